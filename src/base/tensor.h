@@ -1,0 +1,25 @@
+/* A dense array in C order. */
+#ifndef BASE_TENSOR_H
+#define BASE_TENSOR_H
+
+#include "base/error.h"
+
+enum { MAX_RANK = 5 };
+
+struct tensor {
+    samepix_type type;
+    int rank;
+    int64_t dims[MAX_RANK];
+    void *data;
+};
+
+/* False if the size does not fit in 62 bits. */
+bool tensor_bytes(const struct tensor *tensor, size_t *bytes);
+/* For a tensor whose size is known to fit. */
+size_t tensor_count(const struct tensor *tensor);
+/* Gives a described tensor its memory, all zeros. Release `data` with free(). */
+bool tensor_allocate(struct tensor *tensor, samepix_error *error);
+/* Writes the elements to `output` in the order of NumPy's transpose(axes). */
+void tensor_transpose(const struct tensor *tensor, const int *axes, void *output);
+
+#endif
