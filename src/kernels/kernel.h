@@ -1,0 +1,55 @@
+/* A kernel runs one stage on the CPU. Scalar has one for every stage; each CPU level replaces those it can
+ * do faster, after repacking the tables to suit itself. */
+#ifndef KERNELS_KERNEL_H
+#define KERNELS_KERNEL_H
+
+#include "base/error.h"
+#include "chain/stage.h"
+
+enum {
+    /* Kernels may read this far past the end of an input row. With `spills` they may write as far past an
+     * output row. */
+    ROW_SLACK = 512,
+    MAX_BATCH = 16,
+    /* A window of rows repeats its last one up to a multiple of this. */
+    WINDOW_PADDING = 4,
+    KERNEL_ALIGNMENT = 64,
+};
+
+struct kernel_call {
+    /* A stage with a vertical axis gets the rows of one output row's taps. Any other gets `batch` rows in and
+     * out, of which the last may be repeated. */
+    const uint8_t *const *in;
+    uint8_t *const *out;
+    int32_t y;
+    void *scratch;
+};
+
+struct kernel {
+    const char *name;
+    void (*run)(const struct stage *stage, const void *packed, const struct kernel_call *call);
+    void *packed; /* released with free() */
+    size_t scratch_bytes;
+    int32_t batch;
+    bool spills;
+};
+
+/* SAMEPIX_BEST_ISA becomes the best level of this machine. Any other must be there. */
+bool isa_resolve(samepix_isa *isa, samepix_error *error);
+bool isa_available(samepix_isa isa);
+
+bool kernel_choose(struct kernel *kernel, const struct stage *stage, samepix_isa isa, samepix_error *error);
+void kernel_free(struct kernel *kernel);
+
+/* For the CPU levels. Each leaves `kernel` alone if it has nothing better, and fails only for lack of memory.
+ */
+void scalar_choose(struct kernel *kernel, const struct stage *stage);
+bool portable_choose(struct kernel *kernel, const struct stage *stage);
+bool avx2_choose(struct kernel *kernel, const struct stage *stage);
+bool avx512_choose(struct kernel *kernel, const struct stage *stage);
+bool neon_choose(struct kernel *kernel, const struct stage *stage);
+
+/* Aligned, uninitialised memory for `packed`. */
+void *kernel_allocate(size_t bytes);
+
+#endif
