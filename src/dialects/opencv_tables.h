@@ -1,0 +1,19 @@
+/* The index and weight tables of cv2.resize. */
+#ifndef DIALECTS_OPENCV_TABLES_H
+#define DIALECTS_OPENCV_TABLES_H
+
+#include "dialects/dialect.h"
+
+enum { OPENCV_SHIFT = 11, OPENCV_EXACT_SHIFT = 8 };
+
+/* Inputs per output. */
+double opencv_step(const samepix_spec *spec, enum direction direction);
+
+axis_builder opencv_picks;
+/* Linear, cubic, Lanczos and the enlarging area: binary32 weights, or OPENCV_SHIFT bits for a u8 input. */
+axis_builder opencv_weights;
+axis_builder opencv_exact_weights; /* OPENCV_EXACT_SHIFT bits */
+axis_builder opencv_area_weights;
+axis_builder opencv_ipp_weights;
+
+#endif
