@@ -1,0 +1,35 @@
+#include "formats/json.h"
+
+#include <stdio.h>
+
+bool json_set_text(json_t *object, const char *key, const char *text) {
+    json_t *string = json_string(text);
+    if (string)
+        return !json_object_set_new(object, key, string);
+    struct buffer readable = {0}, exact = {0};
+    samepix_error unread;
+    bool stored = true;
+    for (const unsigned char *byte = (const unsigned char *)text; stored && *byte; byte++)
+        stored = buffer_printf(&exact, &unread, "%02x", *byte) &&
+                 (*byte < 0x80 ? buffer_printf(&readable, &unread, "%c", *byte)
+                               : buffer_printf(&readable, &unread, "\xef\xbf\xbd"));
+    char exact_key[64];
+    snprintf(exact_key, sizeof exact_key, "%s_hex", key);
+    stored = stored && !json_object_set_new(object, key, json_string((const char *)readable.data)) &&
+             !json_object_set_new(object, exact_key, json_string((const char *)exact.data));
+    buffer_free(&readable);
+    buffer_free(&exact);
+    return stored;
+}
+
+static int append_piece(const char *piece, size_t size, void *output) {
+    samepix_error unread;
+    return buffer_append(output, piece, size, &unread) ? 0 : -1;
+}
+
+bool json_append_line(struct buffer *output, json_t *value, samepix_error *error) {
+    bool written = value && !json_dump_callback(value, append_piece, output, JSON_ENCODE_ANY) &&
+                   buffer_printf(output, error, "\n");
+    json_decref(value);
+    return written || fail_memory(error);
+}

@@ -1,0 +1,16 @@
+/* JSON through Jansson. */
+#ifndef FORMATS_JSON_H
+#define FORMATS_JSON_H
+
+#include <jansson.h>
+
+#include "base/buffer.h"
+
+/* Stores users' text. JSON cannot hold bytes that are not UTF-8: then `key` gets the text with U+FFFD for
+ * each byte past ASCII, and `key`_hex gets the exact bytes. False for lack of memory. */
+bool json_set_text(json_t *object, const char *key, const char *text);
+
+/* Appends `value` and a line break, and releases `value`. NULL, from a failed constructor, is an error. */
+bool json_append_line(struct buffer *output, json_t *value, samepix_error *error);
+
+#endif

@@ -1,0 +1,29 @@
+/* NumPy's .npy format. */
+#ifndef FORMATS_NPY_H
+#define FORMATS_NPY_H
+
+#include "base/tensor.h"
+#include "formats/source.h"
+
+struct npy_header {
+    struct tensor tensor; /* without data */
+    bool fortran_order, big_endian;
+    size_t data_bytes;
+};
+
+/* Leaves the source at the data. Booleans are read as u8. */
+bool npy_read_header(struct source *source, struct npy_header *header, samepix_error *error);
+/* Gives `tensor` its elements in C order and native byte order. They lie in the source's memory or in
+ * `storage`. */
+bool npy_read_data(struct source *source, const struct npy_header *header, struct buffer *storage,
+                   struct tensor *tensor, samepix_error *error);
+/* A whole file. Release `tensor->data` with free(). */
+bool npy_load(const char *path, struct tensor *tensor, samepix_error *error);
+
+/* The same bytes as numpy.save() writes. Their number does not depend on the length of the first axis. */
+bool npy_write_header(const struct tensor *tensor, struct buffer *output, samepix_error *error);
+/* The same for elements that are no sample type, such as "<i8". */
+bool npy_write_header_as(const char *descr, const struct tensor *tensor, struct buffer *output,
+                         samepix_error *error);
+
+#endif

@@ -1,0 +1,52 @@
+/* What a file says about its pixels. */
+#ifndef FORMATS_PICTURE_H
+#define FORMATS_PICTURE_H
+
+#include "base/sample.h"
+
+enum color_model {
+    MODEL_CHANNELS, /* more than four channels, of no known meaning */
+    MODEL_GRAY,
+    MODEL_GRAY_ALPHA,
+    MODEL_RGB,
+    MODEL_RGBA,
+    MODEL_BILEVEL, /* 0 or 255 */
+    MODEL_PALETTE,
+    MODEL_CMYK,
+    MODEL_BGR,
+};
+
+struct picture {
+    samepix_shape shape;
+    enum color_model model;
+    int palette_size;
+    uint8_t palette[256][4]; /* RGBA; opaque black past `palette_size` */
+    bool has_key;            /* one grey or RGB value is transparent */
+    uint16_t key[3];
+    int orientation;    /* the EXIF tag, 1 to 8; 0 if there is none */
+    const uint8_t *icc; /* borrowed */
+    size_t icc_size;
+};
+
+/* One or more pictures of one kind, in memory, with no gaps. */
+struct image {
+    struct picture picture;
+    int64_t count;
+    int rank;    /* as a tensor: 2 has no channel axis, and 4 has a batch axis */
+    bool planar; /* channels first */
+    const uint8_t *pixels;
+};
+
+static inline enum color_model model_for_channels(int32_t channels) {
+    return channels <= MODEL_RGBA ? (enum color_model)channels : MODEL_CHANNELS;
+}
+
+static inline bool model_has_alpha(enum color_model model) {
+    return model == MODEL_GRAY_ALPHA || model == MODEL_RGBA;
+}
+
+static inline size_t image_total_bytes(const struct image *image) {
+    return (size_t)image->count * image_bytes(image->picture.shape);
+}
+
+#endif
