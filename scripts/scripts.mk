@@ -1,0 +1,14 @@
+# The targets that run Python. Each environment is installed once, outside the checkout.
+python_for = PYTHONPATH=scripts SAMEPIX=$(abspath $(BUILD)/samepix) "$$(scripts/environment.sh $1)"
+# A folder of real images, laid out as docs/testing.md says. Without one, the scripts draw their own.
+IMAGES ?= $(wildcard ../shared/images)
+
+.PHONY: conformance references
+CONFORMANCE = $(patsubst scripts/conformance/check_%.py,conformance-%,$(wildcard scripts/conformance/check_*.py))
+conformance: $(CONFORMANCE)
+conformance-%: $(BUILD)/samepix
+	IMAGES=$(IMAGES) $(call python_for,reference) -m conformance.check_$* $(ARGS)
+
+references: $(patsubst scripts/references/make_%.py,references-%,$(wildcard scripts/references/make_*.py))
+references-%: $(BUILD)/samepix
+	$(call python_for,reference) -m references.make_$*

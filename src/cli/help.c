@@ -1,0 +1,79 @@
+/* --help and --version. */
+#include <stdio.h>
+#include <string.h>
+
+#include <jconfig.h>
+#include <libdeflate.h>
+#include <png.h>
+
+#include "cli/commands.h"
+#include "dialects/dialect.h"
+#include "resize/device.h"
+
+#define QUOTED(text) #text
+#define TEXT_OF(macro) QUOTED(macro)
+
+enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };
+
+static void print_wrapped(const char *text, int column) {
+    printf("%*s", MAX(HELP_COLUMN - column, 1), "");
+    column = MAX(column + 1, HELP_COLUMN);
+    while (*text) {
+        int length = (int)strcspn(text, " ");
+        if (column + length > LINE_WIDTH)
+            column = printf("\n%*s", HELP_COLUMN, "") - 1;
+        column += printf("%.*s", length + (text[length] == ' '), text);
+        text += length + (text[length] == ' ');
+    }
+    putchar('\n');
+}
+
+static void print_option(const struct option_spec *option) {
+    int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+    column += printf("--%s%s%s%s", option->kind == OPTION_SWITCH ? "[no-]" : "", option->name,
+                     option->value_name ? " " : "", option->value_name ? option->value_name : "");
+    char choices[256] = "", text[512];
+    if (option->choices)
+        name_list(option->choices, ", ", choices, sizeof choices);
+    snprintf(text, sizeof text, "%s%s%s", option->help, *choices ? ": " : "", choices);
+    print_wrapped(text, column);
+}
+
+static bool is_overridden(const struct command *command, const struct group_use *use,
+                          const struct option_spec *option) {
+    bool negated;
+    for (const struct group_use *earlier = command->groups; earlier < use; earlier++)
+        if (option_find(earlier->group, option->name, &negated))
+            return true;
+    return false;
+}
+
+void print_help(const struct command *command) {
+    const bool is_default = command == &resize_command;
+    printf("Examples:\n%s\nUsage: samepix %s%s%s %s\n%s.\n", command->examples, is_default ? "[" : "",
+           command->name, is_default ? "]" : "", command->usage, command->summary);
+    for (const struct group_use *use = command->groups; use->group; use++) {
+        printf("\n%s:\n", use->group->title);
+        for (const struct option_spec *option = use->group->options; option->name; option++)
+            if (!is_overridden(command, use, option))
+                print_option(option);
+    }
+    if (is_default)
+        puts("\nOther commands, each with its own --help:");
+    for (int index = 1; is_default && command_at(index); index++)
+        print_wrapped(command_at(index)->summary, printf("  %s", command_at(index)->name));
+    puts("\n-h, --help shows this and -V, --version the build. 'man samepix' has the details.");
+}
+
+void print_version(void) {
+    printf("samepix %s\ncodecs: libpng %s, libjpeg-turbo %s, libdeflate %s\nCPU levels:", samepix_version(),
+           png_get_libpng_ver(NULL), TEXT_OF(LIBJPEG_TURBO_VERSION), LIBDEFLATE_VERSION_STRING);
+    for (const struct name *level = isa_names; level->text; level++)
+        if (isa_available((samepix_isa)level->value))
+            printf(" %s", level->text);
+    printf("\nCUDA: %s\nreproduces:", cuda_build_description() ? cuda_build_description() : "not built in");
+    for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
+        printf("%s %s %s", dialect == dialects ? "" : ",", name_of(library_names, (int)(*dialect)->library),
+               (*dialect)->version);
+    putchar('\n');
+}

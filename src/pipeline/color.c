@@ -1,0 +1,144 @@
+#include "pipeline/color.h"
+
+#include "kernels/pixel_rules.h"
+
+static bool add_mapping(struct chain *chain, enum pixel_op op, int32_t channels, const void *table,
+                        size_t bytes, samepix_error *error) {
+    return stage_set_table(chain_add_pixel_op(chain, op, channels), table, bytes, error);
+}
+
+static bool is_gray(enum color_model model) {
+    return model == MODEL_GRAY || model == MODEL_GRAY_ALPHA || model == MODEL_BILEVEL;
+}
+
+/* Red, green, blue and alpha from 1 to 4 values. */
+static void spread_color(const struct values *color, double rgba[4]) {
+    for (int channel = 0; channel < 3; channel++)
+        rgba[channel] = color->at[color->count >= 3 ? channel : 0];
+    rgba[3] = color->count % 2 ? 255 : color->at[color->count - 1];
+}
+
+static void color_bytes(const struct values *color, uint8_t bytes[4]) {
+    double rgba[4];
+    spread_color(color, rgba);
+    for (int channel = 0; channel < 4; channel++)
+        store_sample(SAMEPIX_U8, &bytes[channel], rgba[channel], ROUND_HALF_EVEN);
+}
+
+void add_eight_bits(struct chain *chain, struct picture *picture) {
+    if (chain->output.type == SAMEPIX_U8)
+        return;
+    picture->has_key = false;
+    if (chain->output.type == SAMEPIX_U16) {
+        chain_add_pixel_op(chain, PIXEL_HIGH_BYTE, chain->output.channels);
+    } else {
+        chain_add_cast(chain, SAMEPIX_U8);
+        chain_last(chain)->rounding = ROUND_TOWARD_ZERO;
+    }
+}
+
+static bool add_swizzle(struct chain *chain, struct picture *picture, enum color_model target,
+                        samepix_error *error) {
+    const enum color_model model = picture->model;
+    const int32_t channels = target == MODEL_GRAY ? 1 : target == MODEL_RGBA ? 4 : 3;
+    uint8_t from[4] = {0, 0, 0,
+                       model_has_alpha(model) ? (uint8_t)(chain->output.channels - 1) : SWIZZLE_OPAQUE};
+    for (uint8_t channel = 0; channel < 3 && !is_gray(model); channel++)
+        from[channel] = target == MODEL_BGR ? 2 - channel : channel;
+    picture->model = target;
+    return model == target || (model == MODEL_BILEVEL && target == MODEL_GRAY) ||
+           add_mapping(chain, PIXEL_SWIZZLE, channels, from, sizeof from, error);
+}
+
+bool add_color_conversion(struct chain *chain, struct picture *picture, enum color target,
+                          const struct values *background, samepix_error *error) {
+    if (picture->model == MODEL_CHANNELS)
+        return fail(
+            error, SAMEPIX_BAD_INPUT,
+            "--color needs 1 to 4 channels, and this has %d; check --input-layout, or give --color keep",
+            chain->output.channels);
+    const bool blends = background->count && target != COLOR_RGBA;
+    add_eight_bits(chain, picture);
+    picture->has_key = false;
+    if (picture->model == MODEL_PALETTE) {
+        picture->model = target == COLOR_RGBA || blends ? MODEL_RGBA : MODEL_RGB;
+        if (!add_mapping(chain, PIXEL_PALETTE, picture->model == MODEL_RGBA ? 4 : 3, picture->palette,
+                         sizeof picture->palette, error))
+            return false;
+    } else if (picture->model == MODEL_CMYK) {
+        picture->model = MODEL_RGB;
+        chain_add_pixel_op(chain, PIXEL_CMYK, 3);
+    }
+    if (blends && model_has_alpha(picture->model)) {
+        uint8_t behind[4];
+        color_bytes(background, behind);
+        if (!add_swizzle(chain, picture, MODEL_RGBA, error) ||
+            !add_mapping(chain, PIXEL_FLATTEN, 3, behind, sizeof behind, error))
+            return false;
+        picture->model = MODEL_RGB;
+    }
+    if (target == COLOR_GRAY && !is_gray(picture->model)) {
+        picture->model = MODEL_GRAY;
+        chain_add_pixel_op(chain, PIXEL_LUMA, 1);
+    }
+    static const enum color_model models[] = {[COLOR_RGB] = MODEL_RGB,
+                                              [COLOR_BGR] = MODEL_BGR,
+                                              [COLOR_RGBA] = MODEL_RGBA,
+                                              [COLOR_GRAY] = MODEL_GRAY};
+    return add_swizzle(chain, picture, models[target], error);
+}
+
+/* One number is an index, as for a label mask. A colour is found in the palette or added to it. */
+static bool palette_index(const struct values *color, struct picture *picture, uint8_t *index,
+                          samepix_error *error) {
+    uint8_t wanted[4];
+    color_bytes(color, wanted);
+    int found = color->count == 1 ? wanted[0] : 0;
+    while (color->count > 1 && found < picture->palette_size &&
+           memcmp(picture->palette[found], wanted, 4) != 0)
+        found++;
+    if (found == 256)
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "the palette is full and lacks the padding colour; give an index, or --color rgb");
+    if (color->count > 1 && found == picture->palette_size)
+        memcpy(picture->palette[picture->palette_size++], wanted, 4);
+    *index = (uint8_t)found;
+    return true;
+}
+
+bool pixel_for_color(const struct values *color, struct picture *picture, samepix_shape shape, bool is_16_bit,
+                     uint8_t *pixel, samepix_error *error) {
+    const enum color_model model = picture->model;
+    memset(pixel, 0, pixel_bytes(shape));
+    if (!color->count)
+        return true;
+    if (model == MODEL_CHANNELS ? color->count != 1 && color->count != shape.channels : color->count > 4)
+        return fail(error, SAMEPIX_BAD_INPUT, "the padding colour has %d values for %d channels",
+                    color->count, shape.channels);
+    if (model == MODEL_PALETTE)
+        return palette_index(color, picture, pixel, error);
+
+    double rgba[4];
+    uint8_t bytes[4];
+    spread_color(color, rgba);
+    color_bytes(color, bytes);
+    for (int32_t channel = 0; channel < shape.channels; channel++) {
+        double value = model == MODEL_CHANNELS                ? color->at[color->count > 1 ? channel : 0]
+                       : model == MODEL_BGR                   ? rgba[2 - channel]
+                       : model == MODEL_GRAY_ALPHA && channel ? rgba[3]
+                       : is_gray(model) && color->count >= 3  ? pixel_op_sample(PIXEL_LUMA, NULL, bytes, 3, 0)
+                                                              : rgba[channel];
+        store_sample(shape.type, pixel + (size_t)channel * type_size(shape.type),
+                     is_16_bit ? value * 257 : value, ROUND_HALF_EVEN);
+    }
+    if (model == MODEL_BILEVEL && *pixel % 255)
+        picture->model = MODEL_GRAY;
+    return true;
+}
+
+bool profile_fits(const struct picture *picture) {
+    enum { HEADER_BYTES = 128, SPACE_OFFSET = 16, SIGNATURE_OFFSET = 36 };
+    return picture->icc_size > HEADER_BYTES && picture->model != MODEL_BGR &&
+           !memcmp(picture->icc + SIGNATURE_OFFSET, "acsp", 4) &&
+           !memcmp(picture->icc + SPACE_OFFSET, is_gray(picture->model) ? "GRAY" : "RGB ", 4);
+}

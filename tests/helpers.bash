@@ -1,0 +1,28 @@
+# Loaded by every test file. Each test runs in an empty folder of its own.
+# shellcheck disable=SC2034,SC2154 # the tests read these variables, and bats sets $status and $stderr
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+BUILD=${SAMEPIX_BUILD:-$ROOT/build}
+INPUTS=$ROOT/tests/inputs
+REFERENCES=$ROOT/tests/references
+PATH=$BUILD:$BUILD/tests:$PATH
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# fails STATUS TEXT COMMAND...: the command exits with STATUS and prints one message, which holds TEXT.
+fails() {
+    local expected=$1 text=$2
+    shift 2
+    run --separate-stderr "$@"
+    if [[ $status != "$expected" || ${#stderr_lines[@]} != 1 || $stderr != "samepix: "*"$text"* ]]; then
+        echo "wanted status $expected and '$text'; got status $status and: $stderr"
+        return 1
+    fi
+}
+
+skip_if_sanitized() {
+    [[ -z ${SANITIZE:-} ]] || skip "$1"
+}

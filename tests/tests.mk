@@ -1,0 +1,12 @@
+# Each tests/c/NAME.c is a program that the bats tests run. It may use any internal function.
+TEST_PROGRAMS = $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(wildcard tests/c/*.c))
+TESTS ?= tests
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/c/%.o $(PIPELINE_OBJECTS) $(LIBRARY_OBJECTS) $(CUDA_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_LDFLAGS) $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
+
+.PHONY: test test-programs
+test-programs: all $(TEST_PROGRAMS)
+test: test-programs
+	SAMEPIX_BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
