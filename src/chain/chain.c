@@ -145,8 +145,9 @@ void chain_absorb_casts(struct chain *chain) {
         if (cast && after && is_small_integer(stage->in.type) && stage->out.type == SAMEPIX_F32 &&
             filters_in_f32(after)) {
             after->in.type = stage->in.type;
-        } else if (cast && before && stage->in.type == SAMEPIX_F32 && is_small_integer(stage->out.type) &&
-                   filters_in_f32(before)) {
+        } else if (cast && before && stage->in.type == SAMEPIX_F32 &&
+                   (before->kind == STAGE_NORMALISE ||
+                    (is_small_integer(stage->out.type) && filters_in_f32(before)))) {
             before->out.type = stage->out.type;
             before->rounding = stage->rounding;
         } else {

@@ -63,3 +63,15 @@ void kernel_free(struct kernel *kernel) {
 void *kernel_allocate(size_t bytes) {
     return aligned_alloc(KERNEL_ALIGNMENT, ROUND_UP(MAX(bytes, 1), KERNEL_ALIGNMENT));
 }
+
+const uint8_t *const *pixels_as_rows(const struct stage *stage, const struct kernel_call *call, int32_t x) {
+    const struct axis *axis = &stage->x.axis;
+    const uint8_t **pixels = call->scratch;
+    for (int32_t tap = 0; tap < ROUND_UP(axis->count[x], WINDOW_PADDING); tap++)
+        pixels[tap] = call->in[0] + (size_t)axis_tap(axis, x, tap) * pixel_bytes(stage->in);
+    return pixels;
+}
+
+size_t pixels_as_rows_bytes(const struct stage *stage) {
+    return (size_t)stage->x.axis.stride * sizeof(uint8_t *);
+}

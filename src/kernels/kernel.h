@@ -10,7 +10,7 @@ enum {
     /* Kernels may read this far past the end of an input row. With `spills` they may write as far past an
      * output row. */
     ROW_SLACK = 512,
-    MAX_BATCH = 16,
+    MAX_BATCH = 32,
     /* A window of rows repeats its last one up to a multiple of this. */
     WINDOW_PADDING = 4,
     KERNEL_ALIGNMENT = 64,
@@ -48,6 +48,23 @@ bool portable_choose(struct kernel *kernel, const struct stage *stage);
 bool avx2_choose(struct kernel *kernel, const struct stage *stage);
 bool avx512_choose(struct kernel *kernel, const struct stage *stage);
 bool neon_choose(struct kernel *kernel, const struct stage *stage);
+
+static inline bool filters_bytes(const struct stage *stage) {
+    return stage->in.type == SAMEPIX_U8 &&
+           (stage->kind == STAGE_HORIZONTAL ? stage->x : stage->y).axis.weight_type == SAMEPIX_I32;
+}
+
+/* Faster kernels leave the few odd samples at the end of a row to these. */
+static inline size_t samples_before_tail(const struct stage *stage) {
+    return stage_has_tail(stage) ? (size_t)stage->tail_start : row_samples(stage->out);
+}
+void scalar_run_tail(const struct stage *stage, const struct kernel_call *call);
+void scalar_run_horizontal_from(const struct stage *stage, const struct kernel_call *call, int32_t first_x);
+
+/* The taps of output `x` of a horizontal stage as a window of rows, so that a vertical kernel can run along
+ * the channels. The list is in the call's scratch, which needs pixels_as_rows_bytes(). */
+const uint8_t *const *pixels_as_rows(const struct stage *stage, const struct kernel_call *call, int32_t x);
+size_t pixels_as_rows_bytes(const struct stage *stage);
 
 /* Aligned, uninitialised memory for `packed`. */
 void *kernel_allocate(size_t bytes);

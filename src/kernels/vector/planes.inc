@@ -1,0 +1,57 @@
+/* Tap planes: gather.h's rearranged rows, with a table of numbers for each output sample. */
+
+struct planes {
+    size_t steps;
+    size_t plane_bytes;
+    int32_t count;
+    int32_t regular_outputs; /* those before the first output with fewer taps than planes */
+    uint8_t *map;
+    _Alignas(KERNEL_ALIGNMENT) uint8_t table[];
+};
+
+enum { GATHER_STEP_BYTES = sizeof(struct gather_step) + GATHER_BYTES };
+
+/* Keeps maps small and their offsets in 32 bits. */
+static bool planes_fit(const struct stage *stage, int32_t count) {
+    return (size_t)count * (size_t)stage->out.width * pixel_bytes(stage->in) <= 1 << 22;
+}
+
+static struct planes *make_planes(const struct stage *stage, int32_t count, size_t table_bytes) {
+    const struct gather_shape shape = {count, GATHER_BYTES, GATHER_WINDOW};
+    const size_t steps = gather_plan(stage, shape, NULL);
+    struct planes *planes = kernel_allocate(sizeof *planes + table_bytes + (steps + 1) * GATHER_STEP_BYTES);
+    if (!planes)
+        return NULL;
+    *planes = (struct planes){steps, (size_t)stage->out.width * pixel_bytes(stage->in), count, 0,
+                              planes->table + table_bytes};
+    memset(planes->table, 0, table_bytes);
+    gather_plan(stage, shape, planes->map);
+    while (planes->regular_outputs < stage->out.width &&
+           stage->x.axis.count[planes->regular_outputs] == count)
+        planes->regular_outputs++;
+    return planes;
+}
+
+static size_t gathered_bytes(const struct planes *planes) {
+    return ROUND_UP((size_t)planes->count * planes->plane_bytes + ROW_SLACK, KERNEL_ALIGNMENT);
+}
+
+static void gather_row(const struct planes *planes, const uint8_t *row, uint8_t *gathered) {
+    const uint8_t *map = planes->map;
+    for (size_t left = planes->steps; left; left--, map += GATHER_STEP_BYTES) {
+        struct gather_step step;
+        memcpy(&step, map, sizeof step);
+        permute_bytes(gathered + step.target, row + step.source, map + sizeof step);
+    }
+}
+
+static void run_pick(const struct stage *stage, const void *packed, const struct kernel_call *call) {
+    gather_row(packed, call->in[0], call->out[0]);
+}
+
+static bool choose_pick(struct kernel *kernel, const struct stage *stage) {
+    if (pixel_bytes(stage->in) > GATHER_BYTES || !planes_fit(stage, 1))
+        return true;
+    *kernel = (struct kernel){LEVEL " pick", run_pick, make_planes(stage, 1, 0), .batch = 1, .spills = true};
+    return kernel->packed;
+}
