@@ -21,8 +21,16 @@ class Path:
 
     def label(self) -> str:
         method = self.method
-        words = [method.mode, "antialias" * bool(method.antialias), "align-corners" * bool(method.align_corners)]
-        if method.library in ("tf1", "onnx") and not method.align_corners and method.half_pixel_centers is not None:
+        words = [
+            method.mode,
+            "antialias" * bool(method.antialias),
+            "align-corners" * bool(method.align_corners),
+        ]
+        if (
+            method.library in ("tf1", "onnx")
+            and not method.align_corners
+            and method.half_pixel_centers is not None
+        ):
             words.append("half-pixel" if method.half_pixel_centers else "asymmetric")
         return " ".join(filter(None, [*words, "no-ipp" * (method.extras.get("ipp") is False), self.type]))
 
@@ -57,7 +65,9 @@ def random_image(random: Random, size: tuple[int, int], channels: int, type_name
     if type_name[0] != "f":
         # Pillow's int32 arithmetic overflows near the ends of the type.
         low, high = (-(2**27), 2**27) if type_name == "i32" else (0, np.iinfo(dtype).max)  # type: ignore[type-var]
-        return (random.choice([low, high], shape) if kind < 2 else random.integers(low, high + 1, shape)).astype(dtype)
+        return (
+            random.choice([low, high], shape) if kind < 2 else random.integers(low, high + 1, shape)
+        ).astype(dtype)
     image = (random.random(shape) if kind % 2 else random.uniform(-255, 255, shape)).astype(dtype)
     if kind == 0:
         image.flat[random.integers(image.size, size=4)] = [np.nan, np.inf, -np.inf, -0.0]
@@ -71,15 +81,21 @@ def random_extras(random: Random, path: Path, size: tuple[int, int]) -> dict[str
     if method.library == "pillow":
         if random.random() < 0.3:
             corners = np.sort(random.uniform(0, 1, (2, 2)), axis=0) * size
-            corners = np.array([np.floor(corners[0]), np.ceil(corners[1])]) if random.random() < 0.4 else corners
+            corners = (
+                np.array([np.floor(corners[0]), np.ceil(corners[1])]) if random.random() < 0.4 else corners
+            )
             extras["box"] = tuple(float(edge) for edge in corners.flat)
         if random.random() < 0.3 and path.type != "u16":
             extras["reducing-gap"] = float(random.choice([1, 1.5, 2, 3]))
     if method.library == "onnx":
         if method.half_pixel_centers:
-            extras["coordinate-mode"] = str(random.choice(["half-pixel", "pytorch-half-pixel", "half-pixel-symmetric"]))
+            extras["coordinate-mode"] = str(
+                random.choice(["half-pixel", "pytorch-half-pixel", "half-pixel-symmetric"])
+            )
         if method.mode == "nearest":
-            extras["nearest-mode"] = str(random.choice(["round-prefer-floor", "round-prefer-ceil", "floor", "ceil"]))
+            extras["nearest-mode"] = str(
+                random.choice(["round-prefer-floor", "round-prefer-ceil", "floor", "ceil"])
+            )
         if method.mode == "bicubic":
             extras["cubic-coeff"] = float(random.choice([-0.5, -0.75]))
         if method.mode == "bicubic" or method.antialias:
@@ -102,16 +118,25 @@ def is_known_defect(method: Method, image: Array, output_shape: tuple[int, ...])
     in_float = image.dtype != np.uint8 or method.library == "torchvision-v1" or image.shape[2] > 4
     one_column = width == 1 and height not in (1, image.shape[0])
     if method.library.startswith("torch") and method.mode.startswith(("bi", "lanczos")):
+        if (height, width, image.shape[2]) == (1, 1, 3) and not in_float:
+            return True
         return one_column and in_float and (bool(method.antialias) or image.dtype == np.uint8)
     return False
 
 
 def may_differ(method: Method, image: Array, target: Target, output_shape: tuple[int, ...]) -> bool:
     """Cases that docs/exactness.md lists as close but not identical."""
-    if method.library == "opencv" and method.extras.get("ipp", True):
-        real_linear = method.mode.startswith("bilinear") and image.dtype == np.float32
-        return method.mode == "bicubic" or (real_linear and target.scale is not None)
-    return method.library == "torch" and method.mode == "area" and output_shape[:2] == (1, 1)
+    if method.library == "torch":
+        return method.mode == "area" and output_shape[:2] == (1, 1)
+    if method.library != "opencv" or not method.mode.startswith(("bi", "lanczos")):
+        return False
+    with_ipp = method.extras.get("ipp", True) and method.mode != "lanczos4"
+    if with_ipp and method.mode == "bicubic":
+        return True
+    if image.dtype != np.float32:
+        return False
+    negative_zero = bool(np.signbit(image[image == 0]).any())
+    return negative_zero or (with_ipp and (target.scale is not None or bool(np.isinf(image).any())))
 
 
 def canonical(array: Array) -> Array:

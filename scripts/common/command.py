@@ -29,7 +29,9 @@ def samepix(arguments: Sequence[object], data: bytes = b"") -> bytes:
     words = [SAMEPIX, *map(str, arguments)]
     done = subprocess.run(words, input=data, capture_output=True, env=ENVIRONMENT, check=False)
     if done.returncode:
-        raise CommandError(f"{' '.join(words)}: status {done.returncode}: {done.stderr.decode(errors='replace')}")
+        raise CommandError(
+            f"{' '.join(words)}: status {done.returncode}: {done.stderr.decode(errors='replace')}"
+        )
     return done.stdout
 
 

@@ -12,7 +12,11 @@ def scene(width: int, height: int, channels: int = 3, seed: int = 0, grain: floa
     waves = random.uniform(2, 14, (channels, 3))
     image = np.dstack([0.5 + 0.4 * np.sin(a * x + c) * np.cos(b * y) for a, b, c in waves])
     for _ in range(12):
-        centre_x, centre_y, radius = random.uniform(0, x.max()), random.uniform(0, y.max()), random.uniform(0.03, 0.15)
+        centre_x, centre_y, radius = (
+            random.uniform(0, x.max()),
+            random.uniform(0, y.max()),
+            random.uniform(0.03, 0.15),
+        )
         image[np.hypot(x - centre_x, y - centre_y) < radius] = random.uniform(-0.3, 1.3, channels)
     result: Array = np.clip(image + random.normal(0, grain, (height, width, 1)), 0, 1)
     return result

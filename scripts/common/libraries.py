@@ -98,7 +98,12 @@ def tensorflow_module() -> Any:
 def installed_version(library: str) -> str:
     from importlib.metadata import version
 
-    packages = {"tf": "tensorflow", "tf1": "tensorflow", "opencv": "opencv-python-headless", "onnx": "onnxruntime"}
+    packages = {
+        "tf": "tensorflow",
+        "tf1": "tensorflow",
+        "opencv": "opencv-python-headless",
+        "onnx": "onnxruntime",
+    }
     return version(packages.get(library, library.removesuffix("-v1")))
 
 
@@ -186,7 +191,13 @@ def onnx_session(method: Method, dtype: Any, by_scale: bool, **attributes: Any) 
     import onnxruntime
     from onnx import TensorProto, helper
 
-    by_flags = "align-corners" if method.align_corners else "half-pixel" if method.half_pixel_centers else "asymmetric"
+    by_flags = (
+        "align-corners"
+        if method.align_corners
+        else "half-pixel"
+        if method.half_pixel_centers
+        else "asymmetric"
+    )
     node = helper.make_node(
         "Resize",
         ["x", "", "target"] if by_scale else ["x", "", "", "target"],

@@ -59,7 +59,7 @@ def error_between(ours: Array, theirs: Array, image: Array) -> float:
     if ours.dtype.kind != "f":
         return float(np.abs(ours.astype(np.int64) - theirs).max())
     finite = np.isfinite(theirs)
-    if not np.array_equal(ours[~finite], theirs[~finite], equal_nan=True) or not np.isfinite(ours[finite]).all():
+    if not np.array_equal(np.isfinite(ours), finite):
         return np.inf
     full_scale = max(1.0, float(np.abs(image[np.isfinite(image)]).max(initial=0)))
     return float(np.abs(ours[finite].astype(np.float64) - theirs[finite]).max(initial=0)) / full_scale
@@ -96,7 +96,7 @@ def score_path(random: Random, path: Path, photos: list[Array], count: int) -> S
 
 def table_row(library: str, version: str, path: Path, score: Score) -> str:
     error = f"{score.largest_error:.2g}"
-    if score.largest_error >= 1:
+    if 1 <= score.largest_error < np.inf:
         error += f" on {score.differing_samples / score.samples:.4%} of samples"
     share = f"{score.identical / score.cases:.1%}".replace("100.0", "100")
     return f"| {library} | {version} | {path.label()} | {score.cases} | {share} | {error} |"

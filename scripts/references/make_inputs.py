@@ -49,7 +49,9 @@ def draw_jpegs() -> None:
     # A profile holds the time when it was made.
     profile = profile[:24] + bytes(12) + profile[36:]
     picture(3).save(INPUTS / "rotated.jpg", exif=exif, icc_profile=profile)
-    subprocess.run(["jpegtran", "-arithmetic", "-outfile", INPUTS / "arithmetic.jpg", INPUTS / "rgb.jpg"], check=True)
+    subprocess.run(
+        ["jpegtran", "-arithmetic", "-outfile", INPUTS / "arithmetic.jpg", INPUTS / "rgb.jpg"], check=True
+    )
 
 
 def draw_arrays() -> None:
@@ -65,7 +67,9 @@ def draw_arrays() -> None:
         with open(INPUTS / f"version{version}.npy", "wb") as file:
             np.lib.format.write_array(file, small, (version, 0))
     np.save(INPUTS / "flat.npy", values[..., 0].astype(np.float32))
-    np.save(INPUTS / "batch.npy", scene(9, 7, 10).astype(np.float32).transpose(2, 0, 1).reshape(2, 5, 7, 9).copy())
+    np.save(
+        INPUTS / "batch.npy", scene(9, 7, 10).astype(np.float32).transpose(2, 0, 1).reshape(2, 5, 7, 9).copy()
+    )
     np.save(INPUTS / "objects.npy", np.array([[None, 1]], object))
     np.save(INPUTS / "int64.npy", np.zeros((2, 2), np.int64))
     special = values[:10, :12].astype(np.float32)

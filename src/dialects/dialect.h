@@ -31,6 +31,9 @@ struct dialect {
     double (*scaled_length)(int32_t length, double factor);
     /* The size of an image fitted inside `frame`, and its place there if the rest is padded. */
     samepix_window (*fit_inside)(struct extent image, struct extent frame, bool padded);
+    /* NULL, or the one factor that the library then uses on both axes, in place of the ratios of the sizes.
+     */
+    double (*fit_factor)(struct extent image, struct extent frame);
     /* Appends the stages that resize the chain's output to spec->width by spec->height. */
     bool (*build)(const samepix_spec *spec, struct chain *chain, samepix_error *error);
 };

@@ -178,8 +178,12 @@ static double scaled_length(int32_t length, double factor) {
 }
 
 /* keep_aspect_ratio_policy "not_larger". */
+static double fit_factor(struct extent image, struct extent frame) {
+    return fminf((float)frame.width / (float)image.width, (float)frame.height / (float)image.height);
+}
+
 static samepix_window fit_inside(struct extent image, struct extent frame, bool padded) {
-    float zoom = fminf((float)frame.width / (float)image.width, (float)frame.height / (float)image.height);
+    float zoom = (float)fit_factor(image, frame);
     int32_t width = CLAMP((int32_t)roundf(zoom * (float)image.width), 1, frame.width);
     int32_t height = CLAMP((int32_t)roundf(zoom * (float)image.height), 1, frame.height);
     return (samepix_window){(frame.width - width) / 2, (frame.height - height) / 2, width, height};
@@ -205,5 +209,6 @@ const struct dialect onnx_dialect = {
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32),
     .scaled_length = scaled_length,
     .fit_inside = fit_inside,
+    .fit_factor = fit_factor,
     .build = build,
 };

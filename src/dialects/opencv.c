@@ -98,12 +98,8 @@ static bool ipp_takes(const samepix_spec *spec) {
     const bool cubic = spec->mode == SAMEPIX_BICUBIC;
     if (spec->ipp == SAMEPIX_OFF || !(cubic || (spec->mode == SAMEPIX_BILINEAR && image.type == SAMEPIX_F32)))
         return false;
-    /* With other factors IPP takes a route of its own, and the portable code is the nearer one. */
-    bool plain_ratio =
-        spec->scale_x == 0 || (fabs(spec->scale_x - (double)spec->width / image.width) < 1e-10 &&
-                               fabs(spec->scale_y - (double)spec->height / image.height) < 1e-10);
-    return plain_ratio && image.channels <= 4 && image.channels != 2 &&
-           MIN(image.width, image.height) >= (cubic ? 4 : 2);
+    return image.channels <= 4 && image.channels != 2 &&
+           MIN(image.width, image.height) >= (cubic && !opencv_ipp_warps(spec) ? 4 : 2);
 }
 
 static bool add_ipp(const samepix_spec *spec, struct chain *chain, samepix_error *error) {

@@ -133,21 +133,36 @@ static double ipp_cubic(double d) {
     return d <= 1 ? (1.25 * d - 2.25) * d * d + 1 : ((-0.75 * d + 3.75) * d - 6) * d + 3;
 }
 
+bool opencv_ipp_warps(const samepix_spec *spec) {
+    return fabs(zoom_of(spec, ALONG_X) - (double)spec->width / spec->input.width) > 1e-10 ||
+           fabs(zoom_of(spec, ALONG_Y) - (double)spec->height / spec->input.height) > 1e-10;
+}
+
+static void set_ipp_linear(struct axis *axis, int32_t output, int32_t base, float t, bool warps) {
+    const int32_t last = axis->inputs - 1;
+    if (warps && (base < 0 || base >= last)) {
+        t = base < 0 ? 0 : 1;
+        base = base < 0 ? 0 : last - 1;
+    }
+    axis_set(axis, output, base, 2, (const double[]){1 - t, t});
+}
+
 bool opencv_ipp_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
                         samepix_error *error) {
-    const double step = (double)axis->inputs / axis->outputs;
+    const bool warps = opencv_ipp_warps(spec);
+    const double step = warps ? opencv_step(spec, direction) : (double)axis->inputs / axis->outputs;
     if (!axis_allocate(axis, 4, SAMEPIX_F32, error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++) {
         const double position = (output + 0.5) * step - 0.5, base = floor(position);
         const float t = (float)(position - base);
-        const double before = 1 + t;
+        const double before = warps ? 1.0 + t : 1.0F + t;
         if (spec->mode == SAMEPIX_BICUBIC)
             axis_set(axis, output, (int32_t)base - 1, 4,
                      (const double[]){ipp_cubic(before), ipp_cubic(before - 1), ipp_cubic(2 - before),
                                       ipp_cubic(3 - before)});
         else
-            axis_set(axis, output, (int32_t)base, 2, (const double[]){1 - t, t});
+            set_ipp_linear(axis, output, (int32_t)base, t, warps);
     }
     return true;
 }

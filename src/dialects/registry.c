@@ -158,7 +158,7 @@ bool dialect_resolve(samepix_spec *spec, samepix_error *error) {
 bool dialect_build(const samepix_spec *given, struct chain *chain, samepix_error *error) {
     const struct dialect *dialect = dialect_of(given->library);
     samepix_spec spec = *given;
-    if (spec.scale_x != 0 || spec.scale_y != 0) {
+    if (!spec.width && !spec.height) {
         spec.width = side_from_real(dialect->scaled_length(chain->output.width, spec.scale_x));
         spec.height = side_from_real(dialect->scaled_length(chain->output.height, spec.scale_y));
     }

@@ -33,14 +33,15 @@ static bool span_table(struct axis *axis, const samepix_spec *spec, enum directi
                        samepix_error *error) {
     const float step = 1 / ((float)axis->outputs / (float)axis->inputs), radius = radius_of(spec->mode);
     const float stretch = spec->antialias == SAMEPIX_ON ? MAX(step, 1) : 1, squeeze = 1 / stretch;
-    if (!axis_allocate(axis, MIN((int64_t)(2 * radius * stretch) + 3, axis->inputs), SAMEPIX_F32, error))
+    const int32_t span = (int32_t)MIN(2 * (int64_t)ceilf(radius * stretch) + 1, axis->inputs);
+    if (!axis_allocate(axis, span, SAMEPIX_F32, error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++) {
         const float centre = ((float)output + 0.5F) * step;
         const int32_t first = CLAMP((int32_t)ceilf(centre - radius * stretch - 0.5F), 0, axis->inputs - 1);
         const int32_t last =
             CLAMP((int32_t)floorf(centre + radius * stretch - 0.5F), first, axis->inputs - 1);
-        const int32_t count = MIN(last - first + 1, axis->stride);
+        const int32_t count = MIN(last - first + 1, span);
         float *weights = AXIS_WEIGHTS(float, axis, output), total = 0;
         for (int32_t tap = 0; tap < count; tap++)
             total += weights[tap] =
@@ -48,7 +49,9 @@ static bool span_table(struct axis *axis, const samepix_spec *spec, enum directi
         for (int32_t tap = 0; tap < count && total != 0; tap++)
             weights[tap] *= 1 / total;
         axis->first[output] = first;
-        axis->count[output] = count;
+        /* TensorFlow pads every window to one length with zero weights, which only a NaN or infinity shows.
+         */
+        axis->count[output] = type_is_integer(spec->input.type) ? count : MIN(span, axis->inputs - first);
     }
     return true;
 }

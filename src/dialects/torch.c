@@ -66,7 +66,7 @@ static bool build(const samepix_spec *given, struct chain *chain, samepix_error 
         const struct pass sum = {.rule = RULE_SUM, .unfused_group = vector_lanes(spec.input.type) / 2};
         return add_passes(&spec, chain, &sum, true, error);
     }
-    if (spec.mode == SAMEPIX_BILINEAR && (torch_output_is_small(&spec) || spec.input.channels == 3))
+    if (spec.mode == SAMEPIX_BILINEAR && (torch_goes_by_pixel(&spec) || spec.input.channels == 3))
         return add_four_tap(&spec, chain, error);
     return add_passes(&spec, chain, &(struct pass){.rule = RULE_SUM, .order = ORDER_SECOND_FIRST}, false,
                       error);

@@ -22,18 +22,18 @@ static double step_of(const struct axis *axis, const samepix_spec *spec, enum di
 
 static int64_t nearest_input(const struct axis *axis, const samepix_spec *spec, double step, bool single,
                              int32_t output) {
-    if (spec->mode == SAMEPIX_NEAREST_EXACT && torch_output_is_small(spec))
+    if (spec->mode == SAMEPIX_NEAREST_EXACT && torch_goes_by_pixel(spec))
         return (int64_t)(float)((output + 0.5) * step);
     if (spec->mode == SAMEPIX_NEAREST_EXACT)
         return (int64_t)(float)(fmax(fused(single, step, output + 0.5, -0.5), 0) + 0.5);
-    if (torch_output_is_small(spec) && (axis->outputs == axis->inputs || axis->outputs == 2 * axis->inputs))
+    if (torch_goes_by_pixel(spec) && (axis->outputs == axis->inputs || axis->outputs == 2 * axis->inputs))
         return output / (axis->outputs / axis->inputs);
     return (int64_t)(float)(output * step);
 }
 
 bool torch_picks(struct axis *axis, const samepix_spec *spec, enum direction direction,
                  samepix_error *error) {
-    const bool single = spec->input.type != SAMEPIX_F64 || torch_output_is_small(spec);
+    const bool single = spec->input.type != SAMEPIX_F64 || torch_goes_by_pixel(spec);
     const double step = step_of(axis, spec, direction, single);
     if (!axis_allocate(axis, 1, SAMEPIX_TYPE_DEFAULT, error))
         return false;
@@ -54,12 +54,19 @@ bool torch_area_windows(struct axis *axis, const samepix_spec *spec, enum direct
     return true;
 }
 
+/* torch divides by 3.0, which makes the second factor binary64. */
+static float single_lanczos(float a) {
+    const float angle = a * (float)M_PI;
+    const double third = a / 3.0 * M_PI;
+    return a == 0 ? 1 : a < 3 ? (float)(sinf(angle) / angle * (sin(third) / third)) : 0;
+}
+
 ALWAYS_INLINE double filter_value(samepix_mode mode, double coefficient, bool single, double x) {
     const double a = fabs(x);
     if (mode == SAMEPIX_BILINEAR)
         return a < 1 ? narrow(single, 1 - a) : 0;
     if (mode == SAMEPIX_LANCZOS3)
-        return narrow(single, pillow_lanczos(x));
+        return single ? single_lanczos((float)a) : pillow_lanczos(x);
     if (a < 1)
         return fused(single, narrow(single, fused(single, coefficient + 2, a, -(coefficient + 3)) * a), a, 1);
     if (a < 2)

@@ -4,9 +4,11 @@
 
 #include "dialects/dialect.h"
 
-/* torch has other kernels for small outputs. */
-static inline bool torch_output_is_small(const samepix_spec *spec) {
-    return spec->width + spec->height <= 128;
+/* torch has other kernels for channels-last tensors, and uses them for small outputs too. A planar image of
+ * one pixel is also channels-last. */
+static inline bool torch_goes_by_pixel(const samepix_spec *spec) {
+    return spec->width + spec->height <= 128 ||
+           (spec->input.width == 1 && spec->input.height == 1 && spec->input.channels > 3);
 }
 
 axis_builder torch_picks, torch_area_windows;

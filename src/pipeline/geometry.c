@@ -89,7 +89,14 @@ bool geometry_place(const struct geometry *geometry, const struct dialect *diale
         size = (struct extent){MIN(size.width, image.width), MIN(size.height, image.height)};
     if (!check_shape((samepix_shape){size.width, size.height, 1, SAMEPIX_U8}, "the result", error))
         return false;
-    *placement = (struct placement){size, size, 0, 0, geometry->sizing == SIZING_SCALE && !held_back};
+    *placement = (struct placement){size, size};
+    if (!held_back && geometry->sizing == SIZING_SCALE) {
+        placement->factor_x = geometry->scale_x;
+        placement->factor_y = geometry->scale_y;
+    } else if (!held_back && dialect->fit_factor &&
+               (geometry->fit == FIT_CONTAIN || geometry->fit == FIT_PAD)) {
+        placement->factor_x = placement->factor_y = dialect->fit_factor(image, frame);
+    }
 
     if (geometry->sizing == SIZING_FRAME && geometry->fit == FIT_COVER) {
         centre(placement, (struct extent){MIN(frame.width, size.width), MIN(frame.height, size.height)});

@@ -20,8 +20,8 @@ struct geometry {
 
 struct placement {
     struct extent resized, output;
-    int32_t left, top; /* of the resized image in the output: below 0 for a crop, above for padding */
-    bool by_factor;    /* the library gets the factors, not the size */
+    int32_t left, top;         /* of the resized image in the output: below 0 for a crop, above for padding */
+    double factor_x, factor_y; /* unless 0, the library resamples by these, not by the ratios of the sizes */
 };
 
 bool geometry_place(const struct geometry *geometry, const struct dialect *dialect, struct extent image,

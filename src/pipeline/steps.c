@@ -138,9 +138,9 @@ static bool add_resize(struct builder *builder) {
     }
     spec.width = placement->resized.width;
     spec.height = placement->resized.height;
-    if (placement->by_factor && builder->input->shrink == 1 && !spec_has_box(&spec)) {
-        spec.scale_x = recipe->geometry.scale_x;
-        spec.scale_y = recipe->geometry.scale_y;
+    if (builder->input->shrink == 1 && !spec_has_box(&spec)) {
+        spec.scale_x = placement->factor_x;
+        spec.scale_y = placement->factor_y;
     }
     for (int edge = 0; edge < 4; edge++)
         spec.box[edge] /= builder->input->shrink;

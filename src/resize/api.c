@@ -22,6 +22,8 @@ static bool copy_spec(samepix_spec *copy, const samepix_spec *spec, samepix_erro
             return fail(error, SAMEPIX_BAD_REQUEST, "the spec has settings from a later release of samepix");
     memset(copy, 0, sizeof *copy);
     memcpy(copy, spec, MIN(spec->struct_size, sizeof *copy));
+    if ((copy->scale_x != 0 || copy->scale_y != 0) && (copy->width || copy->height))
+        return fail(error, SAMEPIX_BAD_REQUEST, "the spec has both a size and scale factors");
     return name_of(type_names, (int)copy->input.type) ||
            fail(error, SAMEPIX_BAD_REQUEST, "the input has no valid type");
 }
