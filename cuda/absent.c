@@ -1,10 +1,10 @@
-/* The CUDA interface of a build without CUDA. */
+/* The driver of a build without CUDA. */
+#include "driver.h"
 #include "resize/device.h"
 
-struct device *cuda_device_open(int index, size_t memory_budget, samepix_error *error) {
-    error_set(error, SAMEPIX_UNAVAILABLE,
-              "this samepix was built without CUDA; build it where nvcc is, or use --device cpu");
-    return NULL;
+bool driver_load(struct driver *driver, samepix_error *error) {
+    return fail(error, SAMEPIX_UNAVAILABLE,
+                "this samepix was built without CUDA; build it where nvcc is, or use --device cpu");
 }
 
 const char *cuda_build_description(void) {

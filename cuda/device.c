@@ -1,0 +1,45 @@
+/* The CUDA device. */
+#include "resize/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "gpu.h"
+
+struct cuda_device {
+    struct device device;
+    struct gpu gpu;
+};
+
+const struct gpu *gpu_of(const struct device *device) {
+    return &((const struct cuda_device *)device)->gpu;
+}
+
+static bool run_jobs(struct device *device, const struct resize_job *jobs, size_t count,
+                     samepix_error *error) {
+    return fail(error, SAMEPIX_UNAVAILABLE, "this build has no CUDA kernels for resize");
+}
+
+static bool wants_whole_image(const struct device *device, const struct chain *chain) {
+    return true;
+}
+
+static void close_device(struct device *device) {
+    gpu_close(&((struct cuda_device *)device)->gpu);
+    free(device);
+}
+
+struct device *cuda_device_open(int index, size_t memory_budget, samepix_error *error) {
+    static const struct device_functions functions = {run_jobs, wants_whole_image, close_device};
+    struct cuda_device *cuda = calloc(1, sizeof *cuda);
+    if (!cuda) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    cuda->device.functions = &functions;
+    snprintf(cuda->device.name, sizeof cuda->device.name, "cuda:%d", index);
+    if (gpu_open(&cuda->gpu, index, memory_budget, error))
+        return &cuda->device;
+    close_device(&cuda->device);
+    return NULL;
+}

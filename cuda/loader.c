@@ -1,0 +1,59 @@
+/* The real driver. It is opened only when a GPU is asked for, and the kernels are plain read-only data, so a
+ * run on the CPU pays for neither. cuda.mk defines CUDA_IMAGES and CUDA_TARGETS. */
+#include "driver.h"
+#include "resize/device.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#define SYMBOL_ROW(name, suffix, parameters) {#name #suffix, offsetof(struct driver, name)},
+static const struct {
+    char name[32];
+    size_t field;
+} symbols[] = {DRIVER_CALLS(SYMBOL_ROW)};
+
+/* Only now, because it turns each plain name into a macro for the current version of the call. */
+#include <cuda.h>
+
+#define QUOTED(name) #name
+#define EXPANDED(name) QUOTED(name)
+#define CHECK_CALL(name, suffix, parameters)                                                                 \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(name##suffix), cu_result parameters) &&           \
+                       sizeof(EXPANDED(name)) == sizeof(#name #suffix),                                      \
+                   #name " differs from cuda.h");
+DRIVER_CALLS(CHECK_CALL)
+#define CHECK_VALUE(ours, theirs) _Static_assert((int)(ours) == (int)(theirs), #ours " differs from cuda.h")
+CHECK_VALUE(DRIVER_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY);
+CHECK_VALUE(DRIVER_NO_DEVICE, CUDA_ERROR_NO_DEVICE);
+CHECK_VALUE(DRIVER_NOT_FOUND, CUDA_ERROR_NOT_FOUND);
+CHECK_VALUE(DRIVER_STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING);
+CHECK_VALUE(DRIVER_SCHEDULE_BLOCKING, CU_CTX_SCHED_BLOCKING_SYNC);
+
+#define IMAGE(name, path)                                                                                    \
+    __asm__(".pushsection .rodata\n.balign 64\n" #name ":\n.incbin " #path "\n.popsection");                 \
+    extern const uint8_t name[] __attribute__((visibility("hidden")));
+CUDA_IMAGES
+#undef IMAGE
+#define IMAGE(name, path) name,
+static const void *const images[] = {CUDA_IMAGES NULL};
+
+bool driver_load(struct driver *driver, samepix_error *error) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return fail(error, SAMEPIX_UNAVAILABLE, "no CUDA driver (%s); install NVIDIA's, or use --device cpu",
+                    dlerror());
+    memset(driver, 0, sizeof *driver);
+    driver->images = images;
+    for (size_t index = 0; index < COUNT_OF(symbols); index++) {
+        void *address = dlsym(library, symbols[index].name);
+        if (!address)
+            return fail(error, SAMEPIX_UNAVAILABLE, "the CUDA driver is too old: it has no %s",
+                        symbols[index].name);
+        memcpy((uint8_t *)driver + symbols[index].field, &address, sizeof address);
+    }
+    return true;
+}
+
+const char *cuda_build_description(void) {
+    return CUDA_TARGETS;
+}
