@@ -14,6 +14,10 @@ static inline bool format_is_shard(enum format format) {
     return format == FORMAT_TAR || format == FORMAT_TFRECORD;
 }
 
+static inline const char *format_extension(enum format format) {
+    return format == FORMAT_JPEG ? "jpg" : name_of(format_names, (int)format);
+}
+
 /* An image's or a shard's format, by the first SNIFF_BYTES bytes. */
 enum format sniff_bytes(const uint8_t *bytes, size_t size);
 /* Trusts the extension of a picture, so that listing a dataset opens few files. Never reads a pipe. */

@@ -3,13 +3,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "batch/file_kinds.h"
+#include "batch/files.h"
+#include "cli/dataset.h"
 #include "cli/method_text.h"
-#include "cli/running.h"
 #include "formats/output_file.h"
+#include "formats/safetensors.h"
+
+enum { NOT_GIVEN = -1 };
 
 struct settings {
     struct recipe recipe;
     struct running running;
+    struct dataset dataset;
     const char *output;
     enum format format;
 };
@@ -25,34 +31,38 @@ static bool is_same_file(const char *input, const char *output) {
            a.st_ino == b.st_ino;
 }
 
-static bool choose_format(struct settings *settings, samepix_error *error) {
-    static const struct name unwritten[] = {{"webp", 0}, {"gif", 0},  {"bmp", 0}, {"tif", 0}, {"tiff", 0},
-                                            {"avif", 0}, {"heic", 0}, {"jxl", 0}, {"ppm", 0}, {"pgm", 0},
-                                            {"npz", 0},  {"pt", 0},   {"pdf", 0}, {NULL, 0}};
-    const char *dot = strrchr(settings->output, '.');
+static bool check_output_name(const struct settings *settings, samepix_error *error) {
+    const char *extension = extension_of(settings->output);
+    static const struct name unwritten[] = {{".npz", 0}, {".pt", 0},  {".pdf", 0}, {".gz", 0},
+                                            {".tgz", 0}, {".zip", 0}, {NULL, 0}};
+    struct stat status;
     int unused;
-    if (!settings->format && dot && name_find(unwritten, dot + 1, &unused))
+    if (!settings->format && !format_of_path(extension) &&
+        (is_image_extension(extension) || name_find(unwritten, extension, &unused)) &&
+        (stat(settings->output, &status) || !S_ISDIR(status.st_mode)))
         return fail(error, SAMEPIX_BAD_REQUEST,
-                    "samepix does not write %s files; use .png, .jpg or .npy, or give --format", dot);
-    if (!settings->format)
-        settings->format = format_of_path(settings->output);
+                    "samepix does not write %s files; use .png, .jpg or .npy, or give --format", extension);
     if (is_standard(settings->output) && settings->format != FORMAT_TXT && isatty(STDOUT_FILENO))
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "binary data is not written to a terminal; give -o FILE, a pipe, or --format txt");
-    return recipe_check_format(&settings->recipe, settings->format, error);
+    return true;
 }
 
-static int resize_one(const struct settings *settings, const char *input, struct device *device) {
-    const char *name = is_standard(input) ? "standard input" : input;
+static const char *input_name(const char *input) {
+    return is_standard(input) ? "standard input" : input;
+}
+
+static int resize_one(const struct settings *settings, const char *input, struct source *source,
+                      struct device *device) {
+    const char *name = input_name(input);
     struct pipeline pipeline;
-    struct source source = {0};
     struct buffer encoded = {0};
     struct result result;
     samepix_error error;
     pipeline_init(&pipeline, &settings->recipe, device);
-    bool done = source_open(&source, input, &error) &&
-                pipeline_run(&pipeline, &source, settings->format, &result, &error) &&
-                pipeline_encode(&pipeline, &result, &encoded, &error);
+    bool done = pipeline_run(&pipeline, source, settings->dataset.request.image_format, &result, &error) &&
+                (result.format == FORMAT_SAFETENSORS ? safetensors_encode(&result.image, &encoded, &error)
+                                                     : pipeline_encode(&pipeline, &result, &encoded, &error));
     if (done && result.warning && !settings->running.quiet)
         report(name, "warning: %s", result.warning);
     if (done && settings->running.verbose)
@@ -67,43 +77,92 @@ static int resize_one(const struct settings *settings, const char *input, struct
     if (done)
         running_print_timings(&settings->running, &pipeline.timings, settings->recipe.method.isa);
     buffer_free(&encoded);
-    source_free(&source);
     pipeline_free(&pipeline);
     return status;
 }
 
+/* `source` is open if there is one input and it is no folder. */
+static int route(struct settings *settings, const char *input, struct source *source) {
+    struct dataset *dataset = &settings->dataset;
+    const enum format content = source ? sniff_bytes(source->next, source->available) : FORMAT_UNKNOWN;
+    const bool is_one_image = source && !format_is_shard(content ? content : format_of_path(input));
+    samepix_error error;
+    if (!check_output_name(settings, &error) ||
+        !dataset_choose_output(dataset, settings->format, is_one_image, &error))
+        return report_error(is_standard(settings->output) ? NULL : settings->output, &error);
+    if (source && is_same_file(input, settings->output))
+        return report_usage("%s: the output is the input; choose another name", settings->output);
+    if (dataset_needs_batch(dataset)) {
+        dataset->request.opened = source && (is_standard(input) || file_size(input) < 0) ? source : NULL;
+        return dataset_run(dataset, &settings->running, is_one_image);
+    }
+    struct device *device = running_open_device(&settings->running, &error);
+    const int status = device ? resize_one(settings, input, source, device) : report_error(NULL, &error);
+    device_close(device);
+    return status;
+}
+
+/* Whether an input is an image or a shard shows only in its first bytes, and a pipe gives those just once. */
+static int peek_and_route(struct settings *settings) {
+    const struct input_request *inputs = &settings->dataset.request.inputs;
+    struct stat status;
+    if (inputs->list || inputs->operand_count > 1 ||
+        (!is_standard(inputs->operands[0]) && !stat(inputs->operands[0], &status) && S_ISDIR(status.st_mode)))
+        return route(settings, NULL, NULL);
+    const char *input = inputs->operands[0];
+    struct source source = {0};
+    samepix_error error;
+    const int result = source_open(&source, input, &error) && source_fill(&source, SNIFF_BYTES, &error)
+                           ? route(settings, input, &source)
+                           : report_error(input_name(input), &error);
+    source_free(&source);
+    return result;
+}
+
+/* To ask for an encoding, even the usual one, is to ask that images be encoded again. */
+static bool take_encoding(struct encode_options *given, struct encode_options usual) {
+    const bool is_given =
+        given->quality != NOT_GIVEN || given->png_level != NOT_GIVEN || (int)given->subsampling != NOT_GIVEN;
+    given->quality = given->quality != NOT_GIVEN ? given->quality : usual.quality;
+    given->png_level = given->png_level != NOT_GIVEN ? given->png_level : usual.png_level;
+    given->subsampling = (int)given->subsampling != NOT_GIVEN ? given->subsampling : usual.subsampling;
+    return is_given;
+}
+
 static int run(const struct command *command, int argc, char **argv) {
     struct settings settings = {.output = "-"};
+    struct batch_request *request = &settings.dataset.request;
     struct operands operands;
     samepix_error error;
     recipe_init(&settings.recipe);
     running_init(&settings.running);
-    int status = command_parse(command, argc, argv, &settings, &operands);
+    dataset_init(&settings.dataset);
+    const struct encode_options usual = settings.recipe.encode;
+    settings.recipe.encode = (struct encode_options){NOT_GIVEN, (enum subsampling)NOT_GIVEN, NOT_GIVEN};
+    const int status = command_parse(command, argc, argv, &settings, &operands);
     if (status != KEEP_GOING)
         return status;
+    request->must_encode |= take_encoding(&settings.recipe.encode, usual);
     if (!recipe_finish(&settings.recipe, &error))
         return report_error(NULL, &error);
-    if (operands.count > 1)
-        return report_usage("give one input, and name the output with -o");
-    const char *input = operands.count ? operands.at[0] : "-";
-    if (!operands.count && isatty(STDIN_FILENO))
-        return report_usage("no input; name a file or pipe one in, or see 'samepix --help'");
-    if (!choose_format(&settings, &error))
-        return report_error(is_standard(settings.output) ? NULL : settings.output, &error);
-    if (is_same_file(input, settings.output))
-        return report_usage("%s: the output is the input; choose another name", settings.output);
-
-    struct device *device = running_open_device(&settings.running, &error);
-    status = device ? resize_one(&settings, input, device) : report_error(NULL, &error);
-    device_close(device);
-    return status;
+    if (!operands.count && !request->inputs.list) {
+        static char dash[] = "-", *standard_input[] = {dash};
+        if (isatty(STDIN_FILENO))
+            return report_usage("no input; name a file or pipe one in, or see 'samepix --help'");
+        operands = (struct operands){standard_input, 1};
+    }
+    request->recipe = &settings.recipe;
+    request->output = settings.output;
+    request->inputs.operands = operands.at;
+    request->inputs.operand_count = operands.count;
+    return peek_and_route(&settings);
 }
 
 #define AT(field) offsetof(struct settings, field)
 
 // clang-format off
 static const struct option_group output_options = {"Output", (const struct option_spec[]){
-    {"output", 'o', "PATH", "a file, or - for standard output", OPTION_TEXT, AT(output)},
+    {"output", 'o', "PATH", "a file, a folder, or - for standard output", OPTION_TEXT, AT(output)},
     {"format", 'f', "FORMAT", "default: the extension's, else the input's", OPTION_CHOICE, AT(format), format_names},
     {0},
 }};
@@ -112,9 +171,13 @@ static const struct option_group output_options = {"Output", (const struct optio
 const struct command resize_command = {
     .name = "resize",
     .summary = "Resize images to the same pixels as the library you name",
-    .examples = "  samepix in.jpg -o out.png --size 640x480\n"
-                "  samepix in.jpg -o out.npy --size h=480,w=640 --like torch --mode bicubic --antialias\n"
-                "  samepix --short 256 --format png < in.jpg > out.png\n",
+    .examples =
+        "  samepix in.jpg -o out.png --size 640x480\n"
+        "  samepix in.jpg -o out.npy --size h=480,w=640 --like torch --mode bicubic --antialias\n"
+        "  samepix --short 256 --format png < in.jpg > out.png\n"
+        "  samepix train/ -o train256/ --short 256 --resume --manifest run.jsonl\n"
+        "  samepix val/ -o val.npy --preset imagenet --labels dirs\n"
+        "  samepix train/ -o 'train-%05d.tar' --short 256 --shard-size 10000 --shuffle 42 --part 3/8\n",
     .usage = "[OPTION]... [INPUT]...",
     .groups = (const struct group_use[]){{&output_options, 0},
                                          {&resampling_options, AT(recipe)},
@@ -122,6 +185,7 @@ const struct command resize_command = {
                                          {&decoding_options, AT(recipe)},
                                          {&value_options, AT(recipe)},
                                          {&encoding_options, AT(recipe)},
+                                         {&dataset_options, AT(dataset)},
                                          {&running_options, AT(running)},
                                          {0}},
     .run = run,

@@ -1,0 +1,135 @@
+#include "batch/batch.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "batch/queue.h"
+#include "batch/resume.h"
+#include "batch/settings.h"
+
+enum { MANIFEST_CHUNK_BYTES = 1 << 16 };
+
+static bool check_request(const struct job *job, samepix_error *error) {
+    const struct batch_request *request = job->request;
+    struct stat output, input;
+    const bool has_folder = request->kind == OUTPUT_TREE && !stat(request->output, &output);
+    for (int index = 0; has_folder && index < request->inputs.operand_count; index++)
+        if (!stat(request->inputs.operands[index], &input) && is_same_inode(&input, &output))
+            return fail(error, SAMEPIX_BAD_REQUEST, "%.300s: the output is the input; choose another folder",
+                        request->output);
+    if (job->writes_stream && (request->resume || request->shard_size))
+        return fail(error, SAMEPIX_BAD_REQUEST, "--%s needs files to write; give -o",
+                    request->resume ? "resume" : "shard-size");
+    if (job->writes_stream && request->kind == OUTPUT_STACK && request->format != FORMAT_RAW && !job->stops)
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "a header in a pipe cannot be corrected after a skip; write a file, or --format raw");
+    return true;
+}
+
+static bool plan(struct job *job, samepix_error *error) {
+    const struct batch_request *request = job->request;
+    struct input_request inputs = request->inputs;
+    inputs.excludes = job_excludes;
+    inputs.context = job;
+    job_name_outputs(job);
+    if (!check_request(job, error) || !inputs_find(&inputs, &job->inputs, error))
+        return false;
+    job->totals->passed_over = job->inputs.passed_over;
+    if (!job_list_samples(job, error))
+        return false;
+    if (!job->count)
+        return fail(error, SAMEPIX_BAD_INPUT, "%.300s: no images found%s",
+                    inputs.list ? inputs.list : inputs.operands[0],
+                    inputs.with_classes ? " in class folders, which --labels dirs needs" : "");
+    job_choose_part(job);
+    job->totals->samples = (int64_t)(job->end - job->first);
+    return job_check_outputs(job, error);
+}
+
+static bool copy_outcomes(const struct job *job, struct journal *journal, int descriptor,
+                          samepix_error *error) {
+    struct buffer text = {0};
+    struct outcome outcome;
+    bool done = true;
+    for (size_t index = job->first; done && index < job->end; index++) {
+        done = journal_read(journal, job->samples[index].entry, &outcome, error) &&
+               manifest_append(&text, job, index, &outcome, error);
+        if (done && (text.size >= MANIFEST_CHUNK_BYTES || index + 1 == job->end)) {
+            done = write_all(descriptor, text.data, text.size, error) || fail_in(error, job->manifest.text);
+            text.size = 0;
+        }
+    }
+    buffer_free(&text);
+    return done;
+}
+
+/* It is made from the journal at the end, but opened first so that a wrong path costs no work. */
+static bool open_manifest(const char *path, struct output_file *file, samepix_error *error) {
+    if (is_stream(path))
+        return output_file_open(file, path, error) || fail_in(error, path);
+    *file = (struct output_file){-1, strdup(path), strdup(hidden_beside(path, "partial").text)};
+    return file->path && file->temporary
+               ? (file->descriptor = create_file(file->temporary, O_WRONLY | O_TRUNC, error)) >= 0
+               : fail_memory(error);
+}
+
+/* Whoever reads these shards by a wildcard would get the old one too. */
+static void warn_of_leftover(const struct job *job) {
+    const struct batch_observer *observer = &job->request->observer;
+    if (!job->request->shard_size || job->end < job->count)
+        return;
+    const struct path next = segment_path(job, segment_of(job, job->count - 1).number + 1);
+    if (file_size(next.text) >= 0)
+        observer->warning(observer->context, next.text, "left by an earlier run, and no part of this one");
+}
+
+static bool write_outputs(struct job *job, struct journal *journal, json_t *settings, samepix_error *error) {
+    const struct batch_observer *observer = &job->request->observer;
+    const char *manifest_path = job->manifest.text;
+    struct output_file manifest = {.descriptor = -1};
+    struct writer writer;
+    writer_init(&writer, job, journal);
+    if (!job->writes_stream)
+        observer->begin(observer->context);
+    bool done = (!*manifest_path || open_manifest(manifest_path, &manifest, error)) &&
+                resume_begin(job, journal, settings, error);
+    job->totals->can_resume = done && *job->state.text;
+    const bool has_begun = done;
+    done = done && queue_run(&writer, error) && resume_tidy(job, journal, settings, error) &&
+           (!*manifest_path || (copy_outcomes(job, journal, manifest.descriptor, error) &&
+                                (output_file_commit(&manifest, error) || fail_in(error, manifest_path))));
+    if (done)
+        warn_of_leftover(job);
+    if (*job->state.text && (has_begun ? !job->totals->can_resume : !journal->size))
+        unlink(job->state.text);
+    output_file_abandon(&manifest);
+    writer_free(&writer);
+    return done;
+}
+
+static void free_job(struct job *job) {
+    for (size_t index = 0; index < job->count; index++)
+        free(job->samples[index].text);
+    for (size_t index = 0; job->containers && index < job->inputs.count; index++)
+        free(job->containers[index]);
+    if (job->spool >= 0)
+        close(job->spool);
+    free(job->samples);
+    free(job->containers);
+    inputs_free(&job->inputs);
+}
+
+bool batch_run(const struct batch_request *request, struct batch_totals *totals, samepix_error *error) {
+    *totals = (struct batch_totals){0};
+    struct job job = {.request = request, .spool = -1, .totals = totals};
+    job.stops = request->on_error ? request->on_error == ON_ERROR_STOP : request->kind == OUTPUT_STACK;
+    struct journal journal = {.descriptor = -1};
+    json_t *settings = settings_describe(request, error);
+    const bool done = settings && plan(&job, error) && journal_open(&journal, job.state.text, error) &&
+                      write_outputs(&job, &journal, settings, error);
+    journal_close(&journal);
+    json_decref(settings);
+    free_job(&job);
+    return done;
+}

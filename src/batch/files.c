@@ -1,0 +1,130 @@
+#include "batch/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "batch/file_kinds.h"
+#include "batch/hash_table.h"
+#include "formats/output_file.h"
+
+struct path path_of(const char *format, ...) {
+    struct path path;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vsnprintf(path.text, sizeof path.text, format, arguments) >= PATH_MAX)
+        memset(path.text + PATH_MAX - NAME_MAX - 2, '.', NAME_MAX + 1);
+    va_end(arguments);
+    return path;
+}
+
+struct path folder_of(const char *path) {
+    return path_of("%.*s.", (int)(base_name(path) - path), path);
+}
+
+struct path hidden_beside(const char *path, const char *suffix) {
+    const char *name = base_name(path);
+    const int folder = (int)(name - path);
+    if (strlen(name) < NAME_MAX - 32)
+        return path_of("%.*s" TEMPORARY_PREFIX "%s.%s", folder, path, name, suffix);
+    return path_of("%.*s" TEMPORARY_PREFIX "%016" PRIx64 ".%s", folder, path, hash_text(name, 0), suffix);
+}
+
+int64_t file_size(const char *path) {
+    struct stat status;
+    return !stat(path, &status) && S_ISREG(status.st_mode) ? status.st_size : -1;
+}
+
+bool is_stream(const char *path) {
+    struct stat status, standard;
+    if (!strcmp(path, "-"))
+        return true;
+    return !stat(path, &status) && !S_ISDIR(status.st_mode) &&
+           (!S_ISREG(status.st_mode) ||
+            (!fstat(STDOUT_FILENO, &standard) && is_same_inode(&status, &standard)));
+}
+
+bool fail_in(samepix_error *error, const char *path) {
+    error_prefix(error, "%s", path);
+    return false;
+}
+
+bool fail_file(samepix_error *error, const char *path, const char *action) {
+    error_set_errno(error, action);
+    return fail_in(error, path);
+}
+
+static bool make_folders_above(const char *path) {
+    struct path folder = path_of("%s", path);
+    for (char *slash = folder.text; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(folder.text, 0777) && errno != EEXIST)
+            return false;
+    }
+    return true;
+}
+
+int create_file(const char *path, int flags, samepix_error *error) {
+    flags |= O_CREAT | O_NOFOLLOW | O_CLOEXEC;
+    int descriptor = open(path, flags, 0666);
+    if (descriptor < 0 && errno == ENOENT && make_folders_above(path))
+        descriptor = open(path, flags, 0666);
+    if (descriptor < 0) {
+        const int cause = errno;
+        struct path folder = folder_of(path);
+        if (strlen(folder.text) > 1)
+            folder.text[strlen(folder.text) - 1] = '\0';
+        errno = cause;
+        fail_file(error, folder.text, "cannot create a file there");
+    }
+    return descriptor;
+}
+
+int create_scratch_file(samepix_error *error) {
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : "/tmp";
+    struct path name = path_of("%s/" TEMPORARY_PREFIX "XXXXXX", folder);
+    const int descriptor = mkostemp(name.text, O_CLOEXEC);
+    if (descriptor < 0)
+        fail_file(error, folder, "cannot create a scratch file; set TMPDIR to another folder");
+    else
+        unlink(name.text);
+    return descriptor;
+}
+
+bool publish_file(int descriptor, const char *partial, const char *path, samepix_error *error) {
+    return (!close(descriptor) && !rename(partial, path)) || fail_file(error, path, "cannot write");
+}
+
+bool replace_file(const char *path, struct bytes content, samepix_error *error) {
+    const struct path partial = hidden_beside(path, "partial");
+    const int descriptor = create_file(partial.text, O_WRONLY | O_TRUNC, error);
+    if (descriptor < 0)
+        return false;
+    if (!write_all(descriptor, content.data, content.size, error)) {
+        fail_in(error, path);
+        close(descriptor);
+    } else if (publish_file(descriptor, partial.text, path, error)) {
+        return true;
+    }
+    unlink(partial.text);
+    return false;
+}
+
+bool read_range(int descriptor, int64_t offset, size_t size, struct buffer *output, samepix_error *error) {
+    if (!buffer_reserve(output, output->size + size, error))
+        return false;
+    while (size) {
+        const ssize_t count = pread(descriptor, output->data + output->size, size, offset);
+        if (count <= 0)
+            return !count || fail_errno(error, "cannot read");
+        output->size += (size_t)count;
+        offset += count;
+        size -= (size_t)count;
+    }
+    return true;
+}

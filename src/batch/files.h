@@ -1,0 +1,46 @@
+/* File operations that the parts of a batch share. The message of a failure starts with the file. */
+#ifndef BATCH_FILES_H
+#define BATCH_FILES_H
+
+#include <limits.h>
+#include <sys/stat.h>
+
+#include "formats/bytes.h"
+
+struct path {
+    char text[PATH_MAX];
+};
+
+/* A text that does not fit is cut, and is then still too long for any file system. */
+struct path path_of(const char *format, ...) PRINTF_LIKE(1);
+struct path folder_of(const char *path);
+/* A hidden name beside `path`, the same in every run. */
+struct path hidden_beside(const char *path, const char *suffix);
+
+static inline bool is_same_inode(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* -1 unless it is a regular file. */
+int64_t file_size(const char *path);
+/* Standard output, a pipe or a device: written as it is, and neither renamed nor resumed. */
+bool is_stream(const char *path);
+
+/* "PATH: ACTION: what errno says". */
+bool fail_file(samepix_error *error, const char *path, const char *action);
+/* Puts the path before the message. */
+bool fail_in(samepix_error *error, const char *path);
+
+/* These two return a descriptor, or -1. The first makes the folders that are missing. */
+int create_file(const char *path, int flags, samepix_error *error);
+/* A file with no name, in $TMPDIR. */
+int create_scratch_file(samepix_error *error);
+/* Closes the descriptor of `partial`, and renames that to `path`. */
+bool publish_file(int descriptor, const char *partial, const char *path, samepix_error *error);
+/* The file appears whole or not at all. What a killed run left behind is overwritten. */
+bool replace_file(const char *path, struct bytes content, samepix_error *error);
+
+/* Appends up to `size` bytes: fewer at the end of the file. Its message names no file. */
+bool read_range(int descriptor, int64_t offset, size_t size, struct buffer *output, samepix_error *error);
+
+#endif

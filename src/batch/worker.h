@@ -1,0 +1,46 @@
+/* One thread's work: a sample in, and its bytes for the output out. */
+#ifndef BATCH_WORKER_H
+#define BATCH_WORKER_H
+
+#include "batch/budget.h"
+#include "batch/fields.h"
+#include "batch/outcome.h"
+
+enum verdict { VERDICT_DONE, VERDICT_BAD_SAMPLE, VERDICT_FATAL };
+
+struct product {
+    enum verdict verdict;
+    samepix_error error; /* a fatal one names its file */
+    struct outcome outcome;
+    struct buffer bytes; /* for a segment. A file of a tree is written already */
+};
+
+/* What the workers of a job have in common. */
+struct workshop {
+    const struct job *job;
+    struct recipe picture_recipe; /* for PNG and JPEG, which become RGB in a stack */
+    struct device *device;        /* may be NULL */
+    struct budget budget;
+    size_t kept_bytes; /* a worker frees its buffers after an image that needed more */
+};
+
+struct worker {
+    struct device watcher; /* passes jobs on to the device, and notes its failure */
+    bool device_failed;
+    struct workshop *workshop;
+    struct pipeline pictures, arrays;
+    struct timings timings; /* complete after worker_release() */
+    struct source source;
+    struct fields fields;
+    struct buffer input, encoded, cast;
+    size_t reserved;
+};
+
+void worker_init(struct worker *worker, struct workshop *workshop);
+void worker_convert(struct worker *worker, size_t index, struct product *product);
+/* Frees its memory. It can go on working. */
+void worker_release(struct worker *worker);
+
+void timings_add(struct timings *sum, const struct timings *more);
+
+#endif
