@@ -1,3 +1,64 @@
-#include "cli/command.h"
+#include "cli/diagnostic_commands.h"
 
-const struct command *const diagnostic_commands[] = {NULL};
+#include <math.h>
+#include <stdio.h>
+
+#include "pipeline/geometry.h"
+
+const struct command *const diagnostic_commands[] = {&compare_command, &identify_command, &explain_command,
+                                                     &check_command, NULL};
+
+void json_push(json_t **array, json_t *item) {
+    if (json_array_append_new(*array, item)) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}
+
+void json_put(json_t **object, const char *key, json_t *value) {
+    if (json_object_set_new(*object, key, value)) {
+        json_decref(*object);
+        *object = NULL;
+    }
+}
+
+json_t *json_with_path(json_t *object, const char *path) {
+    if (object && json_set_text(object, "path", path))
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+json_t *json_finite(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_words(const char *options) {
+    json_t *words = json_array();
+    for (const char *word = options; *(word += strspn(word, " \t\r\n")); word += strcspn(word, " \t\r\n"))
+        json_push(&words, json_stringn(word, strcspn(word, " \t\r\n")));
+    return words;
+}
+
+int print_text(struct text *text, int status) {
+    samepix_error error;
+    const bool made = text_check(text, &error);
+    fputs(text_string(text), stdout);
+    text_free(text);
+    return made ? finish_output(status) : report_error(NULL, &error);
+}
+
+int print_json_line(json_t *value, int status) {
+    struct text text = {0};
+    samepix_error unread;
+    text.failed = !json_append_line(&text.bytes, value, &unread);
+    return print_text(&text, status);
+}
+
+bool parse_both_sides(void *field, const char *text, samepix_error *error) {
+    return parse_extent(text, false, field, error);
+}
+
+const char *input_name(const char *path) {
+    return strcmp(path, "-") ? path : "standard input";
+}

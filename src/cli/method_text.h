@@ -1,13 +1,9 @@
 #ifndef CLI_METHOD_TEXT_H
 #define CLI_METHOD_TEXT_H
 
-#include "dialects/dialect.h"
-
-struct method_text {
-    char text[128];
-};
+#include "diagnose/option_set.h"
 
 /* The library, mode and flags of a resolved spec, as options. */
-struct method_text method_text(const samepix_spec *spec);
+struct option_set method_text(const samepix_spec *spec);
 
 #endif

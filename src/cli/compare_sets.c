@@ -1,0 +1,103 @@
+#include "cli/compare_sets.h"
+
+#include <stdio.h>
+
+#include "cli/command.h"
+
+static bool add_set(struct compare_sets *sets, const char *text, size_t length, samepix_error *error) {
+    if (sets->count == MAX_CONTENDERS)
+        return fail(error, SAMEPIX_BAD_REQUEST, "at most %d results can be compared at once", MAX_CONTENDERS);
+    if (length >= OPTION_SET_BYTES - 1)
+        return fail(error, SAMEPIX_BAD_REQUEST, "a set of options is limited to %d bytes",
+                    OPTION_SET_BYTES - 2);
+    struct option_set *set = &sets->at[sets->count++];
+    option_set_add(set, "%.*s", (int)length, text);
+    return true;
+}
+
+static bool parse_libraries(void *field, const char *text, samepix_error *error) {
+    struct compare_sets *sets = field;
+    do {
+        text += strspn(text, " ");
+        size_t length = strcspn(text, ",");
+        const char *end = text + length;
+        while (length && text[length - 1] == ' ')
+            length--;
+        int unused;
+        if (!add_set(sets, text, length, error) ||
+            !name_parse(library_names, sets->at[sets->count - 1].text, &unused, error))
+            return false;
+        text = end;
+    } while (*text++);
+    return true;
+}
+
+static bool parse_set(void *field, const char *text, samepix_error *error) {
+    return (text[strspn(text, " ")] || fail(error, SAMEPIX_BAD_REQUEST, "the value is empty")) &&
+           add_set(field, text, strlen(text), error);
+}
+
+// clang-format off
+const struct option_group compare_set_options = {"What to compare", (const struct option_spec[]){
+    {"like", 'l', "LIB,...", "the libraries; default: all that have the mode", OPTION_CUSTOM, 0, library_names,
+     .parse = parse_libraries},
+    {"with", 'w', "OPTIONS", "one more result: a library, a preset, options, or both, in one quoted word; repeatable",
+     OPTION_CUSTOM, 0, .parse = parse_set},
+    {0},
+}};
+// clang-format on
+
+static void take_all_libraries(struct compare_sets *sets, const struct recipe *common) {
+    struct option_set lacking = {""};
+    for (const struct dialect *const *dialect = dialects; *dialect; dialect++) {
+        samepix_spec spec = common->method;
+        samepix_error unread;
+        spec.library = (*dialect)->library;
+        const char *name = name_of(library_names, (int)spec.library);
+        if (!dialect_resolve(&spec, &unread) || !add_set(sets, name, strlen(name), &unread))
+            option_set_add(&lacking, "%s", name);
+    }
+    if (*lacking.text && sets->count > 1)
+        report(NULL, "left out, for lack of this combination: %s", lacking.text);
+}
+
+/* Sentences use a preset's or library's name. If two results have the same, they use places in the table. */
+static void name_contenders(const struct compare_sets *sets, struct contender *contenders) {
+    bool repeats[MAX_CONTENDERS] = {false};
+    for (int index = 0; index < sets->count; index++) {
+        const char *options = sets->at[index].text + strspn(sets->at[index].text, " ");
+        if (*options == '-')
+            options = name_of(library_names, (int)contenders[index].recipe.method.library);
+        snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%.*s", (int)strcspn(options, " \t\r\n"),
+                 options);
+        repeats[index] = index && !strcmp(contenders[index].name, contenders[0].name);
+        repeats[0] |= repeats[index];
+    }
+    for (int index = 0; index < sets->count; index++)
+        if (repeats[index])
+            snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%s", index ? "this one" : "the first");
+}
+
+bool compare_sets_resolve(struct compare_sets *sets, const struct recipe *common,
+                          struct contender *contenders, samepix_error *error) {
+    const bool were_named = sets->count > 0;
+    if (!were_named)
+        take_all_libraries(sets, common);
+    if (!sets->count) {
+        struct recipe recipe = *common;
+        if (!recipe_finish(&recipe, error))
+            return false;
+    }
+    if (sets->count < 2)
+        return fail(error, SAMEPIX_BAD_REQUEST, "%s; name two or more with --like A,B or --with OPTIONS",
+                    were_named ? "one result has nothing to differ from"
+                               : "only one library has this combination");
+    for (int index = 0; index < sets->count; index++)
+        if (!contender_init(&contenders[index], sets->at[index].text, common, error)) {
+            if (strchr(sets->at[index].text, ' '))
+                error_prefix(error, "--with '%.120s'", sets->at[index].text);
+            return false;
+        }
+    name_contenders(sets, contenders);
+    return true;
+}

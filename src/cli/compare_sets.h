@@ -1,0 +1,20 @@
+/* The sets of options that compare's --like and --with name. */
+#ifndef CLI_COMPARE_SETS_H
+#define CLI_COMPARE_SETS_H
+
+#include "diagnose/comparison.h"
+#include "diagnose/option_set.h"
+
+struct compare_sets {
+    int count;
+    struct option_set at[MAX_CONTENDERS];
+};
+
+/* Fills a struct compare_sets. */
+extern const struct option_group compare_set_options;
+
+/* With no sets, takes every library that has the combination in `common`, and reports the others. */
+bool compare_sets_resolve(struct compare_sets *sets, const struct recipe *common,
+                          struct contender *contenders, samepix_error *error);
+
+#endif

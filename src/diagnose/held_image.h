@@ -1,0 +1,52 @@
+/* An image that owns its pixels. They are interleaved; `planar` tells how a file had them. */
+#ifndef DIAGNOSE_HELD_IMAGE_H
+#define DIAGNOSE_HELD_IMAGE_H
+
+#include "pipeline/pipeline.h"
+
+/* All zeros is an empty one. It can be filled again and again. */
+struct held_image {
+    struct image image;
+    enum format format; /* of the file that it came from */
+    struct buffer pixels;
+};
+
+/* Reads a whole file. Its bytes are then source->next and source->available. */
+bool read_whole_source(struct source *source, const char *path, samepix_error *error);
+
+/* Makes room for one image, whose pixels the caller writes. */
+bool held_allocate(struct held_image *held, samepix_shape shape, samepix_error *error);
+bool held_copy(struct held_image *held, const struct image *image, samepix_error *error);
+/* Decodes a file that is wholly in memory, a JPEG at 1/`shrink`. With no layout in `options`, an array is
+ * taken as channels first if only that makes it an image. */
+bool held_decode(struct held_image *held, const struct source *file, struct decode_options options,
+                 int shrink, samepix_error *error);
+/* Applies a finished recipe. */
+bool held_convert(struct held_image *held, const struct recipe *recipe, samepix_error *error);
+/* To 8 bits and `color`. */
+bool held_convert_color(struct held_image *held, enum color color, samepix_error *error);
+void held_free(struct held_image *held);
+
+static inline double image_sample(const struct image *image, size_t index) {
+    const samepix_type type = image->picture.shape.type;
+    return load_sample(type, image->pixels + index * type_size(type));
+}
+
+static inline size_t image_sample_count(const struct image *image) {
+    return image_total_bytes(image) / type_size(image->picture.shape.type);
+}
+
+/* By how much the JPEG decoder shrank the input of a result. */
+static inline int result_shrink(const struct result *result) {
+    const samepix_shape decoded = result->steps->plan->chain.source;
+    int shrink = 1;
+    while (DIVIDE_UP(result->mapping.input.width, shrink) > decoded.width ||
+           DIVIDE_UP(result->mapping.input.height, shrink) > decoded.height)
+        shrink *= 2;
+    return shrink;
+}
+
+/* The same for an image that is yet to be decoded with --draft. */
+bool draft_shrink(const struct recipe *recipe, struct extent image, int *shrink, samepix_error *error);
+
+#endif
