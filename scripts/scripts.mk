@@ -3,12 +3,19 @@ python_for = PYTHONPATH=scripts SAMEPIX=$(abspath $(BUILD)/samepix) "$$(scripts/
 # A folder of real images, laid out as docs/testing.md says. Without one, the scripts draw their own.
 IMAGES ?= $(wildcard ../shared/images)
 
-.PHONY: conformance references
+.PHONY: conformance references bench
 CONFORMANCE = $(patsubst scripts/conformance/check_%.py,conformance-%,$(wildcard scripts/conformance/check_*.py))
 conformance: $(CONFORMANCE)
 conformance-%: $(BUILD)/samepix
-	IMAGES=$(IMAGES) $(call python_for,reference) -m conformance.check_$* $(ARGS)
+	IMAGES=$(abspath $(IMAGES)) $(call python_for,reference) -m conformance.check_$* $(ARGS)
 
 references: $(patsubst scripts/references/make_%.py,references-%,$(wildcard scripts/references/make_*.py))
 references-%: $(BUILD)/samepix
 	$(call python_for,reference) -m references.make_$*
+
+bench: $(patsubst scripts/bench/bench_%.py,bench-%,$(wildcard scripts/bench/bench_*.py))
+bench-%: all $(BUILD)/floor
+	IMAGES=$(abspath $(IMAGES)) $(call python_for,reference) -m bench.bench_$* $(ARGS)
+
+$(BUILD)/floor: $(BUILD)/obj/scripts/bench/floor.o
+	$(CC) $(ALL_LDFLAGS) $^ -ljpeg -o $@

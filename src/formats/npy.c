@@ -109,8 +109,7 @@ static void swap_bytes(uint8_t *data, size_t bytes, size_t size) {
     }
 }
 
-bool npy_read_data(struct source *source, const struct npy_header *header, struct buffer *storage,
-                   struct tensor *tensor, samepix_error *error) {
+bool npy_check_length(struct source *source, const struct npy_header *header, samepix_error *error) {
     const size_t bytes = header->data_bytes;
     if (!source_fill(source, bytes + 1, error))
         return false;
@@ -121,6 +120,14 @@ bool npy_read_data(struct source *source, const struct npy_header *header, struc
     if (source->available > bytes)
         return fail(error, SAMEPIX_BAD_INPUT,
                     "the file has more data than the %zu bytes of its shape; save one array per file", bytes);
+    return true;
+}
+
+bool npy_read_data(struct source *source, const struct npy_header *header, struct buffer *storage,
+                   struct tensor *tensor, samepix_error *error) {
+    const size_t bytes = header->data_bytes;
+    if (!npy_check_length(source, header, error))
+        return false;
     *tensor = header->tensor;
     tensor->data = (void *)source->next;
     if (!bytes || (!header->fortran_order && !header->big_endian))

@@ -13,6 +13,8 @@ struct npy_header {
 
 /* Leaves the source at the data. Booleans are read as u8. */
 bool npy_read_header(struct source *source, struct npy_header *header, samepix_error *error);
+/* Reads the rest of the source, which must be as long as the header says. */
+bool npy_check_length(struct source *source, const struct npy_header *header, samepix_error *error);
 /* Gives `tensor` its elements in C order and native byte order. They lie in the source's memory or in
  * `storage`. */
 bool npy_read_data(struct source *source, const struct npy_header *header, struct buffer *storage,

@@ -35,7 +35,9 @@ static bool open_array(struct decoder *decoder, struct source *source, const str
     image->picture.shape = (samepix_shape){side_from_real((double)size[1]), side_from_real((double)size[0]),
                                            (int32_t)MIN(channels, INT32_MAX), tensor->type};
     image->picture.model = model_for_channels(image->picture.shape.channels);
-    return check_pixel_count(size[1], size[0], options->max_pixels, "the image", error);
+    return check_pixel_count(size[1], size[0], options->max_pixels, "the image", error) &&
+           check_shape(image->picture.shape, "the image", error) &&
+           npy_check_length(source, &npy->header, error);
 }
 
 static bool read_array(struct decoder *decoder, samepix_window window, samepix_error *error) {

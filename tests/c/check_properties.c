@@ -93,6 +93,8 @@ int main(void) {
         samepix_spec spec = random_spec(&random);
         if (spec.scale_x != 0)
             spec.width = spec.height = 0;
+        /* Premultiplying in 8 bits loses colour where alpha is low, and so does not keep an image flat. */
+        spec.premultiply = SAMEPIX_OFF;
         samepix_plan *plan = plan_for(&spec);
         uint8_t *input = malloc(image_bytes(spec.input));
         random_samples(&random, spec.input.type, input, image_bytes(spec.input) / type_size(spec.input.type));

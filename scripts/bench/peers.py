@@ -1,0 +1,145 @@
+"""How each resizer is called. Inputs are converted to its own fastest form before the clock starts."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bench.binding import Resize
+from common import libraries
+from common.command import Array
+from common.libraries import Method, Target
+
+Size = tuple[int, int]
+# What is timed, and what turns its result into an HWC array.
+Timed = tuple[Callable[[], Any], Callable[[Any], Any]]
+
+
+def pillow(method: Method, image: Array, size: Size) -> Timed:
+    from PIL import Image
+
+    picture, resample = Image.fromarray(image.squeeze()).copy(), libraries.pillow_filter(method.mode)
+    return lambda: picture.resize(size, resample), np.asarray
+
+
+def cykooz(method: Method, image: Array, size: Size) -> Timed:
+    import cykooz_resizer as fast
+
+    kind = fast.FilterType[{"bicubic": "catmull_rom"}.get(method.mode, method.mode)]
+    options, resizer = fast.ResizeOptions(fast.ResizeAlg.convolution(kind)), fast.Resizer()
+    source = fast.ImageData(image.shape[1], image.shape[0], fast.PixelType.U8x3, image.tobytes())
+
+    def resize() -> Any:
+        target = fast.ImageData(*size, fast.PixelType.U8x3)
+        resizer.resize(source, target, options)
+        return target
+
+    return resize, lambda result: np.frombuffer(result.get_buffer(), np.uint8).reshape(size[1], size[0], 3)
+
+
+def pic_scale(method: Method, image: Array, size: Size) -> Timed:
+    import pic_scale as scaler
+    from PIL import Image
+
+    picture, resample = (
+        Image.fromarray(image).copy(),
+        getattr(scaler.Resampling, method.mode.removesuffix("3").upper()),
+    )
+    return lambda: scaler.resize(picture, size, resample, workers=1), np.asarray
+
+
+def torch(method: Method, image: Array, size: Size, channels_last: bool = False) -> Timed:
+    module = libraries.torch_module()
+    tensor = libraries.planar_tensor(image)[None]
+    tensor = tensor.contiguous(memory_format=module.channels_last) if channels_last else tensor
+    interpolate, mode = module.nn.functional.interpolate, method.mode.removesuffix("3")
+    return (
+        lambda: interpolate(tensor, size[::-1], mode=mode, antialias=bool(method.antialias)),
+        lambda result: result[0].permute(1, 2, 0),
+    )
+
+
+def tensorflow(method: Method, image: Array, size: Size) -> Timed:
+    tf = libraries.tensorflow_module()
+    tensor, wanted = tf.constant(image[None]), tf.constant(size[::-1])
+    if method.library == "tf1":
+        operator = getattr(tf.raw_ops, f"Resize{method.mode.capitalize()}")
+        return lambda: operator(
+            images=tensor, size=wanted, align_corners=bool(method.align_corners)
+        ), lambda r: r[0]
+    return lambda: tf.image.resize(
+        tensor, wanted, method.mode, antialias=bool(method.antialias)
+    ), lambda r: r[0]
+
+
+def opencv(method: Method, image: Array, size: Size) -> Timed:
+    same_name, target = Method("opencv", method.mode.replace("lanczos3", "lanczos4")), Target(size=size)
+    return lambda: libraries.with_opencv(same_name, image, target), np.asarray
+
+
+def onnx(method: Method, image: Array, size: Size) -> Timed:
+    session = libraries.onnx_session(method, image.dtype, False)
+    inputs = {
+        "x": image.transpose(2, 0, 1)[None].copy(),
+        "target": np.array([1, image.shape[2], *size[::-1]]),
+    }
+    return lambda: session.run(None, inputs), lambda result: result[0][0].transpose(1, 2, 0)
+
+
+RESIZERS: dict[str, Callable[[Method, Array, Size], Timed]] = {
+    "samepix": lambda *case: (Resize(*case, ""), np.asarray),
+    "samepix-avx2": lambda *case: (Resize(*case, "avx2"), np.asarray),
+    "pillow": pillow,
+    "pillow-simd": pillow,
+    "cykooz": cykooz,
+    "pic-scale": pic_scale,
+    "torch": torch,
+    "torch-channels-last": lambda *case: torch(*case, channels_last=True),
+    "tf": tensorflow,
+    "tf1": tensorflow,
+    "opencv": opencv,
+    "onnx": onnx,
+}
+
+
+def short_side_size(width: int, height: int, side: int = 256) -> Size:
+    return (side, side * height // width) if width <= height else (side * width // height, side)
+
+
+def pillow_file(source: Path, target: Path) -> None:
+    from PIL import Image
+
+    with Image.open(source) as image:
+        image.resize(short_side_size(*image.size), Image.Resampling.BILINEAR).save(target, quality=95)
+
+
+def opencv_file(source: Path, target: Path) -> None:
+    import cv2
+
+    cv2.setNumThreads(1)
+    image = cv2.imread(str(source), cv2.IMREAD_UNCHANGED)
+    assert image is not None
+    cv2.imwrite(
+        str(target), cv2.resize(image, short_side_size(*image.shape[1::-1]), interpolation=cv2.INTER_AREA)
+    )
+
+
+def imagenet_tensor(source: Path) -> Array:
+    libraries.torch_module()
+    from PIL import Image
+    from torchvision import transforms
+
+    steps = [transforms.Resize(256), transforms.CenterCrop(224), transforms.ToTensor()]
+    steps.append(transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]))
+    return np.asarray(transforms.Compose(steps)(Image.open(source).convert("RGB")))
+
+
+def convert_files(name: str, sources: list[Path], folder: Path) -> None:
+    if name == "torchvision":
+        with open(folder / "tensor.raw", "wb") as file:
+            for source in sources:
+                file.write(imagenet_tensor(source).data)
+        return
+    for source in sources:
+        (opencv_file if name == "opencv" else pillow_file)(source, folder / source.name)

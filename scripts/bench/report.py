@@ -1,0 +1,35 @@
+"""Markdown tables, on standard output and in the documentation."""
+
+import argparse
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+
+def common_arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--rounds", type=int, default=5, help="turns for each contender")
+    parser.add_argument("--only", default="", help="part of a title, to run only those rows")
+    parser.add_argument(
+        "--page", type=Path, help="a Markdown page whose tables with the same heading are replaced"
+    )
+    return parser
+
+
+def geometric_mean(values: Iterable[float]) -> float:
+    return float(np.exp(np.mean(np.log(list(values)))))
+
+
+def figure(value: float) -> str:
+    return f"{value:.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def publish(heading: Sequence[str], rows: Iterable[Sequence[str]], page: Path | None) -> None:
+    lines = [heading, ["---"] * len(heading), *rows]
+    table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    print(table, flush=True)
+    if page:
+        old_table = re.compile(rf"^\| {re.escape(heading[0])} \|.*\n(\|.*\n)*", re.MULTILINE)
+        page.write_text(old_table.sub(lambda _: table, page.read_text(), count=1))
