@@ -4,11 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "gpu.h"
+#include "jobs.h"
 
 struct cuda_device {
     struct device device;
     struct gpu gpu;
+    struct queue queue;
 };
 
 const struct gpu *gpu_of(const struct device *device) {
@@ -17,7 +18,7 @@ const struct gpu *gpu_of(const struct device *device) {
 
 static bool run_jobs(struct device *device, const struct resize_job *jobs, size_t count,
                      samepix_error *error) {
-    return fail(error, SAMEPIX_UNAVAILABLE, "this build has no CUDA kernels for resize");
+    return jobs_run(&((struct cuda_device *)device)->queue, jobs, count, error);
 }
 
 static bool wants_whole_image(const struct device *device, const struct chain *chain) {
@@ -25,8 +26,12 @@ static bool wants_whole_image(const struct device *device, const struct chain *c
 }
 
 static void close_device(struct device *device) {
-    gpu_close(&((struct cuda_device *)device)->gpu);
-    free(device);
+    struct cuda_device *cuda = (struct cuda_device *)device;
+    samepix_error ignored;
+    (void)gpu_attach(&cuda->gpu, &ignored);
+    queue_free(&cuda->queue);
+    gpu_close(&cuda->gpu);
+    free(cuda);
 }
 
 struct device *cuda_device_open(int index, size_t memory_budget, samepix_error *error) {
@@ -38,8 +43,11 @@ struct device *cuda_device_open(int index, size_t memory_budget, samepix_error *
     }
     cuda->device.functions = &functions;
     snprintf(cuda->device.name, sizeof cuda->device.name, "cuda:%d", index);
-    if (gpu_open(&cuda->gpu, index, memory_budget, error))
-        return &cuda->device;
-    close_device(&cuda->device);
-    return NULL;
+    if (!gpu_open(&cuda->gpu, index, memory_budget, error)) {
+        gpu_close(&cuda->gpu);
+        free(cuda);
+        return NULL;
+    }
+    queue_init(&cuda->queue, &cuda->gpu);
+    return &cuda->device;
 }

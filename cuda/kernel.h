@@ -17,22 +17,25 @@ enum { BLOCK_THREADS = 256, WARP_THREADS = 32 };
 
 #define DEVICE_INLINE static __device__ __forceinline__
 #define DEVICE_UNROLLED _Pragma("unroll")
-#define KERNEL_ENTRY extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)
+#define DEVICE_UNROLLED_TWICE _Pragma("unroll 2")
+/* Naming the blocks that share a multiprocessor keeps the compiler from spilling registers to fit more. */
+#define KERNEL_ENTRY(resident_blocks)                                                                        \
+    extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, resident_blocks)
 
 #define THREAD_KERNEL(name, type, body)                                                                      \
-    KERNEL_ENTRY name(const __grid_constant__ type arguments, const int64_t count) {                         \
+    KERNEL_ENTRY(2) name(const __grid_constant__ type arguments, const int64_t count) {                      \
         const int64_t index = (int64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x;                             \
         if (index < count)                                                                                   \
             body(&arguments, index);                                                                         \
     }
 
 #define BLOCK_KERNEL(name, type, body)                                                                       \
-    KERNEL_ENTRY name(const __grid_constant__ type arguments) {                                              \
+    KERNEL_ENTRY(3) name(const __grid_constant__ type arguments) {                                           \
         body(&arguments, blockIdx.x, threadIdx.x);                                                           \
     }
 
 #define TILE_KERNEL(name, type, shared_type, load, compute, store)                                           \
-    KERNEL_ENTRY name(const __grid_constant__ type arguments) {                                              \
+    KERNEL_ENTRY(4) name(const __grid_constant__ type arguments) {                                           \
         __shared__ shared_type shared;                                                                       \
         load(&arguments, blockIdx.x, threadIdx.x, &shared);                                                  \
         __syncthreads();                                                                                     \

@@ -14,6 +14,7 @@
 
 #define DEVICE_INLINE static inline
 #define DEVICE_UNROLLED
+#define DEVICE_UNROLLED_TWICE
 
 #define EMULATED_KERNEL(name, type, has_count, shared_bytes, phases, statement)                              \
     static void name##_thread(const struct emulated_thread *at) {                                            \

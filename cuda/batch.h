@@ -1,0 +1,52 @@
+/* A batch is a stream with one block of GPU memory and a pinned twin, all reused. It goes up in one copy and
+ * comes back in one:
+ *
+ *     | tables and sources | steps, block map | images between steps ... results |
+ *      <------------- upload --------------->                           <download>
+ */
+#ifndef CUDA_BATCH_H
+#define CUDA_BATCH_H
+
+#include "gpu.h"
+#include "route.h"
+
+/* An image, or a part of one. */
+struct piece {
+    const struct route *route;
+    const uint8_t *input;
+    size_t input_stride;
+    uint8_t *output;
+    size_t output_stride, plane_stride;
+
+    /* Set by the batch. */
+    size_t tables_at, source_at, result_at, current_at;
+    int steps_placed;
+    struct piece *next;
+};
+
+struct batch {
+    const struct gpu *gpu;
+    cu_function kernels[STEP_KERNEL_COUNT];
+    cu_stream stream;
+    uint8_t *memory, *pinned;
+    size_t capacity, promised, upload_end, download_start;
+    struct piece *pieces;
+    struct buffer launches;
+};
+
+/* Empties a batch, which starts as zeros with `gpu` set, and gives it at least `capacity` bytes. */
+bool batch_reset(struct batch *batch, size_t capacity, samepix_error *error);
+void batch_free(struct batch *batch);
+
+/* The routes' bytes must not take `promised` past `capacity`. */
+void batch_add(struct batch *batch, struct piece *pieces, size_t count);
+/* Copies between the caller's memory and the pinned block. Threads may copy different pieces at once. */
+void batch_copy_in(const struct batch *batch, const struct piece *pieces, size_t count);
+void batch_copy_out(const struct batch *batch, const struct piece *pieces, size_t count);
+
+/* Uploads, launches, downloads and waits. */
+bool batch_run(struct batch *batch, samepix_error *error);
+/* Queues the kernels of a batch that has run once more, for timing. */
+bool batch_launch(const struct batch *batch, samepix_error *error);
+
+#endif

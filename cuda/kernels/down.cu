@@ -1,0 +1,95 @@
+/* Vertical passes. They ignore channels: a thread takes a few neighbouring samples of a flat row with one
+ * load for each tap. The last thread of a row may work on its padding. */
+#include "kernel.h"
+
+#include "instructions.cuh"
+#include "kernels/rules.h"
+
+struct run_place {
+    const struct step *step;
+    int32_t y;
+    size_t sample;
+};
+
+DEVICE_INLINE struct run_place place_of(const struct launch *launch, uint32_t block, uint32_t thread,
+                                        uint32_t samples) {
+    struct run_place place;
+    place.step = step_of(launch, &block);
+    const uint32_t per_row = DIVIDE_UP((uint32_t)row_samples(place.step->stage.out), samples);
+    const uint32_t index = block * BLOCK_THREADS + thread;
+    place.y = (int32_t)(index / per_row);
+    place.sample = (size_t)(index % per_row) * samples;
+    return place;
+}
+
+DEVICE_INLINE void sum_digits(const struct run_place *place, int digit_count) {
+    const struct step *step = place->step;
+    const struct pass *pass = &step->stage.y;
+    const int32_t count = pass->axis.count[place->y], shift = pass->shift;
+    const size_t pitch = step->in_pitch;
+    const uint8_t *in = step->in + (size_t)pass->axis.first[place->y] * pitch + place->sample;
+    const struct wide *digits = step->digits + (size_t)place->y * (size_t)step->groups_per_output;
+    struct digit_sums sums[DOWN_DIGITS_SAMPLES] = {{{0}}};
+    for (int32_t tap = 0; tap < count; tap += 4) {
+        const struct wide weights = load_wide(&digits[tap / 4]);
+        uint32_t columns[2][4];
+        DEVICE_UNROLLED
+        for (int32_t row = 0; row < 4; row++) {
+            const struct word_pair loaded = load_pair(in + (size_t)MIN(tap + row, count - 1) * pitch);
+            columns[0][row] = loaded.words[0];
+            columns[1][row] = loaded.words[1];
+        }
+        DEVICE_UNROLLED
+        for (uint32_t sample = 0; sample < DOWN_DIGITS_SAMPLES; sample++)
+            add_four_taps(&sums[sample], every_nth_byte(columns[sample / 4], sample % 4, 4), weights,
+                          digit_count);
+    }
+    struct word_pair result = {{0}};
+    DEVICE_UNROLLED
+    for (uint32_t sample = 0; sample < DOWN_DIGITS_SAMPLES; sample++)
+        result.words[sample / 4] |= (uint32_t)round_fixed(digit_total(sums[sample]), shift) << sample % 4 * 8;
+    *(struct word_pair *)(step->out + (size_t)place->y * step->out_pitch + place->sample) = result;
+}
+
+DEVICE_INLINE void filter_digits(const struct launch *launch, uint32_t block, uint32_t thread) {
+    const struct run_place place = place_of(launch, block, thread, DOWN_DIGITS_SAMPLES);
+    if (place.y >= place.step->stage.out.height)
+        return;
+    if (place.step->digit_count == 2)
+        sum_digits(&place, 2);
+    else
+        sum_digits(&place, 3);
+}
+
+/* RULE_SUM of f32 samples. */
+DEVICE_INLINE void filter_sums(const struct launch *launch, uint32_t block, uint32_t thread) {
+    const struct run_place place = place_of(launch, block, thread, DOWN_SUMS_SAMPLES);
+    const struct step *step = place.step;
+    if (place.y >= step->stage.out.height)
+        return;
+    const struct pass *pass = pass_at(&step->stage, place.sample);
+    const struct taps taps =
+        strided_taps(&pass->axis, place.y, step->in + place.sample * sizeof(float), step->in_pitch);
+    const float *weights = AXIS_WEIGHTS(const float, &pass->axis, place.y);
+    const int32_t count = pass->axis.count[place.y], fused_from = first_fused_turn(pass, count);
+    const float empty = empty_sum_f32(pass), factor = pass->factor;
+    float sums[DOWN_SUMS_SAMPLES] = {empty, empty, empty, empty};
+    for (int32_t turn = 0; turn < count; turn++) {
+        const int32_t tap = tap_in_turn(pass->order, count, turn);
+        const struct wide loaded = load_wide(tap_address(&taps, tap));
+        DEVICE_UNROLLED
+        for (int sample = 0; sample < DOWN_SUMS_SAMPLES; sample++)
+            sums[sample] = multiply_add_f32(float_from_bits(loaded.words[sample]), weights[tap], sums[sample],
+                                            turn >= fused_from);
+    }
+    const samepix_type type = step->stage.out.type;
+    const enum rounding rounding = step->stage.rounding;
+    uint8_t *out = step->out + (size_t)place.y * step->out_pitch + place.sample * type_size(type);
+    DEVICE_UNROLLED
+    for (size_t sample = 0; sample < DOWN_SUMS_SAMPLES; sample++)
+        store_sample(type, out + sample * type_size(type), factor != 0 ? sums[sample] * factor : sums[sample],
+                     rounding);
+}
+
+BLOCK_KERNEL(down_digits, struct launch, filter_digits)
+BLOCK_KERNEL(down_sums, struct launch, filter_sums)
