@@ -8,14 +8,14 @@ struct planned_launch {
     uint32_t blocks;
 };
 
-static void free_memory(struct batch *batch) {
+static void free_memory(struct gpu_batch *batch) {
     gpu_free(batch->gpu, batch->memory);
     gpu_free_pinned(batch->gpu, batch->pinned);
     batch->memory = batch->pinned = NULL;
     batch->capacity = 0;
 }
 
-static bool start(struct batch *batch, samepix_error *error) {
+static bool start(struct gpu_batch *batch, samepix_error *error) {
 #define KERNEL_NAME(name) #name,
     static const char *const names[] = {STEP_KERNELS(KERNEL_NAME)};
     for (int kernel = 0; kernel < STEP_KERNEL_COUNT; kernel++) {
@@ -27,7 +27,7 @@ static bool start(struct batch *batch, samepix_error *error) {
     return batch->stream;
 }
 
-bool batch_reset(struct batch *batch, size_t capacity, samepix_error *error) {
+bool gpu_batch_reset(struct gpu_batch *batch, size_t capacity, samepix_error *error) {
     if (!batch->stream && !start(batch, error))
         return false;
     if (batch->capacity < capacity) {
@@ -45,7 +45,7 @@ bool batch_reset(struct batch *batch, size_t capacity, samepix_error *error) {
     return true;
 }
 
-void batch_free(struct batch *batch) {
+void gpu_batch_free(struct gpu_batch *batch) {
     free_memory(batch);
     gpu_destroy_stream(batch->gpu, batch->stream);
     buffer_free(&batch->launches);
@@ -61,7 +61,7 @@ static bool shares_tables(const struct piece *pieces, size_t index) {
     return index && pieces[index].route == pieces[index - 1].route;
 }
 
-void batch_add(struct batch *batch, struct piece *pieces, size_t count) {
+void gpu_batch_add(struct gpu_batch *batch, struct piece *pieces, size_t count) {
     for (size_t index = 0; index < count; index++) {
         struct piece *piece = &pieces[index];
         const struct route *route = piece->route;
@@ -87,7 +87,7 @@ static void copy_rows(uint8_t *target, size_t target_stride, const uint8_t *sour
         memcpy(target + row * target_stride, source + row * source_stride, layout.row_bytes);
 }
 
-void batch_copy_in(const struct batch *batch, const struct piece *pieces, size_t count) {
+void gpu_batch_copy_in(const struct gpu_batch *batch, const struct piece *pieces, size_t count) {
     for (size_t index = 0; index < count; index++) {
         const struct piece *piece = &pieces[index];
         const struct route *route = piece->route;
@@ -98,7 +98,7 @@ void batch_copy_in(const struct batch *batch, const struct piece *pieces, size_t
     }
 }
 
-void batch_copy_out(const struct batch *batch, const struct piece *pieces, size_t count) {
+void gpu_batch_copy_out(const struct gpu_batch *batch, const struct piece *pieces, size_t count) {
     for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
         const struct layout layout = piece->route->result;
         for (size_t plane = 0; plane < layout.planes; plane++)
@@ -108,13 +108,13 @@ void batch_copy_out(const struct batch *batch, const struct piece *pieces, size_
     }
 }
 
-static void fence_after(const struct batch *batch, size_t offset, size_t bytes) {
+static void fence_after(const struct gpu_batch *batch, size_t offset, size_t bytes) {
     if (batch->gpu->driver.fence)
         batch->gpu->driver.fence(batch->stream, batch->memory + offset + bytes, slot_bytes(bytes) - bytes);
 }
 
 /* The next step of the piece with the most left to do, so that the others can join in as it passes. */
-static const struct route_step *most_urgent_step(const struct batch *batch) {
+static const struct route_step *most_urgent_step(const struct gpu_batch *batch) {
     const struct route_step *step = NULL;
     int most = 0;
     for (const struct piece *piece = batch->pieces; piece; piece = piece->next) {
@@ -126,7 +126,7 @@ static const struct route_step *most_urgent_step(const struct batch *batch) {
     return step;
 }
 
-static void place_step(const struct batch *batch, struct piece *piece, struct step *step,
+static void place_step(const struct gpu_batch *batch, struct piece *piece, struct step *step,
                        size_t *scratch_end) {
     const struct route *route = piece->route;
     route_place_step(&route->steps[piece->steps_placed++], batch->memory + piece->tables_at, step);
@@ -139,7 +139,7 @@ static void place_step(const struct batch *batch, struct piece *piece, struct st
 }
 
 /* Writes the steps and the block map, and lists the launches. */
-static bool plan_launches(struct batch *batch, samepix_error *error) {
+static bool plan_launches(struct gpu_batch *batch, samepix_error *error) {
     size_t step_count = 0, block_count = 0;
     for (const struct piece *piece = batch->pieces; piece; piece = piece->next) {
         step_count += (size_t)piece->route->length;
@@ -180,7 +180,7 @@ static bool plan_launches(struct batch *batch, samepix_error *error) {
     return true;
 }
 
-bool batch_launch(const struct batch *batch, samepix_error *error) {
+bool gpu_batch_launch(const struct gpu_batch *batch, samepix_error *error) {
     struct planned_launch *launches = (struct planned_launch *)batch->launches.data;
     for (size_t index = 0; index < batch->launches.size / sizeof *launches; index++) {
         void *parameters[] = {&launches[index].arguments};
@@ -191,13 +191,13 @@ bool batch_launch(const struct batch *batch, samepix_error *error) {
     return true;
 }
 
-bool batch_run(struct batch *batch, samepix_error *error) {
+bool gpu_batch_run(struct gpu_batch *batch, samepix_error *error) {
     const struct gpu *gpu = batch->gpu;
     const size_t results = batch->download_start;
     const bool queued =
         plan_launches(batch, error) &&
         gpu_upload(gpu, batch->stream, batch->memory, batch->pinned, batch->upload_end, error) &&
-        batch_launch(batch, error) &&
+        gpu_batch_launch(batch, error) &&
         gpu_download(gpu, batch->stream, batch->pinned + results, batch->memory + results,
                      batch->capacity - results, error);
     /* After a failure too, since what was queued still uses the memory. */

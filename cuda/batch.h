@@ -24,7 +24,7 @@ struct piece {
     struct piece *next;
 };
 
-struct batch {
+struct gpu_batch {
     const struct gpu *gpu;
     cu_function kernels[STEP_KERNEL_COUNT];
     cu_stream stream;
@@ -35,18 +35,18 @@ struct batch {
 };
 
 /* Empties a batch, which starts as zeros with `gpu` set, and gives it at least `capacity` bytes. */
-bool batch_reset(struct batch *batch, size_t capacity, samepix_error *error);
-void batch_free(struct batch *batch);
+bool gpu_batch_reset(struct gpu_batch *batch, size_t capacity, samepix_error *error);
+void gpu_batch_free(struct gpu_batch *batch);
 
 /* The routes' bytes must not take `promised` past `capacity`. */
-void batch_add(struct batch *batch, struct piece *pieces, size_t count);
+void gpu_batch_add(struct gpu_batch *batch, struct piece *pieces, size_t count);
 /* Copies between the caller's memory and the pinned block. Threads may copy different pieces at once. */
-void batch_copy_in(const struct batch *batch, const struct piece *pieces, size_t count);
-void batch_copy_out(const struct batch *batch, const struct piece *pieces, size_t count);
+void gpu_batch_copy_in(const struct gpu_batch *batch, const struct piece *pieces, size_t count);
+void gpu_batch_copy_out(const struct gpu_batch *batch, const struct piece *pieces, size_t count);
 
 /* Uploads, launches, downloads and waits. */
-bool batch_run(struct batch *batch, samepix_error *error);
+bool gpu_batch_run(struct gpu_batch *batch, samepix_error *error);
 /* Queues the kernels of a batch that has run once more, for timing. */
-bool batch_launch(const struct batch *batch, samepix_error *error);
+bool gpu_batch_launch(const struct gpu_batch *batch, samepix_error *error);
 
 #endif

@@ -9,7 +9,7 @@
 struct cuda_device {
     struct device device;
     struct gpu gpu;
-    struct queue queue;
+    struct gpu_queue queue;
 };
 
 const struct gpu *gpu_of(const struct device *device) {
@@ -18,7 +18,7 @@ const struct gpu *gpu_of(const struct device *device) {
 
 static bool run_jobs(struct device *device, const struct resize_job *jobs, size_t count,
                      samepix_error *error) {
-    return jobs_run(&((struct cuda_device *)device)->queue, jobs, count, error);
+    return gpu_jobs_run(&((struct cuda_device *)device)->queue, jobs, count, error);
 }
 
 static bool wants_whole_image(const struct device *device, const struct chain *chain) {
@@ -29,7 +29,7 @@ static void close_device(struct device *device) {
     struct cuda_device *cuda = (struct cuda_device *)device;
     samepix_error ignored;
     (void)gpu_attach(&cuda->gpu, &ignored);
-    queue_free(&cuda->queue);
+    gpu_queue_free(&cuda->queue);
     gpu_close(&cuda->gpu);
     free(cuda);
 }
@@ -48,6 +48,6 @@ struct device *cuda_device_open(int index, size_t memory_budget, samepix_error *
         free(cuda);
         return NULL;
     }
-    queue_init(&cuda->queue, &cuda->gpu);
+    gpu_queue_init(&cuda->queue, &cuda->gpu);
     return &cuda->device;
 }

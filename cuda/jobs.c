@@ -24,7 +24,7 @@ struct parcel {
 };
 
 struct work {
-    struct queue *queue;
+    struct gpu_queue *queue;
     struct route *routes;
     struct buffer pieces, parcels;
     atomic_bool failed;
@@ -63,7 +63,7 @@ static void run_parcel(void *context, int64_t index, int thread) {
     const struct parcel *parcel = (const struct parcel *)work->parcels.data + index;
     struct piece *pieces = (struct piece *)work->pieces.data + parcel->first;
     samepix_error error;
-    if (!work->failed && !queue_run(work->queue, pieces, parcel->count, parcel->bytes, &error) &&
+    if (!work->failed && !gpu_queue_run(work->queue, pieces, parcel->count, parcel->bytes, &error) &&
         !atomic_exchange(&work->failed, true))
         *work->error = error;
 }
@@ -152,7 +152,8 @@ static bool add_section(struct work *work, const struct section *section, struct
     return add_section(work, &best.halves[0], in, out) && add_section(work, &best.halves[1], in, out);
 }
 
-bool jobs_run(struct queue *queue, const struct resize_job *jobs, size_t count, samepix_error *error) {
+bool gpu_jobs_run(struct gpu_queue *queue, const struct resize_job *jobs, size_t count,
+                  samepix_error *error) {
     struct work work = {.queue = queue, .error = error};
     const struct route *shared = NULL; /* of the job before, if that went whole */
     bool done = true;

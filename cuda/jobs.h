@@ -5,6 +5,6 @@
 #include "resize/device.h"
 
 /* Cuts jobs into pieces that fit the queue's batches, and runs them. */
-bool jobs_run(struct queue *queue, const struct resize_job *jobs, size_t count, samepix_error *error);
+bool gpu_jobs_run(struct gpu_queue *queue, const struct resize_job *jobs, size_t count, samepix_error *error);
 
 #endif

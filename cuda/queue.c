@@ -8,27 +8,27 @@
 /* One batch can upload while another computes and downloads. */
 enum { BUSY_LANES = 2 };
 
-void queue_init(struct queue *queue, const struct gpu *gpu) {
+void gpu_queue_init(struct gpu_queue *queue, const struct gpu *gpu) {
     const size_t lanes = CLAMP(gpu->memory_budget / USUAL_BATCH_BYTES, BUSY_LANES, MAX_LANES);
     const size_t share = MIN(gpu->memory_budget / lanes / SLOT_ALIGNMENT * SLOT_ALIGNMENT, MOST_BATCH_BYTES);
-    *queue = (struct queue){gpu,
-                            MIN(share, USUAL_BATCH_BYTES),
-                            share,
-                            PTHREAD_MUTEX_INITIALIZER,
-                            PTHREAD_COND_INITIALIZER,
-                            .lane_count = (int)lanes};
+    *queue = (struct gpu_queue){gpu,
+                                MIN(share, USUAL_BATCH_BYTES),
+                                share,
+                                PTHREAD_MUTEX_INITIALIZER,
+                                PTHREAD_COND_INITIALIZER,
+                                .lane_count = (int)lanes};
     for (int index = 0; index < queue->lane_count; index++)
         queue->lanes[index].batch.gpu = gpu;
 }
 
-void queue_free(struct queue *queue) {
+void gpu_queue_free(struct gpu_queue *queue) {
     for (int index = 0; index < queue->lane_count; index++)
-        batch_free(&queue->lanes[index].batch);
+        gpu_batch_free(&queue->lanes[index].batch);
     pthread_cond_destroy(&queue->changed);
     pthread_mutex_destroy(&queue->lock);
 }
 
-static struct lane *free_lane(struct queue *queue) {
+static struct lane *free_lane(struct gpu_queue *queue) {
     for (int index = 0; index < queue->lane_count; index++)
         if (queue->lanes[index].state == LANE_FREE)
             return &queue->lanes[index];
@@ -36,7 +36,7 @@ static struct lane *free_lane(struct queue *queue) {
 }
 
 /* The functions from here on hold the lock when they are called and when they return. */
-static struct lane *find_room(struct queue *queue, size_t bytes, samepix_error *error) {
+static struct lane *find_room(struct gpu_queue *queue, size_t bytes, samepix_error *error) {
     for (;;) {
         if (queue->open && queue->open->batch.promised + bytes <= queue->usual_bytes)
             return queue->open;
@@ -47,7 +47,7 @@ static struct lane *find_room(struct queue *queue, size_t bytes, samepix_error *
         struct lane *lane = free_lane(queue);
         if (lane) {
             const size_t capacity = MIN(ROUND_UP(bytes, queue->usual_bytes), queue->most_bytes);
-            if (!batch_reset(&lane->batch, capacity, error))
+            if (!gpu_batch_reset(&lane->batch, capacity, error))
                 return NULL;
             lane->state = LANE_GATHERING;
             return queue->open = lane;
@@ -56,20 +56,20 @@ static struct lane *find_room(struct queue *queue, size_t bytes, samepix_error *
     }
 }
 
-static void run_lane(struct queue *queue, struct lane *lane) {
+static void run_lane(struct gpu_queue *queue, struct lane *lane) {
     if (queue->open == lane)
         queue->open = NULL;
     lane->state = LANE_RUNNING;
     queue->running++;
     pthread_mutex_unlock(&queue->lock);
-    lane->succeeded = batch_run(&lane->batch, &lane->error);
+    lane->succeeded = gpu_batch_run(&lane->batch, &lane->error);
     pthread_mutex_lock(&queue->lock);
     queue->running--;
     lane->state = LANE_DONE;
     pthread_cond_broadcast(&queue->changed);
 }
 
-static void await_lane(struct queue *queue, struct lane *lane) {
+static void await_lane(struct gpu_queue *queue, struct lane *lane) {
     while (lane->state != LANE_DONE) {
         if (lane->state == LANE_GATHERING && !lane->copying_in &&
             (lane != queue->open || queue->running < BUSY_LANES))
@@ -79,13 +79,13 @@ static void await_lane(struct queue *queue, struct lane *lane) {
     }
 }
 
-static bool ride(struct queue *queue, struct lane *lane, struct piece *pieces, size_t count,
+static bool ride(struct gpu_queue *queue, struct lane *lane, struct piece *pieces, size_t count,
                  samepix_error *error) {
-    batch_add(&lane->batch, pieces, count);
+    gpu_batch_add(&lane->batch, pieces, count);
     lane->callers++;
     lane->copying_in++;
     pthread_mutex_unlock(&queue->lock);
-    batch_copy_in(&lane->batch, pieces, count);
+    gpu_batch_copy_in(&lane->batch, pieces, count);
     pthread_mutex_lock(&queue->lock);
     lane->copying_in--;
     await_lane(queue, lane);
@@ -93,7 +93,7 @@ static bool ride(struct queue *queue, struct lane *lane, struct piece *pieces, s
     const bool succeeded = lane->succeeded;
     pthread_mutex_unlock(&queue->lock);
     if (succeeded)
-        batch_copy_out(&lane->batch, pieces, count);
+        gpu_batch_copy_out(&lane->batch, pieces, count);
     else
         *error = lane->error;
     pthread_mutex_lock(&queue->lock);
@@ -104,7 +104,8 @@ static bool ride(struct queue *queue, struct lane *lane, struct piece *pieces, s
     return succeeded;
 }
 
-bool queue_run(struct queue *queue, struct piece *pieces, size_t count, size_t bytes, samepix_error *error) {
+bool gpu_queue_run(struct gpu_queue *queue, struct piece *pieces, size_t count, size_t bytes,
+                   samepix_error *error) {
     if (!gpu_attach(queue->gpu, error))
         return false;
     pthread_mutex_lock(&queue->lock);

@@ -11,14 +11,14 @@
 enum { MAX_LANES = 8 };
 
 struct lane {
-    struct batch batch;
+    struct gpu_batch batch;
     enum { LANE_FREE, LANE_GATHERING, LANE_RUNNING, LANE_DONE } state;
     int callers, copying_in;
     bool succeeded;
     samepix_error error;
 };
 
-struct queue {
+struct gpu_queue {
     const struct gpu *gpu;
     size_t usual_bytes, most_bytes; /* of a batch */
     pthread_mutex_t lock;
@@ -27,9 +27,10 @@ struct queue {
     int lane_count, running;
 };
 
-void queue_init(struct queue *queue, const struct gpu *gpu);
-void queue_free(struct queue *queue);
+void gpu_queue_init(struct gpu_queue *queue, const struct gpu *gpu);
+void gpu_queue_free(struct gpu_queue *queue);
 /* Returns when the pieces are done. Their routes add up to `bytes`, which is at most `most_bytes`. */
-bool queue_run(struct queue *queue, struct piece *pieces, size_t count, size_t bytes, samepix_error *error);
+bool gpu_queue_run(struct gpu_queue *queue, struct piece *pieces, size_t count, size_t bytes,
+                   samepix_error *error);
 
 #endif

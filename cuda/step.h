@@ -10,8 +10,7 @@
 /* The general kernels, which between them run any stage, and then the fast ones. */
 #define STEP_KERNELS(X)                                                                                      \
     X(copy_samples)                                                                                          \
-    X(any_pointwise) X(any_across) X(any_window) X(across_digits) X(across_reals) X(down_digits)             \
-        X(down_sums)
+    X(any_pointwise) X(any_across) X(any_window) X(across_digits) X(across_reals) X(down_digits) X(down_sums)
 
 #define STEP_KERNEL_ID(name) KERNEL_##name,
 enum step_kernel { STEP_KERNELS(STEP_KERNEL_ID) STEP_KERNEL_COUNT };

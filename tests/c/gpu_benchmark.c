@@ -10,7 +10,7 @@ enum { ROUNDS = 5, REPEATS = 10 };
 struct bench {
     struct device *device;
     const struct gpu *gpu;
-    struct batch batch;
+    struct gpu_batch batch;
     struct resize_job *jobs;
     size_t count, copy_bytes;
     int rounds, repeats;
@@ -25,7 +25,7 @@ static void require(bool condition, const struct bench *bench) {
 }
 
 static bool launch_kernels(struct bench *bench) {
-    return batch_launch(&bench->batch, &bench->error);
+    return gpu_batch_launch(&bench->batch, &bench->error);
 }
 
 static bool run_whole_jobs(struct bench *bench) {
@@ -33,13 +33,13 @@ static bool run_whole_jobs(struct bench *bench) {
 }
 
 static bool copy_on_gpu(struct bench *bench) {
-    const struct batch *batch = &bench->batch;
+    const struct gpu_batch *batch = &bench->batch;
     return gpu_copy(bench->gpu, batch->stream, batch->memory + bench->copy_bytes, batch->memory,
                     bench->copy_bytes, &bench->error);
 }
 
 static bool upload_pinned(struct bench *bench) {
-    const struct batch *batch = &bench->batch;
+    const struct gpu_batch *batch = &bench->batch;
     return gpu_upload(bench->gpu, batch->stream, batch->memory, batch->pinned, bench->copy_bytes,
                       &bench->error);
 }
@@ -73,16 +73,17 @@ static void load_batch(struct bench *bench) {
     const struct section whole = {chain, 0, chain->length, {0, 0, chain->output.width, chain->output.height}};
     struct route *route = route_build(&whole, &bench->error);
     struct piece *pieces = calloc(bench->count, sizeof *pieces);
-    require(route && pieces && batch_reset(&bench->batch, bench->count * route->bytes, &bench->error), bench);
+    require(route && pieces && gpu_batch_reset(&bench->batch, bench->count * route->bytes, &bench->error),
+            bench);
     for (size_t index = 0; index < bench->count; index++) {
         const struct resize_job *job = &bench->jobs[index];
         pieces[index] =
             (struct piece){route, job->input, job->input_stride, job->output, row_bytes(chain->output)};
     }
-    batch_add(&bench->batch, pieces, bench->count);
-    batch_copy_in(&bench->batch, pieces, bench->count);
-    require(batch_run(&bench->batch, &bench->error), bench);
-    batch_copy_out(&bench->batch, pieces, bench->count);
+    gpu_batch_add(&bench->batch, pieces, bench->count);
+    gpu_batch_copy_in(&bench->batch, pieces, bench->count);
+    require(gpu_batch_run(&bench->batch, &bench->error), bench);
+    gpu_batch_copy_out(&bench->batch, pieces, bench->count);
     free(pieces);
     route_free(route);
 }
@@ -138,7 +139,7 @@ int main(int argc, char **argv) {
     bench.copy_bytes = MIN(bench.batch.capacity / 2, (size_t)1 << 30);
     report(&bench, "copy", "device", copy_on_gpu, bench.repeats, 2 * bench.copy_bytes);
     report(&bench, "copy", "upload", upload_pinned, 1, bench.copy_bytes);
-    batch_free(&bench.batch);
+    gpu_batch_free(&bench.batch);
     device_close(bench.device);
     free(bench.jobs);
     return 0;
