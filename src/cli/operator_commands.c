@@ -1,3 +1,4 @@
-#include "cli/command.h"
+#include "cli/operator.h"
 
-const struct command *const operator_commands[] = {NULL};
+const struct command *const operator_commands[] = {&grad_command, &roi_align_command, &conv_transpose_command,
+                                                   NULL};

@@ -1,0 +1,167 @@
+#include "cli/operator.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "formats/npy.h"
+#include "formats/output_file.h"
+
+#define AT(field) offsetof(struct operator_run, field)
+
+// clang-format off
+const struct option_group result_options = {"Output", (const struct option_spec[]){
+    {"output", 'o', "PATH", "a file, or - for standard output", OPTION_TEXT, AT(output)},
+    {"format", 'f', "FORMAT", "default: the extension's, else npy", OPTION_CHOICE, AT(format),
+     (const struct name[]){{"npy", FORMAT_NPY}, {"raw", FORMAT_RAW}, {"txt", FORMAT_TXT}, {NULL, 0}}},
+    {"dtype", 0, "TYPE", "cast the result", OPTION_CHOICE, AT(dtype), type_names},
+    {"max-elements", 0, "N", "the largest result (2^30)", OPTION_INT64, AT(max_elements), .low = 1,
+     .high = INT64_C(1) << 40},
+    {0},
+}};
+
+const struct option_group work_options = {"Computing", (const struct option_spec[]){
+    {"max-work", 0, "N", "the most samples or multiplications", OPTION_INT64, AT(max_work), .low = 1,
+     .high = INT64_MAX},
+    {"isa", 0, "LEVEL", "the CPU level; never changes a byte", OPTION_CHOICE, AT(isa), isa_names},
+    {0},
+}};
+// clang-format on
+
+static bool is_standard(const char *path) {
+    return !strcmp(path, "-");
+}
+
+bool parse_whole_size(void *field, const char *text, samepix_error *error) {
+    return parse_extent(text, false, field, error);
+}
+
+void operator_init(struct operator_run *run) {
+    *run = (struct operator_run){.output = "-"};
+    running_init(&run->running);
+}
+
+bool operator_blame(struct operator_run *run, const char *path) {
+    run->culprit = !path || !is_standard(path) ? path
+                   : path == run->output       ? "standard output"
+                                               : "standard input";
+    return true;
+}
+
+static bool check_inputs(struct operator_run *run, const char *const inputs[3]) {
+    struct stat input, output;
+    const bool exists =
+        !(is_standard(run->output) ? fstat(STDOUT_FILENO, &output) : stat(run->output, &output)) &&
+        S_ISREG(output.st_mode);
+    int piped = 0;
+    for (int index = 0; index < 3; index++) {
+        const char *path = inputs[index];
+        piped += path && is_standard(path);
+        if (path && exists && !(is_standard(path) ? fstat(STDIN_FILENO, &input) : stat(path, &input)) &&
+            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return operator_blame(run, run->output) &&
+                   fail(&run->error, SAMEPIX_BAD_REQUEST, "the output is an input; choose another name");
+    }
+    return piped < 2 || fail(&run->error, SAMEPIX_BAD_REQUEST, "only one file can come from standard input");
+}
+
+bool operator_start(struct operator_run *run, struct operands operands, const char *const other_inputs[2]) {
+    if (operands.count > 1 || (!operands.count && isatty(STDIN_FILENO)))
+        return fail(&run->error, SAMEPIX_BAD_REQUEST, "give one input, and name the output with -o");
+    run->input = operands.count ? operands.at[0] : "-";
+    if (!check_inputs(run, (const char *[]){run->input, other_inputs[0], other_inputs[1]}) ||
+        !isa_resolve(&run->isa, &run->error))
+        return false;
+    run->runner = (struct op_runner){run->running.on_cuda ? op_run_on_cuda : op_run_on_cpu, run->isa,
+                                     run->running.threads, running_open_device(&run->running, &run->error)};
+    return run->runner.device;
+}
+
+int operator_finish(struct operator_run *run, bool done) {
+    device_close(run->runner.device);
+    if (!done)
+        return report_error(run->culprit, &run->error);
+    running_print_timings(&run->running, &run->timings, run->isa);
+    return EXIT_DONE;
+}
+
+bool operand_open(struct operator_run *run, struct operand *operand, const char *path) {
+    return operator_blame(run, path) && source_open(&operand->source, path, &run->error);
+}
+
+bool operand_read(struct operator_run *run, struct operand *operand) {
+    const double start = clock_ms();
+    struct tensor *tensor = &operand->tensor;
+    struct npy_header header;
+    if (!npy_read_header(&operand->source, &header, &run->error) ||
+        !npy_read_data(&operand->source, &header, &operand->storage, tensor, &run->error))
+        return false;
+    /* NumPy aligns the data, but other writers may not. */
+    if ((uintptr_t)tensor->data % type_size(tensor->type)) {
+        if (!buffer_append(&operand->storage, tensor->data, header.data_bytes, &run->error))
+            return false;
+        tensor->data = operand->storage.data;
+    }
+    run->timings.decode_ms += clock_ms() - start;
+    return true;
+}
+
+bool operand_load(struct operator_run *run, struct operand *operand, const char *path) {
+    return operand_open(run, operand, path) && operand_read(run, operand);
+}
+
+void operand_free(struct operand *operand) {
+    source_free(&operand->source);
+    buffer_free(&operand->storage);
+}
+
+bool operator_expect_tensor(struct operator_run *run) {
+    run->format = run->format ? run->format : format_of_path(run->output);
+    run->format = run->format ? run->format : FORMAT_NPY;
+    operator_blame(run, is_standard(run->output) ? NULL : run->output);
+    if (run->format != FORMAT_NPY && run->format != FORMAT_RAW && run->format != FORMAT_TXT)
+        return fail(&run->error, SAMEPIX_BAD_REQUEST, "the result is a tensor; write .npy, raw or txt");
+    if (run->format == FORMAT_NPY && run->dtype == SAMEPIX_BF16)
+        return fail(&run->error, SAMEPIX_BAD_REQUEST, "NumPy has no bf16; write raw instead");
+    return !is_standard(run->output) || run->format == FORMAT_TXT || !isatty(STDOUT_FILENO) ||
+           fail(&run->error, SAMEPIX_BAD_REQUEST,
+                "binary data is not written to a terminal; give -o FILE, a pipe, or --format txt");
+}
+
+bool operator_allocate(struct operator_run *run, struct tensor *result) {
+    result->type = run->dtype ? run->dtype : result->type;
+    return check_elements(result, run->max_elements, "the result", &run->error) &&
+           tensor_allocate(result, &run->error);
+}
+
+static bool encode(const struct tensor *tensor, int32_t channels, enum format format, struct buffer *output,
+                   samepix_error *error) {
+    const size_t count = tensor_count(tensor);
+    if (format != FORMAT_TXT)
+        return (format == FORMAT_RAW || npy_write_header(tensor, output, error)) &&
+               (!count || buffer_append(output, tensor->data, count * type_size(tensor->type), error));
+    const int64_t *sides = tensor->dims + tensor->rank - (channels ? 3 : 2);
+    if (MAX(sides[0], sides[1]) > INT32_MAX)
+        return fail(error, SAMEPIX_TOO_LARGE, "the result is too large for text");
+    struct image image = {
+        .picture.shape = {(int32_t)sides[1], (int32_t)sides[0], MAX(channels, 1), tensor->type},
+        .pixels = tensor->data};
+    image.count = count ? (int64_t)count / (sides[0] * sides[1] * MAX(channels, 1)) : 0;
+    return text_encode(&image, output, error);
+}
+
+bool operator_write(struct operator_run *run, const struct tensor *result, int32_t channels,
+                    double start_ms) {
+    const double computed_ms = clock_ms();
+    struct buffer encoded = {0};
+    operator_blame(run, run->output);
+    bool done = encode(result, channels, run->format, &encoded, &run->error);
+    run->timings.resize_ms += computed_ms - start_ms;
+    run->timings.encode_ms += clock_ms() - computed_ms;
+    done = done && write_whole_file(run->output, encoded.data, encoded.size, &run->error);
+    buffer_free(&encoded);
+    if (done && run->running.verbose)
+        report(run->culprit, "wrote %s of %s", shape_text(result).text,
+               name_of(type_names, (int)result->type));
+    return done;
+}

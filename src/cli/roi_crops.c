@@ -1,0 +1,172 @@
+#include "cli/roi_crops.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "formats/output_file.h"
+#include "ops/roi_align.h"
+
+/* Boxes are cut in rounds, so that memory does not grow with their number. */
+enum { ROUND_ELEMENTS = 1 << 24, ROUND_BOXES = 1024 };
+
+struct encoder {
+    struct pipeline pipeline;
+    struct buffer pixels;
+};
+
+struct crop {
+    struct buffer file;
+    samepix_error error;
+};
+
+struct cutting {
+    struct operator_run *run;
+    const struct crop_request *request;
+    struct recipe recipe;
+    struct tensor planes; /* of one round */
+    struct crop *crops;
+    struct encoder *encoders;
+};
+
+/* Leaves the name in `run->culprit`. */
+static bool name_crop(struct operator_run *run, const struct crop_request *request, int64_t number) {
+    static char path[PATH_MAX];
+    if (!request->to_folder)
+        return operator_blame(run, run->output);
+    const char *slash = strrchr(run->input, '/'), *folder = run->output;
+    const char *stem = !strcmp(run->input, "-") ? "crop"
+                       : slash                  ? slash + 1
+                                                : run->input,
+               *dot = strrchr(stem, '.');
+    const int digits = MAX(snprintf(NULL, 0, "%" PRId64, request->boxes->dims[0] - 1), 4);
+    const int length = snprintf(path, sizeof path, "%s%s%.*s-%0*" PRId64 ".%s", folder,
+                                folder[strlen(folder) - 1] == '/' ? "" : "/",
+                                (int)(dot && dot > stem ? (size_t)(dot - stem) : strlen(stem)), stem, digits,
+                                number, run->format == FORMAT_PNG ? "png" : "jpg");
+    run->culprit = path;
+    return length < PATH_MAX || fail(&run->error, SAMEPIX_IO_ERROR, "the name is too long");
+}
+
+static bool make_folders(char *path, samepix_error *error) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        const bool made = !mkdir(path, 0777) || errno == EEXIST;
+        *slash = '/';
+        if (!made)
+            return fail_errno(error, "cannot create its folder");
+    }
+    return true;
+}
+
+static bool prepare_folder(struct operator_run *run, const struct crop_request *request) {
+    struct stat status;
+    for (int64_t number = 0; number < request->boxes->dims[0]; number++) {
+        if (!name_crop(run, request, number))
+            return false;
+        if (!request->overwrite && !lstat(run->culprit, &status))
+            return fail(&run->error, SAMEPIX_IO_ERROR,
+                        "it exists already; add --overwrite, or choose another folder");
+    }
+    char path[PATH_MAX];
+    return name_crop(run, request, 0) && snprintf(path, sizeof path, "%s", run->culprit) > 0 &&
+           make_folders(path, &run->error);
+}
+
+static void encode_crop(void *context, int64_t index, int thread) {
+    const struct cutting *cutting = context;
+    struct encoder *encoder = &cutting->encoders[thread];
+    struct crop *crop = &cutting->crops[index];
+    struct image image = {*cutting->request->picture, .count = 1, .rank = 3};
+    image.picture.shape.width = cutting->request->spec->width;
+    image.picture.shape.height = cutting->request->spec->height;
+    image.picture.orientation = 0;
+    const size_t bytes = image_bytes(image.picture.shape);
+    struct tensor planes = cutting->planes;
+    planes.dims[0] = 1;
+    planes.data = (uint8_t *)planes.data + (size_t)index * bytes;
+    if (!buffer_reserve(&encoder->pixels, bytes, &crop->error))
+        return;
+    tensor_transpose(&planes, (const int[]){0, 2, 3, 1}, encoder->pixels.data);
+    image.pixels = encoder->pixels.data;
+    struct result result;
+    crop->file.size = 0;
+    if (pipeline_run_image(&encoder->pipeline, &image, cutting->run->format, &result, &crop->error) &&
+        pipeline_encode(&encoder->pipeline, &result, &crop->file, &crop->error))
+        crop->error.status = SAMEPIX_OK;
+}
+
+static bool cut_round(struct cutting *cutting, int64_t first, int64_t count) {
+    struct operator_run *run = cutting->run;
+    const struct crop_request *request = cutting->request;
+    struct tensor boxes = *request->boxes;
+    boxes.data = (double *)boxes.data + first * boxes.dims[1];
+    boxes.dims[0] = cutting->planes.dims[0] = count;
+    const double start = clock_ms();
+    operator_blame(run, run->input);
+    if (!roi_align(request->spec, request->input, request->interleaved, &boxes, &cutting->planes,
+                   &run->runner, &run->error))
+        return false;
+    const double cut = clock_ms();
+    parallel_for(run->runner.threads, count, encode_crop, cutting);
+    run->timings.resize_ms += cut - start;
+    run->timings.encode_ms += clock_ms() - cut;
+    for (int64_t index = 0; index < count; index++) {
+        const struct crop *crop = &cutting->crops[index];
+        if (!name_crop(run, request, first + index))
+            return false;
+        run->error = crop->error;
+        if (crop->error.status || !write_whole_file(request->to_folder ? run->culprit : run->output,
+                                                    crop->file.data, crop->file.size, &run->error))
+            return false;
+        if (run->running.verbose)
+            report(run->culprit, "box %" PRId64, first + index);
+    }
+    return true;
+}
+
+bool write_crops(struct operator_run *run, const struct crop_request *request) {
+    const samepix_roi_spec *spec = request->spec;
+    const int64_t count = request->boxes->dims[0], channels = request->input->dims[1];
+    const int64_t round = CLAMP(ROUND_ELEMENTS / (channels * spec->width * spec->height), 1, ROUND_BOXES);
+    if (!request->to_folder && count != 1)
+        return fail(&run->error, SAMEPIX_BAD_REQUEST,
+                    "%" PRId64 " boxes do not fit in one picture; name a folder, as in -o crops/", count);
+    struct cutting cutting = {
+        run, request,
+        .planes = {request->input->type, 4, {MIN(round, count), channels, spec->height, spec->width}}};
+    recipe_init(&cutting.recipe);
+    cutting.recipe.encode = request->recipe->encode;
+    cutting.recipe.decode = request->recipe->decode;
+    cutting.recipe.decode.layout = LAYOUT_DEFAULT;
+    cutting.recipe.dtype = run->dtype;
+    cutting.crops = calloc((size_t)round, sizeof *cutting.crops);
+    cutting.encoders = calloc((size_t)run->runner.threads, sizeof *cutting.encoders);
+    bool done = ((cutting.crops && cutting.encoders) || fail_memory(&run->error)) &&
+                recipe_finish(&cutting.recipe, &run->error) &&
+                recipe_check_format(&cutting.recipe, run->format, &run->error) &&
+                check_pixel_count(spec->width, spec->height, cutting.recipe.decode.max_pixels, "a crop",
+                                  &run->error) &&
+                tensor_allocate(&cutting.planes, &run->error) &&
+                (!request->to_folder || prepare_folder(run, request));
+    for (int thread = 0; cutting.encoders && thread < run->runner.threads; thread++)
+        pipeline_init(&cutting.encoders[thread].pipeline, &cutting.recipe, NULL);
+    for (int64_t first = 0; done && first < count; first += round)
+        done = cut_round(&cutting, first, MIN(round, count - first));
+    for (int thread = 0; cutting.encoders && thread < run->runner.threads; thread++) {
+        pipeline_free(&cutting.encoders[thread].pipeline);
+        buffer_free(&cutting.encoders[thread].pixels);
+    }
+    for (int64_t index = 0; cutting.crops && index < round; index++)
+        buffer_free(&cutting.crops[index].file);
+    free(cutting.encoders);
+    free(cutting.crops);
+    free(cutting.planes.data);
+    return done;
+}
