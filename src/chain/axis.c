@@ -93,7 +93,7 @@ void axis_merge_edges(struct axis *axis) {
     }
 }
 
-static void trim_zeros(struct axis *axis, int32_t output) {
+ALWAYS_INLINE void trim_zeros(struct axis *axis, int32_t output) {
     int32_t *weights = AXIS_WEIGHTS(int32_t, axis, output), count = axis->count[output], skipped = 0;
     while (count > 1 && !weights[count - 1])
         count--;
@@ -107,24 +107,32 @@ static void trim_zeros(struct axis *axis, int32_t output) {
     axis->count[output] = count - skipped;
 }
 
-void axis_quantise(struct axis *axis, int shift) {
-    const double unit = (double)(INT64_C(1) << shift);
-    const size_t total = (size_t)axis->outputs * (size_t)axis->stride, size = type_size(axis->weight_type);
-    uint8_t *weights = axis->weights;
-    /* In place, four at a time: each group is read before it is written, and integers take no more room. */
-    for (size_t start = 0; start < total; start += 4) {
-        double real[4];
-        int32_t fixed[4];
-        for (size_t i = 0; i < 4; i++)
-            real[i] = size == 4 ? READ_AS(float, weights + (start + i) * 4)
-                                : READ_AS(double, weights + (start + i) * 8);
-        for (size_t i = 0; i < 4; i++)
-            fixed[i] = (int32_t)(real[i] * unit + copysign(0.5, real[i]));
-        memcpy(weights + start * sizeof *fixed, fixed, sizeof fixed);
-    }
-    axis->weight_type = SAMEPIX_I32;
+void axis_trim_zeros(struct axis *axis) {
     for (int32_t output = 0; output < axis->outputs; output++)
         trim_zeros(axis, output);
+}
+
+/* In place, four at a time: each group is read before it is written, and integers take no more room. */
+ALWAYS_INLINE void quantise_weights(uint8_t *weights, size_t total, size_t size, double unit) {
+    for (size_t start = 0; start < total; start += 4) {
+        int32_t fixed[4];
+        for (size_t i = 0; i < 4; i++) {
+            const uint8_t *weight = weights + (start + i) * size;
+            const double real = size == sizeof(float) ? READ_AS(float, weight) : READ_AS(double, weight);
+            fixed[i] = (int32_t)(real * unit + copysign(0.5, real));
+        }
+        memcpy(weights + start * sizeof *fixed, fixed, sizeof fixed);
+    }
+}
+
+void axis_quantise(struct axis *axis, int shift) {
+    const size_t total = (size_t)axis->outputs * (size_t)axis->stride;
+    if (axis->weight_type == SAMEPIX_F32)
+        quantise_weights(axis->weights, total, sizeof(float), 1 << shift);
+    else
+        quantise_weights(axis->weights, total, sizeof(double), 1 << shift);
+    axis->weight_type = SAMEPIX_I32;
+    axis_trim_zeros(axis);
 }
 
 void axis_reach(const struct axis *axis, int32_t start, int32_t end, int32_t *low, int32_t *high) {

@@ -25,6 +25,7 @@ void axis_merge_edges(struct axis *axis);
 /* Real weights to integers with `shift` fractional bits, ties away from zero, less the zeros at either end.
  */
 void axis_quantise(struct axis *axis, int shift);
+void axis_trim_zeros(struct axis *axis);
 
 /* The inputs [*low, *high) that outputs [start, end) read. */
 void axis_reach(const struct axis *axis, int32_t start, int32_t end, int32_t *low, int32_t *high);

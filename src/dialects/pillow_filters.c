@@ -1,5 +1,7 @@
 #include "dialects/pillow_filters.h"
 
+#include "dialects/estimated_table.h"
+
 double pillow_support(samepix_mode mode) {
     return mode == SAMEPIX_BOX ? 0.5 : mode == SAMEPIX_BICUBIC ? 2 : mode == SAMEPIX_LANCZOS3 ? 3 : 1;
 }
@@ -31,12 +33,8 @@ ALWAYS_INLINE double filter_value(samepix_mode mode, double x) {
     }
 }
 
-bool pillow_table(struct axis *axis, samepix_mode mode, float start, float end, bool fixed,
-                  samepix_error *error) {
-    const double scale = (double)(end - start) / axis->outputs, stretch = MAX(scale, 1);
-    const double radius = pillow_support(mode) * stretch, squeeze = 1 / stretch;
-    if (!axis_allocate(axis, MIN((int64_t)(2 * radius) + 2, axis->inputs), SAMEPIX_F64, error))
-        return false;
+ALWAYS_INLINE void fill_with(struct axis *axis, samepix_mode mode, double start, double scale) {
+    const double stretch = MAX(scale, 1), radius = pillow_support(mode) * stretch, squeeze = 1 / stretch;
     for (int32_t output = 0; output < axis->outputs; output++) {
         const double centre = start + (output + 0.5) * scale;
         const int32_t first = CLAMP((int32_t)(centre - radius + 0.5), 0, axis->inputs - 1);
@@ -49,6 +47,22 @@ bool pillow_table(struct axis *axis, samepix_mode mode, float start, float end, 
         axis->first[output] = first;
         axis->count[output] = count;
     }
+}
+
+bool pillow_table(struct axis *axis, samepix_mode mode, float start, float end, bool fixed,
+                  samepix_error *error) {
+    const double scale = (double)(end - start) / axis->outputs;
+    if (!axis_allocate(axis,
+                       MIN((int64_t)(2 * pillow_support(mode) * MAX(scale, 1) + 1e-6) + 1, axis->inputs),
+                       SAMEPIX_F64, error))
+        return false;
+    if (fixed && estimate_weights(axis, mode, start, scale) && quantise_estimates(axis, PILLOW_SHIFT))
+        return true;
+    memset(axis->weights, 0, axis_weight_bytes(axis));
+    if (mode == SAMEPIX_BICUBIC)
+        fill_with(axis, SAMEPIX_BICUBIC, start, scale);
+    else
+        fill_with(axis, mode, start, scale);
     if (fixed)
         axis_quantise(axis, PILLOW_SHIFT);
     return true;

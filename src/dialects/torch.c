@@ -19,12 +19,14 @@ static bool add_passes(const samepix_spec *spec, struct chain *chain, const stru
     for (enum direction direction = ALONG_X; direction <= ALONG_Y; direction++) {
         if (skips && spec_length(spec, direction) == chain_length(chain, direction))
             continue;
-        if (!add_filter_pass(chain, direction, spec, settings, spec->input.type, torch_weights, error))
+        struct pass *pass = chain_add_pass(chain, direction, spec_length(spec, direction), spec->input.type);
+        pass->rule = RULE_SUM;
+        pass->order = settings->order;
+        pass->unfused_group = settings->unfused_group;
+        if (!(spec->input.type == SAMEPIX_U8 ? torch_fixed_pass(pass, spec, direction, error)
+                                             : torch_weights(&pass->axis, spec, direction, error)))
             return false;
-        struct pass *pass = direction == ALONG_X ? &chain_last(chain)->x : &chain_last(chain)->y;
-        if (pass->rule == RULE_FIXED)
-            torch_quantise(pass);
-        else if (spec->mode == SAMEPIX_BILINEAR && pass->axis.inputs == pass->axis.outputs)
+        if (spec->mode == SAMEPIX_BILINEAR && pass->axis.inputs == pass->axis.outputs)
             read_twice(pass);
     }
     return true;
@@ -60,16 +62,15 @@ static bool build(const samepix_spec *given, struct chain *chain, samepix_error 
     if (spec.mode == SAMEPIX_AREA)
         return add_area(&spec, chain, error);
     if (spec.input.type == SAMEPIX_U8)
-        return add_passes(&spec, chain, &(struct pass){.rule = RULE_FIXED}, true, error);
+        return add_passes(&spec, chain, &(struct pass){0}, true, error);
     if (spec.antialias == SAMEPIX_ON) {
         /* The compiler vectorised the products, which unfused them, and left the remainder fused. */
-        const struct pass sum = {.rule = RULE_SUM, .unfused_group = vector_lanes(spec.input.type) / 2};
+        const struct pass sum = {.unfused_group = vector_lanes(spec.input.type) / 2};
         return add_passes(&spec, chain, &sum, true, error);
     }
     if (spec.mode == SAMEPIX_BILINEAR && (torch_goes_by_pixel(&spec) || spec.input.channels == 3))
         return add_four_tap(&spec, chain, error);
-    return add_passes(&spec, chain, &(struct pass){.rule = RULE_SUM, .order = ORDER_SECOND_FIRST}, false,
-                      error);
+    return add_passes(&spec, chain, &(struct pass){.order = ORDER_SECOND_FIRST}, false, error);
 }
 
 static const struct variant variants[] = {

@@ -1,5 +1,6 @@
 #include "dialects/torch_tables.h"
 
+#include "dialects/estimated_table.h"
 #include "dialects/pillow_filters.h"
 
 /* torch builds tables in the tensor's own type. A binary64 operation on binary32 values, rounded again, gives
@@ -76,13 +77,48 @@ ALWAYS_INLINE double filter_value(samepix_mode mode, double coefficient, bool si
     return 0;
 }
 
+/* The largest weight, counting the partial sums that arise as taps outside the image are merged. */
+static double largest_weight(const struct axis *axis) {
+    double largest = 0;
+    for (int32_t output = 0; output < axis->outputs; output++) {
+        const double *weights = AXIS_WEIGHTS(const double, axis, output);
+        double merged = 0;
+        for (int32_t tap = 0, input = axis->first[output]; tap < axis->count[output]; tap++, input++) {
+            merged = input <= 0 || input >= axis->inputs ? merged + weights[tap] : weights[tap];
+            largest = MAX(largest, merged);
+        }
+    }
+    return largest;
+}
+
+/* The most fractional bits that leave a weight within 16 bits. */
+static int shift_for(double weight) {
+    int shift = 0;
+    while (shift < 22 && (int32_t)(0.5 + weight * (2 << shift)) < 1 << 15)
+        shift++;
+    return shift;
+}
+
+static bool estimate_for_bytes(struct axis *axis, samepix_mode mode, double step, int32_t *shift) {
+    if (estimate_weights(axis, mode, 0, step)) {
+        const double largest = largest_weight(axis);
+        *shift = shift_for(largest + ESTIMATE_ERROR);
+        if (*shift == shift_for(largest - ESTIMATE_ERROR) && quantise_estimates(axis, *shift))
+            return true;
+    }
+    memset(axis->weights, 0, axis_weight_bytes(axis));
+    return false;
+}
+
 ALWAYS_INLINE bool antialias_weights(struct axis *axis, samepix_mode mode, double step, bool single,
-                                     samepix_error *error) {
+                                     int32_t *shift, samepix_error *error) {
     const double radius = narrow(single, pillow_support(mode) * MAX(step, 1));
     const double squeeze = step >= 1 ? narrow(single, 1 / step) : 1;
     const int64_t max_taps = MIN(2 * (int64_t)ceil(radius) + 1, axis->inputs);
     if (!axis_allocate(axis, max_taps, single ? SAMEPIX_F32 : SAMEPIX_F64, error))
         return false;
+    if (shift && estimate_for_bytes(axis, mode, step, shift))
+        return true;
     for (int32_t output = 0; output < axis->outputs; output++) {
         const double centre = narrow(single, step * (output + 0.5));
         const int64_t low = MAX((int64_t)(narrow(single, centre - radius) + 0.5), 0);
@@ -142,13 +178,14 @@ static void set_plain_taps(struct axis *axis, const samepix_spec *spec, double s
     axis_set(axis, output, linear ? base : base - 1, taps, weights);
 }
 
-bool torch_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
-                   samepix_error *error) {
+/* With `shift`, the weights may come out as integers already. */
+static bool fill_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
+                         int32_t *shift, samepix_error *error) {
     const bool single = spec->input.type == SAMEPIX_F32;
     const double step = step_of(axis, spec, direction, single);
     if (spec->antialias == SAMEPIX_ON)
-        return single ? antialias_weights(axis, spec->mode, step, true, error)
-                      : antialias_weights(axis, spec->mode, step, false, error);
+        return single ? antialias_weights(axis, spec->mode, step, true, NULL, error)
+                      : antialias_weights(axis, spec->mode, step, false, shift, error);
     if (!axis_allocate(axis, 4, single ? SAMEPIX_F32 : SAMEPIX_F64, error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++) {
@@ -160,25 +197,20 @@ bool torch_weights(struct axis *axis, const samepix_spec *spec, enum direction d
     return true;
 }
 
-/* The largest weight, counting the partial sums that arise as taps outside the image are merged. */
-static double largest_weight(const struct axis *axis) {
-    double largest = 0;
-    for (int32_t output = 0; output < axis->outputs; output++) {
-        const double *weights = AXIS_WEIGHTS(const double, axis, output);
-        double merged = 0;
-        for (int32_t tap = 0, input = axis->first[output]; tap < axis->count[output]; tap++, input++) {
-            merged = input <= 0 || input >= axis->inputs ? merged + weights[tap] : weights[tap];
-            largest = MAX(largest, merged);
-        }
-    }
-    return largest;
+bool torch_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
+                   samepix_error *error) {
+    return fill_weights(axis, spec, direction, NULL, error);
 }
 
-void torch_quantise(struct pass *pass) {
-    const double largest = largest_weight(&pass->axis);
-    pass->shift = 0;
-    while (pass->shift < 22 && (int32_t)(0.5 + largest * (2 << pass->shift)) < 1 << 15)
-        pass->shift++;
-    axis_merge_edges(&pass->axis);
-    axis_quantise(&pass->axis, pass->shift);
+bool torch_fixed_pass(struct pass *pass, const samepix_spec *spec, enum direction direction,
+                      samepix_error *error) {
+    pass->rule = RULE_FIXED;
+    if (!fill_weights(&pass->axis, spec, direction, &pass->shift, error))
+        return false;
+    if (pass->axis.weight_type == SAMEPIX_F64) {
+        pass->shift = shift_for(largest_weight(&pass->axis));
+        axis_merge_edges(&pass->axis);
+        axis_quantise(&pass->axis, pass->shift);
+    }
+    return true;
 }

@@ -15,7 +15,8 @@ axis_builder torch_picks, torch_area_windows;
 /* Real weights: binary32 for an f32 input, else binary64. */
 axis_builder torch_weights;
 
-/* Turns the real weights of a pass into 16-bit integers. */
-void torch_quantise(struct pass *pass);
+/* The whole pass for 8-bit images, whose weights have 16 bits. */
+bool torch_fixed_pass(struct pass *pass, const samepix_spec *spec, enum direction direction,
+                      samepix_error *error);
 
 #endif

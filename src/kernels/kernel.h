@@ -23,7 +23,17 @@ struct kernel_call {
     uint8_t *const *out;
     int32_t y;
     void *scratch;
+    /* NULL, or `batch` input rows that later calls will get, and that are worth fetching into the cache. */
+    const uint8_t *const *upcoming;
 };
+
+/* Fetches the upcoming rows from byte *fetched to byte `end`. Spread over a kernel's work, this hides the
+ * wait. */
+ALWAYS_INLINE void fetch_upcoming(const struct kernel_call *call, int rows, size_t *fetched, size_t end) {
+    for (; call->upcoming && *fetched < end; *fetched += KERNEL_ALIGNMENT)
+        for (int row = 0; row < rows; row++)
+            __builtin_prefetch(call->upcoming[row] + *fetched, 0, 2);
+}
 
 struct kernel {
     const char *name;

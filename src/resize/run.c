@@ -22,10 +22,14 @@ struct run {
 static bool advance(struct run *run, int index, int32_t end);
 
 /* The row at `position` must have been made and still be in the ring. */
-static const uint8_t *held_row(const struct run *run, int index, int32_t position) {
+static int32_t slot_of(const struct run *run, int index, int32_t position) {
     const struct cursor *cursor = &run->cursors[index];
     int32_t slot = cursor->next_slot - (cursor->next - position);
-    return cursor->slots[slot < 0 ? slot + run->plan->rings[index].capacity : slot];
+    return slot < 0 ? slot + run->plan->rings[index].capacity : slot;
+}
+
+static const uint8_t *held_row(const struct run *run, int index, int32_t position) {
+    return run->cursors[index].slots[slot_of(run, index, position)];
 }
 
 static uint8_t *next_room(const struct run *run, int index) {
@@ -68,12 +72,33 @@ static bool collect_window(struct run *run, int index, int32_t y, const uint8_t 
     const int32_t *position = run->plan->rings[index].position, count = axis->count[y];
     if (count && !advance(run, index, position[axis_tap(axis, y, count - 1)] + 1))
         return false;
-    int32_t tap = 0;
-    for (; tap < count; tap++)
-        in[tap] = held_row(run, index, position[axis_tap(axis, y, tap)]);
+    const struct cursor *cursor = &run->cursors[index];
+    const int32_t first = axis->first[y], last_input = axis->inputs - 1,
+                  capacity = run->plan->rings[index].capacity;
+    int32_t tap = 0, slot = count ? slot_of(run, index, position[axis_tap(axis, y, 0)]) : 0;
+    for (; tap < count; tap++) {
+        in[tap] = cursor->slots[slot];
+        if (first + tap >= 0 && first + tap < last_input && ++slot == capacity)
+            slot = 0;
+    }
     for (; tap % WINDOW_PADDING; tap++)
         in[tap] = in[tap - 1];
     return true;
+}
+
+/* The rows in memory that the first stage will ask for next. */
+static const uint8_t *const *list_upcoming(const struct run *run, int32_t count, const uint8_t **upcoming) {
+    const struct chain *chain = &run->plan->chain;
+    const struct cursor *cursor = &run->cursors[0];
+    if (!run->source->pixels || cursor->next >= cursor->end)
+        return NULL;
+    const uint8_t *left = run->source->pixels + (size_t)chain->window.x * pixel_bytes(chain->source);
+    for (int32_t row = 0; row < count; row++) {
+        const int32_t y =
+            chain->window.y + run->plan->rings[0].rows[MIN(cursor->next + row, cursor->end - 1)];
+        upcoming[row] = left + (size_t)y * run->source->stride;
+    }
+    return upcoming;
 }
 
 /* Runs the stage that writes ring `index` once. */
@@ -101,7 +126,9 @@ static bool run_stage(struct run *run, int index) {
         if (row < rows)
             hold_row(run, index, out[row]);
     }
-    struct kernel_call call = {in, out, ring->rows[start], run->scratch + ring->kernel_scratch};
+    const uint8_t *upcoming[MAX_BATCH];
+    const struct kernel_call call = {in, out, ring->rows[start], run->scratch + ring->kernel_scratch,
+                                     index == 1 ? list_upcoming(run, kernel->batch, upcoming) : NULL};
     kernel->run(stage, kernel->packed, &call);
     return true;
 }

@@ -137,6 +137,7 @@ ALWAYS_INLINE void store_block(const struct stage *stage, uint8_t *const *out, s
 ALWAYS_INLINE void filter_blocks(const struct stage *stage, const struct pair_tables *tables,
                                  const struct kernel_call *call, int32_t halves) {
     const uint8_t *data = tables->data;
+    size_t fetched = 0;
     for (int32_t left = tables->blocks; left; left--) {
         const struct pair_block *block = (const struct pair_block *)data;
         const ints indices[2] = {load_in_every_part(block->indices[0]),
@@ -144,6 +145,7 @@ ALWAYS_INLINE void filter_blocks(const struct stage *stage, const struct pair_ta
         unsigneds sums[ROW_VECTORS][2] = {0};
         size_t source = (size_t)block->source;
         data += sizeof *block;
+        fetch_upcoming(call, ROW_VECTORS * PARTS, &fetched, source + 16);
         for (int32_t step = block->steps; step;
              step--, source += (size_t)tables->step_bytes, data += (size_t)halves * 32) {
             UNROLLED

@@ -59,19 +59,46 @@ ALWAYS_INLINE __m512i add_split_lanes(__m512i sums, int32_t split) {
     return split > 8 ? _mm512_add_epi32(sums, _mm512_alignr_epi32(sums, sums, 1)) : sums;
 }
 
-ALWAYS_INLINE void store_bytes(uint8_t *const *rows, size_t target, const __m512i totals[ROWS],
-                               int32_t shift) {
+ALWAYS_INLINE void store_bytes(uint8_t *const *rows, size_t target, __m512i by_quarter) {
     const __m512i by_row = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-    const __m512i bytes = _mm512_permutexvar_epi32(by_row, shift_to_bytes(totals, _mm512_set1_epi32(shift)));
+    const __m512i bytes = _mm512_permutexvar_epi32(by_row, by_quarter);
     _mm_storeu_si128((void *)(rows[0] + target), _mm512_castsi512_si128(bytes));
     _mm_storeu_si128((void *)(rows[1] + target), _mm512_extracti32x4_epi32(bytes, 1));
     _mm_storeu_si128((void *)(rows[2] + target), _mm512_extracti32x4_epi32(bytes, 2));
     _mm_storeu_si128((void *)(rows[3] + target), _mm512_extracti32x4_epi32(bytes, 3));
 }
 
+ALWAYS_INLINE void filter_short_block(const struct kernel_call *call, struct block block,
+                                      const __m512i *vectors, size_t step_bytes, int steps, int digits,
+                                      int window_bytes) {
+    __m512i held[1 + MAX_HELD_GROUPS * MAX_DIGITS], taps[MAX_HELD_GROUPS][ROWS];
+    UNROLLED
+    for (int i = 0; i <= steps * digits; i++)
+        held[i] = vectors[i];
+    UNROLLED
+    for (int first = 0; first < BATCH; first += ROWS) {
+        UNROLLED
+        for (int i = 0; i < steps * ROWS; i++)
+            taps[i / ROWS][i % ROWS] =
+                gather_taps(call->in[first + i % ROWS] + block.source + (size_t)(i / ROWS) * step_bytes,
+                            held[0], window_bytes);
+        store_bytes(call->out + first, (size_t)block.target,
+                    held_taps_to_bytes(taps, held + 1, steps, digits, block.shift));
+    }
+}
+
 ALWAYS_INLINE void filter_block(const struct kernel_call *call, struct block block, const __m512i *vectors,
                                 int32_t split, size_t step_bytes, int digits, int window_bytes,
                                 bool to_bytes) {
+    if (to_bytes && split == 1 && can_hold(block.steps, digits, block.shift)) {
+        if (block.steps == 1)
+            filter_short_block(call, block, vectors, step_bytes, 1, digits, window_bytes);
+        else if (block.steps == 2)
+            filter_short_block(call, block, vectors, step_bytes, 2, digits, window_bytes);
+        else
+            filter_short_block(call, block, vectors, step_bytes, 3, digits, window_bytes);
+        return;
+    }
     /* The lanes of a split sample must add the rounding half only once. */
     const __m512i half = _mm512_maskz_set1_epi32((__mmask16)(split == 1 ? 0xffff : (1 << LANES / split) - 1),
                                                  to_bytes ? 1 << (block.shift - 1) : 0);
@@ -89,7 +116,8 @@ ALWAYS_INLINE void filter_block(const struct kernel_call *call, struct block blo
                                     totals[row]);
         }
         if (to_bytes)
-            store_bytes(call->out + first, (size_t)block.target, totals, block.shift);
+            store_bytes(call->out + first, (size_t)block.target,
+                        shift_to_bytes(totals, _mm512_set1_epi32(block.shift)));
     }
 }
 
@@ -104,8 +132,10 @@ ALWAYS_INLINE void filter_blocks(const struct stage *stage, const struct tables 
     const struct kernel_call call = {in, out};
     const size_t step_bytes = (size_t)lanes_step_bytes(&tables->layout, stage);
     const __m512i *vectors = tables->vectors;
+    size_t fetched = 0;
     for (const struct block *next = tables->blocks, *end = next + tables->block_count; next < end; next++) {
         const struct block block = *next;
+        fetch_upcoming(given, BATCH, &fetched, (size_t)block.source + (size_t)window_bytes);
         if (block.digits == 3)
             filter_block(&call, block, vectors, split, step_bytes, 3, window_bytes, to_bytes);
         else if (block.digits == 2)

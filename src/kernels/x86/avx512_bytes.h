@@ -70,4 +70,35 @@ ALWAYS_INLINE __m512i shift_to_bytes(const __m512i sums[4], __m512i shift) {
         _mm512_packs_epi32(_mm512_srav_epi32(sums[2], shift), _mm512_srav_epi32(sums[3], shift)));
 }
 
+/* A short filter holds all its taps in registers. */
+enum { MAX_HELD_GROUPS = 3 };
+
+static inline bool can_hold(int32_t groups, int32_t digits, int32_t shift) {
+    return groups <= MAX_HELD_GROUPS && shift >= 8 * (digits - 1) && shift < 24;
+}
+
+/* The same bytes as shift_to_bytes() gives, with fewer steps: one sum takes the digits from the lowest up and
+ * sheds 8 bits between them, which rounds down just as one shift at the end would. After three digits it fits
+ * 16 bits. `weights` has `digits` vectors for each group. */
+ALWAYS_INLINE __m512i held_taps_to_bytes(__m512i taps[][4], const __m512i *weights, int groups, int digits,
+                                         int32_t shift) {
+    const __m512i half = _mm512_set1_epi32(1 << (shift - 1));
+    __m512i sums[4] = {half, half, half, half};
+    UNROLLED
+    for (int digit = 0; digit < digits; digit++) {
+        UNROLLED
+        for (int v = 0; v < 4; v++) {
+            sums[v] = digit ? _mm512_srai_epi32(sums[v], 8) : sums[v];
+            UNROLLED
+            for (int group = 0; group < groups; group++)
+                sums[v] = add_dot_products(sums[v], taps[group][v], weights[group * digits + digit]);
+        }
+    }
+    if (digits < 3)
+        return shift_to_bytes(sums, _mm512_set1_epi32(shift - 8 * (digits - 1)));
+    const __m512i rest = _mm512_set1_epi16((int16_t)(shift - 16));
+    return _mm512_packus_epi16(_mm512_srav_epi16(_mm512_packs_epi32(sums[0], sums[1]), rest),
+                               _mm512_srav_epi16(_mm512_packs_epi32(sums[2], sums[3]), rest));
+}
+
 #endif

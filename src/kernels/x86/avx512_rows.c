@@ -21,6 +21,13 @@ ALWAYS_INLINE void interleave_rows(const uint8_t *const *rows, size_t at, __m512
     quads[3] = _mm512_unpackhi_epi16(high[0], high[1]);
 }
 
+ALWAYS_INLINE void store_within(uint8_t *out, size_t at, size_t samples, __m512i bytes) {
+    if (samples - at >= 64)
+        _mm512_storeu_si512(out + at, bytes);
+    else
+        _mm512_mask_storeu_epi8(out + at, (UINT64_C(1) << (samples - at)) - 1, bytes);
+}
+
 ALWAYS_INLINE void combine_rows(const uint8_t *const *restrict rows, const int32_t *restrict words,
                                 int32_t count, int digits, int32_t shift, uint8_t *restrict out,
                                 size_t samples) {
@@ -44,22 +51,34 @@ ALWAYS_INLINE void combine_rows(const uint8_t *const *restrict rows, const int32
         UNROLLED
         for (int v = 0; v < 4; v++)
             quads[v] = join_digits(sums[v], digits);
-        const __m512i bytes = shift_to_bytes(quads, _mm512_set1_epi32(shift));
-        if (samples - at >= 64)
-            _mm512_storeu_si512(out + at, bytes);
-        else
-            _mm512_mask_storeu_epi8(out + at, (UINT64_C(1) << (samples - at)) - 1, bytes);
+        store_within(out, at, samples, shift_to_bytes(quads, _mm512_set1_epi32(shift)));
+    }
+}
+
+ALWAYS_INLINE void combine_few_rows(const uint8_t *const *restrict rows, const int32_t *words, int groups,
+                                    int digits, int32_t shift, uint8_t *restrict out, size_t samples) {
+    __m512i weights[MAX_HELD_GROUPS * MAX_DIGITS], taps[MAX_HELD_GROUPS][4];
+    UNROLLED
+    for (int i = 0; i < groups * digits; i++)
+        weights[i] = _mm512_set1_epi32(words[i / digits * 4 + i % digits]);
+    for (size_t at = 0; at < samples; at += 64) {
+        UNROLLED
+        for (int group = 0; group < groups; group++)
+            interleave_rows(rows + 4 * group, at, taps[group]);
+        store_within(out, at, samples, held_taps_to_bytes(taps, weights, groups, digits, shift));
     }
 }
 
 ALWAYS_INLINE void combine_by_count(const uint8_t *const *rows, const int32_t *words, int32_t count,
                                     int digits, int32_t shift, uint8_t *out, size_t samples) {
-    if (count <= 4)
-        combine_rows(rows, words, 4, digits, shift, out, samples);
-    else if (count <= 8)
-        combine_rows(rows, words, 8, digits, shift, out, samples);
-    else
+    if (!can_hold(DIVIDE_UP(count, 4), digits, shift))
         combine_rows(rows, words, count, digits, shift, out, samples);
+    else if (count <= 4)
+        combine_few_rows(rows, words, 1, digits, shift, out, samples);
+    else if (count <= 8)
+        combine_few_rows(rows, words, 2, digits, shift, out, samples);
+    else
+        combine_few_rows(rows, words, 3, digits, shift, out, samples);
 }
 
 static void filter_rows(const struct pass *pass, const void *packed, int32_t output,
