@@ -14,27 +14,32 @@ CUDA_LIBS = $(if $(filter 0,$(CUDA)),,-ldl)
 CUDA_IMAGES = $(patsubst %.cu,$(BUILD)/obj/%.fatbin,$(CUDA_KERNEL_SOURCES))
 ALL_CPPFLAGS += -Icuda
 
-# Rewritten when a setting or the list of kernels changes, so that the programs follow.
-CUDA_SETTINGS = $(CUDA_DRIVER) $(CUDA_KERNEL_SOURCES)
-$(BUILD)/obj/cuda/settings: FORCE
+# Each of these files is rewritten when its setting changes, so that what depends on it follows.
+CUDA_SETTING_driver = $(CUDA_DRIVER) $(CUDA_KERNEL_SOURCES)
+CUDA_SETTING_archs = $(CUDA_ARCHS)
+$(BUILD)/obj/cuda/driver $(BUILD)/obj/cuda/archs: FORCE
 	@mkdir -p $(@D)
-	@echo '$(CUDA_SETTINGS)' | cmp -s - $@ || echo '$(CUDA_SETTINGS)' > $@
+	@echo '$(CUDA_SETTING_$(@F))' | cmp -s - $@ || echo '$(CUDA_SETTING_$(@F))' > $@
 .PHONY: FORCE
-$(BUILD)/obj/cuda/absent.o $(BUILD)/obj/cuda/loader.o: $(BUILD)/obj/cuda/settings
+$(BUILD)/obj/cuda/absent.o $(BUILD)/obj/cuda/loader.o: $(BUILD)/obj/cuda/driver
 
 # The same arithmetic as the CPU: nothing fused unless written, subnormals kept, division and roots exact.
 NVCC_FLAGS = -std=c++17 --fmad=false --ftz=false --prec-div=true --prec-sqrt=true \
 	$(if $(WERROR),-Werror all-warnings) $(NVCCFLAGS)
-CUDA_PTX = compute_$(firstword $(CUDA_ARCHS))
+CUDA_PTX = compute_75
 
-# NAME.report keeps what the compiler says of registers and spills.
-$(BUILD)/obj/%.fatbin: %.cu
+$(BUILD)/obj/%.ptx: %.cu
 	@mkdir -p $(@D)
-	$(NVCC) -Isrc -Icuda $(NVCC_FLAGS) -arch=$(CUDA_PTX) $(addprefix -code=,$(CUDA_PTX) $(addprefix sm_,$(CUDA_ARCHS))) \
-		-Xptxas -v -MMD -MP -MF $@.d -fatbin $< -o $@ 2> $(@:.fatbin=.report) || { cat $(@:.fatbin=.report) >&2; false; }
+	$(NVCC) -Isrc -Icuda $(NVCC_FLAGS) -arch=$(CUDA_PTX) -MMD -MP -MF $@.d -MT $@ -ptx $< -o $@
+
+# NAME.report keeps what the assembler says of registers and spills.
+$(BUILD)/obj/%.fatbin: $(BUILD)/obj/%.ptx $(BUILD)/obj/cuda/archs
+	$(NVCC) $(NVCC_FLAGS) -arch=$(CUDA_PTX) $(addprefix -code=,$(CUDA_PTX) $(addprefix sm_,$(CUDA_ARCHS))) \
+		-Xptxas -v -fatbin $< -o $@ 2> $(@:.fatbin=.report) || { cat $(@:.fatbin=.report) >&2; false; }
 
 CUDA_LOADER_FLAGS = -isystem $(dir $(realpath $(NVCC_PATH)))../include \
 	-DCUDA_TARGETS='"$(addprefix sm_,$(CUDA_ARCHS)) $(CUDA_PTX)"' \
 	-DCUDA_IMAGES='$(foreach image,$(CUDA_IMAGES),IMAGE(image_$(subst -,_,$(basename $(notdir $(image)))),"$(image)"))'
 $(BUILD)/obj/cuda/loader.o: $(CUDA_IMAGES)
 $(BUILD)/obj/cuda/loader.o: private ALL_CPPFLAGS += $(CUDA_LOADER_FLAGS)
+tidy/cuda/loader.c: TIDY_FLAGS += $(CUDA_LOADER_FLAGS)

@@ -7,7 +7,7 @@ EMULATED_OBJECTS = $(patsubst %,$(BUILD)/obj/emulated/%.o,$(CUDA_HOST_SOURCES) $
 EMULATED_COMPILE = $(CC) $(ALL_CPPFLAGS) -Itests/cuda $(ALL_CFLAGS) $(EMULATED_FLAGS) -O1 -fno-strict-aliasing \
 	$(if $(filter %.cu,$<),-DEMULATED_KERNELS) -MMD -MP -x c -c $< -o $@
 EMULATED_LINK = $(CC) $(ALL_LDFLAGS) $(EMULATED_FLAGS) $^ $(COMMAND_LIBS) -lm $(LDLIBS) -o $@
-DEVICE_TEST_OBJECTS = $(call objects_in,tests/c/support) $(PIPELINE_OBJECTS) $(LIBRARY_OBJECTS)
+DEVICE_TEST_OBJECTS = $(PIPELINE_OBJECTS) $(LIBRARY_OBJECTS)
 
 $(BUILD)/obj/emulated/%.o: %
 	@mkdir -p $(@D)
@@ -21,4 +21,27 @@ $(BUILD)/tests/%-emulated: $(BUILD)/obj/tests/c/%.o $(DEVICE_TEST_OBJECTS) $(EMU
 	@mkdir -p $(@D)
 	$(EMULATED_LINK)
 
-test-programs: $(patsubst %,$(BUILD)/tests/%-emulated,samepix $(DEVICE_PROGRAMS))
+# Two indexing faults, planted in copies of a kernel to show that the emulator catches them. The first changes
+# the result. The second reads rows past the image, with a weight of zero, and changes nothing.
+FAULT_shifted = s/\&digits\[tap \/ 4\]/\&digits[tap \/ 8]/
+FAULT_overrun = s/MIN(tap + row, count - 1)/(tap + row)/
+$(BUILD)/obj/planted/%.cu: cuda/kernels/down.cu tests/cuda.mk
+	@mkdir -p $(@D)
+	sed '$(FAULT_$*)' $< > $@
+	! cmp -s $< $@
+
+$(BUILD)/obj/planted/%.o: $(BUILD)/obj/planted/%.cu
+	$(EMULATED_COMPILE) -iquote cuda/kernels
+
+$(BUILD)/tests/planted-%: $(BUILD)/obj/planted/%.o $(BUILD)/obj/tests/c/device_resize.o $(DEVICE_TEST_OBJECTS) \
+		$(filter-out %/down.cu.o,$(EMULATED_OBJECTS))
+	@mkdir -p $(@D)
+	$(EMULATED_LINK)
+
+test-programs: $(patsubst %,$(BUILD)/tests/%-emulated,samepix gpu_benchmark $(DEVICE_PROGRAMS)) \
+	$(BUILD)/tests/planted-shifted $(BUILD)/tests/planted-overrun
+
+.PHONY: test-cuda-slow
+test-cuda-slow: test-programs
+	SAMEPIX_BUILD=$(abspath $(BUILD)) tests/run.sh tests/cuda/slow.bats
+ci:: test-cuda-slow

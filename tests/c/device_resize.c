@@ -3,8 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/parallel.h"
-#include "resize/device.h"
-#include "support/random_plan.h"
+#include "support/device_jobs.h"
 
 enum { CASES_PER_CALL = 6, MAX_COPIES = 3 };
 
@@ -14,33 +13,6 @@ struct check {
     int64_t cases;
     atomic_int failures;
 };
-
-static void *allocate(size_t bytes) {
-    void *memory = malloc(bytes);
-    if (!memory)
-        abort();
-    return memory;
-}
-
-static struct resize_job random_job(struct random *random, const samepix_plan *plan) {
-    const samepix_shape shape = plan->chain.source;
-    const size_t stride = row_bytes(shape) + (one_in(random, 3) ? (size_t)random_from(random, 1, 9) : 0);
-    uint8_t *input = allocate((size_t)(shape.height - 1) * stride + row_bytes(shape));
-    for (int32_t y = 0; y < shape.height; y++)
-        random_samples(random, shape.type, input + (size_t)y * stride, row_samples(shape));
-    const size_t bytes = image_bytes(plan->chain.output);
-    return (struct resize_job){plan, input, stride, memset(allocate(bytes), 0x5a, bytes)};
-}
-
-static bool equals_scalar(const struct resize_job *job) {
-    const size_t bytes = image_bytes(job->plan->chain.output);
-    uint8_t *expected = allocate(bytes);
-    const bool same = !samepix_resize(job->plan, job->input, job->input_stride, expected,
-                                      plan_output_stride(job->plan), NULL) &&
-                      !memcmp(expected, job->output, bytes);
-    free(expected);
-    return same;
-}
 
 static void check_call(void *context, int64_t call, int thread) {
     struct check *check = context;
@@ -69,8 +41,7 @@ static void check_call(void *context, int64_t call, int thread) {
             fprintf(stderr, "seed %llu differs from scalar\n", (unsigned long long)seeds[index]);
             check->failures++;
         }
-        free((void *)jobs[index].input);
-        free(jobs[index].output);
+        free_job(&jobs[index]);
     }
     for (int64_t index = 0; index < cases; index++)
         samepix_plan_free(plans[index]);
@@ -80,13 +51,7 @@ int main(int argc, char **argv) {
     long settings[] = {600, 1, 6, 0};
     for (int index = 1; index < argc && index <= 4; index++)
         settings[index - 1] = strtol(argv[index], NULL, 10);
-    samepix_error error;
-    struct check check = {cuda_device_open(0, (size_t)settings[3] << 10, &error), (uint64_t)settings[1],
-                          settings[0]};
-    if (!check.device) {
-        fprintf(stderr, "%s\n", error.message);
-        return 1;
-    }
+    struct check check = {open_first_gpu((size_t)settings[3] << 10), (uint64_t)settings[1], settings[0]};
     parallel_for((int)settings[2], DIVIDE_UP(check.cases, CASES_PER_CALL), check_call, &check);
     device_close(check.device);
     printf("%ld cases, %d failures (CUDA: %s)\n", settings[0], check.failures, cuda_build_description());
