@@ -17,13 +17,14 @@ passed=0 failed=0 skipped=0
 
 # check COMMAND...: leaves what it printed in $work/output.
 check() {
-    local start=$SECONDS
-    if "$@" >"$work/output" 2>&1; then
+    local start=$SECONDS status=0
+    "$@" >"$work/output" 2>&1 || status=$?
+    if ((!status)); then
         echo "ok      $* ($((SECONDS - start)) s)"
         passed=$((passed + 1))
         return 0
     fi
-    echo "FAILED  $* (status $?)"
+    echo "FAILED  $* (status $status)"
     tail -n 20 "$work/output"
     failed=$((failed + 1))
     return 1

@@ -25,7 +25,8 @@ $(BUILD)/tests/%-emulated: $(BUILD)/obj/tests/c/%.o $(DEVICE_TEST_OBJECTS) $(EMU
 # the result. The second reads rows past the image, with a weight of zero, and changes nothing.
 FAULT_shifted = s/\&digits\[tap \/ 4\]/\&digits[tap \/ 8]/
 FAULT_overrun = s/MIN(tap + row, count - 1)/(tap + row)/
-$(BUILD)/obj/planted/%.cu: cuda/kernels/down.cu tests/cuda.mk
+FAULTS = shifted overrun
+$(FAULTS:%=$(BUILD)/obj/planted/%.cu): $(BUILD)/obj/planted/%.cu: cuda/kernels/down.cu tests/cuda.mk
 	@mkdir -p $(@D)
 	sed '$(FAULT_$*)' $< > $@
 	! cmp -s $< $@
@@ -39,9 +40,8 @@ $(BUILD)/tests/planted-%: $(BUILD)/obj/planted/%.o $(BUILD)/obj/tests/c/device_r
 	$(EMULATED_LINK)
 
 test-programs: $(patsubst %,$(BUILD)/tests/%-emulated,samepix gpu_benchmark $(DEVICE_PROGRAMS)) \
-	$(BUILD)/tests/planted-shifted $(BUILD)/tests/planted-overrun
+	$(FAULTS:%=$(BUILD)/tests/planted-%)
 
 .PHONY: test-cuda-slow
 test-cuda-slow: test-programs
 	SAMEPIX_BUILD=$(abspath $(BUILD)) tests/run.sh tests/cuda/slow.bats
-ci:: test-cuda-slow

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The CUDA checks that take too long for `make test`. `make test-cuda-slow` runs them.
-BATS_TEST_DIRNAME=$BATS_TEST_DIRNAME/.. load ../helpers
+helpers=$BATS_TEST_DIRNAME/../helpers
+BATS_TEST_DIRNAME=$BATS_TEST_DIRNAME/.. load "$helpers"
 
 @test "emulated: every stored result of the real libraries" {
     mkdir wrapper
