@@ -5,7 +5,6 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
-#include "batch/inputs.h"
 #include "cli/diagnostic_commands.h"
 #include "diagnose/inspection.h"
 
@@ -13,15 +12,15 @@ enum { FILES_AT_ONCE = 2048 };
 
 struct settings {
     struct decode_options decode;
-    const char *list;
-    bool nul_separated, json, strict, quiet;
+    struct dataset dataset;
+    bool json, strict, quiet;
     unsigned ignored;
     int32_t threads;
 };
 
 struct scan {
     const struct settings *settings;
-    const struct input *inputs; /* of the files in hand */
+    size_t start; /* the first of the samples in hand */
     int64_t listed, counts[FINDING_KINDS];
     json_t *files;
     struct inspector inspectors[MAX_THREADS];
@@ -30,15 +29,16 @@ struct scan {
 
 static void inspect_one(void *context, int64_t index, int thread) {
     struct scan *scan = context;
-    inspect_file(&scan->inspectors[thread], scan->inputs[index].path, &scan->settings->decode,
-                 &scan->inspections[index]);
+    inspect_sample(&scan->inspectors[thread], &scan->settings->dataset, scan->start + (size_t)index,
+                   &scan->settings->decode, &scan->inspections[index]);
 }
 
-static bool list_file(struct scan *scan, const char *path, const struct inspection *inspection,
+static bool list_file(struct scan *scan, size_t sample, const struct inspection *inspection,
                       samepix_error *error) {
     const unsigned findings = inspection->findings & ~scan->settings->ignored;
     if (!findings)
         return true;
+    const struct path path = dataset_describe(&scan->settings->dataset, sample);
     const bool as_json = scan->settings->json;
     json_t *entries = as_json ? json_array() : NULL;
     struct text lines = {0};
@@ -55,13 +55,13 @@ static bool list_file(struct scan *scan, const char *path, const struct inspecti
             json_push(&entries, entry);
             continue;
         }
-        text_add_name(&lines, path);
+        text_add_name(&lines, path.text);
         text_add(&lines, ": %s: ", kind);
         text_add_name(&lines, detail);
         text_add(&lines, "\n");
     }
     if (as_json)
-        json_push(&scan->files, json_with_path(json_pack("{so}", "findings", entries), path));
+        json_push(&scan->files, json_with_path(json_pack("{so}", "findings", entries), path.text));
     scan->listed++;
     fputs(text_string(&lines), stdout);
     const bool done = text_check(&lines, error);
@@ -69,46 +69,49 @@ static bool list_file(struct scan *scan, const char *path, const struct inspecti
     return done;
 }
 
-static bool scan_inputs(struct scan *scan, const struct inputs *inputs, samepix_error *error) {
-    for (size_t start = 0; start < inputs->count && !ferror(stdout); start += FILES_AT_ONCE) {
-        const size_t count = MIN(inputs->count - start, FILES_AT_ONCE);
-        scan->inputs = inputs->at + start;
+static bool scan_inputs(struct scan *scan, samepix_error *error) {
+    const size_t samples = scan->settings->dataset.job.count;
+    for (; scan->start < samples && !ferror(stdout); scan->start += FILES_AT_ONCE) {
+        const size_t count = MIN(samples - scan->start, FILES_AT_ONCE);
         parallel_for(scan->settings->threads, (int64_t)count, inspect_one, scan);
         for (size_t index = 0; index < count; index++)
-            if (!list_file(scan, scan->inputs[index].path, &scan->inspections[index], error))
+            if (!list_file(scan, scan->start + index, &scan->inspections[index], error))
                 return false;
         fflush(stdout);
     }
     return true;
 }
 
-static int summarise(struct scan *scan, const struct inputs *inputs) {
+static int summarise(struct scan *scan) {
     const struct settings *settings = scan->settings;
+    const size_t samples = settings->dataset.job.count;
+    const int64_t passed_over =
+        settings->dataset.job.inputs.passed_over + settings->dataset.totals.passed_over;
     const int64_t broken = scan->counts[FINDING_BROKEN];
     const int status = settings->strict && scan->listed ? EXIT_FAILED : broken ? EXIT_SKIPPED : EXIT_DONE;
     if (settings->json) {
         json_t *counts = json_object();
         for (int finding = 0; finding < FINDING_KINDS; finding++)
             json_put(&counts, name_of(finding_names, finding), json_integer(scan->counts[finding]));
-        return print_json_line(
-            json_pack("{si sI sI so sO}", "version", REPORT_VERSION, "checked", (json_int_t)inputs->count,
-                      "passed_over", (json_int_t)inputs->passed_over, "counts", counts, "files", scan->files),
-            status);
+        return print_json_line(json_pack("{si sI sI so sO}", "version", REPORT_VERSION, "checked",
+                                         (json_int_t)samples, "passed_over", (json_int_t)passed_over,
+                                         "counts", counts, "files", scan->files),
+                               status);
     }
     if (settings->quiet)
         return finish_output(status);
-    report(NULL, "checked %zu file%s: %" PRId64 " broken, %" PRId64 " that loaders read differently",
-           inputs->count, inputs->count > 1 ? "s" : "", broken, scan->listed - broken);
+    report(NULL, "checked %zu image%s: %" PRId64 " broken, %" PRId64 " that loaders read differently",
+           samples, samples > 1 ? "s" : "", broken, scan->listed - broken);
     for (int finding = 0; finding < FINDING_KINDS; finding++)
         if (scan->counts[finding])
             report(NULL, "%6" PRId64 " %s: %s", scan->counts[finding], name_of(finding_names, finding),
                    finding_consequences[finding]);
-    if (inputs->passed_over)
-        report(NULL, "%6" PRId64 " more passed over, as plainly not images", inputs->passed_over);
+    if (passed_over)
+        report(NULL, "%6" PRId64 " more passed over, as plainly not images", passed_over);
     return finish_output(status);
 }
 
-static int check(const struct settings *settings, const struct inputs *inputs) {
+static int check(const struct settings *settings) {
     samepix_error error;
     struct scan *scan = calloc(1, sizeof *scan);
     if (!scan) {
@@ -117,8 +120,7 @@ static int check(const struct settings *settings, const struct inputs *inputs) {
     }
     scan->settings = settings;
     scan->files = json_array();
-    const int status =
-        scan_inputs(scan, inputs, &error) ? summarise(scan, inputs) : report_error(NULL, &error);
+    const int status = scan_inputs(scan, &error) ? summarise(scan) : report_error(NULL, &error);
     for (int thread = 0; thread < settings->threads; thread++)
         inspector_free(&scan->inspectors[thread]);
     json_decref(scan->files);
@@ -132,15 +134,13 @@ static int run(const struct command *command, int argc, char **argv) {
     int status = command_parse(command, argc, argv, &settings, &operands);
     if (status != KEEP_GOING)
         return status;
-    if (!operands.count && !settings.list)
+    if (!operands.count && !settings.dataset.request.inputs.list)
         return report_usage("no input; name files or folders, or give --files-from");
-    const struct input_request request = {operands.at, operands.count, settings.list, settings.nul_separated};
-    struct inputs inputs = {0};
     samepix_error error;
-    const bool found = inputs_find(&request, &inputs, &error) &&
-                       (inputs.count || fail(&error, SAMEPIX_BAD_INPUT, "found no image to check"));
-    status = found ? check(&settings, &inputs) : report_error(NULL, &error);
-    inputs_free(&inputs);
+    settings.dataset.request.inputs.operands = operands.at;
+    settings.dataset.request.inputs.operand_count = operands.count;
+    status = dataset_open(&settings.dataset, &error) ? check(&settings) : report_error(NULL, &error);
+    dataset_close(&settings.dataset);
     return status;
 }
 
@@ -162,8 +162,6 @@ static bool parse_ignored(void *field, const char *text, samepix_error *error) {
 
 // clang-format off
 static const struct option_group options = {"Options", (const struct option_spec[]){
-    {"files-from", 0, "FILE", "read names from FILE, or from - for standard input", OPTION_TEXT, AT(list)},
-    {"null", '0', NULL, "those names end with NUL", OPTION_FLAG, AT(nul_separated)},
     {"ignore", 0, "KIND,...", "findings to leave out", OPTION_CUSTOM, AT(ignored), finding_names,
      .parse = parse_ignored},
     {"strict", 0, NULL, "exit with 1 if any file is listed", OPTION_FLAG, AT(strict)},
@@ -184,6 +182,6 @@ const struct command check_command = {
                 "  samepix check masks/ --ignore palette --strict\n"
                 "  samepix check train/ --json | jq .counts\n",
     .usage = "[OPTION]... INPUT...",
-    .groups = (const struct group_use[]){{&options, 0}, {0}},
+    .groups = (const struct group_use[]){{&options, 0}, {&dataset_reading_options, AT(dataset)}, {0}},
     .run = run,
 };

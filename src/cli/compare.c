@@ -17,8 +17,9 @@ struct settings {
     struct recipe common;
     enum pattern pattern;
     struct extent pattern_size;
-    const char *sheet, *list;
-    bool json, nul_separated;
+    const char *sheet;
+    struct dataset dataset;
+    bool json;
     int32_t worst, threads;
 
     struct operands operands;
@@ -82,7 +83,8 @@ static bool run_single(const struct settings *settings, struct comparison *compa
     if (settings->pairs)
         return comparison_run_pair(comparison, (const char *const[]){paths[0], paths[1]}, culprit, error);
     if (!settings->pattern)
-        return comparison_run_file(comparison, paths[0], error);
+        return source_open(&comparison->source, paths[0], error) &&
+               comparison_run_source(comparison, &comparison->source, error);
     return pattern_draw(settings->pattern, settings->pattern_size, settings->common.decode.max_pixels, input,
                         error) &&
            comparison_run_image(comparison, &input->image, error);
@@ -97,7 +99,7 @@ static int compare_single(struct settings *settings, const char *title) {
     bool done = comparison && run_single(settings, comparison, &input, &culprit, &error);
     totals->single = comparison;
     for (int index = 0; done && index < totals->count; index++) {
-        tally_add(&totals->tallies[index], culprit, &comparison->verdicts[index], 0);
+        tally_add(&totals->tallies[index], 0, &comparison->verdicts[index], 0);
         if (totals->with_values && image_sample_count(comparison->images[index]) > MAX_VALUES_SHOWN)
             done = fail(&error, SAMEPIX_BAD_REQUEST,
                         "--values shows results of up to %d samples; choose a smaller size, or --crop 8",
@@ -120,18 +122,18 @@ static int compare_many(struct settings *settings) {
     if (settings->sheet || settings->report.with_values)
         return report_usage("--sheet and --values show one image; run them on one of the worst files");
     const struct operands *operands = &settings->operands;
-    const struct input_request request = {operands->at, settings->pairs ? 1 : operands->count, settings->list,
-                                          settings->nul_separated};
-    struct inputs inputs = {0};
-    const struct compare_many job = {settings->contenders, &inputs, settings->pairs ? operands->at[1] : NULL,
+    const struct compare_many job = {settings->contenders, settings->pairs ? operands->at[1] : NULL,
                                      settings->threads, settings->worst};
+    struct dataset *dataset = &settings->dataset;
     samepix_error error;
-    const bool done = inputs_find(&request, &inputs, &error) &&
-                      compare_many_run(&job, &settings->report, &error) &&
+    dataset->request.inputs.operands = operands->at;
+    dataset->request.inputs.operand_count = settings->pairs ? 1 : operands->count;
+    settings->report.dataset = dataset;
+    const bool done = dataset_open(dataset, &error) && compare_many_run(&job, &settings->report, &error) &&
                       (settings->report.tallies[0].files ||
                        fail(&error, SAMEPIX_BAD_INPUT, "found no image that could be compared"));
     const int status = done ? print_report(settings) : report_error(NULL, &error);
-    inputs_free(&inputs);
+    dataset_close(dataset);
     return status;
 }
 
@@ -171,14 +173,14 @@ static int check_sheet_name(const struct settings *settings) {
 
 static int compare(struct settings *settings, const char *title) {
     const struct operands *operands = &settings->operands;
-    const bool has_files = operands->count || settings->list;
+    const bool has_files = operands->count || settings->dataset.request.inputs.list;
     if (has_files == (settings->pattern != PATTERN_NONE))
         return report_usage(has_files ? "--pattern takes the place of a file; give one or the other"
                                       : "no input; name a file or a folder, or give --pattern");
     if (settings->pattern_size.width && !settings->pattern)
         return report_usage("--pattern-size needs --pattern");
-    settings->pairs = operands->count == 2 && !settings->list && !settings->sets.count &&
-                      settings->common.geometry.sizing == SIZING_NONE;
+    settings->pairs = operands->count == 2 && !settings->dataset.request.inputs.list &&
+                      !settings->sets.count && settings->common.geometry.sizing == SIZING_NONE;
     if (settings->pairs && is_folder(operands->at[0]) != is_folder(operands->at[1]) &&
         !access(operands->at[0], F_OK) && !access(operands->at[1], F_OK))
         return report_usage("compare a file with a file, or a folder with a folder");
@@ -188,8 +190,10 @@ static int compare(struct settings *settings, const char *title) {
     samepix_error error;
     if (!prepare_contenders(settings, &error))
         return report_error(NULL, &error);
-    const bool many = settings->list || operands->count > (settings->pairs ? 2 : 1) ||
-                      (operands->count && is_folder(operands->at[0]));
+    const bool many =
+        settings->dataset.request.inputs.list || operands->count > (settings->pairs ? 2 : 1) ||
+        (operands->count &&
+         (is_folder(operands->at[0]) || (!settings->pairs && format_of_path(operands->at[0]) >= FORMAT_TAR)));
     return many ? compare_many(settings) : compare_single(settings, title);
 }
 
@@ -224,8 +228,6 @@ static bool parse_tolerance(void *field, const char *text, samepix_error *error)
 static const struct option_group input_options = {"Input", (const struct option_spec[]){
     {"pattern", 0, "NAME", "a built-in image in place of a file", OPTION_CHOICE, AT(pattern), pattern_names},
     {"pattern-size", 0, "SIZE", "its size", OPTION_CUSTOM, AT(pattern_size), .parse = parse_both_sides},
-    {"files-from", 0, "FILE", "read names from FILE, or from - for standard input", OPTION_TEXT, AT(list)},
-    {"null", '0', NULL, "those names end with NUL", OPTION_FLAG, AT(nul_separated)},
     {"threads", 'j', "N", "default: the CPUs that this process may use", OPTION_INT32, AT(threads),
      .low = 1, .high = MAX_THREADS},
     {0},
@@ -254,6 +256,7 @@ const struct command compare_command = {
     .usage = "[OPTION]... INPUT... | FILE1 FILE2 | FOLDER1 FOLDER2",
     .groups = (const struct group_use[]){{&compare_set_options, AT(sets)},
                                          {&input_options, 0},
+                                         {&dataset_reading_options, AT(dataset)},
                                          {&report_options, 0},
                                          {&resampling_options, AT(common)},
                                          {&geometry_options, AT(common)},

@@ -3,6 +3,7 @@
 #define CLI_COMPARE_REPORT_H
 
 #include "cli/diagnostic_commands.h"
+#include "diagnose/dataset.h"
 #include "diagnose/tally.h"
 
 struct compare_report {
@@ -10,6 +11,7 @@ struct compare_report {
     const char *labels[MAX_CONTENDERS];
     const struct contender *contenders; /* NULL if the labels are files */
     const struct comparison *single;    /* NULL if there are many inputs */
+    const struct dataset *dataset;      /* those inputs */
     int64_t skipped;
     double tolerance; /* below 0 for none */
     bool with_values;

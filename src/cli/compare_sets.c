@@ -61,21 +61,29 @@ static void take_all_libraries(struct compare_sets *sets, const struct recipe *c
         report(NULL, "left out, for lack of this combination: %s", lacking.text);
 }
 
-/* Sentences use a preset's or library's name. If two results have the same, they use places in the table. */
+/* Whether a name is the first's too. */
+static bool has_repeats(const struct contender *contenders, int count) {
+    for (int index = 1; index < count; index++)
+        if (!strcmp(contenders[index].name, contenders[0].name))
+            return true;
+    return false;
+}
+
+/* Sentences use the names that sets start with; failing that their libraries; failing that their places. */
 static void name_contenders(const struct compare_sets *sets, struct contender *contenders) {
-    bool repeats[MAX_CONTENDERS] = {false};
-    for (int index = 0; index < sets->count; index++) {
-        const char *options = sets->at[index].text + strspn(sets->at[index].text, " ");
-        if (*options == '-')
-            options = name_of(library_names, (int)contenders[index].recipe.method.library);
-        snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%.*s", (int)strcspn(options, " \t\r\n"),
-                 options);
-        repeats[index] = index && !strcmp(contenders[index].name, contenders[0].name);
-        repeats[0] |= repeats[index];
-    }
-    for (int index = 0; index < sets->count; index++)
-        if (repeats[index])
-            snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%s", index ? "this one" : "the first");
+    for (int attempt = 0; attempt < 3 && (!attempt || has_repeats(contenders, sets->count)); attempt++)
+        for (int index = 0; index < sets->count; index++) {
+            const char *name = sets->at[index].text + strspn(sets->at[index].text, " ");
+            const samepix_library library = contenders[index].recipe.method.library;
+            if (attempt || *name == '-')
+                name = name_of(library_names, (int)library);
+            if (attempt == 2 && library == contenders[0].recipe.method.library)
+                snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%s",
+                         index ? "this one" : "the first");
+            else
+                snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%.*s", (int)strcspn(name, " \t\r\n"),
+                         name);
+        }
 }
 
 bool compare_sets_resolve(struct compare_sets *sets, const struct recipe *common,

@@ -3,10 +3,21 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "pipeline/geometry.h"
+#include "diagnose/dataset.h"
 
 const struct command *const diagnostic_commands[] = {&compare_command, &identify_command, &explain_command,
                                                      &check_command, NULL};
+
+#define AT(field) offsetof(struct dataset, request.field)
+
+// clang-format off
+const struct option_group dataset_reading_options = {"Datasets", (const struct option_spec[]){
+    {"files-from", 0, "FILE", "read names from FILE, or from - for standard input", OPTION_TEXT, AT(inputs.list)},
+    {"null", '0', NULL, "those names end with NUL", OPTION_FLAG, AT(inputs.nul_separated)},
+    {"image-key", 0, "NAME", "the field of a shard that holds the image", OPTION_TEXT, AT(image_key)},
+    {0},
+}};
+// clang-format on
 
 void json_push(json_t **array, json_t *item) {
     if (json_array_append_new(*array, item)) {

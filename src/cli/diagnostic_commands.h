@@ -13,6 +13,9 @@ enum { REPORT_VERSION = 1 };
 
 extern const struct command compare_command, identify_command, explain_command, check_command;
 
+/* Fills a struct dataset. */
+extern const struct option_group dataset_reading_options;
+
 /* These three take over their arguments. After a failure the container is NULL, and stays so. */
 void json_push(json_t **array, json_t *item);
 void json_put(json_t **object, const char *key, json_t *value);

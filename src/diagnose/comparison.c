@@ -78,11 +78,11 @@ static bool judge_results(struct comparison *comparison, samepix_error *error) {
     return true;
 }
 
-bool comparison_run_file(struct comparison *comparison, const char *path, samepix_error *error) {
-    bool done = read_whole_source(&comparison->source, path, error);
+bool comparison_run_source(struct comparison *comparison, struct source *source, samepix_error *error) {
+    bool done = fill_whole_source(source, error);
     for (int index = 0; index < comparison->count && done; index++) {
         struct source bytes = {0};
-        source_open_memory(&bytes, comparison->source.next, comparison->source.available);
+        source_open_memory(&bytes, source->next, source->available);
         done = pipeline_run(&comparison->pipelines[index], &bytes, FORMAT_RAW, &comparison->results[index],
                             error);
         source_free(&bytes);

@@ -45,7 +45,7 @@ struct comparison *comparison_create(const struct contender *contenders, int cou
 void comparison_free(struct comparison *comparison);
 
 /* Leaves the file's bytes in `source`. */
-bool comparison_run_file(struct comparison *comparison, const char *path, samepix_error *error);
+bool comparison_run_source(struct comparison *comparison, struct source *source, samepix_error *error);
 bool comparison_run_image(struct comparison *comparison, const struct image *image, samepix_error *error);
 /* For a comparison of two: each file goes through its own contender. `culprit` is the path that failed. */
 bool comparison_run_pair(struct comparison *comparison, const char *const paths[2], const char **culprit,

@@ -188,7 +188,6 @@ static double listed_value(const struct values *values, int32_t channel, double 
 
 /* Undoes the recipe's steps on values for a sample of the last pixel, which is always padding if any is. */
 static double corner_level(const struct trials *trials, const struct recipe *recipe, int32_t channel) {
-    static const double usual_levels[] = {0, 114, 128, 255};
     const struct image *target = &trials->target.image;
     double value =
         image_sample(target, image_sample_count(target) - (size_t)(target->picture.shape.channels - channel));
@@ -197,10 +196,22 @@ static double corner_level(const struct trials *trials, const struct recipe *rec
     if (!recipe->range && recipe->color <= COLOR_KEEP &&
         trials->original.image.picture.shape.type == SAMEPIX_U16)
         value /= 257;
-    for (size_t index = 0; trials->recoder && index < COUNT_OF(usual_levels); index++)
-        if (fabs(value - usual_levels[index]) <= 3)
-            return usual_levels[index];
+
     return rint(value) + 0.0;
+}
+
+/* JPEG blurs the padding, so a colour near one of the usual greys is taken for it. */
+static void snap_to_usual_gray(double *levels, int32_t channels) {
+    static const double usual[] = {0, 114, 128, 255};
+    double mean = 0, spread = 0;
+    for (int32_t channel = 0; channel < channels; channel++) {
+        mean += levels[channel] / channels;
+        spread = fmax(spread, fabs(levels[channel] - levels[0]));
+    }
+    for (size_t index = 0; index < COUNT_OF(usual); index++)
+        for (int32_t channel = 0; channel < channels && spread <= 16 && fabs(mean - usual[index]) <= 5;
+             channel++)
+            levels[channel] = usual[index];
 }
 
 void guess_fill(const struct trials *trials, struct option_set *options) {
@@ -213,6 +224,8 @@ void guess_fill(const struct trials *trials, struct option_set *options) {
     double levels[4] = {0};
     for (int32_t channel = 0; channel < channels; channel++)
         levels[recipe.color == COLOR_BGR ? 2 - channel : channel] = corner_level(trials, &recipe, channel);
+    if (trials->recoder)
+        snap_to_usual_gray(levels, channels);
     if (levels[0] == 0 && levels[1] == 0 && levels[2] == 0 && levels[3] == 0 && !recipe.background.count)
         return;
     const bool is_gray = channels == 3 && levels[0] == levels[1] && levels[1] == levels[2];

@@ -1,9 +1,13 @@
 #include "diagnose/held_image.h"
 
-bool read_whole_source(struct source *source, const char *path, samepix_error *error) {
+bool fill_whole_source(struct source *source, samepix_error *error) {
     /* What is no image is left for the decoder to refuse, without reading what may be endless. */
-    return source_open(source, path, error) && source_fill(source, FORMAT_MAGIC_BYTES, error) &&
+    return source_fill(source, FORMAT_MAGIC_BYTES, error) &&
            (!format_of_content(source->next, source->available) || source_fill(source, SIZE_MAX, error));
+}
+
+bool read_whole_source(struct source *source, const char *path, samepix_error *error) {
+    return source_open(source, path, error) && fill_whole_source(source, error);
 }
 
 bool held_allocate(struct held_image *held, samepix_shape shape, samepix_error *error) {

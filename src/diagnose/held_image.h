@@ -11,7 +11,8 @@ struct held_image {
     struct buffer pixels;
 };
 
-/* Reads a whole file. Its bytes are then source->next and source->available. */
+/* These two read a whole file. Its bytes are then source->next and source->available. */
+bool fill_whole_source(struct source *source, samepix_error *error);
 bool read_whole_source(struct source *source, const char *path, samepix_error *error);
 
 /* Makes room for one image, whose pixels the caller writes. */

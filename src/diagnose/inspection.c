@@ -59,17 +59,18 @@ static bool read_to_end(struct decoder *decoder, struct buffer *row, samepix_err
            decoder_finish(decoder, row->data, error);
 }
 
-void inspect_file(struct inspector *inspector, const char *path, const struct decode_options *options,
-                  struct inspection *inspection) {
+void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
+                    const struct decode_options *options, struct inspection *inspection) {
     samepix_error *error = &inspection->error;
-    struct decoder *decoder = source_open(&inspector->source, path, error)
-                                  ? decoder_open(&inspector->source, options, error)
+    struct decoder *decoder = dataset_read(dataset, index, &inspector->reader, error)
+                                  ? decoder_open(&inspector->reader.source, options, error)
                                   : NULL;
     inspection->findings =
         decoder && read_to_end(decoder, &inspector->row, error) ? 0 : FINDING_BIT(FINDING_BROKEN);
     if (!decoder)
         return;
     const struct picture *picture = &decoder->image.picture;
+    const char *path = dataset_file_name(dataset, index);
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     inspection->format = decoder->format;
     inspection->shape = picture->shape;
@@ -85,7 +86,7 @@ void inspect_file(struct inspector *inspector, const char *path, const struct de
 }
 
 void inspector_free(struct inspector *inspector) {
-    source_free(&inspector->source);
+    dataset_reader_free(&inspector->reader);
     buffer_free(&inspector->row);
 }
 

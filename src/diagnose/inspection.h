@@ -2,7 +2,7 @@
 #ifndef DIAGNOSE_INSPECTION_H
 #define DIAGNOSE_INSPECTION_H
 
-#include "formats/format.h"
+#include "diagnose/dataset.h"
 
 enum finding {
     FINDING_BROKEN,
@@ -33,13 +33,13 @@ struct inspection {
 
 /* Memory that one thread uses again and again. It starts as zeros. */
 struct inspector {
-    struct source source;
+    struct dataset_reader reader;
     struct buffer row;
 };
 
 /* Decodes every pixel, a row at a time where the format allows. */
-void inspect_file(struct inspector *inspector, const char *path, const struct decode_options *options,
-                  struct inspection *inspection);
+void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
+                    const struct decode_options *options, struct inspection *inspection);
 void inspector_free(struct inspector *inspector);
 
 enum { FINDING_TEXT_SIZE = sizeof(samepix_error) };

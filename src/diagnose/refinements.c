@@ -37,12 +37,12 @@ static bool can_overshoot(const struct trials *trials, const struct recipe *reci
            recipe->method.mode >= SAMEPIX_BICUBIC;
 }
 
-static bool has_range(const struct trials *trials, const struct recipe *recipe) {
-    return recipe->range != RANGE_NONE;
+static bool scales_last(const struct trials *trials, const struct recipe *recipe) {
+    return recipe->range && !recipe->range_first;
 }
 
 static bool filters_range(const struct trials *trials, const struct recipe *recipe) {
-    return has_range(trials, recipe) && filters(trials, recipe);
+    return recipe->range && filters(trials, recipe);
 }
 
 static bool filters_statistics(const struct trials *trials, const struct recipe *recipe) {
@@ -62,8 +62,10 @@ const struct refinement refinements[] = {
     {"--compute f64", filters, 4},
     {"--range-first", filters_range, 4},
     {"--normalize-first", filters_statistics, 4},
+    {"--range-first --reciprocal", filters_range, 4},
+    {"--normalize-first --reciprocal", filters_statistics, 4},
     {"--no-ipp", can_use_ipp, 5},
     {"--clamp 0:255", can_overshoot, 6},
-    {"--reciprocal", has_range, 7},
+    {"--reciprocal", scales_last, 7},
     {NULL, NULL, 0},
 };

@@ -85,14 +85,20 @@ static bool verify(struct search *search, const struct option_set *options, bool
     return true;
 }
 
-/* Whether a palette's indices were resized or its colours is not known yet, so both are tried. */
+/* A filter that aliases or shifts looks like none of the others, so there is a scout of each kind. Where
+ * alpha or a palette makes the colours uncertain, each guess at those is tried too. */
 static bool rank_geometries(struct search *search, struct buffer *ranking) {
-    const bool has_palette = search->trials->original.image.picture.model == MODEL_PALETTE;
+    static const char *const scouts[] = {SCOUT, "--like torch --mode nearest",
+                                         "--like tf1 --mode bilinear --align-corners"};
+    const enum color_model model = search->trials->original.image.picture.model;
+    const int colors =
+        MIN(search->colors.count, model == MODEL_PALETTE || model_has_alpha(model) ? INT32_MAX : 1);
     for (int index = 0; index < search->geometries.count; index++) {
         struct candidate candidate = {index, 0, INFINITY};
-        for (int color = 0; color < MIN(search->colors.count, has_palette ? 2 : 1); color++) {
+        for (int look = 0; look < colors * (int)COUNT_OF(scouts); look++) {
             const struct option_set options =
-                joined(SCOUT, guess_at(&search->geometries, index), guess_at(&search->colors, color));
+                joined(scouts[look / colors], guess_at(&search->geometries, index),
+                       guess_at(&search->colors, look % colors));
             double unlikeness;
             if (!score(search, &options, TRIAL_LIKENESS, &unlikeness))
                 return false;
@@ -104,21 +110,29 @@ static bool rank_geometries(struct search *search, struct buffer *ranking) {
     return true;
 }
 
-/* The colour, values and padding that suit a geometry best. */
-static bool choose_appearance(struct search *search, const char *geometry, struct option_set *best) {
-    double least = INFINITY;
+/* Options for colour, values and padding. */
+struct appearance {
+    struct option_set options;
+    double error;
+};
+
+/* The two that suit a geometry best and give different pixels. */
+static bool choose_appearances(struct search *search, const char *geometry, struct appearance best[2]) {
+    best[0] = best[1] = (struct appearance){.error = INFINITY};
     for (int index = 0; index < search->colors.count * search->values.count; index++) {
         struct option_set options = joined(geometry, guess_at(&search->colors, index % search->colors.count),
                                            guess_at(&search->values, index / search->colors.count));
         guess_fill(search->trials, &options);
+        const char *rest = options.text + strlen(geometry);
         const struct option_set scouted = joined(SCOUT, options.text, "");
-        double error;
-        if (!score(search, &scouted, TRIAL_PROBE, &error))
+        struct appearance appearance = {joined(rest + (*rest == ' '), "", "")};
+        if (!score(search, &scouted, TRIAL_PROBE, &appearance.error))
             return false;
-        if (error < least) {
-            const char *rest = options.text + strlen(geometry);
-            least = error;
-            *best = joined(rest + (*rest == ' '), "", "");
+        if (appearance.error < best[0].error) {
+            best[1] = best[0];
+            best[0] = appearance;
+        } else if (appearance.error > best[0].error && appearance.error < best[1].error) {
+            best[1] = appearance;
         }
     }
     return true;
@@ -206,13 +220,14 @@ static bool try_geometry(struct search *search, const char *geometry, const char
 
 static bool try_look_alikes(struct search *search, const char *geometry) {
     struct guesses alike = {0};
-    struct option_set appearance = {""};
+    struct appearance best[2];
     guess_look_alikes(search->trials, geometry, &alike);
-    bool done =
-        (!alike.failed || fail_memory(search->error)) && choose_appearance(search, geometry, &appearance);
-    for (int index = 0; done && index < alike.count && !(index && matches_are_exact(search->matches));
-         index++)
-        done = try_geometry(search, guess_at(&alike, index), appearance.text);
+    bool done = (!alike.failed || fail_memory(search->error)) && choose_appearances(search, geometry, best);
+    const int appearances = done && best[1].error < 1.25 * best[0].error ? 2 : 1;
+    for (int index = 0;
+         done && index < alike.count * appearances && !(index && matches_are_exact(search->matches)); index++)
+        done = try_geometry(search, guess_at(&alike, index % alike.count),
+                            best[index / alike.count].options.text);
     guesses_free(&alike);
     return done;
 }

@@ -29,7 +29,7 @@ static void list_decoding(const struct explanation *explanation, struct step_lis
     if (explanation->input.rank == 4)
         text_add(text, ", a batch of %lld", (long long)explanation->input.count);
     if (explanation_may_be_jpeg(explanation))
-        text_add(text, "; JPEG with %s",
+        text_add(text, "%s with %s", explanation->input_format ? "," : "; JPEG",
                  recipe->decode.dct == DCT_FAST ? "the fast DCT, as TensorFlow"
                                                 : "the accurate DCT, as Pillow");
     if (shrink > 1)

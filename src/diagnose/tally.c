@@ -31,7 +31,7 @@ static void rank_file(struct tally *tally, const struct worst_file *file, int ke
     tally->worst_count = MIN(tally->worst_count + 1, kept);
 }
 
-void tally_add(struct tally *tally, const char *path, const struct verdict *verdict, int worst_kept) {
+void tally_add(struct tally *tally, size_t sample, const struct verdict *verdict, int worst_kept) {
     tally->files++;
     difference_merge(&tally->difference, &verdict->difference);
     if (verdict_is_identical(verdict))
@@ -40,7 +40,7 @@ void tally_add(struct tally *tally, const char *path, const struct verdict *verd
     tally->incomparable_files += !verdict->comparable;
     for (int index = 0; index < verdict->causes.count; index++)
         count_cause(tally, &verdict->causes.at[index]);
-    rank_file(tally, &(struct worst_file){path, verdict->comparable, verdict->difference}, worst_kept);
+    rank_file(tally, &(struct worst_file){sample, verdict->comparable, verdict->difference}, worst_kept);
 }
 
 bool tally_exceeds(const struct tally *tally, double tolerance) {

@@ -21,13 +21,13 @@ struct tally {
     /* Files of another size come first, then those with the largest error. */
     int worst_count;
     struct worst_file {
-        const char *path; /* borrowed */
+        size_t sample;
         bool comparable;
         struct difference difference;
     } worst[MAX_WORST_FILES];
 };
 
-void tally_add(struct tally *tally, const char *path, const struct verdict *verdict, int worst_kept);
+void tally_add(struct tally *tally, size_t sample, const struct verdict *verdict, int worst_kept);
 bool tally_exceeds(const struct tally *tally, double tolerance);
 
 #endif

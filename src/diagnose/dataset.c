@@ -1,0 +1,66 @@
+#include "diagnose/dataset.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+bool dataset_open(struct dataset *dataset, samepix_error *error) {
+    /* As for a tree of PNG files, every shard is opened up into its samples. */
+    dataset->request.kind = OUTPUT_TREE;
+    dataset->request.image_format = FORMAT_PNG;
+    dataset->request.shuffle = NO_SHUFFLE;
+    dataset->job = (struct job){.request = &dataset->request, .spool = -1, .totals = &dataset->totals};
+    return inputs_find(&dataset->request.inputs, &dataset->job.inputs, error) &&
+           job_list_samples(&dataset->job, error) &&
+           (dataset->job.count || fail(error, SAMEPIX_BAD_INPUT, "found no image"));
+}
+
+void dataset_close(struct dataset *dataset) {
+    struct job *job = &dataset->job;
+    for (struct sample *sample = job->samples; job->count; job->count--)
+        free(sample++->text);
+    free(job->samples);
+    for (size_t input = 0; job->containers && input < job->inputs.count; input++)
+        free(job->containers[input]);
+    free(job->containers);
+    inputs_free(&job->inputs);
+    if (job->spool >= 0)
+        close(job->spool);
+}
+
+struct path dataset_describe(const struct dataset *dataset, size_t index) {
+    return sample_description(&dataset->job, &dataset->job.samples[index]);
+}
+
+const char *dataset_file_name(const struct dataset *dataset, size_t index) {
+    const struct sample *sample = &dataset->job.samples[index];
+    return sample->kind == SAMPLE_FILE      ? dataset->job.inputs.at[sample->input].path
+           : sample->kind == SAMPLE_MEMBERS ? sample->text
+                                            : "";
+}
+
+bool dataset_read(const struct dataset *dataset, size_t index, struct dataset_reader *reader,
+                  samepix_error *error) {
+    const struct sample *sample = &dataset->job.samples[index];
+    const struct container *container = dataset->job.containers[sample->input];
+    struct fields *fields = &reader->fields;
+    if (sample->kind == SAMPLE_FILE && !(container && container->is_spooled))
+        return source_open(&reader->source, dataset_file_name(dataset, index), error);
+    fields_clear(fields);
+    reader->bytes.size = 0;
+    if (!sample_read(&dataset->job, sample, &reader->bytes, error))
+        return false;
+    const struct bytes bytes = fields->image = bytes_of_buffer(&reader->bytes);
+    if (sample->kind == SAMPLE_MEMBERS
+            ? !fields_from_members(&dataset->request, bytes, fields, error)
+            : sample->kind == SAMPLE_RECORD && !fields_from_record(&dataset->request, bytes, fields, error))
+        return false;
+    source_open_memory(&reader->source, fields->image.data, fields->image.size);
+    return !fields->embedding ||
+           fail(error, SAMEPIX_BAD_INPUT, "the record holds an embedding, not an image");
+}
+
+void dataset_reader_free(struct dataset_reader *reader) {
+    source_free(&reader->source);
+    buffer_free(&reader->bytes);
+    fields_free(&reader->fields);
+}
