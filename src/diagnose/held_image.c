@@ -76,16 +76,3 @@ void held_free(struct held_image *held) {
     buffer_free(&held->pixels);
     held->image.pixels = NULL;
 }
-
-bool draft_shrink(const struct recipe *recipe, struct extent image, int *shrink, samepix_error *error) {
-    const double *box = recipe->method.box;
-    const bool has_box = spec_has_box(&recipe->method);
-    struct placement placement;
-    if (!steps_place(recipe, image, &placement, error))
-        return false;
-    const double scale = fmax(placement.resized.width / (has_box ? box[2] - box[0] : image.width),
-                              placement.resized.height / (has_box ? box[3] - box[1] : image.height));
-    for (*shrink = 8; *shrink > 1 && *shrink * scale > 1;)
-        *shrink /= 2;
-    return true;
-}

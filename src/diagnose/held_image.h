@@ -47,7 +47,4 @@ static inline int result_shrink(const struct result *result) {
     return shrink;
 }
 
-/* The same for an image that is yet to be decoded with --draft. */
-bool draft_shrink(const struct recipe *recipe, struct extent image, int *shrink, samepix_error *error);
-
 #endif

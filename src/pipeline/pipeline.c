@@ -193,9 +193,7 @@ static bool decode_and_resize(struct pipeline *pipeline, struct timed_decoder *t
     return done;
 }
 
-/* Pillow's draft(): the largest of 8, 4 and 2 that leaves the image no smaller than its target. */
-static bool choose_shrink(const struct recipe *recipe, struct extent image, int *shrink,
-                          samepix_error *error) {
+bool draft_shrink(const struct recipe *recipe, struct extent image, int *shrink, samepix_error *error) {
     struct placement placement;
     if (!steps_place(recipe, image, &placement, error))
         return false;
@@ -226,7 +224,7 @@ bool pipeline_run_decoder(struct pipeline *pipeline, struct decoder *decoder, en
     *result = (struct result){.input_format = decoder->format,
                               .format = format ? format : recipe_default_format(recipe, decoder->format)};
     if (recipe->draft && decoder->codec->shrink &&
-        !(choose_shrink(recipe, original, &shrink, error) && decoder_shrink(decoder, shrink, error)))
+        !(draft_shrink(recipe, original, &shrink, error) && decoder_shrink(decoder, shrink, error)))
         return false;
     bool done = prepare(pipeline, &decoder->image, original, shrink, result, error) &&
                 decode_and_resize(pipeline, &timed, result->steps->plan, error);

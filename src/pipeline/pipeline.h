@@ -62,6 +62,9 @@ bool pipeline_run_decoder(struct pipeline *pipeline, struct decoder *decoder, en
 bool pipeline_run_image(struct pipeline *pipeline, const struct image *image, enum format format,
                         struct result *result, samepix_error *error);
 
+/* Pillow's draft(): the largest of 8, 4 and 2 that leaves the upright image no smaller than its target. */
+bool draft_shrink(const struct recipe *recipe, struct extent image, int *shrink, samepix_error *error);
+
 /* Appends the result as a file of its format. */
 bool pipeline_encode(struct pipeline *pipeline, const struct result *result, struct buffer *output,
                      samepix_error *error);
