@@ -108,18 +108,6 @@ static bool write_outputs(struct job *job, struct journal *journal, json_t *sett
     return done;
 }
 
-static void free_job(struct job *job) {
-    for (size_t index = 0; index < job->count; index++)
-        free(job->samples[index].text);
-    for (size_t index = 0; job->containers && index < job->inputs.count; index++)
-        free(job->containers[index]);
-    if (job->spool >= 0)
-        close(job->spool);
-    free(job->samples);
-    free(job->containers);
-    inputs_free(&job->inputs);
-}
-
 bool batch_run(const struct batch_request *request, struct batch_totals *totals, samepix_error *error) {
     *totals = (struct batch_totals){0};
     struct job job = {.request = request, .spool = -1, .totals = totals};
@@ -130,6 +118,6 @@ bool batch_run(const struct batch_request *request, struct batch_totals *totals,
                       write_outputs(&job, &journal, settings, error);
     journal_close(&journal);
     json_decref(settings);
-    free_job(&job);
+    job_free(&job);
     return done;
 }

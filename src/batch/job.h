@@ -69,6 +69,8 @@ static inline bool job_has_segments(const struct job *job) {
 
 /* samples.c: lists the samples of all inputs, and labels and shuffles them. */
 bool job_list_samples(struct job *job, samepix_error *error);
+/* Releases the inputs and the samples. */
+void job_free(struct job *job);
 /* Appends the bytes of a sample that is not a plain file. A row becomes a .npy file of its own. */
 bool sample_read(const struct job *job, const struct sample *sample, struct buffer *output,
                  samepix_error *error);

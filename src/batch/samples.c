@@ -58,6 +58,18 @@ bool job_list_samples(struct job *job, samepix_error *error) {
     return done;
 }
 
+void job_free(struct job *job) {
+    for (size_t index = 0; index < job->count; index++)
+        free(job->samples[index].text);
+    for (size_t index = 0; job->containers && index < job->inputs.count; index++)
+        free(job->containers[index]);
+    if (job->spool >= 0)
+        close(job->spool);
+    free(job->samples);
+    free(job->containers);
+    inputs_free(&job->inputs);
+}
+
 static bool append_row_header(const struct container *container, struct buffer *output,
                               samepix_error *error) {
     if (!npy_write_header(&container->row, output, error))

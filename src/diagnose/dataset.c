@@ -1,8 +1,5 @@
 #include "diagnose/dataset.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 bool dataset_open(struct dataset *dataset, samepix_error *error) {
     /* As for a tree of PNG files, every shard is opened up into its samples. */
     dataset->request.kind = OUTPUT_TREE;
@@ -15,16 +12,7 @@ bool dataset_open(struct dataset *dataset, samepix_error *error) {
 }
 
 void dataset_close(struct dataset *dataset) {
-    struct job *job = &dataset->job;
-    for (struct sample *sample = job->samples; job->count; job->count--)
-        free(sample++->text);
-    free(job->samples);
-    for (size_t input = 0; job->containers && input < job->inputs.count; input++)
-        free(job->containers[input]);
-    free(job->containers);
-    inputs_free(&job->inputs);
-    if (job->spool >= 0)
-        close(job->spool);
+    job_free(&dataset->job);
 }
 
 struct path dataset_describe(const struct dataset *dataset, size_t index) {
