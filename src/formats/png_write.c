@@ -37,7 +37,7 @@ static void write_bytes(png_structp png, png_bytep bytes, size_t count) {
 
 static void set_palette(struct png_encoder *encoder) {
     const struct picture *picture = &encoder->image->picture;
-    png_color colors[256];
+    png_color colors[256] = {0};
     png_byte alphas[256];
     int size = MAX(picture->palette_size, 1), alpha_count = 0;
     /* Padding, or a careless encoder, can leave indices past the palette. */
