@@ -32,7 +32,7 @@ typedef enum samepix_status {
     SAMEPIX_TOO_LARGE,
     SAMEPIX_NO_MEMORY,
     SAMEPIX_IO_ERROR,
-    SAMEPIX_UNAVAILABLE /* this machine or build lacks the CPU level or device */
+    SAMEPIX_UNAVAILABLE /* this machine or build lacks the CPU level, device or file format */
 } samepix_status;
 
 typedef struct samepix_error {

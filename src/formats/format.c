@@ -50,11 +50,13 @@ static bool fail_unknown(const struct source *source, samepix_error *error) {
     static const struct {
         size_t offset;
         const char *magic, *kind;
+        bool is_image; /* which may be sound */
     } others[] = {
-        {8, "WEBP", "a WebP image"},
-        {0, "GIF8", "a GIF image"},
-        {0, "II*", "a TIFF image"},
-        {4, "ftyp", "a HEIF, AVIF or MP4 file"},
+        {8, "WEBP", "a WebP image", true},
+        {0, "GIF8", "a GIF image", true},
+        {0, "BM", "a BMP image", true},
+        {0, "II*", "a TIFF image", true},
+        {4, "ftyp", "a HEIF, AVIF or MP4 file", true},
         {0, "PK\3\4", "a zip or .npz archive"},
         {0, "\37\213", "a gzip file"},
         {0, "version https:", "a Git LFS pointer"},
@@ -65,8 +67,8 @@ static bool fail_unknown(const struct source *source, samepix_error *error) {
         return fail(error, SAMEPIX_BAD_INPUT, "the file is empty");
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (has_magic(source->next, source->available, others[i].offset, others[i].magic))
-            return fail(error, SAMEPIX_BAD_INPUT, "not a PNG, JPEG or .npy file: it looks like %s",
-                        others[i].kind);
+            return fail(error, others[i].is_image ? SAMEPIX_UNAVAILABLE : SAMEPIX_BAD_INPUT,
+                        "not a PNG, JPEG or .npy file: it looks like %s", others[i].kind);
     return fail(error, SAMEPIX_BAD_INPUT, "not a PNG, JPEG or .npy file");
 }
 

@@ -8,11 +8,13 @@ static void report_error(j_common_ptr info) {
     samepix_error *error = ((struct jpeg_errors *)info->err)->error;
     char text[JMSG_LENGTH_MAX];
     info->err->format_message(info, text);
-    if (info->err->msg_code == JERR_OUT_OF_MEMORY)
+    const int code = info->err->msg_code;
+    const bool may_be_sound = code == JERR_SOF_UNSUPPORTED || code == JERR_BAD_PRECISION;
+    if (code == JERR_OUT_OF_MEMORY)
         (void)fail_memory(error);
     else
-        error_set(error, SAMEPIX_BAD_INPUT, "cannot %s JPEG: %s", info->is_decompressor ? "decode" : "encode",
-                  text);
+        error_set(error, may_be_sound ? SAMEPIX_UNAVAILABLE : SAMEPIX_BAD_INPUT, "cannot %s JPEG: %s",
+                  info->is_decompressor ? "decode" : "encode", text);
     jpeg_escape(info->err);
 }
 

@@ -31,14 +31,14 @@ static const char *find_value(const char *text, const char *key) {
 static bool parse_type(const char *text, struct npy_header *header, samepix_error *error) {
     const char *value = find_value(text, "descr");
     if (*value == '[')
-        return fail(error, SAMEPIX_BAD_INPUT, "the array has named fields; save a plain numeric array");
+        return fail(error, SAMEPIX_UNAVAILABLE, "the array has named fields; save a plain numeric array");
     header->big_endian = *value == '>';
     value += strspn(value, "<>|=");
     const int length = (int)MIN(strcspn(value, "'\""), 20);
     if (!length)
         return fail_header(error);
     if (*value == 'O')
-        return fail(error, SAMEPIX_BAD_INPUT,
+        return fail(error, SAMEPIX_UNAVAILABLE,
                     "the array holds pickled Python objects; save a plain numeric array");
     for (const struct name *name = descriptors; name->text; name++) {
         if (length == 2 && !strncmp(value, name->text, 2)) {
@@ -46,7 +46,7 @@ static bool parse_type(const char *text, struct npy_header *header, samepix_erro
             return true;
         }
     }
-    return fail(error, SAMEPIX_BAD_INPUT,
+    return fail(error, SAMEPIX_UNAVAILABLE,
                 "the array's type is '%.*s'; convert it with astype() to uint8, uint16, int32, float16, "
                 "float32 or float64",
                 length, value);
