@@ -87,8 +87,8 @@ static int summarise(struct scan *scan) {
     const size_t samples = settings->dataset.job.count;
     const int64_t passed_over =
         settings->dataset.job.inputs.passed_over + settings->dataset.totals.passed_over;
-    const int64_t broken = scan->counts[FINDING_BROKEN];
-    const int status = settings->strict && scan->listed ? EXIT_FAILED : broken ? EXIT_SKIPPED : EXIT_DONE;
+    const int64_t broken = scan->counts[FINDING_BROKEN], unread = broken + scan->counts[FINDING_UNCHECKED];
+    const int status = settings->strict && scan->listed ? EXIT_FAILED : unread ? EXIT_SKIPPED : EXIT_DONE;
     if (settings->json) {
         json_t *counts = json_object();
         for (int finding = 0; finding < FINDING_KINDS; finding++)
@@ -101,7 +101,7 @@ static int summarise(struct scan *scan) {
     if (settings->quiet)
         return finish_output(status);
     report(NULL, "checked %zu image%s: %" PRId64 " broken, %" PRId64 " that loaders read differently",
-           samples, samples > 1 ? "s" : "", broken, scan->listed - broken);
+           samples, samples > 1 ? "s" : "", broken, scan->listed - unread);
     for (int finding = 0; finding < FINDING_KINDS; finding++)
         if (scan->counts[finding])
             report(NULL, "%6" PRId64 " %s: %s", scan->counts[finding], name_of(finding_names, finding),
@@ -145,16 +145,15 @@ static int run(const struct command *command, int argc, char **argv) {
 }
 
 static bool parse_ignored(void *field, const char *text, samepix_error *error) {
-    do {
+    while (*(text += strspn(text, ", "))) {
         char name[64];
         int finding;
-        text += strspn(text, " ");
         snprintf(name, sizeof name, "%.*s", (int)strcspn(text, ", "), text);
         if (!name_parse(finding_names, name, &finding, error))
             return false;
         *(unsigned *)field |= FINDING_BIT(finding);
         text += strlen(name);
-    } while (*text++);
+    }
     return true;
 }
 
@@ -165,7 +164,7 @@ static const struct option_group options = {"Options", (const struct option_spec
     {"ignore", 0, "KIND,...", "findings to leave out", OPTION_CUSTOM, AT(ignored), finding_names,
      .parse = parse_ignored},
     {"strict", 0, NULL, "exit with 1 if any file is listed", OPTION_FLAG, AT(strict)},
-    {"max-pixels", 0, "N", "a larger image counts as broken", OPTION_INT64, AT(decode.max_pixels),
+    {"max-pixels", 0, "N", "a larger image is left unchecked", OPTION_INT64, AT(decode.max_pixels),
      .low = 1, .high = INT64_C(1) << 44},
     {"threads", 'j', "N", "default: the CPUs that this process may use", OPTION_INT32, AT(threads),
      .low = 1, .high = MAX_THREADS},

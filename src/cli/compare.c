@@ -19,7 +19,7 @@ struct settings {
     struct extent pattern_size;
     const char *sheet;
     struct dataset dataset;
-    bool json;
+    bool json, quiet;
     int32_t worst, threads;
 
     struct operands operands;
@@ -105,7 +105,7 @@ static int compare_single(struct settings *settings, const char *title) {
                         "--values shows results of up to %d samples; choose a smaller size, or --crop 8",
                         MAX_VALUES_SHOWN);
     }
-    if (done && comparison->warning)
+    if (done && comparison->warning && !settings->quiet)
         report(input_name(culprit), "warning: %s", comparison->warning);
     if (done && settings->sheet) {
         culprit = settings->sheet;
@@ -142,6 +142,8 @@ static bool prepare_contenders(struct settings *settings, samepix_error *error) 
     if (!settings->pairs &&
         !compare_sets_resolve(&settings->sets, &settings->common, settings->contenders, error))
         return false;
+    if (*settings->sets.left_out.text && !settings->quiet)
+        report(NULL, "left out, for lack of this combination: %s", settings->sets.left_out.text);
     totals->count = settings->pairs ? 2 : settings->sets.count;
     totals->contenders = settings->pairs ? NULL : settings->contenders;
     bool resizes = false;
@@ -187,6 +189,11 @@ static int compare(struct settings *settings, const char *title) {
     const int status = settings->sheet ? check_sheet_name(settings) : KEEP_GOING;
     if (status != KEEP_GOING)
         return status;
+    if (settings->pairs &&
+        (settings->common.method.mode || settings->common.method.antialias ||
+         settings->common.method.align_corners || settings->common.method.half_pixel_centers))
+        return report_usage(
+            "two files are compared as they are; to resize them with several libraries, give --size");
     samepix_error error;
     if (!prepare_contenders(settings, &error))
         return report_error(NULL, &error);
@@ -240,6 +247,7 @@ static const struct option_group report_options = {"Report", (const struct optio
      .parse = parse_tolerance},
     {"worst", 0, "N", "how many of a folder's worst files to list (5)", OPTION_INT32, AT(worst),
      .low = 0, .high = MAX_WORST_FILES},
+    {"quiet", 'q', NULL, "print no warnings", OPTION_FLAG, AT(quiet)},
     {"json", 0, NULL, "print JSON", OPTION_FLAG, AT(json)},
     {0},
 }};

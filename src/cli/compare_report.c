@@ -49,8 +49,9 @@ static void add_row(struct text *text, const struct compare_report *report, int 
         text_add(text, "%s%*s  %s", cause ? "\n" : "", cause ? indent : 0, "",
                  tally->causes[cause].cause.text);
         if (!report->single)
-            text_add(text, " (%" PRId64 " file%s)", tally->causes[cause].files,
-                     tally->causes[cause].files > 1 ? "s" : "");
+            text_add(text, " (%" PRId64 " file%s%s)", tally->causes[cause].files,
+                     tally->causes[cause].files > 1 ? "s" : "",
+                     tally->causes[cause].varies ? "; details vary" : "");
     }
     text_add(text, tally->differing_files && !tally->cause_count
                        ? "  unknown; 'samepix identify' finds it from the original\n"

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "cli/command.h"
-
 static bool add_set(struct compare_sets *sets, const char *text, size_t length, samepix_error *error) {
     if (sets->count == MAX_CONTENDERS)
         return fail(error, SAMEPIX_BAD_REQUEST, "at most %d results can be compared at once", MAX_CONTENDERS);
@@ -39,7 +37,7 @@ static bool parse_set(void *field, const char *text, samepix_error *error) {
 
 // clang-format off
 const struct option_group compare_set_options = {"What to compare", (const struct option_spec[]){
-    {"like", 'l', "LIB,...", "the libraries; default: all that have the mode", OPTION_CUSTOM, 0, library_names,
+    {"like", 'l', "LIB,...", "by default, all of these that have the mode", OPTION_CUSTOM, 0, library_names,
      .parse = parse_libraries},
     {"with", 'w', "OPTIONS", "one more result: a library, a preset, options, or both, in one quoted word; repeatable",
      OPTION_CUSTOM, 0, .parse = parse_set},
@@ -48,17 +46,14 @@ const struct option_group compare_set_options = {"What to compare", (const struc
 // clang-format on
 
 static void take_all_libraries(struct compare_sets *sets, const struct recipe *common) {
-    struct option_set lacking = {""};
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++) {
         samepix_spec spec = common->method;
         samepix_error unread;
         spec.library = (*dialect)->library;
         const char *name = name_of(library_names, (int)spec.library);
         if (!dialect_resolve(&spec, &unread) || !add_set(sets, name, strlen(name), &unread))
-            option_set_add(&lacking, "%s", name);
+            option_set_add(&sets->left_out, "%s", name);
     }
-    if (*lacking.text && sets->count > 1)
-        report(NULL, "left out, for lack of this combination: %s", lacking.text);
 }
 
 /* Whether a name is the first's too. */
@@ -96,16 +91,16 @@ bool compare_sets_resolve(struct compare_sets *sets, const struct recipe *common
         if (!recipe_finish(&recipe, error))
             return false;
     }
-    if (sets->count < 2)
-        return fail(error, SAMEPIX_BAD_REQUEST, "%s; name two or more with --like A,B or --with OPTIONS",
-                    were_named ? "one result has nothing to differ from"
-                               : "only one library has this combination");
     for (int index = 0; index < sets->count; index++)
         if (!contender_init(&contenders[index], sets->at[index].text, common, error)) {
             if (strchr(sets->at[index].text, ' '))
                 error_prefix(error, "--with '%.120s'", sets->at[index].text);
             return false;
         }
+    if (sets->count < 2)
+        return fail(error, SAMEPIX_BAD_REQUEST, "%s; name two or more with --like A,B or --with OPTIONS",
+                    were_named ? "one result has nothing to differ from"
+                               : "only one library has this combination");
     name_contenders(sets, contenders);
     return true;
 }

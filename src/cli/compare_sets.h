@@ -8,12 +8,13 @@
 struct compare_sets {
     int count;
     struct option_set at[MAX_CONTENDERS];
+    struct option_set left_out; /* names of libraries */
 };
 
 /* Fills a struct compare_sets. */
 extern const struct option_group compare_set_options;
 
-/* With no sets, takes every library that has the combination in `common`, and reports the others. */
+/* With no sets, takes every library that has the combination in `common`. */
 bool compare_sets_resolve(struct compare_sets *sets, const struct recipe *common,
                           struct contender *contenders, samepix_error *error);
 

@@ -1,4 +1,5 @@
 /* samepix explain. */
+#include "batch/file_kinds.h"
 #include "cli/diagnostic_commands.h"
 #include "cli/method_text.h"
 #include "diagnose/explanation.h"
@@ -15,7 +16,8 @@ static void add_steps(struct text *text, const struct explanation *explanation, 
                       bool with_stages) {
     const samepix_plan *plan = explanation->steps.plan;
     const samepix_spec method = explanation_method(explanation);
-    text_add(text, "%s\n\n", method_text(&method).text);
+    if (explanation_resizes(explanation))
+        text_add(text, "%s\n\n", method_text(&method).text);
     for (const struct step *step = steps->at; step < steps->at + steps->count; step++) {
         const size_t start = text->bytes.size;
         text_add(text, "%-10s ", step->name);
@@ -109,6 +111,9 @@ static int run(const struct command *command, int argc, char **argv) {
     if (!recipe_finish(&settings.recipe, &error))
         return report_error(NULL, &error);
     enum format format = settings.format ? settings.format : format_of_path(settings.output);
+    if (!format && is_image_extension(extension_of(settings.output)))
+        return report_usage("samepix does not write %s files; use .png, .jpg or .npy",
+                            extension_of(settings.output));
     format = format ? format : settings.recipe.dtype == SAMEPIX_BF16 ? FORMAT_RAW : FORMAT_NPY;
 
     const char *name = operands.count ? input_name(operands.at[0]) : NULL;

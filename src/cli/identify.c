@@ -18,7 +18,7 @@ struct settings {
 static void add_command(struct text *text, const struct settings *settings, const char *original) {
     const enum format format = settings->trials.target.format;
     /* A name must not pass for an option or a command. */
-    const bool needs_folder = (original[0] == '-' && original[1]) || !strpbrk(original, "./-");
+    const bool needs_folder = original[0] == '-' ? original[1] != '\0' : !strpbrk(original, "./");
     text_add(text, "  samepix %s", needs_folder ? "./" : "");
     text_add_shell_word(text, original);
     text_add(text, " -o reproduced.%s%s%s\n",
@@ -31,9 +31,23 @@ static void add_heading(struct text *text, const struct match *match, bool exact
     if (exact)
         text_add(text, "\nOther pixels that encode to the same JPEG:\n");
     else
-        text_add(text, "\n%s: largest error %.4g, mean %.3g, %.3g%% of samples differ\n",
-                 match->group ? "Next" : "Nearest", difference->largest, difference_mean(difference),
+        text_add(text, "\n%s: RMS error %.4g, largest %.4g, %.3g%% of samples differ\n",
+                 match->group ? "Next" : "Nearest", match->trial.score, difference->largest,
                  100 * difference_share(difference));
+}
+
+static void add_hints(struct text *text, const struct trials *trials, const struct match *nearest) {
+    const samepix_shape original = trials->original.image.picture.shape,
+                        target = trials->target.image.picture.shape;
+    double low, high;
+    image_range(&trials->target.image, &low, &high);
+    /* No choice of filter makes a photo differ this much. */
+    if (nearest->trial.score > (high - low) / 8)
+        text_add(text,
+                 "\nNothing comes close. Is it the same picture? Crops off the centre, flips and changes of "
+                 "colour are not tried.\n");
+    if (target.width > original.width && target.height > original.height)
+        text_add(text, "\nThe second file is the larger one. If that is the original, name it first.\n");
 }
 
 static void add_matches(struct text *text, const struct settings *settings, const char *original) {
@@ -53,6 +67,8 @@ static void add_matches(struct text *text, const struct settings *settings, cons
         else
             add_command(text, settings, original);
     }
+    if (!exact)
+        add_hints(text, trials, &matches->at[0]);
     if (trials->recoder && !trials->jpeg.is_standard)
         text_add(text,
                  "\nNo --quality and --subsampling give this JPEG's tables, so the command reproduces the "
@@ -65,10 +81,10 @@ static json_t *matches_json(const struct settings *settings) {
     json_t *list = json_array();
     for (const struct match *match = matches->at; match < matches->at + matches->count; match++) {
         const struct difference *difference = &match->trial.difference;
-        json_push(&list, json_pack("{so so so sf si}", "args", json_words(match->options.text), "max_error",
-                                   json_finite(difference->largest), "mean_error",
-                                   json_finite(difference_mean(difference)), "differing_share",
-                                   difference_share(difference), "group", match->group));
+        json_push(&list, json_pack("{so so so sf sf si}", "args", json_words(match->options.text),
+                                   "max_error", json_finite(difference->largest), "mean_error",
+                                   json_finite(difference_mean(difference)), "rms_error", match->trial.score,
+                                   "differing_share", difference_share(difference), "group", match->group));
     }
     return json_pack("{si sb so so}", "version", REPORT_VERSION, "exact", matches_are_exact(matches),
                      "matches", list, "jpeg",

@@ -98,13 +98,6 @@ bool comparison_run_image(struct comparison *comparison, const struct image *ima
     return judge_results(comparison, error);
 }
 
-static bool has_transparency(const struct picture *picture) {
-    for (int index = 0; picture->model == MODEL_PALETTE && index < picture->palette_size; index++)
-        if (picture->palette[index][3] != 255)
-            return true;
-    return model_has_alpha(picture->model);
-}
-
 /* Two pictures can store the same colours differently. An array beside a palette image holds indices. */
 static bool unify_colors(struct held_image files[2], samepix_error *error) {
     const struct picture *a = &files[0].image.picture, *b = &files[1].image.picture;
@@ -114,7 +107,8 @@ static bool unify_colors(struct held_image files[2], samepix_error *error) {
     if (same_storage || !format_is_picture(files[0].format) || !format_is_picture(files[1].format) ||
         a->shape.type != SAMEPIX_U8 || b->shape.type != SAMEPIX_U8)
         return true;
-    const enum color color = has_transparency(a) || has_transparency(b) ? COLOR_RGBA : COLOR_RGB;
+    const enum color color =
+        picture_has_transparency(a) || picture_has_transparency(b) ? COLOR_RGBA : COLOR_RGB;
     return held_convert_color(&files[0], color, error) && held_convert_color(&files[1], color, error);
 }
 

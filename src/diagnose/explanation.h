@@ -32,6 +32,10 @@ static inline bool explanation_may_be_jpeg(const struct explanation *explanation
     return explanation->input_format == FORMAT_JPEG || explanation->input_format == FORMAT_UNKNOWN;
 }
 
+static inline bool explanation_resizes(const struct explanation *explanation) {
+    return explanation->recipe->geometry.sizing != SIZING_NONE || spec_has_box(&explanation->recipe->method);
+}
+
 static inline bool explanation_may_turn(const struct explanation *explanation) {
     return explanation->recipe->exif == EXIF_APPLY && explanation->input_format != FORMAT_NPY;
 }

@@ -28,6 +28,9 @@ bool held_convert(struct held_image *held, const struct recipe *recipe, samepix_
 bool held_convert_color(struct held_image *held, enum color color, samepix_error *error);
 void held_free(struct held_image *held);
 
+/* In an alpha channel or in the palette. */
+bool picture_has_transparency(const struct picture *picture);
+
 static inline double image_sample(const struct image *image, size_t index) {
     const samepix_type type = image->picture.shape.type;
     return load_sample(type, image->pixels + index * type_size(type));

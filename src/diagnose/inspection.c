@@ -2,11 +2,15 @@
 
 #include <stdio.h>
 
+#include "batch/file_kinds.h"
+#include "diagnose/held_image.h"
+
 /* Image.MAX_IMAGE_PIXELS. */
 enum { PILLOW_WARNING_PIXELS = 89478485 };
 
 const struct name finding_names[] = {
     {"broken", FINDING_BROKEN},
+    {"unchecked", FINDING_UNCHECKED},
     {"damaged", FINDING_DAMAGED},
     {"wrong-extension", FINDING_WRONG_EXTENSION},
     {"exif-rotation", FINDING_EXIF_ROTATION},
@@ -21,6 +25,7 @@ const struct name finding_names[] = {
 
 const char *const finding_consequences[FINDING_KINDS] = {
     [FINDING_BROKEN] = "cannot be read; some loaders stop, others fill in grey",
+    [FINDING_UNCHECKED] = "may be sound, but of a kind or size that samepix does not read",
     [FINDING_DAMAGED] = "Pillow reads through the damage without a word",
     [FINDING_WRONG_EXTENSION] = "loaders that go by the name fail",
     [FINDING_EXIF_ROTATION] = "OpenCV turns them, Pillow and torchvision do not; see --exif",
@@ -33,16 +38,13 @@ const char *const finding_consequences[FINDING_KINDS] = {
 };
 
 static unsigned findings_in_header(const struct picture *picture) {
-    bool transparent = model_has_alpha(picture->model) || picture->has_key;
-    for (int index = 0; picture->model == MODEL_PALETTE && index < picture->palette_size; index++)
-        transparent = transparent || picture->palette[index][3] != 255;
     const bool holds[FINDING_KINDS] = {
         [FINDING_EXIF_ROTATION] = picture->orientation > 1,
         [FINDING_CMYK] = picture->model == MODEL_CMYK,
         [FINDING_16_BIT] = picture->shape.type == SAMEPIX_U16,
         [FINDING_1_BIT] = picture->model == MODEL_BILEVEL,
         [FINDING_PALETTE] = picture->model == MODEL_PALETTE,
-        [FINDING_ALPHA] = transparent,
+        [FINDING_ALPHA] = picture_has_transparency(picture) || picture->has_key,
         [FINDING_HUGE] = (int64_t)picture->shape.width * picture->shape.height > PILLOW_WARNING_PIXELS,
     };
     unsigned findings = 0;
@@ -59,29 +61,44 @@ static bool read_to_end(struct decoder *decoder, struct buffer *row, samepix_err
            decoder_finish(decoder, row->data, error);
 }
 
+/* People delete what is called broken, so a file that other programs may read is not. */
+static enum finding finding_for_failure(const struct inspection *inspection, bool has_foreign_name) {
+    const samepix_status status = inspection->error.status;
+    return status == SAMEPIX_UNAVAILABLE || status == SAMEPIX_TOO_LARGE || status == SAMEPIX_NO_MEMORY ||
+                   (has_foreign_name && !inspection->format)
+               ? FINDING_UNCHECKED
+               : FINDING_BROKEN;
+}
+
 void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
                     const struct decode_options *options, struct inspection *inspection) {
+    *inspection = (struct inspection){0};
     samepix_error *error = &inspection->error;
-    struct decoder *decoder = dataset_read(dataset, index, &inspector->reader, error)
-                                  ? decoder_open(&inspector->reader.source, options, error)
-                                  : NULL;
-    inspection->findings =
-        decoder && read_to_end(decoder, &inspector->row, error) ? 0 : FINDING_BIT(FINDING_BROKEN);
-    if (!decoder)
+    struct source *source = &inspector->reader.source;
+    if (!dataset_read(dataset, index, &inspector->reader, error) ||
+        !source_fill(source, FORMAT_MAGIC_BYTES, error)) {
+        inspection->findings = FINDING_BIT(finding_for_failure(inspection, false));
         return;
-    const struct picture *picture = &decoder->image.picture;
-    const char *path = dataset_file_name(dataset, index);
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    inspection->format = decoder->format;
-    inspection->shape = picture->shape;
-    inspection->orientation = picture->orientation;
+    }
+    const char *extension = extension_of(dataset_file_name(dataset, index));
     /* An MPO file is a JPEG with more frames after it. */
-    const bool is_mpo = strchr(name, '.') && !strcasecmp(strrchr(name, '.'), ".mpo");
-    if (strchr(name, '.') && (is_mpo ? FORMAT_JPEG : format_of_path(name)) != decoder->format)
+    const enum format named = strcasecmp(extension, ".mpo") != 0 ? format_of_path(extension) : FORMAT_JPEG;
+    const bool has_foreign_name = !named && is_image_extension(extension) && source->available;
+    inspection->format = format_of_content(source->next, source->available);
+
+    struct decoder *decoder = decoder_open(source, options, error);
+    if (!decoder || !read_to_end(decoder, &inspector->row, error))
+        inspection->findings = FINDING_BIT(finding_for_failure(inspection, has_foreign_name));
+    const bool is_image = inspection->format || error->status == SAMEPIX_UNAVAILABLE;
+    if (is_image && *extension && named != inspection->format)
         inspection->findings |= FINDING_BIT(FINDING_WRONG_EXTENSION);
-    if (format_is_picture(decoder->format))
+    if (decoder && format_is_picture(decoder->format)) {
+        const struct picture *picture = &decoder->image.picture;
+        inspection->shape = picture->shape;
+        inspection->orientation = picture->orientation;
         inspection->findings |=
             findings_in_header(picture) | (decoder->warning ? FINDING_BIT(FINDING_DAMAGED) : 0);
+    }
     decoder_close(decoder);
 }
 
@@ -102,12 +119,12 @@ const char *finding_text(const struct inspection *inspection, enum finding findi
     };
     if (finding == FINDING_WRONG_EXTENSION)
         snprintf(text, FINDING_TEXT_SIZE, "the content is %s",
-                 name_of(format_names, (int)inspection->format));
+                 inspection->format ? name_of(format_names, (int)inspection->format) : "of another format");
     else if (finding == FINDING_EXIF_ROTATION)
         snprintf(text, FINDING_TEXT_SIZE, "EXIF orientation %d", inspection->orientation);
     else if (finding == FINDING_HUGE)
         snprintf(text, FINDING_TEXT_SIZE, "%dx%d pixels", inspection->shape.width, inspection->shape.height);
     else
-        return finding == FINDING_BROKEN ? inspection->error.message : fixed[finding];
+        return fixed[finding] ? fixed[finding] : inspection->error.message;
     return text;
 }

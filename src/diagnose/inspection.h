@@ -6,6 +6,7 @@
 
 enum finding {
     FINDING_BROKEN,
+    FINDING_UNCHECKED,
     FINDING_DAMAGED,
     FINDING_WRONG_EXTENSION,
     FINDING_EXIF_ROTATION,
@@ -28,7 +29,7 @@ struct inspection {
     enum format format;
     samepix_shape shape;
     int orientation;
-    samepix_error error; /* for FINDING_BROKEN */
+    samepix_error error; /* for FINDING_BROKEN and FINDING_UNCHECKED */
 };
 
 /* Memory that one thread uses again and again. It starts as zeros. */

@@ -6,22 +6,26 @@ static bool has_same_pixels(const struct trial *a, const struct trial *b) {
     return a->hash == b->hash && a->score == b->score;
 }
 
-void matches_insert(struct matches *matches, const struct option_set *options, const struct trial *trial) {
+void matches_insert(struct matches *matches, const struct match *match) {
+    const struct trial *trial = &match->trial;
     int place = 0;
     while (place < matches->count && matches->at[place].trial.score <= trial->score)
         place++;
     for (int index = 0; index < matches->count; index++) {
-        if (!strcmp(matches->at[index].options.text, options->text))
+        const struct match *earlier = &matches->at[index];
+        if (!has_same_pixels(&earlier->trial, trial))
+            continue;
+        /* Another spelling of the same geometry says nothing new, nor does a resize that changes nothing. */
+        if (earlier->method == match->method || earlier->method == METHOD_NONE)
             return;
-        if (has_same_pixels(&matches->at[index].trial, trial))
-            place = index + 1;
+        place = index + 1;
     }
     if (place == MAX_MATCHES || isinf(trial->score))
         return;
     matches->count = MIN(matches->count + 1, MAX_MATCHES);
     memmove(&matches->at[place + 1], &matches->at[place],
             (size_t)(matches->count - 1 - place) * sizeof *matches->at);
-    matches->at[place] = (struct match){*options, *trial};
+    matches->at[place] = *match;
 }
 
 static bool add_file_options(struct trials *trials, struct option_set *options, samepix_error *error) {

@@ -65,8 +65,11 @@ static const struct option_spec *find_option(char *word, bool *negated, const ch
 
 static bool apply_name(const char *name, struct recipe *recipe, samepix_error *error) {
     int unused;
-    const char *option = name_find(preset_names, name, &unused) ? "--preset" : "--like";
-    return recipe_apply(recipe, (const char *const[]){option, name, NULL}, error);
+    const bool is_preset = name_find(preset_names, name, &unused);
+    if (!is_preset && !name_find(library_names, name, &unused))
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "'%.80s' is neither a library nor a preset; --help lists them", name);
+    return recipe_apply(recipe, (const char *const[]){is_preset ? "--preset" : "--like", name, NULL}, error);
 }
 
 static bool apply_round(const char *options, bool first_round, struct recipe *recipe, samepix_error *error) {

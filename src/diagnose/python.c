@@ -135,7 +135,7 @@ static bool add_body(struct python *python, samepix_error *error) {
     add_values(python, true);
     const samepix_type type_before_resize = python->picture.shape.type;
     python_cast(python, python->method.compute);
-    if (python_resizes(python))
+    if (explanation_resizes(python->explanation))
         python_resize(python);
     if (converts_last) {
         python_cast(python, type_before_resize);

@@ -53,8 +53,4 @@ void python_resize(struct python *python);
 /* Crops and pads. */
 bool python_place(struct python *python, samepix_error *error);
 
-static inline bool python_resizes(const struct python *python) {
-    return python->recipe->geometry.sizing != SIZING_NONE || spec_has_box(&python->method);
-}
-
 #endif

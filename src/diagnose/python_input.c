@@ -29,7 +29,7 @@ static void load_deep_color(struct python *python) {
 }
 
 static void add_size_of_image(struct python *python) {
-    if (!python_resizes(python))
+    if (!explanation_resizes(python->explanation))
         return;
     python_line(python,
                 python->in_pillow ? "width, height = image.size" : "height, width = pixels.shape[:2]");
@@ -72,7 +72,8 @@ static void add_fast_dct(struct python *python, bool drafts) {
 static void load_with_pillow(struct python *python) {
     const struct explanation *explanation = python->explanation;
     const struct recipe *recipe = python->recipe;
-    const bool drafts = recipe->draft && explanation_may_be_jpeg(explanation) && python_resizes(python);
+    const bool drafts =
+        recipe->draft && explanation_may_be_jpeg(explanation) && explanation_resizes(python->explanation);
     python_import(python, IMPORT_PILLOW);
     if (recipe->decode.allow_truncated) {
         python_import(python, IMPORT_IMAGE_FILE);

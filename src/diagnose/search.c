@@ -16,6 +16,7 @@ struct candidate {
     int base;             /* in the list of guesses that it comes from */
     unsigned refinements; /* a bit for each */
     double score;
+    int method;
 };
 
 struct search {
@@ -76,12 +77,12 @@ static bool enter(struct search *search, struct buffer *ranking, struct candidat
     return isinf(candidate.score) || buffer_append(ranking, &candidate, sizeof candidate, search->error);
 }
 
-static bool verify(struct search *search, const struct option_set *options, bool *exact) {
-    struct trial trial;
-    if (!trial_run(search->trials, options->text, TRIAL_FULL, &trial, search->error))
+static bool verify(struct search *search, struct candidate candidate, bool *exact) {
+    struct match match = {options_of(search, candidate), candidate.method};
+    if (!trial_run(search->trials, match.options.text, TRIAL_FULL, &match.trial, search->error))
         return false;
-    matches_insert(search->matches, options, &trial);
-    *exact = trial.score == 0;
+    matches_insert(search->matches, &match);
+    *exact = match.trial.score == 0;
     return true;
 }
 
@@ -141,7 +142,7 @@ static bool choose_appearances(struct search *search, const char *geometry, stru
 static bool try_methods(struct search *search, const char *geometry, const char *appearance) {
     for (int method = 0; method < search->methods.count; method++) {
         const struct option_set options = joined(guess_at(&search->methods, method), geometry, appearance);
-        struct candidate candidate = {search->bases.count};
+        struct candidate candidate = {search->bases.count, .method = method};
         guesses_add(&search->bases, "%s", options.text);
         if (search->bases.count > candidate.base &&
             !(score(search, &options, TRIAL_PROBE, &candidate.score) &&
@@ -162,7 +163,7 @@ static bool refine(struct search *search, int start, int end) {
         if (!trial_recipe(search->trials, options_of(search, parent).text, &recipe, search->error))
             return false;
         for (int index = start; index < end; index++) {
-            struct candidate child = {parent.base, parent.refinements | 1U << index};
+            struct candidate child = {parent.base, parent.refinements | 1U << index, .method = parent.method};
             if (!refinements[index].applies(search->trials, &recipe))
                 continue;
             const struct option_set options = options_of(search, child);
@@ -186,8 +187,7 @@ static bool verify_best(struct search *search) {
         bool redundant = false, exact = false;
         for (int index = 0; index < exact_count; index++)
             redundant = redundant || exact_ones[index].base == list[rank].base;
-        const struct option_set options = options_of(search, list[rank]);
-        if (!redundant && !verify(search, &options, &exact))
+        if (!redundant && !verify(search, list[rank], &exact))
             return false;
         verified += !redundant;
         if (exact)
@@ -202,10 +202,9 @@ static bool try_geometry(struct search *search, const char *geometry, const char
         return false;
     int count;
     const struct candidate *best = sorted(&search->ranking, &count);
-    const struct matches *matches = search->matches;
     const double level = type_is_integer(search->trials->target.image.picture.shape.type) ? 1 : 0;
     /* Refinements cannot rescue a geometry that is far behind an earlier one. */
-    if (count && matches->count && best->score > 3 * search->best_probe + 2 * level)
+    if (count && best->score > 3 * search->best_probe + 2 * level)
         return true;
     for (int start = 0, end = 0; refinements[start].options; start = end) {
         while (refinements[end].options && refinements[end].round == refinements[start].round)
@@ -250,14 +249,15 @@ static bool try_resizes(struct search *search) {
     return done;
 }
 
-/* A whole recipe is listed only if it is exact. */
-static bool try_recipe(struct search *search, const struct option_set *options) {
-    struct trial trial;
-    if (!trial_run(search->trials, options->text, TRIAL_PROBE, &trial, search->error) ||
-        (trial.score == 0 && !trial_run(search->trials, options->text, TRIAL_FULL, &trial, search->error)))
+/* Lists a whole recipe if its error is at most `limit`. */
+static bool try_recipe(struct search *search, struct match match, double limit) {
+    struct trial *trial = &match.trial;
+    if (!trial_run(search->trials, match.options.text, TRIAL_PROBE, trial, search->error) ||
+        (trial->score <= limit &&
+         !trial_run(search->trials, match.options.text, TRIAL_FULL, trial, search->error)))
         return false;
-    if (trial.score == 0)
-        matches_insert(search->matches, options, &trial);
+    if (trial->score <= limit)
+        matches_insert(search->matches, &match);
     return true;
 }
 
@@ -265,7 +265,7 @@ static bool try_without_resizing(struct search *search) {
     const struct picture *original = &search->trials->original.image.picture;
     const samepix_shape target = search->trials->target.image.picture.shape;
     const int colors = search->colors.count, appearances = colors * search->values.count;
-    for (int index = 0; index < 8 * appearances && !search->matches->count; index++) {
+    for (int index = 0; index < 8 * appearances && !matches_are_exact(search->matches); index++) {
         const bool crops = index / appearances & 1, turns = index / appearances & 2,
                    fast = index / appearances & 4;
         if ((turns && original->orientation <= 1) || (fast && search->trials->original.format != FORMAT_JPEG))
@@ -276,7 +276,7 @@ static bool try_without_resizing(struct search *search) {
         option_set_add(&options, "%s", fast ? "--jpeg-dct fast" : "");
         if (crops)
             option_set_add(&options, "--crop %dx%d", target.width, target.height);
-        if (!try_recipe(search, &options))
+        if (!try_recipe(search, (struct match){options, METHOD_NONE}, index < appearances ? INFINITY : 0))
             return false;
     }
     return true;
@@ -287,7 +287,7 @@ static bool try_presets(struct search *search) {
     for (const struct preset *preset = presets; preset->name; preset++) {
         const struct option_set options =
             joined("--preset", preset->name, is_integer ? "--no-normalize" : "");
-        if (!try_recipe(search, &options))
+        if (!try_recipe(search, (struct match){options, search->methods.count + (int)(preset - presets)}, 0))
             return false;
     }
     return true;
@@ -306,7 +306,7 @@ bool search_matches(struct trials *trials, struct matches *matches, samepix_erro
         done = done && (!lists[index]->failed || fail_memory(error));
     matches->count = 0;
     done = done && try_without_resizing(&search) &&
-           (matches->count || (try_presets(&search) && try_resizes(&search))) &&
+           (matches_are_exact(matches) || (try_presets(&search) && try_resizes(&search))) &&
            matches_finish(trials, matches, error);
     for (size_t index = 0; index < COUNT_OF(lists); index++)
         guesses_free(lists[index]);

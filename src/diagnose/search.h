@@ -5,10 +5,11 @@
 #include "diagnose/option_set.h"
 #include "diagnose/trial.h"
 
-enum { MAX_MATCHES = 64 };
+enum { MAX_MATCHES = 64, METHOD_NONE = -1 };
 
 struct match {
     struct option_set options;
+    int method; /* a number for each method and each preset, or METHOD_NONE if nothing is resized */
     struct trial trial;
     int group; /* from 0; matches with equal pixels share one, and stand together */
 };
@@ -26,7 +27,7 @@ static inline bool matches_are_exact(const struct matches *matches) {
 bool search_matches(struct trials *trials, struct matches *matches, samepix_error *error);
 
 /* For the search. A list keeps its best MAX_MATCHES, and the earlier of two equals. */
-void matches_insert(struct matches *matches, const struct option_set *options, const struct trial *trial);
+void matches_insert(struct matches *matches, const struct match *match);
 /* Groups the matches, drops all but the best groups, and adds the options that concern only the files. */
 bool matches_finish(struct trials *trials, struct matches *matches, samepix_error *error);
 

@@ -104,7 +104,7 @@ static void list_resize(const struct explanation *explanation, struct step_list 
     static const char *const centres[] = {"", ", sampled at pixel corners", ", half-pixel centres"};
     const samepix_spec spec = explanation_method(explanation);
     const struct dialect *dialect = dialect_of(spec.library);
-    if (explanation->recipe->geometry.sizing == SIZING_NONE && !spec_has_box(&spec))
+    if (!explanation_resizes(explanation))
         return;
     struct text *text = add_step(list, "resize", explanation->steps.placement.resized);
     if (spec_has_box(&spec)) {

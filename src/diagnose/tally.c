@@ -9,6 +9,7 @@ static void count_cause(struct tally *tally, const struct cause *cause) {
         return;
     if (index == tally->cause_count)
         tally->causes[tally->cause_count++].cause = *cause;
+    tally->causes[index].varies |= strcmp(tally->causes[index].cause.text, cause->text) != 0;
     tally->causes[index].files++;
     tally->causes[index].last_file = tally->files;
 }

@@ -16,6 +16,7 @@ struct tally {
     struct counted_cause {
         struct cause cause;
         int64_t files, last_file;
+        bool varies; /* other files had other words or numbers */
     } causes[MAX_CAUSE_KINDS];
 
     /* Files of another size come first, then those with the largest error. */

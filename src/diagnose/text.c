@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <jansson.h>
+
 #include "base/number.h"
 
 void text_add_list(struct text *text, const char *format, va_list arguments) {
@@ -39,9 +41,14 @@ void text_add_shell_word(struct text *text, const char *word) {
         text_add(text, "%s", word);
         return;
     }
+    /* Bytes that are not UTF-8 would not survive being copied from a terminal. */
+    json_t *utf8 = json_string(word);
     text_add(text, "'");
-    for (const unsigned char *byte = (const unsigned char *)word; *byte; byte++)
-        text_add(text, *byte == '\'' ? "'\\''" : is_control(*byte) ? "'$'\\x%02x''" : "%c", *byte);
+    for (const unsigned char *byte = (const unsigned char *)word; *byte; byte++) {
+        const bool is_unprintable = is_control(*byte) || (*byte >= 0x80 && !utf8);
+        text_add(text, *byte == '\'' ? "'\\''" : is_unprintable ? "'$'\\x%02x''" : "%c", *byte);
+    }
+    json_decref(utf8);
     text_add(text, "'");
 }
 
