@@ -1,7 +1,15 @@
 /* samepix's tensor operators: the gradient of a resize, RoI Align and transposed convolution.
  *
- * What samepix.h says about ownership, threads, errors and growth holds here too. Results are the same bytes
- * at every CPU level and thread count.
+ * - Ownership: the caller owns every spec and tensor, results included, and the library keeps no pointer to
+ *   one after a call returns. Only the result is written to; after a failure its contents are undefined. A
+ *   gradient's plan belongs to the caller until samepix_plan_free().
+ * - Threads: there is no global state, so calls may run at once, and may share specs and operands but not a
+ *   result. A call starts up to `threads` - 1 threads, and joins them before it returns.
+ * - Errors: as in samepix.h.
+ * - Growth: the two specs gain fields only at their ends, and zero in a new field means the old behaviour.
+ *   SAMEPIX_OPS_SPEC_INIT records the size that your program was compiled with. A library refuses a spec that
+ *   sets a field it does not know. samepix_tensor and samepix_axis_values never change.
+ * - Stability: results are the same bytes at every CPU level and thread count.
  */
 #ifndef SAMEPIX_OPS_H
 #define SAMEPIX_OPS_H

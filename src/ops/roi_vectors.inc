@@ -155,8 +155,7 @@ static void FOR_REAL(pool_packed)(void *context, int64_t task, int thread) {
     VECTOR *packed = (VECTOR *)(tasks->packed + (size_t)thread * tasks->packed_bytes), bins[RUN_LENGTH];
     if (block.boxes < block.boxes_end)
         FOR_REAL(pack)
-        ((const REAL *)job->arrays[OP_INPUT] + block.planes, block.pixels, block.channels, block.pixels,
-         packed);
+    ((const REAL *)job->arrays[OP_INPUT] + block.planes, block.pixels, block.channels, block.pixels, packed);
     struct WALK walk;
     for (const struct roi_box *box = block.boxes; box < block.boxes_end; box++) {
         const REAL divisor = FOR_REAL(roi_divisor)(box);
@@ -206,10 +205,8 @@ static void FOR_REAL(spread_planes)(void *context, int64_t task, int thread) {
         for (FOR_REAL(walk_start)(&walk, &job->roi, box); FOR_REAL(walk_on)(&walk);)
             for (int64_t channel = 0; channel < block.channels; channel++)
                 FOR_REAL(spread_run)
-                (&walk,
-                 (const REAL *)job->arrays[OP_INPUT] + FOR_REAL(first_bin)(&walk, &block) +
-                     channel * block.bins,
-                 planes + channel * block.pixels);
+    (&walk, (const REAL *)job->arrays[OP_INPUT] + FOR_REAL(first_bin)(&walk, &block) + channel * block.bins,
+     planes + channel * block.pixels);
     for (int64_t index = 0; index < block.channels * block.pixels; index++)
         planes[index] = FOR_REAL(uniform_nan)(planes[index]);
 }
@@ -243,6 +240,6 @@ static void FOR_REAL(turn_box)(void *context, int64_t task, int thread) {
     const struct op_job *job = ((const struct roi_tasks *)context)->job;
     for (int64_t channel = 0; channel < job->roi.channels; channel++)
         FOR_REAL(roi_turn)
-        (job, (const struct roi_box *)job->arrays[OP_BOXES] + task, channel, 0,
-         (int64_t)job->roi.bins_x * job->roi.bins_y);
+    (job, (const struct roi_box *)job->arrays[OP_BOXES] + task, channel, 0,
+     (int64_t)job->roi.bins_x * job->roi.bins_y);
 }

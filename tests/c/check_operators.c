@@ -1,5 +1,6 @@
-/* check_operators [CASES]: every CPU level and thread count against the scalar level. Then, through the public
- * header, each gradient against its own forward pass, and wrong calls. Needs only the library's objects. */
+/* check_operators [CASES]: every CPU level and thread count against the scalar level. Then, through the
+ * public header, each gradient against its own forward pass, and wrong calls. Needs only the library's
+ * objects. */
 #include "support/operator_cases.h"
 
 #define CHECK(condition) check(condition, #condition, __LINE__)

@@ -2,10 +2,11 @@
 #ifndef TESTS_OPERATOR_CASES_H
 #define TESTS_OPERATOR_CASES_H
 
+#include "base/names.h"
 #include "ops/conv_transpose.h"
 #include "ops/roi_align.h"
-#include "resize/device.h"
 #include "random_plan.h"
+#include "resize/device.h"
 
 enum { MAX_TENSORS = 4 };
 
@@ -140,7 +141,8 @@ static struct tensor result_of(int seed, const struct op_runner *runner) {
 
 /* `cpu` is a CPU device, for the scalar level. Says which case differs. */
 static bool equals_scalar(int seed, const struct op_runner *runner, struct device *cpu) {
-    const struct tensor expected = result_of(seed, &(struct op_runner){op_run_on_cpu, SAMEPIX_SCALAR, 1, cpu});
+    const struct tensor expected =
+        result_of(seed, &(struct op_runner){op_run_on_cpu, SAMEPIX_SCALAR, 1, cpu});
     const struct tensor actual = result_of(seed, runner);
     const bool same = !memcmp(actual.data, expected.data, tensor_count(&expected) * type_size(expected.type));
     if (!same)
