@@ -37,7 +37,9 @@ $(BUILD)/obj/%.fatbin: $(BUILD)/obj/%.ptx $(BUILD)/obj/cuda/archs
 	$(NVCC) $(NVCC_FLAGS) -arch=$(CUDA_PTX) $(addprefix -code=,$(CUDA_PTX) $(addprefix sm_,$(CUDA_ARCHS))) \
 		-Xptxas -v -fatbin $< -o $@ 2> $(@:.fatbin=.report) || { cat $(@:.fatbin=.report) >&2; false; }
 
-CUDA_LOADER_FLAGS = -isystem $(dir $(realpath $(NVCC_PATH)))../include \
+# Toolkits keep cuda.h in different places, so nvcc is asked where.
+CUDA_INCLUDE = $(shell $(NVCC) --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^.. INCLUDES="-I\([^"]*\)".*/-isystem \1/p')
+CUDA_LOADER_FLAGS = $(CUDA_INCLUDE) \
 	-DCUDA_TARGETS='"$(addprefix sm_,$(CUDA_ARCHS)) $(CUDA_PTX)"' \
 	-DCUDA_IMAGES='$(foreach image,$(CUDA_IMAGES),IMAGE(image_$(subst -,_,$(basename $(notdir $(image)))),"$(image)"))'
 $(BUILD)/obj/cuda/loader.o: $(CUDA_IMAGES)

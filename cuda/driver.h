@@ -58,6 +58,7 @@ struct driver {
 #undef DRIVER_FIELD
     /* A fat binary for each file of kernels; ends with NULL. */
     const void *const *images;
+    int images_version; /* of their toolkit, as cuDriverGetVersion() counts */
     /* NULL except in the emulator: no kernel may touch these bytes until the stream is next synchronised. */
     void (*fence)(cu_stream stream, const uint8_t *address, size_t bytes);
 };

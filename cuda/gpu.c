@@ -34,17 +34,27 @@ static bool find_device(struct gpu *gpu, int index, samepix_error *error) {
            CHECKED(cuDeviceGetName, gpu->model, (int)sizeof gpu->model - 1, gpu->handle);
 }
 
+/* Only a failed load shows that a driver is too old, since it runs most code from a later minor version. */
+static bool fail_to_load(const struct gpu *gpu, int version, samepix_error *error) {
+    const int needed = gpu->driver.images_version;
+    if (version < needed)
+        error_prefix(error,
+                     "the kernels were built with CUDA %d.%d and the driver is for %d.%d; update it, or "
+                     "build with an older toolkit",
+                     needed / 1000, needed % 1000 / 10, version / 1000, version % 1000 / 10);
+    else
+        error_prefix(error, "cannot load the kernels on %s", gpu->model);
+    return false;
+}
+
 static bool load_modules(struct gpu *gpu, samepix_error *error) {
     int version = 0;
     if (!CHECKED(cuDriverGetVersion, &version))
         return false;
     for (int index = 0; index < MAX_MODULES && gpu->driver.images[index]; index++) {
         cu_module module = NULL;
-        if (!CHECKED(cuModuleLoadData, &module, gpu->driver.images[index])) {
-            error_prefix(error, "cannot load the kernels on %s with a driver for CUDA %d.%d", gpu->model,
-                         version / 1000, version % 1000 / 10);
-            return false;
-        }
+        if (!CHECKED(cuModuleLoadData, &module, gpu->driver.images[index]))
+            return fail_to_load(gpu, version, error);
         gpu->modules[index] = module;
     }
     return true;

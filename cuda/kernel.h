@@ -15,6 +15,10 @@ enum { BLOCK_THREADS = 256, WARP_THREADS = 32 };
 
 #if defined(__CUDACC__)
 
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1108
+#error "samepix needs CUDA 11.8 or later; set NVCC to a newer compiler, or build with CUDA=0"
+#endif
+
 #define DEVICE_INLINE static __device__ __forceinline__
 #define DEVICE_UNROLLED _Pragma("unroll")
 #define DEVICE_UNROLLED_TWICE _Pragma("unroll 2")

@@ -44,6 +44,7 @@ bool driver_load(struct driver *driver, samepix_error *error) {
                     dlerror());
     memset(driver, 0, sizeof *driver);
     driver->images = images;
+    driver->images_version = CUDA_VERSION;
     for (size_t index = 0; index < COUNT_OF(symbols); index++) {
         void *address = dlsym(library, symbols[index].name);
         if (!address)
