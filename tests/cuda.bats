@@ -8,11 +8,32 @@ has_cuda() {
     [[ $(samepix --version) != *"CUDA: not built in"* ]]
 }
 
+skip_with_driver() {
+    [[ $(PATH=$PATH:/sbin ldconfig -p) != *libcuda.so.1* ]] || skip "this machine has a driver"
+}
+
 # same_on_both INPUT OPTION...
 same_on_both() {
     samepix "$@" -q -o cpu.npy --overwrite
     samepix-emulated "$@" -q -o gpu.npy --overwrite --device cuda
     cmp cpu.npy gpu.npy
+}
+
+# A class-per-folder tree of mixed sizes, formats and colour models.
+make_dataset() {
+    mkdir -p in/a in/b
+    cp "$INPUTS"/{rgb,rgba,gray,gray16,palette,interlaced}.png in/a
+    cp "$INPUTS"/{photo,cmyk,gray,rotated,progressive}.jpg in/b
+}
+
+# same_dataset OUTPUT OPTION...
+same_dataset() {
+    rm -rf cpu gpu
+    mkdir cpu gpu
+    samepix in "${@:2}" -q -o "cpu/$1" -j 1
+    samepix-emulated in "${@:2}" -q -o "gpu/$1" -j 6 --device cuda
+    [[ $(find gpu -type f -not -name '.*') ]]
+    diff -r --exclude='.*' cpu gpu
 }
 
 launches() {
@@ -24,6 +45,12 @@ launches() {
     for kernel in copy_samples any_{pointwise,across,window} across_{digits,reals} down_{digits,sums}; do
         (($(launches "$kernel") > 5))
     done
+}
+
+@test "emulated: every path of the registry equals scalar, and five sizes share a launch" {
+    device_paths-emulated
+    grep -qx 'down_digits 5' emulator.log
+    grep -qx 'down_sums 5' emulator.log
 }
 
 @test "emulated: the order of blocks and threads makes no difference" {
@@ -69,10 +96,37 @@ launches() {
     [[ $(cut -d' ' -f1 emulator.log | paste -sd' ') == "across_reals down_sums peak" ]]
 }
 
-@test "emulated: a folder on several workers gives the CPU's stack" {
-    mkdir in
-    cp "$INPUTS"/{rgb.png,rgba.png,gray.png,palette.png,photo.jpg,cmyk.jpg} in
-    same_on_both in --color rgb --size 30 -j 6
+@test "emulated: a folder on several workers gives the CPU's tree, stacks and shards" {
+    make_dataset
+    same_dataset tree/ --short 20
+    same_dataset stack.npy --preset imagenet --labels dirs
+    same_dataset stack.safetensors --size 90 --fit pad --dtype bf16 --layout chw --device-memory 1
+    same_dataset %d.tar --size 17 --like opencv --color bgr --shard-size 4 --shuffle 1
+}
+
+@test "emulated: a dataset skips a broken file, but stops when the GPU fails, and resumes on the CPU" {
+    make_dataset
+    head -c 300 "$INPUTS/rgb.png" >in/a/broken.png
+    run -3 samepix in --size 9 -o cpu/
+    run -3 samepix-emulated in --size 9 -o gpu/ --device cuda
+    diff -r --exclude='.*' cpu gpu
+    EMULATOR_FAIL=45 run -1 samepix-emulated in --size 9 -o stopped/ --device cuda -j 1
+    [[ $output == *"CUDA failed"* && -e stopped/a/gray.png && ! -e stopped/b/rotated.jpg ]]
+    run -3 samepix in --size 9 -o stopped/ --resume
+    diff -r --exclude='.*' cpu stopped
+}
+
+@test "emulated: with no device or no memory, a dataset writes nothing" {
+    make_dataset
+    mkdir out
+    for name in tree/ stack.npy %d.tar; do
+        EMULATOR_DEVICES=0 fails 1 "no CUDA device" samepix-emulated in -s 9 -o "out/$name" --device cuda
+        [[ -z $(ls -A out) ]]
+    done
+    for name in tree/ stack.npy one.tar; do
+        EMULATOR_MEMORY=1000 fails 1 "CUDA is out of memory" samepix-emulated in -s 9 -q -o "out/$name" --device cuda
+        [[ -z $(find out -type f -not -name '.*') ]]
+    done
 }
 
 @test "emulated: a job whose every output reads the whole image runs a pass at a time" {
@@ -84,10 +138,11 @@ launches() {
     [[ ! -e out.npy ]]
 }
 
-@test "emulated: no device, a wrong index and no memory are errors, with no output" {
+@test "emulated: no device, a wrong index, an old driver and no memory are errors, with no output" {
     set -- samepix-emulated "$INPUTS/rgb.png" --size 9 -o out.png
     EMULATOR_DEVICES=0 fails 1 "no CUDA device" "$@" --device cuda
     EMULATOR_DEVICES=2 fails 1 "no CUDA device 2; the last one is cuda:1" "$@" --device cuda:2
+    EMULATOR_VERSION=12040 fails 1 "built with CUDA 13.0 and the driver is for 12.4; update" "$@" --device cuda
     EMULATOR_MEMORY=1000 fails 1 "CUDA is out of memory" "$@" --device cuda
     [[ ! -e out.png ]]
     EMULATOR_DEVICES=2 "$@" --device cuda:1
@@ -118,7 +173,7 @@ launches() {
 }
 
 @test "with no driver, --device cuda is an error and never a fallback" {
-    [[ $(PATH=$PATH:/sbin ldconfig -p) != *libcuda.so.1* ]] || skip "this machine has a driver"
+    skip_with_driver
     local message="built without CUDA"
     ! has_cuda || message="no CUDA driver"
     fails 1 "$message" samepix "$INPUTS/rgb.png" --size 9 -o out.png --device cuda
@@ -142,7 +197,24 @@ launches() {
 
 @test "no kernel spills registers, on any architecture" {
     has_cuda || skip "built without CUDA"
+    local kernels architectures
+    kernels=$(cat "$BUILD"/obj/cuda/*/*.ptx | grep -c '\.entry ')
+    architectures=$(wc -w <"$BUILD/obj/cuda/archs")
     cat "$BUILD"/obj/cuda/*/*.report | grep 'spill stores' >frames
-    (($(wc -l <frames) >= 8))
+    (($(wc -l <frames) >= kernels * architectures))
     run -1 grep -v ' 0 bytes spill stores, 0 bytes spill loads' frames
+}
+
+@test "the PTX leaves the assembler no freedom to fuse, flush or approximate" {
+    has_cuda || skip "built without CUDA"
+    grep -q 'dp4a.u32.s32' "$BUILD/obj/cuda/kernels/across.ptx"
+    grep -q 'mul.rn.f32' "$BUILD/obj/cuda/kernels/general.ptx"
+    run -1 grep -E '\.ftz|\.approx|div\.full|\b(add|sub|mul|mad)\.f(32|64)' "$BUILD"/obj/cuda/*/*.ptx
+}
+
+@test "with no driver, the hardware script fails and says why" {
+    skip_with_driver
+    cp "$BUILD/samepix" "$ROOT/scripts/check-gpu.sh" "$INPUTS/photo.jpg" .
+    run -1 ./check-gpu.sh
+    [[ $output == *"use --device cpu"* && $output == *"0 passed, 1 failed"* ]]
 }

@@ -22,8 +22,8 @@
         statement;                                                                                           \
     }                                                                                                        \
     __attribute__((constructor)) static void name##_register(void) {                                         \
-        static struct CUfunc_st kernel = {#name,     name##_thread, sizeof(type),                            \
-                                          has_count, shared_bytes,  phases};                                 \
+        static struct CUfunc_st kernel = {#name,     #type,        name##_thread, sizeof(type),              \
+                                          has_count, shared_bytes, phases};                                  \
         emulator_register(&kernel);                                                                          \
     }
 

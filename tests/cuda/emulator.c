@@ -1,39 +1,21 @@
 #include "emulator.h"
 
-#include <pthread.h>
 #include <sanitizer/asan_interface.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "driver.h"
-#include "kernel.h"
+#include "emulated_memory.h"
 #include "resize/device.h"
+#include "step.h"
 
-enum {
-    FAULT = 999,
-    RUBBISH = 0xa5,
-    RUBBISH_BYTES = 1 << 20,
-    MAX_SHARED_BYTES = 48 << 10,
-    MAX_ARGUMENT_BYTES = 4096
-};
-
-#define REQUIRE(condition)                                                                                   \
-    ((condition) ? (void)0 : (fprintf(stderr, "emulator: %s needs %s\n", __func__, #condition), abort()))
+enum { FAULT = 999, TOOLKIT_VERSION = 13000, MAX_SHARED_BYTES = 48 << 10, MAX_ARGUMENT_BYTES = 4096 };
 
 /* Every call that needs a context, and can fail, starts with this. */
 #define ENTER()                                                                                              \
-    REQUIRE(current &&contexts > 0);                                                                         \
+    REQUIRE(has_context());                                                                                  \
     if (is_faulty(__func__))                                                                                 \
     return FAULT
-
-struct allocation {
-    uint8_t *start;
-    size_t bytes;
-    bool pinned;
-    struct allocation *next;
-};
 
 /* A copy, a launch (with `kernel`) or a fence (with neither `kernel` nor `source`). */
 struct work {
@@ -50,16 +32,17 @@ struct CUstream_st {
     struct work *first, **last, *fences;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct allocation *allocations;
-static size_t bytes_in_use, peak_bytes;
 static cu_function kernels;
 static atomic_long calls, contexts, modules, streams;
 static _Thread_local cu_context current;
 
-static long setting(const char *name, long otherwise) {
+long emulator_setting(const char *name, long otherwise) {
     const char *text = getenv(name);
     return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+static bool has_context(void) {
+    return current && contexts > 0;
 }
 
 static void log_line(const char *word, const char *text, size_t number) {
@@ -75,7 +58,7 @@ static void log_line(const char *word, const char *text, size_t number) {
 }
 
 static bool is_faulty(const char *call) {
-    if (++calls != setting("EMULATOR_FAIL", 0))
+    if (++calls != emulator_setting("EMULATOR_FAIL", 0))
         return false;
     log_line("fault", call, 0);
     return true;
@@ -91,47 +74,6 @@ static uint8_t *pointer_to(cu_address address) {
     return (uint8_t *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-static bool is_on_gpu(const uint8_t *start, size_t bytes) {
-    bool found = false;
-    pthread_mutex_lock(&lock);
-    for (const struct allocation *block = allocations; block; block = block->next)
-        found |= !block->pinned && start >= block->start && start + bytes <= block->start + block->bytes;
-    pthread_mutex_unlock(&lock);
-    return found;
-}
-
-static cu_result allocate(void **memory, size_t bytes, bool pinned) {
-    REQUIRE(bytes > 0);
-    pthread_mutex_lock(&lock);
-    const bool fits = pinned || bytes_in_use + bytes <= (size_t)setting("EMULATOR_MEMORY", 4L << 30);
-    if (fits) {
-        struct allocation *block = malloc(sizeof *block);
-        REQUIRE(block && !posix_memalign(memory, 256, bytes));
-        memset(*memory, RUBBISH, MIN(bytes, RUBBISH_BYTES));
-        *block = (struct allocation){*memory, bytes, pinned, allocations};
-        allocations = block;
-        bytes_in_use += pinned ? 0 : bytes;
-        peak_bytes = MAX(peak_bytes, bytes_in_use);
-    }
-    pthread_mutex_unlock(&lock);
-    return fits ? 0 : DRIVER_OUT_OF_MEMORY;
-}
-
-static cu_result release(void *memory, bool pinned) {
-    pthread_mutex_lock(&lock);
-    struct allocation **link = &allocations;
-    while (*link && (*link)->start != memory)
-        link = &(*link)->next;
-    struct allocation *block = *link;
-    REQUIRE(block && block->pinned == pinned);
-    *link = block->next;
-    bytes_in_use -= pinned ? 0 : block->bytes;
-    pthread_mutex_unlock(&lock);
-    free(block);
-    free(memory);
-    return 0;
-}
-
 static void push(struct work ***last, struct work work) {
     struct work *copy = malloc(sizeof *copy);
     REQUIRE(copy);
@@ -140,10 +82,33 @@ static void push(struct work ***last, struct work work) {
     *last = &copy->next;
 }
 
+static void check_addresses(const struct step *step) {
+    const struct axis *x = &step->stage.x.axis, *y = &step->stage.y.axis, *tail = &step->stage.tail.axis;
+    const void *addresses[] = {step->in,   step->out,   step->digits, step->spans,  step->stage.table,
+                               x->first,   x->count,    x->weights,   y->first,     y->count,
+                               y->weights, tail->first, tail->count,  tail->weights};
+    for (size_t index = 0; index < COUNT_OF(addresses); index++)
+        REQUIRE(!addresses[index] || memory_is_on_gpu(addresses[index], 0));
+}
+
+/* Returns the number of images in a resize launch, or 1 for any other. */
+static size_t check_steps(const struct work *work) {
+    if (strcmp(work->kernel->argument_type, "struct launch") != 0)
+        return 1;
+    const struct launch *launch = work->thread.arguments;
+    REQUIRE(memory_is_on_gpu(launch->steps, sizeof *launch->steps) &&
+            memory_is_on_gpu(launch->step_of_block, work->blocks * sizeof *launch->step_of_block));
+    const uint32_t first = launch->step_of_block[0], last = launch->step_of_block[work->blocks - 1];
+    for (uint32_t index = first; index <= last; index++)
+        check_addresses(&launch->steps[index]);
+    return last - first + 1;
+}
+
 static void run_grid(struct work *work) {
     const struct CUfunc_st *kernel = work->kernel;
-    const bool backwards = setting("EMULATOR_BACKWARDS", 0);
+    const bool backwards = emulator_setting("EMULATOR_BACKWARDS", 0);
     struct emulated_thread *at = &work->thread;
+    log_line(kernel->name, NULL, check_steps(work));
     at->shared = malloc(MAX(kernel->shared_bytes, 1));
     REQUIRE(at->shared);
     for (uint32_t block = 0; block < work->blocks; block++) {
@@ -157,7 +122,6 @@ static void run_grid(struct work *work) {
         }
     }
     free(at->shared);
-    log_line(kernel->name, NULL, work->blocks);
 }
 
 /* Copies may cross fences. Kernels may not. */
@@ -172,7 +136,7 @@ static void set_fences(cu_stream stream, bool closed) {
 
 static void fence(cu_stream stream, const uint8_t *address, size_t bytes) {
     struct work *older = stream->fences, **first = &stream->fences;
-    REQUIRE(is_on_gpu(address, bytes));
+    REQUIRE(memory_is_on_gpu(address, bytes));
     push(&first, (struct work){.target = (void *)address, .bytes = bytes, .next = older});
 }
 
@@ -184,8 +148,20 @@ static void free_work(struct work *work) {
     }
 }
 
+/* Work reaches only the blocks that it names, directly or in its arguments. */
+static void expose_memory(cu_stream stream, bool exposed) {
+    for (const struct work *work = stream->first; work; work = work->next) {
+        const void *const *words = work->thread.arguments;
+        memory_expose(work->target, exposed);
+        memory_expose(work->source, exposed);
+        for (size_t index = 0; work->kernel && index < work->kernel->argument_bytes / sizeof *words; index++)
+            memory_expose(words[index], exposed);
+    }
+}
+
 static cu_result cuStreamSynchronize(cu_stream stream) {
-    REQUIRE(current && stream);
+    REQUIRE(has_context() && stream);
+    expose_memory(stream, true);
     for (struct work *work = stream->first; work; work = work->next) {
         if (work->kernel) {
             set_fences(stream, true);
@@ -195,6 +171,7 @@ static cu_result cuStreamSynchronize(cu_stream stream) {
             memcpy(work->target, work->source, work->bytes);
         }
     }
+    expose_memory(stream, false);
     free_work(stream->first);
     free_work(stream->fences);
     *stream = (struct CUstream_st){.last = &stream->first};
@@ -217,7 +194,7 @@ static cu_result cuLaunchKernel(cu_function kernel, unsigned blocks, unsigned gr
 
 static cu_result queue_copy(cu_stream stream, void *target, bool to_gpu, const void *source, bool from_gpu,
                             size_t bytes) {
-    REQUIRE(is_on_gpu(target, bytes) == to_gpu && is_on_gpu(source, bytes) == from_gpu);
+    REQUIRE(memory_is_on_gpu(target, bytes) == to_gpu && memory_is_on_gpu(source, bytes) == from_gpu);
     push(&stream->last, (struct work){target, source, bytes});
     return 0;
 }
@@ -247,7 +224,7 @@ static cu_result cuStreamCreate(cu_stream *stream, unsigned flags) {
 }
 
 static cu_result cuStreamDestroy(cu_stream stream) {
-    REQUIRE(!stream->first && !stream->fences);
+    REQUIRE(has_context() && !stream->first && !stream->fences);
     free(stream);
     streams--;
     return 0;
@@ -255,23 +232,26 @@ static cu_result cuStreamDestroy(cu_stream stream) {
 
 static cu_result cuMemAlloc(cu_address *address, size_t bytes) {
     ENTER();
-    void *memory = NULL;
-    const cu_result result = allocate(&memory, bytes, false);
-    *address = (uintptr_t)memory;
-    return result;
+    *address = (uintptr_t)memory_allocate(bytes, false);
+    return *address ? 0 : DRIVER_OUT_OF_MEMORY;
 }
 
 static cu_result cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) {
     ENTER();
-    return allocate(memory, bytes, true);
+    *memory = memory_allocate(bytes, true);
+    return 0;
 }
 
 static cu_result cuMemFree(cu_address address) {
-    return release(pointer_to(address), false);
+    REQUIRE(has_context());
+    memory_free(pointer_to(address), false);
+    return 0;
 }
 
 static cu_result cuMemFreeHost(void *memory) {
-    return release(memory, true);
+    REQUIRE(has_context());
+    memory_free(memory, true);
+    return 0;
 }
 
 static cu_result cuMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
@@ -280,14 +260,21 @@ static cu_result cuMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
     return 0;
 }
 
+static int driver_version(void) {
+    return (int)emulator_setting("EMULATOR_VERSION", TOOLKIT_VERSION);
+}
+
 static cu_result cuModuleLoadData(cu_module *module, const void *image) {
     ENTER();
+    if (driver_version() < TOOLKIT_VERSION)
+        return FAULT;
     *module = (cu_module)&modules;
     modules++;
     return 0;
 }
 
 static cu_result cuModuleUnload(cu_module module) {
+    REQUIRE(has_context());
     modules--;
     return 0;
 }
@@ -314,8 +301,8 @@ static cu_result cuDevicePrimaryCtxRetain(cu_context *context, int device) {
 }
 
 static cu_result cuDevicePrimaryCtxRelease(int device) {
-    REQUIRE(--contexts > 0 || (!allocations && !streams && !modules));
-    log_line("peak", NULL, peak_bytes);
+    REQUIRE(--contexts > 0 || (memory_is_all_free() && !streams && !modules));
+    log_line("peak", NULL, memory_peak());
     return 0;
 }
 
@@ -329,23 +316,23 @@ static cu_result cuDeviceGetName(char *name, int size, int device) {
 }
 
 static cu_result cuDeviceGet(int *device, int index) {
-    REQUIRE(index >= 0 && index < setting("EMULATOR_DEVICES", 1));
+    REQUIRE(index >= 0 && index < emulator_setting("EMULATOR_DEVICES", 1));
     *device = index;
     return is_faulty(__func__) ? FAULT : 0;
 }
 
 static cu_result cuDeviceGetCount(int *count) {
-    *count = (int)setting("EMULATOR_DEVICES", 1);
+    *count = (int)emulator_setting("EMULATOR_DEVICES", 1);
     return is_faulty(__func__) ? FAULT : 0;
 }
 
 static cu_result cuDriverGetVersion(int *version) {
-    *version = 13000;
+    *version = driver_version();
     return is_faulty(__func__) ? FAULT : 0;
 }
 
 static cu_result cuInit(unsigned flags) {
-    return is_faulty(__func__) ? FAULT : setting("EMULATOR_DEVICES", 1) ? 0 : DRIVER_NO_DEVICE;
+    return is_faulty(__func__) ? FAULT : emulator_setting("EMULATOR_DEVICES", 1) ? 0 : DRIVER_NO_DEVICE;
 }
 
 static cu_result cuGetErrorString(cu_result result, const char **text) {
@@ -356,7 +343,7 @@ static cu_result cuGetErrorString(cu_result result, const char **text) {
 bool driver_load(struct driver *driver, samepix_error *error) {
     static const void *const images[] = {"", NULL};
 #define DRIVER_ENTRY(name, suffix, parameters) name,
-    *driver = (struct driver){DRIVER_CALLS(DRIVER_ENTRY) images, fence};
+    *driver = (struct driver){DRIVER_CALLS(DRIVER_ENTRY) images, TOOLKIT_VERSION, fence};
     return true;
 }
 

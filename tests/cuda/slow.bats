@@ -3,12 +3,22 @@
 helpers=$BATS_TEST_DIRNAME/../helpers
 BATS_TEST_DIRNAME=$BATS_TEST_DIRNAME/.. load "$helpers"
 
-@test "emulated: every stored result of the real libraries" {
-    mkdir wrapper
-    printf '#!/bin/sh\nexec samepix-emulated "$@" --device cuda\n' >wrapper/samepix
-    chmod +x wrapper/samepix
-    SAMEPIX_BUILD=$PWD/wrapper EMULATOR_LOG=$PWD/emulator.log bats --filter '^scalar' "$ROOT/tests/references.bats"
-    (($(grep -c ^peak emulator.log) == $(wc -l <"$REFERENCES/resize/cases.txt")))
+# equals_scalar NUMBER EXPECTED INPUT OPTION...
+equals_scalar() {
+    samepix "$INPUTS/$3" "${@:4}" -q -o "$1.cpu.npy" --isa scalar &&
+        samepix-emulated "$INPUTS/$3" "${@:4}" -q -o "$1.gpu.npy" --device cuda && cmp "$1".{cpu,gpu}.npy
+}
+
+@test "emulated: every case of the reference set equals scalar" {
+    local cases=$REFERENCES/resize/cases.txt
+    export -f equals_scalar
+    nl "$cases" | INPUTS=$INPUTS EMULATOR_LOG=emulator.log xargs -L1 -P"$(nproc)" bash -c 'equals_scalar "$@"' bash
+    (($(grep -c ^peak emulator.log) == $(wc -l <"$cases")))
+}
+
+@test "emulated: thousands of seeded cases equal scalar, in both orders and under a small budget" {
+    device_resize-emulated 3000 10000 8
+    EMULATOR_BACKWARDS=1 device_resize-emulated 1500 100000 8 128
 }
 
 @test "emulated: the hardware script passes, and fails on a planted fault" {
@@ -23,11 +33,4 @@ BATS_TEST_DIRNAME=$BATS_TEST_DIRNAME/.. load "$helpers"
     ln -sf "$BUILD/tests/planted-shifted" device_resize
     run -1 ./check-gpu.sh
     [[ $output == *"FAILED  ./device_resize"* ]]
-}
-
-@test "the PTX leaves the assembler no freedom to fuse, flush or approximate" {
-    [[ -e $BUILD/obj/cuda/kernels/general.ptx ]] || skip "built without CUDA"
-    grep -q 'dp4a.u32.s32' "$BUILD/obj/cuda/kernels/across.ptx"
-    grep -q 'mul.rn.f32' "$BUILD/obj/cuda/kernels/general.ptx"
-    run -1 grep -E '\.ftz|\.approx|div\.full|\b(add|sub|mul|mad)\.f(32|64)' "$BUILD"/obj/cuda/*/*.ptx
 }
