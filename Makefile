@@ -1,15 +1,16 @@
 # make              build/samepix and the library
-# make test         the tests; needs bats
+# make test         the tests; needs bats and jq
+# make install      under PREFIX, /usr/local by default; also uninstall, dist and deb
 # make lint         the linters and type checks
 # make conformance  compares with the real libraries
 # make bench        times samepix beside its peers
 #
+# docs/testing.md has the other targets.
 # BUILD=DIR builds elsewhere. SANITIZE=address,undefined adds sanitizers. WERROR=1 makes warnings errors.
 # CUDA=0 leaves CUDA out.
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
-PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
 VERSION := $(shell sed -n 's/^\#define SAMEPIX_VERSION "\(.*\)"/\1/p' src/samepix.h)
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))

@@ -1,5 +1,5 @@
 # make lint [FILES="..."]: the linters on all code, and the type checks on the source.
-FILES ?= $(shell find .ci cuda man scripts src tests -type f -not -path '*/__pycache__/*')
+FILES ?= $(shell find .ci cuda docs man scripts src tests -type f -not -path '*/__pycache__/*')
 files = $(filter $1,$(FILES))
 checks_bin = $$(dirname "$$(scripts/environment.sh checks)")
 OTHER_ISA_FILES = $(filter-out $(ISA_FOLDER_$(ARCH))/%,$(wildcard src/kernels/x86/* src/kernels/arm/*))

@@ -3,14 +3,19 @@
  * Describe a resize in a samepix_spec, build a plan from it once, and run the plan on any number of images.
  *
  * Ownership: the caller owns every buffer. The library keeps no pointer to a spec or to pixels after a call
- *   returns. A plan belongs to the caller until samepix_plan_free().
- * Threads: there is no global state. A plan is read-only, so threads may share it; each needs its own
- * scratch. Errors: a call that can fail returns a status, and describes the failure in `error` unless that is
- * NULL. The library prints nothing and never exits. Growth: samepix_spec gains fields only at its end, and
- * zero in a new field means the old behaviour. Set it up with SAMEPIX_SPEC_INIT, which records the size that
- * your program was compiled with. The other structs never change. Enums gain values and never renumber them.
- * Stability: results are the same bytes at every CPU level. They change only to correct a difference from
- *   the release that samepix_library_version() names. Every computed NaN is the positive quiet NaN.
+ * returns. A plan belongs to the caller until samepix_plan_free().
+ *
+ * Threads: there is no global state. A plan is read-only, so threads may share it; each needs its own scratch.
+ *
+ * Errors: a call that can fail returns a status, and describes the failure in `error` unless that is NULL.
+ * The library prints nothing and never exits.
+ *
+ * Growth: samepix_spec gains fields only at its end, and zero in a new field means the old behaviour. Set it
+ * up with SAMEPIX_SPEC_INIT, which records the size that your program was compiled with. The other structs
+ * never change. Enums gain values and never renumber them.
+ *
+ * Stability: results are the same bytes at every CPU level. They change only to correct a difference from the
+ * release that samepix_library_version() names. Every computed NaN is the positive quiet NaN.
  */
 #ifndef SAMEPIX_H
 #define SAMEPIX_H

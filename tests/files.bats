@@ -141,6 +141,7 @@ END
 @test "--max-pixels limits the input and the output" {
     fails 1 "the image is 61x47, past the limit of 2866" samepix "$INPUTS/rgb.png" -s 9 --max-pixels 2866 -o out.png
     fails 1 "the result is 20000x20000, past the limit" samepix "$INPUTS/rgb.png" -s 20000 -o out.png
+    fails 1 "with 8 channels, past the limit of 199" samepix "$INPUTS/ramp.npy" -s 10 --max-pixels 199 -o out.npy
     fails 1 "the result is empty" samepix "$INPUTS/rgb.png" --scale 0.001 -o out.png
     fails 1 "--box reaches outside" samepix "$INPUTS/rgb.png" --box 0,0,62,9 -o out.png
     no_output

@@ -13,7 +13,7 @@ bool parse_real(const char *text, double *value, samepix_error *error);
 /* Numbers between commas, with optional spaces and one optional pair of brackets, as Python prints them. */
 bool parse_real_list(const char *text, double *values, int capacity, int *count, samepix_error *error);
 
-enum { REAL_TEXT_SIZE = 32 };
+enum { REAL_TEXT_SIZE = 40 };
 /* The shortest text that reads back as the same binary64 or, if `single`, binary32 number. */
 const char *format_real(double value, bool single, char text[REAL_TEXT_SIZE]);
 

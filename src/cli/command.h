@@ -23,7 +23,7 @@ struct command {
     int (*run)(const struct command *command, int argc, char **argv);
 };
 
-extern const struct command resize_command, libraries_command;
+extern const struct command resize_command, libraries_command, completions_command;
 /* Each list ends with NULL. */
 extern const struct command *const diagnostic_commands[], *const operator_commands[];
 

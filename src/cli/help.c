@@ -16,13 +16,13 @@
 enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };
 
 static void print_wrapped(const char *text, int column) {
-    printf("%*s", MAX(HELP_COLUMN - column, 1), "");
-    column = MAX(column + 1, HELP_COLUMN);
     while (*text) {
-        int length = (int)strcspn(text, " ");
-        if (column + length > LINE_WIDTH)
-            column = printf("\n%*s", HELP_COLUMN, "") - 1;
-        column += printf("%.*s", length + (text[length] == ' '), text);
+        const int length = (int)strcspn(text, " ");
+        if (column + 1 + length > LINE_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        column += printf("%*s%.*s", MAX(HELP_COLUMN - column, 1), "", length, text);
         text += length + (text[length] == ' ');
     }
     putchar('\n');
@@ -39,25 +39,15 @@ static void print_option(const struct option_spec *option) {
     print_wrapped(text, column);
 }
 
-static bool is_overridden(const struct command *command, const struct group_use *use,
-                          const struct option_spec *option) {
-    bool negated;
-    for (const struct group_use *earlier = command->groups; earlier < use; earlier++)
-        if (option_find(earlier->group, option->name, &negated))
-            return true;
-    return false;
+static void print_title(const struct option_group *group) {
+    printf("\n%s:\n", group->title);
 }
 
 void print_help(const struct command *command) {
     const bool is_default = command == &resize_command;
     printf("Examples:\n%s\nUsage: samepix %s%s%s %s\n%s.\n", command->examples, is_default ? "[" : "",
            command->name, is_default ? "]" : "", command->usage, command->summary);
-    for (const struct group_use *use = command->groups; use->group; use++) {
-        printf("\n%s:\n", use->group->title);
-        for (const struct option_spec *option = use->group->options; option->name; option++)
-            if (!is_overridden(command, use, option))
-                print_option(option);
-    }
+    for_each_option(command, print_title, print_option);
     if (is_default)
         puts("\nOther commands, each with its own --help:");
     for (int index = 1; is_default && command_at(index); index++)

@@ -3,17 +3,6 @@
 
 #include "cli/commands.h"
 
-const struct command *command_at(int index) {
-    static const struct command *const first[] = {&resize_command, NULL}, *const last[] = {&libraries_command,
-                                                                                           NULL};
-    const struct command *const *const lists[] = {first, diagnostic_commands, operator_commands, last};
-    for (size_t list = 0; list < COUNT_OF(lists); list++)
-        for (const struct command *const *command = lists[list]; *command; command++)
-            if (!index--)
-                return *command;
-    return NULL;
-}
-
 int main(int argc, char **argv) {
     /* A closed pipe or a file size limit then fails the write, which cleans up and says why. */
     signal(SIGPIPE, SIG_IGN);

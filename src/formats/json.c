@@ -1,10 +1,12 @@
 #include "formats/json.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 bool json_set_text(json_t *object, const char *key, const char *text) {
+    errno = 0;
     json_t *string = json_string(text);
-    if (string)
+    if (string || errno == ENOMEM)
         return !json_object_set_new(object, key, string);
     struct buffer readable = {0}, exact = {0};
     samepix_error unread;
@@ -22,13 +24,20 @@ bool json_set_text(json_t *object, const char *key, const char *text) {
     return stored;
 }
 
-static int append_piece(const char *piece, size_t size, void *output) {
+struct writer {
+    struct buffer *output;
+    bool failed; /* Jansson overlooks a failure to write a key */
+};
+
+static int append_piece(const char *piece, size_t size, void *context) {
+    struct writer *writer = context;
     samepix_error unread;
-    return buffer_append(output, piece, size, &unread) ? 0 : -1;
+    writer->failed = writer->failed || !buffer_append(writer->output, piece, size, &unread);
+    return writer->failed ? -1 : 0;
 }
 
 bool json_append_line(struct buffer *output, json_t *value, samepix_error *error) {
-    bool written = value && !json_dump_callback(value, append_piece, output, JSON_ENCODE_ANY) &&
+    bool written = value && !json_dump_callback(value, append_piece, &(struct writer){output}, JSON_ENCODE_ANY) &&
                    buffer_printf(output, error, "\n");
     json_decref(value);
     return written || fail_memory(error);

@@ -1,5 +1,6 @@
 #include "pipeline/steps.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
@@ -213,6 +214,12 @@ static bool check_work(const struct builder *builder) {
             return check_pixel_count(shape.width, shape.height, limit, "the image between the two passes",
                                      builder->error);
     }
+    const samepix_shape output = builder->chain->output;
+    if ((int64_t)output.width * output.height * ((output.channels + 3) / 4) > limit)
+        return fail(builder->error, SAMEPIX_TOO_LARGE,
+                    "the result is %dx%d with %d channels, past the limit of %" PRId64
+                    " pixels of 4 channels; raise --max-pixels to allow it",
+                    output.width, output.height, output.channels, limit);
     return true;
 }
 

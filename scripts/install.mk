@@ -1,0 +1,57 @@
+# make install, uninstall, dist and deb.
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+ZSH_COMPLETIONS ?= $(DATADIR)/zsh/site-functions
+
+HEADERS = src/samepix.h src/samepix_ops.h
+MANUALS = $(wildcard man/*.1)
+DOCS = README.md LICENSE $(wildcard docs/*)
+SHARED_LIBRARY = libsamepix.so.$(VERSION)
+DOCDIR = $(DATADIR)/doc/samepix
+completions_bash = $(DATADIR)/bash-completion/completions/samepix
+completions_zsh = $(ZSH_COMPLETIONS)/_samepix
+completions_fish = $(DATADIR)/fish/vendor_completions.d/samepix.fish
+SHELLS = bash zsh fish
+
+$(BUILD)/completions/%: $(BUILD)/samepix
+	@mkdir -p $(@D)
+	$< completions $* > $@
+
+.PHONY: install uninstall dist deb
+install: all $(addprefix $(BUILD)/completions/,$(SHELLS))
+	install -D $(BUILD)/samepix -t '$(DESTDIR)$(BINDIR)'
+	install -Dm 644 $(BUILD)/libsamepix.a -t '$(DESTDIR)$(LIBDIR)'
+	install -m 644 $(BUILD)/libsamepix.so '$(DESTDIR)$(LIBDIR)/$(SHARED_LIBRARY)'
+	ln -sf $(SHARED_LIBRARY) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
+	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libsamepix.so'
+	install -Dm 644 $(HEADERS) -t '$(DESTDIR)$(INCLUDEDIR)'
+	printf '%s\n' 'includedir=$(INCLUDEDIR)' 'libdir=$(LIBDIR)' '' 'Name: samepix' 'Version: $(VERSION)' \
+		'Description: Resize images to the same pixels as the library you name' \
+		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -lsamepix' 'Libs.private: -lm -pthread' | \
+		install -Dm 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/samepix.pc'
+	install -Dm 644 $(MANUALS) -t '$(DESTDIR)$(DATADIR)/man/man1'
+	$(foreach doc,$(DOCS),install -Dm 644 $(doc) '$(DESTDIR)$(DOCDIR)/$(doc)' &&) true
+	$(foreach name,$(SHELLS),install -Dm 644 $(BUILD)/completions/$(name) '$(DESTDIR)$(completions_$(name))' &&) true
+
+uninstall:
+	rm -f '$(DESTDIR)$(BINDIR)/samepix' \
+		$(foreach file,libsamepix.a libsamepix.so $(SONAME) $(SHARED_LIBRARY) pkgconfig/samepix.pc,'$(DESTDIR)$(LIBDIR)/$(file)') \
+		$(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/$(file)') \
+		$(foreach file,$(MANUALS:man/%=%),'$(DESTDIR)$(DATADIR)/man/man1/$(file)') \
+		$(foreach name,$(SHELLS),'$(DESTDIR)$(completions_$(name))')
+	rm -rf '$(DESTDIR)$(DOCDIR)'
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=samepix-$(VERSION)/ -o $(BUILD)/samepix-$(VERSION).tar.gz HEAD
+
+MAINTAINER ?= The samepix authors
+DEB_ROOT = $(abspath $(BUILD))/package/debian/samepix
+deb: all
+	rm -rf $(BUILD)/package
+	$(MAKE) install DESTDIR='$(DEB_ROOT)' PREFIX=/usr LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH) \
+		ZSH_COMPLETIONS=/usr/share/zsh/vendor-completions
+	scripts/package.sh '$(DEB_ROOT)' $(VERSION) '$(MAINTAINER)' $(BUILD)

@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# Each allocation fails in turn. Under AddressSanitizer a leak fails these tests too.
+load helpers
+
+# survives ARGUMENT...: the command writes under out/. Whatever fails, a file there is whole or absent.
+survives() {
+    local number status
+    rm -rf out whole && mkdir out
+    samepix "$@" >whole.txt 2>/dev/null
+    mv out whole
+    for ((number = 1; ; number++)); do
+        rm -rf out failed && mkdir out
+        status=0
+        FAIL_ALLOCATION=$number ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+            samepix-failing "$@" >out.txt 2>messages || status=$?
+        [[ -e failed ]] || break
+        case $status in
+        0) diff -r out whole && cmp out.txt whole.txt ;;
+        1 | 3) grep -qi '^samepix: .*memory' messages && ! diff -rq out whole | grep -v '^Only in whole' | grep -v "${KEPT:-^$}" ;;
+        *) false ;;
+        esac || { echo "allocation $number: status $status: $(<messages)" && return 1; }
+    done
+    ((number > 5))
+}
+
+@test "one image survives every failed allocation" {
+    survives "$INPUTS/rotated.jpg" -s 20 --exif apply -o out/a.png
+    survives "$INPUTS/interlaced.png" -s 20 --fit pad --like opencv -m area -o out/a.jpg
+    survives "$INPUTS/rgba.png" --preset clip -o out/a.safetensors
+    survives "$INPUTS/fortran.npy" -s 20 --like tf --antialias -o out/a.txt
+}
+
+@test "a dataset survives every failed allocation" {
+    mkdir -p in/cat in/dog
+    cp "$INPUTS/rgb.png" in/cat
+    cp "$INPUTS/rgb.jpg" in/dog
+    KEPT='\.samepix\|\.jsonl'
+    survives in -j 1 -s 9 -o out/
+    survives in -j 1 -s 9 --labels dirs -o out/a.npy
+    survives in -j 1 -s 9 --labels dirs --on-error stop -o out/a.tfrecord
+}
