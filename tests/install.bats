@@ -102,7 +102,7 @@ RAMP="9 12 25 28 43 46 59 62"
     cat >type.zsh <<'END'
 zmodload zsh/zpty
 zpty shell zsh -f
-zpty -w shell 'fpath=(. $fpath); autoload compinit; compinit -u -D; samepix() { echo $* >>typed }'
+zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; samepix() { echo $* >>typed }'
 for line in ident '--like op' 'compare --shee'; do zpty -w shell "samepix $line"$'\t'; done
 zpty -w shell 'echo finish""ed'
 zpty -r shell screen '*finished*'

@@ -100,8 +100,8 @@ static bool visit(struct finder *finder, const char *path, unsigned char type,
 static bool walk(struct finder *finder, const char *path, const struct ancestor *folder) {
     DIR *stream = opendir(*path ? path : "/");
     if (!stream)
-        return folder->parent ? add_input(finder, path, finder->name_start, FORMAT_UNKNOWN)
-                              : fail_errno(finder->error, path);
+        return folder->parent && errno == EACCES ? add_input(finder, path, finder->name_start, FORMAT_UNKNOWN)
+                                                 : fail_errno(finder->error, path);
     struct buffer child = {0};
     bool done = true;
     while (done) {
