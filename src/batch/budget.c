@@ -1,11 +1,12 @@
 #include "batch/budget.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/number.h"
 
-static size_t available_memory(void) {
+size_t available_memory(void) {
     int64_t bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), cap;
     char text[32];
     const char *cursor = text;
@@ -17,10 +18,17 @@ static size_t available_memory(void) {
     return (size_t)bytes;
 }
 
+void limit_freed_memory(size_t bytes) {
+#ifdef M_MMAP_THRESHOLD
+    enum { LEAST = 1 << 20, MOST = 32 << 20 };
+    mallopt(M_MMAP_THRESHOLD, (int)CLAMP(bytes / 2, LEAST, MOST));
+    mallopt(M_TRIM_THRESHOLD, (int)CLAMP(bytes, 2 * LEAST, 2 * MOST));
+#endif
+}
+
 void budget_init(struct budget *budget, size_t limit) {
-    *budget = (struct budget){.limit = limit ? limit : available_memory() / 4,
-                              .mutex = PTHREAD_MUTEX_INITIALIZER,
-                              .changed = PTHREAD_COND_INITIALIZER};
+    *budget = (struct budget){
+        .limit = limit, .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 }
 
 void budget_free(struct budget *budget) {

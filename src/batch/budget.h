@@ -12,7 +12,11 @@ struct budget {
     pthread_cond_t changed;
 };
 
-/* A limit of 0 takes a quarter of the memory of the machine or container. */
+/* Of the machine, or of the container if that has less. */
+size_t available_memory(void);
+/* glibc otherwise holds on to as much as 64 MiB of what each thread has freed. */
+void limit_freed_memory(size_t bytes);
+
 void budget_init(struct budget *budget, size_t limit);
 void budget_free(struct budget *budget);
 /* Waits, in order of arrival, until the bytes fit. More than the limit is granted when nothing else is. */

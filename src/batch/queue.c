@@ -114,11 +114,17 @@ static void work(void *context, int64_t task, int thread) {
     pthread_mutex_unlock(&queue->mutex);
 }
 
+static void share_memory(struct queue *queue, size_t bytes, size_t threads) {
+    budget_init(&queue->workshop.pixels, bytes / 2);
+    queue->workshop.kept_bytes = MIN(bytes / 4 / threads, MAX_KEPT_BYTES);
+    limit_freed_memory(queue->workshop.kept_bytes);
+    budget_init(&queue->workshop.files, bytes / 8);
+    queue->most_ready_bytes = MIN(bytes / 8, threads * AHEAD_BYTES);
+}
+
 static bool run_threads(struct queue *queue, int threads) {
     const struct job *job = queue->workshop.job;
     queue->window = (size_t)threads * AHEAD_SAMPLES;
-    queue->most_ready_bytes = MIN((size_t)threads * AHEAD_BYTES, queue->workshop.budget.limit / 4 + 1);
-    queue->workshop.kept_bytes = MIN(queue->workshop.budget.limit / (size_t)threads, MAX_KEPT_BYTES);
     queue->ready = calloc(queue->window, sizeof(struct slot *));
     if (!queue->ready)
         return fail_memory(queue->error);
@@ -151,9 +157,10 @@ bool queue_run(struct writer *writer, samepix_error *error) {
     if (!request->device && request->threads >= 2 * threads &&
         !(queue.workshop.device = helpers = cpu_device_open(request->threads / threads, error)))
         return false;
-    budget_init(&queue.workshop.budget, request->memory);
+    share_memory(&queue, request->memory ? request->memory : available_memory() / 4, (size_t)threads);
     const bool done = run_threads(&queue, threads);
-    budget_free(&queue.workshop.budget);
+    budget_free(&queue.workshop.files);
+    budget_free(&queue.workshop.pixels);
     device_close(helpers);
     pthread_mutex_destroy(&queue.mutex);
     pthread_cond_destroy(&queue.has_room);

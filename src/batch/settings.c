@@ -91,8 +91,7 @@ json_t *settings_describe(const struct batch_request *request, samepix_error *er
         set(settings, "format", name_of(format_names, (int)request->format), error) &&
         set(settings, request->format ? "image-format" : "format",
             name_of(format_names, (int)request->image_format), error) &&
-        set(settings, "reencode", request->must_encode && request->kind == OUTPUT_SHARDS ? "on" : NULL,
-            error) &&
+        set(settings, "reencode", request->must_encode ? "on" : NULL, error) &&
         set(settings, "labels",
             request->labels_file           ? "FILE"
             : request->inputs.with_classes ? "dirs"

@@ -50,13 +50,22 @@ void worker_release(struct worker *worker) {
     buffer_free(&worker->cast);
 }
 
-/* Gives back before it takes, because two threads that each waited with a share in hand would never go on. */
-static void reserve(struct worker *worker, size_t bytes) {
-    if (worker->reserved)
-        budget_give_back(&worker->workshop->budget, worker->reserved);
-    if (bytes)
-        budget_take(&worker->workshop->budget, bytes);
-    worker->reserved = bytes;
+static void reserve_file(struct worker *worker, int64_t bytes) {
+    worker->file_bytes = (size_t)MAX(bytes, 0);
+    budget_take(&worker->workshop->files, worker->file_bytes);
+}
+
+static void reserve_pixels(struct worker *worker, size_t bytes) {
+    worker->pixel_bytes = bytes;
+    budget_take(&worker->workshop->pixels, bytes);
+}
+
+static void give_back_memory(struct worker *worker) {
+    if (worker->file_bytes + worker->pixel_bytes > worker->workshop->kept_bytes)
+        worker_release(worker);
+    budget_give_back(&worker->workshop->pixels, worker->pixel_bytes);
+    budget_give_back(&worker->workshop->files, worker->file_bytes);
+    worker->file_bytes = worker->pixel_bytes = 0;
 }
 
 static size_t memory_needed(const struct recipe *recipe, const struct image *image) {
@@ -103,21 +112,23 @@ static bool open_sample(struct worker *worker, const struct sample *sample, same
     struct source *source = &worker->source;
     fields_clear(fields);
     worker->input.size = 0;
+    worker->may_pass_through =
+        request->kind == OUTPUT_SHARDS || sample->kind == SAMPLE_MEMBERS || sample->kind == SAMPLE_RECORD;
     if (sample->kind == SAMPLE_FILE && !(container && container->is_spooled)) {
         const char *path = job->inputs.at[sample->input].path;
-        if (request->kind != OUTPUT_SHARDS && !request->embedding)
-            return source_open(source, path, error);
         const int64_t size = file_size(path);
+        reserve_file(worker, size);
+        if (!worker->may_pass_through && !request->embedding)
+            return source_open(source, path, error);
         if (size > MAX_SAMPLE_BYTES)
             return fail(error, SAMEPIX_TOO_LARGE,
                         "the file is larger than the limit of %d MiB for a sample in a shard",
                         MAX_SAMPLE_BYTES >> 20);
-        reserve(worker, (size_t)MAX(size, 0));
         if (!source_open(source, path, error) || !source_fill(source, MAX_SAMPLE_BYTES + 1, error))
             return false;
         fields->image = (struct bytes){source->next, source->available};
     } else {
-        reserve(worker, (size_t)MIN(sample->size, MAX_SAMPLE_BYTES));
+        reserve_file(worker, sample->size);
         if (!sample_read(job, sample, &worker->input, error))
             return false;
         fields->image = bytes_of_buffer(&worker->input);
@@ -149,8 +160,7 @@ static void describe_result(const struct result *result, const char *warning, st
     snprintf(outcome->message, sizeof outcome->message, "%s", warning ? warning : "");
 }
 
-/* Leaves the result in `fields.image`: in `encoded` unless it passes through. Returns its format in `format`.
- */
+/* Points `fields.image` at the result, which is in `encoded` unless it passes through, and sets `format`. */
 static bool convert_image(struct worker *worker, enum format *format, struct buffer *encoded,
                           struct product *product) {
     const struct batch_request *request = worker->workshop->job->request;
@@ -164,7 +174,7 @@ static bool convert_image(struct worker *worker, enum format *format, struct buf
     struct decoder *decoder = pipeline_open(pipeline, source, error);
     if (!decoder)
         return false;
-    reserve(worker, worker->reserved + memory_needed(pipeline->recipe, &decoder->image));
+    reserve_pixels(worker, memory_needed(pipeline->recipe, &decoder->image));
     const bool done = request->kind == OUTPUT_STACK && decoder->image.count > 1
                           ? fail(error, SAMEPIX_BAD_INPUT, "a batch of images cannot be one row of a stack")
                           : pipeline_run_decoder(pipeline, decoder, *format, &result, error);
@@ -173,7 +183,7 @@ static bool convert_image(struct worker *worker, enum format *format, struct buf
         return false;
     describe_result(&result, worker->fields.warning, &product->outcome);
     *format = result.format;
-    if (request->kind == OUTPUT_SHARDS && leaves_untouched(request, &result))
+    if (worker->may_pass_through && leaves_untouched(request, &result))
         return true;
     if (!(result.format == FORMAT_SAFETENSORS ? safetensors_encode(&result.image, encoded, error)
                                               : pipeline_encode(pipeline, &result, encoded, error)))
@@ -286,7 +296,5 @@ void worker_convert(struct worker *worker, size_t index, struct product *product
         if (is_fatal)
             fail_in(&product->error, sample_description(job, sample).text);
     }
-    if (worker->reserved > worker->workshop->kept_bytes)
-        worker_release(worker);
-    reserve(worker, 0);
+    give_back_memory(worker);
 }

@@ -20,7 +20,9 @@ struct workshop {
     const struct job *job;
     struct recipe picture_recipe; /* for PNG and JPEG, which become RGB in a stack */
     struct device *device;        /* may be NULL */
-    struct budget budget;
+    /* An image's size shows only once its file is in memory. Shares of one budget, taken in two steps, could
+     * leave every thread waiting for another. */
+    struct budget files, pixels;
     size_t kept_bytes; /* a worker frees its buffers after an image that needed more */
 };
 
@@ -33,7 +35,8 @@ struct worker {
     struct source source;
     struct fields fields;
     struct buffer input, encoded, cast;
-    size_t reserved;
+    size_t file_bytes, pixel_bytes; /* its shares of the two budgets */
+    bool may_pass_through;          /* the sample comes from a shard, or goes to one */
 };
 
 void worker_init(struct worker *worker, struct workshop *workshop);
