@@ -1,9 +1,9 @@
 #include "batch/batch.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "batch/file_kinds.h"
 #include "batch/queue.h"
 #include "batch/resume.h"
 #include "batch/settings.h"
@@ -42,6 +42,12 @@ static bool plan(struct job *job, samepix_error *error) {
         return fail(error, SAMEPIX_BAD_INPUT, "%.300s: no images found%s",
                     inputs.list ? inputs.list : inputs.operands[0],
                     inputs.with_classes ? " in class folders, which --labels dirs needs" : "");
+    /* Every sample would get label 0, in the place of any that it has. */
+    if (job->inputs.class_count == 1 && format_is_shard(job->inputs.at->format))
+        return fail(
+            error, SAMEPIX_BAD_REQUEST,
+            "%.300s: --labels dirs does not look inside shards; leave it out to keep their own labels",
+            job->inputs.at->path);
     job_choose_part(job);
     job->totals->samples = (int64_t)(job->end - job->first);
     return job_check_outputs(job, error);
@@ -68,20 +74,18 @@ static bool copy_outcomes(const struct job *job, struct journal *journal, int de
 static bool open_manifest(const char *path, struct output_file *file, samepix_error *error) {
     if (is_stream(path))
         return output_file_open(file, path, error) || fail_in(error, path);
-    *file = (struct output_file){-1, strdup(path), strdup(hidden_beside(path, "partial").text)};
-    return file->path && file->temporary
-               ? (file->descriptor = create_file(file->temporary, O_WRONLY | O_TRUNC, error)) >= 0
-               : fail_memory(error);
+    const struct path partial = hidden_beside(path, "partial");
+    if ((file->descriptor = create_locked_empty_file(partial.text, error)) < 0)
+        return false;
+    file->path = strdup(path);
+    file->temporary = strdup(partial.text);
+    return (file->path && file->temporary) || fail_memory(error);
 }
 
 /* Whoever reads these shards by a wildcard would get the old one too. */
 static void warn_of_leftover(const struct job *job) {
-    const struct batch_observer *observer = &job->request->observer;
-    if (!job->request->shard_size || job->end < job->count)
-        return;
-    const struct path next = segment_path(job, segment_of(job, job->count - 1).number + 1);
-    if (file_size(next.text) >= 0)
-        observer->warning(observer->context, next.text, "left by an earlier run, and no part of this one");
+    if (job->request->shard_size && job->end == job->count)
+        job_warn_if_left(job, segment_path(job, segment_of(job, job->count - 1).number + 1).text);
 }
 
 static bool write_outputs(struct job *job, struct journal *journal, json_t *settings, samepix_error *error) {

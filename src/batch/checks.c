@@ -135,3 +135,9 @@ bool job_check_outputs(struct job *job, samepix_error *error) {
     hash_table_free(&checker.inodes);
     return done;
 }
+
+void job_warn_if_left(const struct job *job, const char *path) {
+    const struct batch_observer *observer = &job->request->observer;
+    if (file_size(path) >= 0)
+        observer->warning(observer->context, path, "left by an earlier run, and no part of this one");
+}

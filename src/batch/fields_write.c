@@ -2,6 +2,7 @@
 
 #include "batch/fields.h"
 #include "batch/job.h"
+#include "formats/json.h"
 #include "formats/protobuf.h"
 #include "formats/tfrecord.h"
 
@@ -71,6 +72,26 @@ static bool add_content(const struct batch_request *request, struct fields *fiel
     return add_feature(fields, content, error);
 }
 
+static bool is_utf8(struct bytes text) {
+    json_t *string = json_stringn(text.size ? (const char *)text.data : "", text.size);
+    const bool is_valid = string;
+    json_decref(string);
+    return is_valid;
+}
+
+/* Protocol buffer readers refuse a whole record whose names are not UTF-8, and a tar member's may be
+ * anything. */
+static bool check_names(const struct fields *fields, samepix_error *error) {
+    const struct feature *features = (const struct feature *)fields->others.data;
+    for (size_t index = 0; index < fields->others.size / sizeof *features; index++) {
+        const struct bytes name = features[index].name;
+        if (!is_utf8(name))
+            return fail(error, SAMEPIX_BAD_INPUT, "the field name '%.*s' is not UTF-8, as a tf.Example needs",
+                        (int)name.size, name.data);
+    }
+    return true;
+}
+
 bool fields_to_record(const struct batch_request *request, struct fields *fields, struct buffer *output,
                       samepix_error *error) {
     uint8_t digits[MAX_VARINT_BYTES];
@@ -81,7 +102,7 @@ bool fields_to_record(const struct batch_request *request, struct fields *fields
                                   true};
     const size_t start = output->size;
     return add_content(request, fields, error) &&
-           (fields->label == NO_LABEL || add_feature(fields, label, error)) &&
+           (fields->label == NO_LABEL || add_feature(fields, label, error)) && check_names(fields, error) &&
            tfrecord_begin(output, error) &&
            example_append(output, (const struct feature *)fields->others.data,
                           fields->others.size / sizeof(struct feature), error) &&

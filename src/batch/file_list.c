@@ -3,10 +3,10 @@
 
 bool file_list_parse(const uint8_t *bytes, size_t size, bool nul_separated, struct buffer *names,
                      samepix_error *error) {
-    if (size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)))
-        return fail(error, SAMEPIX_BAD_INPUT, "the list is UTF-16 text; save it as UTF-8");
     if (!nul_separated && size && memchr(bytes, '\0', size))
-        return fail(error, SAMEPIX_BAD_INPUT, "the list holds NUL bytes; add -0 if they separate the names");
+        return fail(
+            error, SAMEPIX_BAD_INPUT,
+            "the list holds NUL bytes; add -0 if they separate the names, or save UTF-16 text as UTF-8");
     for (size_t start = size >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0, end; start < size;
          start = end + 1) {
         bool is_blank = true;

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "batch/file_kinds.h"
@@ -82,6 +83,30 @@ int create_file(const char *path, int flags, samepix_error *error) {
         fail_file(error, folder.text, "cannot create a file there");
     }
     return descriptor;
+}
+
+int create_locked_file(const char *path, samepix_error *error) {
+    const int descriptor = create_file(path, O_RDWR, error);
+    struct stat opened, named;
+    /* Some network file systems have no locks. And the last holder may have renamed the file since it was
+     * opened. */
+    if (descriptor < 0 ||
+        ((!flock(descriptor, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK) && !fstat(descriptor, &opened) &&
+         !stat(path, &named) && is_same_inode(&opened, &named)))
+        return descriptor;
+    close(descriptor);
+    error_set(error, SAMEPIX_IO_ERROR, "%.300s: another samepix is writing this output; wait for it to end",
+              path);
+    return -1;
+}
+
+int create_locked_empty_file(const char *path, samepix_error *error) {
+    const int descriptor = create_locked_file(path, error);
+    if (descriptor < 0 || !file_size(path) || !ftruncate(descriptor, 0))
+        return descriptor;
+    fail_file(error, path, "cannot write");
+    close(descriptor);
+    return -1;
 }
 
 int create_scratch_file(samepix_error *error) {

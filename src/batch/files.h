@@ -31,8 +31,11 @@ bool fail_file(samepix_error *error, const char *path, const char *action);
 /* Puts the path before the message. */
 bool fail_in(samepix_error *error, const char *path);
 
-/* These two return a descriptor, or -1. The first makes the folders that are missing. */
+/* These four return a descriptor, or -1. Missing folders are made. */
 int create_file(const char *path, int flags, samepix_error *error);
+/* Fails while another run has the file open in this way. The first keeps what it holds. */
+int create_locked_file(const char *path, samepix_error *error);
+int create_locked_empty_file(const char *path, samepix_error *error);
 /* A file with no name, in $TMPDIR. */
 int create_scratch_file(samepix_error *error);
 /* Closes the descriptor of `partial`, and renames that to `path`. */

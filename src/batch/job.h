@@ -98,5 +98,7 @@ struct path sample_key(const struct job *job, const struct sample *sample);
 
 /* checks.c: makes keys unique, and refuses outputs that clash, are inputs or are not to be replaced. */
 bool job_check_outputs(struct job *job, samepix_error *error);
+/* For a file that the job does not write, but that a reader would take for one of its outputs. */
+void job_warn_if_left(const struct job *job, const char *path);
 
 #endif

@@ -1,9 +1,6 @@
 #include "batch/journal.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -16,24 +13,13 @@ static const char *name_for(const struct journal *journal) {
     return *journal->path ? journal->path : "a scratch file in $TMPDIR";
 }
 
-/* Some network file systems have no locks. */
-static bool lock(int descriptor) {
-    return !flock(descriptor, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK;
-}
-
 bool journal_open(struct journal *journal, const char *path, samepix_error *error) {
     *journal = (struct journal){.path = path, .descriptor = -1};
     if (!*path)
         return true;
-    if ((journal->descriptor = create_file(path, O_RDWR, error)) < 0)
+    if ((journal->descriptor = create_locked_file(path, error)) < 0)
         return false;
-    /* The holder of the lock may have replaced the file since it was opened here. */
-    struct stat opened, named;
-    if (!lock(journal->descriptor) || fstat(journal->descriptor, &opened) || stat(path, &named) ||
-        !is_same_inode(&opened, &named))
-        return fail(error, SAMEPIX_IO_ERROR,
-                    "%.300s: another samepix is writing this output; wait for it to end", path);
-    journal->size = opened.st_size;
+    journal->size = file_size(path);
     return true;
 }
 
@@ -101,11 +87,10 @@ static bool write_line(struct journal *journal, samepix_error *error) {
 
 bool journal_start(struct journal *next, const char *path, json_t *settings, samepix_error *error) {
     *next = (struct journal){.path = path};
-    next->descriptor = *path ? create_file(path_of("%s.new", path).text, O_RDWR | O_TRUNC, error)
-                             : create_scratch_file(error);
+    next->descriptor =
+        *path ? create_locked_empty_file(path_of("%s.new", path).text, error) : create_scratch_file(error);
     if (next->descriptor < 0)
         return false;
-    lock(next->descriptor);
     return json_append_line(&next->line,
                             json_pack("{s:i,s:O}", "version", STATE_VERSION, "settings", settings), error) &&
            write_line(next, error);

@@ -12,6 +12,11 @@ struct resumer {
     samepix_error *error;
 };
 
+static void resumer_free(struct resumer *resumer) {
+    journal_abandon(&resumer->next);
+    hash_table_free(&resumer->entries);
+}
+
 /* A file is taken to be unchanged if its size and time are, as by rsync and make. */
 static void stamp_sample(void *context, int64_t task, int thread) {
     const struct job *job = context;
@@ -113,25 +118,34 @@ bool resume_begin(struct job *job, struct journal *journal, json_t *settings, sa
                       journal_start(&resumer.next, journal->path, settings, error) &&
                       (!resumer.entries.count || keep_work(&resumer)) &&
                       journal_replace(journal, &resumer.next, error);
-    journal_abandon(&resumer.next);
-    hash_table_free(&resumer.entries);
+    resumer_free(&resumer);
     return done;
 }
 
-bool resume_tidy(struct job *job, struct journal *journal, json_t *settings, samepix_error *error) {
-    struct sample *first = job->samples + job->first, *end = job->samples + job->end;
-    bool is_in_order = true;
-    for (const struct sample *sample = first; sample + 1 < end; sample++)
-        is_in_order &= sample->entry <= sample[1].entry;
-    if (is_in_order || job_has_segments(job))
-        return true;
-    struct journal next;
+static bool copy_in_order(struct resumer *resumer) {
+    const struct job *job = resumer->job;
     struct outcome outcome;
-    bool done = journal_start(&next, journal->path, settings, error);
-    for (struct sample *sample = first; done && sample < end; sample++)
-        done = journal_read(journal, sample->entry, &outcome, error) &&
-               journal_append(&next, &outcome, &sample->entry, error);
-    done = done && journal_replace(journal, &next, error);
-    journal_abandon(&next);
+    int64_t unread;
+    for (size_t index = job->first; index < job->end; index++) {
+        const struct segment segment = segment_of(job, index);
+        int64_t *entry = &job->samples[index].entry;
+        if (!journal_read(resumer->old, *entry, &outcome, resumer->error) ||
+            !journal_append(&resumer->next, &outcome, entry, resumer->error))
+            return false;
+        if (index + 1 == segment.end && recall(resumer, closing_stamp(job, segment), &outcome) &&
+            !journal_append(&resumer->next, &outcome, &unread, resumer->error))
+            return false;
+    }
+    return true;
+}
+
+bool resume_tidy(struct job *job, struct journal *journal, json_t *settings, samepix_error *error) {
+    struct resumer resumer = {job, journal, {.descriptor = -1}, .error = error};
+    if (!job->totals->resumed)
+        return true;
+    const bool done = journal_index(journal, settings, &resumer.entries, error) &&
+                      journal_start(&resumer.next, journal->path, settings, error) &&
+                      copy_in_order(&resumer) && journal_replace(journal, &resumer.next, error);
+    resumer_free(&resumer);
     return done;
 }

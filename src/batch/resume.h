@@ -8,7 +8,7 @@
  * right keeps its outcome and gets an `entry`. All else is forgotten before any file changes, so that the
  * journal never speaks of bytes that have since been replaced. */
 bool resume_begin(struct job *job, struct journal *journal, json_t *settings, samepix_error *error);
-/* Puts a finished tree's journal in the order that an unbroken run gives it. */
+/* Puts a finished job's journal in the order that an unbroken run gives it. */
 bool resume_tidy(struct job *job, struct journal *journal, json_t *settings, samepix_error *error);
 
 /* The stamp of the outcome that says a segment is finished. */

@@ -89,7 +89,11 @@ static bool finish_stack(struct writer *writer, samepix_error *error) {
     if (lseek(writer->descriptor, 0, SEEK_SET) ||
         !write_all(writer->descriptor, writer->header.data, writer->header.size, error))
         return fail_file(error, writer->path.text, "cannot write");
-    return !writer->has_labels || labels_write(labels_path(writer->path.text).text, &writer->labels, error);
+    const struct path labels = labels_path(writer->path.text);
+    if (writer->has_labels)
+        return labels_write(labels.text, &writer->labels, error);
+    job_warn_if_left(writer->job, labels.text);
+    return true;
 }
 
 static bool close_segment(struct writer *writer, samepix_error *error) {

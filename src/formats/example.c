@@ -50,6 +50,18 @@ static bool parse_entry(struct bytes entry, struct feature *feature) {
     return !value.size && find_last(feature->values, ITEM, &unread);
 }
 
+/* Of a key that a map gives twice, the last value counts. */
+static bool set_feature(struct buffer *features, const struct feature *feature, samepix_error *error) {
+    struct feature *earlier = (struct feature *)features->data;
+    for (size_t index = 0; index < features->size / sizeof *feature; index++) {
+        if (bytes_equal(earlier[index].name, feature->name)) {
+            earlier[index] = *feature;
+            return true;
+        }
+    }
+    return buffer_append(features, feature, sizeof *feature, error);
+}
+
 bool example_parse(struct bytes message, struct buffer *features, samepix_error *error) {
     struct bytes map = {0}, entry;
     struct feature feature;
@@ -59,7 +71,7 @@ bool example_parse(struct bytes message, struct buffer *features, samepix_error 
             if (++count > MAX_FEATURES)
                 return fail(error, SAMEPIX_TOO_LARGE, "the record is past the limit of %d features",
                             MAX_FEATURES);
-            if (!buffer_append(features, &feature, sizeof feature, error))
+            if (!set_feature(features, &feature, error))
                 return false;
         }
     }
