@@ -1,0 +1,67 @@
+"""How a batch scales: with threads, and from 10,000 to 100,000 files."""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from common.command import IMAGES, ROOT, SAMEPIX
+
+ROUNDS, PHOTOS, FILES_PER_CLASS = 3, 1000, 1000
+OUTPUTS = ("tree/", "stack.npy", "shard.tar")
+
+
+def make_dataset(folder: Path, sources: list[Path], count: int) -> Path:
+    for index in range(count):
+        source = sources[index % len(sources)]
+        path = folder / f"class{index // FILES_PER_CLASS:03}" / f"image{index:06}{source.suffix}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(source.resolve())
+    return folder
+
+
+def measure(folder: Path, output: str, options: list[str]) -> tuple[float, float]:
+    """Seconds, and the peak resident MiB."""
+    results = folder.with_name("results")
+    words = [SAMEPIX, "-q", str(folder), "-o", f"{results}/{output}", "--manifest", f"{results}/run.jsonl"]
+    start = time.perf_counter()
+    _, status, usage = os.wait4(
+        os.posix_spawn(SAMEPIX, [*words, "--labels", "dirs", *options], os.environ), 0
+    )
+    seconds = time.perf_counter() - start
+    assert status == 0
+    shutil.rmtree(results)
+    return seconds, usage.ru_maxrss / 1024
+
+
+def best_of(runs: list[tuple[Path, list[str]]], output: str) -> list[tuple[float, float]]:
+    rounds = [[measure(folder, output, options) for folder, options in runs] for _ in range(ROUNDS)]
+    return [min(results) for results in zip(*rounds, strict=True)]
+
+
+def main() -> int:
+    drawn = ROOT / "tests" / "inputs"
+    photos = sorted(IMAGES.glob("photos/*/*")) if IMAGES else [drawn / "photo.jpg"]
+    with tempfile.TemporaryDirectory() as name:
+        folder = make_dataset(Path(name, "photos"), photos, PHOTOS)
+        for output in OUTPUTS:
+            options = ["--preset", "imagenet"] if output.endswith(".npy") else ["--short", "256"]
+            (one, _), (two, _) = best_of([(folder, [*options, f"-j{threads}"]) for threads in (1, 2)], output)
+            print(
+                f"{output:10} {one * 1000 / PHOTOS:.2f} ms a photo on one thread; two are {one / two:.2f}x as fast"
+            )
+        sets = [
+            make_dataset(Path(name, str(count)), [drawn / "gray.jpg"], count) for count in (10_000, 100_000)
+        ]
+        for output in OUTPUTS:
+            (few, _), (many, peak) = best_of([(files, ["--size", "8"]) for files in sets], output)
+            print(
+                f"{output:10} 100,000 files in {many:.1f} s and {peak:.0f} MiB; {many / few:.1f}x the time of 10,000"
+            )
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
