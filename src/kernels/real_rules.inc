@@ -5,7 +5,11 @@
  * Contraction is off, so every other operation rounds as written. */
 
 SHARED_INLINE REAL FOR_REAL(tap_value)(const struct taps *taps, int32_t tap, samepix_type type) {
-    return (REAL)load_sample(type, tap_address(taps, tap));
+    const uint8_t *address = tap_address(taps, tap);
+    /* The same values as load_sample(), whose way through binary64 is slow on a GPU. */
+    if (type == SAMEPIX_U8 || type == SAMEPIX_U16)
+        return (REAL)(type == SAMEPIX_U8 ? *address : READ_AS(uint16_t, address));
+    return (REAL)load_sample(type, address);
 }
 
 SHARED_INLINE REAL FOR_REAL(multiply_add)(REAL a, REAL b, REAL c, bool fused) {
