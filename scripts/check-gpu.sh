@@ -83,8 +83,11 @@ report_timings() {
         }
         END {
             ours = "pillow-u8-kernels"
-            if ("interpolate-f32-kernels" in ms)
-                target("kernels, times as fast as interpolate", ms["interpolate-f32-kernels"] / ms[ours], 3)
+            theirs = "interpolate-f32-kernels"
+            if (theirs in ms) {
+                target("u8 kernels, times as fast as interpolate", ms[theirs] / ms[ours], 3)
+                target("f32 kernels, times as fast as interpolate", ms[theirs] / ms["torch-f32-kernels"], 3)
+            }
             target("kernels, share of copy bandwidth", rate[ours] / rate["copy-device"], 0.5)
             target("with transfers, share of upload bandwidth", rate["pillow-u8-transfers"] / rate["copy-upload"], 0.8)
         }' "$work/timings"

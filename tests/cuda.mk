@@ -39,9 +39,9 @@ $(BUILD)/tests/planted-%: $(BUILD)/obj/planted/%.o $(BUILD)/obj/tests/c/device_r
 	@mkdir -p $(@D)
 	$(EMULATED_LINK)
 
-test-programs: $(patsubst %,$(BUILD)/tests/%-emulated,samepix gpu_benchmark $(DEVICE_PROGRAMS)) \
-	$(FAULTS:%=$(BUILD)/tests/planted-%)
+EMULATED_PROGRAMS = $(patsubst %,$(BUILD)/tests/%-emulated,samepix gpu_benchmark $(DEVICE_PROGRAMS))
+test-programs: $(EMULATED_PROGRAMS) $(FAULTS:%=$(BUILD)/tests/planted-%)
 
 .PHONY: test-cuda-slow
-test-cuda-slow: test-programs
+test-cuda-slow: $(BUILD)/samepix $(EMULATED_PROGRAMS) $(BUILD)/tests/planted-shifted
 	SAMEPIX_BUILD=$(abspath $(BUILD)) tests/run.sh tests/cuda/slow.bats
