@@ -131,7 +131,7 @@ bool operator_expect_tensor(struct operator_run *run) {
 bool operator_allocate(struct operator_run *run, struct tensor *result) {
     result->type = run->dtype ? run->dtype : result->type;
     return check_elements(result, run->max_elements, "the result", &run->error) &&
-           tensor_allocate(result, &run->error);
+           op_allocate_tensor(result, &run->error);
 }
 
 static bool encode(const struct tensor *tensor, int32_t channels, enum format format, struct buffer *output,

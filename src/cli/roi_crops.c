@@ -153,7 +153,7 @@ bool write_crops(struct operator_run *run, const struct crop_request *request) {
                 recipe_check_format(&cutting.recipe, run->format, &run->error) &&
                 check_pixel_count(spec->width, spec->height, cutting.recipe.decode.max_pixels, "a crop",
                                   &run->error) &&
-                tensor_allocate(&cutting.planes, &run->error) &&
+                op_allocate_tensor(&cutting.planes, &run->error) &&
                 (!request->to_folder || prepare_folder(run, request));
     for (int thread = 0; cutting.encoders && thread < run->runner.threads; thread++)
         pipeline_init(&cutting.encoders[thread].pipeline, &cutting.recipe, NULL);

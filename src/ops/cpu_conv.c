@@ -2,6 +2,7 @@
 
 #include "kernels/kernel.h"
 #include "ops/cpu.h"
+#include "ops/memory.h"
 
 /* Past these, padding wastes more time than vectors save, or more memory than the tensors justify. */
 enum { MAX_PADDING_RATIO = 64, MAX_MEMORY_RATIO = 4, FREE_ELEMENTS = 1 << 22 };
@@ -72,8 +73,8 @@ bool conv_run_vectors(const struct op_job *job, const struct op_kernels *kernels
     const size_t size = type_size(job->type), slack = (size_t)kernels->conv_tile * size;
     const int64_t planes = conv->images * conv->groups * conv->inputs, blocks = conv->groups * tasks.blocks;
     const size_t input_bytes = (size_t)(planes * tasks.pitch) * size;
-    tasks.input = kernel_allocate(input_bytes + slack);
-    tasks.weights = kernel_allocate((size_t)(blocks * tasks.taps * conv->inputs * CONV_BLOCK) * size);
+    tasks.input = op_allocate(input_bytes + slack);
+    tasks.weights = op_allocate((size_t)(blocks * tasks.taps * conv->inputs * CONV_BLOCK) * size);
     const bool allocated = tasks.input && tasks.weights;
     if (allocated) {
         memset((uint8_t *)tasks.input + input_bytes, 0, slack);

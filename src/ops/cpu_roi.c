@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "kernels/kernel.h"
 #include "ops/cpu.h"
+#include "ops/memory.h"
 
 /* Rough costs in cycles. On planes, each sample costs the first for every channel. Packed, it costs the
  * second for a whole block, and each pixel of the image costs the third. */
@@ -41,7 +41,7 @@ bool roi_run_vectors(const struct op_job *job, const struct op_kernels *kernels,
     threads = (int)MIN(threads, count);
     tasks.packed_bytes =
         (size_t)roi->width * (size_t)roi->height * (size_t)kernels->lanes * type_size(job->type);
-    tasks.packed = kernel_allocate(tasks.packed_bytes * (size_t)threads);
+    tasks.packed = op_allocate(tasks.packed_bytes * (size_t)threads);
     if (!tasks.packed)
         return fail_memory(error);
     parallel_for(threads, count, pools ? kernels->roi_pool_packed : kernels->roi_spread_packed, &tasks);

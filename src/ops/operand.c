@@ -75,7 +75,7 @@ bool job_set_array(struct op_job *job, enum op_array array, const struct tensor 
     struct tensor real = *tensor;
     real.type = job->type;
     if (tensor->type != real.type) {
-        if (!tensor_allocate(&real, error))
+        if (!op_allocate_tensor(&real, error))
             return false;
         *copy = real.data;
         convert(tensor, &real, threads);
@@ -90,7 +90,7 @@ bool job_run_into(struct op_job *job, const struct tensor *result, const struct 
     struct tensor real = *result;
     real.type = job->type;
     const bool converts = real.type != result->type;
-    if (converts && !tensor_allocate(&real, error))
+    if (converts && !op_allocate_tensor(&real, error))
         return false;
     job->output = real.data;
     job->output_count = (int64_t)tensor_count(&real);

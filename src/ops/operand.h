@@ -2,7 +2,7 @@
 #ifndef OPS_OPERAND_H
 #define OPS_OPERAND_H
 
-#include "base/tensor.h"
+#include "ops/memory.h"
 #include "ops/runner.h"
 #include "samepix_ops.h"
 

@@ -208,7 +208,7 @@ static bool work_start(struct roi_work *work, const samepix_roi_spec *spec, cons
         (int32_t)images->dims[2], spec->width,     spec->height,   spec->orientations};
     work->unturned = expected;
     return sort_boxes(work, spec, boxes, error) &&
-           (!spec->orientations || tensor_allocate(&work->unturned, error));
+           (!spec->orientations || op_allocate_tensor(&work->unturned, error));
 }
 
 /* Runs one kernel, or two with `unturned` between them. */
