@@ -63,7 +63,9 @@ pool() {
     for text in '\xef\xbb\xbfBatch,X1,Y1,X2,Y2\r\n1,1.5,2,6,5\r\n\r\n0,0,1,3,4' \
         'Boxes of 2024\n\nb;x1;y1;x2;y2\n1;1,5;2;6;5;\n;;;;\n0;0;1;3;4;\n' \
         '# batch x1 y1 x2 y2\n1  1.5e0 2 6 5\n0 0 1 3 4\n' \
-        'label,xmin,xmax,ymin,ymax,batch_index\n"a, b",1.5,6,2,5,1\nc,"0", 3,1,4,0\n'; do
+        'label,xmin,xmax,ymin,ymax,batch_index\n"a, b",1.5,6,2,5,1\nc,"0", 3,1,4,0\n' \
+        'word,b,x1,y1,x2,y2\n#1,1,1.5,2,6,5\n# a comment\n#2,0,0,1,3,4\n' \
+        '1;1.5;2;6;5\n#1;1;1;1;1\n0;0;1;3;4\n# saved at the end of 2024\n'; do
         printf '%b' "$text" | pool - | cmp - expected.npy
     done
 }
@@ -82,6 +84,9 @@ pool() {
 0,0,0,1,1\n0,0,0,1,1,1|line 2: the first box has 5 columns, and this row has 6
 0;0;0;1,234;1|line 1: the comma in '1,234' could mark decimals or thousands
 batch,x,y,w,h\n0,0,0,1,1|line 2: the header must name
+batch,cx,cy,w,h,tilt\n0,2,2,1,1,0.5|line 2: the header must name
+batch,x1,y1,x2,y2,x3,y3,x4,y4\n0,0,0,2,0,2,2,0,2|line 2: the header must name two corners
+0,nan,nan,nan,nan\n0,0,0,1,1|line 1: 'nan' is not a finite number
 0,0,1,1|the input has several images
 0,0,0,1e6,1e6|box 0: it needs 1e+12 samples
 0,0,0,1e30,1|box 0: 1e+30 is too large
@@ -93,6 +98,14 @@ TABLE
     fails 1 "not a multiple of --orientations 2" pool "$STORED/rotated.npy" --orientations 2
     fails 1 "needs rotated boxes" pool "$STORED/upright.npy" --orientations 5
     fails 1 "give (6, 5, 2, 3)" pool "$STORED/upright.npy" --grad "$STORED/features.npy"
+}
+
+@test "roi-align takes degrees from a flag or the header, and warns if it may have missed them" {
+    pool - --degrees -o expected.npy <<< 0,3,3,4,2,30
+    printf 'batch,x,y,w,h,Angle (deg)\n0,3,3,4,2,30\n' | pool - | cmp - expected.npy
+    pool - <<< 0,3,3,4,2,0.5235987755982988 2> messages | cmp - expected.npy
+    [[ ! -s messages ]]
+    fails 0 "add --degrees" pool - -o out.npy <<< 0,3,3,4,2,30
 }
 
 @test "roi-align cuts upright crops out of a picture" {

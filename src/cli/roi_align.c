@@ -75,6 +75,20 @@ static bool read_images(struct settings *settings, struct inputs *inputs) {
     return true;
 }
 
+static void convert_angles(const struct settings *settings, struct boxes *boxes) {
+    const bool in_degrees = settings->degrees || boxes->in_degrees;
+    double(*rows)[ROTATED_COLUMNS] = boxes->table.data, largest = 0;
+    for (int64_t number = 0; number < boxes->table.dims[0]; number++) {
+        double *angle = &rows[number][ROTATED_COLUMNS - 1];
+        *angle *= in_degrees ? M_PI / 180 : 1;
+        largest = isfinite(*angle) ? MAX(largest, fabs(*angle)) : largest;
+    }
+    if (!in_degrees && largest > 4 * M_PI && !settings->run.running.quiet)
+        report(settings->run.culprit,
+               "warning: an angle of %g radians is over two turns; add --degrees if the angles are in degrees",
+               largest);
+}
+
 static bool read_boxes(struct settings *settings, struct inputs *inputs) {
     struct operator_run *run = &settings->run;
     struct source *source = &inputs->boxes_file.source;
@@ -86,10 +100,8 @@ static bool read_boxes(struct settings *settings, struct inputs *inputs) {
     if (inputs->boxes.lacks_batch && inputs->images.tensor.dims[0] > 1)
         return fail(&run->error, SAMEPIX_BAD_INPUT,
                     "the input has several images, so the boxes need a column named batch");
-    if ((settings->degrees || inputs->boxes.in_degrees) && table->rank == 2 &&
-        table->dims[1] == ROTATED_COLUMNS)
-        for (int64_t number = 0; number < table->dims[0]; number++)
-            ((double *)table->data)[number * ROTATED_COLUMNS + 5] *= M_PI / 180;
+    if (table->rank == 2 && table->dims[1] == ROTATED_COLUMNS)
+        convert_angles(settings, &inputs->boxes);
     return roi_check_boxes(&settings->spec, &inputs->images.tensor, table, &run->error);
 }
 

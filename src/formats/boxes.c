@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include <csv.h>
 
@@ -18,6 +19,7 @@ enum role {
     Y1,
     X2,
     Y2,
+    X3,
     CENTRE_X,
     CENTRE_Y,
     BARE_X,
@@ -35,7 +37,7 @@ static const struct name column_names[] = {
     {"batch", BATCH}, {"batchindex", BATCH}, {"batchidx", BATCH}, {"batchind", BATCH}, {"batchid", BATCH},
     {"imageindex", BATCH}, {"b", BATCH},
     {"x1", X1}, {"xmin", X1}, {"left", X1}, {"y1", Y1}, {"ymin", Y1}, {"top", Y1},
-    {"x2", X2}, {"xmax", X2}, {"right", X2}, {"y2", Y2}, {"ymax", Y2}, {"bottom", Y2},
+    {"x2", X2}, {"xmax", X2}, {"right", X2}, {"y2", Y2}, {"ymax", Y2}, {"bottom", Y2}, {"x3", X3},
     {"cx", CENTRE_X}, {"xc", CENTRE_X}, {"xcenter", CENTRE_X}, {"centerx", CENTRE_X}, {"x", BARE_X},
     {"cy", CENTRE_Y}, {"yc", CENTRE_Y}, {"ycenter", CENTRE_Y}, {"centery", CENTRE_Y}, {"y", BARE_Y},
     {"w", WIDTH}, {"width", WIDTH}, {"h", HEIGHT}, {"height", HEIGHT},
@@ -55,6 +57,7 @@ struct reader {
     int count, filled; /* the cells of this row, and those up to the last that is not empty */
     int named[ROLES];  /* the cell of each role in the header */
     int sources[6];    /* the cell of each of the table's columns */
+    bool starts_with_label; /* the header's first column is no part of a box */
     int row_length;    /* if the cells go by position, the number in every row */
 };
 
@@ -82,12 +85,28 @@ static bool read_number(const char *cell, double *value, samepix_error *error) {
            fail(error, SAMEPIX_BAD_INPUT, "'%s' is not a finite number", cell);
 }
 
-/* Titles and headers have hardly any numbers, while a box with a mistake in it still has several. */
-static bool is_heading(const struct reader *reader) {
+static bool is_number(const char *cell) {
+    char *end;
+    (void)strtod(cell, &end);
+    return end > cell && !*end;
+}
+
+static int count_numbers(const struct reader *reader) {
     int numbers = 0;
     for (int cell = 0; cell < reader->filled; cell++)
         numbers += *reader->cells[cell] && strchr("0123456789+-.", *reader->cells[cell]);
-    return *reader->cells[0] == '#' || numbers < MIN(reader->filled, 2);
+    return numbers;
+}
+
+/* A label may start with # too. */
+static bool is_comment(const struct reader *reader) {
+    return *reader->cells[0] == '#' && !(reader->starts_with_label && count_numbers(reader) >= 4);
+}
+
+/* Titles and headers have hardly any numbers, while a box with mistakes in it has several, or starts with one. */
+static bool is_heading(const struct reader *reader) {
+    return count_numbers(reader) < MIN(reader->filled, 2) &&
+           !(reader->filled >= 4 && is_number(reader->cells[0]));
 }
 
 static void read_header(struct reader *reader) {
@@ -108,12 +127,16 @@ static void read_header(struct reader *reader) {
             found++;
         }
     }
-    if (found >= 4)
-        memcpy(reader->named, named, sizeof named);
+    if (found < 4)
+        return;
+    memcpy(reader->named, named, sizeof named);
+    reader->starts_with_label = true;
+    for (int role = 0; role < ROLES; role++)
+        reader->starts_with_label &= named[role] != 0;
 }
 
 static bool use_columns(struct reader *reader, int columns, const int *sources) {
-    for (int column = 1; column < 5; column++)
+    for (int column = 1; column < columns; column++)
         if (sources[column] == ABSENT)
             return false;
     memcpy(reader->sources, sources, (size_t)columns * sizeof *sources);
@@ -125,15 +148,14 @@ static bool use_columns(struct reader *reader, int columns, const int *sources) 
 static bool choose_columns(struct reader *reader) {
     const int *at = reader->named, angle = MAX(at[RADIANS], at[DEGREES]);
     reader->boxes->in_degrees = angle != ABSENT && angle == at[DEGREES];
-    const int x = MAX(at[CENTRE_X], angle == ABSENT ? ABSENT : at[BARE_X]);
-    const int y = MAX(at[CENTRE_Y], angle == ABSENT ? ABSENT : at[BARE_Y]);
+    const int x = at[at[CENTRE_X] == ABSENT ? BARE_X : CENTRE_X], y = at[at[CENTRE_Y] == ABSENT ? BARE_Y : CENTRE_Y];
     if (use_columns(reader, 6, (const int[]){at[BATCH], x, y, at[WIDTH], at[HEIGHT], angle}) ||
-        (angle == ABSENT && use_columns(reader, 5, (const int[]){at[BATCH], at[X1], at[Y1], at[X2], at[Y2]})))
+        (angle == ABSENT && at[X3] == ABSENT && use_columns(reader, 5, (const int[]){at[BATCH], at[X1], at[Y1], at[X2], at[Y2]})))
         return true;
     for (int role = 0; role < ROLES; role++)
         if (at[role] != ABSENT)
             return fail(reader->error, SAMEPIX_BAD_INPUT,
-                        "the header must name x1, y1, x2, y2 or cx, cy, w, h, angle");
+                        "the header must name two corners (x1, y1, x2, y2) or cx, cy, w, h, angle");
     reader->row_length = reader->filled;
     if (reader->filled == 4)
         return use_columns(reader, 5, (const int[]){ABSENT, 0, 1, 2, 3});
@@ -147,11 +169,11 @@ static bool choose_columns(struct reader *reader) {
 
 static bool read_row(struct reader *reader) {
     struct tensor *table = &reader->boxes->table;
-    if (!table->dims[0] && is_heading(reader)) {
+    if (!table->dims[0] && (is_comment(reader) || is_heading(reader))) {
         read_header(reader);
         return true;
     }
-    if (*reader->cells[0] == '#')
+    if (is_comment(reader))
         return true;
     if (!table->dims[0] && !choose_columns(reader))
         return false;
@@ -180,13 +202,15 @@ static void end_row(int ending, void *context) {
     reader->line += ending == reader->line_end;
 }
 
-/* The last line with a digit is a box, where the first may be a title. */
-static uint8_t find_delimiter(const uint8_t *bytes, size_t end) {
-    while (end && !isdigit(bytes[end - 1]))
-        end--;
-    size_t start = end;
-    while (start && bytes[start - 1] != '\n' && bytes[start - 1] != '\r')
-        start--;
+/* Comments aside, the last line with a digit is a box, where the first may be a title. */
+static uint8_t find_delimiter(const uint8_t *bytes, size_t size) {
+    size_t start = size, end;
+    do {
+        for (end = start; end && !isdigit(bytes[end - 1]);)
+            end--;
+        for (start = end; start && bytes[start - 1] != '\n' && bytes[start - 1] != '\r';)
+            start--;
+    } while (start && bytes[start] == '#');
     for (const char *delimiter = ";\t|, "; *delimiter; delimiter++) {
         int count = 0;
         for (size_t index = start; index < end; index++)
