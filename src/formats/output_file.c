@@ -89,7 +89,8 @@ bool write_all(int descriptor, const void *bytes, size_t size, samepix_error *er
     return true;
 }
 
-bool write_whole_file(const char *path, const void *bytes, size_t size, samepix_error *error) {
+bool write_file_with_header(const char *path, const void *header, size_t header_size, const void *bytes,
+                            size_t size, samepix_error *error) {
     struct output_file file;
     if (!output_file_open(&file, path, error))
         return false;
@@ -102,8 +103,13 @@ bool write_whole_file(const char *path, const void *bytes, size_t size, samepix_
         sigaddset(&endings, SIGHUP);
     }
     pthread_sigmask(SIG_BLOCK, &endings, &before);
-    bool written = write_all(file.descriptor, bytes, size, error) && output_file_commit(&file, error);
+    bool written = write_all(file.descriptor, header, header_size, error) &&
+                   write_all(file.descriptor, bytes, size, error) && output_file_commit(&file, error);
     output_file_abandon(&file);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return written;
+}
+
+bool write_whole_file(const char *path, const void *bytes, size_t size, samepix_error *error) {
+    return write_file_with_header(path, NULL, 0, bytes, size, error);
 }

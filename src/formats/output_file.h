@@ -21,5 +21,7 @@ void output_file_abandon(struct output_file *file);
 bool write_all(int descriptor, const void *bytes, size_t size, samepix_error *error);
 /* Opens, writes and commits. Ctrl-C and the like wait until the temporary file is gone. */
 bool write_whole_file(const char *path, const void *bytes, size_t size, samepix_error *error);
+bool write_file_with_header(const char *path, const void *header, size_t header_size, const void *bytes,
+                            size_t size, samepix_error *error);
 
 #endif
