@@ -134,12 +134,12 @@ bool operator_allocate(struct operator_run *run, struct tensor *result) {
            op_allocate_tensor(result, &run->error);
 }
 
+/* All but the raw elements, which are written from where they lie. */
 static bool encode(const struct tensor *tensor, int32_t channels, enum format format, struct buffer *output,
                    samepix_error *error) {
     const size_t count = tensor_count(tensor);
     if (format != FORMAT_TXT)
-        return (format == FORMAT_RAW || npy_write_header(tensor, output, error)) &&
-               (!count || buffer_append(output, tensor->data, count * type_size(tensor->type), error));
+        return format == FORMAT_RAW || npy_write_header(tensor, output, error);
     const int64_t *sides = tensor->dims + tensor->rank - (channels ? 3 : 2);
     if (MAX(sides[0], sides[1]) > INT32_MAX)
         return fail(error, SAMEPIX_TOO_LARGE, "the result is too large for text");
@@ -158,7 +158,9 @@ bool operator_write(struct operator_run *run, const struct tensor *result, int32
     bool done = encode(result, channels, run->format, &encoded, &run->error);
     run->timings.resize_ms += computed_ms - start_ms;
     run->timings.encode_ms += clock_ms() - computed_ms;
-    done = done && write_whole_file(run->output, encoded.data, encoded.size, &run->error);
+    const size_t raw_bytes = run->format == FORMAT_TXT ? 0 : tensor_count(result) * type_size(result->type);
+    done = done && write_file_with_header(run->output, encoded.data, encoded.size, result->data, raw_bytes,
+                                          &run->error);
     buffer_free(&encoded);
     if (done && run->running.verbose)
         report(run->culprit, "wrote %s of %s", shape_text(result).text,

@@ -84,9 +84,10 @@ static void convert_angles(const struct settings *settings, struct boxes *boxes)
         largest = isfinite(*angle) ? MAX(largest, fabs(*angle)) : largest;
     }
     if (!in_degrees && largest > 4 * M_PI && !settings->run.running.quiet)
-        report(settings->run.culprit,
-               "warning: an angle of %g radians is over two turns; add --degrees if the angles are in degrees",
-               largest);
+        report(
+            settings->run.culprit,
+            "warning: an angle of %g radians is over two turns; add --degrees if the angles are in degrees",
+            largest);
 }
 
 static bool read_boxes(struct settings *settings, struct inputs *inputs) {

@@ -54,11 +54,11 @@ struct reader {
     uint8_t delimiter, line_end;
     int64_t line;
     char cells[MAX_CELLS][CELL_SIZE];
-    int count, filled; /* the cells of this row, and those up to the last that is not empty */
-    int named[ROLES];  /* the cell of each role in the header */
-    int sources[6];    /* the cell of each of the table's columns */
+    int count, filled;      /* the cells of this row, and those up to the last that is not empty */
+    int named[ROLES];       /* the cell of each role in the header */
+    int sources[6];         /* the cell of each of the table's columns */
     bool starts_with_label; /* the header's first column is no part of a box */
-    int row_length;    /* if the cells go by position, the number in every row */
+    int row_length;         /* if the cells go by position, the number in every row */
 };
 
 static void take_cell(void *bytes, size_t size, void *context) {
@@ -103,7 +103,8 @@ static bool is_comment(const struct reader *reader) {
     return *reader->cells[0] == '#' && !(reader->starts_with_label && count_numbers(reader) >= 4);
 }
 
-/* Titles and headers have hardly any numbers, while a box with mistakes in it has several, or starts with one. */
+/* Titles and headers have hardly any numbers, while a box with mistakes in it has several, or starts with
+ * one. */
 static bool is_heading(const struct reader *reader) {
     return count_numbers(reader) < MIN(reader->filled, 2) &&
            !(reader->filled >= 4 && is_number(reader->cells[0]));
@@ -148,9 +149,11 @@ static bool use_columns(struct reader *reader, int columns, const int *sources) 
 static bool choose_columns(struct reader *reader) {
     const int *at = reader->named, angle = MAX(at[RADIANS], at[DEGREES]);
     reader->boxes->in_degrees = angle != ABSENT && angle == at[DEGREES];
-    const int x = at[at[CENTRE_X] == ABSENT ? BARE_X : CENTRE_X], y = at[at[CENTRE_Y] == ABSENT ? BARE_Y : CENTRE_Y];
+    const int x = at[at[CENTRE_X] == ABSENT ? BARE_X : CENTRE_X],
+              y = at[at[CENTRE_Y] == ABSENT ? BARE_Y : CENTRE_Y];
     if (use_columns(reader, 6, (const int[]){at[BATCH], x, y, at[WIDTH], at[HEIGHT], angle}) ||
-        (angle == ABSENT && at[X3] == ABSENT && use_columns(reader, 5, (const int[]){at[BATCH], at[X1], at[Y1], at[X2], at[Y2]})))
+        (angle == ABSENT && at[X3] == ABSENT &&
+         use_columns(reader, 5, (const int[]){at[BATCH], at[X1], at[Y1], at[X2], at[Y2]})))
         return true;
     for (int role = 0; role < ROLES; role++)
         if (at[role] != ABSENT)
