@@ -1,6 +1,5 @@
 """Times grad, roi-align and conv-transpose beside torch and torchvision, on one thread and in memory."""
 
-import argparse
 import json
 import subprocess
 import tempfile
@@ -13,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from bench.report import common_arguments, figure, publish
 from common.command import ENVIRONMENT, SAMEPIX, Array
 from common.libraries import Method, Target, torch_module
 from common.operators import Convolution, Pooling, random_boxes, saved, torch_resize
@@ -43,7 +43,7 @@ def gradient_cases() -> Iterator[Case]:
             method, gradient = Method("torch", mode, antialias or None), noise(*shape[:2], height, width)
             images = torch_module().zeros(shape, requires_grad=True)
             yield Case(
-                f"grad, {mode}{' antialiased' * antialias}, {'x'.join(map(str, shape))} to {height}x{width}",
+                f"{mode}{' antialiased' * antialias}, {'x'.join(map(str, shape))} to {height}x{width}",
                 [
                     "grad",
                     gradient,
@@ -70,11 +70,9 @@ def roi_cases() -> Iterator[Case]:
         )
         name = f"{'x'.join(map(str, shape))}, {count} boxes to {pooling.size[0]}x{pooling.size[1]}"
         arguments = ["roi-align", images, "--rois", boxes, *pooling.arguments()]
+        yield Case(name, arguments, partial(pooling.with_torchvision, features.detach(), boxes))
         yield Case(
-            f"roi-align, {name}", arguments, partial(pooling.with_torchvision, features.detach(), boxes)
-        )
-        yield Case(
-            f"roi-align --grad, {name}",
+            "its gradient",
             [*arguments, "--grad", gradient],
             backward_of(pooling.with_torchvision(features, boxes), features, gradient),
         )
@@ -90,7 +88,7 @@ def conv_cases() -> Iterator[Case]:
         images, weights, bias = noise(*shape), noise(shape[1], outputs, 4, 4), noise(outputs)
         settings = Convolution((2, 2), (1, 1), (1, 1), (0, 0))
         yield Case(
-            f"conv-transpose, {'x'.join(map(str, shape))} to {outputs} channels, 4x4, stride 2",
+            f"{'x'.join(map(str, shape))} to {outputs} channels",
             ["conv-transpose", images, "--weight", weights, "--bias", bias, *settings.arguments()],
             partial(settings.reference, images, weights, bias),
         )
@@ -111,21 +109,26 @@ def their_milliseconds(call: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1e3
 
 
+def measure(case: Case, rounds: int) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        words = saved(case.arguments, Path(folder))
+        turns = [(their_milliseconds(case.theirs), our_milliseconds(words)) for _ in range(rounds)]
+    theirs, ours = np.min(turns, axis=0)
+    return [case.name, figure(theirs), figure(ours), figure(theirs / ours)]
+
+
 def main() -> None:
-    groups = {"grad": gradient_cases, "roi-align": roi_cases, "conv-transpose": conv_cases}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--only", nargs="*", choices=groups, default=list(groups))
+    parser = common_arguments(__doc__)
+    parser.set_defaults(rounds=9)
     options = parser.parse_args()
-    print("| Case | torch, ms | samepix, ms | Speed |\n| --- | ---: | ---: | ---: |")
-    for case in (case for name in options.only for case in groups[name]()):
-        with tempfile.TemporaryDirectory() as folder:
-            words = saved(case.arguments, Path(folder))
-            rounds = [
-                (their_milliseconds(case.theirs), our_milliseconds(words)) for _ in range(options.rounds)
-            ]
-        theirs, ours = np.min(rounds, axis=0)
-        print(f"| {case.name} | {theirs:.1f} | {ours:.1f} | {theirs / ours:.2f}x |", flush=True)
+    for heading, cases in [
+        ("Resize gradient", gradient_cases),
+        ("RoI Align", roi_cases),
+        ("Transposed convolution", conv_cases),
+    ]:
+        if options.only in heading:
+            rows = [measure(case, options.rounds) for case in cases()]
+            publish([heading, "torch, ms", "samepix, ms", "Times as fast"], rows, options.page)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Compares grad, roi-align and conv-transpose with torch, torchvision, TensorFlow and mmcv on fresh random cases."""
 
 import argparse
+import pathlib
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from bench.report import publish
 from common import cases
 from common.cases import Path, Random
 from common.command import Array, resized
@@ -148,7 +150,7 @@ def rows() -> Iterator[Row]:
         )
     for dtype in (np.float32, np.float64):
         yield Row(f"roi-align upright {dtype.__name__}", "torchvision", 0, [partial(roi_trial, False, dtype)])
-        yield Row(f"roi-align rotated {dtype.__name__}", "mmcv", 1e-5, [partial(roi_trial, True, dtype)])
+        yield Row(f"roi-align rotated {dtype.__name__}", "mmcv", 0, [partial(roi_trial, True, dtype)])
     for real, tolerance in ((np.float16, 1e-3), (np.float32, 1e-5), (np.float64, 1e-13)):
         yield Row(
             f"conv-transpose {real.__name__}",
@@ -159,19 +161,15 @@ def rows() -> Iterator[Row]:
         )
 
 
-def passes(row: Row, random: Random, count: int) -> bool:
+def errors_of(row: Row, random: Random, count: int) -> list[float]:
+    """The error of each case. Failures are described on standard error."""
     errors = []
     for trial in row.trials * max(round(count * row.share), 1):
         found, description = trial(random)
-        errors.append(max(found))
+        errors.append(float(np.max(found)))
         if not errors[-1] <= row.tolerance:
-            print(f"  {description}: errors {found}", file=sys.stderr)
-    passed = all(error <= row.tolerance for error in errors)
-    print(
-        f"| {row.operator} | {row.judge} | {len(errors)} | {max(errors):.2g} |" + " FAILED" * (not passed),
-        flush=True,
-    )
-    return passed
+            print(f"{row.operator}: FAILED on {description}: errors {found}", file=sys.stderr)
+    return errors
 
 
 def main() -> int:
@@ -179,9 +177,10 @@ def main() -> int:
     parser.add_argument("--cases", type=int, default=200)
     parser.add_argument("--seed", type=int, default=int(np.random.default_rng().integers(2**31)))
     parser.add_argument("--only", nargs="*", help="operators: grad, roi-align, conv-transpose")
+    parser.add_argument("--page", type=pathlib.Path, help="a Markdown page whose table is replaced")
     options = parser.parse_args()
     print(f"seed {options.seed}", file=sys.stderr)
-    outcomes, skipped = [], 0
+    outcomes, table, skipped = [], [], 0
     for row in rows():
         if options.only and not row.operator.startswith(tuple(options.only)):
             continue
@@ -189,9 +188,12 @@ def main() -> int:
             print(f"{row.operator}: skipped, because installing mmcv needs micromamba")
             skipped += 1
             continue
-        outcomes.append(
-            passes(row, np.random.default_rng([options.seed, *row.operator.encode()]), options.cases)
+        errors = errors_of(row, np.random.default_rng([options.seed, *row.operator.encode()]), options.cases)
+        outcomes.append(np.max(errors) <= row.tolerance)
+        table.append(
+            [f"`{row.operator}`", row.judge, str(len(errors)), f"{np.max(errors):.2g}", f"{row.tolerance:g}"]
         )
+    publish(["Operator", "Judge", "Cases", "Largest error", "Allowed"], table, options.page)
     print(f"{sum(outcomes)} passed, {len(outcomes) - sum(outcomes)} failed, {skipped} skipped")
     return int(not all(outcomes))
 
