@@ -48,7 +48,7 @@ static inline void random_axis(struct random *random, int32_t longest, int32_t *
 static inline samepix_spec random_spec(struct random *random) {
     static const samepix_type types[] = {SAMEPIX_U8,  SAMEPIX_U8,  SAMEPIX_U8,  SAMEPIX_U8,  SAMEPIX_F32,
                                          SAMEPIX_F32, SAMEPIX_U16, SAMEPIX_F64, SAMEPIX_I32, SAMEPIX_F16};
-    int32_t dialect_count = 0, variant_count = 0;
+    int32_t dialect_count = 1, variant_count = 0;
     while (dialects[dialect_count])
         dialect_count++;
     const struct dialect *dialect =
