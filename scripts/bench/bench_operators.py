@@ -84,6 +84,7 @@ def conv_cases() -> Iterator[Case]:
         ((8, 64, 64, 64), 64),
         ((1, 256, 16, 16), 128),
         ((1, 64, 128, 128), 3),
+        ((64, 256, 2, 2), 256),
     ]:
         images, weights, bias = noise(*shape), noise(shape[1], outputs, 4, 4), noise(outputs)
         settings = Convolution((2, 2), (1, 1), (1, 1), (0, 0))

@@ -107,7 +107,7 @@ def conv_trial(axes: int, dtype: type, random: Random) -> tuple[list[float], str
         )
         if (stride * (sides - 2) + dilation * (taps - 1) + 2 > 2 * pad).all():
             break
-    batch, groups, inputs, outputs = (int(n) for n in random.integers(1, (3, 4, 12, 10)))
+    batch, groups, inputs, outputs = (int(n) for n in random.integers(1, (3, 4, 12, random.choice([10, 80]))))
     images: Array = random.standard_normal((batch, groups * inputs, *sides)).astype(dtype)
     weights: Array = random.standard_normal((groups * inputs, outputs, *taps)).astype(dtype)
     bias: Array | None = (

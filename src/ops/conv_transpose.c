@@ -130,7 +130,7 @@ bool conv_transpose_output(const samepix_conv_spec *spec, struct conv_operands o
         const struct axis_settings at = settings_at(spec, operands, axis);
         if (!output_length(spec, at, axis, &output->dims[2 + axis], error))
             return false;
-        work *= ceil((double)output->dims[2 + axis] / (double)at.stride);
+        work *= (double)MIN(at.inputs, DIVIDE_UP(output->dims[2 + axis], at.stride));
     }
     return check_elements(output, spec->max_elements, "the result", error) &&
            check_work(work, spec->max_work ? spec->max_work : DEFAULT_MAX_WORK, "multiplications", error);

@@ -21,14 +21,14 @@ static void FOR_REAL(pad_plane)(void *context, int64_t plane, int thread) {
 static void FOR_REAL(pack_weights)(void *context, int64_t block, int thread) {
     const struct conv_tasks *tasks = context;
     const int64_t inputs = tasks->job->conv.inputs, outputs = tasks->job->conv.outputs, taps = tasks->taps;
-    const int64_t first = block % tasks->blocks * CONV_BLOCK;
+    const int64_t width = tasks->block, first = block % tasks->blocks * width;
     const REAL *weights = (const REAL *)tasks->job->arrays[OP_WEIGHTS] +
                           (block / tasks->blocks * inputs * outputs + first) * taps;
-    REAL *packed = (REAL *)tasks->weights + block * taps * inputs * CONV_BLOCK;
+    REAL *packed = (REAL *)tasks->weights + block * taps * inputs * width;
     for (int64_t input = 0; input < inputs; input++)
         for (int64_t tap = 0; tap < taps; tap++)
-            for (int64_t channel = 0; channel < CONV_BLOCK; channel++)
-                packed[(tap * inputs + input) * CONV_BLOCK + channel] =
+            for (int64_t channel = 0; channel < width; channel++)
+                packed[(tap * inputs + input) * width + channel] =
                     weights[(input * outputs + MIN(channel, outputs - first - 1)) * taps + tap];
 }
 

@@ -12,7 +12,7 @@ static void run_elements(void *context, int64_t index, int thread) {
         op_compute_element(job, element);
 }
 
-void op_run_scalar(const struct op_job *job, int threads) {
+static void run_scalar(const struct op_job *job, int threads) {
     parallel_for(threads, DIVIDE_UP(job->output_count, ELEMENTS_PER_TASK), run_elements, (void *)job);
 }
 
@@ -35,7 +35,7 @@ bool op_run_on_cpu(const struct op_runner *runner, const struct op_job *job, sam
     const int threads = CLAMP(runner->threads, 1, MAX_THREADS);
     const struct op_kernels *kernels = kernels_of(isa);
     if (!kernels || !job->output_count) {
-        op_run_scalar(job, threads);
+        run_scalar(job, threads);
         return true;
     }
     kernels += job->type == SAMEPIX_F64;

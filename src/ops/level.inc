@@ -21,7 +21,7 @@
     {                                                                                                        \
         lanes, (lanes)*TILE_VECTORS, pool_planes_##suffix, pool_packed_##suffix, spread_planes_##suffix,     \
             spread_packed_##suffix, turn_box_##suffix, pad_plane_##suffix, pack_weights_##suffix,            \
-            multiply_tile_##suffix                                                                           \
+            multiply_tile_##suffix, multiply_run_##suffix                                                    \
     }
 
 const struct op_kernels LEVEL_KERNELS[2] = {KERNELS_FOR(f32, VECTOR_BYTES / 4),

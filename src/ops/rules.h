@@ -52,6 +52,31 @@ SHARED_INLINE struct conv_terms conv_terms_at(const struct op_job *job, int axis
     return terms;
 }
 
+/* Fills the terms of each axis for element `index` of a run of output planes, and returns its plane. */
+SHARED_INLINE int64_t conv_terms_of(const struct op_job *job, int64_t index, struct conv_terms *terms) {
+    for (int axis = CONV_AXES - 1; axis >= 0; axis--) {
+        terms[axis] = conv_terms_at(job, axis, index % job->conv.axes[axis].outputs);
+        index /= job->conv.axes[axis].outputs;
+    }
+    return index;
+}
+
+/* Where one term lies in a channel of the input, and among the taps. `term` counts along each axis. */
+struct conv_term {
+    int64_t pixel, tap;
+};
+
+SHARED_INLINE struct conv_term conv_term_at(const struct conv_axis *axes, const struct conv_terms *terms,
+                                            const int64_t *term) {
+    struct conv_term at = {0, 0};
+    for (int axis = 0; axis < CONV_AXES; axis++) {
+        at.pixel =
+            at.pixel * axes[axis].inputs + terms[axis].first_input - term[axis] * axes[axis].input_step;
+        at.tap = at.tap * axes[axis].taps + terms[axis].first_tap + term[axis] * axes[axis].tap_step;
+    }
+    return at;
+}
+
 #define REAL float
 #define FOR_REAL(name) name##_f32
 #define FUSED fmaf

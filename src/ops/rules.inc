@@ -144,14 +144,10 @@ SHARED_INLINE REAL FOR_REAL(conv_transpose)(const struct op_job *job, int64_t in
     const struct conv_layout *conv = &job->conv;
     const struct conv_axis *axes = conv->axes;
     struct conv_terms terms[CONV_AXES];
-    int64_t pixels = 1, taps = 1;
-    for (int axis = CONV_AXES - 1; axis >= 0; axis--) {
-        terms[axis] = conv_terms_at(job, axis, index % axes[axis].outputs);
-        index /= axes[axis].outputs;
-        pixels *= axes[axis].inputs;
-        taps *= axes[axis].taps;
-    }
-    const int64_t block = index / conv->outputs, group = block % conv->groups, own = index % conv->outputs;
+    const int64_t plane = conv_terms_of(job, index, terms);
+    const int64_t pixels = axes[0].inputs * axes[1].inputs * axes[2].inputs,
+                  taps = axes[0].taps * axes[1].taps * axes[2].taps;
+    const int64_t block = plane / conv->outputs, group = block % conv->groups, own = plane % conv->outputs;
     const REAL *input = (const REAL *)job->arrays[OP_INPUT] + block * conv->inputs * pixels;
     const REAL *weights =
         (const REAL *)job->arrays[OP_WEIGHTS] + (group * conv->inputs * conv->outputs + own) * taps;
@@ -160,15 +156,10 @@ SHARED_INLINE REAL FOR_REAL(conv_transpose)(const struct op_job *job, int64_t in
     for (term[0] = 0; term[0] < terms[0].count; term[0]++) {
         for (term[1] = 0; term[1] < terms[1].count; term[1]++) {
             for (term[2] = 0; term[2] < terms[2].count; term[2]++) {
-                int64_t pixel = 0, tap = 0;
-                for (int axis = 0; axis < CONV_AXES; axis++) {
-                    pixel = pixel * axes[axis].inputs + terms[axis].first_input -
-                            term[axis] * axes[axis].input_step;
-                    tap = tap * axes[axis].taps + terms[axis].first_tap + term[axis] * axes[axis].tap_step;
-                }
+                const struct conv_term at = conv_term_at(axes, terms, term);
                 for (int64_t channel = 0; channel < conv->inputs; channel++)
-                    sum = FUSED(input[channel * pixels + pixel],
-                                weights[channel * conv->outputs * taps + tap], sum);
+                    sum = FUSED(input[channel * pixels + at.pixel],
+                                weights[channel * conv->outputs * taps + at.tap], sum);
             }
         }
     }

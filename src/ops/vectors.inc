@@ -90,6 +90,7 @@ static void FOR_REAL(unpack)(const VECTOR *packed, int64_t count, REAL *planes, 
             planes[lane * pitch + done] = FOR_REAL(uniform_nan)(packed[done][lane]);
 }
 
+#include "ops/conv_channel_vectors.inc"
 #include "ops/conv_vectors.inc"
 #include "ops/roi_vectors.inc"
 

@@ -81,7 +81,7 @@ static bool run_conv(struct trial *trial, const struct op_runner *runner) {
     struct tensor input = {random_type(random), 2 + axes, {1, channels}},
                   weights = {input.type, 2 + axes, {channels}}, output;
     input.dims[0] = random_from(random, 1, 2);
-    weights.dims[1] = random_from(random, 1, 6);
+    weights.dims[1] = random_from(random, 1, axes < 3 && one_in(random, 4) ? 80 : 6);
     for (int axis = 0; axis < axes; axis++) {
         const int32_t length = random_from(random, 1,
                                            axes == 1   ? 150
