@@ -26,3 +26,12 @@ fails() {
 skip_if_sanitized() {
     [[ -z ${SANITIZE:-} ]] || skip "$1"
 }
+
+# File names that break careless quoting. The last is not UTF-8.
+AWKWARD_NAMES=("it's \"x\" \$(y) \\.png" $'two\nlines.png' -dash.png 'größe.png' $'caf\xe9.png')
+
+# has_path NAME: the JSON object on standard input names that file, by path_hex if the name is not UTF-8.
+has_path() {
+    jq -e --arg name "$1" --arg hex "$(printf %s "$1" | od -An -vtx1 | tr -d ' \n')" \
+        'if $name | contains("\ufffd") then .path_hex == $hex else .path == $name and .path_hex == null end'
+}
