@@ -18,33 +18,9 @@ from common.command import ROOT, Array, CommandError, samepix
 from common.libraries import registry
 
 INPUTS = ROOT / "tests" / "inputs"
-PICTURES = [
-    *(
-        [
-            "rgb.png",
-            "rgba.png",
-            "gray.png",
-            "gray-alpha.png",
-            "palette.png",
-            "bilevel.png",
-            "keyed.png",
-            "gray16.png",
-            "rgb16.png",
-        ]
-    ),
-    *(["photo.jpg", "gray.jpg", "cmyk.jpg", "rotated.jpg"]),
-]
-ARRAYS = [
-    "u1.npy",
-    "u2.npy",
-    "i4.npy",
-    "f2.npy",
-    "f4.npy",
-    "f8.npy",
-    "flat.npy",
-    "batch.npy",
-    "big-endian.npy",
-]
+PNGS = ["rgb", "rgba", "gray", "gray-alpha", "palette", "bilevel", "keyed", "gray16", "rgb16"]
+PICTURES = [f"{name}.png" for name in PNGS] + ["photo.jpg", "gray.jpg", "cmyk.jpg", "rotated.jpg"]
+ARRAYS = [f"{name}.npy" for name in ("u1", "u2", "i4", "f2", "f4", "f8", "flat", "batch", "big-endian")]
 GEOMETRIES = [
     "--size 40x",
     "--size x17",
@@ -100,6 +76,8 @@ OWN_OPTIONS = [
     "--size 20 --like onnx --nearest-mode ceil --coordinate-mode pytorch-half-pixel",
     "--scale 0.37 --like onnx --mode bilinear --coordinate-mode half-pixel-symmetric",
 ]
+# No library has the fast DCT for CMYK.
+REFUSALS = {("--preset", "meta-dataset", "cmyk.jpg")}
 
 
 @dataclass(frozen=True)
@@ -173,7 +151,7 @@ def outcome(case: Case, folder: Path) -> str:
     try:
         report = json.loads(samepix(["explain", *case.options, *named, "-o", ours, "--python", "--json"]))
     except CommandError as error:
-        if "--python: " not in str(error).split("samepix: ")[-1]:
+        if (*case.options, case.source.name) not in REFUSALS or "samepix: --python: " not in str(error):
             raise
         return "refused"
     run_program(report["python"], case.source, theirs)

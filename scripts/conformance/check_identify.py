@@ -9,6 +9,7 @@ import io
 import json
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -33,6 +34,8 @@ STATISTICS = [
 SIZES = [(224, 224), (84, 84), (299, 299), (320, 240), (32, 32), (160, 120), (700, 520)]
 GEOMETRIES = ["stretch", "crop", "letterbox", "stretch", "crop", "factor", "squash"]
 ENDINGS = ["png", "tensor", "png", "normalised", "bgr", "jpeg", "range-first", "fast-dct"]
+GOOD_OUTCOMES = ("reproduced", "nearly reproduced", "no exact match")
+TIMED_SIZE = (500, 375)
 
 
 @dataclass(frozen=True)
@@ -179,8 +182,12 @@ def reproduces(case: Case, match: dict[str, Any]) -> bool:
 
 
 def judge(case: Case, report: dict[str, Any]) -> str:
+    if not report["exact"] and case.kind == "ipp-cubic":
+        # samepix only approaches IPP's closed code: by the manual, a level on 0.01% of the samples.
+        span = float(np.ptp(pixels_of(case.result.read_bytes(), case.result.suffix)))
+        return "nearly reproduced" if report["matches"][0]["rms_error"] <= 1e-4 * span else "missed"
     if not report["exact"]:
-        return "missed" if case.kind in ("lossless", "jpeg") else "no exact match"
+        return "no exact match" if case.kind == "foreign" else "missed"
     if report["jpeg"] and not report["jpeg"]["standard_tables"]:
         return "unverifiable claim"
     return "reproduced" if all(reproduces(case, match) for match in report["matches"]) else "false claim"
@@ -195,22 +202,30 @@ def main() -> int:
         sys.exit(f"install {' and '.join(missing)} (libvips-tools, imagemagick)")
     importlib.import_module("torchvision.transforms.v2")  # it crashes if TensorFlow is loaded first
     outcomes: Counter[tuple[str, str]] = Counter()
-    seconds = []
+    equals, seconds = set(), []
     with tempfile.TemporaryDirectory() as folder:
         for case in cases(rounds, Path(folder)):
             before = os.times()
             report = json.loads(samepix(["identify", case.original, case.result, "--json"]))
-            seconds.append(sum(os.times()[2:4]) - sum(before[2:4]))
+            if Image.open(case.original).size == TIMED_SIZE:
+                seconds.append(sum(os.times()[2:4]) - sum(before[2:4]))
             outcome = judge(case, report)
             outcomes[case.kind, outcome] += 1
-            if outcome not in ("reproduced", "no exact match"):
+            if case.kind == "foreign" and outcome == "reproduced":
+                equals.add(re.sub(r" [\d.x!]+", "", case.label))
+            if outcome not in GOOD_OUTCOMES:
                 best = report["matches"][0]
                 print(f"{outcome}: {case.original.name}: {case.label}")
                 print(f"    best: {' '.join(best['args'])}, largest error {best['max_error']}", flush=True)
     for (kind, outcome), count in sorted(outcomes.items()):
         print(f"{kind}: {count} {outcome}")
-    print(f"CPU seconds for one run: median {statistics.median(seconds):.2f}, most {max(seconds):.2f}")
-    return int(any(outcome not in ("reproduced", "no exact match") for _, outcome in outcomes))
+    print(f"foreign commands that samepix equalled: {'; '.join(sorted(equals))}")
+    if seconds:
+        print(
+            f"CPU seconds for one of the {len(seconds)} runs on a 500x375 photo: "
+            f"median {statistics.median(seconds):.2f}, most {max(seconds):.2f}"
+        )
+    return int(any(outcome not in GOOD_OUTCOMES for _, outcome in outcomes))
 
 
 if __name__ == "__main__":

@@ -15,11 +15,21 @@ bool compare_report_exceeds(const struct compare_report *report) {
     return false;
 }
 
+/* The characters that text_add_name() prints. */
+static int name_width(const char *name) {
+    struct text text = {0};
+    int width = 0;
+    text_add_name(&text, name);
+    for (const char *byte = text_string(&text); *byte; byte++)
+        width += (*byte & 0xc0) != 0x80;
+    text_free(&text);
+    return width;
+}
+
 /* A name that is too wide gets a line of its own. */
 static void add_padded(struct text *text, const char *name, int width) {
-    const size_t start = text->bytes.size;
+    const int length = name_width(name);
     text_add_name(text, name);
-    const int length = (int)(text->bytes.size - start);
     text_add(text, "%s%*s", length > width ? "\n" : "", length > width ? width : width - length, "");
 }
 
@@ -27,7 +37,7 @@ static void add_figures(struct text *text, const struct difference *difference) 
     if (!difference->samples)
         text_add(text, "  %8s %9s %9s %8s", "-", "-", "-", "-");
     else
-        text_add(text, "  %7.3g%% %9.4g %9.3g %8.1f", 100 * difference_share(difference), difference->largest,
+        text_add(text, "  %8s %9.4g %9.3g %8.1f", difference_percentage(difference).text, difference->largest,
                  difference_mean(difference), difference_psnr(difference));
 }
 
@@ -49,9 +59,9 @@ static void add_row(struct text *text, const struct compare_report *report, int 
         text_add(text, "%s%*s  %s", cause ? "\n" : "", cause ? indent : 0, "",
                  tally->causes[cause].cause.text);
         if (!report->single)
-            text_add(text, " (%" PRId64 " file%s%s)", tally->causes[cause].files,
+            text_add(text, ", in %" PRId64 " file%s%s", tally->causes[cause].files,
                      tally->causes[cause].files > 1 ? "s" : "",
-                     tally->causes[cause].varies ? "; details vary" : "");
+                     tally->causes[cause].varies ? " (details vary)" : "");
     }
     text_add(text, tally->differing_files && !tally->cause_count
                        ? "  unknown; 'samepix identify' finds it from the original\n"
@@ -96,7 +106,7 @@ static void add_value_rows(struct text *text, const struct compare_report *repor
         const struct image *image = report->single->images[index];
         rows = MAX(rows, image->count * image->picture.shape.height);
         add_padded(text, report->labels[index],
-                   index + 1 < end ? widths[index] : (int)strlen(report->labels[index]));
+                   index + 1 < end ? widths[index] : name_width(report->labels[index]));
     }
     for (int64_t y = 0; y < rows; y++) {
         text_add(text, "\n");
@@ -123,7 +133,7 @@ static void add_values(struct text *text, const struct compare_report *report) {
         const struct image *image = report->single->images[index];
         cells[index] = cell_width(image);
         widths[index] =
-            MAX(cells[index] * image->picture.shape.width, (int)strlen(report->labels[index])) + TABLE_GAP;
+            MAX(cells[index] * image->picture.shape.width, name_width(report->labels[index])) + TABLE_GAP;
         channels = MAX(channels, image->picture.shape.channels);
     }
     for (int32_t channel = 0; channel < channels; channel++) {
@@ -139,7 +149,7 @@ static void add_values(struct text *text, const struct compare_report *report) {
 void compare_report_text(const struct compare_report *report, struct text *text) {
     int width = 0;
     for (int index = 0; index < report->count; index++)
-        width = MAX(width, (int)MIN(strlen(report->labels[index]), WIDEST_LABEL));
+        width = MAX(width, MIN(name_width(report->labels[index]), WIDEST_LABEL));
     text_add(text, "%*s  %9s  %8s %9s %9s %8s  cause\n", width, "", "identical", "differ", "largest", "mean",
              "PSNR dB");
     for (int index = 0; index < report->count; index++)

@@ -31,9 +31,9 @@ static void add_heading(struct text *text, const struct match *match, bool exact
     if (exact)
         text_add(text, "\nOther pixels that encode to the same JPEG:\n");
     else
-        text_add(text, "\n%s: RMS error %.4g, largest %.4g, %.3g%% of samples differ\n",
+        text_add(text, "\n%s: RMS error %.4g, largest %.4g, %s of samples differ\n",
                  match->group ? "Next" : "Nearest", match->trial.score, difference->largest,
-                 100 * difference_share(difference));
+                 difference_percentage(difference).text);
 }
 
 static void add_hints(struct text *text, const struct trials *trials, const struct match *nearest) {
@@ -41,6 +41,10 @@ static void add_hints(struct text *text, const struct trials *trials, const stru
                         target = trials->target.image.picture.shape;
     double low, high;
     image_range(&trials->target.image, &low, &high);
+    if (images_are_comparable(&trials->original.image, &trials->target.image) &&
+        !difference_of(&trials->original.image, &trials->target.image, 0).differing)
+        text_add(text,
+                 "\nThe two files hold the same pixels: one is a copy, neither resized nor encoded again.\n");
     /* No choice of filter makes a photo differ this much. */
     if (nearest->trial.score > (high - low) / 8)
         text_add(text,

@@ -19,11 +19,17 @@ struct path dataset_describe(const struct dataset *dataset, size_t index) {
     return sample_description(&dataset->job, &dataset->job.samples[index]);
 }
 
+/* An array that could not be listed is opened again, so that its error keeps its status. */
+static bool is_whole_file(const struct job *job, const struct sample *sample) {
+    return sample->kind == SAMPLE_FILE ||
+           (sample->kind == SAMPLE_DAMAGE && job->inputs.at[sample->input].format == FORMAT_NPY);
+}
+
 const char *dataset_file_name(const struct dataset *dataset, size_t index) {
     const struct sample *sample = &dataset->job.samples[index];
-    return sample->kind == SAMPLE_FILE      ? dataset->job.inputs.at[sample->input].path
-           : sample->kind == SAMPLE_MEMBERS ? sample->text
-                                            : "";
+    return is_whole_file(&dataset->job, sample) ? dataset->job.inputs.at[sample->input].path
+           : sample->kind == SAMPLE_MEMBERS     ? sample->text
+                                                : "";
 }
 
 bool dataset_read(const struct dataset *dataset, size_t index, struct dataset_reader *reader,
@@ -31,7 +37,7 @@ bool dataset_read(const struct dataset *dataset, size_t index, struct dataset_re
     const struct sample *sample = &dataset->job.samples[index];
     const struct container *container = dataset->job.containers[sample->input];
     struct fields *fields = &reader->fields;
-    if (sample->kind == SAMPLE_FILE && !(container && container->is_spooled))
+    if (is_whole_file(&dataset->job, sample) && !(container && container->is_spooled))
         return source_open(&reader->source, dataset_file_name(dataset, index), error);
     fields_clear(fields);
     reader->bytes.size = 0;

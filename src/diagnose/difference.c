@@ -1,5 +1,7 @@
 #include "diagnose/difference.h"
 
+#include <stdio.h>
+
 #include "diagnose/held_image.h"
 
 static void add_bytes(struct difference *difference, const uint8_t *a, const uint8_t *b, size_t count) {
@@ -71,6 +73,14 @@ struct difference difference_of(const struct image *a, const struct image *b, do
 
 double difference_share(const struct difference *difference) {
     return (double)difference->differing / (double)MAX(difference->samples, 1);
+}
+
+struct percentage difference_percentage(const struct difference *difference) {
+    const double percent = 100 * difference_share(difference);
+    struct percentage percentage = {"<0.01%"};
+    if (percent == 0 || percent >= 0.01)
+        snprintf(percentage.text, sizeof percentage.text, "%.3g%%", percent);
+    return percentage;
 }
 
 double difference_mean(const struct difference *difference) {

@@ -27,6 +27,11 @@ bool images_are_comparable(const struct image *a, const struct image *b);
 struct difference difference_of(const struct image *a, const struct image *b, double peak);
 
 double difference_share(const struct difference *difference);
+struct percentage {
+    char text[16];
+};
+/* The share in up to 7 characters, with the sign. */
+struct percentage difference_percentage(const struct difference *difference);
 double difference_mean(const struct difference *difference);
 double difference_psnr(const struct difference *difference); /* infinite if nothing differs */
 

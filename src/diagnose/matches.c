@@ -55,7 +55,9 @@ bool matches_finish(struct trials *trials, struct matches *matches, samepix_erro
     for (int index = 0; index < matches->count; index++) {
         struct match *match = &matches->at[index];
         match->group = index ? match[-1].group + !has_same_pixels(&match[-1].trial, &match->trial) : 0;
-        if (exact ? match->trial.difference.differing > 0 : match->group == NEAREST_GROUPS)
+        const bool is_far =
+            match->group == NEAREST_GROUPS || match->trial.score > 4 * matches->at[0].trial.score;
+        if (exact ? match->trial.difference.differing > 0 : is_far)
             matches->count = index;
         else if (!add_file_options(trials, &match->options, error))
             return false;

@@ -160,8 +160,8 @@ static int draw_verdict(const struct painter *painter, int left, int top, int in
     if (verdict_is_identical(verdict))
         y += write_line(painter, left, y, (struct pen){GREEN, 1, label_pen.weight}, "identical");
     if (difference->differing) {
-        y += write_line(painter, left, y, plain_pen, "%.3g%% differ, PSNR %.1f dB",
-                        100 * difference_share(difference), difference_psnr(difference));
+        y += write_line(painter, left, y, plain_pen, "%s differ, PSNR %.1f dB",
+                        difference_percentage(difference).text, difference_psnr(difference));
         y += write_line(painter, left, y, plain_pen, "largest error %.4g, mean %.3g", difference->largest,
                         difference_mean(difference));
     }
