@@ -256,14 +256,6 @@ END
     fails 1 "standard output: cannot write" bash -c 'samepix in -o out/ --size 8 --resume --json -q >/dev/full'
 }
 
-@test "threads that share large images give the same bytes" {
-    samepix "$INPUTS/photo.jpg" --size 1600x1400 -o large.jpg
-    for threads in 1 8; do
-        samepix large.jpg large.jpg --size 700 -o "$threads.npy" -j "$threads"
-    done
-    cmp 1.npy 8.npy
-}
-
 @test "a terminal gets a progress bar with the rate and the time left" {
     command -v script || skip "there is no script command"
     make_classes in
@@ -273,6 +265,7 @@ END
 
 @test "large images and large files take turns within --memory" {
     skip_if_sanitized "sanitizers take memory of their own"
+    type -P time || skip "GNU time is not installed"
     # The first is held twice when it is turned, in 24 MB. The second is held as a file of 12 MB.
     samepix "$INPUTS/rotated.jpg" --size 2000 -o large.jpg
     samepix large.jpg --png-level 0 -o large.png

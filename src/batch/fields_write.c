@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <inttypes.h>
 
 #include "batch/fields.h"
@@ -72,22 +73,19 @@ static bool add_content(const struct batch_request *request, struct fields *fiel
     return add_feature(fields, content, error);
 }
 
-static bool is_utf8(struct bytes text) {
-    json_t *string = json_stringn(text.size ? (const char *)text.data : "", text.size);
-    const bool is_valid = string;
-    json_decref(string);
-    return is_valid;
-}
-
-/* Protocol buffer readers refuse a whole record whose names are not UTF-8, and a tar member's may be
- * anything. */
+/* Protocol buffer readers refuse a record whose names are not UTF-8, and a tar member's may be anything. */
 static bool check_names(const struct fields *fields, samepix_error *error) {
     const struct feature *features = (const struct feature *)fields->others.data;
     for (size_t index = 0; index < fields->others.size / sizeof *features; index++) {
         const struct bytes name = features[index].name;
-        if (!is_utf8(name))
-            return fail(error, SAMEPIX_BAD_INPUT, "the field name '%.*s' is not UTF-8, as a tf.Example needs",
-                        (int)name.size, name.data);
+        errno = 0;
+        json_t *text = json_stringn(name.size ? (const char *)name.data : "", name.size);
+        if (!text)
+            return errno == ENOMEM ? fail_memory(error)
+                                   : fail(error, SAMEPIX_BAD_INPUT,
+                                          "the field name '%.*s' is not UTF-8, as a tf.Example needs",
+                                          (int)name.size, name.data);
+        json_decref(text);
     }
     return true;
 }

@@ -1,8 +1,7 @@
 /* The bytes are framed here, because a fuzzer would never get past the checksums. */
 #include "batch/fields.h"
 #include "formats/tfrecord.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const struct batch_request request = {0};

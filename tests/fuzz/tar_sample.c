@@ -1,6 +1,5 @@
 #include "batch/fields.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const struct batch_request request = {0};

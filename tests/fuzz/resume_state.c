@@ -1,0 +1,33 @@
+#include <sys/mman.h>
+
+#include "batch/journal.h"
+#include "formats/output_file.h"
+#include "target.h"
+
+/* An outcome that is read must survive being written and read again, as it is in every resumed run. */
+static void copy_outcome(struct journal *journal, int64_t entry) {
+    struct outcome outcome, copy;
+    struct buffer line = {0};
+    samepix_error error;
+    if (!journal_read(journal, entry, &outcome, &error))
+        return;
+    require(outcome_append(&line, &outcome, &error) && outcome_parse(bytes_of_buffer(&line), &copy) &&
+            copy.stamp == outcome.stamp && copy.end == outcome.end && copy.label == outcome.label);
+    buffer_free(&line);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    struct journal journal = {"state", memfd_create("state", 0), (int64_t)size};
+    struct hash_table entries = {0};
+    json_t *settings = json_pack("{s:s}", "short", "8");
+    samepix_error error;
+    require(write_all(journal.descriptor, data, size, &error));
+    if (journal_index(&journal, settings, &entries, &error))
+        for (size_t slot = 0; slot < entries.capacity; slot++)
+            if (entries.slots[slot].hash)
+                copy_outcome(&journal, entries.slots[slot].value);
+    json_decref(settings);
+    hash_table_free(&entries);
+    journal_close(&journal);
+    return 0;
+}

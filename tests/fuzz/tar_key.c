@@ -1,0 +1,30 @@
+/* Whatever a member or a file is called, its key and its place in a tree stay below the output. */
+#include "batch/fields.h"
+#include "batch/file_kinds.h"
+#include "batch/job.h"
+#include "target.h"
+
+static void require_confined(const char *name) {
+    const struct path wrapped = path_of("/%s/", name);
+    require(!strstr(wrapped.text, "/../") && !strstr(wrapped.text, "//"));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    struct path name = path_of("%.*s", (int)size, size ? (const char *)data : "");
+    if (!member_field(&(struct tar_member){name.text, .is_file = true}))
+        return 0;
+    struct recipe recipe;
+    recipe_init(&recipe);
+    const struct batch_request request = {&recipe, .kind = OUTPUT_TREE,
+                                          .image_format = size % 2 ? FORMAT_PNG : FORMAT_UNKNOWN};
+    struct input input = {name.text, name.text};
+    struct sample samples[] = {{SAMPLE_MEMBERS, .text = name.text}, {SAMPLE_FILE}, {SAMPLE_RECORD}};
+    const struct job job = {&request, {&input, 1}, .container_count = size % 3, .samples = samples};
+    for (size_t index = 0; index < COUNT_OF(samples); index++) {
+        const struct path key = sample_key(&job, &samples[index]);
+        require(!strchr(base_name(key.text), '.'));
+        require_confined(key.text);
+        require_confined(output_path(&job, index).text);
+    }
+    return 0;
+}
