@@ -175,10 +175,11 @@ END
     [[ $stderr == "samepix: out.labels.npy: warning: left by an earlier run"* ]]
 }
 
-@test "a list keeps its order, and may have a BOM, CRLF and empty lines" {
+@test "a list keeps its order, and may have a BOM, CRLF, empty lines and stray spaces" {
     make_classes in
     samepix in/dog/a.jpg in/Zebra/b.png --size 8 -o plain.npy
-    printf '\xef\xbb\xbfin/dog/a.jpg\r\n\r\n  \r\nin/Zebra/b.png' >list
+    printf '\xef\xbb\xbfin/dog/a.jpg \t\r\n\r\n  \r\nin/Zebra/b.png ' >list
+    mv in/Zebra/b.png{,' '}
     samepix --files-from list --size 8 -o listed.npy --labels dirs --manifest run.jsonl
     cmp plain.npy listed.npy
     [[ $(column label run.jsonl) == "1 0" ]]

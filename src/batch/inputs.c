@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "batch/file_kinds.h"
 
@@ -192,19 +193,28 @@ static bool is_folder(const char *path, struct stat *status) {
     return strcmp(path, "-") != 0 && !stat(path, status) && S_ISDIR(status->st_mode);
 }
 
-/* A list is mirrored from the deepest folder that holds all of it. Folders in it, as from find, add nothing.
- */
+/* Spaces at the end of a line are a slip, unless a file really has that name. */
+static size_t meant_length(const char *path) {
+    size_t length = strlen(path);
+    if (strchr(" \t", path[length - 1]) && access(path, F_OK))
+        while (length > 1 && strchr(" \t", path[length - 1]))
+            length--;
+    return length;
+}
+
+/* A list is mirrored from the deepest folder that holds it all. Folders in it, as from find, add nothing. */
 static bool add_listed(struct finder *finder, struct buffer *names) {
     char *const start = (char *)names->data, *kept = start;
     size_t common = SIZE_MAX;
     struct stat status;
     for (size_t at = 0, size; at < names->size; at += size) {
-        const char *path = start + at;
+        char *path = start + at;
         size = strlen(path) + 1;
+        path[meant_length(path)] = '\0';
         if (!format_of_path(path) && is_folder(path, &status))
             continue;
         path = memmove(kept, path, size);
-        kept += size;
+        kept += strlen(path) + 1;
         common = MIN(common, (size_t)(base_name(path) - path));
         while (common && (strncmp(path, start, common) != 0 || path[common - 1] != '/'))
             common--;
