@@ -1,4 +1,4 @@
-"""Runs in mmcv's own environment. Answers pickled requests on standard input with mmcv's result and gradient."""
+"""Runs in mmcv's own environment. Answers pickled requests with mmcv's result and gradient."""
 
 import os
 import pickle

@@ -140,7 +140,7 @@ class Pooling:
         )
 
     def reference(self, images: Array, boxes: Array, gradient: Array) -> tuple[Array, Array]:
-        """The result and the input's gradient: torchvision's for upright boxes, and mmcv's for rotated ones."""
+        """The result and the input's gradient, from torchvision or, for rotated boxes, mmcv."""
         if boxes.shape[1] == 5:
             features = torch_module().tensor(images, requires_grad=True)
             pooled = self.with_torchvision(features, boxes)
@@ -165,7 +165,7 @@ class Pooling:
 def random_boxes(
     random: np.random.Generator, count: int, shape: Sequence[int], rotated: bool, largest: float = 1
 ) -> Array:
-    """Boxes in pixels for an NCHW `shape`. Some reach outside the image; `largest` is a share of its sides."""
+    """Boxes in pixels for an NCHW `shape`. Some reach outside it; `largest` is a share of its sides."""
     sides = np.array([shape[3], shape[2]])
     centres, sizes = (
         random.uniform(-0.1, 1.1, (count, 2)) * sides,

@@ -1,4 +1,4 @@
-"""Compares grad, roi-align and conv-transpose with torch, torchvision, TensorFlow and mmcv on fresh random cases."""
+"""Compares the tensor operators with torch, torchvision, TensorFlow and mmcv on fresh random cases."""
 
 import argparse
 import pathlib

@@ -217,7 +217,7 @@ static uint8_t find_delimiter(const uint8_t *bytes, size_t size) {
     for (const char *delimiter = ";\t|, "; *delimiter; delimiter++) {
         int count = 0;
         for (size_t index = start; index < end; index++)
-            count += bytes[index] == *delimiter;
+            count += bytes[index] == (uint8_t)*delimiter;
         if (count >= 3)
             return (uint8_t)*delimiter;
     }

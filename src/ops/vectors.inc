@@ -46,7 +46,7 @@ ALWAYS_INLINE void FOR_REAL(transpose)(VECTOR rows[LANES]) {
 }
 
 ALWAYS_INLINE VECTOR FOR_REAL(uniform_nans)(VECTOR values) {
-    const INTEGERS is_nan = (INTEGERS)(values != values);
+    const INTEGERS is_nan = (INTEGERS)(values != values); // NOLINT(misc-redundant-expression)
     const VECTOR nans = FOR_REAL(uniform_nan)(NAN) - (VECTOR){0};
     return (VECTOR)(((INTEGERS)values & ~is_nan) | ((INTEGERS)nans & is_nan));
 }
