@@ -1,6 +1,6 @@
 # The checks beyond make test that CI runs. Each has a build of its own under $(BUILD).
 .PHONY: checks test-sanitized test-threads test-arm test-corpus
-checks: test-sanitized fuzz test-threads test-arm test-corpus lint test-programs
+checks: test-sanitized fuzz test-threads test-arm test-cuda-slow test-corpus lint test-programs
 
 # Clang's, with coverage counters, so that the fuzzers can share it.
 SANITIZED = BUILD=$(BUILD)/sanitized CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-only' SANITIZE=address,undefined \
@@ -8,10 +8,9 @@ SANITIZED = BUILD=$(BUILD)/sanitized CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-o
 test-sanitized: fuzzers
 	$(MAKE) $(SANITIZED) test
 
-THREAD_TESTS = $(wildcard tests/threads.bats)
 test-threads:
 	$(MAKE) BUILD=$(BUILD)/threads CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-only' SANITIZE=thread $(BUILD)/threads/samepix
-	SAMEPIX_BUILD=$(abspath $(BUILD))/threads SANITIZE=thread tests/run.sh $(THREAD_TESTS)
+	SAMEPIX_BUILD=$(abspath $(BUILD))/threads SANITIZE=thread tests/run.sh tests/threads.bats
 
 # The checkers need only the library, and so no codecs built for Arm.
 $(BUILD)/bare/%: $(BUILD)/obj/tests/c/%.o $(LIBRARY_OBJECTS)
@@ -19,8 +18,10 @@ $(BUILD)/bare/%: $(BUILD)/obj/tests/c/%.o $(LIBRARY_OBJECTS)
 	$(CC) $(ALL_LDFLAGS) -static $^ -lm -o $@
 
 test-arm:
-	$(MAKE) BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CUDA=0 CFLAGS=-O2 $(BUILD)/arm/bare/check_kernels
+	$(MAKE) BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CUDA=0 CFLAGS=-O2 \
+		$(BUILD)/arm/bare/check_kernels $(BUILD)/arm/bare/check_operators
 	qemu-aarch64 $(BUILD)/arm/bare/check_kernels neon 600
+	qemu-aarch64 $(BUILD)/arm/bare/check_operators 100
 
 test-corpus: $(BUILD)/samepix
 	$(if $(IMAGES),IMAGES=$(abspath $(IMAGES)) $(call python_for,checks) -m conformance.check_corpus, \

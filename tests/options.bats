@@ -110,7 +110,7 @@ END
         samepix "$command" --help >help
         [[ $(head -1 help) == Examples: ]]
         while read -r option; do
-            grep -qE -- "(--|no-\])$option\b" manual || { echo "$command --$option is missing" && false; }
+            grep -qE -- "(--|no- ?\] ?)$option\b" manual || { echo "$command --$option is missing" && false; }
         done < <(sed -n 's/^  \(-.,\|   \) --\(\[no-\]\)\?\([a-z0-9-]*\).*/\3/p' help)
     done
     [[ $(samepix -V) == "samepix "*libjpeg-turbo*"CPU levels: scalar"*CUDA:* ]]

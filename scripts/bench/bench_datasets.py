@@ -2,11 +2,11 @@
 
 import os
 import shutil
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+from bench.report import common_arguments, figure, publish
 from common.command import IMAGES, ROOT, SAMEPIX
 
 ROUNDS, PHOTOS, FILES_PER_CLASS = 3, 1000, 1000
@@ -41,27 +41,22 @@ def best_of(runs: list[tuple[Path, list[str]]], output: str) -> list[tuple[float
     return [min(results) for results in zip(*rounds, strict=True)]
 
 
-def main() -> int:
+def main() -> None:
+    page = common_arguments(__doc__).parse_args().page
     drawn = ROOT / "tests" / "inputs"
     photos = sorted(IMAGES.glob("photos/*/*")) if IMAGES else [drawn / "photo.jpg"]
-    with tempfile.TemporaryDirectory() as name:
+    rows = []
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
         folder = make_dataset(Path(name, "photos"), photos, PHOTOS)
+        sets = [make_dataset(Path(name, str(n)), [drawn / "gray.jpg"], n) for n in (10_000, 100_000)]
         for output in OUTPUTS:
             options = ["--preset", "imagenet"] if output.endswith(".npy") else ["--short", "256"]
             (one, _), (two, _) = best_of([(folder, [*options, f"-j{threads}"]) for threads in (1, 2)], output)
-            print(
-                f"{output:10} {one * 1000 / PHOTOS:.2f} ms a photo on one thread; two are {one / two:.2f}x as fast"
-            )
-        sets = [
-            make_dataset(Path(name, str(count)), [drawn / "gray.jpg"], count) for count in (10_000, 100_000)
-        ]
-        for output in OUTPUTS:
             (few, _), (many, peak) = best_of([(files, ["--size", "8"]) for files in sets], output)
-            print(
-                f"{output:10} 100,000 files in {many:.1f} s and {peak:.0f} MiB; {many / few:.1f}x the time of 10,000"
-            )
-    return 0
+            rows.append([f"`{output}`", *map(figure, (one / two, many, many / few, peak))])
+    heading = ["Output", "Two threads over one", "100,000 files, s", "Over 10,000 files", "Peak MiB"]
+    publish(heading, rows, page)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

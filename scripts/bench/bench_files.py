@@ -66,7 +66,7 @@ class Bench:
 
     def require_pillows_pixels(self) -> None:
         for ours, theirs in zip(self.outputs("samepix"), self.outputs("pillow"), strict=True):
-            if not np.array_equal(Image.open(ours), Image.open(theirs)):
+            if not np.array_equal(np.asarray(Image.open(ours)), np.asarray(Image.open(theirs))):
                 sys.exit(f"{ours.name} differs from Pillow's")
 
 

@@ -1,4 +1,4 @@
-"""Times the resize alone, weight tables included, on one thread, beside the libraries and other fast resizers."""
+"""Times the resize alone, weight tables included, on one thread, beside the libraries and fast peers."""
 
 import subprocess
 import sys

@@ -1,6 +1,7 @@
 """How each resizer is called. Inputs are converted to its own fastest form before the clock starts."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,10 @@ from common.libraries import Method, Target
 Size = tuple[int, int]
 # What is timed, and what turns its result into an HWC array.
 Timed = tuple[Callable[[], Any], Callable[[Any], Any]]
+
+
+def samepix(method: Method, image: Array, size: Size, level: str = "") -> Timed:
+    return Resize(method, image, size, level), np.asarray
 
 
 def pillow(method: Method, image: Array, size: Size) -> Timed:
@@ -88,14 +93,14 @@ def onnx(method: Method, image: Array, size: Size) -> Timed:
 
 
 RESIZERS: dict[str, Callable[[Method, Array, Size], Timed]] = {
-    "samepix": lambda *case: (Resize(*case, ""), np.asarray),
-    "samepix-avx2": lambda *case: (Resize(*case, "avx2"), np.asarray),
+    "samepix": samepix,
+    "samepix-avx2": partial(samepix, level="avx2"),
     "pillow": pillow,
     "pillow-simd": pillow,
     "cykooz": cykooz,
     "pic-scale": pic_scale,
     "torch": torch,
-    "torch-channels-last": lambda *case: torch(*case, channels_last=True),
+    "torch-channels-last": partial(torch, channels_last=True),
     "tf": tensorflow,
     "tf1": tensorflow,
     "opencv": opencv,

@@ -3,7 +3,6 @@
 import os
 import pickle
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from functools import cache
@@ -61,11 +60,11 @@ def interleaved(turns: dict[str, Callable[[], float]], rounds: int) -> dict[str,
 
 
 def serve() -> None:
-    answers = os.fdopen(os.dup(1), "wb")
+    requests, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     prepared: dict[str, Callable[[], Any]] = {}
-    while sys.stdin.buffer.peek(1):
-        peer, request, arguments = pickle.load(sys.stdin.buffer)
+    while requests.peek(1):
+        peer, request, arguments = pickle.load(requests)
         answer: Any
         if request == "prepare":
             prepared[peer], as_array = peers.RESIZERS[peer](*arguments)

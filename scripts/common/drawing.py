@@ -6,7 +6,7 @@ from common.command import Array
 
 
 def scene(width: int, height: int, channels: int = 3, seed: int = 0, grain: float = 0.02) -> Array:
-    """Smooth shading, hard-edged discs and some grain, from 0 to 1. It compresses about as a photograph does."""
+    """Smooth shading, hard-edged discs and some grain, from 0 to 1. It compresses like a photograph."""
     random = np.random.default_rng(seed)
     y, x = np.mgrid[0:height, 0:width].astype(np.float32) / max(width, height)
     waves = random.uniform(2, 14, (channels, 3))

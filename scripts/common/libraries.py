@@ -16,7 +16,7 @@ NUMPY_TYPES = {"u8": np.uint8, "u16": np.uint16, "i32": np.int32, "f32": np.floa
 
 @dataclass(frozen=True)
 class Method:
-    """A flag is None where the library ignores it. `extras` are a library's own options, by samepix's names."""
+    """A flag is None where the library ignores it. `extras` are its own options, by samepix's names."""
 
     library: str
     mode: str
@@ -249,5 +249,5 @@ CALLERS: dict[str, Callable[[Method, Array, Target], Array]] = {
 
 
 def reference(method: Method, image: Array, target: Target) -> Array:
-    """The real library's result for an HWC array, as HWC. Where it has no path for uint8, it is given float32."""
+    """The real library's result for an HWC array, as HWC. With no path for uint8, it gets float32."""
     return np.ascontiguousarray(CALLERS[method.library](method, image, target))

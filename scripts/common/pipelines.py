@@ -70,10 +70,11 @@ def geometry_cases(folder: Path, name: str) -> Iterator[FileCase]:
     yield name, "--color rgb --box 3,4,40,30", image.crop((3, 4, 40, 30))
     yield name, "--color rgb --box 3.5,4,40.25,30 --size 20", image.resize((20, 20), box=(3.5, 4, 40.25, 30))
     yield name, "--color rgb --reducing-gap 2 --size 9x7", image.resize((9, 7), reducing_gap=2)
-    for size in ((160, 120), (80, 63), (20, 20)):
+    for width, height in ((160, 120), (80, 63), (20, 20)):
         drafted = Image.open(folder / name)
-        drafted.draft(None, size)
-        yield name, f"--color rgb --draft --size {size[0]}x{size[1]}", drafted.convert("RGB").resize(size)
+        drafted.draft(None, (width, height))
+        result = drafted.convert("RGB").resize((width, height))
+        yield name, f"--color rgb --draft --size {width}x{height}", result
 
 
 def tensorflow_cases(folder: Path, name: str) -> Iterator[FileCase]:

@@ -87,7 +87,10 @@ def write_examples(folder: Path) -> None:
     )
     write_merged(folder / "merged.tfrecord", [{"image": b"replaced", "label": 1}, {"image": png, "label": 2}])
     serialise = tensorflow_module().io.serialize_tensor
-    for form, rows in {"list": EMBEDDINGS, "tensor": [serialise(row).numpy() for row in EMBEDDINGS]}.items():
+    for form, rows in {
+        "list": list(EMBEDDINGS),
+        "tensor": [serialise(row).numpy() for row in EMBEDDINGS],
+    }.items():
         pairs = zip(rows, EMBEDDING_LABELS.tolist(), strict=True)
         write_records(
             folder / f"embedding-{form}.tfrecord",

@@ -1,4 +1,4 @@
-"""Compares samepix with live Pillow on every PNG and JPEG file under a folder. Needs only Pillow and NumPy."""
+"""Compares samepix with live Pillow on every PNG and JPEG under a folder. Needs only Pillow and NumPy."""
 
 import argparse
 import io
@@ -86,10 +86,11 @@ def problems(path: Path) -> Iterator[str]:
         if not np.array_equal(resized(path, options.split()), np.atleast_3d(np.asarray(expected))):
             yield f"differs with {options}"
     original, written = Image.open(path), Image.open(io.BytesIO(samepix([path, "--format", "png"])))
-    if original.mode != "CMYK" and not np.array_equal(original.convert("RGBA"), written.convert("RGBA")):
-        # Pillow misreads the key of 2-bit and 4-bit grey, and reads it rightly once that is 8-bit.
-        if not (original.mode == "L" and np.array_equal(original, written)):
-            yield "changes when written as PNG"
+    same_colours = original.convert("RGBA").tobytes() == written.convert("RGBA").tobytes()
+    # Pillow misreads the key of 2-bit and 4-bit grey, and reads it rightly once that is 8-bit.
+    same_greys = original.mode == "L" and original.tobytes() == written.tobytes()
+    if original.mode != "CMYK" and not same_colours and not same_greys:
+        yield "changes when written as PNG"
 
 
 def main() -> int:

@@ -75,7 +75,8 @@ def check_files_to_shards(folder: Path) -> None:
     untouched = read_records(folder / "same.tfrecord")
     for (path, label), sample, record, same in zip(files, samples, records, untouched, strict=True):
         expected = np.asarray(Image.open(path).convert("RGB").resize((20, 10)))
-        assert np.array_equal(Image.open(io.BytesIO(sample["png"])), expected) and int(sample["cls"]) == label
+        assert np.array_equal(np.asarray(Image.open(io.BytesIO(sample["png"]))), expected)
+        assert int(sample["cls"]) == label
         assert np.array_equal(tf.io.decode_png(record["image"]), expected) and record["label"] == label
         assert same == {"x": [Path(path).read_bytes()], "y": [label]}
 

@@ -191,8 +191,9 @@ def main() -> int:
             if result not in ("same", "near"):
                 print(f"{label}: {result}", flush=True)
     print(
-        f"{sum(counts.values())} programs: {counts['same']} gave samepix's bytes, {counts['near']} were within the "
-        f"allowance for IPP's cubic, {counts['refused']} were refused, {counts['failed']} failed"
+        f"{sum(counts.values())} programs: {counts['same']} gave samepix's bytes, "
+        f"{counts['near']} were within the allowance for IPP's cubic, "
+        f"{counts['refused']} were refused, {counts['failed']} failed"
     )
     return int(counts["failed"] > 0 or counts["same"] == 0)
 

@@ -145,14 +145,15 @@ def foreign_commands(photo: Path, result: Path, size: int) -> Iterator[list[str]
 def cases(rounds: int, folder: Path) -> Iterator[Case]:
     rng, originals = random.Random(7), photos()
     methods = [method for library in registry() for method in library.methods]
+    variants: list[tuple[str, str, dict[str, Any]]] = [
+        ("opencv", "bicubic", {"ipp": False}),
+        ("onnx", "bicubic", {"cubic-coeff": -0.5, "exclude-outside": True}),
+        ("onnx", "nearest", {"nearest-mode": "floor"}),
+    ]
     methods += [
         replace(method, extras=extras)
         for method in methods
-        for library, mode, extras in [
-            ("opencv", "bicubic", {"ipp": False}),
-            ("onnx", "bicubic", {"cubic-coeff": -0.5, "exclude-outside": True}),
-            ("onnx", "nearest", {"nearest-mode": "floor"}),
-        ]
+        for library, mode, extras in variants
         if (method.library, method.mode) == (library, mode)
     ]
     for _ in range(rounds):

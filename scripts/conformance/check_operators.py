@@ -115,15 +115,13 @@ def conv_trial(axes: int, dtype: type, random: Random) -> tuple[list[float], str
     )
     form = random.choice(["output-padding", "cover-all", "outsize"])
     extra = each(0, 1 if form == "cover-all" else stride)
-    settings = Convolution(
-        *(tuple(map(int, values)) for values in (stride, pad, dilation, extra)), groups=groups
-    )  # type: ignore[misc]
+    strides, pads, dilations, extras = (tuple(map(int, values)) for values in (stride, pad, dilation, extra))
+    settings = Convolution(strides, pads, dilations, extras, groups)
     # torch's own float16 sums round at every step, so it gets the same values as float32.
-    wide = [
-        None if array is None else array.astype(np.promote_types(dtype, np.float32))
-        for array in (images, weights, bias)
-    ]
-    theirs = (settings.covering_all if form == "cover-all" else settings.reference)(*wide).astype(dtype)  # type: ignore[arg-type]
+    wide = np.promote_types(dtype, np.float32)
+    judge = settings.covering_all if form == "cover-all" else settings.reference
+    wide_bias = None if bias is None else bias.astype(wide)
+    theirs: Array = judge(images.astype(wide), weights.astype(wide), wide_bias).astype(dtype)
     words = (
         settings.arguments()
         + ["--cover-all"] * (form == "cover-all")

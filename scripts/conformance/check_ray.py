@@ -1,4 +1,4 @@
-"""Runs the Ray driver on a cluster of its own, kills a worker in mid-part, and compares with one plain run."""
+"""Runs the Ray driver on a cluster of its own, kills a worker in mid-part, and compares with a plain run."""
 
 import os
 import shlex

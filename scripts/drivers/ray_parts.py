@@ -1,6 +1,6 @@
 """Runs a samepix job as parts on a Ray cluster, and joins their manifests.
 
-    ray_parts.py --parts 64 --manifest /data/run.jsonl -- /data/train -o /data/train-%05d.tar --shard-size 1000
+    ray_parts.py --parts 64 --manifest run.jsonl -- /data/train -o /data/train-%05d.tar --shard-size 1000
 
 Every node needs samepix, and the same paths to the inputs, the outputs and the manifest.
 """

@@ -1,7 +1,7 @@
 """Writes tests/references/resize from the real libraries.
 
-Each line of a list is `EXPECTED INPUT OPTION...`. EXPECTED is a .npy file that the output must equal, the start of
-that file's SHA-256, or a .txt file of numbers that the output must be close to.
+Each line of a list is `EXPECTED INPUT OPTION...`. EXPECTED is a .npy file that the output must equal,
+the start of that file's SHA-256, or a .txt file of numbers that the output must be close to.
 """
 
 import hashlib

@@ -1,5 +1,7 @@
 #include "pipeline/color.h"
 
+#include <assert.h>
+
 #include "kernels/pixel_rules.h"
 
 static bool add_mapping(struct chain *chain, enum pixel_op op, int32_t channels, const void *table,
@@ -118,6 +120,7 @@ bool pixel_for_color(const struct values *color, struct picture *picture, samepi
     if (model == MODEL_PALETTE)
         return palette_index(color, picture, pixel, error);
 
+    assert(model == MODEL_CHANNELS || shape.channels <= (model == MODEL_BGR ? 3 : 4));
     double rgba[4];
     uint8_t bytes[4];
     spread_color(color, rgba);

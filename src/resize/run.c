@@ -1,5 +1,7 @@
 /* Streams rows through a plan. Each stage pulls what it needs from the ring before it, so a row is used while
  * it is in cache and memory does not grow with the image's height. */
+#include <assert.h>
+
 #include "resize/plan.h"
 
 struct cursor {
@@ -177,6 +179,7 @@ bool plan_run(const samepix_plan *plan, const struct row_source *source, uint8_t
               int32_t start, int32_t end, void *scratch, samepix_error *error) {
     const samepix_shape shape = plan->chain.output;
     const int last = plan->chain.length;
+    assert(last >= 0 && output);
     const bool planar = plan->chain.planar && shape.channels > 1;
     struct run run = {.plan = plan, .source = source, .output_stride = stride, .error = error};
     run.scratch = (uint8_t *)scratch + -(uintptr_t)scratch % KERNEL_ALIGNMENT;

@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct tensor tensor;
     samepix_error error;
     source_open_memory(&source, data, size);
-    if (npy_read_header(&source, &header, &error) && npy_read_data(&source, &header, &storage, &tensor, &error) &&
+    if (npy_read_header(&source, &header, &error) &&
+        npy_read_data(&source, &header, &storage, &tensor, &error) &&
         npy_write_header(&tensor, &written, &error)) {
         source_open_memory(&source, written.data, written.size);
         require(npy_read_header(&source, &again, &error) && again.data_bytes == header.data_bytes);

@@ -86,8 +86,7 @@ static void FOR_REAL(run_four_tap)(const struct stage *stage, const void *packed
 }
 
 ALWAYS_INLINE REALS FOR_REAL(to_single)(REALS values) {
-    return sizeof(REAL) == sizeof(float) ? values
-                                         : (REALS)floats_to_doubles(doubles_to_floats((doubles)values));
+    return sizeof(REAL) < 8 ? values : (REALS)floats_to_doubles(doubles_to_floats((doubles)values));
 }
 
 #define BLOCK_NAME FOR_REAL(block_means)

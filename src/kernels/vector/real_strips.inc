@@ -109,7 +109,7 @@ ALWAYS_INLINE void FOR_REAL(filter_strip)(const struct stage *stage, const struc
         if (held == LANES || x + 1 == pass.axis.outputs)
             for (size_t done = 0; done < held * channels; done += LANES)
                 FOR_REAL(write_square)
-                (stage, call->out, ((size_t)x + 1 - held) * channels + done, strips, results + done * strips);
+        (stage, call->out, ((size_t)x + 1 - held) * channels + done, strips, results + done * strips);
     }
 }
 

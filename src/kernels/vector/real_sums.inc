@@ -131,6 +131,6 @@ static void FOR_REAL(run_wide_pixels)(const struct stage *stage, const void *pac
                                       const struct kernel_call *call) {
     for (int32_t x = 0; x < stage->out.width; x++)
         FOR_REAL(combine_rows)
-        (stage, &stage->x, x, pixels_as_rows(stage, call, x),
-         call->out[0] + (size_t)x * pixel_bytes(stage->out), (size_t)stage->out.channels);
+    (stage, &stage->x, x, pixels_as_rows(stage, call, x), call->out[0] + (size_t)x * pixel_bytes(stage->out),
+     (size_t)stage->out.channels);
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_RANDOM_PLAN_H
 #define TESTS_RANDOM_PLAN_H
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -23,7 +24,9 @@ static inline uint64_t random_bits(struct random *random) {
 }
 
 static inline int32_t random_from(struct random *random, int32_t low, int32_t high) {
-    return low + (int32_t)(random_bits(random) % (uint64_t)(high - low + 1));
+    const int32_t choices = high - low + 1;
+    assert(choices > 0);
+    return low + (int32_t)(random_bits(random) % (uint64_t)choices);
 }
 
 static inline bool one_in(struct random *random, int32_t chances) {
