@@ -75,6 +75,7 @@ def draw_arrays() -> None:
     special = values[:10, :12].astype(np.float32)
     special[2, 3, 0], special[7, 8, 1], special[5, 1, 2] = np.nan, np.inf, -np.inf
     np.save(INPUTS / "non-finite.npy", special)
+    np.save(INPUTS / "thin.npy", special[2:4])
 
 
 if __name__ == "__main__":

@@ -46,6 +46,14 @@ def path_lines() -> Iterator[str]:
                 yield " ".join([expected, f"{name}.npy", *method.arguments(), *target.arguments()])
 
 
+def warp_lines() -> Iterator[str]:
+    """IPP has other routines for factors that give no whole size, and for images two pixels thin."""
+    method, target = Method("opencv", "bilinear"), Target(scale=(1.63, 2.42))
+    for name in ("non-finite.npy", "thin.npy"):
+        expected = digest(reference(method, np.load(INPUTS / name), target))
+        yield " ".join([expected, name, *method.arguments(), *target.arguments()])
+
+
 def pillow_cases() -> Iterator[FileCase]:
     def opened(name: str) -> Image.Image:
         return Image.open(INPUTS / name)
@@ -87,7 +95,7 @@ def main() -> None:
     lines += [
         f"{digest(np.asarray(result))} {name} {options}" for name, options, result in pipeline_cases(INPUTS)
     ]
-    (FOLDER / "cases.txt").write_text("\n".join([*lines, *path_lines()]) + "\n")
+    (FOLDER / "cases.txt").write_text("\n".join([*lines, *path_lines(), *warp_lines()]) + "\n")
 
 
 if __name__ == "__main__":

@@ -106,6 +106,9 @@ static bool add_ipp(const samepix_spec *spec, struct chain *chain, samepix_error
     static const struct pass lerp = {.rule = RULE_LERP}, sum = {.rule = RULE_SUM},
                              pairs = {.rule = RULE_PAIRS};
     const bool cubic = spec->mode == SAMEPIX_BICUBIC;
+    if (!cubic && opencv_ipp_warps_thin(spec))
+        return add_filter_pass(chain, ALONG_Y, spec, &lerp, SAMEPIX_F32, opencv_ipp_weights, error) &&
+               add_filter_pass(chain, ALONG_X, spec, &lerp, SAMEPIX_F32, opencv_ipp_weights, error);
     return add_real_passes(spec, chain, cubic ? &sum : &lerp, cubic ? &pairs : &lerp, opencv_ipp_weights,
                            error);
 }

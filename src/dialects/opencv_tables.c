@@ -138,9 +138,15 @@ bool opencv_ipp_warps(const samepix_spec *spec) {
            fabs(zoom_of(spec, ALONG_Y) - (double)spec->height / spec->input.height) > 1e-10;
 }
 
-static void set_ipp_linear(struct axis *axis, int32_t output, int32_t base, float t, bool warps) {
+bool opencv_ipp_warps_thin(const samepix_spec *spec) {
+    return opencv_ipp_warps(spec) && MIN(spec->input.width, spec->input.height) == 2;
+}
+
+/* IPP's warp moves its two taps inside the image, except at the far edges of a thin one. */
+static void set_ipp_linear(struct axis *axis, int32_t output, int32_t base, float t, bool warps,
+                           bool is_thin) {
     const int32_t last = axis->inputs - 1;
-    if (warps && (base < 0 || base >= last)) {
+    if (warps && (base < 0 || (base >= last && !is_thin))) {
         t = base < 0 ? 0 : 1;
         base = base < 0 ? 0 : last - 1;
     }
@@ -149,7 +155,7 @@ static void set_ipp_linear(struct axis *axis, int32_t output, int32_t base, floa
 
 bool opencv_ipp_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
                         samepix_error *error) {
-    const bool warps = opencv_ipp_warps(spec);
+    const bool warps = opencv_ipp_warps(spec), is_thin = opencv_ipp_warps_thin(spec);
     const double step = warps ? opencv_step(spec, direction) : (double)axis->inputs / axis->outputs;
     if (!axis_allocate(axis, 4, SAMEPIX_F32, error))
         return false;
@@ -162,7 +168,7 @@ bool opencv_ipp_weights(struct axis *axis, const samepix_spec *spec, enum direct
                      (const double[]){ipp_cubic(before), ipp_cubic(before - 1), ipp_cubic(2 - before),
                                       ipp_cubic(3 - before)});
         else
-            set_ipp_linear(axis, output, (int32_t)base, t, warps);
+            set_ipp_linear(axis, output, (int32_t)base, t, warps, is_thin);
     }
     return true;
 }

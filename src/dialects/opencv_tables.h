@@ -11,6 +11,8 @@ double opencv_step(const samepix_spec *spec, enum direction direction);
 
 /* Factors that are not the ratio of the two sizes make OpenCV call IPP's affine warp, not its resize. */
 bool opencv_ipp_warps(const samepix_spec *spec);
+/* The warp has other code for an image with a side of two pixels. */
+bool opencv_ipp_warps_thin(const samepix_spec *spec);
 
 axis_builder opencv_picks;
 /* Linear, cubic, Lanczos and the enlarging area: binary32 weights, or OPENCV_SHIFT bits for a u8 input. */
