@@ -165,6 +165,10 @@ TABLE
     cmp g.npy "$STORED/grad-a.npy"
 }
 
+@test "bad data from a pipe is blamed on standard input, though the output is a pipe too" {
+    fails 1 "standard input: not a .npy file" samepix grad --input-size 4 <<< junk
+}
+
 @test "grad prints text, with zeros for the pixels that a resize skips" {
     run samepix grad "$STORED/mmcv-published/ones.npy" --input-layout chw --input-size 4x2 -l torch -f txt
     [[ ${lines[0]} == "1 0 1 0" && ${lines[1]} == "1 0 1 0" ]]

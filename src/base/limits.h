@@ -11,6 +11,9 @@ enum {
     DEFAULT_MAX_PIXELS = 1 << 28,
 };
 
+/* The highest value that --max-pixels takes. */
+#define HIGHEST_MAX_PIXELS (INT64_C(1) << 44)
+
 /* `what` names the image in the message, such as "the output". */
 bool check_shape(samepix_shape shape, const char *what, samepix_error *error);
 bool check_pixel_count(int64_t width, int64_t height, int64_t max_pixels, const char *what,

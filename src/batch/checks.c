@@ -64,7 +64,7 @@ static uint64_t hash_inode(const struct stat *status) {
 
 static bool add_inode(struct checker *checker, const char *path) {
     struct stat status;
-    return !path || (!strcmp(path, "-") ? fstat(0, &status) : stat(path, &status)) ||
+    return !path || !stat_input(path, &status) ||
            hash_table_set(&checker->inodes, hash_inode(&status), 0, checker->error);
 }
 

@@ -214,8 +214,9 @@ static bool list_contents(struct lister *lister, enum format format, samepix_err
 
 static bool is_pipe(const struct input *input) {
     struct stat status;
-    return !strcmp(input->path, "-") || (!format_is_picture(input->format) && !stat(input->path, &status) &&
-                                         !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+    return is_standard_stream(input->path) ||
+           (!format_is_picture(input->format) && !stat(input->path, &status) && !S_ISREG(status.st_mode) &&
+            !S_ISDIR(status.st_mode));
 }
 
 bool list_input(struct job *job, size_t index, struct buffer *samples, samepix_error *error) {

@@ -33,16 +33,6 @@ enum format sniff_file(const char *path) {
     return !found && (format_is_shard(named) || named == FORMAT_NPY) ? named : found;
 }
 
-const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *extension_of(const char *path) {
-    const char *dot = strrchr(base_name(path), '.');
-    return dot ? dot : path + strlen(path);
-}
-
 static bool is_among(const char *extension, const char *const *list) {
     while (*list && strcasecmp(extension, *list) != 0)
         list++;

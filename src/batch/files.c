@@ -3,25 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "batch/file_kinds.h"
 #include "batch/hash_table.h"
 #include "formats/output_file.h"
-
-struct path path_of(const char *format, ...) {
-    struct path path;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vsnprintf(path.text, sizeof path.text, format, arguments) >= PATH_MAX)
-        memset(path.text + PATH_MAX - NAME_MAX - 2, '.', NAME_MAX + 1);
-    va_end(arguments);
-    return path;
-}
 
 struct path folder_of(const char *path) {
     return path_of("%.*s.", (int)(base_name(path) - path), path);
@@ -35,20 +23,6 @@ struct path hidden_beside(const char *path, const char *suffix) {
     return path_of("%.*s" TEMPORARY_PREFIX "%016" PRIx64 ".%s", folder, path, hash_text(name, 0), suffix);
 }
 
-int64_t file_size(const char *path) {
-    struct stat status;
-    return !stat(path, &status) && S_ISREG(status.st_mode) ? status.st_size : -1;
-}
-
-bool is_stream(const char *path) {
-    struct stat status, standard;
-    if (!strcmp(path, "-"))
-        return true;
-    return !stat(path, &status) && !S_ISDIR(status.st_mode) &&
-           (!S_ISREG(status.st_mode) ||
-            (!fstat(STDOUT_FILENO, &standard) && is_same_inode(&status, &standard)));
-}
-
 bool fail_in(samepix_error *error, const char *path) {
     error_prefix(error, "%s", path);
     return false;
@@ -57,16 +31,6 @@ bool fail_in(samepix_error *error, const char *path) {
 bool fail_file(samepix_error *error, const char *path, const char *action) {
     error_set_errno(error, action);
     return fail_in(error, path);
-}
-
-static bool make_folders_above(const char *path) {
-    struct path folder = path_of("%s", path);
-    for (char *slash = folder.text; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(folder.text, 0777) && errno != EEXIST)
-            return false;
-    }
-    return true;
 }
 
 int create_file(const char *path, int flags, samepix_error *error) {

@@ -2,29 +2,12 @@
 #ifndef BATCH_FILES_H
 #define BATCH_FILES_H
 
-#include <limits.h>
-#include <sys/stat.h>
-
 #include "formats/bytes.h"
+#include "formats/path.h"
 
-struct path {
-    char text[PATH_MAX];
-};
-
-/* A text that does not fit is cut, and is then still too long for any file system. */
-struct path path_of(const char *format, ...) PRINTF_LIKE(1);
 struct path folder_of(const char *path);
 /* A hidden name beside `path`, the same in every run. */
 struct path hidden_beside(const char *path, const char *suffix);
-
-static inline bool is_same_inode(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-/* -1 unless it is a regular file. */
-int64_t file_size(const char *path);
-/* Standard output, a pipe or a device: written as it is, and neither renamed nor resumed. */
-bool is_stream(const char *path);
 
 /* "PATH: ACTION: what errno says". */
 bool fail_file(samepix_error *error, const char *path, const char *action);

@@ -65,7 +65,7 @@ static bool walk(struct finder *finder, const char *path, const struct ancestor 
 
 static bool visit_folder(struct finder *finder, const char *path, const struct ancestor *folder) {
     for (const struct ancestor *above = folder->parent; above; above = above->parent)
-        if (above->status.st_dev == folder->status.st_dev && above->status.st_ino == folder->status.st_ino)
+        if (is_same_inode(&above->status, &folder->status))
             return true;
     if (is_excluded(finder, &folder->status, NULL))
         return true;
@@ -152,8 +152,10 @@ static bool add_member(struct finder *finder, struct span class) {
 }
 
 /* Of several folders, each keeps its own name in a mirrored tree, as with cp -r. */
-static bool add_folder(struct finder *finder, const char *operand, const struct stat *status,
-                       bool keeps_name) {
+static bool add_folder(struct finder *finder, const char *operand, bool keeps_name) {
+    struct ancestor root = {0};
+    if (stat(operand, &root.status))
+        return fail_errno(finder->error, operand);
     size_t length = strlen(operand);
     while (length && operand[length - 1] == '/')
         length--;
@@ -164,7 +166,7 @@ static bool add_folder(struct finder *finder, const char *operand, const struct 
     const size_t first = inputs->count;
     finder->root_length = length + 1;
     finder->name_start = keeps_name ? (size_t)(base_name(path) - path) : length + 1;
-    bool done = walk(finder, path, &(struct ancestor){*status, NULL});
+    bool done = walk(finder, path, &root);
     free(path);
     if (done && inputs->count > first)
         qsort_r(inputs->at + first, inputs->count - first, sizeof *inputs->at, compare_inputs, finder);
@@ -175,7 +177,7 @@ static bool add_folder(struct finder *finder, const char *operand, const struct 
 
 /* The class of a named file is the first folder in its mirrored name or, failing that, the one it lies in. */
 static bool add_named(struct finder *finder, const char *path, size_t name_start) {
-    if (!add_input(finder, path, name_start, strcmp(path, "-") != 0 ? sniff_file(path) : FORMAT_UNKNOWN))
+    if (!add_input(finder, path, name_start, is_standard_stream(path) ? FORMAT_UNKNOWN : sniff_file(path)))
         return false;
     const struct input *input = &finder->inputs->at[finder->inputs->count - 1];
     const char *start = input->name;
@@ -187,10 +189,6 @@ static bool add_named(struct finder *finder, const char *path, size_t name_start
         return fail(finder->error, SAMEPIX_BAD_REQUEST,
                     "%.300s: --labels dirs needs a class folder in the path", path);
     return add_member(finder, class);
-}
-
-static bool is_folder(const char *path, struct stat *status) {
-    return strcmp(path, "-") != 0 && !stat(path, status) && S_ISDIR(status->st_mode);
 }
 
 /* Spaces at the end of a line are a slip, unless a file really has that name. */
@@ -206,12 +204,11 @@ static size_t meant_length(const char *path) {
 static bool add_listed(struct finder *finder, struct buffer *names) {
     char *const start = (char *)names->data, *kept = start;
     size_t common = SIZE_MAX;
-    struct stat status;
     for (size_t at = 0, size; at < names->size; at += size) {
         char *path = start + at;
         size = strlen(path) + 1;
         path[meant_length(path)] = '\0';
-        if (!format_of_path(path) && is_folder(path, &status))
+        if (!format_of_path(path) && is_folder(path))
             continue;
         path = memmove(kept, path, size);
         kept += strlen(path) + 1;
@@ -220,7 +217,7 @@ static bool add_listed(struct finder *finder, struct buffer *names) {
             common--;
     }
     for (const char *path = start; path != kept; path += strlen(path) + 1)
-        if (!add_named(finder, strcmp(path, "-") != 0 ? path : "./-", common))
+        if (!add_named(finder, is_standard_stream(path) ? "./-" : path, common))
             return false;
     return true;
 }
@@ -232,7 +229,7 @@ static bool add_list(struct finder *finder, const char *list) {
         source_open(&source, list, finder->error) && source_fill(&source, SIZE_MAX, finder->error) &&
         file_list_parse(source.next, source.available, finder->request->nul_separated, &names, finder->error);
     if (!done)
-        error_prefix(finder->error, "%s", strcmp(list, "-") != 0 ? list : "standard input");
+        error_prefix(finder->error, "%s", input_name(list));
     source_free(&source);
     done = done && add_listed(finder, &names);
     buffer_free(&names);
@@ -267,16 +264,14 @@ static void number_classes(struct inputs *inputs, const struct span *members) {
 bool inputs_find(const struct input_request *request, struct inputs *inputs, samepix_error *error) {
     *inputs = (struct inputs){0};
     struct finder finder = {.request = request, .inputs = inputs, .error = error};
-    struct stat status;
     int folders = 0;
     for (int index = 0; index < request->operand_count; index++)
-        folders += is_folder(request->operands[index], &status);
+        folders += is_folder(request->operands[index]);
     bool done = true;
     for (int index = 0; done && index < request->operand_count; index++) {
         const char *operand = request->operands[index];
-        done = is_folder(operand, &status)
-                   ? add_folder(&finder, operand, &status, folders > 1)
-                   : add_named(&finder, operand, (size_t)(base_name(operand) - operand));
+        done = is_folder(operand) ? add_folder(&finder, operand, folders > 1)
+                                  : add_named(&finder, operand, (size_t)(base_name(operand) - operand));
     }
     done = done && (!request->list || add_list(&finder, request->list));
     if (done && finder.members.size)

@@ -135,7 +135,7 @@ static size_t stem_length(const char *name) {
 /* The sample's place in a mirrored tree. Of several shards, each gets a folder. */
 static struct path mirrored_name(const struct job *job, const struct sample *sample) {
     const struct input *input = &job->inputs.at[sample->input];
-    const char *name = strcmp(input->path, "-") != 0 ? input->name : "stdin";
+    const char *name = is_standard_stream(input->path) ? "stdin" : input->name;
     const int stem = (int)stem_length(name);
     if (sample->kind == SAMPLE_MEMBERS)
         return confined(path_of("%.*s/%s", job->container_count > 1 ? stem : 0, name, sample->text).text);

@@ -101,8 +101,7 @@ bool sample_read(const struct job *job, const struct sample *sample, struct buff
 }
 
 struct path sample_description(const struct job *job, const struct sample *sample) {
-    const char *path = job->inputs.at[sample->input].path;
-    path = strcmp(path, "-") != 0 ? path : "standard input";
+    const char *path = input_name(job->inputs.at[sample->input].path);
     switch (sample->kind) {
     case SAMPLE_MEMBERS: return path_of("%s: %s", path, sample->text);
     case SAMPLE_RECORD: return path_of("%s: record %" PRId64, path, sample->number);

@@ -26,14 +26,10 @@ void writer_free(struct writer *writer) {
     buffer_free(&writer->header);
 }
 
-static const char *output_name(const struct writer *writer) {
-    return strcmp(writer->path.text, "-") != 0 ? writer->path.text : "standard output";
-}
-
 static bool open_stream(struct writer *writer, samepix_error *error) {
     struct output_file file;
     if (!output_file_open(&file, writer->path.text, error))
-        return fail_in(error, output_name(writer));
+        return fail_in(error, output_name(writer->path.text));
     writer->descriptor = file.descriptor;
     return true;
 }
@@ -67,7 +63,8 @@ static bool open_segment(struct writer *writer, size_t index, samepix_error *err
 
 static bool write_bytes(struct writer *writer, const void *bytes, size_t size, samepix_error *error) {
     writer->size += (int64_t)size;
-    return write_all(writer->descriptor, bytes, size, error) || fail_in(error, output_name(writer));
+    return write_all(writer->descriptor, bytes, size, error) ||
+           fail_in(error, output_name(writer->path.text));
 }
 
 /* A header's length does not depend on the number of rows, so the last one fits in the place of the first. */
@@ -111,7 +108,7 @@ static bool close_segment(struct writer *writer, samepix_error *error) {
     const int descriptor = writer->descriptor;
     writer->descriptor = -1;
     if (job->writes_stream)
-        return !close(descriptor) || fail_file(error, output_name(writer), "cannot write");
+        return !close(descriptor) || fail_file(error, output_name(writer->path.text), "cannot write");
     const struct outcome closing = {.stamp = closing_stamp(job, writer->segment),
                                     .end = MAX(writer->size, (int64_t)writer->header.size),
                                     .row = writer->rows,

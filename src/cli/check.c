@@ -5,7 +5,8 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
-#include "cli/diagnostic_commands.h"
+#include "cli/print.h"
+#include "cli/shared_options.h"
 #include "diagnose/inspection.h"
 
 enum { FILES_AT_ONCE = 2048 };
@@ -165,9 +166,8 @@ static const struct option_group options = {"Options", (const struct option_spec
      .parse = parse_ignored},
     {"strict", 0, NULL, "exit with 1 if any file is listed", OPTION_FLAG, AT(strict)},
     {"max-pixels", 0, "N", "a larger image is left unchecked", OPTION_INT64, AT(decode.max_pixels),
-     .low = 1, .high = INT64_C(1) << 44},
-    {"threads", 'j', "N", "default: the CPUs that this process may use", OPTION_INT32, AT(threads),
-     .low = 1, .high = MAX_THREADS},
+     .low = 1, .high = HIGHEST_MAX_PIXELS},
+    THREADS_OPTION(AT(threads)),
     {"quiet", 'q', NULL, "print no summary", OPTION_FLAG, AT(quiet)},
     {"json", 0, NULL, "print JSON", OPTION_FLAG, AT(json)},
     {0},

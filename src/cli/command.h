@@ -23,9 +23,14 @@ struct command {
     int (*run)(const struct command *command, int argc, char **argv);
 };
 
-extern const struct command resize_command, libraries_command, completions_command;
-/* Each list ends with NULL. */
-extern const struct command *const diagnostic_commands[], *const operator_commands[];
+extern const struct command resize_command, compare_command, identify_command, explain_command, check_command,
+    grad_command, roi_align_command, conv_transpose_command, libraries_command, completions_command;
+/* In the order of the help, with the default one first. Ends with NULL. */
+extern const struct command *const commands[];
+
+/* Visits each option that the command takes, once. `on_group` may be NULL. */
+void for_each_option(const struct command *command, void (*on_group)(const struct option_group *group),
+                     void (*on_option)(const struct option_spec *option));
 
 struct operands {
     char **at;

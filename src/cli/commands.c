@@ -1,15 +1,18 @@
-#include "cli/commands.h"
+#include "cli/command.h"
 
-const struct command *command_at(int index) {
-    static const struct command *const first[] = {&resize_command, NULL};
-    static const struct command *const last[] = {&libraries_command, &completions_command, NULL};
-    const struct command *const *const lists[] = {first, diagnostic_commands, operator_commands, last};
-    for (size_t list = 0; list < COUNT_OF(lists); list++)
-        for (const struct command *const *command = lists[list]; *command; command++)
-            if (!index--)
-                return *command;
-    return NULL;
-}
+const struct command *const commands[] = {
+    &resize_command,
+    &compare_command,
+    &identify_command,
+    &explain_command,
+    &check_command,
+    &grad_command,
+    &roi_align_command,
+    &conv_transpose_command,
+    &libraries_command,
+    &completions_command,
+    NULL,
+};
 
 static bool is_overridden(const struct command *command, const struct group_use *use,
                           const struct option_spec *option) {

@@ -6,9 +6,11 @@
 #include "base/parallel.h"
 #include "cli/compare_many.h"
 #include "cli/compare_sets.h"
+#include "cli/shared_options.h"
 #include "diagnose/patterns.h"
 #include "diagnose/sheet.h"
 #include "formats/output_file.h"
+#include "formats/path.h"
 
 enum { MAX_VALUES_SHOWN = 4096, DEFAULT_WORST_FILES = 5 };
 
@@ -27,11 +29,6 @@ struct settings {
     struct contender contenders[MAX_CONTENDERS];
     struct compare_report report;
 };
-
-static bool is_folder(const char *path) {
-    struct stat status;
-    return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
 
 static int print_report(const struct settings *settings) {
     const struct compare_report *totals = &settings->report;
@@ -160,16 +157,11 @@ static bool prepare_contenders(struct settings *settings, samepix_error *error) 
 }
 
 static int check_sheet_name(const struct settings *settings) {
-    struct stat sheet, input;
     if (format_of_path(settings->sheet) != FORMAT_PNG)
         return report_usage("%s: a sheet is a PNG file; end its name with .png", settings->sheet);
-    for (int index = 0; index < settings->operands.count; index++) {
-        const char *path = settings->operands.at[index];
-        if (!stat(settings->sheet, &sheet) &&
-            !(strcmp(path, "-") ? stat(path, &input) : fstat(STDIN_FILENO, &input)) &&
-            sheet.st_dev == input.st_dev && sheet.st_ino == input.st_ino)
+    for (int index = 0; index < settings->operands.count; index++)
+        if (output_is_input(settings->sheet, settings->operands.at[index]))
             return report_usage("%s: the sheet is an input; choose another name", settings->sheet);
-    }
     return KEEP_GOING;
 }
 
@@ -199,8 +191,8 @@ static int compare(struct settings *settings, const char *title) {
         return report_error(NULL, &error);
     const bool many =
         settings->dataset.request.inputs.list || operands->count > (settings->pairs ? 2 : 1) ||
-        (operands->count &&
-         (is_folder(operands->at[0]) || (!settings->pairs && format_of_path(operands->at[0]) >= FORMAT_TAR)));
+        (operands->count && (is_folder(operands->at[0]) ||
+                             (!settings->pairs && format_is_shard(format_of_path(operands->at[0])))));
     return many ? compare_many(settings) : compare_single(settings, title);
 }
 
@@ -235,8 +227,7 @@ static bool parse_tolerance(void *field, const char *text, samepix_error *error)
 static const struct option_group input_options = {"Input", (const struct option_spec[]){
     {"pattern", 0, "NAME", "a built-in image in place of a file", OPTION_CHOICE, AT(pattern), pattern_names},
     {"pattern-size", 0, "SIZE", "its size", OPTION_CUSTOM, AT(pattern_size), .parse = parse_both_sides},
-    {"threads", 'j', "N", "default: the CPUs that this process may use", OPTION_INT32, AT(threads),
-     .low = 1, .high = MAX_THREADS},
+    THREADS_OPTION(AT(threads)),
     {0},
 }};
 

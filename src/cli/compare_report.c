@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
-#include "cli/method_text.h"
+#include "diagnose/option_set.h"
 
 enum { WIDEST_LABEL = 40, VALUES_LINE_WIDTH = 120, TABLE_GAP = 4 };
 

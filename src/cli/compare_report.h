@@ -2,7 +2,7 @@
 #ifndef CLI_COMPARE_REPORT_H
 #define CLI_COMPARE_REPORT_H
 
-#include "cli/diagnostic_commands.h"
+#include "cli/print.h"
 #include "diagnose/dataset.h"
 #include "diagnose/tally.h"
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 
 struct words {
     char text[256];
@@ -25,16 +25,16 @@ static void print_quoted(const char *text, const char *needs_backslash) {
 }
 
 static void print_command_names(int first) {
-    for (int index = first; command_at(index); index++)
-        printf("%s%s", index > first ? " " : "", command_at(index)->name);
+    for (int index = first; commands[index]; index++)
+        printf("%s%s", index > first ? " " : "", commands[index]->name);
 }
 
 /* The default command comes last, since it takes every other first word. */
 static void print_cases(void (*print_body)(const struct command *command)) {
-    for (int index = 1; command_at(index - 1); index++) {
-        const struct command *command = command_at(index);
+    for (int index = 1; commands[index - 1]; index++) {
+        const struct command *command = commands[index];
         printf("    %s)\n", command ? command->name : "*");
-        print_body(command ? command : command_at(0));
+        print_body(command ? command : commands[0]);
         puts("        ;;");
     }
     puts("    esac");
@@ -123,8 +123,8 @@ static void print_fish_option(const struct option_spec *option) {
 
 static void print_fish(void) {
     puts("complete -c samepix -s h -l help -d 'show the options'");
-    for (int index = 0; command_at(index); index++) {
-        const struct command *command = command_at(index);
+    for (int index = 0; commands[index]; index++) {
+        const struct command *command = commands[index];
         printf("complete -c samepix -n __fish_is_first_arg -a %s -d '", command->name);
         print_quoted(command->summary, "\\");
         printf("'\nset -l when '%s__fish_seen_subcommand_from %s", index ? "" : "not ",

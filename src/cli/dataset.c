@@ -6,9 +6,9 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "batch/files.h"
-#include "cli/method_text.h"
 #include "cli/progress.h"
+#include "diagnose/option_set.h"
+#include "formats/path.h"
 
 /* A dataset of masks would otherwise draw the same warning a million times. */
 enum { SHOWN_WARNINGS = 10 };

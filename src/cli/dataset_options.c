@@ -1,8 +1,7 @@
 /* The dataset options, and the kind of output that they ask for. */
 #include "base/number.h"
-#include "batch/file_kinds.h"
-#include "batch/files.h"
 #include "cli/dataset.h"
+#include "formats/path.h"
 
 enum { MAX_PARTS = 99999 };
 
@@ -61,25 +60,14 @@ static bool is_stackable(enum format format) {
     return format == FORMAT_NPY || format == FORMAT_RAW || format == FORMAT_SAFETENSORS;
 }
 
-/* A new name with no extension is a folder too, when many pictures are to go there. */
-static bool names_tree(const char *output, enum format format, bool is_one_image) {
-    struct stat status;
-    if (!strcmp(output, "-"))
-        return false;
-    if (!stat(output, &status))
-        return S_ISDIR(status.st_mode);
-    return !*base_name(output) ||
-           (!is_one_image && !*extension_of(output) && (!format || format_is_picture(format)));
-}
-
 static bool refuse(samepix_error *error, const char *text) {
     return fail(error, SAMEPIX_BAD_REQUEST, "%s", text);
 }
 
 static bool check_combination(const struct dataset *dataset, samepix_error *error) {
     const struct batch_request *request = &dataset->request;
-    const int uses_of_stdout = !strcmp(request->output, "-") + dataset->json +
-                               (request->manifest && !strcmp(request->manifest, "-"));
+    const int uses_of_stdout = is_standard_stream(request->output) + dataset->json +
+                               (request->manifest && is_standard_stream(request->manifest));
     if (uses_of_stdout > 1)
         return refuse(error, "only one of the output, --manifest and --json can have standard output");
     if (request->inputs.nul_separated && !request->inputs.list)
@@ -108,7 +96,7 @@ bool dataset_choose_output(struct dataset *dataset, enum format format, bool is_
     }
     const bool splits = request->shard_size || request->part.count || request->shuffle != NO_SHUFFLE ||
                         request->embedding || dataset->labels;
-    if (names_tree(request->output, format, is_one_image)) {
+    if (names_folder(request->output, !is_one_image && (!format || format_is_picture(format)))) {
         if (format_is_shard(format))
             return refuse(error, "name the shards, as in -o 'FOLDER/train-%05d.tar'");
         request->kind = OUTPUT_TREE;

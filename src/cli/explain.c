@@ -1,8 +1,9 @@
 /* samepix explain. */
 #include "batch/file_kinds.h"
-#include "cli/diagnostic_commands.h"
-#include "cli/method_text.h"
+#include "cli/print.h"
+#include "cli/shared_options.h"
 #include "diagnose/explanation.h"
+#include "diagnose/option_set.h"
 
 struct settings {
     struct recipe recipe;

@@ -3,8 +3,9 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
-#include "cli/method_text.h"
 #include "cli/operator.h"
+#include "cli/shared_options.h"
+#include "diagnose/option_set.h"
 #include "ops/gradient.h"
 
 struct settings {
@@ -151,12 +152,11 @@ static int run(const struct command *command, int argc, char **argv) {
 // clang-format off
 static const struct option_group options = {"Gradient", (const struct option_spec[]){
     {"input-size", 0, "SIZE", "of the image before the resize: WxH, N or h=H,w=W", OPTION_CUSTOM, AT(input_size),
-     .parse = parse_whole_size},
+     .parse = parse_both_sides},
     {"input-layout", 0, "LAYOUT", "the axes of the gradient and of the result", OPTION_CHOICE,
-     AT(recipe.decode.layout), (const struct name[]){{"hwc", LAYOUT_HWC}, {"chw", LAYOUT_CHW},
-                                                     {"nhwc", LAYOUT_HWC}, {"nchw", LAYOUT_CHW}, {NULL, 0}}},
+     AT(recipe.decode.layout), layout_names},
     {"max-pixels", 0, "N", "the largest image", OPTION_INT64, AT(recipe.decode.max_pixels), .low = 1,
-     .high = INT64_C(1) << 44},
+     .high = HIGHEST_MAX_PIXELS},
     {0},
 }};
 // clang-format on

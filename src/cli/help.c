@@ -6,7 +6,7 @@
 #include <libdeflate.h>
 #include <png.h>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "dialects/dialect.h"
 #include "resize/device.h"
 
@@ -50,8 +50,8 @@ void print_help(const struct command *command) {
     for_each_option(command, print_title, print_option);
     if (is_default)
         puts("\nOther commands, each with its own --help:");
-    for (int index = 1; is_default && command_at(index); index++)
-        print_wrapped(command_at(index)->summary, printf("  %s", command_at(index)->name));
+    for (int index = 1; is_default && commands[index]; index++)
+        print_wrapped(commands[index]->summary, printf("  %s", commands[index]->name));
     puts("\n-h, --help shows this and -V, --version the build. 'man samepix' has the details.");
 }
 

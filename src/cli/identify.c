@@ -2,8 +2,9 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "cli/diagnostic_commands.h"
+#include "cli/print.h"
 #include "diagnose/search.h"
+#include "formats/path.h"
 
 struct settings {
     struct decode_options decode;
@@ -21,8 +22,7 @@ static void add_command(struct text *text, const struct settings *settings, cons
     const bool needs_folder = original[0] == '-' ? original[1] != '\0' : !strpbrk(original, "./");
     text_add(text, "  samepix %s", needs_folder ? "./" : "");
     text_add_shell_word(text, original);
-    text_add(text, " -o reproduced.%s%s%s\n",
-             format == FORMAT_JPEG ? "jpg" : name_of(format_names, (int)format),
+    text_add(text, " -o reproduced.%s%s%s\n", format_extension(format),
              *settings->matches.at[0].options.text ? " " : "", settings->matches.at[0].options.text);
 }
 
@@ -160,16 +160,13 @@ static int run(const struct command *command, int argc, char **argv) {
 
 #define AT(field) offsetof(struct settings, field)
 
-static const struct name layouts[] = {
-    {"hwc", LAYOUT_HWC}, {"chw", LAYOUT_CHW}, {"nhwc", LAYOUT_HWC}, {"nchw", LAYOUT_CHW}, {NULL, 0}};
-
 // clang-format off
 static const struct option_group options = {"Options", (const struct option_spec[]){
     {"input-layout", 0, "LAYOUT", "the axes of a .npy original; default: by its shape", OPTION_CHOICE,
-     AT(decode.layout), layouts},
-    {"layout", 0, "LAYOUT", "the same for the resized one", OPTION_CHOICE, AT(resized_layout), layouts},
+     AT(decode.layout), layout_names},
+    {"layout", 0, "LAYOUT", "the same for the resized one", OPTION_CHOICE, AT(resized_layout), layout_names},
     {"allow-truncated", 0, NULL, "fill in the original's missing pixels", OPTION_FLAG, AT(decode.allow_truncated)},
-    {"max-pixels", 0, "N", "the largest image", OPTION_INT64, AT(decode.max_pixels), .low = 1, .high = INT64_C(1) << 44},
+    {"max-pixels", 0, "N", "the largest image", OPTION_INT64, AT(decode.max_pixels), .low = 1, .high = HIGHEST_MAX_PIXELS},
     {"json", 0, NULL, "print JSON", OPTION_FLAG, AT(json)},
     {0},
 }};

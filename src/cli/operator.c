@@ -1,6 +1,5 @@
 #include "cli/operator.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -28,39 +27,28 @@ const struct option_group work_options = {"Computing", (const struct option_spec
 }};
 // clang-format on
 
-static bool is_standard(const char *path) {
-    return !strcmp(path, "-");
-}
-
-bool parse_whole_size(void *field, const char *text, samepix_error *error) {
-    return parse_extent(text, false, field, error);
-}
-
 void operator_init(struct operator_run *run) {
     *run = (struct operator_run){.output = "-"};
     running_init(&run->running);
 }
 
-bool operator_blame(struct operator_run *run, const char *path) {
-    run->culprit = !path || !is_standard(path) ? path
-                   : path == run->output       ? "standard output"
-                                               : "standard input";
+bool operator_blame(struct operator_run *run, const char *input) {
+    run->culprit = input ? input_name(input) : NULL;
     return true;
 }
 
+void operator_blame_output(struct operator_run *run) {
+    run->culprit = output_name(run->output);
+}
+
 static bool check_inputs(struct operator_run *run, const char *const inputs[3]) {
-    struct stat input, output;
-    const bool exists =
-        !(is_standard(run->output) ? fstat(STDOUT_FILENO, &output) : stat(run->output, &output)) &&
-        S_ISREG(output.st_mode);
     int piped = 0;
     for (int index = 0; index < 3; index++) {
-        const char *path = inputs[index];
-        piped += path && is_standard(path);
-        if (path && exists && !(is_standard(path) ? fstat(STDIN_FILENO, &input) : stat(path, &input)) &&
-            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return operator_blame(run, run->output) &&
-                   fail(&run->error, SAMEPIX_BAD_REQUEST, "the output is an input; choose another name");
+        piped += inputs[index] && is_standard_stream(inputs[index]);
+        if (inputs[index] && output_is_input(run->output, inputs[index])) {
+            operator_blame_output(run);
+            return fail(&run->error, SAMEPIX_BAD_REQUEST, "the output is an input; choose another name");
+        }
     }
     return piped < 2 || fail(&run->error, SAMEPIX_BAD_REQUEST, "only one file can come from standard input");
 }
@@ -118,12 +106,12 @@ void operand_free(struct operand *operand) {
 bool operator_expect_tensor(struct operator_run *run) {
     run->format = run->format ? run->format : format_of_path(run->output);
     run->format = run->format ? run->format : FORMAT_NPY;
-    operator_blame(run, is_standard(run->output) ? NULL : run->output);
+    run->culprit = is_standard_stream(run->output) ? NULL : run->output;
     if (run->format != FORMAT_NPY && run->format != FORMAT_RAW && run->format != FORMAT_TXT)
         return fail(&run->error, SAMEPIX_BAD_REQUEST, "the result is a tensor; write .npy, raw or txt");
     if (run->format == FORMAT_NPY && run->dtype == SAMEPIX_BF16)
         return fail(&run->error, SAMEPIX_BAD_REQUEST, "NumPy has no bf16; write raw instead");
-    return !is_standard(run->output) || run->format == FORMAT_TXT || !isatty(STDOUT_FILENO) ||
+    return !is_standard_stream(run->output) || run->format == FORMAT_TXT || !isatty(STDOUT_FILENO) ||
            fail(&run->error, SAMEPIX_BAD_REQUEST,
                 "binary data is not written to a terminal; give -o FILE, a pipe, or --format txt");
 }
@@ -154,7 +142,7 @@ bool operator_write(struct operator_run *run, const struct tensor *result, int32
                     double start_ms) {
     const double computed_ms = clock_ms();
     struct buffer encoded = {0};
-    operator_blame(run, run->output);
+    operator_blame_output(run);
     bool done = encode(result, channels, run->format, &encoded, &run->error);
     run->timings.resize_ms += computed_ms - start_ms;
     run->timings.encode_ms += clock_ms() - computed_ms;

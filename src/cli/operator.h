@@ -3,9 +3,8 @@
 #define CLI_OPERATOR_H
 
 #include "cli/running.h"
+#include "formats/path.h"
 #include "ops/operand.h"
-
-extern const struct command grad_command, roi_align_command, conv_transpose_command;
 
 struct operator_run {
     const char *output;
@@ -19,14 +18,12 @@ struct operator_run {
     struct op_runner runner;
     struct timings timings;
     const char *culprit; /* the file that a failure is about */
+    struct path crop_path;
     samepix_error error;
 };
 
 /* These fill a struct operator_run. */
 extern const struct option_group result_options, work_options;
-
-/* Fills a struct extent. */
-bool parse_whole_size(void *field, const char *text, samepix_error *error);
 
 void operator_init(struct operator_run *run);
 /* Takes the input's name, checks the output against it and `other_inputs`, which may be NULL, and opens the
@@ -34,8 +31,10 @@ void operator_init(struct operator_run *run);
 bool operator_start(struct operator_run *run, struct operands operands, const char *const other_inputs[2]);
 /* Reports the outcome, closes the device, and returns the exit status. */
 int operator_finish(struct operator_run *run, bool done);
-/* Makes `path` the file that the next failure is about. Always true. */
-bool operator_blame(struct operator_run *run, const char *path);
+/* These two name the file that the next failure is about. The first takes NULL for none, and is always true.
+ */
+bool operator_blame(struct operator_run *run, const char *input);
+void operator_blame_output(struct operator_run *run);
 
 /* Starts as zeros. */
 struct operand {

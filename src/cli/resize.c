@@ -1,12 +1,10 @@
 /* samepix resize. */
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "batch/file_kinds.h"
-#include "batch/files.h"
 #include "cli/dataset.h"
-#include "cli/method_text.h"
+#include "diagnose/option_set.h"
 #include "formats/output_file.h"
 #include "formats/safetensors.h"
 
@@ -20,36 +18,20 @@ struct settings {
     enum format format;
 };
 
-static bool is_standard(const char *path) {
-    return !strcmp(path, "-");
-}
-
-static bool is_same_file(const char *input, const char *output) {
-    struct stat a, b;
-    return !(is_standard(input) ? fstat(STDIN_FILENO, &a) : stat(input, &a)) && S_ISREG(a.st_mode) &&
-           !(is_standard(output) ? fstat(STDOUT_FILENO, &b) : stat(output, &b)) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static bool check_output_name(const struct settings *settings, samepix_error *error) {
     const char *extension = extension_of(settings->output);
     static const struct name unwritten[] = {{".npz", 0}, {".pt", 0},  {".pdf", 0}, {".gz", 0},
                                             {".tgz", 0}, {".zip", 0}, {NULL, 0}};
-    struct stat status;
     int unused;
     if (!settings->format && !format_of_path(extension) &&
         (is_image_extension(extension) || name_find(unwritten, extension, &unused)) &&
-        (stat(settings->output, &status) || !S_ISDIR(status.st_mode)))
+        !is_folder(settings->output))
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "samepix does not write %s files; use .png, .jpg or .npy, or give --format", extension);
-    if (is_standard(settings->output) && settings->format != FORMAT_TXT && isatty(STDOUT_FILENO))
+    if (is_standard_stream(settings->output) && settings->format != FORMAT_TXT && isatty(STDOUT_FILENO))
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "binary data is not written to a terminal; give -o FILE, a pipe, or --format txt");
     return true;
-}
-
-static const char *input_name(const char *input) {
-    return is_standard(input) ? "standard input" : input;
 }
 
 static int resize_one(const struct settings *settings, const char *input, struct source *source,
@@ -70,7 +52,7 @@ static int resize_one(const struct settings *settings, const char *input, struct
                result.image.picture.shape.width, result.image.picture.shape.height,
                method_text(&settings->recipe.method).text);
     if (done) {
-        name = is_standard(settings->output) ? "standard output" : settings->output;
+        name = output_name(settings->output);
         done = write_whole_file(settings->output, encoded.data, encoded.size, &error);
     }
     int status = done ? EXIT_DONE : report_error(name, &error);
@@ -89,11 +71,12 @@ static int route(struct settings *settings, const char *input, struct source *so
     samepix_error error;
     if (!check_output_name(settings, &error) ||
         !dataset_choose_output(dataset, settings->format, is_one_image, &error))
-        return report_error(is_standard(settings->output) ? NULL : settings->output, &error);
-    if (source && is_same_file(input, settings->output))
+        return report_error(is_standard_stream(settings->output) ? NULL : settings->output, &error);
+    if (source && output_is_input(settings->output, input))
         return report_usage("%s: the output is the input; choose another name", settings->output);
     if (dataset_needs_batch(dataset)) {
-        dataset->request.opened = source && (is_standard(input) || file_size(input) < 0) ? source : NULL;
+        dataset->request.opened =
+            source && (is_standard_stream(input) || file_size(input) < 0) ? source : NULL;
         return dataset_run(dataset, &settings->running, is_one_image);
     }
     struct device *device = running_open_device(&settings->running, &error);
@@ -105,9 +88,7 @@ static int route(struct settings *settings, const char *input, struct source *so
 /* Whether an input is an image or a shard shows only in its first bytes, and a pipe gives those just once. */
 static int peek_and_route(struct settings *settings) {
     const struct input_request *inputs = &settings->dataset.request.inputs;
-    struct stat status;
-    if (inputs->list || inputs->operand_count > 1 ||
-        (!is_standard(inputs->operands[0]) && !stat(inputs->operands[0], &status) && S_ISDIR(status.st_mode)))
+    if (inputs->list || inputs->operand_count > 1 || is_folder(inputs->operands[0]))
         return route(settings, NULL, NULL);
     const char *input = inputs->operands[0];
     struct source source = {0};

@@ -2,12 +2,12 @@
 #include "ops/roi_align.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/limits.h"
 #include "cli/roi_crops.h"
+#include "cli/shared_options.h"
 #include "formats/boxes.h"
 
 struct settings {
@@ -146,15 +146,6 @@ static bool write_tensor(struct settings *settings, const struct inputs *inputs)
     return done;
 }
 
-/* With a picture for input, a new name with no extension is a folder too. */
-static bool names_folder(const char *path, bool for_picture) {
-    struct stat status;
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    if (!strcmp(path, "-"))
-        return false;
-    return !*name || (stat(path, &status) ? for_picture && !strchr(name, '.') : S_ISDIR(status.st_mode));
-}
-
 static bool write_result(struct settings *settings, const struct inputs *inputs) {
     struct operator_run *run = &settings->run;
     const enum format input_format = inputs->decoded.input_format;
@@ -165,12 +156,12 @@ static bool write_result(struct settings *settings, const struct inputs *inputs)
     run->format = run->format ? run->format : to_folder ? input_format : format_of_path(run->output);
     if (!to_folder && !format_is_picture(run->format))
         return write_tensor(settings, inputs);
-    operator_blame(run, run->output);
+    operator_blame_output(run);
     if (!can_crop)
         return fail(&run->error, SAMEPIX_BAD_REQUEST,
                     "crops are cut from PNG or JPEG, into PNG or JPEG, and without --grad; for a tensor name "
                     "a .npy file");
-    if (!strcmp(run->output, "-") && isatty(STDOUT_FILENO))
+    if (is_standard_stream(run->output) && isatty(STDOUT_FILENO))
         return fail(&run->error, SAMEPIX_BAD_REQUEST,
                     "binary data is not written to a terminal; give -o FOLDER/");
     return write_crops(run, &(struct crop_request){&settings->spec, &settings->recipe,
@@ -212,7 +203,7 @@ static int run(const struct command *command, int argc, char **argv) {
 static const struct option_group options = {"Boxes", (const struct option_spec[]){
     {"rois", 'r', "FILE", ".npy or CSV of batch,x1,y1,x2,y2 or batch,cx,cy,w,h,angle", OPTION_TEXT, AT(boxes)},
     {"size", 's', "SIZE", "of each box's result: WxH, N or h=H,w=W", OPTION_CUSTOM, AT(size),
-     .parse = parse_whole_size},
+     .parse = parse_both_sides},
     {"spatial-scale", 0, "F", "from the boxes' units to pixels (1)", OPTION_REAL, AT(spec.spatial_scale)},
     {"samples", 0, "N", "along each side of a bin; 0, the default, adapts to the box", OPTION_INT32,
      AT(spec.samples), .low = -1, .high = INT32_MAX},

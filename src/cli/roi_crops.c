@@ -1,11 +1,8 @@
 #include "cli/roi_crops.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/limits.h"
@@ -36,47 +33,29 @@ struct cutting {
 };
 
 /* Leaves the name in `run->culprit`. */
-static bool name_crop(struct operator_run *run, const struct crop_request *request, int64_t number) {
-    static char path[PATH_MAX];
-    if (!request->to_folder)
-        return operator_blame(run, run->output);
-    const char *slash = strrchr(run->input, '/'), *folder = run->output;
-    const char *stem = !strcmp(run->input, "-") ? "crop"
-                       : slash                  ? slash + 1
-                                                : run->input,
-               *dot = strrchr(stem, '.');
-    const int digits = MAX(snprintf(NULL, 0, "%" PRId64, request->boxes->dims[0] - 1), 4);
-    const int length = snprintf(path, sizeof path, "%s%s%.*s-%0*" PRId64 ".%s", folder,
-                                folder[strlen(folder) - 1] == '/' ? "" : "/",
-                                (int)(dot && dot > stem ? (size_t)(dot - stem) : strlen(stem)), stem, digits,
-                                number, run->format == FORMAT_PNG ? "png" : "jpg");
-    run->culprit = path;
-    return length < PATH_MAX || fail(&run->error, SAMEPIX_IO_ERROR, "the name is too long");
-}
-
-static bool make_folders(char *path, samepix_error *error) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        const bool made = !mkdir(path, 0777) || errno == EEXIST;
-        *slash = '/';
-        if (!made)
-            return fail_errno(error, "cannot create its folder");
+static void name_crop(struct operator_run *run, const struct crop_request *request, int64_t number) {
+    if (!request->to_folder) {
+        operator_blame_output(run);
+        return;
     }
-    return true;
+    const char *folder = run->output, *stem = is_standard_stream(run->input) ? "crop" : base_name(run->input);
+    const char *end = extension_of(stem) > stem ? extension_of(stem) : stem + strlen(stem);
+    const int digits = MAX(snprintf(NULL, 0, "%" PRId64, request->boxes->dims[0] - 1), 4);
+    run->crop_path = path_of("%s%s%.*s-%0*" PRId64 ".%s", folder, *base_name(folder) ? "/" : "",
+                             (int)(end - stem), stem, digits, number, format_extension(run->format));
+    run->culprit = run->crop_path.text;
 }
 
 static bool prepare_folder(struct operator_run *run, const struct crop_request *request) {
     struct stat status;
     for (int64_t number = 0; number < request->boxes->dims[0]; number++) {
-        if (!name_crop(run, request, number))
-            return false;
+        name_crop(run, request, number);
         if (!request->overwrite && !lstat(run->culprit, &status))
             return fail(&run->error, SAMEPIX_IO_ERROR,
                         "it exists already; add --overwrite, or choose another folder");
     }
-    char path[PATH_MAX];
-    return name_crop(run, request, 0) && snprintf(path, sizeof path, "%s", run->culprit) > 0 &&
-           make_folders(path, &run->error);
+    name_crop(run, request, 0);
+    return make_folders_above(run->culprit) || fail_errno(&run->error, "cannot create its folder");
 }
 
 static void encode_crop(void *context, int64_t index, int thread) {
@@ -119,8 +98,7 @@ static bool cut_round(struct cutting *cutting, int64_t first, int64_t count) {
     run->timings.encode_ms += clock_ms() - cut;
     for (int64_t index = 0; index < count; index++) {
         const struct crop *crop = &cutting->crops[index];
-        if (!name_crop(run, request, first + index))
-            return false;
+        name_crop(run, request, first + index);
         run->error = crop->error;
         if (crop->error.status || !write_whole_file(request->to_folder ? run->culprit : run->output,
                                                     crop->file.data, crop->file.size, &run->error))

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/parallel.h"
+#include "cli/shared_options.h"
 
 static bool parse_device(void *field, const char *text, samepix_error *error) {
     struct running *running = field;
@@ -22,8 +23,7 @@ static bool parse_device(void *field, const char *text, samepix_error *error) {
 
 // clang-format off
 const struct option_group running_options = {"Running", (const struct option_spec[]){
-    {"threads", 'j', "N", "default: the CPUs that this process may use", OPTION_INT32, AT(threads),
-     .low = 1, .high = MAX_THREADS},
+    THREADS_OPTION(AT(threads)),
     {"device", 0, "DEVICE", "never changes a byte; cuda:N picks a GPU", OPTION_CUSTOM, 0,
      (const struct name[]){{"cpu", 0}, {"cuda", 1}, {NULL, 0}}, .parse = parse_device},
     {"device-memory", 0, "MIB", "the most GPU memory to use", OPTION_INT64, AT(device_memory_mib),

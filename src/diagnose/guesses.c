@@ -39,8 +39,7 @@ void guess_methods(struct guesses *guesses) {
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
         for (const struct variant *variant = (*dialect)->variants; variant->mode; variant++) {
             const samepix_spec spec = variant_spec(*dialect, variant);
-            struct option_set method = {""};
-            option_set_add_method(&method, &spec);
+            const struct option_set method = method_text(&spec);
             guesses_add(guesses, "%s", method.text);
             if (spec.library == SAMEPIX_ONNX && spec.mode == SAMEPIX_BICUBIC)
                 guesses_add(guesses, "%s --cubic-coeff -0.5", method.text);

@@ -16,13 +16,15 @@ void option_set_add(struct option_set *set, const char *format, ...) {
         stpcpy(stpcpy(set->text + length, length ? " " : ""), piece);
 }
 
-void option_set_add_method(struct option_set *set, const samepix_spec *spec) {
+struct option_set method_text(const samepix_spec *spec) {
     static const char *const antialias[] = {"", " --no-antialias", " --antialias"};
     static const char *const centres[] = {"", " --no-half-pixel-centers", " --half-pixel-centers"};
-    option_set_add(set, "--like %s --mode %s%s%s", name_of(library_names, (int)spec->library),
+    struct option_set method = {""};
+    option_set_add(&method, "--like %s --mode %s%s%s", name_of(library_names, (int)spec->library),
                    name_of(mode_names, (int)spec->mode), antialias[spec->antialias],
                    spec->align_corners == SAMEPIX_ON ? " --align-corners"
                                                      : centres[spec->half_pixel_centers]);
+    return method;
 }
 
 const char *subsampling_name(enum subsampling subsampling) {

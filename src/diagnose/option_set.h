@@ -13,7 +13,7 @@ struct option_set {
 /* Appends options, after a space if there are some already. */
 void option_set_add(struct option_set *set, const char *format, ...) PRINTF_LIKE(2);
 /* The library, mode and flags of a resolved spec. */
-void option_set_add_method(struct option_set *set, const samepix_spec *spec);
+struct option_set method_text(const samepix_spec *spec);
 
 /* Takes the spellings of the command line. The first word may also be the bare name of a library or preset.
  */

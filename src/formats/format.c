@@ -22,6 +22,9 @@ const struct name format_names[] = {
     {NULL, 0},
 };
 
+const struct name layout_names[] = {
+    {"hwc", LAYOUT_HWC}, {"chw", LAYOUT_CHW}, {"nhwc", LAYOUT_HWC}, {"nchw", LAYOUT_CHW}, {NULL, 0}};
+
 static const struct codec *const codecs[] = {
     [FORMAT_PNG] = &png_codec,
     [FORMAT_JPEG] = &jpeg_codec,

@@ -31,7 +31,21 @@ static inline bool format_is_picture(enum format format) {
     return format == FORMAT_PNG || format == FORMAT_JPEG;
 }
 
+static inline bool format_is_image(enum format format) {
+    return format_is_picture(format) || format == FORMAT_NPY;
+}
+
+static inline bool format_is_shard(enum format format) {
+    return format == FORMAT_TAR || format == FORMAT_TFRECORD;
+}
+
+static inline const char *format_extension(enum format format) {
+    return format == FORMAT_JPEG ? "jpg" : name_of(format_names, (int)format);
+}
+
 enum layout { LAYOUT_DEFAULT, LAYOUT_HWC, LAYOUT_CHW };
+extern const struct name layout_names[];
+
 enum jpeg_dct { DCT_ACCURATE, DCT_FAST };
 
 struct decode_options {

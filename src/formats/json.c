@@ -1,6 +1,7 @@
 #include "formats/json.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 
 bool json_set_text(json_t *object, const char *key, const char *text) {
@@ -37,8 +38,34 @@ static int append_piece(const char *piece, size_t size, void *context) {
 }
 
 bool json_append_line(struct buffer *output, json_t *value, samepix_error *error) {
-    bool written = value && !json_dump_callback(value, append_piece, &(struct writer){output}, JSON_ENCODE_ANY) &&
+    bool written = value &&
+                   !json_dump_callback(value, append_piece, &(struct writer){output}, JSON_ENCODE_ANY) &&
                    buffer_printf(output, error, "\n");
     json_decref(value);
     return written || fail_memory(error);
+}
+
+void json_push(json_t **array, json_t *item) {
+    if (json_array_append_new(*array, item)) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}
+
+void json_put(json_t **object, const char *key, json_t *value) {
+    if (json_object_set_new(*object, key, value)) {
+        json_decref(*object);
+        *object = NULL;
+    }
+}
+
+json_t *json_with_path(json_t *object, const char *path) {
+    if (object && json_set_text(object, "path", path))
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+json_t *json_finite(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
 }

@@ -13,4 +13,11 @@ bool json_set_text(json_t *object, const char *key, const char *text);
 /* Appends `value` and a line break, and releases `value`. NULL, from a failed constructor, is an error. */
 bool json_append_line(struct buffer *output, json_t *value, samepix_error *error);
 
+/* These three take over their arguments. After a failure the container is NULL, and stays so. */
+void json_push(json_t **array, json_t *item);
+void json_put(json_t **object, const char *key, json_t *value);
+json_t *json_with_path(json_t *object, const char *path);
+/* JSON has no infinity, so that is null. */
+json_t *json_finite(double value);
+
 #endif

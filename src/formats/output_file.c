@@ -6,14 +6,13 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "formats/path.h"
 
 static bool create_temporary(struct output_file *file, const struct stat *replaced, samepix_error *error) {
     static atomic_uint serial;
-    const char *slash = strrchr(file->path, '/');
-    const int folder_length = slash ? (int)(slash - file->path) + 1 : 0;
+    const int folder_length = (int)(base_name(file->path) - file->path);
     for (;;) {
         char *name;
         if (asprintf(&name, "%.*s" TEMPORARY_PREFIX "%d-%u", folder_length, file->path, (int)getpid(),
@@ -38,8 +37,8 @@ static bool open_target(struct output_file *file, const char *path, samepix_erro
     struct stat status, standard;
     const bool exists = !stat(path, &status);
     /* /dev/stdout may lead to a regular file that the shell has opened. */
-    if (!strcmp(path, "-") || (exists && !fstat(STDOUT_FILENO, &standard) &&
-                               status.st_dev == standard.st_dev && status.st_ino == standard.st_ino))
+    if (is_standard_stream(path) ||
+        (exists && !fstat(STDOUT_FILENO, &standard) && is_same_inode(&status, &standard)))
         return (file->descriptor = dup(STDOUT_FILENO)) >= 0 || fail_errno(error, "cannot write");
     if (exists && !S_ISREG(status.st_mode))
         return (file->descriptor = open(path, O_WRONLY | O_CLOEXEC)) >= 0 || fail_errno(error, "cannot open");

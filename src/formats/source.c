@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "formats/path.h"
 
 enum { READ_BYTES = 1 << 16 };
 
@@ -23,7 +23,7 @@ void source_open_memory(struct source *source, const void *bytes, size_t size) {
 
 bool source_open(struct source *source, const char *path, samepix_error *error) {
     source_open_memory(source, NULL, 0);
-    bool is_standard_input = !strcmp(path, "-");
+    bool is_standard_input = is_standard_stream(path);
     source->descriptor = is_standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (source->descriptor < 0)
         return fail_errno(error, "cannot open");

@@ -6,9 +6,6 @@
 #define AT(field) offsetof(struct recipe, field)
 #define CHOICES(...) ((const struct name[]){__VA_ARGS__, {NULL, 0}})
 
-static const struct name layout_names[] = {
-    {"hwc", LAYOUT_HWC}, {"chw", LAYOUT_CHW}, {"nhwc", LAYOUT_HWC}, {"nchw", LAYOUT_CHW}, {NULL, 0}};
-
 // clang-format off
 const struct option_group resampling_options = {"Resampling", (const struct option_spec[]){
     {"like", 'l', "LIB", "whose resize to reproduce", OPTION_CHOICE, AT(method.library), library_names},
