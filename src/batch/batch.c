@@ -1,14 +1,11 @@
 #include "batch/batch.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "batch/file_kinds.h"
+#include "batch/manifest.h"
 #include "batch/queue.h"
 #include "batch/resume.h"
 #include "batch/settings.h"
-
-enum { MANIFEST_CHUNK_BYTES = 1 << 16 };
 
 static bool check_request(const struct job *job, samepix_error *error) {
     const struct batch_request *request = job->request;
@@ -53,35 +50,6 @@ static bool plan(struct job *job, samepix_error *error) {
     return job_check_outputs(job, error);
 }
 
-static bool copy_outcomes(const struct job *job, struct journal *journal, int descriptor,
-                          samepix_error *error) {
-    struct buffer text = {0};
-    struct outcome outcome;
-    bool done = true;
-    for (size_t index = job->first; done && index < job->end; index++) {
-        done = journal_read(journal, job->samples[index].entry, &outcome, error) &&
-               manifest_append(&text, job, index, &outcome, error);
-        if (done && (text.size >= MANIFEST_CHUNK_BYTES || index + 1 == job->end)) {
-            done = write_all(descriptor, text.data, text.size, error) || fail_in(error, job->manifest.text);
-            text.size = 0;
-        }
-    }
-    buffer_free(&text);
-    return done;
-}
-
-/* It is made from the journal at the end, but opened first so that a wrong path costs no work. */
-static bool open_manifest(const char *path, struct output_file *file, samepix_error *error) {
-    if (is_stream(path))
-        return output_file_open(file, path, error) || fail_in(error, path);
-    const struct path partial = hidden_beside(path, "partial");
-    if ((file->descriptor = create_locked_empty_file(partial.text, error)) < 0)
-        return false;
-    file->path = strdup(path);
-    file->temporary = strdup(partial.text);
-    return (file->path && file->temporary) || fail_memory(error);
-}
-
 /* Whoever reads these shards by a wildcard would get the old one too. */
 static void warn_of_leftover(const struct job *job) {
     if (job->request->shard_size && job->end == job->count)
@@ -96,13 +64,12 @@ static bool write_outputs(struct job *job, struct journal *journal, json_t *sett
     writer_init(&writer, job, journal);
     if (!job->writes_stream)
         observer->begin(observer->context);
-    bool done = (!*manifest_path || open_manifest(manifest_path, &manifest, error)) &&
+    bool done = (!*manifest_path || manifest_open(&manifest, manifest_path, error)) &&
                 resume_begin(job, journal, settings, error);
     job->totals->can_resume = done && *job->state.text;
     const bool has_begun = done;
     done = done && queue_run(&writer, error) && resume_tidy(job, journal, settings, error) &&
-           (!*manifest_path || (copy_outcomes(job, journal, manifest.descriptor, error) &&
-                                (output_file_commit(&manifest, error) || fail_in(error, manifest_path))));
+           (!*manifest_path || manifest_write(&manifest, job, journal, error));
     if (done)
         warn_of_leftover(job);
     if (*job->state.text && (has_begun ? !job->totals->can_resume : !journal->size))

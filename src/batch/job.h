@@ -71,9 +71,11 @@ static inline bool job_has_segments(const struct job *job) {
 bool job_list_samples(struct job *job, samepix_error *error);
 /* Releases the inputs and the samples. */
 void job_free(struct job *job);
-/* Appends the bytes of a sample that is not a plain file. A row becomes a .npy file of its own. */
-bool sample_read(const struct job *job, const struct sample *sample, struct buffer *output,
-                 samepix_error *error);
+struct fields;
+/* Reads a sample that is not a plain file into `storage`, and points `fields` into that. A row becomes a .npy
+ * file of its own. */
+bool sample_load(const struct job *job, const struct sample *sample, struct buffer *storage,
+                 struct fields *fields, samepix_error *error);
 /* For messages: the file, and the place in it. */
 struct path sample_description(const struct job *job, const struct sample *sample);
 

@@ -1,9 +1,6 @@
 #include "batch/outcome.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-
-enum { MANIFEST_VERSION = 1 };
 
 /* The stamp comes first, so that a journal can be indexed without parsing it. */
 #define LINE_FORM "{s:I,s:b,s:I,s:I,s:I,s:s,s:i,s:[IIIII],s:[ii],s:[ii],s:[ffff],s:i}"
@@ -58,49 +55,4 @@ bool outcome_parse(struct bytes line, struct outcome *outcome) {
     json_decref(object);
     return is_whole && end >= 0 && (type || !outcome->tensor.rank) && outcome->tensor.rank >= 0 &&
            outcome->tensor.rank < MAX_RANK && tensor_bytes(&outcome->tensor, &bytes);
-}
-
-static bool set_integer(json_t *object, const char *key, int64_t value) {
-    return !json_object_set_new(object, key, json_integer(value));
-}
-
-static bool describe_input(json_t *line, const struct job *job, const struct sample *sample, int64_t label) {
-    const struct input *input = &job->inputs.at[sample->input];
-    return json_set_text(line, "input", input->path) &&
-           (sample->kind != SAMPLE_MEMBERS || json_set_text(line, "member", sample->text)) &&
-           ((sample->kind != SAMPLE_RECORD && sample->kind != SAMPLE_ROW) ||
-            set_integer(line, "record", sample->number)) &&
-           (label == NO_LABEL || set_integer(line, "label", label)) &&
-           (input->label < 0 || json_set_text(line, "class", job->inputs.classes[input->label]));
-}
-
-static bool describe_output(json_t *line, const struct job *job, size_t index,
-                            const struct outcome *outcome) {
-    const struct mapping *mapping = &outcome->mapping;
-    if (!json_set_text(line, "output", output_path(job, index).text) ||
-        (job_has_segments(job) && !set_integer(line, "row", outcome->row)) ||
-        (job->request->format == FORMAT_TAR &&
-         !json_set_text(line, "key", sample_key(job, &job->samples[index]).text)))
-        return false;
-    return !outcome->size.width ||
-           (!json_object_update_new(line, json_pack("{s:i,s:i,s:i,s:i,s:f,s:f,s:f,s:f}", "input_width",
-                                                    mapping->input.width, "input_height",
-                                                    mapping->input.height, "width", outcome->size.width,
-                                                    "height", outcome->size.height, "scale_x",
-                                                    mapping->scale_x, "scale_y", mapping->scale_y, "offset_x",
-                                                    mapping->offset_x, "offset_y", mapping->offset_y)) &&
-            (outcome->orientation <= 1 || set_integer(line, "orientation", outcome->orientation)));
-}
-
-bool manifest_append(struct buffer *output, const struct job *job, size_t index,
-                     const struct outcome *outcome, samepix_error *error) {
-    json_t *line = json_pack("{s:i,s:I,s:s}", "version", MANIFEST_VERSION, "index", (json_int_t)index,
-                             "status", outcome->is_skipped ? "skipped" : "done");
-    if (line && describe_input(line, job, &job->samples[index], outcome->label) &&
-        (outcome->is_skipped || describe_output(line, job, index, outcome)) &&
-        (!*outcome->message ||
-         json_set_text(line, outcome->is_skipped ? "error" : "warning", outcome->message)))
-        return json_append_line(output, line, error);
-    json_decref(line);
-    return fail_memory(error);
 }

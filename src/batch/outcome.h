@@ -23,8 +23,4 @@ struct outcome {
 bool outcome_append(struct buffer *output, const struct outcome *outcome, samepix_error *error);
 bool outcome_parse(struct bytes line, struct outcome *outcome);
 
-/* One line of the manifest. */
-bool manifest_append(struct buffer *output, const struct job *job, size_t index,
-                     const struct outcome *outcome, samepix_error *error);
-
 #endif

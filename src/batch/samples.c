@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "batch/fields.h"
 #include "batch/job.h"
 #include "batch/labels.h"
 #include "formats/npy.h"
@@ -80,8 +81,8 @@ static bool append_row_header(const struct container *container, struct buffer *
     return true;
 }
 
-bool sample_read(const struct job *job, const struct sample *sample, struct buffer *output,
-                 samepix_error *error) {
+static bool read_bytes(const struct job *job, const struct sample *sample, struct buffer *output,
+                       samepix_error *error) {
     const struct container *container = job->containers[sample->input];
     if (sample->kind == SAMPLE_DAMAGE)
         return fail(error, SAMEPIX_BAD_INPUT, "%s", sample->text);
@@ -98,6 +99,18 @@ bool sample_read(const struct job *job, const struct sample *sample, struct buff
     if (!container->is_spooled)
         close(descriptor);
     return done;
+}
+
+bool sample_load(const struct job *job, const struct sample *sample, struct buffer *storage,
+                 struct fields *fields, samepix_error *error) {
+    fields_clear(fields);
+    storage->size = 0;
+    if (!read_bytes(job, sample, storage, error))
+        return false;
+    const struct bytes bytes = fields->image = bytes_of_buffer(storage);
+    return sample->kind == SAMPLE_MEMBERS
+               ? fields_from_members(job->request, bytes, fields, error)
+               : sample->kind != SAMPLE_RECORD || fields_from_record(job->request, bytes, fields, error);
 }
 
 struct path sample_description(const struct job *job, const struct sample *sample) {

@@ -110,13 +110,12 @@ static bool open_sample(struct worker *worker, const struct sample *sample, same
     const struct container *container = job->containers[sample->input];
     struct fields *fields = &worker->fields;
     struct source *source = &worker->source;
-    fields_clear(fields);
-    worker->input.size = 0;
     worker->may_pass_through =
         request->kind == OUTPUT_SHARDS || sample->kind == SAMPLE_MEMBERS || sample->kind == SAMPLE_RECORD;
     if (sample->kind == SAMPLE_FILE && !(container && container->is_spooled)) {
         const char *path = job->inputs.at[sample->input].path;
         const int64_t size = file_size(path);
+        fields_clear(fields);
         reserve_file(worker, size);
         if (!worker->may_pass_through && !request->embedding)
             return source_open(source, path, error);
@@ -129,11 +128,7 @@ static bool open_sample(struct worker *worker, const struct sample *sample, same
         fields->image = (struct bytes){source->next, source->available};
     } else {
         reserve_file(worker, sample->size);
-        if (!sample_read(job, sample, &worker->input, error))
-            return false;
-        fields->image = bytes_of_buffer(&worker->input);
-        if ((sample->kind == SAMPLE_MEMBERS && !fields_from_members(request, fields->image, fields, error)) ||
-            (sample->kind == SAMPLE_RECORD && !fields_from_record(request, fields->image, fields, error)))
+        if (!sample_load(job, sample, &worker->input, fields, error))
             return false;
     }
     source_open_memory(source, fields->image.data, fields->image.size);
@@ -261,7 +256,7 @@ static bool convert(struct worker *worker, const struct sample *sample, struct p
            fields_to_record(request, fields, &product->bytes, &product->error);
 }
 
-static enum verdict write_file(const struct worker *worker, size_t index, struct product *product) {
+static enum fate write_file(const struct worker *worker, size_t index, struct product *product) {
     const struct job *job = worker->workshop->job;
     const struct path path = output_path(job, index);
     const struct bytes file = worker->fields.image;
@@ -269,17 +264,17 @@ static enum verdict write_file(const struct worker *worker, size_t index, struct
     if (job->request->kind == OUTPUT_SINGLE)
         return write_whole_file(path.text, file.data, file.size, &product->error) ||
                        fail_in(&product->error, path.text)
-                   ? VERDICT_DONE
-                   : VERDICT_FATAL;
+                   ? FATE_DONE
+                   : FATE_FATAL;
     /* One name that no folder can hold must not end a job. */
     for (const char *at = path.text + strlen(job->prefix.text); *at;
          at += strcspn(at, "/"), at += *at == '/') {
         if (strcspn(at, "/") > NAME_MAX) {
             error_set(&product->error, SAMEPIX_BAD_INPUT, "the name is too long for a file");
-            return VERDICT_BAD_SAMPLE;
+            return FATE_BAD_SAMPLE;
         }
     }
-    return replace_file(path.text, file, &product->error) ? VERDICT_DONE : VERDICT_FATAL;
+    return replace_file(path.text, file, &product->error) ? FATE_DONE : FATE_FATAL;
 }
 
 void worker_convert(struct worker *worker, size_t index, struct product *product) {
@@ -288,11 +283,11 @@ void worker_convert(struct worker *worker, size_t index, struct product *product
     product->outcome = (struct outcome){.stamp = sample->stamp, .label = sample->label};
     product->bytes.size = 0;
     if (convert(worker, sample, product)) {
-        product->verdict = job_has_segments(job) ? VERDICT_DONE : write_file(worker, index, product);
+        product->fate = job_has_segments(job) ? FATE_DONE : write_file(worker, index, product);
     } else {
         /* To skip a sample for a fault of the machine would make the output depend on the machine. */
         const bool is_fatal = worker->device_failed || product->error.status == SAMEPIX_NO_MEMORY;
-        product->verdict = is_fatal ? VERDICT_FATAL : VERDICT_BAD_SAMPLE;
+        product->fate = is_fatal ? FATE_FATAL : FATE_BAD_SAMPLE;
         if (is_fatal)
             fail_in(&product->error, sample_description(job, sample).text);
     }

@@ -6,10 +6,10 @@
 #include "batch/fields.h"
 #include "batch/outcome.h"
 
-enum verdict { VERDICT_DONE, VERDICT_BAD_SAMPLE, VERDICT_FATAL };
+enum fate { FATE_DONE, FATE_BAD_SAMPLE, FATE_FATAL };
 
 struct product {
-    enum verdict verdict;
+    enum fate fate;
     samepix_error error; /* a fatal one names its file */
     struct outcome outcome;
     struct buffer bytes; /* for a segment. A file of a tree is written already */

@@ -152,7 +152,7 @@ static bool stop_at(struct writer *writer, size_t index, const struct product *p
     const struct job *job = writer->job;
     *error = product->error;
     job->totals->failed++;
-    if (product->verdict == VERDICT_FATAL)
+    if (product->fate == FATE_FATAL)
         return false;
     if (job_has_segments(job) && !writer->has_published && !job->totals->resumed &&
         writer->size < WORTH_KEEPING_BYTES)
@@ -163,12 +163,12 @@ static bool stop_at(struct writer *writer, size_t index, const struct product *p
 static bool add_product(struct writer *writer, size_t index, struct product *product, samepix_error *error) {
     const struct job *job = writer->job;
     struct outcome *outcome = &product->outcome;
-    if (!product->verdict && job->request->kind == OUTPUT_STACK &&
+    if (!product->fate && job->request->kind == OUTPUT_STACK &&
         !fits_stack(writer, &outcome->tensor, &product->error))
-        product->verdict = VERDICT_BAD_SAMPLE;
-    if (product->verdict == VERDICT_FATAL || (product->verdict && job->stops))
+        product->fate = FATE_BAD_SAMPLE;
+    if (product->fate == FATE_FATAL || (product->fate && job->stops))
         return stop_at(writer, index, product, error);
-    if (product->verdict) {
+    if (product->fate) {
         *outcome = (struct outcome){.stamp = outcome->stamp, .is_skipped = true, .label = outcome->label};
         snprintf(outcome->message, sizeof outcome->message, "%s", product->error.message);
     }

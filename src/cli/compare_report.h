@@ -2,8 +2,8 @@
 #ifndef CLI_COMPARE_REPORT_H
 #define CLI_COMPARE_REPORT_H
 
+#include "batch/dataset.h"
 #include "cli/print.h"
-#include "diagnose/dataset.h"
 #include "diagnose/tally.h"
 
 struct compare_report {

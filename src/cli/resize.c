@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "batch/file_kinds.h"
-#include "cli/dataset.h"
+#include "cli/resize_batch.h"
 #include "diagnose/option_set.h"
 #include "formats/output_file.h"
 #include "formats/safetensors.h"
@@ -13,7 +13,7 @@ enum { NOT_GIVEN = -1 };
 struct settings {
     struct recipe recipe;
     struct running running;
-    struct dataset dataset;
+    struct resize_batch batch;
     const char *output;
     enum format format;
 };
@@ -42,7 +42,7 @@ static int resize_one(const struct settings *settings, const char *input, struct
     struct result result;
     samepix_error error;
     pipeline_init(&pipeline, &settings->recipe, device);
-    bool done = pipeline_run(&pipeline, source, settings->dataset.request.image_format, &result, &error) &&
+    bool done = pipeline_run(&pipeline, source, settings->batch.request.image_format, &result, &error) &&
                 (result.format == FORMAT_SAFETENSORS ? safetensors_encode(&result.image, &encoded, &error)
                                                      : pipeline_encode(&pipeline, &result, &encoded, &error));
     if (done && result.warning && !settings->running.quiet)
@@ -65,19 +65,18 @@ static int resize_one(const struct settings *settings, const char *input, struct
 
 /* `source` is open if there is one input and it is no folder. */
 static int route(struct settings *settings, const char *input, struct source *source) {
-    struct dataset *dataset = &settings->dataset;
+    struct resize_batch *batch = &settings->batch;
     const enum format content = source ? sniff_bytes(source->next, source->available) : FORMAT_UNKNOWN;
     const bool is_one_image = source && !format_is_shard(content ? content : format_of_path(input));
     samepix_error error;
     if (!check_output_name(settings, &error) ||
-        !dataset_choose_output(dataset, settings->format, is_one_image, &error))
+        !resize_batch_choose_output(batch, settings->format, is_one_image, &error))
         return report_error(is_standard_stream(settings->output) ? NULL : settings->output, &error);
     if (source && output_is_input(settings->output, input))
         return report_usage("%s: the output is the input; choose another name", settings->output);
-    if (dataset_needs_batch(dataset)) {
-        dataset->request.opened =
-            source && (is_standard_stream(input) || file_size(input) < 0) ? source : NULL;
-        return dataset_run(dataset, &settings->running, is_one_image);
+    if (resize_batch_is_needed(batch)) {
+        batch->request.opened = source && (is_standard_stream(input) || file_size(input) < 0) ? source : NULL;
+        return resize_batch_run(batch, &settings->running, is_one_image);
     }
     struct device *device = running_open_device(&settings->running, &error);
     const int status = device ? resize_one(settings, input, source, device) : report_error(NULL, &error);
@@ -87,7 +86,7 @@ static int route(struct settings *settings, const char *input, struct source *so
 
 /* Whether an input is an image or a shard shows only in its first bytes, and a pipe gives those just once. */
 static int peek_and_route(struct settings *settings) {
-    const struct input_request *inputs = &settings->dataset.request.inputs;
+    const struct input_request *inputs = &settings->batch.request.inputs;
     if (inputs->list || inputs->operand_count > 1 || is_folder(inputs->operands[0]))
         return route(settings, NULL, NULL);
     const char *input = inputs->operands[0];
@@ -112,12 +111,12 @@ static bool take_encoding(struct encode_options *given, struct encode_options us
 
 static int run(const struct command *command, int argc, char **argv) {
     struct settings settings = {.output = "-"};
-    struct batch_request *request = &settings.dataset.request;
+    struct batch_request *request = &settings.batch.request;
     struct operands operands;
     samepix_error error;
     recipe_init(&settings.recipe);
     running_init(&settings.running);
-    dataset_init(&settings.dataset);
+    resize_batch_init(&settings.batch);
     const struct encode_options usual = settings.recipe.encode;
     settings.recipe.encode = (struct encode_options){NOT_GIVEN, (enum subsampling)NOT_GIVEN, NOT_GIVEN};
     const int status = command_parse(command, argc, argv, &settings, &operands);
@@ -166,7 +165,7 @@ const struct command resize_command = {
                                          {&decoding_options, AT(recipe)},
                                          {&value_options, AT(recipe)},
                                          {&encoding_options, AT(recipe)},
-                                         {&dataset_options, AT(dataset)},
+                                         {&resize_batch_options, AT(batch)},
                                          {&running_options, AT(running)},
                                          {0}},
     .run = run,

@@ -1,6 +1,6 @@
 #include "cli/shared_options.h"
 
-#include "diagnose/dataset.h"
+#include "batch/dataset.h"
 
 #define AT(field) offsetof(struct dataset, request.field)
 

@@ -2,7 +2,7 @@
 #ifndef DIAGNOSE_INSPECTION_H
 #define DIAGNOSE_INSPECTION_H
 
-#include "diagnose/dataset.h"
+#include "batch/dataset.h"
 
 enum finding {
     FINDING_BROKEN,

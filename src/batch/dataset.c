@@ -1,4 +1,4 @@
-#include "diagnose/dataset.h"
+#include "batch/dataset.h"
 
 bool dataset_open(struct dataset *dataset, samepix_error *error) {
     /* As for a tree of PNG files, every shard is opened up into its samples. */
@@ -39,14 +39,7 @@ bool dataset_read(const struct dataset *dataset, size_t index, struct dataset_re
     struct fields *fields = &reader->fields;
     if (is_whole_file(&dataset->job, sample) && !(container && container->is_spooled))
         return source_open(&reader->source, dataset_file_name(dataset, index), error);
-    fields_clear(fields);
-    reader->bytes.size = 0;
-    if (!sample_read(&dataset->job, sample, &reader->bytes, error))
-        return false;
-    const struct bytes bytes = fields->image = bytes_of_buffer(&reader->bytes);
-    if (sample->kind == SAMPLE_MEMBERS
-            ? !fields_from_members(&dataset->request, bytes, fields, error)
-            : sample->kind == SAMPLE_RECORD && !fields_from_record(&dataset->request, bytes, fields, error))
+    if (!sample_load(&dataset->job, sample, &reader->bytes, fields, error))
         return false;
     source_open_memory(&reader->source, fields->image.data, fields->image.size);
     return !fields->embedding ||

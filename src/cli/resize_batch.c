@@ -1,5 +1,5 @@
 /* Running a batch, and telling the user how it goes. */
-#include "cli/dataset.h"
+#include "cli/resize_batch.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -93,15 +93,15 @@ static void print_json(const struct batch_totals *totals) {
            totals->passed_over, totals->rotated);
 }
 
-int dataset_run(struct dataset *dataset, const struct running *running, bool is_one_image) {
-    struct batch_request *request = &dataset->request;
+int resize_batch_run(struct resize_batch *batch, const struct running *running, bool is_one_image) {
+    struct batch_request *request = &batch->request;
     struct audience audience = {running};
     struct batch_totals totals;
     samepix_error error;
     request->observer =
         (struct batch_observer){&audience, begin, show_skipped, show_warning, show_progress, &interrupted};
     request->threads = running->threads;
-    request->memory = (size_t)dataset->memory_mib << 20;
+    request->memory = (size_t)batch->memory_mib << 20;
     /* One image behaves here as it does anywhere: its output is replaced, and its failure is the run's. */
     const bool is_lone = is_one_image && !request->shard_size && !request->part.count && !request->embedding;
     request->keeps_state = !is_lone || request->resume;
@@ -119,7 +119,7 @@ int dataset_run(struct dataset *dataset, const struct running *running, bool is_
     int status = !is_finished ? report_error(NULL, &error) : totals.skipped ? EXIT_SKIPPED : EXIT_DONE;
     if (!running->quiet && !is_lone && (is_finished || totals.done || totals.skipped || totals.failed))
         print_summary(request, &totals, &audience, is_finished);
-    if (dataset->json && status != EXIT_USAGE)
+    if (batch->json && status != EXIT_USAGE)
         print_json(&totals);
     if (is_finished)
         running_print_timings(running, &totals.timings, request->recipe->method.isa);

@@ -1,6 +1,6 @@
 /* The dataset options, and the kind of output that they ask for. */
 #include "base/number.h"
-#include "cli/dataset.h"
+#include "cli/resize_batch.h"
 #include "formats/path.h"
 
 enum { MAX_PARTS = 99999 };
@@ -16,11 +16,11 @@ static bool parse_part(void *field, const char *text, samepix_error *error) {
     return true;
 }
 
-#define AT(field) offsetof(struct dataset, field)
+#define AT(field) offsetof(struct resize_batch, field)
 #define CHOICES(...) ((const struct name[]){__VA_ARGS__, {NULL, 0}})
 
 // clang-format off
-const struct option_group dataset_options = {"Datasets", (const struct option_spec[]){
+const struct option_group resize_batch_options = {"Datasets", (const struct option_spec[]){
     {"files-from", 0, "FILE", "take the inputs from a list, one a line", OPTION_TEXT, AT(request.inputs.list)},
     {"null", '0', NULL, "NUL bytes separate the names in the list", OPTION_FLAG, AT(request.inputs.nul_separated)},
     {"labels", 0, "dirs|FILE", "class indices from folder names, or from a .npy array", OPTION_TEXT, AT(labels)},
@@ -52,8 +52,8 @@ const struct option_group dataset_options = {"Datasets", (const struct option_sp
 }};
 // clang-format on
 
-void dataset_init(struct dataset *dataset) {
-    *dataset = (struct dataset){.request = {.output = "-", .shuffle = NO_SHUFFLE}};
+void resize_batch_init(struct resize_batch *batch) {
+    *batch = (struct resize_batch){.request = {.output = "-", .shuffle = NO_SHUFFLE}};
 }
 
 static bool is_stackable(enum format format) {
@@ -64,9 +64,9 @@ static bool refuse(samepix_error *error, const char *text) {
     return fail(error, SAMEPIX_BAD_REQUEST, "%s", text);
 }
 
-static bool check_combination(const struct dataset *dataset, samepix_error *error) {
-    const struct batch_request *request = &dataset->request;
-    const int uses_of_stdout = is_standard_stream(request->output) + dataset->json +
+static bool check_combination(const struct resize_batch *batch, samepix_error *error) {
+    const struct batch_request *request = &batch->request;
+    const int uses_of_stdout = is_standard_stream(request->output) + batch->json +
                                (request->manifest && is_standard_stream(request->manifest));
     if (uses_of_stdout > 1)
         return refuse(error, "only one of the output, --manifest and --json can have standard output");
@@ -81,21 +81,21 @@ static bool check_combination(const struct dataset *dataset, samepix_error *erro
            recipe_check_format(request->recipe, request->image_format, error);
 }
 
-bool dataset_choose_output(struct dataset *dataset, enum format format, bool is_one_image,
-                           samepix_error *error) {
-    struct batch_request *request = &dataset->request;
+bool resize_batch_choose_output(struct resize_batch *batch, enum format format, bool is_one_image,
+                                samepix_error *error) {
+    struct batch_request *request = &batch->request;
     const enum format named = format_of_path(request->output);
-    request->inputs.with_classes = dataset->labels && !strcmp(dataset->labels, "dirs");
-    request->labels_file = request->inputs.with_classes ? NULL : dataset->labels;
+    request->inputs.with_classes = batch->labels && !strcmp(batch->labels, "dirs");
+    request->labels_file = request->inputs.with_classes ? NULL : batch->labels;
     if (request->labels_file && file_size(request->labels_file) < 0 && !*extension_of(request->labels_file))
         return fail(error, SAMEPIX_BAD_REQUEST, "--labels: '%.80s' is neither dirs nor a .npy file",
-                    dataset->labels);
+                    batch->labels);
     if (format_is_shard(named) && format_is_image(format)) {
         request->image_format = format;
         format = named;
     }
     const bool splits = request->shard_size || request->part.count || request->shuffle != NO_SHUFFLE ||
-                        request->embedding || dataset->labels;
+                        request->embedding || batch->labels;
     if (names_folder(request->output, !is_one_image && (!format || format_is_picture(format)))) {
         if (format_is_shard(format))
             return refuse(error, "name the shards, as in -o 'FOLDER/train-%05d.tar'");
@@ -114,11 +114,11 @@ bool dataset_choose_output(struct dataset *dataset, enum format format, bool is_
         request->format = format;
     else if (format)
         request->image_format = format;
-    return check_combination(dataset, error);
+    return check_combination(batch, error);
 }
 
-bool dataset_needs_batch(const struct dataset *dataset) {
-    const struct batch_request *request = &dataset->request;
+bool resize_batch_is_needed(const struct resize_batch *batch) {
+    const struct batch_request *request = &batch->request;
     return request->kind != OUTPUT_SINGLE || request->manifest || request->resume || request->part.count ||
-           dataset->json;
+           batch->json;
 }

@@ -1,6 +1,6 @@
 /* The images in files, folders, lists and shards, for commands that only read them. */
-#ifndef DIAGNOSE_DATASET_H
-#define DIAGNOSE_DATASET_H
+#ifndef BATCH_DATASET_H
+#define BATCH_DATASET_H
 
 #include "batch/fields.h"
 #include "batch/job.h"
