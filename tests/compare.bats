@@ -140,6 +140,14 @@ END
     fails 1 tolerance samepix compare a b -t 0
 }
 
+@test "a batch in two folders is one pair of files, however many rows it has" {
+    mkdir a b
+    cp "$INPUTS/batch.npy" a
+    samepix a/batch.npy --range 0:1 -o b/batch.npy
+    [[ $(samepix compare a b --json | jq -c '[.files, .results[1].samples]') == \
+        "$(samepix compare {a,b}/batch.npy --json | jq -c '[1, .results[1].samples]')" ]]
+}
+
 @test "the sheet in the README is what its command draws" {
     samepix compare --pattern circle --size 16 --mode bilinear --like pillow,torchvision,opencv,tf1 --sheet out.png
     samepix compare out.png "$ROOT/docs/sheet.png" --tolerance 1

@@ -48,6 +48,7 @@ struct batch_request {
     bool must_encode; /* the user chose an encoding, so no encoded bytes pass through */
 
     struct input_request inputs;
+    bool takes_whole_files;  /* shards and arrays are not opened up into their samples */
     struct source *opened;   /* the first operand, if it is a pipe that has been peeked into */
     const char *labels_file; /* a .npy array with a label for each sample */
 

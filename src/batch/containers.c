@@ -198,7 +198,8 @@ static bool spool_pipe(struct lister *lister, samepix_error *error) {
 static bool has_samples_inside(const struct batch_request *request, enum format format) {
     const bool splits_arrays = request->kind >= OUTPUT_STACK ||
                                (request->kind == OUTPUT_TREE && format_is_picture(request->image_format));
-    return format_is_shard(format) || (format == FORMAT_NPY && splits_arrays);
+    return !request->takes_whole_files &&
+           (format_is_shard(format) || (format == FORMAT_NPY && splits_arrays));
 }
 
 static bool list_contents(struct lister *lister, enum format format, samepix_error *error) {

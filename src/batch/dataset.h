@@ -5,7 +5,7 @@
 #include "batch/fields.h"
 #include "batch/job.h"
 
-/* Fill request.inputs and request.image_key, and leave the rest zeros. */
+/* Fill inputs, image_key and takes_whole_files in the request, and leave the rest zeros. */
 struct dataset {
     struct batch_request request;
     struct batch_totals totals;

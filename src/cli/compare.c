@@ -125,6 +125,7 @@ static int compare_many(struct settings *settings) {
     samepix_error error;
     dataset->request.inputs.operands = operands->at;
     dataset->request.inputs.operand_count = settings->pairs ? 1 : operands->count;
+    dataset->request.takes_whole_files = settings->pairs;
     settings->report.dataset = dataset;
     const bool done = dataset_open(dataset, &error) && compare_many_run(&job, &settings->report, &error) &&
                       (settings->report.tallies[0].files ||
