@@ -60,6 +60,12 @@ safetensors_header() {
     cmp whole.npy rows.npy
 }
 
+@test "the rows of a big-endian batch keep their values" {
+    LC_ALL=C sed '1s/(5, 6, 3), }   /(1, 5, 6, 3), }/' "$INPUTS/big-endian.npy" >batch.npy
+    samepix batch.npy batch.npy -o rows.raw
+    for _ in 1 2; do tail -c +129 "$INPUTS/small.npy"; done | cmp - rows.raw
+}
+
 @test "a stack refuses a second shape" {
     exits 1 samepix "$INPUTS/rgb.png" "$INPUTS/photo.jpg" -o out.npy
     [[ $stderr == *"photo.jpg: its result is u8 ("*"give --size or --crop"* && -z $(entries) ]]

@@ -1,5 +1,7 @@
 #include "base/tensor.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/sample.h"
@@ -25,6 +27,28 @@ bool tensor_allocate(struct tensor *tensor, samepix_error *error) {
         return fail(error, SAMEPIX_TOO_LARGE, "the tensor is too large");
     tensor->data = calloc(MAX(bytes, 1), 1);
     return tensor->data || fail_memory(error);
+}
+
+struct shape_text shape_text(const struct tensor *tensor) {
+    struct shape_text shape = {"("};
+    size_t length = 1;
+    for (int axis = 0; axis < tensor->rank; axis++)
+        length += (size_t)snprintf(shape.text + length, sizeof shape.text - length, "%s%" PRId64,
+                                   axis ? ", " : "", tensor->dims[axis]);
+    snprintf(shape.text + length, sizeof shape.text - length, tensor->rank == 1 ? ",)" : ")");
+    return shape;
+}
+
+bool same_shape(const struct tensor *a, const struct tensor *b) {
+    return a->rank == b->rank && !memcmp(a->dims, b->dims, (size_t)a->rank * sizeof *a->dims);
+}
+
+void tensor_convert(const struct tensor *tensor, samepix_type type, void *output) {
+    const size_t count = tensor_count(tensor), from = type_size(tensor->type), to = type_size(type);
+    for (size_t index = 0; index < count; index++)
+        store_sample(type, (uint8_t *)output + index * to,
+                     load_sample(tensor->type, (const uint8_t *)tensor->data + index * from),
+                     ROUND_HALF_EVEN);
 }
 
 struct walk {

@@ -19,7 +19,17 @@ bool tensor_bytes(const struct tensor *tensor, size_t *bytes);
 size_t tensor_count(const struct tensor *tensor);
 /* Gives a described tensor its memory, all zeros. Release `data` with free(). */
 bool tensor_allocate(struct tensor *tensor, samepix_error *error);
+/* Writes the elements to `output` as `type`. To integers they round half to even, and clamp. */
+void tensor_convert(const struct tensor *tensor, samepix_type type, void *output);
 /* Writes the elements to `output` in the order of NumPy's transpose(axes). */
 void tensor_transpose(const struct tensor *tensor, const int *axes, void *output);
+
+struct shape_text {
+    char text[128];
+};
+
+/* As NumPy prints it. */
+struct shape_text shape_text(const struct tensor *tensor);
+bool same_shape(const struct tensor *a, const struct tensor *b);
 
 #endif

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -151,7 +152,8 @@ static bool list_rows(struct lister *lister, samepix_error *error) {
         return fail(error, SAMEPIX_BAD_INPUT,
                     "the file is truncated or too long: its shape needs %zu bytes of data",
                     header.data_bytes);
-    lister->container->big_endian = header.big_endian;
+    snprintf(lister->container->descr, sizeof lister->container->descr, "%c%s", header.big_endian ? '>' : '<',
+             header.code);
     lister->container->row = (struct tensor){array->type, array->rank - 1};
     memcpy(lister->container->row.dims, array->dims + 1, (MAX_RANK - 1) * sizeof *array->dims);
     for (; sample.number < array->dims[0]; sample.number++, sample.offset += sample.size)

@@ -36,7 +36,7 @@ struct container {
     int64_t start, size; /* in the spool, or in its own file */
     uint64_t content;    /* the hash of a pipe's bytes */
     struct tensor row;   /* the type and shape of an array's rows */
-    bool big_endian;
+    char descr[20];      /* their type as NumPy writes it, with the file's byte order */
 };
 
 /* One stack or shard, and the samples that go in it. */

@@ -1,9 +1,8 @@
 #include "batch/labels.h"
 
 #include "batch/files.h"
+#include "formats/format.h"
 #include "formats/npy.h"
-
-enum { TYPE_WITHIN_BYTES = 64 };
 
 static int64_t load_integer(const uint8_t *bytes, size_t size, bool is_signed, bool big_endian) {
     uint64_t value = is_signed && bytes[big_endian ? 0 : size - 1] >= 0x80 ? UINT64_MAX : 0;
@@ -12,39 +11,39 @@ static int64_t load_integer(const uint8_t *bytes, size_t size, bool is_signed, b
     return (int64_t)value;
 }
 
-/* Most integer types are no sample type, so the header is read with "u1" in the place of the real one. */
-static bool parse_copy(struct buffer *file, struct buffer *labels, samepix_error *error) {
-    static const char key[] = "'descr': '";
-    uint8_t *type =
-        file->size > TYPE_WITHIN_BYTES ? memmem(file->data, TYPE_WITHIN_BYTES - 3, key, strlen(key)) : NULL;
-    type = type ? type + strlen(key) + 1 : NULL;
-    if (!type || (*type != 'i' && *type != 'u') || type[1] < '1' || type[1] > '8')
-        return fail(error, SAMEPIX_BAD_INPUT, "--labels takes 'dirs' or a .npy array of integers");
-    const bool is_signed = *type == 'i';
-    const size_t size = (size_t)(type[1] - '0');
-    type[0] = 'u';
-    type[1] = '1';
+static bool fail_not_labels(samepix_error *error) {
+    return fail(error, SAMEPIX_BAD_INPUT, "--labels takes 'dirs' or a .npy array of integers");
+}
+
+/* A column will do as well as a list. */
+static bool has_one_number_a_row(const struct tensor *array) {
+    for (int axis = 1; axis < array->rank; axis++)
+        if (array->dims[axis] != 1)
+            return false;
+    return array->rank;
+}
+
+bool labels_parse(struct bytes file, struct buffer *labels, samepix_error *error) {
     struct source source = {0};
     struct npy_header header;
-    source_open_memory(&source, file->data, file->size);
-    if (!npy_read_header(&source, &header, error))
+    if (format_of_content(file.data, file.size) != FORMAT_NPY)
+        return fail_not_labels(error);
+    source_open_memory(&source, file.data, file.size);
+    if (!npy_read_any_header(&source, &header, error))
         return false;
-    if (!header.tensor.rank || (size_t)header.tensor.dims[0] != header.data_bytes ||
-        source.available % size || source.available / size != header.data_bytes)
+    const char *code = header.code;
+    if (strlen(code) != 2 || !strchr("iu", code[0]) || !strchr("1248", code[1]))
+        return fail_not_labels(error);
+    const size_t size = (size_t)(code[1] - '0');
+    if (!has_one_number_a_row(&header.tensor) || source.available % size ||
+        source.available / size != (size_t)header.tensor.dims[0])
         return fail(error, SAMEPIX_BAD_INPUT, "the labels are truncated, or are not one number for each row");
     for (; source.available; source_skip(&source, size)) {
-        const int64_t label = load_integer(source.next, size, is_signed, header.big_endian);
+        const int64_t label = load_integer(source.next, size, *code == 'i', header.big_endian);
         if (!buffer_append(labels, &label, sizeof label, error))
             return false;
     }
     return true;
-}
-
-bool labels_parse(struct bytes file, struct buffer *labels, samepix_error *error) {
-    struct buffer copy = {0};
-    const bool done = buffer_append(&copy, file.data, file.size, error) && parse_copy(&copy, labels, error);
-    buffer_free(&copy);
-    return done;
 }
 
 bool labels_write(const char *path, const struct buffer *labels, samepix_error *error) {

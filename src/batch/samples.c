@@ -71,16 +71,6 @@ void job_free(struct job *job) {
     inputs_free(&job->inputs);
 }
 
-static bool append_row_header(const struct container *container, struct buffer *output,
-                              samepix_error *error) {
-    if (!npy_write_header(&container->row, output, error))
-        return false;
-    uint8_t *order = container->big_endian ? memmem(output->data, output->size, "'<", 2) : NULL;
-    if (order)
-        order[1] = '>';
-    return true;
-}
-
 static bool read_bytes(const struct job *job, const struct sample *sample, struct buffer *output,
                        samepix_error *error) {
     const struct container *container = job->containers[sample->input];
@@ -94,7 +84,8 @@ static bool read_bytes(const struct job *job, const struct sample *sample, struc
     if (descriptor < 0)
         return fail_errno(error, "cannot open");
     const bool done =
-        (sample->kind != SAMPLE_ROW || append_row_header(container, output, error)) &&
+        (sample->kind != SAMPLE_ROW ||
+         npy_write_header_as(container->descr, &container->row, output, error)) &&
         read_range(descriptor, container->start + sample->offset, (size_t)sample->size, output, error);
     if (!container->is_spooled)
         close(descriptor);

@@ -5,7 +5,6 @@
 #include "batch/file_kinds.h"
 #include "formats/npy.h"
 #include "formats/output_file.h"
-#include "formats/safetensors.h"
 
 /* A progressive JPEG holds two bytes for each sample, and a rotated or planar image is held twice. */
 enum { INPUT_COPIES = 3, OUTPUT_COPIES = 2 };
@@ -180,8 +179,7 @@ static bool convert_image(struct worker *worker, enum format *format, struct buf
     *format = result.format;
     if (worker->may_pass_through && leaves_untouched(request, &result))
         return true;
-    if (!(result.format == FORMAT_SAFETENSORS ? safetensors_encode(&result.image, encoded, error)
-                                              : pipeline_encode(pipeline, &result, encoded, error)))
+    if (!pipeline_encode(pipeline, &result, encoded, error))
         return false;
     worker->fields.image = bytes_of_buffer(encoded);
     return true;
@@ -189,15 +187,11 @@ static bool convert_image(struct worker *worker, enum format *format, struct buf
 
 static bool cast_embedding(struct worker *worker, samepix_type type, samepix_error *error) {
     struct tensor *values = &worker->fields.values;
-    const size_t count = tensor_count(values), from = type_size(values->type), to = type_size(type);
     if (type == values->type)
         return true;
-    if (!buffer_reserve(&worker->cast, count * to, error))
+    if (!buffer_reserve(&worker->cast, tensor_count(values) * type_size(type), error))
         return false;
-    for (size_t index = 0; index < count; index++)
-        store_sample(type, worker->cast.data + index * to,
-                     load_sample(values->type, (const uint8_t *)values->data + index * from),
-                     ROUND_HALF_EVEN);
+    tensor_convert(values, type, worker->cast.data);
     values->type = type;
     values->data = worker->cast.data;
     return true;

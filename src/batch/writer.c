@@ -1,7 +1,6 @@
 #include "batch/writer.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -119,22 +118,14 @@ static bool close_segment(struct writer *writer, samepix_error *error) {
            journal_append(writer->journal, &closing, &unread, error);
 }
 
-static struct path shape_text(const struct tensor *tensor) {
-    struct path text = path_of("%s (", name_of(type_names, (int)tensor->type));
-    for (int axis = 0; axis < tensor->rank; axis++)
-        text = path_of("%s%s%" PRId64, text.text, axis ? ", " : "", tensor->dims[axis]);
-    return path_of("%s)", text.text);
-}
-
 static bool fits_stack(const struct writer *writer, const struct tensor *tensor, samepix_error *error) {
     const struct tensor *row = &writer->row;
-    return !writer->rows ||
-           (tensor->type == row->type && tensor->rank == row->rank &&
-            !memcmp(tensor->dims, row->dims, sizeof row->dims)) ||
+    return !writer->rows || (tensor->type == row->type && same_shape(tensor, row)) ||
            fail(error, SAMEPIX_BAD_INPUT,
-                "its result is %.100s, and the rows before it are %.100s; a stack needs one shape, so give "
+                "its result is %s %s, and the rows before it are %s %s; a stack needs one shape, so give "
                 "--size or --crop",
-                shape_text(tensor).text, shape_text(row).text);
+                name_of(type_names, (int)tensor->type), shape_text(tensor).text,
+                name_of(type_names, (int)row->type), shape_text(row).text);
 }
 
 static bool append_bytes(struct writer *writer, const struct product *product, samepix_error *error) {

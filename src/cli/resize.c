@@ -6,7 +6,6 @@
 #include "cli/resize_batch.h"
 #include "diagnose/option_set.h"
 #include "formats/output_file.h"
-#include "formats/safetensors.h"
 
 enum { NOT_GIVEN = -1 };
 
@@ -43,8 +42,7 @@ static int resize_one(const struct settings *settings, const char *input, struct
     samepix_error error;
     pipeline_init(&pipeline, &settings->recipe, device);
     bool done = pipeline_run(&pipeline, source, settings->batch.request.image_format, &result, &error) &&
-                (result.format == FORMAT_SAFETENSORS ? safetensors_encode(&result.image, &encoded, &error)
-                                                     : pipeline_encode(&pipeline, &result, &encoded, &error));
+                pipeline_encode(&pipeline, &result, &encoded, &error);
     if (done && result.warning && !settings->running.quiet)
         report(name, "warning: %s", result.warning);
     if (done && settings->running.verbose)

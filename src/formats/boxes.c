@@ -265,9 +265,7 @@ static bool parse_npy(const uint8_t *bytes, size_t size, struct boxes *boxes, sa
     if (done) {
         boxes->table = stored.rank == 1 ? (struct tensor){.rank = 2, .dims = {1, stored.dims[0]}} : stored;
         boxes->table.type = SAMEPIX_F64;
-        for (size_t index = 0; index < tensor_count(&stored); index++)
-            WRITE_AS(double, boxes->storage.data + index * sizeof(double),
-                     load_sample(stored.type, (const uint8_t *)stored.data + index * type_size(stored.type)));
+        tensor_convert(&stored, SAMEPIX_F64, boxes->storage.data);
     }
     buffer_free(&ordered);
     source_free(&source);

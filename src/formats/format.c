@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "formats/npy.h"
+#include "formats/safetensors.h"
 
 const struct name format_names[] = {
     {"png", FORMAT_PNG},
@@ -155,6 +156,10 @@ struct tensor image_tensor(const struct image *image) {
     return tensor;
 }
 
+static bool append_pixels(const struct image *image, struct buffer *output, samepix_error *error) {
+    return buffer_append(output, image->pixels, image_total_bytes(image), error);
+}
+
 bool image_encode(const struct image *image, enum format format, const struct encode_options *options,
                   struct buffer *output, samepix_error *error) {
     const struct tensor tensor = image_tensor(image);
@@ -162,10 +167,10 @@ bool image_encode(const struct image *image, enum format format, const struct en
     case FORMAT_PNG: return png_encode(image, options, output, error);
     case FORMAT_JPEG: return jpeg_encode(image, options, output, error);
     case FORMAT_TXT: return text_encode(image, output, error);
-    case FORMAT_NPY:
-    case FORMAT_RAW:
-        return (format == FORMAT_RAW || npy_write_header(&tensor, output, error)) &&
-               buffer_append(output, image->pixels, image_total_bytes(image), error);
+    case FORMAT_NPY: return npy_write_header(&tensor, output, error) && append_pixels(image, output, error);
+    case FORMAT_SAFETENSORS:
+        return safetensors_write_header(&tensor, output, error) && append_pixels(image, output, error);
+    case FORMAT_RAW: return append_pixels(image, output, error);
     default:
         return fail(error, SAMEPIX_BAD_REQUEST, "one image cannot be written as %s",
                     name_of(format_names, (int)format));

@@ -89,8 +89,7 @@ struct encode_options {
     int32_t png_level;
 };
 
-/* Appends a whole file in PNG, JPEG, .npy, raw or txt form. The first two take what a pipeline made for them.
- */
+/* Appends a whole file of any format but a shard's. PNG and JPEG take what a pipeline made for them. */
 bool image_encode(const struct image *image, enum format format, const struct encode_options *options,
                   struct buffer *output, samepix_error *error);
 /* A view of the same memory. */

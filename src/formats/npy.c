@@ -34,22 +34,8 @@ static bool parse_type(const char *text, struct npy_header *header, samepix_erro
         return fail(error, SAMEPIX_UNAVAILABLE, "the array has named fields; save a plain numeric array");
     header->big_endian = *value == '>';
     value += strspn(value, "<>|=");
-    const int length = (int)MIN(strcspn(value, "'\""), 20);
-    if (!length)
-        return fail_header(error);
-    if (*value == 'O')
-        return fail(error, SAMEPIX_UNAVAILABLE,
-                    "the array holds pickled Python objects; save a plain numeric array");
-    for (const struct name *name = descriptors; name->text; name++) {
-        if (length == 2 && !strncmp(value, name->text, 2)) {
-            header->tensor.type = (samepix_type)name->value;
-            return true;
-        }
-    }
-    return fail(error, SAMEPIX_UNAVAILABLE,
-                "the array's type is '%.*s'; convert it with astype() to uint8, uint16, int32, float16, "
-                "float32 or float64",
-                length, value);
+    snprintf(header->code, sizeof header->code, "%.*s", (int)strcspn(value, "'\""), value);
+    return *header->code || fail_header(error);
 }
 
 static bool parse_shape(const char *text, struct tensor *tensor, samepix_error *error) {
@@ -66,7 +52,7 @@ static bool parse_shape(const char *text, struct tensor *tensor, samepix_error *
     return true;
 }
 
-bool npy_read_header(struct source *source, struct npy_header *header, samepix_error *error) {
+bool npy_read_any_header(struct source *source, struct npy_header *header, samepix_error *error) {
     if (!source_fill(source, MAGIC_BYTES + 6 + MAX_HEADER_BYTES, error))
         return false;
     const uint8_t *bytes = source->next;
@@ -93,10 +79,29 @@ bool npy_read_header(struct source *source, struct npy_header *header, samepix_e
     *header = (struct npy_header){.fortran_order = !strncmp(order, "True", 4)};
     if (!parse_type(text, header, error) || !parse_shape(text, &header->tensor, error))
         return false;
-    if (!header->fortran_order && strncmp(order, "False", 5) != 0)
-        return fail_header(error);
-    return tensor_bytes(&header->tensor, &header->data_bytes) ||
-           fail(error, SAMEPIX_TOO_LARGE, "the array's shape is too large");
+    return header->fortran_order || !strncmp(order, "False", 5) || fail_header(error);
+}
+
+static bool find_sample_type(struct npy_header *header, samepix_error *error) {
+    for (const struct name *name = descriptors; name->text; name++) {
+        if (!strcmp(header->code, name->text)) {
+            header->tensor.type = (samepix_type)name->value;
+            return true;
+        }
+    }
+    if (*header->code == 'O')
+        return fail(error, SAMEPIX_UNAVAILABLE,
+                    "the array holds pickled Python objects; save a plain numeric array");
+    return fail(error, SAMEPIX_UNAVAILABLE,
+                "the array's type is '%s'; convert it with astype() to uint8, uint16, int32, float16, "
+                "float32 or float64",
+                header->code);
+}
+
+bool npy_read_header(struct source *source, struct npy_header *header, samepix_error *error) {
+    return npy_read_any_header(source, header, error) && find_sample_type(header, error) &&
+           (tensor_bytes(&header->tensor, &header->data_bytes) ||
+            fail(error, SAMEPIX_TOO_LARGE, "the array's shape is too large"));
 }
 
 static void swap_bytes(uint8_t *data, size_t bytes, size_t size) {
@@ -166,16 +171,11 @@ bool npy_load(const char *path, struct tensor *tensor, samepix_error *error) {
 
 bool npy_write_header_as(const char *descr, const struct tensor *tensor, struct buffer *output,
                          samepix_error *error) {
-    char text[512];
-    int length = snprintf(text, sizeof text, "{'descr': '%.16s', 'fortran_order': False, 'shape': (", descr);
-    int spare = 0;
-    for (int axis = 0; axis < tensor->rank; axis++) {
-        int digits = snprintf(text + length, sizeof text - (size_t)length, "%s%" PRId64, axis ? ", " : "",
-                              tensor->dims[axis]);
-        spare = axis ? spare : GROWTH_DIGITS - digits;
-        length += digits;
-    }
-    length += snprintf(text + length, sizeof text - (size_t)length, "%s), }", tensor->rank == 1 ? "," : "");
+    char text[256];
+    const int length =
+        snprintf(text, sizeof text, "{'descr': '%.16s', 'fortran_order': False, 'shape': %s, }", descr,
+                 shape_text(tensor).text);
+    const int spare = tensor->rank ? GROWTH_DIGITS - snprintf(NULL, 0, "%" PRId64, tensor->dims[0]) : 0;
     int padded = length + spare + 1;
     padded += HEADER_ALIGNMENT - (10 + padded) % HEADER_ALIGNMENT;
     const uint8_t start[10] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, (uint8_t)padded, (uint8_t)(padded >> 8)};

@@ -22,9 +22,3 @@ bool safetensors_write_header(const struct tensor *tensor, struct buffer *output
     return buffer_append(output, &length, sizeof length, error) &&
            buffer_printf(output, error, "%-*s", HEADER_BYTES, text);
 }
-
-bool safetensors_encode(const struct image *image, struct buffer *output, samepix_error *error) {
-    const struct tensor tensor = image_tensor(image);
-    return safetensors_write_header(&tensor, output, error) &&
-           buffer_append(output, image->pixels, image_total_bytes(image), error);
-}

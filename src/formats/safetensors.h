@@ -2,11 +2,10 @@
 #ifndef FORMATS_SAFETENSORS_H
 #define FORMATS_SAFETENSORS_H
 
-#include "formats/format.h"
+#include "base/buffer.h"
+#include "base/tensor.h"
 
 /* All that comes before the data of a tensor called "images". Its length does not depend on the tensor. */
 bool safetensors_write_header(const struct tensor *tensor, struct buffer *output, samepix_error *error);
-/* Appends a whole file. */
-bool safetensors_encode(const struct image *image, struct buffer *output, samepix_error *error);
 
 #endif

@@ -1,26 +1,11 @@
 #include "ops/operand.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
 
 enum { ELEMENTS_PER_TASK = 1 << 16 };
-
-struct shape_text shape_text(const struct tensor *tensor) {
-    struct shape_text shape = {"("};
-    size_t length = 1;
-    for (int axis = 0; axis < tensor->rank; axis++)
-        length += (size_t)snprintf(shape.text + length, sizeof shape.text - length, "%s%" PRId64,
-                                   axis ? ", " : "", tensor->dims[axis]);
-    snprintf(shape.text + length, sizeof shape.text - length, tensor->rank == 1 ? ",)" : ")");
-    return shape;
-}
-
-bool same_shape(const struct tensor *a, const struct tensor *b) {
-    return a->rank == b->rank && !memcmp(a->dims, b->dims, (size_t)a->rank * sizeof *a->dims);
-}
 
 bool check_elements(const struct tensor *tensor, int64_t limit, const char *what, samepix_error *error) {
     size_t bytes;

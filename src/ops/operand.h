@@ -16,13 +16,6 @@ static inline samepix_type result_type(samepix_type type) {
     return type_is_integer(type) ? SAMEPIX_F32 : type;
 }
 
-struct shape_text {
-    char text[128];
-};
-
-/* As NumPy prints it. */
-struct shape_text shape_text(const struct tensor *tensor);
-bool same_shape(const struct tensor *a, const struct tensor *b);
 /* `what` names the tensor in the message. A `limit` of 0 is the default. */
 bool check_elements(const struct tensor *tensor, int64_t limit, const char *what, samepix_error *error);
 bool check_work(double work, int64_t limit, const char *unit, samepix_error *error);
