@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from common.command import ENVIRONMENT, ROOT, Array, samepix
-from common.libraries import Method, Target, tensorflow_module, torch_module
+from common.libraries import Method, Target, reference, tensorflow_module, torch_module
 
 
 def saved(arguments: Sequence[object], folder: Path) -> list[object]:
@@ -93,6 +93,19 @@ def resize_gradient(method: Method, gradient: Array, size: tuple[int, int], targ
         torch_module().from_numpy(gradient.transpose(0, 3, 1, 2).copy())
     )
     return np.ascontiguousarray(planes.grad.permute(0, 2, 3, 1))
+
+
+def transposed_forward(method: Method, gradient: Array, size: tuple[int, int], target: Target) -> Array:
+    """The same gradient from the framework's forward pass, whose weights show in its response to lines."""
+    width, height = size
+
+    def response(line: Array) -> Array:
+        return reference(method, np.broadcast_to(line, (height, width, 1)).astype(gradient.dtype), target)
+
+    across = np.array([response(line[:, None])[0, :, 0] for line in np.eye(width)], np.float64)
+    down = np.array([response(line[:, None, None])[:, 0, 0] for line in np.eye(height)], np.float64)
+    result: Array = np.einsum("yi,xj,nijc->nyxc", down, across, gradient, optimize=True)
+    return result.astype(gradient.dtype)
 
 
 @cache

@@ -105,7 +105,8 @@ def meta_dataset(side: int) -> Pipeline:
 
     def decode(path: Path) -> Any:
         pixels = images.decode_image(path.read_bytes(), channels=3)
-        return 2 * (images.resize_images(pixels, [side, side], "bilinear", align_corners=True) / 255.0 - 0.5)
+        result = images.resize_images(pixels, [side, side], "bilinear", align_corners=True)
+        return 2 * (tensorflow_module().cast(result, "float32") / 255.0 - 0.5)
 
     return decode
 
