@@ -140,6 +140,13 @@ safetensors_header() {
     iconv -f UTF-8 -t UTF-8 run.jsonl | jq -se 'map(.input_hex) == ["696e2f610aff2e706e67"]'
 }
 
+@test "one byte that is not UTF-8 leaves the rest of a name readable" {
+    mkdir -p in/größe
+    cp "$INPUTS/rgb.png" in/größe/$'caf\xe9 \xe2\x82 😀.png'
+    samepix in -o out/ --manifest run.jsonl
+    jq -e '.input == "in/größe/caf\ufffd \ufffd\ufffd 😀.png" and (.input_hex | contains("636166e920e282"))' run.jsonl
+}
+
 @test "masks keep their indices in a tree, and 16-bit grey does not turn white in a stack" {
     mkdir in
     cp "$INPUTS"/{palette,gray16}.png in

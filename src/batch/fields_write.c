@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <inttypes.h>
 
 #include "batch/fields.h"
@@ -78,14 +77,9 @@ static bool check_names(const struct fields *fields, samepix_error *error) {
     const struct feature *features = (const struct feature *)fields->others.data;
     for (size_t index = 0; index < fields->others.size / sizeof *features; index++) {
         const struct bytes name = features[index].name;
-        errno = 0;
-        json_t *text = json_stringn(name.size ? (const char *)name.data : "", name.size);
-        if (!text)
-            return errno == ENOMEM ? fail_memory(error)
-                                   : fail(error, SAMEPIX_BAD_INPUT,
-                                          "the field name '%.*s' is not UTF-8, as a tf.Example needs",
-                                          (int)name.size, name.data);
-        json_decref(text);
+        if (!is_utf8((const char *)name.data, name.size))
+            return fail(error, SAMEPIX_BAD_INPUT, "the field name '%.*s' is not UTF-8, as a tf.Example needs",
+                        (int)name.size, name.data);
     }
     return true;
 }

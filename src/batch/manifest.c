@@ -41,7 +41,7 @@ static bool append_line(struct buffer *output, const struct job *job, size_t ind
     if (line && describe_input(line, job, &job->samples[index], outcome->label) &&
         (outcome->is_skipped || describe_output(line, job, index, outcome)) &&
         (!*outcome->message ||
-         json_set_text(line, outcome->is_skipped ? "error" : "warning", outcome->message)))
+         !json_object_set_new(line, outcome->is_skipped ? "error" : "warning", json_text(outcome->message))))
         return json_append_line(output, line, error);
     json_decref(line);
     return fail_memory(error);

@@ -17,10 +17,8 @@ bool outcome_append(struct buffer *output, const struct outcome *outcome, samepi
                   (json_int_t)dims[4], "input", mapping->input.width, mapping->input.height, "size",
                   outcome->size.width, outcome->size.height, "mapping", mapping->scale_x, mapping->scale_y,
                   mapping->offset_x, mapping->offset_y, "orientation", outcome->orientation);
-    if (line && *outcome->message && !json_set_text(line, "message", outcome->message)) {
-        json_decref(line);
-        line = NULL;
-    }
+    if (*outcome->message)
+        json_put(&line, "message", json_text(outcome->message));
     return json_append_line(output, line, error);
 }
 

@@ -51,9 +51,7 @@ static bool list_file(struct scan *scan, size_t sample, const struct inspection 
         const char *detail = finding_text(inspection, (enum finding)finding, room);
         scan->counts[finding]++;
         if (as_json) {
-            json_t *entry = json_pack("{ss}", "kind", kind);
-            lines.failed |= !entry || !json_set_text(entry, "text", detail);
-            json_push(&entries, entry);
+            json_push(&entries, json_pack("{ss so}", "kind", kind, "text", json_text(detail)));
             continue;
         }
         text_add_name(&lines, path.text);

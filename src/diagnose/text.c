@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <jansson.h>
-
 #include "base/number.h"
+#include "formats/json.h"
 
 void text_add_list(struct text *text, const char *format, va_list arguments) {
     samepix_error unread;
@@ -42,13 +41,12 @@ void text_add_shell_word(struct text *text, const char *word) {
         return;
     }
     /* Bytes that are not UTF-8 would not survive being copied from a terminal. */
-    json_t *utf8 = json_string(word);
+    const bool is_readable = is_utf8(word, strlen(word));
     text_add(text, "'");
     for (const unsigned char *byte = (const unsigned char *)word; *byte; byte++) {
-        const bool is_unprintable = is_control(*byte) || (*byte >= 0x80 && !utf8);
+        const bool is_unprintable = is_control(*byte) || (*byte >= 0x80 && !is_readable);
         text_add(text, *byte == '\'' ? "'\\''" : is_unprintable ? "'$'\\x%02x''" : "%c", *byte);
     }
-    json_decref(utf8);
     text_add(text, "'");
 }
 

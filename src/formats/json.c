@@ -3,24 +3,53 @@
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-bool json_set_text(json_t *object, const char *key, const char *text) {
+/* Jansson checks a string before it allocates one, so only a valid one can run out of memory. */
+bool is_utf8(const char *text, size_t size) {
     errno = 0;
-    json_t *string = json_string(text);
-    if (string || errno == ENOMEM)
-        return !json_object_set_new(object, key, string);
-    struct buffer readable = {0}, exact = {0};
+    json_t *string = json_stringn(size ? text : "", size);
+    const bool is_valid = string || errno == ENOMEM;
+    json_decref(string);
+    return is_valid;
+}
+
+/* 0 if no character starts there. */
+static size_t character_bytes(const char *text) {
+    for (size_t size = 1; size <= strnlen(text, 4); size++)
+        if (is_utf8(text, size))
+            return size;
+    return 0;
+}
+
+json_t *json_text(const char *text) {
+    static const char replacement[] = "\xef\xbf\xbd";
+    if (is_utf8(text, strlen(text)))
+        return json_string_nocheck(text);
+    struct buffer readable = {0};
     samepix_error unread;
     bool stored = true;
-    for (const unsigned char *byte = (const unsigned char *)text; stored && *byte; byte++)
-        stored = buffer_printf(&exact, &unread, "%02x", *byte) &&
-                 (*byte < 0x80 ? buffer_printf(&readable, &unread, "%c", *byte)
-                               : buffer_printf(&readable, &unread, "\xef\xbf\xbd"));
+    for (size_t size; stored && *text; text += MAX(size, 1)) {
+        size = character_bytes(text);
+        stored =
+            buffer_append(&readable, size ? text : replacement, size ? size : strlen(replacement), &unread);
+    }
+    json_t *string = stored ? json_stringn((const char *)readable.data, readable.size) : NULL;
+    buffer_free(&readable);
+    return string;
+}
+
+bool json_set_text(json_t *object, const char *key, const char *text) {
+    if (is_utf8(text, strlen(text)))
+        return !json_object_set_new(object, key, json_string_nocheck(text));
+    struct buffer exact = {0};
+    samepix_error unread;
+    bool stored = !json_object_set_new(object, key, json_text(text));
+    for (; stored && *text; text++)
+        stored = buffer_printf(&exact, &unread, "%02x", (unsigned char)*text);
     char exact_key[64];
     snprintf(exact_key, sizeof exact_key, "%s_hex", key);
-    stored = stored && !json_object_set_new(object, key, json_string((const char *)readable.data)) &&
-             !json_object_set_new(object, exact_key, json_string((const char *)exact.data));
-    buffer_free(&readable);
+    stored = stored && !json_object_set_new(object, exact_key, json_string((const char *)exact.data));
     buffer_free(&exact);
     return stored;
 }

@@ -6,8 +6,11 @@
 
 #include "base/buffer.h"
 
-/* Stores users' text. JSON cannot hold bytes that are not UTF-8: then `key` gets the text with U+FFFD for
- * each byte past ASCII, and `key`_hex gets the exact bytes. False for lack of memory. */
+bool is_utf8(const char *text, size_t size);
+
+/* JSON cannot hold bytes that are not UTF-8, so each of those becomes U+FFFD. For messages. */
+json_t *json_text(const char *text);
+/* For names: if any byte was replaced, `key`_hex gets the exact ones too. False for lack of memory. */
 bool json_set_text(json_t *object, const char *key, const char *text);
 
 /* Appends `value` and a line break, and releases `value`. NULL, from a failed constructor, is an error. */
