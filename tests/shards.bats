@@ -122,6 +122,21 @@ members() {
     [[ $(members out.tar) == "__/__/up.png ${PWD#/}/absolute.png" ]]
 }
 
+@test "an image or label that a tar holds as a link is reported, not lost" {
+    cp "$INPUTS/rgb.png" a.png
+    cp a.png d.png
+    echo 7 >a.cls
+    ln a.png b.png
+    ln -s a.png c.png
+    ln a.cls d.cls
+    tar -cf in.tar a.png a.cls b.png c.png d.png d.cls
+    exits 3 samepix in.tar -o out.tar --manifest run.jsonl
+    [[ $(column status run.jsonl) == "done skipped skipped skipped" && $stderr == *"d.png: skipped: its cls member is a link"* ]]
+    tar --dereference --hard-dereference -cf in.tar a.png a.cls b.png c.png d.png d.cls
+    samepix in.tar -o out.tar --overwrite --manifest run.jsonl
+    [[ $(column label run.jsonl) == "7 null null 7" ]]
+}
+
 @test "damage in a shard costs only what it touches, and is reported" {
     cp "$DATASETS/images.tfrecord" flipped.tfrecord
     patch_byte flipped.tfrecord 100

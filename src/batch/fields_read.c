@@ -55,7 +55,7 @@ static bool take_first_of(struct fields *fields, const char *const *names, size_
 
 const char *member_field(const struct tar_member *member) {
     const char *name = base_name(member->name), *dot = strchr(name, '.');
-    return member->is_file && dot && dot > name ? dot + 1 : NULL;
+    return !member->is_folder && dot && dot > name ? dot + 1 : NULL;
 }
 
 int image_field_rank(const char *field, const char *image_key) {
@@ -79,6 +79,11 @@ static bool collect_member(void *context, const struct tar_member *member, samep
     const char *field = member_field(member);
     if (!field)
         return true;
+    if (!member->is_file)
+        return fail(
+            error, SAMEPIX_BAD_INPUT,
+            "its %.80s member is a link or no plain file; pack it with tar --dereference --hard-dereference",
+            field);
     if (member->size > (int64_t)unpacker->members.size - member->data_start)
         return fail(error, SAMEPIX_BAD_INPUT, "the tar file is truncated");
     if (fields->others.size == MAX_FEATURES * sizeof(struct feature))
