@@ -39,7 +39,7 @@ check_level() {
 @test "every path of the registry has a stored result" {
     samepix libraries --json | jq -r '
         def flag(name): if . == null then "" elif . then " --\(name)" else " --no-\(name)" end;
-        .[] | .library as $library | (.types[] | {u8: "u1", u16: "u2", i32: "i4", f32: "f4", f64: "f8"}[.]) as $input
+        .libraries[] | .library as $library | (.types[] | {u8: "u1", u16: "u2", i32: "i4", f32: "f4", f64: "f8"}[.]) as $input
         | .variants[] | "\($input).npy --like \($library) --mode \(.mode)" + (.antialias | flag("antialias"))
           + (.align_corners | flag("align-corners")) + (.half_pixel_centers | flag("half-pixel-centers"))' >paths
     (($(wc -l <paths) > 150))

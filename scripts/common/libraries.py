@@ -69,11 +69,11 @@ def registry() -> list[Library]:
     return [
         Library(
             entry["library"],
-            entry["version"],
+            entry["library_version"],
             entry["types"],
             [Method(entry["library"], **variant) for variant in entry["variants"]],
         )
-        for entry in json.loads(samepix(["libraries", "--json"]))
+        for entry in json.loads(samepix(["libraries", "--json"]))["libraries"]
     ]
 
 

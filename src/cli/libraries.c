@@ -19,7 +19,7 @@ static json_t *dialect_json(const struct dialect *dialect) {
                                        switch_json(variant->align_corners), "half_pixel_centers",
                                        switch_json(variant->half_pixel_centers)));
     return json_pack("{ss ss ss ss so so}", "library", name_of(library_names, (int)dialect->library),
-                     "function", dialect->title, "version", dialect->version, "default_mode",
+                     "function", dialect->title, "library_version", dialect->version, "default_mode",
                      name_of(mode_names, (int)dialect->default_mode), "types", types, "variants", variants);
 }
 
@@ -27,7 +27,7 @@ static json_t *registry_json(void) {
     json_t *list = json_array();
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
         json_push(&list, dialect_json(*dialect));
-    return list;
+    return json_pack("{si so}", "version", REPORT_VERSION, "libraries", list);
 }
 
 static int run(const struct command *command, int argc, char **argv) {

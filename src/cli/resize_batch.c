@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 
 #include "base/clock.h"
+#include "cli/print.h"
 #include "cli/progress.h"
 #include "diagnose/option_set.h"
 #include "formats/path.h"
@@ -85,12 +85,12 @@ static void print_summary(const struct batch_request *request, const struct batc
                : "");
 }
 
-static void print_json(const struct batch_totals *totals) {
-    printf("{\"version\": 1, \"samples\": %" PRId64 ", \"done\": %" PRId64 ", \"skipped\": %" PRId64
-           ", \"failed\": %" PRId64 ", \"resumed\": %" PRId64 ", \"passed_over\": %" PRId64
-           ", \"rotated\": %" PRId64 "}\n",
-           totals->samples, totals->done, totals->skipped, totals->failed, totals->resumed,
-           totals->passed_over, totals->rotated);
+static json_t *totals_json(const struct batch_totals *totals) {
+    return json_pack("{si sI sI sI sI sI sI sI}", "version", REPORT_VERSION, "samples",
+                     (json_int_t)totals->samples, "done", (json_int_t)totals->done, "skipped",
+                     (json_int_t)totals->skipped, "failed", (json_int_t)totals->failed, "resumed",
+                     (json_int_t)totals->resumed, "passed_over", (json_int_t)totals->passed_over, "rotated",
+                     (json_int_t)totals->rotated);
 }
 
 int resize_batch_run(struct resize_batch *batch, const struct running *running, bool is_one_image) {
@@ -120,10 +120,9 @@ int resize_batch_run(struct resize_batch *batch, const struct running *running, 
     if (!running->quiet && !is_lone && (is_finished || totals.done || totals.skipped || totals.failed))
         print_summary(request, &totals, &audience, is_finished);
     if (batch->json && status != EXIT_USAGE)
-        print_json(&totals);
+        status = print_json_line(totals_json(&totals), status);
     if (is_finished)
         running_print_timings(running, &totals.timings, request->recipe->method.isa);
-    status = finish_output(status);
     if (!is_finished && ending_signal)
         raise(ending_signal);
     return status;
