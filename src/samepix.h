@@ -5,14 +5,16 @@
  * Ownership: the caller owns every buffer. The library keeps no pointer to a spec or to pixels after a call
  * returns. A plan belongs to the caller until samepix_plan_free().
  *
- * Threads: there is no global state. A plan is read-only, so threads may share it; each needs its own scratch.
+ * Threads: there is no global state. A plan is read-only, so threads may share it; each needs its own
+ * scratch.
  *
  * Errors: a call that can fail returns a status, and describes the failure in `error` unless that is NULL.
- * The library prints nothing and never exits.
+ * The library prints nothing and never exits. A message is for people, and its wording may change.
  *
  * Growth: samepix_spec gains fields only at its end, and zero in a new field means the old behaviour. Set it
- * up with SAMEPIX_SPEC_INIT, which records the size that your program was compiled with. The other structs
- * never change. Enums gain values and never renumber them.
+ * up with SAMEPIX_SPEC_INIT, which records the size that your program was compiled with. A library refuses a
+ * spec that sets a field it does not know. The other structs never change. Enums gain values and never
+ * renumber them, so treat an unknown status as a failure.
  *
  * Stability: results are the same bytes at every CPU level. They change only to correct a difference from the
  * release that samepix_library_version() names. Every computed NaN is the positive quiet NaN.
@@ -153,6 +155,8 @@ typedef struct samepix_spec {
 
     /* OpenCV */
     samepix_switch ipp; /* off reproduces cv2.ipp.setUseIPP(False) */
+
+    int32_t reserved; /* fills what would be padding, where this release could not see a later one's field */
 } samepix_spec;
 
 #define SAMEPIX_SPEC_INIT(spec) samepix_spec_init((spec), sizeof *(spec))
