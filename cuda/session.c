@@ -40,10 +40,6 @@ void cuda_session_close(struct cuda_session *session) {
     free(session);
 }
 
-size_t cuda_bytes_left(const struct cuda_session *session) {
-    return session->bytes_left;
-}
-
 void *cuda_allocate(struct cuda_session *session, size_t bytes, samepix_error *error) {
     const size_t budget = session->gpu->memory_budget;
     if (bytes > session->bytes_left) {
@@ -61,15 +57,12 @@ void *cuda_allocate(struct cuda_session *session, size_t bytes, samepix_error *e
     return block;
 }
 
-bool cuda_write(struct cuda_session *session, void *target, const void *source, size_t bytes,
-                samepix_error *error) {
-    return gpu_upload(session->gpu, session->stream, target, source, bytes, error) &&
-           gpu_wait(session->gpu, session->stream, error);
-}
-
 void *cuda_upload(struct cuda_session *session, const void *source, size_t bytes, samepix_error *error) {
     void *block = cuda_allocate(session, bytes, error);
-    return block && cuda_write(session, block, source, bytes, error) ? block : NULL;
+    return block && gpu_upload(session->gpu, session->stream, block, source, bytes, error) &&
+                   gpu_wait(session->gpu, session->stream, error)
+               ? block
+               : NULL;
 }
 
 bool cuda_launch(struct cuda_session *session, const char *kernel, const void *arguments, int64_t count,

@@ -11,15 +11,10 @@ struct cuda_session;
 struct cuda_session *cuda_session_open(const struct device *device, samepix_error *error);
 void cuda_session_close(struct cuda_session *session); /* accepts NULL */
 
-/* What the memory budget still allows. To ask for more is an error. */
-size_t cuda_bytes_left(const struct cuda_session *session);
-/* Uninitialised, and aligned to 256 bytes. */
+/* Uninitialised, and aligned to 256 bytes. To go past the memory budget is an error. */
 void *cuda_allocate(struct cuda_session *session, size_t bytes, samepix_error *error);
 /* A copy of host memory on the GPU. */
 void *cuda_upload(struct cuda_session *session, const void *source, size_t bytes, samepix_error *error);
-/* Overwrites GPU memory. */
-bool cuda_write(struct cuda_session *session, void *target, const void *source, size_t bytes,
-                samepix_error *error);
 /* Runs the kernel for indices 0 to count - 1, in any order. `arguments` points at the struct that it names.
  */
 bool cuda_launch(struct cuda_session *session, const char *kernel, const void *arguments, int64_t count,

@@ -6,8 +6,10 @@ bool dataset_open(struct dataset *dataset, samepix_error *error) {
     dataset->request.image_format = FORMAT_PNG;
     dataset->request.shuffle = NO_SHUFFLE;
     dataset->job = (struct job){.request = &dataset->request, .spool = -1, .totals = &dataset->totals};
-    return inputs_find(&dataset->request.inputs, &dataset->job.inputs, error) &&
-           job_list_samples(&dataset->job, error) &&
+    if (!inputs_find(&dataset->request.inputs, &dataset->job.inputs, error))
+        return false;
+    dataset->totals.passed_over = dataset->job.inputs.passed_over;
+    return job_list_samples(&dataset->job, error) &&
            (dataset->job.count || fail(error, SAMEPIX_BAD_INPUT, "found no image"));
 }
 

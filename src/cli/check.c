@@ -84,8 +84,7 @@ static bool scan_inputs(struct scan *scan, samepix_error *error) {
 static int summarise(struct scan *scan) {
     const struct settings *settings = scan->settings;
     const size_t samples = settings->dataset.job.count;
-    const int64_t passed_over =
-        settings->dataset.job.inputs.passed_over + settings->dataset.totals.passed_over;
+    const int64_t passed_over = settings->dataset.totals.passed_over;
     const int64_t broken = scan->counts[FINDING_BROKEN], unread = broken + scan->counts[FINDING_UNCHECKED];
     const int status = settings->strict && scan->listed ? EXIT_FAILED : unread ? EXIT_SKIPPED : EXIT_DONE;
     if (settings->json) {

@@ -67,17 +67,6 @@ static bool build_resize(struct settings *settings, samepix_shape resized, int32
                 resized.width, resized.height, size.width, size.height, expected.width, expected.height);
 }
 
-static bool build_gradient(struct settings *settings, const struct chain *resize, samepix_type type,
-                           samepix_plan *plan) {
-    struct operator_run *run = &settings->run;
-    const samepix_type compute = settings->recipe.method.compute;
-    chain_add_cast(&plan->chain, compute ? compute : compute_type(plan->chain.source.type));
-    if (!chain_add_gradient(&plan->chain, resize, &run->error))
-        return false;
-    chain_add_cast(&plan->chain, type);
-    return plan_finish(plan, run->isa, &run->error);
-}
-
 static bool run_plan(struct operator_run *run, const samepix_plan *plan, const struct tensor *given,
                      const struct tensor *result) {
     const struct chain *chain = &plan->chain;
@@ -113,11 +102,13 @@ static bool compute(struct settings *settings, const struct tensor *given) {
 
     struct steps steps = {0};
     samepix_plan *plan = NULL;
-    const bool done = build_resize(settings, shape, axes.channels, &steps) &&
-                      operator_allocate(run, &result) && (plan = plan_start(shape, &run->error)) &&
-                      build_gradient(settings, &steps.plan->chain, result.type, plan) &&
-                      run_plan(run, plan, given, &result) &&
-                      operator_write(run, &result, axes.interleaved ? axes.channels : 0, start);
+    const bool done =
+        build_resize(settings, shape, axes.channels, &steps) && operator_allocate(run, &result) &&
+        (plan = plan_start(shape, &run->error)) &&
+        plan_finish_gradient(plan, steps.plan, method->compute ? method->compute : compute_type(given->type),
+                             result.type, &run->error) &&
+        run_plan(run, plan, given, &result) &&
+        operator_write(run, &result, axes.interleaved ? axes.channels : 0, start);
     samepix_plan_free(steps.plan);
     samepix_plan_free(plan);
     free(result.data);

@@ -35,12 +35,10 @@ static bool decode_picture(struct settings *settings, struct inputs *inputs) {
         return false;
     /* Indices and single bits cannot be blended. */
     const struct picture *stored = &decoder->image.picture;
-    if (settings->recipe.color <= COLOR_KEEP &&
-        (stored->model == MODEL_PALETTE || stored->model == MODEL_BILEVEL)) {
-        settings->recipe.color = stored->model == MODEL_PALETTE ? COLOR_RGB : COLOR_GRAY;
-        for (int entry = 0; stored->model == MODEL_PALETTE && entry < stored->palette_size; entry++)
-            settings->recipe.color = stored->palette[entry][3] < 255 ? COLOR_RGBA : settings->recipe.color;
-    }
+    if (settings->recipe.color <= COLOR_KEEP && stored->model == MODEL_BILEVEL)
+        settings->recipe.color = COLOR_GRAY;
+    else if (settings->recipe.color <= COLOR_KEEP && stored->model == MODEL_PALETTE)
+        settings->recipe.color = picture_has_transparency(stored) ? COLOR_RGBA : COLOR_RGB;
     const bool done =
         pipeline_run_decoder(&inputs->pipeline, decoder, FORMAT_NPY, &inputs->decoded, &run->error);
     decoder_close(decoder);

@@ -3,8 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "diagnose/held_image.h"
-
 void causes_add(struct causes *causes, const char *kind, const char *format, ...) {
     if (causes->count == MAX_CAUSES)
         return;

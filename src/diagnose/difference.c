@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "diagnose/held_image.h"
-
 static void add_bytes(struct difference *difference, const uint8_t *a, const uint8_t *b, size_t count) {
     enum { RUN = 1 << 16 }; /* this many squares of bytes fit in 32 bits */
     for (size_t start = 0; start < count; start += RUN) {

@@ -72,13 +72,6 @@ bool held_convert_color(struct held_image *held, enum color color, samepix_error
     return recipe_finish(&recipe, error) && held_convert(held, &recipe, error);
 }
 
-bool picture_has_transparency(const struct picture *picture) {
-    for (int index = 0; picture->model == MODEL_PALETTE && index < picture->palette_size; index++)
-        if (picture->palette[index][3] != 255)
-            return true;
-    return model_has_alpha(picture->model);
-}
-
 void held_free(struct held_image *held) {
     buffer_free(&held->pixels);
     held->image.pixels = NULL;

@@ -28,26 +28,4 @@ bool held_convert(struct held_image *held, const struct recipe *recipe, samepix_
 bool held_convert_color(struct held_image *held, enum color color, samepix_error *error);
 void held_free(struct held_image *held);
 
-/* In an alpha channel or in the palette. */
-bool picture_has_transparency(const struct picture *picture);
-
-static inline double image_sample(const struct image *image, size_t index) {
-    const samepix_type type = image->picture.shape.type;
-    return load_sample(type, image->pixels + index * type_size(type));
-}
-
-static inline size_t image_sample_count(const struct image *image) {
-    return image_total_bytes(image) / type_size(image->picture.shape.type);
-}
-
-/* By how much the JPEG decoder shrank the input of a result. */
-static inline int result_shrink(const struct result *result) {
-    const samepix_shape decoded = result->steps->plan->chain.source;
-    int shrink = 1;
-    while (DIVIDE_UP(result->mapping.input.width, shrink) > decoded.width ||
-           DIVIDE_UP(result->mapping.input.height, shrink) > decoded.height)
-        shrink *= 2;
-    return shrink;
-}
-
 #endif

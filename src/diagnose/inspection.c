@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "batch/file_kinds.h"
-#include "diagnose/held_image.h"
 
 /* Image.MAX_IMAGE_PIXELS. */
 enum { PILLOW_WARNING_PIXELS = 89478485 };

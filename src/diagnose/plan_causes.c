@@ -1,7 +1,6 @@
 /* The causes that lie in two recipes and their plans. A setting is named only if it changes the tables. */
 #include "diagnose/causes.h"
 
-#include "diagnose/held_image.h"
 #include "diagnose/response.h"
 
 /* Above what the coarsest weights, OpenCV's 8-bit ones, lose to rounding. */
@@ -52,7 +51,9 @@ static bool uses_fast_dct(const struct side *side) {
 }
 
 static bool drafts(const struct side *side) {
-    return result_shrink(side->result) > 1;
+    const samepix_shape decoded = chain_of(side)->source;
+    const struct extent input = side->result->mapping.input;
+    return decoded.width < input.width || decoded.height < input.height;
 }
 
 static bool is_bgr(const struct side *side) {

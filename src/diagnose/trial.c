@@ -1,7 +1,6 @@
 #include "diagnose/trial.h"
 
-#include <libdeflate.h>
-
+#include "batch/hash_table.h"
 #include "diagnose/option_set.h"
 #include "pipeline/orient.h"
 
@@ -212,8 +211,7 @@ static bool measure(struct trials *trials, const struct steps *steps, enum trial
     const int32_t rows = in_full ? shape.height : trials->band_count * trials->band_height;
     const size_t bytes = (size_t)rows * row_bytes(shape);
     if (in_full)
-        trial->hash =
-            (uint64_t)libdeflate_crc32(0, output, bytes) << 32 | libdeflate_adler32(1, output, bytes);
+        trial->hash = hash_bytes(output, bytes, 0);
     if (trials->recoder && !jpeg_recode(trials->recoder, in_full, output, rows, error))
         return false;
     difference_add(&trial->difference, shape.type, output, shape.type,
@@ -236,11 +234,9 @@ bool trial_run(struct trials *trials, const char *options, enum trial_kind kind,
         input = plan_trial(trials, &recipe, &steps, error);
     }
     bool done = input || error->status != SAMEPIX_NO_MEMORY;
-    if (input && steps.result.shape.channels == wanted.channels) {
-        trials->count++;
+    if (input && steps.result.shape.channels == wanted.channels)
         done = compute(trials, input, steps.plan, kind == TRIAL_FULL, error) &&
                measure(trials, &steps, kind, trial, error);
-    }
     samepix_plan_free(steps.plan);
     return done;
 }

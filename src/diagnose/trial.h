@@ -20,7 +20,6 @@ struct trials {
     int band_count;
     int32_t band_height, band_tops[MAX_BANDS];
     struct held_image decodings[2][2][SHRINK_LEVELS]; /* by DCT, EXIF policy and shrink */
-    int64_t count;
 };
 
 enum trial_kind {

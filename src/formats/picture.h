@@ -45,8 +45,25 @@ static inline bool model_has_alpha(enum color_model model) {
     return model == MODEL_GRAY_ALPHA || model == MODEL_RGBA;
 }
 
+/* In an alpha channel or in the palette. */
+static inline bool picture_has_transparency(const struct picture *picture) {
+    for (int index = 0; picture->model == MODEL_PALETTE && index < picture->palette_size; index++)
+        if (picture->palette[index][3] != 255)
+            return true;
+    return model_has_alpha(picture->model);
+}
+
 static inline size_t image_total_bytes(const struct image *image) {
     return (size_t)image->count * image_bytes(image->picture.shape);
+}
+
+static inline double image_sample(const struct image *image, size_t index) {
+    const samepix_type type = image->picture.shape.type;
+    return load_sample(type, image->pixels + index * type_size(type));
+}
+
+static inline size_t image_sample_count(const struct image *image) {
+    return image_total_bytes(image) / type_size(image->picture.shape.type);
 }
 
 #endif

@@ -18,21 +18,14 @@ static bool check_pointer(const void *pointer, samepix_error *error) {
     return pointer || fail(error, SAMEPIX_BAD_REQUEST, "a pointer is NULL");
 }
 
-static bool build_gradient(const samepix_plan *resize, samepix_plan *plan, samepix_error *error) {
-    chain_add_cast(&plan->chain, compute_type(resize->chain.output.type));
-    if (!chain_add_gradient(&plan->chain, &resize->chain, error))
-        return false;
-    chain_add_cast(&plan->chain, resize->chain.source.type);
-    return plan_finish(plan, resize->isa, error);
-}
-
 samepix_status samepix_plan_gradient(const samepix_plan *resize, samepix_plan **gradient,
                                      samepix_error *error) {
     samepix_error cause;
     samepix_plan *plan = NULL;
     const bool done = check_pointer(resize, &cause) && check_pointer(gradient, &cause) &&
                       (plan = plan_start(resize->chain.output, &cause)) &&
-                      build_gradient(resize, plan, &cause);
+                      plan_finish_gradient(plan, resize, compute_type(resize->chain.output.type),
+                                           resize->chain.source.type, &cause);
     if (!done)
         samepix_plan_free(plan);
     if (gradient)

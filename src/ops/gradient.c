@@ -113,7 +113,7 @@ static bool add_direction(struct chain *gradient, const struct chain *resize, en
     return true;
 }
 
-bool chain_add_gradient(struct chain *gradient, const struct chain *resize, samepix_error *error) {
+static bool chain_add_gradient(struct chain *gradient, const struct chain *resize, samepix_error *error) {
     bool is_linear = !type_is_integer(resize->source.type);
     for (const struct stage *stage = resize->stages; stage < resize->stages + resize->length; stage++)
         is_linear = is_linear && !type_is_integer(stage->out.type) && stage->kind != STAGE_NORMALISE;
@@ -123,4 +123,13 @@ bool chain_add_gradient(struct chain *gradient, const struct chain *resize, same
     const bool down_first = resize->output.height >= resize->source.height;
     return add_direction(gradient, resize, down_first ? ALONG_Y : ALONG_X, error) &&
            add_direction(gradient, resize, down_first ? ALONG_X : ALONG_Y, error);
+}
+
+bool plan_finish_gradient(samepix_plan *plan, const samepix_plan *resize, samepix_type compute,
+                          samepix_type result, samepix_error *error) {
+    chain_add_cast(&plan->chain, compute);
+    if (!chain_add_gradient(&plan->chain, &resize->chain, error))
+        return false;
+    chain_add_cast(&plan->chain, result);
+    return plan_finish(plan, resize->isa, error);
 }

@@ -4,8 +4,9 @@
 
 #include "resize/plan.h"
 
-/* Appends the gradient of `resize` to `gradient`, whose output has the size of the resized image, any number
- * of channels, and the type to compute in: F32 or F64. */
-bool chain_add_gradient(struct chain *gradient, const struct chain *resize, samepix_error *error);
+/* Makes `plan` the gradient of `resize`. It was started with the size of the resized image, and any channels
+ * and type. `compute` is F32 or F64. */
+bool plan_finish_gradient(samepix_plan *plan, const samepix_plan *resize, samepix_type compute,
+                          samepix_type result, samepix_error *error);
 
 #endif
