@@ -2,38 +2,17 @@
 
 #include <stdlib.h>
 
-#include "formats/jpeg_errors.h"
+#include "formats/jpeg_sink.h"
 
 struct jpeg_recoder {
-    struct jpeg_compress_struct encoder; /* first, so that its callbacks find the rest */
+    struct jpeg_compress_struct encoder;
     struct jpeg_decompress_struct file, decoder;
     struct jpeg_errors errors;
-    struct jpeg_destination_mgr destination;
+    struct jpeg_sink sink;
     struct buffer coded;
     const uint8_t *bytes;
     size_t size;
 };
-
-static void offer_room(j_compress_ptr info) {
-    struct jpeg_recoder *recoder = (struct jpeg_recoder *)info;
-    struct buffer *coded = &recoder->coded;
-    if (!buffer_reserve(coded, coded->size + (1 << 16), recoder->errors.error))
-        jpeg_escape(info->err);
-    info->dest->next_output_byte = coded->data + coded->size;
-    info->dest->free_in_buffer = coded->capacity - coded->size;
-}
-
-static boolean grow_room(j_compress_ptr info) {
-    struct buffer *coded = &((struct jpeg_recoder *)info)->coded;
-    coded->size = coded->capacity;
-    offer_room(info);
-    return TRUE;
-}
-
-static void close_room(j_compress_ptr info) {
-    struct buffer *coded = &((struct jpeg_recoder *)info)->coded;
-    coded->size = coded->capacity - info->dest->free_in_buffer;
-}
 
 static void describe_input(struct jpeg_recoder *recoder) {
     recoder->encoder.input_components = recoder->file.num_components;
@@ -87,8 +66,7 @@ static bool set_up(struct jpeg_recoder *recoder, struct jpeg_settings *settings)
     find_settings(recoder, settings);
     jpeg_copy_critical_parameters(&recoder->file, &recoder->encoder);
     describe_input(recoder);
-    recoder->destination = (struct jpeg_destination_mgr){NULL, 0, offer_room, grow_room, close_room};
-    recoder->encoder.dest = &recoder->destination;
+    recoder->encoder.dest = jpeg_sink_init(&recoder->sink, &recoder->coded);
     return true;
 }
 
