@@ -23,6 +23,13 @@ no_output() {
     done
 }
 
+@test "stray high bits in a transparent colour are cleared, and it stays transparent" {
+    cp "$INPUTS/keyed.png" stray.png
+    patch stray.png 41 '\1\x42\0\xe2\0\x28\x18\x1a\x73\x29'
+    samepix stray.png -o out.png
+    same_pixels out.png "$INPUTS/keyed.png" --color rgba
+}
+
 @test "a written JPEG is Pillow's, byte for byte" {
     samepix "$INPUTS/rgb.png" -o out.jpg --quality 85
     cmp out.jpg "$INPUTS/rgb.jpg"

@@ -73,11 +73,12 @@ static void read_key(struct png_decoder *reader, struct picture *picture, int de
     picture->has_key = png_get_tRNS(reader->png, reader->info, NULL, NULL, &key);
     if (!picture->has_key)
         return;
+    /* The standard has decoders clear the bits above the depth. */
     const int top = (1 << depth) - 1;
-    picture->key[0] =
-        (uint16_t)(picture->shape.channels == 3 ? key->red : (key->gray & top) * (depth < 8 ? 255 / top : 1));
-    picture->key[1] = key->green;
-    picture->key[2] = key->blue;
+    picture->key[0] = (uint16_t)(((picture->shape.channels == 3 ? key->red : key->gray) & top) *
+                                 (depth < 8 ? 255 / top : 1));
+    picture->key[1] = (uint16_t)(key->green & top);
+    picture->key[2] = (uint16_t)(key->blue & top);
 }
 
 static void describe(struct png_decoder *reader, bool key_to_alpha) {
