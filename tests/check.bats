@@ -48,6 +48,9 @@ END
 @test "damage that a decoder reads through is found" {
     { head -c 5000 "$INPUTS/photo.jpg" && printf '\xff\xd9'; } >closed-early.jpg
     [[ $(kinds closed-early.jpg) == damaged ]]
+    cp "$INPUTS/arithmetic.jpg" bad-code.jpg
+    printf '\xfe%.0s' {1..8} | dd of=bad-code.jpg bs=1 seek=360 conv=notrunc status=none
+    [[ $(kinds bad-code.jpg) == damaged ]]
 }
 
 @test "a file that other programs may read is unchecked, not broken" {

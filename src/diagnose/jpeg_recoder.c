@@ -63,6 +63,8 @@ static bool set_up(struct jpeg_recoder *recoder, struct jpeg_settings *settings)
     jpeg_create_decompress(&recoder->decoder);
     jpeg_mem_src(&recoder->file, recoder->bytes, recoder->size);
     jpeg_read_header(&recoder->file, TRUE);
+    /* Tables may come between scans, so libjpeg wants a file read to its end before they are copied. */
+    jpeg_read_coefficients(&recoder->file);
     find_settings(recoder, settings);
     jpeg_copy_critical_parameters(&recoder->file, &recoder->encoder);
     describe_input(recoder);

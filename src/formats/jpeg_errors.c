@@ -20,7 +20,8 @@ static void report_error(j_common_ptr info) {
 
 static void note_warning(j_common_ptr info, int level) {
     int code = info->err->msg_code;
-    if (level < 0 && (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
+    if (level < 0 && (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_ARITH_BAD_CODE ||
+                      code == JWRN_MUST_RESYNC))
         ((struct jpeg_errors *)info->err)->saw_damage = true;
 }
 

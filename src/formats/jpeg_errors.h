@@ -5,8 +5,10 @@
 #include <setjmp.h>
 #include <stdio.h>
 
-#include <jerror.h>
 #include <jpeglib.h>
+
+/* Only now: it numbers the messages by the version that jpeglib.h defines. */
+#include <jerror.h>
 
 #include "base/error.h"
 
