@@ -31,7 +31,8 @@ END
 @test "a wrong extension is found, in any letter case and behind any folder name" {
     mkdir v1.0
     for name in a.JPEG a.jfif a.mpo v1.0/bare a.png a.webp; do cp "$INPUTS/rgb.jpg" $name; done
-    [[ -z $(kinds a.JPEG a.jfif a.mpo v1.0/bare) && $(kinds a.webp) == wrong-extension ]]
+    samepix check --strict a.JPEG a.jfif a.mpo v1.0/bare
+    [[ $(kinds a.webp) == wrong-extension ]]
     [[ $(samepix check -q a.png) == "a.png: wrong-extension: the content is jpeg" ]]
 }
 

@@ -144,8 +144,8 @@ END
     mkdir a b
     cp "$INPUTS/batch.npy" a
     samepix a/batch.npy --range 0:1 -o b/batch.npy
-    [[ $(samepix compare a b --json | jq -c '[.files, .results[1].samples]') == \
-        "$(samepix compare {a,b}/batch.npy --json | jq -c '[1, .results[1].samples]')" ]]
+    samepix compare {a,b}/batch.npy --json >alone
+    samepix compare a b --json | jq -e --slurpfile alone alone '.files == 1 and .results[1].samples == $alone[0].results[1].samples'
 }
 
 @test "the sheet in the README is what its command draws" {

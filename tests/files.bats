@@ -3,7 +3,9 @@
 load helpers
 
 same_pixels() {
-    cmp <(samepix "$1" -f npy "${@:3}") <(samepix "$2" -f npy "${@:3}")
+    samepix "$1" -o first.npy "${@:3}"
+    samepix "$2" -o second.npy "${@:3}"
+    cmp first.npy second.npy
 }
 
 # patch FILE OFFSET BYTES
@@ -130,7 +132,7 @@ END
     done
     same_pixels cut.jpg "$INPUTS/photo.jpg" --box 0,0,8,8 --allow-truncated
     same_pixels cut.png "$INPUTS/rgb.png" --box 0,0,61,40 --allow-truncated
-    [[ $(samepix cut.png --allow-truncated -f txt | tail -1 | tr -d ' 0') == "" ]]
+    [[ $(samepix cut.png --allow-truncated -f txt | tail -1 | tr -d ' ') == "$(printf '0%.0s' {1..183})" ]]
 }
 
 @test "damage that Pillow reads through does not fail a file" {

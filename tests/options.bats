@@ -92,9 +92,11 @@ END
 }
 
 @test "numbers mean the same in any locale" {
-    locale=$(locale -a | grep -im1 '^de_DE') || skip "no German locale is installed"
+    localedef -i de_DE -f ISO-8859-1 "$PWD/de_DE" || skip "the locales package is not installed"
+    in_german() { env LOCPATH="$PWD" LC_ALL=de_DE "$@"; }
+    [[ $(in_german locale decimal_point) == , ]]
     samepix "$INPUTS/rgb.png" --scale 0.25 --mean 0.5 -o plain.txt
-    LC_ALL=$locale samepix "$INPUTS/rgb.png" --scale 0.25 --mean 0.5 -o german.txt
+    in_german samepix "$INPUTS/rgb.png" --scale 0.25 --mean 0.5 -o german.txt
     cmp plain.txt german.txt
 }
 
@@ -110,7 +112,7 @@ END
         samepix "$command" --help >help
         [[ $(head -1 help) == Examples: ]]
         while read -r option; do
-            grep -qE -- "(--|no- ?\] ?)$option\b" manual || { echo "$command --$option is missing" && false; }
+            grep -qE -- "(--|no- ?\] ?)$option([^a-z0-9-]|$)" manual || { echo "$command --$option is missing" && false; }
         done < <(sed -n 's/^  \(-.,\|   \) --\(\[no-\]\)\?\([a-z0-9-]*\).*/\3/p' help)
     done
     [[ $(samepix -V) == "samepix "*libjpeg-turbo*"CPU levels: scalar"*CUDA:* ]]
