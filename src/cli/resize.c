@@ -73,8 +73,10 @@ static int route(struct settings *settings, const char *input, struct source *so
     if (source && output_is_input(settings->output, input))
         return report_usage("%s: the output is the input; choose another name", settings->output);
     if (resize_batch_is_needed(batch)) {
-        batch->request.opened = source && (is_standard_stream(input) || file_size(input) < 0) ? source : NULL;
-        return resize_batch_run(batch, &settings->running, is_one_image);
+        struct resize_batch reading = *batch;
+        reading.request.opened =
+            source && (is_standard_stream(input) || file_size(input) < 0) ? source : NULL;
+        return resize_batch_run(&reading, &settings->running, is_one_image);
     }
     struct device *device = running_open_device(&settings->running, &error);
     const int status = device ? resize_one(settings, input, source, device) : report_error(NULL, &error);
