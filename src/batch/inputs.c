@@ -75,7 +75,8 @@ static bool visit_folder(struct finder *finder, const char *path, const struct a
         return false;
     /* An empty class keeps its index, so that splits agree. What tools leave behind is no class. */
     const bool is_litter = finder->inputs->count == before && (*name == '.' || !strcmp(name, "__MACOSX"));
-    return !finder->request->with_classes || folder->parent->parent || is_litter ||
+    const bool is_top = folder->parent && !folder->parent->parent;
+    return !finder->request->with_classes || !is_top || is_litter ||
            add_class(finder, (struct span){name, strlen(name)});
 }
 
