@@ -6,7 +6,7 @@ check_level() {
     ((status != 77)) || skip "this CPU lacks $1"
     ((status == 0))
     for kernel in "byte blocks" "byte rows" "wide byte pixels" totals strips "short filter" "real vertical" \
-        "real wide pixels" four-tap block pick alpha values; do
+        "real wide pixels" pixels windows four-tap block pick alpha values; do
         [[ $output == *"$1 $kernel: "* ]] || { echo "$kernel never ran" && false; }
     done
 }

@@ -23,8 +23,10 @@ struct kernel_call {
     uint8_t *const *out;
     int32_t y;
     void *scratch;
-    /* NULL, or `batch` input rows that later calls will get, and that are worth fetching into the cache. */
+    /* NULL, or input rows that the next call will get, and that are worth fetching into the cache. Their
+     * number is `batch`, unless the stage has a vertical axis. */
     const uint8_t *const *upcoming;
+    int32_t upcoming_count;
 };
 
 /* Fetches the upcoming rows from byte *fetched to byte `end`. Spread over a kernel's work, this hides the

@@ -111,6 +111,7 @@ static bool run_stage(struct run *run, int index) {
     const int32_t start = run->cursors[index].next,
                   rows = MIN(kernel->batch, run->cursors[index].end - start);
     const uint8_t **in = (const uint8_t **)(run->scratch + ring->window);
+    const int32_t held = run->cursors[index - 1].next;
     uint8_t *out[MAX_BATCH];
 
     if (stage_has_y(stage)) {
@@ -128,9 +129,16 @@ static bool run_stage(struct run *run, int index) {
         if (row < rows)
             hold_row(run, index, out[row]);
     }
+    /* The next window will take about as many new rows as this one did. */
     const uint8_t *upcoming[MAX_BATCH];
-    const struct kernel_call call = {in, out, ring->rows[start], run->scratch + ring->kernel_scratch,
-                                     index == 1 ? list_upcoming(run, kernel->batch, upcoming) : NULL};
+    const int32_t wanted =
+        stage_has_y(stage) ? MIN(run->cursors[index - 1].next - held, MAX_BATCH) : kernel->batch;
+    const struct kernel_call call = {in,
+                                     out,
+                                     ring->rows[start],
+                                     run->scratch + ring->kernel_scratch,
+                                     index == 1 ? list_upcoming(run, wanted, upcoming) : NULL,
+                                     wanted};
     kernel->run(stage, kernel->packed, &call);
     return true;
 }

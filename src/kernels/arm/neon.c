@@ -53,6 +53,19 @@ ALWAYS_INLINE floats doubles_to_floats(doubles values) {
     return vcombine_f32(vcvt_f32_f64(values), vdup_n_f32(0));
 }
 
+ALWAYS_INLINE floats permute_floats(floats low, floats high, ints indices) {
+    return (floats)vqtbl2q_u8((uint8x16x2_t){{(uint8x16_t)low, (uint8x16_t)high}},
+                              (uint8x16_t)(indices * 0x04040404 + 0x03020100));
+}
+
+ALWAYS_INLINE floats join_quads(const float_quad *quads) {
+    return *quads;
+}
+
+ALWAYS_INLINE void split_quads(floats values, float_quad *quads) {
+    *quads = values;
+}
+
 ALWAYS_INLINE void transpose_f32(floats *square) {
     const float32x4x2_t even = vzipq_f32(square[0], square[2]), odd = vzipq_f32(square[1], square[3]);
     UNROLLED

@@ -37,13 +37,27 @@ struct block_planes {
 #define FOR_REAL(name) name##_f64
 #include "kernels/vector/real.inc"
 
+#include "kernels/vector/float_pixels.inc"
+#include "kernels/vector/float_windows.inc"
 #include "kernels/vector/pointwise.inc"
+
+static bool choose_for_floats(struct kernel *kernel, const struct stage *stage) {
+    if (stage->kind == STAGE_HORIZONTAL && (stage->x.rule == RULE_LERP || stage->x.rule == RULE_SUM) &&
+        (stage->in.type == SAMEPIX_U8 || stage->in.type == SAMEPIX_F32) && stage->out.type == SAMEPIX_F32) {
+        const int32_t taps = axis_most_taps(&stage->x.axis);
+        if (!choose_windows(kernel, stage, taps))
+            return false;
+        if (!kernel->run)
+            choose_pixels(kernel, stage, taps);
+    }
+    return kernel->run || choose_f32(kernel, stage);
+}
 
 static bool choose_vector_kernel(struct kernel *kernel, const struct stage *stage) {
     const struct pass *pass = stage->kind == STAGE_HORIZONTAL ? &stage->x : &stage->y;
     const samepix_type arithmetic = stage->kind == STAGE_BLOCK ? pass->accumulator : pass->axis.weight_type;
     if (arithmetic == SAMEPIX_F32)
-        return choose_f32(kernel, stage);
+        return choose_for_floats(kernel, stage);
     if (arithmetic == SAMEPIX_F64)
         return choose_f64(kernel, stage);
     if (stage->kind == STAGE_PICK)

@@ -16,6 +16,11 @@ static bool planes_fit(const struct stage *stage, int32_t count) {
     return (size_t)count * (size_t)stage->out.width * pixel_bytes(stage->in) <= 1 << 22;
 }
 
+/* Whether the taps skip, or at least do not share, most of the inputs. Fetching each on its own then pays. */
+static bool taps_are_sparse(const struct axis *axis, int32_t taps) {
+    return 2 * (int64_t)taps * axis->outputs <= 3 * (int64_t)axis->inputs;
+}
+
 static struct planes *make_planes(const struct stage *stage, int32_t count, size_t table_bytes) {
     const struct gather_shape shape = {count, GATHER_BYTES, GATHER_WINDOW};
     const size_t steps = gather_plan(stage, shape, NULL);
@@ -36,17 +41,25 @@ static size_t gathered_bytes(const struct planes *planes) {
     return ROUND_UP((size_t)planes->count * planes->plane_bytes + ROW_SLACK, KERNEL_ALIGNMENT);
 }
 
-static void gather_row(const struct planes *planes, const uint8_t *row, uint8_t *gathered) {
+/* `upcoming` is NULL, or a row whose same bytes are fetched into the cache on the way. */
+static void gather_row(const struct planes *planes, const uint8_t *row, const uint8_t *upcoming,
+                       uint8_t *gathered) {
     const uint8_t *map = planes->map;
     for (size_t left = planes->steps; left; left--, map += GATHER_STEP_BYTES) {
         struct gather_step step;
         memcpy(&step, map, sizeof step);
+        for (size_t line = 0; upcoming && line < GATHER_WINDOW; line += KERNEL_ALIGNMENT)
+            __builtin_prefetch(upcoming + step.source + line, 0, 2);
         permute_bytes(gathered + step.target, row + step.source, map + sizeof step);
     }
 }
 
+static const uint8_t *upcoming_row(const struct kernel_call *call, int32_t row) {
+    return call->upcoming && row < call->upcoming_count ? call->upcoming[row] : NULL;
+}
+
 static void run_pick(const struct stage *stage, const void *packed, const struct kernel_call *call) {
-    gather_row(packed, call->in[0], call->out[0]);
+    gather_row(packed, call->in[0], upcoming_row(call, 0), call->out[0]);
 }
 
 static bool choose_pick(struct kernel *kernel, const struct stage *stage) {

@@ -27,18 +27,17 @@ static void FOR_REAL(run_short_filter)(const struct stage *stage, const void *pa
                                           .weights = (const REAL *)planes->table,
                                           .weight_per_lane = true,
                                           .count = planes->count};
-    gather_row(planes, call->in[0], call->scratch);
+    gather_row(planes, call->in[0], upcoming_row(call, 0), call->scratch);
     FOR_REAL(combine_run)(stage, &stage->x, terms, call->out[0], row_samples(stage->out));
     /* A lerp with one tap reads it twice, as the planes do. A sum must not. */
     if (stage->x.rule != RULE_LERP)
         scalar_run_horizontal_from(stage, call, planes->regular_outputs);
 }
 
-/* Worth it when the taps skip, or at least do not share, most of the inputs. */
 static bool FOR_REAL(suits_planes)(const struct stage *stage, int32_t taps) {
     const struct axis *axis = &stage->x.axis;
     if (taps > 4 || stage->x.rule == RULE_DIVIDED_SUM || !planes_fit(stage, taps) ||
-        2 * (int64_t)taps * axis->outputs > 3 * (int64_t)axis->inputs)
+        !taps_are_sparse(axis, taps))
         return false;
     for (int32_t x = 0; stage->x.rule != RULE_LERP && x < axis->outputs - 1; x++)
         if (axis->count[x] != taps)
@@ -77,8 +76,8 @@ ALWAYS_INLINE void FOR_REAL(four_tap_run)(const struct stage *stage, const struc
 static void FOR_REAL(run_four_tap)(const struct stage *stage, const void *packed,
                                    const struct kernel_call *call) {
     /* The window repeats its last row, so there is always a second one. */
-    gather_row(packed, call->in[0], call->scratch);
-    gather_row(packed, call->in[1], (uint8_t *)call->scratch + gathered_bytes(packed));
+    gather_row(packed, call->in[0], upcoming_row(call, 0), call->scratch);
+    gather_row(packed, call->in[1], upcoming_row(call, 1), (uint8_t *)call->scratch + gathered_bytes(packed));
     if (stage->in.type == REAL_TYPE && stage->out.type == REAL_TYPE)
         FOR_REAL(four_tap_run)(stage, packed, call, REAL_TYPE, REAL_TYPE);
     else
@@ -108,7 +107,8 @@ static void FOR_REAL(run_block)(const struct stage *stage, const void *packed,
     const size_t samples = samples_before_tail(stage);
     struct block_planes source = {call->scratch, gathered_bytes(planes), planes->plane_bytes};
     for (int32_t row = 0; row < height; row++)
-        gather_row(planes, call->in[row], (uint8_t *)call->scratch + (size_t)row * source.row_step);
+        gather_row(planes, call->in[row], upcoming_row(call, row),
+                   (uint8_t *)call->scratch + (size_t)row * source.row_step);
     for (size_t start = 0; start < samples; start += GROUP * LANES) {
         REALS means[GROUP] = {0};
         for (size_t v = 0, at = start; v < GROUP && at < samples;

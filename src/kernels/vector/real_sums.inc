@@ -9,15 +9,24 @@ struct FOR_REAL(terms) {
     samepix_type type;
     const REAL *weights;
     bool weight_per_lane; /* then each tap has GROUP vectors of weights */
+    /* If not NULL, each vector's taps are picked from two of these. A tap then has one vector of weights for
+     * them all, and one of indices. */
+    const floats *windows;
     int32_t count;
+    const struct kernel_call *prefetching; /* NULL, or the call whose upcoming rows are fetched on the way */
 };
 
 ALWAYS_INLINE REALS FOR_REAL(term)(const struct FOR_REAL(terms) * terms, int32_t tap, int vector) {
+    if (terms->windows)
+        return (REALS)permute_floats(terms->windows[2 * vector], terms->windows[2 * vector + 1],
+                                     ((const ints *)terms->weights)[2 * tap + 1]);
     const uint8_t *row = terms->rows ? terms->rows[tap] : terms->start + (size_t)tap * terms->step;
     return FOR_REAL(load)(terms->type, row + terms->offset + (size_t)vector * LANES * type_size(terms->type));
 }
 
 ALWAYS_INLINE REALS FOR_REAL(weight)(const struct FOR_REAL(terms) * terms, int32_t tap, int vector) {
+    if (terms->windows)
+        return ((const REALS *)terms->weights)[2 * tap];
     return terms->weight_per_lane ? ((const REALS *)terms->weights)[tap * GROUP + vector]
                                   : SPLAT(REALS, terms->weights[tap]);
 }
@@ -87,9 +96,13 @@ ALWAYS_INLINE void FOR_REAL(combine_typed_run)(const struct stage *stage, const 
     const struct pass pass = *given;
     const enum rounding rounding = stage->rounding;
     terms.type = in;
+    size_t fetched = 0;
     for (size_t start = 0; start < samples; start += GROUP * LANES) {
         REALS sums[GROUP];
         terms.offset = start * type_size(in);
+        if (terms.prefetching)
+            fetch_upcoming(terms.prefetching, terms.prefetching->upcoming_count, &fetched,
+                           terms.offset + GROUP * LANES * type_size(in));
         FOR_REAL(combine)(&pass, &terms, GROUP, sums);
         FOR_REAL(store_group)(out, rounding, row, start, samples, sums);
         if (terms.weight_per_lane)
@@ -113,16 +126,19 @@ ALWAYS_INLINE void FOR_REAL(combine_run)(const struct stage *stage, const struct
 __attribute__((nonnull)) static void FOR_REAL(combine_rows)(const struct stage *stage,
                                                             const struct pass *pass, int32_t output,
                                                             const uint8_t *const *rows, uint8_t *row,
-                                                            size_t samples) {
-    const struct FOR_REAL(terms) terms = {.rows = rows,
-                                          .weights = AXIS_WEIGHTS(const REAL, &pass->axis, output),
-                                          .count = pass->axis.count[output]};
+                                                            size_t samples, const struct kernel_call *call) {
+    const struct FOR_REAL(terms)
+        terms = {.rows = rows,
+                 .weights = AXIS_WEIGHTS(const REAL, &pass->axis, output),
+                 .count = pass->axis.count[output],
+                 .prefetching = stage->kind == STAGE_VERTICAL && call->upcoming ? call : NULL};
     FOR_REAL(combine_run)(stage, pass, terms, row, samples);
 }
 
 static void FOR_REAL(run_vertical)(const struct stage *stage, const void *packed,
                                    const struct kernel_call *call) {
-    FOR_REAL(combine_rows)(stage, &stage->y, call->y, call->in, call->out[0], samples_before_tail(stage));
+    FOR_REAL(combine_rows)
+    (stage, &stage->y, call->y, call->in, call->out[0], samples_before_tail(stage), call);
     scalar_run_tail(stage, call);
 }
 
@@ -132,5 +148,5 @@ static void FOR_REAL(run_wide_pixels)(const struct stage *stage, const void *pac
     for (int32_t x = 0; x < stage->out.width; x++)
         FOR_REAL(combine_rows)
     (stage, &stage->x, x, pixels_as_rows(stage, call, x), call->out[0] + (size_t)x * pixel_bytes(stage->out),
-     (size_t)stage->out.channels);
+     (size_t)stage->out.channels, call);
 }

@@ -12,6 +12,7 @@ typedef int32_t ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t unsigneds __attribute__((vector_size(VECTOR_BYTES)));
 typedef int64_t longs __attribute__((vector_size(VECTOR_BYTES)));
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
+typedef float float_quad __attribute__((vector_size(16)));
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
 
 ALWAYS_INLINE ints load_u8(const uint8_t *address);
@@ -29,6 +30,12 @@ ALWAYS_INLINE doubles ints_to_doubles(ints values);
 ALWAYS_INLINE doubles floats_to_doubles(floats values);
 ALWAYS_INLINE ints doubles_to_ints(doubles values); /* toward zero */
 ALWAYS_INLINE floats doubles_to_floats(doubles values);
+
+/* Indices count the lanes of `low` and then those of `high`. */
+ALWAYS_INLINE floats permute_floats(floats low, floats high, ints indices);
+/* VECTOR_BYTES / 16 quads. */
+ALWAYS_INLINE floats join_quads(const float_quad *quads);
+ALWAYS_INLINE void split_quads(floats values, float_quad *quads);
 
 /* As many vectors as each has lanes. */
 ALWAYS_INLINE void transpose_f32(floats *square);

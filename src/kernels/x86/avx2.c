@@ -58,6 +58,20 @@ ALWAYS_INLINE floats doubles_to_floats(doubles values) {
     return _mm256_zextps128_ps256(_mm256_cvtpd_ps(values));
 }
 
+ALWAYS_INLINE floats permute_floats(floats low, floats high, ints indices) {
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(low, (__m256i)indices),
+                            _mm256_permutevar8x32_ps(high, (__m256i)indices), (__m256)(indices << 28));
+}
+
+ALWAYS_INLINE floats join_quads(const float_quad *quads) {
+    return _mm256_set_m128(quads[1], quads[0]);
+}
+
+ALWAYS_INLINE void split_quads(floats values, float_quad *quads) {
+    quads[0] = _mm256_castps256_ps128(values);
+    quads[1] = _mm256_extractf128_ps(values, 1);
+}
+
 ALWAYS_INLINE void transpose_f32(floats *square) {
     __m256 pairs[8], quads[8];
     UNROLLED

@@ -55,6 +55,22 @@ ALWAYS_INLINE floats doubles_to_floats(doubles values) {
     return _mm512_zextps256_ps512(_mm512_cvtpd_ps(values));
 }
 
+ALWAYS_INLINE floats permute_floats(floats low, floats high, ints indices) {
+    return _mm512_permutex2var_ps(low, (__m512i)indices, high);
+}
+
+ALWAYS_INLINE floats join_quads(const float_quad *quads) {
+    const __m512 half = _mm512_insertf32x4(_mm512_castps128_ps512(quads[0]), quads[1], 1);
+    return _mm512_insertf32x4(_mm512_insertf32x4(half, quads[2], 2), quads[3], 3);
+}
+
+ALWAYS_INLINE void split_quads(floats values, float_quad *quads) {
+    quads[0] = _mm512_castps512_ps128(values);
+    quads[1] = _mm512_extractf32x4_ps(values, 1);
+    quads[2] = _mm512_extractf32x4_ps(values, 2);
+    quads[3] = _mm512_extractf32x4_ps(values, 3);
+}
+
 /* Transposes the 128-bit quarters of the four vectors that lie `gap` apart in `from`. */
 ALWAYS_INLINE void transpose_quarters(const __m512 *from, floats *to, size_t gap) {
     const __m512 even[2] = {_mm512_shuffle_f32x4(from[0], from[gap], 0x88),
