@@ -16,7 +16,7 @@ survives() {
         [[ -e failed ]] || break
         case $status in
         0) diff -r out whole && cmp out.txt whole.txt ;;
-        1 | 3) grep -qi '^samepix: .*memory' messages && ! diff -rq out whole | grep -v '^Only in whole' | grep -v "${KEPT:-^$}" ;;
+        1 | 3) grep -qiE '^(samepix: |Fatal .* libarchive: ).*memory' messages && ! diff -rq out whole | grep -v '^Only in whole' | grep -v "${KEPT:-^$}" ;;
         *) false ;;
         esac || { echo "allocation $number: status $status: $(<messages)" && return 1; }
     done
@@ -38,4 +38,6 @@ survives() {
     survives in -j 1 -s 9 -o out/
     survives in -j 1 -s 9 --labels dirs -o out/a.npy
     survives in -j 1 -s 9 --labels dirs --on-error stop -o out/a.tfrecord
+    # libarchive ends the process itself if it cannot store a member's name.
+    survives in -j 1 -s 9 --labels dirs --on-error stop -o out/a.tar
 }

@@ -60,6 +60,14 @@ members() {
     [[ $stderr == *"in.tar: a.png: skipped: the field name"*"is not UTF-8"* && ! -s out.tfrecord ]]
 }
 
+@test "two fields cannot become one member of a tar" {
+    cp "$INPUTS/rgb.png" a.png
+    echo 1 | tee a.txt >a.TXT
+    tar -cf in.tar a.png a.txt a.TXT
+    exits 3 samepix in.tar -o out.tar
+    [[ $stderr == *"skipped: the sample has another field called 'txt'"* ]]
+}
+
 @test "--labels dirs does not wipe out a shard's own labels" {
     fails 2 "does not look inside shards" samepix "$DATASETS/webdataset.tar" -o out.npy --size 8 --labels dirs
     mkdir -p in/{a,b}

@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "batch/fields.h"
@@ -28,6 +29,15 @@ static bool fail_taken(struct bytes name, samepix_error *error) {
                 (int)name.size, name.data);
 }
 
+/* As members' names, in which a slash becomes an underscore. */
+static bool names_clash(struct bytes a, struct bytes b) {
+    bool same = a.size == b.size;
+    for (size_t at = 0; same && at < a.size; at++)
+        same = (a.data[at] == '/' ? '_' : tolower(a.data[at])) ==
+               (b.data[at] == '/' ? '_' : tolower(b.data[at]));
+    return same;
+}
+
 bool fields_to_members(struct fields *fields, const char *key, const char *extension, struct buffer *output,
                        samepix_error *error) {
     const struct feature *others = (const struct feature *)fields->others.data;
@@ -38,6 +48,9 @@ bool fields_to_members(struct fields *fields, const char *key, const char *exten
     for (size_t index = 0; done && index < fields->others.size / sizeof *others; index++) {
         if (is_called(&others[index], extension))
             return fail_taken(others[index].name, error);
+        for (size_t earlier = 0; earlier < index; earlier++)
+            if (names_clash(others[earlier].name, others[index].name))
+                return fail_taken(others[earlier].name, error);
         done = (has_label && is_called(&others[index], "cls")) ||
                append_other_member(fields, &others[index], key, output, error);
     }

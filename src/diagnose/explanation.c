@@ -58,16 +58,7 @@ samepix_spec explanation_method(const struct explanation *explanation) {
     if ((model != MODEL_PALETTE && model != MODEL_BILEVEL) ||
         (recipe->color > COLOR_KEEP && recipe->color_last != SAMEPIX_ON))
         return spec;
-    spec.compute = SAMEPIX_TYPE_DEFAULT;
-    if (mode_is_nearest(spec.mode))
-        return spec;
-    /* The library's nearest with the same alignment if it has one, else its usual one. */
     samepix_error unread;
-    spec.mode = SAMEPIX_NEAREST;
-    spec.antialias = SAMEPIX_UNSET;
-    if (!dialect_resolve(&spec, &unread)) {
-        spec.align_corners = spec.half_pixel_centers = SAMEPIX_UNSET;
-        dialect_resolve(&spec, &unread);
-    }
+    method_for_indices(&spec, &unread);
     return spec;
 }

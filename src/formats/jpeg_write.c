@@ -1,36 +1,14 @@
 #include "formats/exif.h"
 #include "formats/format.h"
-#include "formats/jpeg_errors.h"
+#include "formats/jpeg_sink.h"
 
-enum { OUTPUT_STEP = 1 << 16, ROWS_AT_ONCE = 16, MAX_ICC_BYTES = 255 * 65519 };
+enum { ROWS_AT_ONCE = 16, MAX_ICC_BYTES = 255 * 65519 };
 
 struct jpeg_encoder {
     struct jpeg_compress_struct info;
     struct jpeg_errors errors;
-    struct jpeg_destination_mgr destination;
-    struct buffer *output;
+    struct jpeg_sink sink;
 };
-
-static void offer_room(j_compress_ptr info) {
-    struct jpeg_encoder *encoder = (struct jpeg_encoder *)info;
-    struct buffer *output = encoder->output;
-    if (!buffer_reserve(output, output->size + OUTPUT_STEP, encoder->errors.error))
-        jpeg_escape(info->err);
-    encoder->destination.next_output_byte = output->data + output->size;
-    encoder->destination.free_in_buffer = output->capacity - output->size;
-}
-
-static boolean take_full_room(j_compress_ptr info) {
-    struct buffer *output = ((struct jpeg_encoder *)info)->output;
-    output->size = output->capacity;
-    offer_room(info);
-    return TRUE;
-}
-
-static void take_rest(j_compress_ptr info) {
-    struct buffer *output = ((struct jpeg_encoder *)info)->output;
-    output->size = output->capacity - info->dest->free_in_buffer;
-}
 
 static void write_metadata(j_compress_ptr info, const struct picture *picture) {
     if (picture->orientation > 1) {
@@ -43,13 +21,13 @@ static void write_metadata(j_compress_ptr info, const struct picture *picture) {
 }
 
 static bool compress(struct jpeg_encoder *encoder, const struct image *image,
-                     const struct encode_options *options) {
+                     const struct encode_options *options, struct buffer *output) {
     struct jpeg_compress_struct *info = &encoder->info;
     const samepix_shape shape = image->picture.shape;
     if (setjmp(encoder->errors.escape))
         return false;
     jpeg_create_compress(info);
-    info->dest = &encoder->destination;
+    info->dest = jpeg_sink_init(&encoder->sink, output);
     info->image_width = (JDIMENSION)shape.width;
     info->image_height = (JDIMENSION)shape.height;
     info->input_components = shape.channels;
@@ -75,11 +53,9 @@ static bool compress(struct jpeg_encoder *encoder, const struct image *image,
 
 bool jpeg_encode(const struct image *image, const struct encode_options *options, struct buffer *output,
                  samepix_error *error) {
-    struct jpeg_encoder encoder = {.errors.error = error,
-                                   .destination = {NULL, 0, offer_room, take_full_room, take_rest},
-                                   .output = output};
+    struct jpeg_encoder encoder = {.errors.error = error};
     encoder.info.err = jpeg_errors_init(&encoder.errors);
-    bool written = compress(&encoder, image, options);
+    bool written = compress(&encoder, image, options, output);
     jpeg_destroy_compress(&encoder.info);
     return written;
 }

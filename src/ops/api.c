@@ -1,5 +1,6 @@
 /* The public functions of samepix_ops.h: argument checks around the operators. */
 #include "base/names.h"
+#include "base/sized_struct.h"
 #include "ops/conv_transpose.h"
 #include "ops/gradient.h"
 #include "ops/roi_align.h"
@@ -34,20 +35,7 @@ samepix_status samepix_plan_gradient(const samepix_plan *resize, samepix_plan **
 }
 
 void samepix_ops_spec_init(void *spec, size_t struct_size) {
-    memset(spec, 0, struct_size);
-    memcpy(spec, &struct_size, sizeof struct_size);
-}
-
-static bool copy_spec(void *copy, size_t size, size_t oldest_size, const void *spec, samepix_error *error) {
-    const size_t given_size = spec ? *(const size_t *)spec : 0;
-    if (given_size < oldest_size)
-        return fail(error, SAMEPIX_BAD_REQUEST, "the spec was not set up with SAMEPIX_OPS_SPEC_INIT");
-    for (size_t byte = size; byte < given_size; byte++)
-        if (((const uint8_t *)spec)[byte])
-            return fail(error, SAMEPIX_BAD_REQUEST, "the spec has settings from a later release of samepix");
-    memset(copy, 0, size);
-    memcpy(copy, spec, MIN(given_size, size));
-    return true;
+    sized_struct_init(spec, struct_size);
 }
 
 static bool import_tensor(struct tensor *tensor, const samepix_tensor *given, bool with_data,
@@ -82,7 +70,7 @@ struct roi_call {
 /* With no `result`, the data of `first` is not needed. */
 static bool import_roi(struct roi_call *call, const samepix_roi_spec *spec, const samepix_tensor *first,
                        const samepix_tensor *boxes, const samepix_tensor *result) {
-    if (!copy_spec(&call->spec, sizeof call->spec, OLDEST_ROI_SPEC_SIZE, spec, &call->cause))
+    if (!sized_struct_copy(&call->spec, sizeof call->spec, OLDEST_ROI_SPEC_SIZE, spec, &call->cause))
         return false;
     call->runner = (struct op_runner){op_run_on_cpu, call->spec.isa, call->spec.threads};
     return import_tensor(&call->first, first, result, &call->cause) &&
@@ -131,7 +119,7 @@ struct conv_call {
 static bool import_conv(struct conv_call *call, const samepix_conv_spec *spec, const samepix_tensor *input,
                         const samepix_tensor *weights, const samepix_tensor *bias, bool with_data) {
     call->operands = (struct conv_operands){&call->input, &call->weights, bias ? &call->bias : NULL};
-    return copy_spec(&call->spec, sizeof call->spec, OLDEST_CONV_SPEC_SIZE, spec, &call->cause) &&
+    return sized_struct_copy(&call->spec, sizeof call->spec, OLDEST_CONV_SPEC_SIZE, spec, &call->cause) &&
            import_tensor(&call->input, input, with_data, &call->cause) &&
            import_tensor(&call->weights, weights, with_data, &call->cause) &&
            (!bias || import_tensor(&call->bias, bias, with_data, &call->cause));

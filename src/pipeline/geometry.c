@@ -111,13 +111,6 @@ bool geometry_place(const struct geometry *geometry, const struct dialect *diale
     return true;
 }
 
-bool geometry_is_fixed(const struct geometry *geometry) {
-    if (geometry->crop.width)
-        return true;
-    return geometry->sizing == SIZING_FRAME && geometry->frame.width && geometry->frame.height &&
-           (geometry->fit == FIT_PAD || (geometry->fit != FIT_CONTAIN && !geometry->no_upscale));
-}
-
 static bool skip(const char **cursor, const char *text) {
     *cursor += strspn(*cursor, " ");
     if (strncasecmp(*cursor, text, strlen(text)) != 0)

@@ -26,8 +26,6 @@ struct placement {
 
 bool geometry_place(const struct geometry *geometry, const struct dialect *dialect, struct extent image,
                     struct placement *placement, samepix_error *error);
-/* Whether every image comes out at one size. */
-bool geometry_is_fixed(const struct geometry *geometry);
 
 /* WxH, N, or h=H,w=W. With `open_side`, also Wx, xH, w=W and h=H. */
 bool parse_extent(const char *text, bool open_side, struct extent *extent, samepix_error *error);

@@ -35,3 +35,4 @@ const struct name preset_names[] = {
     {"imagenet", 0},  {"imagenet-v2", 1}, {"timm", 2},         {"clip", 3},
     {"clean-fid", 4}, {"yolo", 5},        {"meta-dataset", 6}, {NULL, 0},
 };
+_Static_assert(COUNT_OF(preset_names) == COUNT_OF(presets), "each preset needs a name");

@@ -63,7 +63,7 @@ const struct option_group decoding_options = {"Decoding", (const struct option_s
     {"input-layout", 0, "LAYOUT", "the axes of a .npy input", OPTION_CHOICE, AT(decode.layout), layout_names},
     {"allow-truncated", 0, NULL, "fill in missing pixels", OPTION_FLAG, AT(decode.allow_truncated)},
     {"max-pixels", 0, "N", "the largest input or output image", OPTION_INT64, AT(decode.max_pixels),
-     .low = 1, .high = INT64_C(1) << 44},
+     .low = 1, .high = HIGHEST_MAX_PIXELS},
     {0},
 }};
 

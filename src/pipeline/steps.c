@@ -107,22 +107,26 @@ static bool add_value_steps(struct builder *builder, bool before_resize) {
     return !steps.standardises || add_statistics(builder, stage);
 }
 
-/* Indices and single bits cannot be blended, so they get the library's nearest rule. */
-static bool force_nearest(struct builder *builder, samepix_spec *spec) {
+bool method_for_indices(samepix_spec *spec, samepix_error *error) {
     spec->compute = SAMEPIX_TYPE_DEFAULT;
     if (mode_is_nearest(spec->mode))
         return true;
-    if (builder->recipe->mode_was_given && builder->recipe->color <= COLOR_KEEP)
+    spec->mode = SAMEPIX_NEAREST;
+    spec->antialias = SAMEPIX_UNSET;
+    if (spec->library != SAMEPIX_TF1 && spec->library != SAMEPIX_ONNX)
+        spec->align_corners = spec->half_pixel_centers = SAMEPIX_UNSET;
+    return dialect_resolve(spec, error);
+}
+
+static bool force_nearest(struct builder *builder, samepix_spec *spec) {
+    if (!mode_is_nearest(spec->mode) && builder->recipe->mode_was_given &&
+        builder->recipe->color <= COLOR_KEEP)
         builder->steps->warning =
             builder->picture->model == MODEL_PALETTE
                 ? "a palette image is resized with nearest; add --color rgb to use the mode given"
                 : "a 1-bit image is resized with nearest; add --color gray or --color rgb to use the mode "
                   "given";
-    spec->mode = SAMEPIX_NEAREST;
-    spec->antialias = SAMEPIX_UNSET;
-    if (spec->library != SAMEPIX_TF1 && spec->library != SAMEPIX_ONNX)
-        spec->align_corners = spec->half_pixel_centers = SAMEPIX_UNSET;
-    return dialect_resolve(spec, builder->error);
+    return method_for_indices(spec, builder->error);
 }
 
 static bool add_resize(struct builder *builder) {

@@ -25,6 +25,8 @@ struct steps {
 /* Where the recipe puts an image of this size, or the region of it that --box names. */
 bool steps_place(const struct recipe *recipe, struct extent image, struct placement *placement,
                  samepix_error *error);
+/* Palette indices and single bits cannot be blended, so this changes to the library's nearest rule. */
+bool method_for_indices(samepix_spec *spec, samepix_error *error);
 /* Release `steps->plan` with samepix_plan_free(), also after a failure. */
 bool steps_build(const struct recipe *recipe, const struct steps_input *input, struct steps *steps,
                  samepix_error *error);

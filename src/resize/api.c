@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "base/names.h"
+#include "base/sized_struct.h"
 #include "dialects/dialect.h"
 #include "resize/plan.h"
 
@@ -10,18 +11,12 @@
 #define OLDEST_SPEC_SIZE (offsetof(samepix_spec, ipp) + sizeof(samepix_switch))
 
 void samepix_spec_init(samepix_spec *spec, size_t struct_size) {
-    memset(spec, 0, struct_size);
-    spec->struct_size = struct_size;
+    sized_struct_init(spec, struct_size);
 }
 
 static bool copy_spec(samepix_spec *copy, const samepix_spec *spec, samepix_error *error) {
-    if (!spec || spec->struct_size < OLDEST_SPEC_SIZE)
-        return fail(error, SAMEPIX_BAD_REQUEST, "the spec was not set up with SAMEPIX_SPEC_INIT");
-    for (size_t byte = sizeof *copy; byte < spec->struct_size; byte++)
-        if (((const uint8_t *)spec)[byte])
-            return fail(error, SAMEPIX_BAD_REQUEST, "the spec has settings from a later release of samepix");
-    memset(copy, 0, sizeof *copy);
-    memcpy(copy, spec, MIN(spec->struct_size, sizeof *copy));
+    if (!sized_struct_copy(copy, sizeof *copy, OLDEST_SPEC_SIZE, spec, error))
+        return false;
     if ((copy->scale_x != 0 || copy->scale_y != 0) && (copy->width || copy->height))
         return fail(error, SAMEPIX_BAD_REQUEST, "the spec has both a size and scale factors");
     return name_of(type_names, (int)copy->input.type) ||
@@ -44,6 +39,10 @@ samepix_status samepix_plan_create(const samepix_spec *given, samepix_plan **res
     error = error ? error : &unread;
     samepix_spec spec;
     samepix_plan *plan = NULL;
+    if (!result) {
+        error_set(error, SAMEPIX_BAD_REQUEST, "a pointer is NULL");
+        return error->status;
+    }
     if (copy_spec(&spec, given, error) && check_shape(spec.input, "the input", error) &&
         dialect_resolve(&spec, error) && (plan = plan_start(spec.input, error)) &&
         dialect_build(&spec, &plan->chain, error) && crop_output(&plan->chain, spec.crop, error) &&
@@ -57,11 +56,11 @@ samepix_status samepix_plan_create(const samepix_spec *given, samepix_plan **res
 }
 
 samepix_shape samepix_plan_output(const samepix_plan *plan) {
-    return plan->chain.output;
+    return plan ? plan->chain.output : (samepix_shape){0};
 }
 
 size_t samepix_plan_scratch_size(const samepix_plan *plan) {
-    return plan->scratch_bytes;
+    return plan ? plan->scratch_bytes : 0;
 }
 
 samepix_status samepix_resize_rows(const samepix_plan *plan, const void *input, size_t input_stride,
