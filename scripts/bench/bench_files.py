@@ -133,6 +133,10 @@ def tensor_rows(bench: Bench) -> Iterator[list[str]]:
     if len({(bench.scratch / "out" / name / "tensor.raw").read_bytes() for name in times}) != 1:
         sys.exit("the tensor differs from torchvision's")
     yield ["`photos/` with `--preset imagenet`", figure(times["samepix"]), others(times)]
+    unwritten: list[object] = [*ours, "-o", "/dev/null", "--format", "raw"]
+    times = bench.race({"samepix": unwritten}, ["torchvision-unwritten"], files)
+    times["torchvision"] = times.pop("torchvision-unwritten")
+    yield ["The same, with the tensor thrown away", figure(times["samepix"]), others(times)]
 
 
 def start_rows(bench: Bench) -> Iterator[list[str]]:

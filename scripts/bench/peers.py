@@ -141,8 +141,8 @@ def imagenet_tensor(source: Path) -> Array:
 
 
 def convert_files(name: str, sources: list[Path], folder: Path) -> None:
-    if name == "torchvision":
-        with open(folder / "tensor.raw", "wb") as file:
+    if name.startswith("torchvision"):
+        with open(folder / "tensor.raw" if name == "torchvision" else "/dev/null", "wb") as file:
             for source in sources:
                 file.write(imagenet_tensor(source).data)
         return

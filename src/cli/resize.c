@@ -123,6 +123,7 @@ static int run(const struct command *command, int argc, char **argv) {
     if (status != KEEP_GOING)
         return status;
     request->must_encode |= take_encoding(&settings.recipe.encode, usual);
+    settings.recipe.times_rows = settings.running.timings;
     if (!recipe_finish(&settings.recipe, &error))
         return report_error(NULL, &error);
     if (!operands.count && !request->inputs.list) {

@@ -57,6 +57,7 @@ static bool read_to_end(struct decoder *decoder, struct buffer *row, samepix_err
     const samepix_shape shape = decoder->image.picture.shape;
     return buffer_reserve(row, row_bytes(shape), error) &&
            decoder_start(decoder, (samepix_window){shape.width - 1, shape.height - 1, 1, 1}, error) &&
+           (decoder->image.pixels || decoder_read(decoder, shape.height - 1, row->data, error)) &&
            decoder_finish(decoder, row->data, error);
 }
 

@@ -164,10 +164,14 @@ static const uint8_t *read_jpeg_row(struct decoder *decoder, int32_t y, uint8_t 
     return room + jpeg->window_offset;
 }
 
-/* Skipping to the very end would not look at the data, so the last row is read. */
+/* Rows that nobody wants matter only if the file is cut short, and an end marker ahead rules that out. Else
+ * the last row is read, since skipping to the very end would not look at the data. */
 static bool finish_jpeg(struct decoder *decoder, uint8_t *room, samepix_error *error) {
-    const struct jpeg_decompress_struct *info = &((struct jpeg_decoder *)decoder)->info;
+    const struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
+    const struct jpeg_decompress_struct *info = &jpeg->info;
     return info->output_scanline == info->output_height ||
+           (jpeg->can_skip &&
+            memmem(info->src->next_input_byte, info->src->bytes_in_buffer, "\xff\xd9", 2)) ||
            read_jpeg_row(decoder, (int32_t)info->output_height - 1, room, error);
 }
 

@@ -6,7 +6,7 @@
 
 #include "formats/path.h"
 
-enum { READ_BYTES = 1 << 16 };
+enum { READ_BYTES = 1 << 18 };
 
 static void close_descriptor(struct source *source) {
     if (source->owns_descriptor)

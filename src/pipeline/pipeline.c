@@ -156,6 +156,10 @@ struct timed_decoder {
     double milliseconds;
 };
 
+static const uint8_t *read_row(void *context, int32_t y, uint8_t *room, samepix_error *error) {
+    return decoder_read(((struct timed_decoder *)context)->decoder, y, room, error);
+}
+
 static const uint8_t *read_timed_row(void *context, int32_t y, uint8_t *room, samepix_error *error) {
     struct timed_decoder *timed = context;
     const double start = clock_ms();
@@ -183,7 +187,8 @@ static bool decode_and_resize(struct pipeline *pipeline, struct timed_decoder *t
     if (!done || decoder->image.pixels)
         return done && resize_in_memory(pipeline, &decoder->image, plan, error);
 
-    const struct row_source source = {.read = read_timed_row, .context = timed};
+    const struct row_source source = {.read = pipeline->recipe->times_rows ? read_timed_row : read_row,
+                                      .context = timed};
     if (!run_here(pipeline, plan, &source, pipeline->pixels.data, error))
         return false;
     start = clock_ms();

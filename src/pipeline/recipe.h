@@ -38,6 +38,7 @@ struct recipe {
     struct encode_options encode;
     bool strip;
 
+    bool times_rows;     /* tells decoding from resizing as rows stream, which costs a little */
     bool mode_was_given; /* set by recipe_finish() */
 };
 

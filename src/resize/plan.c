@@ -4,6 +4,9 @@
 
 #include "base/limits.h"
 
+/* libjpeg-turbo writes an aligned row straight to main memory, past the cache where we want it. */
+enum { SOURCE_SKEW = 8 };
+
 samepix_plan *plan_start(samepix_shape source, samepix_error *error) {
     samepix_plan *plan = calloc(1, sizeof *plan);
     if (plan)
@@ -91,7 +94,8 @@ static bool schedule_ring(samepix_plan *plan, int index) {
     int32_t written_at_once = writer ? plan->kernels[index - 1].batch : 1;
     ring->capacity = MIN(read_at_once + written_at_once - 1, MAX(ring->count, 1));
     ring->stride = ring_stride(writer ? writer->out : chain->source);
-    ring->storage = claim_scratch(plan, (size_t)ring->capacity * ring->stride);
+    const size_t skew = writer ? 0 : SOURCE_SKEW;
+    ring->storage = claim_scratch(plan, (size_t)ring->capacity * ring->stride + skew) + skew;
     ring->slots = claim_scratch(plan, (size_t)ring->capacity * sizeof(uint8_t *));
     if (writer) {
         size_t window = stage_has_y(writer) ? (size_t)writer->y.axis.stride : MAX_BATCH;

@@ -216,7 +216,7 @@ static bool choose_layout(struct lane_layout *layout, const struct stage *stage)
 bool avx512_choose_blocks(struct kernel *kernel, const struct stage *stage) {
     const struct axis *axis = &stage->x.axis;
     struct lane_layout layout;
-    if (stage->kind != STAGE_HORIZONTAL || (stage->in.channels >= LANES && stage->x.rule == RULE_FIXED) ||
+    if (stage->kind != STAGE_HORIZONTAL || (stage->in.channels > 2 * LANES && stage->x.rule == RULE_FIXED) ||
         !choose_layout(&layout, stage))
         return true;
     size_t block_count = 0, vector_count = 0;
