@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# The examples of the README, the docs and the manual, run in order in a folder with the files that they name.
+load helpers
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    cp "$INPUTS/photo.jpg" .
+    cp "$INPUTS/palette.png" mask.png
+    cp "$INPUTS/f4.npy" tensor.npy
+    samepix photo.jpg -o photo.png
+    for class in {train,val}/{cat,dog}; do
+        mkdir -p "$class"
+        cp photo.jpg "$INPUTS/rgb.jpg" "$class"
+    done
+}
+
+# run_in_copy NAME: runs the script on standard input in a copy of the folder.
+run_in_copy() {
+    local script=$BATS_TEST_TMPDIR/../$1.sh
+    cat >"$script"
+    cp -r . "$script.d"
+    (cd "$script.d" && bash -exo pipefail "$script" >/dev/null)
+}
+
+@test "the examples of the manual run" {
+    for page in "$ROOT"/man/*.1; do
+        sed -n '/^\.SH EXAMPLES/,/^\.SH [^E]/{/^\.EX/,/^\.EE/{/^\.E[XE]/!p}}' "$page" |
+            sed 's/\\-/-/g; s/\\e/\\/g; s/\\&//g' >commands
+        grep -q '^samepix ' commands
+        run_in_copy "${page##*/}" <commands
+    done
+}
+
+@test "the sh examples of the README and the docs run" {
+    grep -q '^```sh' "$ROOT/README.md"
+    for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
+        # shellcheck disable=SC2016 # Markdown's backquotes
+        sed -n '/^```sh/,/^```$/{/^```/!p}' "$page" | run_in_copy "${page##*/}"
+    done
+}
+
+@test "the guide to the libraries shows real output" {
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    sed -n '/^```console/,/^```$/{/^```/!p}' "$ROOT/docs/comparing.md" >shown
+    eval "$(grep '^samepix .* -o mystery' "$ROOT/docs/comparing.md")"
+    while read -r command; do
+        echo "\$ $command"
+        eval "$command" </dev/null
+    done < <(sed -n 's/^\$ //p' shown) >printed
+    [[ -s printed ]]
+    diff shown printed
+}
