@@ -298,3 +298,12 @@ END
     EMULATOR_MEMORY=1000 exits 1 samepix-emulated in -o out/ --size 8x6 --device cuda
     [[ $stderr != *"skipped:"* ]]
 }
+
+@test "an operand that does not exist stops the run before anything is written" {
+    make_many in 2
+    fails 1 "48: cannot open: No such file or directory; if it is not meant as an input" samepix in -o out/ --size 64 48
+    fails 1 "false: cannot open" samepix in/1/100-photo.jpg -o out.png --antialias false
+    fails 1 "compar: cannot open" samepix compar in
+    [[ $(entries) == in ]]
+    exits 3 samepix in gone.png -o out/ --size 8 --on-error skip
+}

@@ -1,4 +1,5 @@
 /* samepix resize. */
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -84,6 +85,21 @@ static int route(struct settings *settings, const char *input, struct source *so
     return status;
 }
 
+/* A word that names nothing is mostly a slip, as in "--size 64 48", and the rest is then not what was meant. */
+static bool check_operands(const struct input_request *inputs) {
+    for (int index = 0; index < inputs->operand_count; index++) {
+        const char *operand = inputs->operands[index];
+        struct stat status;
+        if (is_standard_stream(operand) || !lstat(operand, &status) || errno != ENOENT)
+            continue;
+        const bool is_word = !strchr(operand, '/') && !is_image_extension(extension_of(operand));
+        report(operand, "cannot open: %s%s", strerror(ENOENT),
+               is_word ? "; if it is not meant as an input, see 'samepix --help'" : "");
+        return false;
+    }
+    return true;
+}
+
 /* Whether an input is an image or a shard shows only in its first bytes, and a pipe gives those just once. */
 static int peek_and_route(struct settings *settings) {
     const struct input_request *inputs = &settings->batch.request.inputs;
@@ -136,6 +152,8 @@ static int run(const struct command *command, int argc, char **argv) {
     request->output = settings.output;
     request->inputs.operands = operands.at;
     request->inputs.operand_count = operands.count;
+    if (request->on_error != ON_ERROR_SKIP && !check_operands(&request->inputs))
+        return EXIT_FAILED;
     return peek_and_route(&settings);
 }
 
