@@ -74,6 +74,11 @@ chosen() {
 --std 0|--std cannot be 0
 --frobnicate|unknown option '--frobnicate'
 --qual 9|did you mean --quality
+--szie 9|did you mean --size?
+--colour=rgb|unknown option '--colour'; did you mean --color?
+--antialiaz|did you mean --antialias?
+--prest clip|did you mean --preset?
+--antialias=False|write --antialias or --no-antialias
 --size|needs a value
 --strip=yes|takes no value
 END

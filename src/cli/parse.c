@@ -67,9 +67,25 @@ static const struct spelling *spelling_for(const struct parser *parser, int code
     return NULL;
 }
 
-static int report_unknown(const struct command *command, const char *word) {
-    return report_usage("unknown option '%.*s'; 'samepix %s --help' lists them", (int)strcspn(word, "="),
-                        word, command->name);
+/* Whether one letter is wrong, missing or extra, or two are swapped. */
+static bool is_one_slip_apart(const char *typed, const char *name) {
+    while (*typed && *typed == *name)
+        typed++, name++;
+    if (!*typed || !*name)
+        return strlen(typed) + strlen(name) <= 1;
+    return !strcmp(typed + 1, name + 1) || !strcmp(typed, name + 1) || !strcmp(typed + 1, name) ||
+           (typed[0] == name[1] && typed[1] == name[0] && !strcmp(typed + 2, name + 2));
+}
+
+static int report_unknown(const struct parser *parser, const struct command *command, const char *word) {
+    const int length = (int)strcspn(word, "=");
+    char typed[MAX_NAME + 2];
+    snprintf(typed, sizeof typed, "%.*s", length - 2, word + 2);
+    for (int index = 0; index < parser->count; index++)
+        if (is_one_slip_apart(typed, parser->spellings[index].name))
+            return report_usage("unknown option '%.*s'; did you mean --%s?", length, word,
+                                parser->spellings[index].name);
+    return report_usage("unknown option '%.*s'; 'samepix %s --help' lists them", length, word, command->name);
 }
 
 static int collect(struct parser *parser, const struct command *command, int argc, char **argv) {
@@ -77,8 +93,11 @@ static int collect(struct parser *parser, const struct command *command, int arg
     for (int code; (code = getopt_long(argc, argv, parser->letters, parser->table, NULL)) != -1;) {
         const struct spelling *spelling = spelling_for(parser, code == ':' || code == '?' ? optopt : code);
         if (!spelling)
-            return report_unknown(command,
+            return report_unknown(parser, command,
                                   optopt ? (const char[]){'-', (char)optopt, '\0'} : argv[optind - 1]);
+        if (code == '?' && spelling->option->kind == OPTION_SWITCH)
+            return report_usage("--%s takes no value; write --%s or --no-%s", spelling->name,
+                                spelling->option->name, spelling->option->name);
         if (code == ':' || code == '?')
             return report_usage("--%s %s", spelling->name, code == ':' ? "needs a value" : "takes no value");
         /* An abbreviation in a script would break when a later release adds an option. */
