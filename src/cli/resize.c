@@ -34,6 +34,16 @@ static bool check_output_name(const struct settings *settings, samepix_error *er
     return true;
 }
 
+/* mmcv and Caffe give their statistics in levels, and those would flatten every image to one value. */
+static void warn_of_levels(const struct recipe *recipe) {
+    for (int channel = 0; channel < recipe->mean.count; channel++)
+        if (recipe->mean.at[channel] > 2) {
+            report(NULL, "warning: --mean %g is taken from values of at most 1; if --mean and --std are in "
+                   "8-bit levels, divide them by 255", recipe->mean.at[channel]);
+            return;
+        }
+}
+
 static int resize_one(const struct settings *settings, const char *input, struct source *source,
                       struct device *device) {
     const char *name = input_name(input);
@@ -142,6 +152,8 @@ static int run(const struct command *command, int argc, char **argv) {
     settings.recipe.times_rows = settings.running.timings;
     if (!recipe_finish(&settings.recipe, &error))
         return report_error(NULL, &error);
+    if (!settings.running.quiet)
+        warn_of_levels(&settings.recipe);
     if (!operands.count && !request->inputs.list) {
         static char dash[] = "-", *standard_input[] = {dash};
         if (isatty(STDIN_FILENO))
