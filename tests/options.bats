@@ -83,6 +83,7 @@ chosen() {
 --strip=yes|takes no value
 END
     fails 2 "does not write .webp" samepix "$INPUTS/rgb.png" -o out.webp
+    fails 2 "does not write .h5" samepix "$INPUTS/rgb.png" -o out.h5
     [[ -z $(ls) || $(ls) == separate-stderr* ]]
 }
 

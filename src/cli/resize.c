@@ -21,13 +21,14 @@ struct settings {
 static bool check_output_name(const struct settings *settings, samepix_error *error) {
     const char *extension = extension_of(settings->output);
     static const struct name unwritten[] = {{".npz", 0}, {".pt", 0},  {".pdf", 0}, {".gz", 0},
-                                            {".tgz", 0}, {".zip", 0}, {NULL, 0}};
+                                            {".tgz", 0}, {".zip", 0}, {".pth", 0}, {".pkl", 0}, {".h5", 0}, {".hdf5", 0},
+ {".mat", 0}, {".parquet", 0}, {NULL, 0}};
     int unused;
     if (!settings->format && !format_of_path(extension) &&
         (is_image_extension(extension) || name_find(unwritten, extension, &unused)) &&
         !is_folder(settings->output))
         return fail(error, SAMEPIX_BAD_REQUEST,
-                    "samepix does not write %s files; use .png, .jpg or .npy, or give --format", extension);
+                    "samepix does not write %s files; use .png, .jpg, .npy, .safetensors, .tar or .tfrecord, or give --format", extension);
     if (is_standard_stream(settings->output) && settings->format != FORMAT_TXT && isatty(STDOUT_FILENO))
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "binary data is not written to a terminal; give -o FILE, a pipe, or --format txt");
