@@ -307,3 +307,11 @@ END
     [[ $(entries) == in ]]
     exits 3 samepix in gone.png -o out/ --size 8 --on-error skip
 }
+
+@test "names in a list may be indented or quoted" {
+    cp "$INPUTS/rgb.png" 'a b.png'
+    cp "$INPUTS/photo.jpg" '"c.jpg"'
+    samepix 'a b.png' 'a b.png' '"c.jpg"' --size 8 -o plain.npy
+    printf '\t a b.png\n"a b.png" \r\n"c.jpg"\n' | samepix --files-from - --size 8 -o listed.npy
+    cmp plain.npy listed.npy
+}

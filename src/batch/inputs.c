@@ -192,13 +192,17 @@ static bool add_named(struct finder *finder, const char *path, size_t name_start
     return add_member(finder, class);
 }
 
-/* Spaces at the end of a line are a slip, unless a file really has that name. */
-static size_t meant_length(const char *path) {
-    size_t length = strlen(path);
-    if (strchr(" \t", path[length - 1]) && access(path, F_OK))
-        while (length > 1 && strchr(" \t", path[length - 1]))
-            length--;
-    return length;
+/* Spaces or quotes around a name are no part of it, unless a file really has that name. */
+static char *meant_name(char *line) {
+    char *start = line + strspn(line, " \t"), *end = start + strlen(start);
+    while (end > start && strchr(" \t", end[-1]))
+        end--;
+    if (end - start > 2 && *start == '"' && end[-1] == '"')
+        start++, end--;
+    if (start == end || (start == line && !*end) || !access(line, F_OK))
+        return line;
+    *end = '\0';
+    return start;
 }
 
 /* A list is mirrored from the deepest folder that holds it all. Folders in it, as from find, add nothing. */
@@ -208,10 +212,10 @@ static bool add_listed(struct finder *finder, struct buffer *names) {
     for (size_t at = 0, size; at < names->size; at += size) {
         char *path = start + at;
         size = strlen(path) + 1;
-        path[meant_length(path)] = '\0';
+        path = meant_name(path);
         if (!format_of_path(path) && is_folder(path))
             continue;
-        path = memmove(kept, path, size);
+        path = memmove(kept, path, strlen(path) + 1);
         kept += strlen(path) + 1;
         common = MIN(common, (size_t)(base_name(path) - path));
         while (common && (strncmp(path, start, common) != 0 || path[common - 1] != '/'))
