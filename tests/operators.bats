@@ -173,3 +173,14 @@ TABLE
     run samepix grad "$STORED/mmcv-published/ones.npy" --input-layout chw --input-size 4x2 -l torch -f txt
     [[ ${lines[0]} == "1 0 1 0" && ${lines[1]} == "1 0 1 0" ]]
 }
+
+@test "roi-align refuses a table of several pictures' boxes" {
+    local folder
+    folder=$(printf 'long/%.0s' {1..20})
+    printf 'File name,xmin,ymin,xmax,ymax\n' > boxes.csv
+    printf '%s,1,2,30,40\n' "$folder"{a,a}.jpg >> boxes.csv
+    samepix roi-align "$INPUTS/photo.jpg" -r boxes.csv -s 4 -o one.npy
+    echo "${folder}b.jpg,1,2,30,40" >> boxes.csv
+    fails 1 "boxes.csv: line 4: this box is in" samepix roi-align "$INPUTS/photo.jpg" -r boxes.csv -s 4 -o crops/
+    [[ ! -e crops ]]
+}

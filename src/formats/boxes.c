@@ -45,6 +45,11 @@ static const struct name column_names[] = {
     {"degrees", DEGREES}, {"angledeg", DEGREES}, {"angledegrees", DEGREES}, {"thetadeg", DEGREES},
     {NULL, 0},
 };
+static const struct name image_column_names[] = {
+    {"file", 0}, {"filename", 0}, {"filepath", 0}, {"path", 0},
+    {"image", 0}, {"imageid", 0}, {"imagename", 0}, {"imagepath", 0},
+    {NULL, 0},
+};
 // clang-format on
 
 struct reader {
@@ -59,12 +64,16 @@ struct reader {
     int sources[6];         /* the cell of each of the table's columns */
     bool starts_with_label; /* the header's first column is no part of a box */
     int row_length;         /* if the cells go by position, the number in every row */
+    int image_cell;         /* of a column that names each box's image */
+    char image[CELL_SIZE], first_image[CELL_SIZE]; /* the ends of such names, as long paths differ there */
 };
 
 static void take_cell(void *bytes, size_t size, void *context) {
     struct reader *reader = context;
     if ((!size && reader->delimiter == ' ') || reader->count == MAX_CELLS)
         return;
+    if (reader->count == reader->image_cell)
+        snprintf(reader->image, CELL_SIZE, "%s", size ? (char *)bytes + size - MIN(size, CELL_SIZE - 1) : "");
     snprintf(reader->cells[reader->count++], CELL_SIZE, "%.*s", (int)MIN(size, CELL_SIZE - 1),
              size ? (char *)bytes : "");
     reader->filled = size ? reader->count : reader->filled;
@@ -111,7 +120,7 @@ static bool is_heading(const struct reader *reader) {
 }
 
 static void read_header(struct reader *reader) {
-    int named[ROLES], found = 0;
+    int named[ROLES], found = 0, image_cell = ABSENT;
     /* NumPy puts "# " before a header. */
     const int skipped = reader->delimiter == ' ' && !strcmp(reader->cells[0], "#");
     for (int role = 0; role < ROLES; role++)
@@ -127,10 +136,13 @@ static void read_header(struct reader *reader) {
             named[role] = cell - skipped;
             found++;
         }
+        if (image_cell == ABSENT && name_find(image_column_names, name, &role))
+            image_cell = cell - skipped;
     }
     if (found < 4)
         return;
     memcpy(reader->named, named, sizeof named);
+    reader->image_cell = image_cell;
     reader->starts_with_label = true;
     for (int role = 0; role < ROLES; role++)
         reader->starts_with_label &= named[role] != 0;
@@ -170,6 +182,18 @@ static bool choose_columns(struct reader *reader) {
                 reader->filled);
 }
 
+/* The annotations of a whole dataset must not all be cut from one picture. */
+static bool check_one_image(struct reader *reader) {
+    if (!reader->boxes->lacks_batch || !*reader->image)
+        return true;
+    if (!*reader->first_image)
+        memcpy(reader->first_image, reader->image, CELL_SIZE);
+    return !strcmp(reader->first_image, reader->image) ||
+           fail(reader->error, SAMEPIX_BAD_INPUT,
+                "this box is in '%s' and the first is in '%s'; keep the rows of one image, or add a batch column",
+                reader->image, reader->first_image);
+}
+
 static bool read_row(struct reader *reader) {
     struct tensor *table = &reader->boxes->table;
     if (!table->dims[0] && (is_comment(reader) || is_heading(reader))) {
@@ -183,11 +207,13 @@ static bool read_row(struct reader *reader) {
     if (reader->row_length && reader->filled != reader->row_length)
         return fail(reader->error, SAMEPIX_BAD_INPUT, "the first box has %d columns, and this row has %d",
                     reader->row_length, reader->filled);
+    if (!check_one_image(reader))
+        return false;
     double row[6] = {0};
     for (int column = 0; column < table->dims[1]; column++) {
         const int cell = reader->sources[column];
         if (cell >= reader->filled)
-            return fail(reader->error, SAMEPIX_BAD_INPUT, "column %d is missing", cell + 1);
+            return fail(reader->error, SAMEPIX_BAD_INPUT, "column %d is empty or missing", cell + 1);
         if (cell != ABSENT && !read_number(reader->cells[cell], &row[column], reader->error))
             return false;
     }
@@ -202,6 +228,7 @@ static void end_row(int ending, void *context) {
         error_prefix(reader->error, "line %" PRId64, reader->line);
     }
     reader->count = reader->filled = 0;
+    *reader->image = '\0';
     reader->line += ending == reader->line_end;
 }
 
@@ -230,7 +257,7 @@ static bool parse_csv(const uint8_t *bytes, size_t size, struct boxes *boxes, sa
                     "not a .npy file or UTF-8 text; save the boxes as CSV in UTF-8");
     const size_t mark = size >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
     struct reader reader = {boxes, error, .delimiter = find_delimiter(bytes, size),
-                            .line_end = memchr(bytes, '\n', size) ? '\n' : '\r', .line = 1};
+                            .line_end = memchr(bytes, '\n', size) ? '\n' : '\r', .line = 1, .image_cell = ABSENT};
     for (int role = 0; role < ROLES; role++)
         reader.named[role] = ABSENT;
     struct csv_parser parser;
