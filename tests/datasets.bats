@@ -315,3 +315,7 @@ END
     printf '\t a b.png\n"a b.png" \r\n"c.jpg"\n' | samepix --files-from - --size 8 -o listed.npy
     cmp plain.npy listed.npy
 }
+
+@test "an empty list from a pipe is named" {
+    fails 1 "standard input: no images found" samepix --files-from - -o out/ </dev/null
+}

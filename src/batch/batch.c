@@ -37,7 +37,7 @@ static bool plan(struct job *job, samepix_error *error) {
         return false;
     if (!job->count)
         return fail(error, SAMEPIX_BAD_INPUT, "%.300s: no images found%s",
-                    inputs.list ? inputs.list : inputs.operands[0],
+                    input_name(inputs.list ? inputs.list : inputs.operands[0]),
                     inputs.with_classes ? " in class folders, which --labels dirs needs" : "");
     /* Every sample would get label 0, in the place of any that it has. */
     if (job->inputs.class_count == 1 && format_is_shard(job->inputs.at->format))
