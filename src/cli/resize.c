@@ -20,15 +20,17 @@ struct settings {
 
 static bool check_output_name(const struct settings *settings, samepix_error *error) {
     const char *extension = extension_of(settings->output);
-    static const struct name unwritten[] = {{".npz", 0}, {".pt", 0},  {".pdf", 0}, {".gz", 0},
-                                            {".tgz", 0}, {".zip", 0}, {".pth", 0}, {".pkl", 0}, {".h5", 0}, {".hdf5", 0},
- {".mat", 0}, {".parquet", 0}, {NULL, 0}};
+    static const struct name unwritten[] = {
+        {".npz", 0}, {".pt", 0}, {".pdf", 0},  {".gz", 0},  {".tgz", 0},     {".zip", 0}, {".pth", 0},
+        {".pkl", 0}, {".h5", 0}, {".hdf5", 0}, {".mat", 0}, {".parquet", 0}, {NULL, 0}};
     int unused;
     if (!settings->format && !format_of_path(extension) &&
         (is_image_extension(extension) || name_find(unwritten, extension, &unused)) &&
         !is_folder(settings->output))
         return fail(error, SAMEPIX_BAD_REQUEST,
-                    "samepix does not write %s files; use .png, .jpg, .npy, .safetensors, .tar or .tfrecord, or give --format", extension);
+                    "samepix does not write %s files; use .png, .jpg, .npy, .safetensors, .tar or .tfrecord, "
+                    "or give --format",
+                    extension);
     if (is_standard_stream(settings->output) && settings->format != FORMAT_TXT && isatty(STDOUT_FILENO))
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "binary data is not written to a terminal; give -o FILE, a pipe, or --format txt");
@@ -39,8 +41,10 @@ static bool check_output_name(const struct settings *settings, samepix_error *er
 static void warn_of_levels(const struct recipe *recipe) {
     for (int channel = 0; channel < recipe->mean.count; channel++)
         if (recipe->mean.at[channel] > 2) {
-            report(NULL, "warning: --mean %g is taken from values of at most 1; if --mean and --std are in "
-                   "8-bit levels, divide them by 255", recipe->mean.at[channel]);
+            report(NULL,
+                   "warning: --mean %g is taken from values of at most 1; if --mean and --std are in "
+                   "8-bit levels, divide them by 255",
+                   recipe->mean.at[channel]);
             return;
         }
 }
@@ -96,7 +100,8 @@ static int route(struct settings *settings, const char *input, struct source *so
     return status;
 }
 
-/* A word that names nothing is mostly a slip, as in "--size 64 48", and the rest is then not what was meant. */
+/* A word that names nothing is mostly a slip, as in "--size 64 48", and the rest is then not what was meant.
+ */
 static bool check_operands(const struct input_request *inputs) {
     for (int index = 0; index < inputs->operand_count; index++) {
         const char *operand = inputs->operands[index];

@@ -190,7 +190,8 @@ static bool check_one_image(struct reader *reader) {
         memcpy(reader->first_image, reader->image, CELL_SIZE);
     return !strcmp(reader->first_image, reader->image) ||
            fail(reader->error, SAMEPIX_BAD_INPUT,
-                "this box is in '%s' and the first is in '%s'; keep the rows of one image, or add a batch column",
+                "this box is in '%s' and the first is in '%s'; keep the rows of one image, or add a batch "
+                "column",
                 reader->image, reader->first_image);
 }
 
@@ -256,8 +257,12 @@ static bool parse_csv(const uint8_t *bytes, size_t size, struct boxes *boxes, sa
         return fail(error, SAMEPIX_BAD_INPUT,
                     "not a .npy file or UTF-8 text; save the boxes as CSV in UTF-8");
     const size_t mark = size >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
-    struct reader reader = {boxes, error, .delimiter = find_delimiter(bytes, size),
-                            .line_end = memchr(bytes, '\n', size) ? '\n' : '\r', .line = 1, .image_cell = ABSENT};
+    struct reader reader = {boxes,
+                            error,
+                            .delimiter = find_delimiter(bytes, size),
+                            .line_end = memchr(bytes, '\n', size) ? '\n' : '\r',
+                            .line = 1,
+                            .image_cell = ABSENT};
     for (int role = 0; role < ROLES; role++)
         reader.named[role] = ABSENT;
     struct csv_parser parser;
