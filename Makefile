@@ -23,7 +23,7 @@ ALL_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) $(SANITIZE_
 	-ffp-contract=off -fno-math-errno -fno-trapping-math
 ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE $(CPPFLAGS)
 ALL_LDFLAGS = -pthread $(SANITIZE_FLAGS) $(LDFLAGS)
-COMMAND_LIBS = -lpng -ljpeg -ldeflate -ljansson
+COMMAND_LIBS = -lpng -ljpeg -ldeflate -ljansson -lcsv
 
 objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))
 ISA_FOLDER_x86_64 = src/kernels/x86

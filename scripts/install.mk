@@ -51,6 +51,7 @@ dist:
 MAINTAINER ?= The samepix authors
 DEB_ROOT = $(abspath $(BUILD))/package/debian/samepix
 deb: all
+	@command -v dpkg-shlibdeps > /dev/null || { echo 'make deb needs the dpkg-dev package' >&2; false; }
 	rm -rf $(BUILD)/package
 	$(MAKE) install DESTDIR='$(DEB_ROOT)' PREFIX=/usr LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH) \
 		ZSH_COMPLETIONS=/usr/share/zsh/vendor-completions

@@ -7,7 +7,12 @@ umask 022
 strip --strip-unneeded "$root/usr/bin/samepix" "$root"/usr/lib/*/libsamepix.so.*.*.*
 strip --strip-debug "$root"/usr/lib/*/libsamepix.a
 gzip -9n "$root"/usr/share/man/man1/*
-mv "$root/usr/share/doc/samepix/LICENSE" "$root/usr/share/doc/samepix/copyright"
+docs=$root/usr/share/doc/samepix
+mv "$docs/LICENSE" "$docs/copyright"
+# The command holds code of these two, and their licences ask that a notice go with it.
+for library in libarchive libxxhash; do
+    cp "/usr/share/doc/$library-dev/copyright" "$docs/copyright.$library"
+done
 
 # dpkg-shlibdeps works only beside a debian/control file.
 touch "$root/../control"
