@@ -49,6 +49,13 @@ no_output() {
     run ! cmp white.jpg black.jpg
 }
 
+@test "a colour that the image cannot hold is refused" {
+    fails 1 "from 0 to 255, not 300" samepix "$INPUTS/rgba.png" --background 300 -o out.jpg
+    fails 1 "from 0 to 255, not -1" samepix "$INPUTS/palette.png" -s 99 --fit pad --fill -1 -o out.png
+    samepix "$INPUTS/photo.jpg" --dtype f32 -o floats.npy
+    [[ $(samepix floats.npy -s 99 --fit pad --fill -1 -f txt) == *-1* ]]
+}
+
 @test "a palette keeps its indices, with a warning if a filter was named" {
     samepix "$INPUTS/palette.png" -s 30 -o plain.png 2>messages
     [[ ! -s messages ]]

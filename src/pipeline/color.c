@@ -27,6 +27,14 @@ static void color_bytes(const struct values *color, uint8_t bytes[4]) {
         store_sample(SAMEPIX_U8, &bytes[channel], rgba[channel], ROUND_HALF_EVEN);
 }
 
+static bool check_levels(const struct values *color, samepix_error *error) {
+    for (int index = 0; index < color->count; index++)
+        if (color->at[index] < 0 || color->at[index] > 255)
+            return fail(error, SAMEPIX_BAD_INPUT,
+                        "a colour for this image needs values from 0 to 255, not %g", color->at[index]);
+    return true;
+}
+
 void add_eight_bits(struct chain *chain, struct picture *picture) {
     if (chain->output.type == SAMEPIX_U8)
         return;
@@ -74,7 +82,7 @@ bool add_color_conversion(struct chain *chain, struct picture *picture, enum col
     if (blends && model_has_alpha(picture->model)) {
         uint8_t behind[4];
         color_bytes(background, behind);
-        if (!add_swizzle(chain, picture, MODEL_RGBA, error) ||
+        if (!check_levels(background, error) || !add_swizzle(chain, picture, MODEL_RGBA, error) ||
             !add_mapping(chain, PIXEL_FLATTEN, 3, behind, sizeof behind, error))
             return false;
         picture->model = MODEL_RGB;
@@ -117,6 +125,8 @@ bool pixel_for_color(const struct values *color, struct picture *picture, samepi
     if (model == MODEL_CHANNELS ? color->count != 1 && color->count != shape.channels : color->count > 4)
         return fail(error, SAMEPIX_BAD_INPUT, "the padding colour has %d values for %d channels",
                     color->count, shape.channels);
+    if ((shape.type == SAMEPIX_U8 || is_16_bit) && !check_levels(color, error))
+        return false;
     if (model == MODEL_PALETTE)
         return palette_index(color, picture, pixel, error);
 
