@@ -69,6 +69,10 @@ safetensors_header() {
 @test "a stack refuses a second shape" {
     exits 1 samepix "$INPUTS/rgb.png" "$INPUTS/photo.jpg" -o out.npy
     [[ $stderr == *"photo.jpg: its result is u8 ("*"give --size or --crop"* && -z $(entries) ]]
+    [[ $stderr != *--on-error* ]]
+    echo text >bad.png
+    exits 1 samepix "$INPUTS/rgb.png" bad.png -o out.npy
+    [[ $stderr == *"--on-error skip leaves bad inputs out"* ]]
 }
 
 @test "files that are plainly not images are passed over and counted, and other images are reported" {

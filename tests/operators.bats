@@ -83,9 +83,9 @@ pool() {
 0,0,0,1,1\r\n0,0,O,1,1|line 2: 'O' is not a finite number
 0,0,0,1,1\n0,0,0,1,1,1|line 2: the first box has 5 columns, and this row has 6
 0;0;0;1,234;1|line 1: the comma in '1,234' could mark decimals or thousands
-batch,x,y,w,h\n0,0,0,1,1|line 2: the header must name
-batch,cx,cy,w,h,tilt\n0,2,2,1,1,0.5|line 2: the header must name
-batch,x1,y1,x2,y2,x3,y3,x4,y4\n0,0,0,2,0,2,2,0,2|line 2: the header must name two corners
+batch,x,y,w,h\n0,0,0,1,1|line 1: the header must name
+batch,cx,cy,w,h,tilt\n0,2,2,1,1,0.5|line 1: the header must name
+batch,x1,y1,x2,y2,x3,y3,x4,y4\n0,0,0,2,0,2,2,0,2|line 1: the header must name two corners
 0,nan,nan,nan,nan\n0,0,0,1,1|line 1: 'nan' is not a finite number
 0,0,1,1|the input has several images
 0,0,0,1e6,1e6|box 0: it needs 1e+12 samples

@@ -28,6 +28,7 @@ struct batch_totals {
     int64_t resumed;     /* of the done and skipped, those that an earlier run dealt with */
     int64_t passed_over; /* files and members that are not images */
     int64_t rotated;     /* images whose EXIF orientation is not the plain one */
+    bool met_bad_input;  /* one that is unusable in itself, and not only unlike the others */
     bool can_resume;     /* after a failure: work was kept */
     struct timings timings;
 };

@@ -154,6 +154,7 @@ static bool stop_at(struct writer *writer, size_t index, const struct product *p
 static bool add_product(struct writer *writer, size_t index, struct product *product, samepix_error *error) {
     const struct job *job = writer->job;
     struct outcome *outcome = &product->outcome;
+    job->totals->met_bad_input |= product->fate == FATE_BAD_SAMPLE;
     if (!product->fate && job->request->kind == OUTPUT_STACK &&
         !fits_stack(writer, &outcome->tensor, &product->error))
         product->fate = FATE_BAD_SAMPLE;

@@ -80,7 +80,7 @@ static void print_summary(const struct batch_request *request, const struct batc
     report(NULL, "%" PRId64 " done, %" PRId64 " skipped, %" PRId64 " failed in %.1f s%s%s%s", totals->done,
            totals->skipped, totals->failed, (clock_ms() - audience->running->start_ms) / 1000, notes.text,
            !is_finished && totals->can_resume ? "; --resume goes on from here" : "",
-           !is_finished && request->kind == OUTPUT_STACK && !request->on_error && totals->failed
+           !is_finished && request->kind == OUTPUT_STACK && !request->on_error && totals->met_bad_input
                ? "; --on-error skip leaves bad inputs out"
                : "");
 }

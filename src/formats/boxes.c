@@ -57,7 +57,7 @@ struct reader {
     samepix_error *error;
     bool failed;
     uint8_t delimiter, line_end;
-    int64_t line;
+    int64_t line, header_line;
     char cells[MAX_CELLS][CELL_SIZE];
     int count, filled;      /* the cells of this row, and those up to the last that is not empty */
     int named[ROLES];       /* the cell of each role in the header */
@@ -143,6 +143,7 @@ static void read_header(struct reader *reader) {
         return;
     memcpy(reader->named, named, sizeof named);
     reader->image_cell = image_cell;
+    reader->header_line = reader->line;
     reader->starts_with_label = true;
     for (int role = 0; role < ROLES; role++)
         reader->starts_with_label &= named[role] != 0;
@@ -167,10 +168,11 @@ static bool choose_columns(struct reader *reader) {
         (angle == ABSENT && at[X3] == ABSENT &&
          use_columns(reader, 5, (const int[]){at[BATCH], at[X1], at[Y1], at[X2], at[Y2]})))
         return true;
-    for (int role = 0; role < ROLES; role++)
-        if (at[role] != ABSENT)
-            return fail(reader->error, SAMEPIX_BAD_INPUT,
-                        "the header must name two corners (x1, y1, x2, y2) or cx, cy, w, h, angle");
+    if (reader->header_line) {
+        reader->line = reader->header_line;
+        return fail(reader->error, SAMEPIX_BAD_INPUT,
+                    "the header must name two corners (x1, y1, x2, y2) or cx, cy, w, h, angle");
+    }
     reader->row_length = reader->filled;
     if (reader->filled == 4)
         return use_columns(reader, 5, (const int[]){ABSENT, 0, 1, 2, 3});
