@@ -93,8 +93,9 @@ static double largest_error(const struct image *a, const struct image *b, samepi
 static uint32_t heat_color(double share) {
     static const double stops[][3] = {
         {0, 0, 0}, {80, 20, 120}, {200, 55, 80}, {250, 150, 20}, {255, 255, 190}};
-    const double position = share > 0 ? 0.7 + sqrt(fmin(share, 1)) * (COUNT_OF(stops) - 1.7) : 0;
-    const int below = MIN((int)position, (int)COUNT_OF(stops) - 2);
+    const int last = (int)COUNT_OF(stops) - 1;
+    const double position = share > 0 ? 0.7 + sqrt(fmin(share, 1)) * (last - 0.7) : 0;
+    const int below = MIN((int)position, last - 1);
     double rgb[3];
     for (int channel = 0; channel < 3; channel++)
         rgb[channel] =

@@ -113,6 +113,9 @@ bool tar_append(struct buffer *output, const char *name, struct bytes data, same
         !archive_write_finish_entry(archive);
     /* Closing adds the end of an archive, and more members are to come. */
     const size_t end = output->size;
+    /* After a fatal error, freeing alone would leak. */
+    if (archive)
+        archive_write_close(archive);
     archive_write_free(archive);
     archive_entry_free(entry);
     output->size = end;

@@ -112,10 +112,12 @@ SHARED_INLINE REAL FOR_REAL(roi_gradient)(const struct op_job *job, int64_t inde
     const int64_t *starts = (const int64_t *)job->arrays[OP_BOX_STARTS] + index / pixels / roi->channels;
     const struct roi_box *boxes = (const struct roi_box *)job->arrays[OP_BOXES];
     REAL sum = 0;
-    for (const struct roi_box *box = boxes + starts[0]; box < boxes + starts[1]; box++)
+    for (int64_t at = starts[0]; at < starts[1]; at++) {
+        const struct roi_box *box = &boxes[at];
         sum = FOR_REAL(roi_gather)(
             roi, box, (const REAL *)job->arrays[OP_INPUT] + (box->number * roi->channels + channel) * bins,
             (int32_t)(index % pixels), sum);
+    }
     return sum;
 }
 
