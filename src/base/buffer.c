@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pages.h"
+
 bool buffer_reserve(struct buffer *buffer, size_t capacity, samepix_error *error) {
     if (buffer->data && capacity <= buffer->capacity)
         return true;
@@ -12,6 +14,7 @@ bool buffer_reserve(struct buffer *buffer, size_t capacity, samepix_error *error
     uint8_t *data = realloc(buffer->data, capacity);
     if (!data)
         return fail_memory(error);
+    prefer_huge_pages(data, capacity);
     buffer->data = data;
     buffer->capacity = capacity;
     return true;

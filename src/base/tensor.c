@@ -21,14 +21,6 @@ size_t tensor_count(const struct tensor *tensor) {
     return count;
 }
 
-bool tensor_allocate(struct tensor *tensor, samepix_error *error) {
-    size_t bytes;
-    if (!tensor_bytes(tensor, &bytes))
-        return fail(error, SAMEPIX_TOO_LARGE, "the tensor is too large");
-    tensor->data = calloc(MAX(bytes, 1), 1);
-    return tensor->data || fail_memory(error);
-}
-
 struct shape_text shape_text(const struct tensor *tensor) {
     struct shape_text shape = {"("};
     size_t length = 1;

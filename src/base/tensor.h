@@ -17,8 +17,6 @@ struct tensor {
 bool tensor_bytes(const struct tensor *tensor, size_t *bytes);
 /* For a tensor whose size is known to fit. */
 size_t tensor_count(const struct tensor *tensor);
-/* Gives a described tensor its memory, all zeros. Release `data` with free(). */
-bool tensor_allocate(struct tensor *tensor, samepix_error *error);
 /* Writes the elements to `output` as `type`. To integers they round half to even, and clamp. */
 void tensor_convert(const struct tensor *tensor, samepix_type type, void *output);
 /* Writes the elements to `output` in the order of NumPy's transpose(axes). */

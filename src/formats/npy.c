@@ -153,22 +153,6 @@ bool npy_read_data(struct source *source, const struct npy_header *header, struc
     return true;
 }
 
-bool npy_load(const char *path, struct tensor *tensor, samepix_error *error) {
-    struct source source = {0};
-    struct buffer storage = {0};
-    struct npy_header header;
-    struct tensor view;
-    bool loaded = source_open(&source, path, error) && npy_read_header(&source, &header, error) &&
-                  npy_read_data(&source, &header, &storage, &view, error);
-    *tensor = loaded ? header.tensor : (struct tensor){0};
-    loaded = loaded && tensor_allocate(tensor, error);
-    if (loaded)
-        memcpy(tensor->data, view.data, header.data_bytes);
-    buffer_free(&storage);
-    source_free(&source);
-    return loaded;
-}
-
 bool npy_write_header_as(const char *descr, const struct tensor *tensor, struct buffer *output,
                          samepix_error *error) {
     char text[256];

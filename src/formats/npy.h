@@ -22,8 +22,6 @@ bool npy_check_length(struct source *source, const struct npy_header *header, sa
  * `storage`. */
 bool npy_read_data(struct source *source, const struct npy_header *header, struct buffer *storage,
                    struct tensor *tensor, samepix_error *error);
-/* A whole file. Release `tensor->data` with free(). */
-bool npy_load(const char *path, struct tensor *tensor, samepix_error *error);
 
 /* The same bytes as numpy.save() writes. Their number does not depend on the length of the first axis. */
 bool npy_write_header(const struct tensor *tensor, struct buffer *output, samepix_error *error);

@@ -1,20 +1,17 @@
 #include "ops/memory.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
+#include "base/pages.h"
 #include "kernels/kernel.h"
 
-enum { HUGE_PAGE_BYTES = 2 << 20 };
-
-/* In small pages, touching a fresh result can take longer than computing it. */
 void *op_allocate(size_t bytes) {
     if (bytes < HUGE_PAGE_BYTES / 2)
         return kernel_allocate(bytes);
     bytes = ROUND_UP(bytes, HUGE_PAGE_BYTES);
     void *memory = aligned_alloc(HUGE_PAGE_BYTES, bytes);
     if (memory)
-        madvise(memory, bytes, MADV_HUGEPAGE);
+        prefer_huge_pages(memory, bytes);
     return memory;
 }
 

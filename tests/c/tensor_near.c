@@ -26,15 +26,31 @@ static bool compare(const struct tensor *actual, const struct tensor *expected, 
     return true;
 }
 
+struct loaded {
+    struct source source;
+    struct buffer storage;
+    struct tensor tensor;
+};
+
+static bool load(const char *path, struct loaded *file, samepix_error *error) {
+    struct npy_header header;
+    return source_open(&file->source, path, error) && npy_read_header(&file->source, &header, error) &&
+           npy_read_data(&file->source, &header, &file->storage, &file->tensor, error);
+}
+
+static void release(struct loaded *file) {
+    source_free(&file->source);
+    buffer_free(&file->storage);
+}
+
 int main(int argc, char **argv) {
-    struct tensor actual = {0}, expected = {0};
+    struct loaded actual = {0}, expected = {0};
     samepix_error error = {.message = "usage: tensor_near ACTUAL EXPECTED TOLERANCE [absolute]"};
-    const bool near = argc >= 4 && npy_load(argv[1], &actual, &error) &&
-                      npy_load(argv[2], &expected, &error) &&
-                      compare(&actual, &expected, strtod(argv[3], NULL), argc > 4, &error);
+    const bool near = argc >= 4 && load(argv[1], &actual, &error) && load(argv[2], &expected, &error) &&
+                      compare(&actual.tensor, &expected.tensor, strtod(argv[3], NULL), argc > 4, &error);
     if (!near)
         fprintf(stderr, "%s\n", error.message);
-    free(actual.data);
-    free(expected.data);
+    release(&actual);
+    release(&expected);
     return !near;
 }

@@ -20,7 +20,8 @@ struct trial {
 static struct tensor *add_tensor(struct trial *trial, struct tensor described) {
     struct tensor *tensor = &trial->tensors[trial->count++];
     *tensor = described;
-    if (!tensor_allocate(tensor, &trial->error))
+    tensor->data = calloc(MAX(tensor_count(tensor), 1), type_size(tensor->type));
+    if (!tensor->data)
         abort();
     random_samples(&trial->random, tensor->type, tensor->data, tensor_count(tensor));
     return tensor;
