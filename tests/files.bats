@@ -41,6 +41,12 @@ no_output() {
     same_pixels out.jpg "$INPUTS/progressive.jpg"
 }
 
+@test "our Huffman decoder equals libjpeg's, on sound and damaged scans" {
+    run check_huffman
+    ((status != 77)) || skip "this build lacks jpegint.h"
+    ((status == 0))
+}
+
 @test "JPEG gets transparency blended onto white, or onto --background" {
     samepix "$INPUTS/rgba.png" --color rgb --background white -o white.jpg
     samepix "$INPUTS/rgba.png" -o default.jpg

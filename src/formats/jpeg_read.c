@@ -3,12 +3,14 @@
 
 #include "formats/exif.h"
 #include "formats/format.h"
-#include "formats/jpeg_errors.h"
+#include "formats/jpeg_huffman.h"
 
 /* Encoders write about a dozen scans. Each one walks the whole image, however few bytes it has. */
 enum { MAX_SCANS = 100 };
 /* Chroma upsampling treats the edge of a decoded region as the image's, so regions get this margin. */
 enum { REGION_MARGIN = 16 };
+/* Files below this size are read whole, which the faster Huffman decoder needs. Larger ones stream. */
+enum { WHOLE_JPEG_BYTES = 4 << 20 };
 
 struct jpeg_decoder {
     struct decoder decoder;
@@ -79,6 +81,8 @@ static bool open_jpeg(struct decoder *decoder, struct source *source, const stru
                       samepix_error *error) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
     struct jpeg_decompress_struct *info = &jpeg->info;
+    if (!source_fill(source, WHOLE_JPEG_BYTES, error))
+        return false;
     jpeg->source = source;
     jpeg->allow_truncated = options->allow_truncated;
     jpeg->input =
@@ -140,6 +144,8 @@ static bool start_jpeg(struct decoder *decoder, samepix_window window, samepix_e
         left = (JDIMENSION)MAX(window.x - margin, 0);
         JDIMENSION width = MIN((JDIMENSION)(window.x + window.width + margin), info->output_width) - left;
         jpeg_crop_scanline(info, &left, &width);
+        if (jpeg->source->descriptor < 0)
+            jpeg_huffman_take_over(info);
     }
     jpeg->window_offset = ((size_t)window.x - left) * (size_t)info->output_components;
     return true;
@@ -164,14 +170,20 @@ static const uint8_t *read_jpeg_row(struct decoder *decoder, int32_t y, uint8_t 
     return room + jpeg->window_offset;
 }
 
+/* From the back, where it usually is. */
+static bool has_end_ahead(const struct jpeg_source_mgr *input) {
+    for (size_t end = input->bytes_in_buffer; end >= 2; end--)
+        if (input->next_input_byte[end - 2] == 0xff && input->next_input_byte[end - 1] == JPEG_EOI)
+            return true;
+    return false;
+}
+
 /* Rows that nobody wants matter only if the file is cut short, and an end marker ahead rules that out. Else
  * the last row is read, since skipping to the very end would not look at the data. */
 static bool finish_jpeg(struct decoder *decoder, uint8_t *room, samepix_error *error) {
     const struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
     const struct jpeg_decompress_struct *info = &jpeg->info;
-    return info->output_scanline == info->output_height ||
-           (jpeg->can_skip &&
-            memmem(info->src->next_input_byte, info->src->bytes_in_buffer, "\xff\xd9", 2)) ||
+    return info->output_scanline == info->output_height || (jpeg->can_skip && has_end_ahead(info->src)) ||
            read_jpeg_row(decoder, (int32_t)info->output_height - 1, room, error);
 }
 
