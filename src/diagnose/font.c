@@ -8,6 +8,7 @@ enum { CURVE_SEGMENTS = 6, SPACE_WIDTH = 2 };
  * control point of a quadratic curve. A space lifts the pen. */
 // clang-format off
 #define BOWL "23~030607~0A2A3A~5A5756~533323"
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): BOWL is joined to a stem on purpose.
 static const char *const strokes[128] = {
     ['!'] = "0007 0A0A",            ['"'] = "0003 2023",            ['#'] = "301A 604A 1373 0767",
     ['$'] = "62~5131~0103~0535~6567~6939~1908 303B",                ['\''] = "0003",
@@ -51,6 +52,7 @@ static const char *const strokes[128] = {
     ['z'] = "03530A5A",             ['{'] = "30~1013~1606~1619~1C3C",                ['|'] = "000D",
     ['}'] = "00~2023~2636~2629~2C0C",                               ['~'] = "07~1436~5865",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 // clang-format on
 
 static struct point read_point(const char **cursor, struct glyph *glyph) {
