@@ -1,11 +1,13 @@
 # The checks beyond make test that CI runs. Each has a build of its own under $(BUILD).
 .PHONY: checks test-sanitized test-threads test-arm test-corpus
-checks: test-sanitized fuzz test-threads test-arm test-cuda-slow test-corpus lint test-programs
+# The build that two checks share comes first. Then the longest starts, and the others run beside it.
+checks: fuzzers
+	$(MAKE) test-sanitized fuzz test-threads test-arm test-cuda-slow test-corpus lint test-programs
 
 # Clang's, with coverage counters, so that the fuzzers can share it.
 SANITIZED = BUILD=$(BUILD)/sanitized CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-only' SANITIZE=address,undefined \
 	COVERAGE=1
-test-sanitized: fuzzers
+test-sanitized:
 	$(MAKE) $(SANITIZED) test
 
 test-threads:
