@@ -18,18 +18,12 @@ static bool append_other_member(struct fields *fields, const struct feature *fea
            tar_append(output, name.text, bytes_of_buffer(&fields->text), error);
 }
 
-/* WebDataset ignores the letter case of fields. */
-static bool is_called(const struct feature *feature, const char *name) {
-    return feature->name.size == strlen(name) &&
-           !strncasecmp((const char *)feature->name.data, name, strlen(name));
-}
-
 static bool fail_taken(struct bytes name, samepix_error *error) {
     return fail(error, SAMEPIX_BAD_INPUT, "the sample has another field called '%.*s' already",
                 (int)name.size, name.data);
 }
 
-/* As members' names, in which a slash becomes an underscore. */
+/* As members' names, in which a slash becomes an underscore. WebDataset ignores their letter case. */
 static bool names_clash(struct bytes a, struct bytes b) {
     bool same = a.size == b.size;
     for (size_t at = 0; same && at < a.size; at++)
@@ -46,12 +40,12 @@ bool fields_to_members(struct fields *fields, const char *key, const char *exten
                 (!has_label || tar_append(output, path_of("%s.cls", key).text,
                                           bytes_of_text(path_of("%" PRId64, fields->label).text), error));
     for (size_t index = 0; done && index < fields->others.size / sizeof *others; index++) {
-        if (is_called(&others[index], extension))
+        if (names_clash(others[index].name, bytes_of_text(extension)))
             return fail_taken(others[index].name, error);
         for (size_t earlier = 0; earlier < index; earlier++)
             if (names_clash(others[earlier].name, others[index].name))
                 return fail_taken(others[earlier].name, error);
-        done = (has_label && is_called(&others[index], "cls")) ||
+        done = (has_label && names_clash(others[index].name, bytes_of_text("cls"))) ||
                append_other_member(fields, &others[index], key, output, error);
     }
     return done;
