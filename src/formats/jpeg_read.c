@@ -3,6 +3,7 @@
 
 #include "formats/exif.h"
 #include "formats/format.h"
+#include "formats/jpeg_errors.h"
 #include "formats/jpeg_huffman.h"
 
 /* Encoders write about a dozen scans. Each one walks the whole image, however few bytes it has. */

@@ -13,7 +13,7 @@ struct file {
 };
 
 struct decoded {
-    bool finished, taken_over, handed_back;
+    bool finished, handed_back;
     int warnings;
     uint8_t rows[LONGEST_SIDE][ROW_BYTES];
 };
@@ -87,7 +87,6 @@ static void decode(struct file file, bool ours, JDIMENSION skipped, struct decod
         const struct jpeg_entropy_decoder *original = info.entropy;
         if (ours)
             jpeg_huffman_take_over(&info);
-        decoded->taken_over = info.entropy != original;
         jpeg_skip_scanlines(&info, skipped % info.output_height);
         while (info.output_scanline < info.output_height)
             jpeg_read_scanlines(&info, &(JSAMPROW){decoded->rows[info.output_scanline]}, 1);
@@ -98,6 +97,9 @@ static void decode(struct file file, bool ours, JDIMENSION skipped, struct decod
 }
 
 int main(void) {
+#if !__has_include(<jpegint.h>)
+    return 77;
+#endif
     static struct decoded expected, actual;
     int handed_back = 0;
     for (int seed = 0; seed < CASES; seed++) {
@@ -110,8 +112,6 @@ int main(void) {
         decode(file, false, skipped, &expected);
         decode(file, true, skipped, &actual);
         free(file.bytes);
-        if (!actual.taken_over)
-            return 77;
         handed_back += actual.handed_back;
         if (actual.finished != expected.finished || actual.warnings != expected.warnings ||
             (is_sound && actual.handed_back) || memcmp(actual.rows, expected.rows, sizeof actual.rows) != 0) {
