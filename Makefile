@@ -1,4 +1,4 @@
-# make              build/samepix and the library
+# make              build/samepix and the two libraries
 # make test         the tests; needs bats and jq
 # make install      under PREFIX, /usr/local by default; also uninstall, dist and deb
 # make lint         the linters and type checks
@@ -15,6 +15,34 @@ OBJCOPY ?= objcopy
 VERSION := $(shell sed -n 's/^\#define SAMEPIX_VERSION "\(.*\)"/\1/p' src/samepix.h)
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+all: $(BUILD)/samepix $(BUILD)/libsamepix.a $(BUILD)/libsamepix.so
+
+# Three layers. Each is every C file in its folders, and uses only the layers before it.
+sources_in = $(sort $(shell find $1 -name '*.c'))
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+ISA_FOLDER_x86_64 = src/engine/kernels/x86
+ISA_FOLDER_aarch64 = src/engine/kernels/arm
+OTHER_ISA_FILES = $(addsuffix /%,$(filter-out $(ISA_FOLDER_$(ARCH)),$(ISA_FOLDER_x86_64) $(ISA_FOLDER_aarch64)))
+CORE_SOURCES := $(wildcard src/base/*.c) $(filter-out $(OTHER_ISA_FILES),$(call sources_in,src/engine))
+PIPELINE_SOURCES := $(call sources_in,src/base/io src/codecs src/recipe src/pipeline)
+COMMAND_SOURCES := $(filter-out src/tools/main.c,$(call sources_in,src/dataset src/tools))
+
+CORE_OBJECTS = $(call objects_of,$(CORE_SOURCES))
+PIPELINE_OBJECTS = $(call objects_of,$(PIPELINE_SOURCES))
+COMMAND_OBJECTS = $(call objects_of,$(COMMAND_SOURCES))
+MAIN_OBJECT = $(call objects_of,src/tools/main.c)
+# What a test program links, beside a CUDA driver.
+INTERNAL_OBJECTS = $(COMMAND_OBJECTS) $(PIPELINE_OBJECTS) $(CORE_OBJECTS)
+
+# The libraries of each layer. The core has none.
+PIPELINE_LIBS = -lpng -ljpeg -ldeflate -ljansson
+# libarchive's shared object loads a dozen others, which would double start-up. Its static one refers to them
+# too, but only from sections that are not used.
+COMMAND_LIBS = -lcsv -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a -lisal -lz $(PIPELINE_LIBS)
+
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -23,48 +51,35 @@ ALL_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) $(SANITIZE_
 	-ffp-contract=off -fno-math-errno -fno-trapping-math
 ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE $(CPPFLAGS)
 ALL_LDFLAGS = -pthread $(SANITIZE_FLAGS) $(LDFLAGS)
-COMMAND_LIBS = -lpng -ljpeg -ldeflate -ljansson -lcsv
 
-objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))
-ISA_FOLDER_x86_64 = src/kernels/x86
-ISA_FOLDER_aarch64 = src/kernels/arm
-LIBRARY_OBJECTS = $(call objects_in,src/base src/chain src/dialects src/kernels $(ISA_FOLDER_$(ARCH)) src/resize src/ops)
-PIPELINE_OBJECTS = $(call objects_in,src/formats src/pipeline src/batch src/diagnose)
-CLI_OBJECTS = $(call objects_in,src/cli)
-
-.PHONY: all clean
-.DELETE_ON_ERROR:
-.SECONDARY:
-all: $(BUILD)/samepix $(BUILD)/libsamepix.a $(BUILD)/libsamepix.so
-
+# isa_flags gives the files of a CPU level their instructions.
+include src/engine/kernels/levels.mk
+# CUDA_OBJECTS and CUDA_LIBS.
 include cuda/cuda.mk
-include $(wildcard src/*/*.mk)
-
-# Only a CPU level's own files may use its instructions.
-AVX2_FLAGS = -mavx2 -mfma
-AVX512_FLAGS = $(AVX2_FLAGS) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mavx512vbmi
-isa_flags = $(if $(findstring avx512,$(notdir $1)),$(AVX512_FLAGS),$(if $(findstring avx2,$(notdir $1)),$(AVX2_FLAGS)))
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(if $(filter x86_64,$(ARCH)),$(call isa_flags,$<)) -MMD -MP -c $< -o $@
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(call isa_flags,$<) -MMD -MP -c $< -o $@
 
-$(BUILD)/samepix: $(CLI_OBJECTS) $(PIPELINE_OBJECTS) $(LIBRARY_OBJECTS) $(CUDA_OBJECTS)
+$(BUILD)/samepix: $(MAIN_OBJECT) $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 	$(CC) $(ALL_LDFLAGS) $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 
 # One object, so that the internal names can be made local.
-$(BUILD)/libsamepix.a: $(LIBRARY_OBJECTS)
+$(BUILD)/libsamepix.a: $(CORE_OBJECTS)
 	$(CC) -r -nostdlib $^ -o $(BUILD)/obj/samepix.o
 	$(OBJCOPY) --localize-hidden $(BUILD)/obj/samepix.o
 	rm -f $@
 	$(AR) rcs $@ $(BUILD)/obj/samepix.o
 
 SONAME = libsamepix.so.$(firstword $(subst ., ,$(VERSION)))
-$(BUILD)/libsamepix.so: $(LIBRARY_OBJECTS)
+$(BUILD)/libsamepix.so: $(CORE_OBJECTS)
 	$(CC) $(ALL_LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ -lm -o $@
 
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard tests/*.mk scripts/*.mk)
+# test and its programs; the further checks of CI; the fuzzers; CUDA in emulation.
+include tests/tests.mk tests/checks.mk tests/fuzz.mk tests/cuda.mk
+# install, dist and deb; lint and format; conformance, references and bench; static and check-gpu.
+include scripts/install.mk scripts/lint.mk scripts/scripts.mk scripts/gpu.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

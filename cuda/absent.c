@@ -1,6 +1,6 @@
 /* The driver of a build without CUDA. */
 #include "driver.h"
-#include "resize/device.h"
+#include "engine/plan/device.h"
 
 bool driver_load(struct driver *driver, samepix_error *error) {
     return fail(error, SAMEPIX_UNAVAILABLE,

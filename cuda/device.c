@@ -1,5 +1,5 @@
 /* The CUDA device. */
-#include "resize/device.h"
+#include "engine/plan/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The real driver. It is opened only when a GPU is asked for, and the kernels are plain read-only data, so a
  * run on the CPU pays for neither. cuda.mk defines CUDA_IMAGES and CUDA_TARGETS. */
 #include "driver.h"
-#include "resize/device.h"
+#include "engine/plan/device.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #define CUDA_ROUTE_H
 
 #include "base/buffer.h"
-#include "chain/chain.h"
+#include "engine/chain/chain.h"
 #include "step.h"
 
 enum { MAX_STEP_TABLES = 12, SLOT_ALIGNMENT = 256 };

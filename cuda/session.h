@@ -3,7 +3,7 @@
 #ifndef CUDA_SESSION_H
 #define CUDA_SESSION_H
 
-#include "resize/device.h"
+#include "engine/plan/device.h"
 
 struct cuda_session;
 

@@ -5,7 +5,7 @@
 
 #include "kernel.h"
 
-#include "chain/stage.h"
+#include "engine/chain/stage.h"
 
 /* The general kernels, which between them run any stage, and then the fast ones. */
 #define STEP_KERNELS(X)                                                                                      \

@@ -1,11 +1,21 @@
 #!/bin/sh
-# Prints the Python of the cached environment for scripts/requirements/NAME.txt, and installs it if need be.
+# Prints the Python of a cached environment, and installs it if need be. NAME is scripts/requirements/NAME.txt, unless
+# a second operand names the file. uv does the installing, because environments then share the files of a package.
 set -eu
-requirements="$(dirname "$0")/requirements/$1.txt"
-folder="${XDG_CACHE_HOME:-$HOME/.cache}/samepix/$1"
+requirements=${2:-"$(dirname "$0")/requirements/$1.txt"}
+cache="${XDG_CACHE_HOME:-$HOME/.cache}/samepix"
+folder="$cache/$1"
 if ! cmp -s "$requirements" "$folder/installed.txt"; then
-    [ -x "$folder/bin/pip" ] || python3 -m venv "$folder" >&2
-    "$folder/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" >&2
-    cp "$requirements" "$folder/installed.txt"
+    mkdir -p "$folder"
+    (
+        flock 9
+        [ -x "$cache/uv/bin/uv" ] || { python3 -m venv "$cache/uv" && "$cache/uv/bin/pip" install --quiet uv; }
+    ) 9>"$cache/uv.lock" >&2
+    (
+        flock 9
+        [ -x "$folder/bin/pip" ] || "$cache/uv/bin/uv" venv --quiet --seed --allow-existing --python python3 "$folder"
+        "$cache/uv/bin/uv" pip install --quiet --python "$folder" --requirement "$requirements"
+        cp "$requirements" "$folder/installed.txt"
+    ) 9>"$folder.lock" >&2
 fi
 echo "$folder/bin/python"

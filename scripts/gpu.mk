@@ -4,9 +4,9 @@ STATIC = $(BUILD)/static
 has_archive = $(findstring /,$(shell $(CC) -print-file-name=$(1:-l%=lib%.a)))
 STATIC_LIBS = $(foreach flag,$(COMMAND_LIBS) -lz,$(if $(call has_archive,$(flag)),$(flag:-l%=-l:lib%.a),$(flag)))
 STATIC_LINK = $(CC) $(ALL_LDFLAGS) -s -Wl,-rpath,'$$ORIGIN' $^ $(STATIC_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
-STATIC_SHARED_OBJECTS = $(PIPELINE_OBJECTS) $(LIBRARY_OBJECTS) $(CUDA_OBJECTS)
+STATIC_SHARED_OBJECTS = $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 
-$(STATIC)/samepix: $(CLI_OBJECTS) $(STATIC_SHARED_OBJECTS)
+$(STATIC)/samepix: $(MAIN_OBJECT) $(STATIC_SHARED_OBJECTS)
 	@mkdir -p $(@D)
 	$(STATIC_LINK)
 

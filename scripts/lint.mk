@@ -2,7 +2,6 @@
 FILES ?= $(shell find .ci cuda docs man scripts src tests -type f -not -path '*/__pycache__/*')
 files = $(filter $1,$(FILES))
 checks_bin = $$(dirname "$$(scripts/environment.sh checks)")
-OTHER_ISA_FILES = $(filter-out $(ISA_FOLDER_$(ARCH))/%,$(wildcard src/kernels/x86/* src/kernels/arm/*))
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python lint-man format
 lint: lint-format lint-tidy lint-shell lint-python lint-man
@@ -11,7 +10,7 @@ lint-format:
 	$(if $(call files,%.c %.h %.inc %.cu %.cuh %.cc),clang-format --dry-run --Werror $(call files,%.c %.h %.inc %.cu %.cuh %.cc))
 lint-tidy: $(addprefix tidy/,$(filter-out $(OTHER_ISA_FILES),$(call files,%.c)))
 tidy/%:
-	@clang-tidy --quiet $* -- -std=c11 $(ALL_CPPFLAGS) $(TIDY_FLAGS) -fno-caret-diagnostics $(if $(filter x86_64,$(ARCH)),$(call isa_flags,$*))
+	@clang-tidy --quiet $* -- -std=c11 $(ALL_CPPFLAGS) $(TIDY_FLAGS) -fno-caret-diagnostics $(call isa_flags,$*)
 lint-shell:
 	$(if $(call files,%.sh %.bash %.bats .ci/run),shellcheck --external-sources --source-path=tests $(call files,%.sh %.bash %.bats .ci/run))
 lint-python:

@@ -15,7 +15,7 @@ test-threads:
 	SAMEPIX_BUILD=$(abspath $(BUILD))/threads SANITIZE=thread tests/run.sh tests/threads.bats
 
 # The checkers need only the library, and so no codecs built for Arm.
-$(BUILD)/bare/%: $(BUILD)/obj/tests/c/%.o $(LIBRARY_OBJECTS)
+$(BUILD)/bare/%: $(BUILD)/obj/tests/c/%.o $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -static $^ -lm -o $@
 

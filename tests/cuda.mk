@@ -7,13 +7,13 @@ EMULATED_OBJECTS = $(patsubst %,$(BUILD)/obj/emulated/%.o,$(CUDA_HOST_SOURCES) $
 EMULATED_COMPILE = $(CC) $(ALL_CPPFLAGS) -Itests/cuda $(ALL_CFLAGS) $(EMULATED_FLAGS) -O1 -fno-strict-aliasing \
 	$(if $(filter %.cu,$<),-DEMULATED_KERNELS) -MMD -MP -x c -c $< -o $@
 EMULATED_LINK = $(CC) $(ALL_LDFLAGS) $(EMULATED_FLAGS) $^ $(COMMAND_LIBS) -lm $(LDLIBS) -o $@
-DEVICE_TEST_OBJECTS = $(PIPELINE_OBJECTS) $(LIBRARY_OBJECTS)
+DEVICE_TEST_OBJECTS = $(INTERNAL_OBJECTS)
 
 $(BUILD)/obj/emulated/%.o: %
 	@mkdir -p $(@D)
 	$(EMULATED_COMPILE)
 
-$(BUILD)/tests/samepix-emulated: $(CLI_OBJECTS) $(PIPELINE_OBJECTS) $(LIBRARY_OBJECTS) $(EMULATED_OBJECTS)
+$(BUILD)/tests/samepix-emulated: $(MAIN_OBJECT) $(INTERNAL_OBJECTS) $(EMULATED_OBJECTS)
 	@mkdir -p $(@D)
 	$(EMULATED_LINK)
 

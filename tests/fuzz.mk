@@ -5,13 +5,13 @@ FUZZ_FOR ?= -seed=1 -max_total_time=4
 FUZZ_SEEDS_npy = tests/inputs
 FUZZ_SEEDS_image = tests/inputs
 
-$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(PIPELINE_OBJECTS) $(LIBRARY_OBJECTS) $(CUDA_OBJECTS)
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -fsanitize=fuzzer $^ $(COMMAND_LIBS) -lm -o $@
 
 # Coverage of the kernels would only slow the search: the kernel checker covers them.
 ifdef COVERAGE
-$(BUILD)/obj/%.o: private ALL_CFLAGS += $(if $(filter src/kernels/% src/ops/level% cuda/% tests/c% tests/faults/%,$<),,-fsanitize=fuzzer-no-link)
+$(BUILD)/obj/%.o: private ALL_CFLAGS += $(if $(filter src/engine/kernels/% src/engine/ops/level% cuda/% tests/c% tests/faults/%,$<),,-fsanitize=fuzzer-no-link)
 endif
 
 .PHONY: fuzz fuzzers

@@ -2,7 +2,7 @@
 TEST_PROGRAMS = $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(wildcard tests/c/*.c))
 TESTS ?= tests
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/c/%.o $(PIPELINE_OBJECTS) $(LIBRARY_OBJECTS) $(CUDA_OBJECTS)
+$(BUILD)/tests/%: $(BUILD)/obj/tests/c/%.o $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 
@@ -12,8 +12,8 @@ test: test-programs
 	SAMEPIX_BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) tests/run.sh $(TESTS)
 
 $(BUILD)/obj/tests/faults/failing_malloc.o: private ALL_CFLAGS += -fno-sanitize=all $(if $(SANITIZE),-DUNDER_SANITIZER)
-$(BUILD)/tests/samepix-failing: $(BUILD)/obj/tests/faults/failing_malloc.o $(CLI_OBJECTS) $(PIPELINE_OBJECTS) \
-		$(LIBRARY_OBJECTS) $(CUDA_OBJECTS)
+$(BUILD)/tests/samepix-failing: $(BUILD)/obj/tests/faults/failing_malloc.o $(MAIN_OBJECT) $(INTERNAL_OBJECTS) \
+		$(CUDA_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 test-programs: $(BUILD)/tests/samepix-failing

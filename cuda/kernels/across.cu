@@ -3,8 +3,8 @@
  * count. The results gather in shared memory and leave row by row. */
 #include "kernel.h"
 
+#include "engine/kernels/rules.h"
 #include "instructions.cuh"
-#include "kernels/rules.h"
 
 enum { WARPS = BLOCK_THREADS / WARP_THREADS, THREADS_PER_ROW = BLOCK_THREADS / TILE_ROWS };
 

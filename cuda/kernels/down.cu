@@ -2,8 +2,8 @@
  * load for each tap. The last thread of a row may work on its padding. */
 #include "kernel.h"
 
+#include "engine/kernels/rules.h"
 #include "instructions.cuh"
-#include "kernels/rules.h"
 
 struct run_place {
     const struct step *step;

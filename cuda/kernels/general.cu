@@ -1,9 +1,9 @@
 /* Any stage, straight from its definition. Neighbouring threads take neighbouring samples. */
 #include "kernel.h"
 
+#include "engine/kernels/pixel_rules.h"
+#include "engine/kernels/rules.h"
 #include "instructions.cuh"
-#include "kernels/pixel_rules.h"
-#include "kernels/rules.h"
 
 DEVICE_INLINE void one_sample(enum step_kernel kernel, const struct step *step, int32_t x, int32_t y,
                               int32_t channel, uint8_t *result) {

@@ -1,4 +1,4 @@
-#include "ops/runner.h"
+#include "engine/ops/runner.h"
 
 #include "session.h"
 

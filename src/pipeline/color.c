@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "kernels/pixel_rules.h"
+#include "engine/kernels/pixel_rules.h"
 
 static bool add_mapping(struct chain *chain, enum pixel_op op, int32_t channels, const void *table,
                         size_t bytes, samepix_error *error) {

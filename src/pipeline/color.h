@@ -2,7 +2,7 @@
 #ifndef PIPELINE_COLOR_H
 #define PIPELINE_COLOR_H
 
-#include "pipeline/recipe.h"
+#include "recipe/options.h"
 
 /* To 8 bits and `target`, as Pillow's convert(). Alpha that is dropped is blended onto `background`, if any.
  */

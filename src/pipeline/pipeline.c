@@ -7,7 +7,7 @@
 #include "pipeline/color.h"
 #include "pipeline/orient.h"
 
-void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struct device *device) {
+void pipeline_init(struct pipeline *pipeline, const struct options *recipe, struct device *device) {
     *pipeline = (struct pipeline){.recipe = recipe, .device = device};
 }
 
@@ -50,16 +50,16 @@ static const struct steps *find_steps(struct pipeline *pipeline, const struct st
     return NULL;
 }
 
-static int applied_orientation(const struct recipe *recipe, const struct picture *picture) {
+static int applied_orientation(const struct options *recipe, const struct picture *picture) {
     return recipe->exif == EXIF_APPLY && picture->orientation > 1 ? picture->orientation : 0;
 }
 
-static struct extent upright_size(const struct recipe *recipe, const struct picture *picture) {
+static struct extent upright_size(const struct options *recipe, const struct picture *picture) {
     samepix_shape shape = oriented_shape(picture->shape, applied_orientation(recipe, picture));
     return (struct extent){shape.width, shape.height};
 }
 
-static struct mapping mapping_of(const struct recipe *recipe, struct extent input,
+static struct mapping mapping_of(const struct options *recipe, struct extent input,
                                  const struct placement *placement) {
     const double whole[4] = {0, 0, input.width, input.height};
     const double *box = spec_has_box(&recipe->method) ? recipe->method.box : whole;
@@ -71,7 +71,7 @@ static struct mapping mapping_of(const struct recipe *recipe, struct extent inpu
 
 static bool keep_metadata(struct pipeline *pipeline, const struct picture *source, struct picture *result,
                           samepix_error *error) {
-    const struct recipe *recipe = pipeline->recipe;
+    const struct options *recipe = pipeline->recipe;
     result->orientation = recipe->strip || recipe->exif == EXIF_APPLY ? 0 : source->orientation;
     result->icc = source->icc;
     result->icc_size = source->icc_size;
@@ -87,7 +87,7 @@ static bool keep_metadata(struct pipeline *pipeline, const struct picture *sourc
 /* Finds the plan and describes the result, which has no pixels yet. */
 static bool prepare(struct pipeline *pipeline, const struct image *image, struct extent original, int shrink,
                     struct result *result, samepix_error *error) {
-    const struct recipe *recipe = pipeline->recipe;
+    const struct options *recipe = pipeline->recipe;
     const bool is_picture = format_is_picture(result->format);
     if (is_picture && image->count > 1)
         return fail(error, SAMEPIX_BAD_INPUT,
@@ -198,7 +198,7 @@ static bool decode_and_resize(struct pipeline *pipeline, struct timed_decoder *t
     return done;
 }
 
-bool draft_shrink(const struct recipe *recipe, struct extent image, int *shrink, samepix_error *error) {
+bool draft_shrink(const struct options *recipe, struct extent image, int *shrink, samepix_error *error) {
     struct placement placement;
     if (!steps_place(recipe, image, &placement, error))
         return false;
@@ -209,7 +209,7 @@ bool draft_shrink(const struct recipe *recipe, struct extent image, int *shrink,
 }
 
 struct decoder *pipeline_open(struct pipeline *pipeline, struct source *source, samepix_error *error) {
-    const struct recipe *recipe = pipeline->recipe;
+    const struct options *recipe = pipeline->recipe;
     struct decode_options options = recipe->decode;
     options.key_to_alpha =
         recipe->color == COLOR_RGBA || (recipe->color > COLOR_KEEP && recipe->background.count);
@@ -221,7 +221,7 @@ struct decoder *pipeline_open(struct pipeline *pipeline, struct source *source, 
 
 bool pipeline_run_decoder(struct pipeline *pipeline, struct decoder *decoder, enum format format,
                           struct result *result, samepix_error *error) {
-    const struct recipe *recipe = pipeline->recipe;
+    const struct options *recipe = pipeline->recipe;
     const struct extent original = upright_size(recipe, &decoder->image.picture);
     const double start = clock_ms();
     struct timed_decoder timed = {decoder, 0};

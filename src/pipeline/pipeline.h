@@ -3,8 +3,8 @@
 #ifndef PIPELINE_PIPELINE_H
 #define PIPELINE_PIPELINE_H
 
+#include "engine/plan/device.h"
 #include "pipeline/steps.h"
-#include "resize/device.h"
 
 struct timings {
     int64_t images;
@@ -32,7 +32,7 @@ struct result {
 enum { CACHED_PLANS = 16 };
 
 struct pipeline {
-    const struct recipe *recipe;
+    const struct options *recipe;
     struct device *device; /* borrowed; NULL to work on the calling thread */
     struct timings timings;
 
@@ -45,7 +45,7 @@ struct pipeline {
     struct buffer decoded, upright, scratch, pixels, icc;
 };
 
-void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struct device *device);
+void pipeline_init(struct pipeline *pipeline, const struct options *recipe, struct device *device);
 void pipeline_free(struct pipeline *pipeline);
 
 /* Decodes and resizes. `format` is what the result is for; FORMAT_UNKNOWN takes recipe_default_format(). Any
@@ -63,7 +63,7 @@ bool pipeline_run_image(struct pipeline *pipeline, const struct image *image, en
                         struct result *result, samepix_error *error);
 
 /* Pillow's draft(): the largest of 8, 4 and 2 that leaves the upright image no smaller than its target. */
-bool draft_shrink(const struct recipe *recipe, struct extent image, int *shrink, samepix_error *error);
+bool draft_shrink(const struct options *recipe, struct extent image, int *shrink, samepix_error *error);
 
 /* Appends the result as a file of its format. */
 bool pipeline_encode(struct pipeline *pipeline, const struct result *result, struct buffer *output,

@@ -10,7 +10,7 @@
 enum { INTERMEDIATE_ALLOWANCE = 4 };
 
 struct builder {
-    const struct recipe *recipe;
+    const struct options *recipe;
     const struct steps_input *input;
     struct steps *steps;
     struct chain *chain;
@@ -19,7 +19,7 @@ struct builder {
     samepix_error *error;
 };
 
-bool steps_place(const struct recipe *recipe, struct extent image, struct placement *placement,
+bool steps_place(const struct options *recipe, struct extent image, struct placement *placement,
                  samepix_error *error) {
     const double *box = recipe->method.box;
     if (box[2] > image.width || box[3] > image.height)
@@ -41,7 +41,7 @@ static bool convert(struct builder *builder, enum color target, const struct val
 }
 
 static bool add_first_color(struct builder *builder) {
-    const struct recipe *recipe = builder->recipe;
+    const struct options *recipe = builder->recipe;
     if (recipe->color <= COLOR_KEEP)
         return builder->picture->model != MODEL_CMYK || convert(builder, COLOR_RGB, &recipe->background);
     if (recipe->color_last != SAMEPIX_ON)
@@ -55,7 +55,7 @@ static bool add_first_color(struct builder *builder) {
 }
 
 static bool add_last_color(struct builder *builder, samepix_type type_before_resize) {
-    const struct recipe *recipe = builder->recipe;
+    const struct options *recipe = builder->recipe;
     if (recipe->color <= COLOR_KEEP || recipe->color_last != SAMEPIX_ON)
         return true;
     chain_add_cast(builder->chain, type_before_resize);
@@ -84,7 +84,7 @@ static bool add_statistics(struct builder *builder, struct stage *stage) {
 
 /* The steps on values that the recipe puts on this side of the resize. */
 static bool add_value_steps(struct builder *builder, bool before_resize) {
-    const struct recipe *recipe = builder->recipe;
+    const struct options *recipe = builder->recipe;
     const float full_scale = builder->is_16_bit ? 65535 : 255;
     const bool scales = recipe->range && recipe->range_first == before_resize;
     const bool by_reciprocal = recipe->range_by_reciprocal == SAMEPIX_ON;
@@ -130,7 +130,7 @@ static bool force_nearest(struct builder *builder, samepix_spec *spec) {
 }
 
 static bool add_resize(struct builder *builder) {
-    const struct recipe *recipe = builder->recipe;
+    const struct options *recipe = builder->recipe;
     const struct placement *placement = &builder->steps->placement;
     const enum color_model model = builder->picture->model;
     samepix_spec spec = recipe->method;
@@ -163,7 +163,7 @@ static samepix_window visible_part(const struct placement *placement) {
 }
 
 static bool add_padding(struct builder *builder) {
-    const struct recipe *recipe = builder->recipe;
+    const struct options *recipe = builder->recipe;
     const struct placement *placement = &builder->steps->placement;
     const struct extent output = placement->output;
     const samepix_shape shape = builder->chain->output;
@@ -184,7 +184,7 @@ static bool add_padding(struct builder *builder) {
 
 static bool suit_format(struct builder *builder) {
     static const struct values white = {1, {255}};
-    const struct recipe *recipe = builder->recipe;
+    const struct options *recipe = builder->recipe;
     const enum format format = builder->input->format;
     const enum color_model model = builder->picture->model;
     struct chain *chain = builder->chain;
@@ -227,7 +227,7 @@ static bool check_work(const struct builder *builder) {
     return true;
 }
 
-bool steps_build(const struct recipe *recipe, const struct steps_input *input, struct steps *steps,
+bool steps_build(const struct options *recipe, const struct steps_input *input, struct steps *steps,
                  samepix_error *error) {
     *steps = (struct steps){.plan = plan_start(input->picture.shape, error), .result = input->picture};
     if (!steps->plan || !recipe_check_format(recipe, input->format, error) ||

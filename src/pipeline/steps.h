@@ -3,8 +3,8 @@
 #ifndef PIPELINE_STEPS_H
 #define PIPELINE_STEPS_H
 
-#include "pipeline/recipe.h"
-#include "resize/plan.h"
+#include "engine/plan/plan.h"
+#include "recipe/options.h"
 
 /* All that a plan depends on, besides the recipe. */
 struct steps_input {
@@ -23,12 +23,12 @@ struct steps {
 };
 
 /* Where the recipe puts an image of this size, or the region of it that --box names. */
-bool steps_place(const struct recipe *recipe, struct extent image, struct placement *placement,
+bool steps_place(const struct options *recipe, struct extent image, struct placement *placement,
                  samepix_error *error);
 /* Palette indices and single bits cannot be blended, so this changes to the library's nearest rule. */
 bool method_for_indices(samepix_spec *spec, samepix_error *error);
 /* Release `steps->plan` with samepix_plan_free(), also after a failure. */
-bool steps_build(const struct recipe *recipe, const struct steps_input *input, struct steps *steps,
+bool steps_build(const struct options *recipe, const struct steps_input *input, struct steps *steps,
                  samepix_error *error);
 
 #endif

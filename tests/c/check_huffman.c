@@ -2,7 +2,7 @@
  * libjpeg's alone. Exits with 77 if ours is not built. */
 #include <string.h>
 
-#include "formats/jpeg_huffman.h"
+#include "codecs/jpeg/huffman.h"
 #include "support/random_plan.h"
 
 enum { CASES = 1500, LONGEST_SIDE = 160, ROW_BYTES = 4 * LONGEST_SIDE };

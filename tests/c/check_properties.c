@@ -1,5 +1,5 @@
 /* Seeded properties that hold for every library, mode and type. */
-#include "resize/device.h"
+#include "engine/plan/device.h"
 #include "support/random_plan.h"
 
 enum { CASES = 1200 };

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/npy.h"
-#include "ops/operand.h"
+#include "codecs/tensor/npy.h"
+#include "engine/ops/operand.h"
 
 static double element(const struct tensor *tensor, size_t index) {
     return load_sample(tensor->type, (const uint8_t *)tensor->data + index * type_size(tensor->type));

@@ -6,7 +6,7 @@
 
 #include "driver.h"
 #include "emulated_memory.h"
-#include "resize/device.h"
+#include "engine/plan/device.h"
 #include "step.h"
 
 enum { FAULT = 999, TOOLKIT_VERSION = 13000, MAX_SHARED_BYTES = 48 << 10, MAX_ARGUMENT_BYTES = 4096 };

@@ -1,5 +1,5 @@
-#include "formats/boxes.h"
-#include "ops/roi_align.h"
+#include "tools/roi_align/boxes.h"
+#include "engine/ops/roi_align.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,6 +1,6 @@
 /* The bytes are framed here, because a fuzzer would never get past the checksums. */
-#include "batch/fields.h"
-#include "formats/tfrecord.h"
+#include "dataset/containers/fields.h"
+#include "dataset/containers/tfrecord.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

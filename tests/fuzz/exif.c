@@ -1,4 +1,4 @@
-#include "formats/exif.h"
+#include "codecs/exif.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,6 +1,6 @@
 /* A list of files, and an array of labels. */
-#include "batch/inputs.h"
-#include "batch/labels.h"
+#include "dataset/inputs/inputs.h"
+#include "dataset/inputs/labels.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,7 +1,7 @@
 /* A .npy file, and the header that is written back for it. */
 #include <string.h>
 
-#include "formats/npy.h"
+#include "codecs/tensor/npy.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

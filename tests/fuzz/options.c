@@ -1,5 +1,5 @@
 /* Options, separated by spaces, which are then tried on a small tensor. */
-#include "formats/npy.h"
+#include "codecs/tensor/npy.h"
 #include "run_recipe.h"
 
 enum { WIDTH = 19, HEIGHT = 11, MAX_WORDS = 40 };

@@ -1,7 +1,7 @@
 #include <sys/mman.h>
 
-#include "batch/journal.h"
-#include "formats/output_file.h"
+#include "base/io/output_file.h"
+#include "dataset/resume/journal.h"
 #include "target.h"
 
 /* An outcome that is read must survive being written and read again, as it is in every resumed run. */
@@ -18,7 +18,7 @@ static void copy_outcome(struct journal *journal, int64_t entry) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct journal journal = {"state", memfd_create("state", 0), (int64_t)size};
-    struct hash_table entries = {0};
+    struct hash_map entries = {0};
     json_t *settings = json_pack("{s:s}", "short", "8");
     samepix_error error;
     require(write_all(journal.descriptor, data, size, &error));
@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             if (entries.slots[slot].hash)
                 copy_outcome(&journal, entries.slots[slot].value);
     json_decref(settings);
-    hash_table_free(&entries);
+    hash_map_free(&entries);
     journal_close(&journal);
     return 0;
 }

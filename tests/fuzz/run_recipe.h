@@ -7,7 +7,7 @@
 #include "pipeline/pipeline.h"
 #include "target.h"
 
-static bool encode_with(const struct recipe *recipe, const uint8_t *data, size_t size, enum format format,
+static bool encode_with(const struct options *recipe, const uint8_t *data, size_t size, enum format format,
                         struct buffer *output) {
     struct source source = {0};
     struct pipeline pipeline;
@@ -24,11 +24,11 @@ static bool encode_with(const struct recipe *recipe, const uint8_t *data, size_t
 }
 
 static void run_recipe(const char *const *options, const uint8_t *data, size_t size, enum format format) {
-    struct recipe recipe;
+    struct options recipe;
     struct buffer fast = {0}, scalar = {0};
     samepix_error error;
-    recipe_init(&recipe);
-    if (!recipe_apply(&recipe, options, &error) || !recipe_finish(&recipe, &error))
+    options_init(&recipe);
+    if (!options_apply(&recipe, options, &error) || !options_finish(&recipe, &error))
         return;
     recipe.decode.max_pixels = 1 << 14;
     if (encode_with(&recipe, data, size, format, &fast)) {

@@ -1,7 +1,7 @@
 /* Whatever a member or a file is called, its key and its place in a tree stay below the output. */
-#include "batch/fields.h"
-#include "batch/file_kinds.h"
-#include "batch/job.h"
+#include "dataset/containers/fields.h"
+#include "dataset/inputs/file_kinds.h"
+#include "dataset/job/job.h"
 #include "target.h"
 
 static void require_confined(const char *name) {
@@ -13,8 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct path name = path_of("%.*s", (int)size, size ? (const char *)data : "");
     if (!member_field(&(struct tar_member){name.text, .is_file = true}))
         return 0;
-    struct recipe recipe;
-    recipe_init(&recipe);
+    struct options recipe;
+    options_init(&recipe);
     const struct batch_request request = {&recipe, .kind = OUTPUT_TREE,
                                           .image_format = size % 2 ? FORMAT_PNG : FORMAT_UNKNOWN};
     struct input input = {name.text, name.text};

@@ -1,4 +1,4 @@
-#include "batch/fields.h"
+#include "dataset/containers/fields.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

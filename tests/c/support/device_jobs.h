@@ -2,8 +2,8 @@
 #ifndef TESTS_DEVICE_JOBS_H
 #define TESTS_DEVICE_JOBS_H
 
+#include "engine/plan/device.h"
 #include "random_plan.h"
-#include "resize/device.h"
 
 static inline void *allocate(size_t bytes) {
     void *memory = malloc(bytes);

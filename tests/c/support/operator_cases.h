@@ -3,10 +3,10 @@
 #define TESTS_OPERATOR_CASES_H
 
 #include "base/names.h"
-#include "ops/conv_transpose.h"
-#include "ops/roi_align.h"
+#include "engine/ops/conv_transpose.h"
+#include "engine/ops/roi_align.h"
+#include "engine/plan/device.h"
 #include "random_plan.h"
-#include "resize/device.h"
 
 enum { MAX_TENSORS = 4 };
 

@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "dialects/dialect.h"
-#include "resize/plan.h"
+#include "engine/dialects/dialect.h"
+#include "engine/plan/plan.h"
 
 struct random {
     uint64_t state;

@@ -1,0 +1,27 @@
+/* An output appears whole or not at all: it is written under another name and then renamed. Standard output
+ * ("-"), devices and pipes are written directly. */
+#ifndef BASE_IO_OUTPUT_FILE_H
+#define BASE_IO_OUTPUT_FILE_H
+
+#include "base/error.h"
+
+/* Every temporary name starts with this. One outlives the program only after SIGKILL or a crash. */
+#define TEMPORARY_PREFIX ".samepix-"
+
+struct output_file {
+    int descriptor;
+    char *path, *temporary; /* NULL when writing directly */
+};
+
+bool output_file_open(struct output_file *file, const char *path, samepix_error *error);
+/* Each of these two releases the file. */
+bool output_file_commit(struct output_file *file, samepix_error *error);
+void output_file_abandon(struct output_file *file);
+
+bool write_all(int descriptor, const void *bytes, size_t size, samepix_error *error);
+/* Opens, writes and commits. Ctrl-C and the like wait until the temporary file is gone. */
+bool write_whole_file(const char *path, const void *bytes, size_t size, samepix_error *error);
+bool write_file_with_header(const char *path, const void *header, size_t header_size, const void *bytes,
+                            size_t size, samepix_error *error);
+
+#endif

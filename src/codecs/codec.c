@@ -1,0 +1,178 @@
+#include "codecs/codec.h"
+
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "codecs/tensor/npy.h"
+#include "codecs/tensor/safetensors.h"
+
+const struct name format_names[] = {
+    {"png", FORMAT_PNG},
+    {"jpeg", FORMAT_JPEG},
+    {"npy", FORMAT_NPY},
+    {"raw", FORMAT_RAW},
+    {"txt", FORMAT_TXT},
+    {"safetensors", FORMAT_SAFETENSORS},
+    {"tar", FORMAT_TAR},
+    {"tfrecord", FORMAT_TFRECORD},
+    {"jpg", FORMAT_JPEG},
+    {"jpe", FORMAT_JPEG},
+    {"jfif", FORMAT_JPEG},
+    {"bin", FORMAT_RAW},
+    {"tfrecords", FORMAT_TFRECORD},
+    {NULL, 0},
+};
+
+const struct name layout_names[] = {
+    {"hwc", LAYOUT_HWC}, {"chw", LAYOUT_CHW}, {"nhwc", LAYOUT_HWC}, {"nchw", LAYOUT_CHW}, {NULL, 0}};
+
+static const struct codec *const codecs[] = {
+    [FORMAT_PNG] = &png_codec,
+    [FORMAT_JPEG] = &jpeg_codec,
+    [FORMAT_NPY] = &npy_codec,
+};
+
+enum format format_of_path(const char *path) {
+    const char *dot = strrchr(path, '.');
+    int format;
+    return dot && name_find(format_names, dot + 1, &format) ? (enum format)format : FORMAT_UNKNOWN;
+}
+
+static bool has_magic(const uint8_t *bytes, size_t size, size_t offset, const char *magic) {
+    return size >= offset + strlen(magic) && !memcmp(bytes + offset, magic, strlen(magic));
+}
+
+enum format format_of_content(const uint8_t *bytes, size_t size) {
+    for (enum format format = FORMAT_PNG; format < COUNT_OF(codecs); format++)
+        if (has_magic(bytes, size, 0, codecs[format]->magic))
+            return format;
+    return FORMAT_UNKNOWN;
+}
+
+/* Naming what a file really is saves its owner a search. */
+static bool fail_unknown(const struct source *source, samepix_error *error) {
+    static const struct {
+        size_t offset;
+        const char *magic, *kind;
+        bool is_image; /* which may be sound */
+    } others[] = {
+        {8, "WEBP", "a WebP image", true},
+        {0, "GIF8", "a GIF image", true},
+        {0, "BM", "a BMP image", true},
+        {0, "II*", "a TIFF image", true},
+        {4, "ftyp", "a HEIF, AVIF or MP4 file", true},
+        {0, "PK\3\4", "a zip or .npz archive"},
+        {0, "\37\213", "a gzip file"},
+        {0, "version https:", "a Git LFS pointer"},
+        {0, "<", "HTML or XML text"},
+        {1, "PNG", "a PNG with a damaged signature"},
+    };
+    if (!source->available)
+        return fail(error, SAMEPIX_BAD_INPUT, "the file is empty");
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (has_magic(source->next, source->available, others[i].offset, others[i].magic))
+            return fail(error, others[i].is_image ? SAMEPIX_UNAVAILABLE : SAMEPIX_BAD_INPUT,
+                        "not a PNG, JPEG or .npy file: it looks like %s", others[i].kind);
+    return fail(error, SAMEPIX_BAD_INPUT, "not a PNG, JPEG or .npy file");
+}
+
+static bool open_codec(struct decoder **result, struct source *source, const struct decode_options *options,
+                       samepix_error *error) {
+    if (!source_fill(source, FORMAT_MAGIC_BYTES, error))
+        return false;
+    const enum format format = format_of_content(source->next, source->available);
+    if (!format)
+        return fail_unknown(source, error);
+    struct decoder *decoder = *result = calloc(1, codecs[format]->decoder_bytes);
+    if (!decoder)
+        return fail_memory(error);
+    *decoder = (struct decoder){.codec = codecs[format], .format = format, .image = {.count = 1, .rank = 3}};
+    const samepix_shape *shape = &decoder->image.picture.shape;
+    return decoder->codec->open(decoder, source, options, error) &&
+           check_pixel_count(shape->width, shape->height, options->max_pixels, "the image", error) &&
+           check_shape(*shape, "the image", error);
+}
+
+struct decoder *decoder_open(struct source *source, const struct decode_options *options,
+                             samepix_error *error) {
+    struct decoder *decoder = NULL;
+    if (open_codec(&decoder, source, options, error))
+        return decoder;
+    decoder_close(decoder);
+    return NULL;
+}
+
+bool decoder_shrink(struct decoder *decoder, int denominator, samepix_error *error) {
+    return !decoder->codec->shrink || decoder->codec->shrink(decoder, denominator, error);
+}
+
+bool decoder_start(struct decoder *decoder, samepix_window window, samepix_error *error) {
+    return decoder->codec->start(decoder, window, error);
+}
+
+const uint8_t *decoder_read(struct decoder *decoder, int32_t y, uint8_t *room, samepix_error *error) {
+    return decoder->codec->read(decoder, y, room, error);
+}
+
+bool decoder_finish(struct decoder *decoder, uint8_t *room, samepix_error *error) {
+    return decoder->image.pixels || decoder->codec->finish(decoder, room, error);
+}
+
+bool decoder_read_whole(struct decoder *decoder, struct buffer *storage, samepix_error *error) {
+    const samepix_shape shape = decoder->image.picture.shape;
+    if (!decoder_start(decoder, (samepix_window){0, 0, shape.width, shape.height}, error))
+        return false;
+    if (decoder->image.pixels)
+        return true;
+    for (int32_t y = 0; y < shape.height; y++) {
+        /* Grown as rows arrive, so that a header alone cannot claim much memory. */
+        size_t end = (size_t)(y + 1) * row_bytes(shape);
+        if ((end > storage->capacity &&
+             !buffer_reserve(storage, MIN(4 * end + (16 << 20), image_bytes(shape)), error)) ||
+            !decoder_read(decoder, y, storage->data + end - row_bytes(shape), error))
+            return false;
+    }
+    decoder->image.pixels = storage->data;
+    return true;
+}
+
+void decoder_close(struct decoder *decoder) {
+    if (decoder)
+        decoder->codec->close(decoder);
+    free(decoder);
+}
+
+struct tensor image_tensor(const struct image *image) {
+    const samepix_shape shape = image->picture.shape;
+    struct tensor tensor = {.type = shape.type, .data = (void *)image->pixels};
+    if (image->rank == 4)
+        tensor.dims[tensor.rank++] = image->count;
+    if (image->rank > 2 && image->planar)
+        tensor.dims[tensor.rank++] = shape.channels;
+    tensor.dims[tensor.rank++] = shape.height;
+    tensor.dims[tensor.rank++] = shape.width;
+    if (image->rank > 2 && !image->planar)
+        tensor.dims[tensor.rank++] = shape.channels;
+    return tensor;
+}
+
+static bool append_pixels(const struct image *image, struct buffer *output, samepix_error *error) {
+    return buffer_append(output, image->pixels, image_total_bytes(image), error);
+}
+
+bool image_encode(const struct image *image, enum format format, const struct encode_options *options,
+                  struct buffer *output, samepix_error *error) {
+    const struct tensor tensor = image_tensor(image);
+    switch (format) {
+    case FORMAT_PNG: return png_encode(image, options, output, error);
+    case FORMAT_JPEG: return jpeg_encode(image, options, output, error);
+    case FORMAT_TXT: return text_encode(image, output, error);
+    case FORMAT_NPY: return npy_write_header(&tensor, output, error) && append_pixels(image, output, error);
+    case FORMAT_SAFETENSORS:
+        return safetensors_write_header(&tensor, output, error) && append_pixels(image, output, error);
+    case FORMAT_RAW: return append_pixels(image, output, error);
+    default:
+        return fail(error, SAMEPIX_BAD_REQUEST, "one image cannot be written as %s",
+                    name_of(format_names, (int)format));
+    }
+}

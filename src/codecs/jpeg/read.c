@@ -1,0 +1,206 @@
+/* JPEG through libjpeg-turbo, with the settings that Pillow uses. */
+#include <stdlib.h>
+
+#include "codecs/codec.h"
+#include "codecs/exif.h"
+#include "codecs/jpeg/errors.h"
+#include "codecs/jpeg/huffman.h"
+
+/* Encoders write about a dozen scans. Each one walks the whole image, however few bytes it has. */
+enum { MAX_SCANS = 100 };
+/* Chroma upsampling treats the edge of a decoded region as the image's, so regions get this margin. */
+enum { REGION_MARGIN = 16 };
+/* Files below this size are read whole, which the faster Huffman decoder needs. Larger ones stream. */
+enum { WHOLE_JPEG_BYTES = 4 << 20 };
+
+struct jpeg_decoder {
+    struct decoder decoder;
+    struct jpeg_decompress_struct info;
+    struct jpeg_errors errors;
+    struct jpeg_source_mgr input;
+    struct jpeg_progress_mgr progress;
+    struct source *source;
+    bool allow_truncated, can_skip;
+    size_t window_offset; /* in a decoded row */
+    JOCTET *icc;
+};
+
+static boolean refill(j_decompress_ptr info) {
+    static const JOCTET end_marker[] = {0xff, JPEG_EOI};
+    struct jpeg_decoder *jpeg = info->client_data;
+    struct source *source = jpeg->source;
+    if (!source_fill(source, 1, jpeg->errors.error))
+        jpeg_escape(info->err);
+    if (!source->available && !(jpeg->allow_truncated && info->input_scan_number)) {
+        error_set(jpeg->errors.error, SAMEPIX_BAD_INPUT,
+                  info->input_scan_number ? TRUNCATED_MESSAGE : "the file is truncated inside its header");
+        jpeg_escape(info->err);
+    }
+    jpeg->input.next_input_byte = source->available ? source->next : end_marker;
+    jpeg->input.bytes_in_buffer = source->available ? source->available : sizeof end_marker;
+    source_skip(source, source->available);
+    return TRUE;
+}
+
+static void skip_bytes(j_decompress_ptr info, long count) {
+    while (count > 0) {
+        if (!info->src->bytes_in_buffer)
+            refill(info);
+        size_t step = MIN((size_t)count, info->src->bytes_in_buffer);
+        info->src->next_input_byte += step;
+        info->src->bytes_in_buffer -= step;
+        count -= (long)step;
+    }
+}
+
+static void do_nothing(j_decompress_ptr info) {
+}
+
+static void limit_scans(j_common_ptr info) {
+    struct jpeg_decoder *jpeg = info->client_data;
+    if (jpeg->info.input_scan_number <= MAX_SCANS)
+        return;
+    error_set(jpeg->errors.error, SAMEPIX_TOO_LARGE, "the JPEG has more than the limit of %d scans",
+              MAX_SCANS);
+    jpeg_escape(info->err);
+}
+
+static int find_orientation(const struct jpeg_decompress_struct *info) {
+    int from_xmp = 0;
+    for (jpeg_saved_marker_ptr marker = info->marker_list; marker; marker = marker->next) {
+        if (marker->marker != JPEG_APP0 + 1)
+            continue;
+        int from_exif = exif_orientation(marker->data, marker->data_length);
+        if (from_exif)
+            return from_exif;
+        from_xmp = from_xmp ? from_xmp : xmp_orientation(marker->data, marker->data_length);
+    }
+    return from_xmp;
+}
+
+static bool open_jpeg(struct decoder *decoder, struct source *source, const struct decode_options *options,
+                      samepix_error *error) {
+    struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
+    struct jpeg_decompress_struct *info = &jpeg->info;
+    if (!source_fill(source, WHOLE_JPEG_BYTES, error))
+        return false;
+    jpeg->source = source;
+    jpeg->allow_truncated = options->allow_truncated;
+    jpeg->input =
+        (struct jpeg_source_mgr){NULL, 0, do_nothing, refill, skip_bytes, jpeg_resync_to_restart, do_nothing};
+    jpeg->progress.progress_monitor = limit_scans;
+    info->err = jpeg_errors_init(&jpeg->errors);
+    info->client_data = jpeg;
+    jpeg->errors.error = error;
+    if (setjmp(jpeg->errors.escape))
+        return false;
+    jpeg_create_decompress(info);
+    info->src = &jpeg->input;
+    info->progress = &jpeg->progress;
+    jpeg_save_markers(info, JPEG_APP0 + 1, 0xffff);
+    jpeg_save_markers(info, JPEG_APP0 + 2, 0xffff);
+    jpeg_read_header(info, TRUE);
+    if (info->out_color_space == JCS_UNKNOWN)
+        return fail(error, SAMEPIX_BAD_INPUT, "the JPEG has %d components; only 1, 3 or 4 make an image",
+                    info->num_components);
+    info->dct_method = options->dct == DCT_FAST ? JDCT_IFAST : JDCT_ISLOW;
+
+    struct picture *picture = &decoder->image.picture;
+    picture->shape = (samepix_shape){(int32_t)info->image_width, (int32_t)info->image_height,
+                                     info->num_components, SAMEPIX_U8};
+    picture->model = info->num_components == 4 ? MODEL_CMYK : model_for_channels(info->num_components);
+    picture->orientation = find_orientation(info);
+    unsigned icc_size = 0;
+    jpeg_read_icc_profile(info, &jpeg->icc, &icc_size);
+    picture->icc = jpeg->icc;
+    picture->icc_size = icc_size;
+    return true;
+}
+
+static bool shrink_jpeg(struct decoder *decoder, int denominator, samepix_error *error) {
+    struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
+    jpeg->errors.error = error;
+    if (setjmp(jpeg->errors.escape))
+        return false;
+    jpeg->info.scale_num = 1;
+    jpeg->info.scale_denom = (unsigned)denominator;
+    jpeg_calc_output_dimensions(&jpeg->info);
+    decoder->image.picture.shape.width = (int32_t)jpeg->info.output_width;
+    decoder->image.picture.shape.height = (int32_t)jpeg->info.output_height;
+    return true;
+}
+
+static bool start_jpeg(struct decoder *decoder, samepix_window window, samepix_error *error) {
+    struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
+    struct jpeg_decompress_struct *info = &jpeg->info;
+    jpeg->errors.error = error;
+    if (setjmp(jpeg->errors.escape))
+        return false;
+    jpeg_start_decompress(info);
+    /* Progressive files smooth blocks with their neighbours, so they are decoded whole. */
+    jpeg->can_skip = !jpeg_has_multiple_scans(info) && !info->arith_code;
+    JDIMENSION left = 0;
+    if (jpeg->can_skip) {
+        const int margin = info->max_h_samp_factor > 1 ? REGION_MARGIN : 0;
+        left = (JDIMENSION)MAX(window.x - margin, 0);
+        JDIMENSION width = MIN((JDIMENSION)(window.x + window.width + margin), info->output_width) - left;
+        jpeg_crop_scanline(info, &left, &width);
+        if (jpeg->source->descriptor < 0)
+            jpeg_huffman_take_over(info);
+    }
+    jpeg->window_offset = ((size_t)window.x - left) * (size_t)info->output_components;
+    return true;
+}
+
+static const uint8_t *read_jpeg_row(struct decoder *decoder, int32_t y, uint8_t *room, samepix_error *error) {
+    struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
+    struct jpeg_decompress_struct *info = &jpeg->info;
+    jpeg->errors.error = error;
+    if (setjmp(jpeg->errors.escape))
+        return NULL;
+    const int32_t gap = y - (int32_t)info->output_scanline;
+    if (jpeg->can_skip && gap > REGION_MARGIN)
+        jpeg_skip_scanlines(info, (JDIMENSION)(gap - (info->max_v_samp_factor > 1 ? REGION_MARGIN : 0)));
+    for (JSAMPROW row = room; info->output_scanline <= (JDIMENSION)y;)
+        jpeg_read_scanlines(info, &row, 1);
+    if (jpeg->errors.saw_damage)
+        decoder->warning = "the JPEG data is damaged; decoded as far as possible, as Pillow does";
+    /* Adobe stores inks inverted, and Pillow takes every file to be Adobe's. */
+    for (size_t i = 0; info->output_components == 4 && i < (size_t)info->output_width * 4; i++)
+        room[i] = (uint8_t)~room[i];
+    return room + jpeg->window_offset;
+}
+
+/* From the back, where it usually is. */
+static bool has_end_ahead(const struct jpeg_source_mgr *input) {
+    for (size_t end = input->bytes_in_buffer; end >= 2; end--)
+        if (input->next_input_byte[end - 2] == 0xff && input->next_input_byte[end - 1] == JPEG_EOI)
+            return true;
+    return false;
+}
+
+/* Rows that nobody wants matter only if the file is cut short, and an end marker ahead rules that out. Else
+ * the last row is read, since skipping to the very end would not look at the data. */
+static bool finish_jpeg(struct decoder *decoder, uint8_t *room, samepix_error *error) {
+    const struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
+    const struct jpeg_decompress_struct *info = &jpeg->info;
+    return info->output_scanline == info->output_height || (jpeg->can_skip && has_end_ahead(info->src)) ||
+           read_jpeg_row(decoder, (int32_t)info->output_height - 1, room, error);
+}
+
+static void close_jpeg(struct decoder *decoder) {
+    struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
+    jpeg_destroy_decompress(&jpeg->info);
+    free(jpeg->icc);
+}
+
+const struct codec jpeg_codec = {
+    .magic = "\377\330\377",
+    .decoder_bytes = sizeof(struct jpeg_decoder),
+    .open = open_jpeg,
+    .shrink = shrink_jpeg,
+    .start = start_jpeg,
+    .read = read_jpeg_row,
+    .finish = finish_jpeg,
+    .close = close_jpeg,
+};

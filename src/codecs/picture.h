@@ -1,0 +1,69 @@
+/* What a file says about its pixels. */
+#ifndef CODECS_PICTURE_H
+#define CODECS_PICTURE_H
+
+#include "base/sample.h"
+
+enum color_model {
+    MODEL_CHANNELS, /* more than four channels, of no known meaning */
+    MODEL_GRAY,
+    MODEL_GRAY_ALPHA,
+    MODEL_RGB,
+    MODEL_RGBA,
+    MODEL_BILEVEL, /* 0 or 255 */
+    MODEL_PALETTE,
+    MODEL_CMYK,
+    MODEL_BGR,
+};
+
+struct picture {
+    samepix_shape shape;
+    enum color_model model;
+    int palette_size;
+    uint8_t palette[256][4]; /* RGBA; opaque black past `palette_size` */
+    bool has_key;            /* one grey or RGB value is transparent */
+    uint16_t key[3];
+    int orientation;    /* the EXIF tag, 1 to 8; 0 if there is none */
+    const uint8_t *icc; /* borrowed */
+    size_t icc_size;
+};
+
+/* One or more pictures of one kind, in memory, with no gaps. */
+struct image {
+    struct picture picture;
+    int64_t count;
+    int rank;    /* as a tensor: 2 has no channel axis, and 4 has a batch axis */
+    bool planar; /* channels first */
+    const uint8_t *pixels;
+};
+
+static inline enum color_model model_for_channels(int32_t channels) {
+    return channels <= MODEL_RGBA ? (enum color_model)channels : MODEL_CHANNELS;
+}
+
+static inline bool model_has_alpha(enum color_model model) {
+    return model == MODEL_GRAY_ALPHA || model == MODEL_RGBA;
+}
+
+/* In an alpha channel or in the palette. */
+static inline bool picture_has_transparency(const struct picture *picture) {
+    for (int index = 0; picture->model == MODEL_PALETTE && index < picture->palette_size; index++)
+        if (picture->palette[index][3] != 255)
+            return true;
+    return model_has_alpha(picture->model);
+}
+
+static inline size_t image_total_bytes(const struct image *image) {
+    return (size_t)image->count * image_bytes(image->picture.shape);
+}
+
+static inline double image_sample(const struct image *image, size_t index) {
+    const samepix_type type = image->picture.shape.type;
+    return load_sample(type, image->pixels + index * type_size(type));
+}
+
+static inline size_t image_sample_count(const struct image *image) {
+    return image_total_bytes(image) / type_size(image->picture.shape.type);
+}
+
+#endif

@@ -1,0 +1,74 @@
+/* A .npy array of rank 2 to 4 as one image or a batch of them. */
+#include "base/limits.h"
+#include "codecs/codec.h"
+#include "codecs/tensor/npy.h"
+
+struct npy_decoder {
+    struct decoder decoder;
+    struct source *source;
+    struct npy_header header;
+    struct buffer ordered, interleaved;
+};
+
+static bool open_array(struct decoder *decoder, struct source *source, const struct decode_options *options,
+                       samepix_error *error) {
+    struct npy_decoder *npy = (struct npy_decoder *)decoder;
+    npy->source = source;
+    if (!npy_read_header(source, &npy->header, error))
+        return false;
+    const struct tensor *tensor = &npy->header.tensor;
+    if (tensor->rank < 2 || tensor->rank > 4)
+        return fail(error, SAMEPIX_BAD_INPUT, "the array has %d %s; an image has 2 or 3, and a batch has 4",
+                    tensor->rank, tensor->rank == 1 ? "axis" : "axes");
+    if (!npy->header.data_bytes)
+        return fail(error, SAMEPIX_BAD_INPUT, "the array is empty");
+
+    struct image *image = &decoder->image;
+    image->rank = tensor->rank;
+    image->planar = options->layout == LAYOUT_CHW;
+    image->count = tensor->rank == 4 ? tensor->dims[0] : 1;
+    const int64_t *dims = tensor->dims + (tensor->rank == 4);
+    const int64_t *size = tensor->rank > 2 && image->planar ? dims + 1 : dims;
+    const int64_t channels = tensor->rank == 2 ? 1 : dims[image->planar ? 0 : 2];
+    if (tensor->rank > 2 && !options->layout && dims[0] <= 4 && channels > 4)
+        decoder->warning = "read as height, width, channels; add --input-layout chw if channels come first";
+    image->picture.shape = (samepix_shape){side_from_real((double)size[1]), side_from_real((double)size[0]),
+                                           (int32_t)MIN(channels, INT32_MAX), tensor->type};
+    image->picture.model = model_for_channels(image->picture.shape.channels);
+    return check_pixel_count(size[1], size[0], options->max_pixels, "the image", error) &&
+           check_shape(image->picture.shape, "the image", error) &&
+           npy_check_length(source, &npy->header, error);
+}
+
+static bool read_array(struct decoder *decoder, samepix_window window, samepix_error *error) {
+    struct npy_decoder *npy = (struct npy_decoder *)decoder;
+    struct image *image = &decoder->image;
+    const samepix_shape shape = image->picture.shape;
+    struct tensor tensor;
+    if (!npy_read_data(npy->source, &npy->header, &npy->ordered, &tensor, error))
+        return false;
+    image->pixels = tensor.data;
+    if (!image->planar || shape.channels == 1)
+        return true;
+    if (!buffer_reserve(&npy->interleaved, npy->header.data_bytes, error))
+        return false;
+    tensor = (struct tensor){
+        shape.type, 4, {image->count, shape.channels, shape.height, shape.width}, tensor.data};
+    tensor_transpose(&tensor, (const int[]){0, 2, 3, 1}, npy->interleaved.data);
+    image->pixels = npy->interleaved.data;
+    return true;
+}
+
+static void close_array(struct decoder *decoder) {
+    struct npy_decoder *npy = (struct npy_decoder *)decoder;
+    buffer_free(&npy->ordered);
+    buffer_free(&npy->interleaved);
+}
+
+const struct codec npy_codec = {
+    .magic = "\223NUMPY",
+    .decoder_bytes = sizeof(struct npy_decoder),
+    .open = open_array,
+    .start = read_array,
+    .close = close_array,
+};

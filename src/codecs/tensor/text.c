@@ -1,0 +1,21 @@
+#include "base/number.h"
+#include "codecs/codec.h"
+
+bool text_encode(const struct image *image, struct buffer *output, samepix_error *error) {
+    const samepix_shape shape = image->picture.shape;
+    const size_t group = image->planar ? 1 : (size_t)shape.channels, line = group * (size_t)shape.width;
+    const size_t plane = line * (size_t)shape.height, size = type_size(shape.type);
+    const size_t total = image_total_bytes(image) / size;
+    for (size_t done = 1; done <= total; done++) {
+        const char *gap = done % plane == 0 && done < total ? "\n\n"
+                          : done % line == 0                ? "\n"
+                          : done % group == 0 && group > 1  ? "  "
+                                                            : " ";
+        char text[REAL_TEXT_SIZE];
+        double value = load_sample(shape.type, image->pixels + (done - 1) * size);
+        format_real(value, !type_is_integer(shape.type) && shape.type != SAMEPIX_F64, text);
+        if (!buffer_printf(output, error, "%s%s", text, gap))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,123 @@
+#include "dataset/containers/tar.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { MAGIC_OFFSET = 257, READ_BYTES = 4096 };
+
+bool tar_has_magic(const uint8_t *bytes, size_t size) {
+    return size >= TAR_BLOCK_BYTES && !memcmp(bytes + MAGIC_OFFSET, "ustar", 5);
+}
+
+struct reader {
+    const struct tar_input *input;
+    int64_t position;
+    int cause; /* errno of a failed read */
+    uint8_t block[READ_BYTES];
+};
+
+static la_ssize_t read_block(struct archive *archive, void *context, const void **block) {
+    struct reader *reader = context;
+    const struct tar_input *input = reader->input;
+    ssize_t count = MIN(input->size - reader->position, READ_BYTES);
+    *block = input->memory ? input->memory + reader->position : reader->block;
+    if (!input->memory)
+        count = pread(input->descriptor, reader->block, (size_t)count, input->offset + reader->position);
+    if (count < 0)
+        reader->cause = errno;
+    reader->position += MAX(count, 0);
+    return count;
+}
+
+static la_int64_t skip_bytes(struct archive *archive, void *context, la_int64_t count) {
+    struct reader *reader = context;
+    count = MIN(count, reader->input->size - reader->position);
+    reader->position += count;
+    return count;
+}
+
+static bool visit_members(struct archive *archive, const struct reader *reader, tar_visitor *visit,
+                          void *context, samepix_error *error) {
+    const int64_t total = reader->input->size;
+    int64_t end = 0;
+    int status = archive_read_open1(archive);
+    struct archive_entry *entry;
+    /* A name outside the C locale draws a warning, and keeps its bytes. */
+    while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) &&
+           ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN)) {
+        const char *name = archive_entry_pathname(entry);
+        const bool is_plain = !archive_entry_hardlink(entry) && !archive_entry_sparse_count(entry);
+        struct tar_member member = {
+            .name = name ? name : "",
+            .is_folder = archive_entry_filetype(entry) == AE_IFDIR,
+            .is_file = archive_entry_filetype(entry) == AE_IFREG && is_plain,
+            .start = archive_read_header_position(archive),
+            .data_start = archive_filter_bytes(archive, 0),
+            .size = CLAMP(archive_entry_size(entry), 0, INT64_MAX / 2),
+        };
+        status = archive_read_data_skip(archive);
+        end = member.end = status == ARCHIVE_OK ? archive_filter_bytes(archive, 0) : total;
+        if (!visit(context, &member, error))
+            return false;
+    }
+    errno = reader->cause;
+    if (errno)
+        return fail_errno(error, "cannot read");
+    if (archive_errno(archive) == ENOMEM)
+        return fail_memory(error);
+    if (status == ARCHIVE_EOF)
+        return true;
+    if (!end)
+        return fail(error, SAMEPIX_BAD_INPUT, "not a tar file; if it is compressed, pipe it through zcat");
+    return total - end < TAR_BLOCK_BYTES
+               ? fail(error, SAMEPIX_BAD_INPUT, "the tar file is truncated")
+               : fail(error, SAMEPIX_BAD_INPUT, "the tar header at byte %" PRId64 " is damaged", end);
+}
+
+bool tar_list(const struct tar_input *input, tar_visitor *visit, void *context, samepix_error *error) {
+    struct reader reader = {.input = input};
+    struct archive *archive = archive_read_new();
+    bool done = archive && !archive_read_support_format_tar(archive) &&
+                !archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1") &&
+                !archive_read_set_read_callback(archive, read_block) &&
+                !archive_read_set_skip_callback(archive, skip_bytes) &&
+                !archive_read_set_callback_data(archive, &reader);
+    done = done ? visit_members(archive, &reader, visit, context, error) : fail_memory(error);
+    archive_read_free(archive);
+    return done;
+}
+
+static la_ssize_t append_block(struct archive *archive, void *output, const void *bytes, size_t size) {
+    samepix_error unread;
+    return buffer_append(output, bytes, size, &unread) ? (la_ssize_t)size : -1;
+}
+
+/* The GNU form takes names of any length and any bytes, with no conversion. */
+bool tar_append(struct buffer *output, const char *name, struct bytes data, samepix_error *error) {
+    struct archive *archive = archive_write_new();
+    struct archive_entry *entry = archive_entry_new();
+    if (entry) {
+        archive_entry_copy_pathname(entry, name);
+        archive_entry_set_mode(entry, AE_IFREG | 0644);
+        archive_entry_set_size(entry, (la_int64_t)data.size);
+    }
+    const bool done =
+        archive && entry && !archive_write_set_format_gnutar(archive) &&
+        !archive_write_set_bytes_per_block(archive, 0) &&
+        !archive_write_open(archive, output, NULL, append_block, NULL) &&
+        !archive_write_header(archive, entry) &&
+        (!data.size || archive_write_data(archive, data.data, data.size) == (la_ssize_t)data.size) &&
+        !archive_write_finish_entry(archive);
+    /* Closing adds the end of an archive, and more members are to come. */
+    const size_t end = output->size;
+    /* After a fatal error, freeing alone would leak. */
+    if (archive)
+        archive_write_close(archive);
+    archive_write_free(archive);
+    archive_entry_free(entry);
+    output->size = end;
+    return done || fail_memory(error);
+}

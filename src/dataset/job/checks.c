@@ -1,0 +1,143 @@
+/* What is checked before anything is written. */
+#include <errno.h>
+
+#include "dataset/inputs/hash_map.h"
+#include "dataset/job/job.h"
+
+struct checker {
+    const struct job *job;
+    struct hash_map names;  /* of files, each with its sample */
+    struct hash_map inodes; /* of the inputs; filled when an output is first found to exist */
+    samepix_error *error;
+};
+
+static bool make_keys_unique(struct job *job, struct hash_map *keys, samepix_error *error) {
+    for (struct sample *sample = job->samples; sample < job->samples + job->count; sample++) {
+        const uint64_t plain = hash_text(sample_key(job, sample).text, 0);
+        uint64_t hash = plain;
+        for (int64_t used; (used = hash_map_get(keys, hash)) >= 0;
+             hash = hash_text(sample_key(job, sample).text, 0))
+            sample->key_suffix = MAX(sample->key_suffix, (size_t)used) + 1;
+        if (!hash_map_set(keys, hash, 0, error) ||
+            !hash_map_set(keys, plain, (int64_t)sample->key_suffix, error))
+            return false;
+    }
+    return true;
+}
+
+/* Fails if the first `length` bytes of `path` are another sample's file. */
+static bool check_unclaimed(const struct checker *checker, size_t index, const char *path, size_t length) {
+    const struct job *job = checker->job;
+    const int64_t other = hash_map_get(&checker->names, hash_bytes(path, length, 0));
+    if (other < 0 || !bytes_equal(bytes_of_text(output_path(job, (size_t)other).text),
+                                  (struct bytes){(const uint8_t *)path, length}))
+        return true;
+    return fail(checker->error, SAMEPIX_BAD_INPUT,
+                "%.*s: both %.150s and %.150s would be written to this name; rename one. Nothing was written",
+                (int)MIN(length, 120), path, sample_description(job, &job->samples[other]).text,
+                sample_description(job, &job->samples[index]).text);
+}
+
+/* All parts look at all samples, so that no two of them can write one file. */
+static bool check_tree_names(struct checker *checker) {
+    const struct job *job = checker->job;
+    for (size_t index = 0; index < job->count; index++) {
+        if (job->samples[index].kind == SAMPLE_DAMAGE)
+            continue;
+        const struct path path = output_path(job, index);
+        if (!check_unclaimed(checker, index, path.text, strlen(path.text)) ||
+            !hash_map_set(&checker->names, hash_text(path.text, 0), (int64_t)index, checker->error))
+            return false;
+    }
+    for (size_t index = 0; index < job->count; index++) {
+        const struct path path = output_path(job, index);
+        for (const char *slash = path.text + strlen(job->prefix.text); (slash = strchr(slash, '/')); slash++)
+            if (!check_unclaimed(checker, index, path.text, (size_t)(slash - path.text)))
+                return false;
+    }
+    return true;
+}
+
+static uint64_t hash_inode(const struct stat *status) {
+    return hash_number((int64_t)status->st_ino, status->st_dev);
+}
+
+static bool add_inode(struct checker *checker, const char *path) {
+    struct stat status;
+    return !path || !stat_input(path, &status) ||
+           hash_map_set(&checker->inodes, hash_inode(&status), 0, checker->error);
+}
+
+static bool find_inodes(struct checker *checker) {
+    const struct job *job = checker->job;
+    for (size_t index = 0; index < job->inputs.count; index++)
+        if (!add_inode(checker, job->inputs.at[index].path))
+            return false;
+    return add_inode(checker, job->request->inputs.list) && add_inode(checker, job->request->labels_file) &&
+           hash_map_set(&checker->inodes, 0, 0, checker->error);
+}
+
+static bool check_replaceable(struct checker *checker, const char *path) {
+    const struct batch_request *request = checker->job->request;
+    struct stat status;
+    if (stat(path, &status))
+        return errno != ENOTDIR || fail_file(checker->error, path, "cannot create");
+    if (!checker->inodes.count && !find_inodes(checker))
+        return false;
+    if (hash_map_get(&checker->inodes, hash_inode(&status)) >= 0)
+        return fail(checker->error, SAMEPIX_BAD_REQUEST,
+                    "%.300s: the output is an input; choose another name", path);
+    if (S_ISDIR(status.st_mode))
+        return fail(checker->error, SAMEPIX_IO_ERROR, "%.300s: a folder has this output's name", path);
+    return request->resume || request->overwrite ||
+           fail(
+               checker->error, SAMEPIX_IO_ERROR,
+               "%.300s: the output exists; add --resume to keep finished work, or --overwrite to do it again",
+               path);
+}
+
+static bool check_file(struct checker *checker, const char *path) {
+    return strcmp(path, checker->job->manifest.text) != 0
+               ? check_replaceable(checker, path)
+               : fail(checker->error, SAMEPIX_BAD_REQUEST, "%.300s: the manifest needs a name of its own",
+                      path);
+}
+
+static bool may_have_labels(const struct job *job, struct segment segment) {
+    for (const struct sample *sample = job->samples + segment.first; sample < job->samples + segment.end;
+         sample++)
+        if (sample->label != NO_LABEL || sample->kind == SAMPLE_MEMBERS || sample->kind == SAMPLE_RECORD)
+            return true;
+    return false;
+}
+
+static bool check_existing(struct checker *checker) {
+    const struct job *job = checker->job;
+    for (size_t index = job->first; index < job->end && !job->writes_stream;) {
+        const struct path path = output_path(job, index);
+        const struct segment segment = segment_of(job, index);
+        if (!check_file(checker, path.text) ||
+            (job->request->kind == OUTPUT_STACK && may_have_labels(job, segment) &&
+             !check_file(checker, labels_path(path.text).text)))
+            return false;
+        index = job_has_segments(job) ? segment.end : index + 1;
+    }
+    return !*job->manifest.text || is_stream(job->manifest.text) ||
+           check_replaceable(checker, job->manifest.text);
+}
+
+bool job_check_outputs(struct job *job, samepix_error *error) {
+    struct checker checker = {.job = job, .error = error};
+    const bool done = (job->request->format != FORMAT_TAR || make_keys_unique(job, &checker.names, error)) &&
+                      (job->request->kind != OUTPUT_TREE || check_tree_names(&checker)) &&
+                      check_existing(&checker);
+    hash_map_free(&checker.names);
+    hash_map_free(&checker.inodes);
+    return done;
+}
+
+void job_warn_if_left(const struct job *job, const char *path) {
+    const struct batch_observer *observer = &job->request->observer;
+    if (file_size(path) >= 0)
+        observer->warning(observer->context, path, "left by an earlier run, and no part of this one");
+}

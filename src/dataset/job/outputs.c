@@ -1,0 +1,185 @@
+/* The names of what a job writes. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "dataset/inputs/file_kinds.h"
+#include "dataset/job/job.h"
+
+enum { DEFAULT_DIGITS = 5 };
+
+/* Finds %d or %0Nd in the last component. Returns its start, or NULL. */
+static const char *find_pattern(const char *path, int *digits, const char **after) {
+    for (const char *at = base_name(path); (at = strchr(at, '%')); at++) {
+        const bool is_padded = at[1] == '0' && at[2] >= '1' && at[2] <= '9';
+        if (at[is_padded ? 3 : 1] == 'd') {
+            *digits = is_padded ? at[2] - '0' : 0;
+            *after = at + (is_padded ? 4 : 2);
+            return at;
+        }
+    }
+    return NULL;
+}
+
+static void name_segments(struct job *job) {
+    const struct batch_request *request = job->request;
+    const char *output = request->output, *extension = extension_of(output), *after;
+    const char *pattern = find_pattern(output, &job->digits, &after);
+    if (pattern) {
+        job->prefix = path_of("%.*s", (int)(pattern - output), output);
+        job->suffix = path_of("%s", after);
+    } else if (!job->writes_stream && (request->shard_size || request->part.count)) {
+        job->digits = DEFAULT_DIGITS;
+        job->prefix = path_of("%.*s-", (int)(extension - output), output);
+        job->suffix = request->shard_size ? path_of("%s", extension)
+                                          : path_of("-of-%05d%s", request->part.count, extension);
+    }
+}
+
+void job_name_outputs(struct job *job) {
+    const struct batch_request *request = job->request;
+    const char *output = request->output, *after;
+    const bool is_tree = request->kind == OUTPUT_TREE;
+    job->writes_stream = !is_tree && is_stream(output);
+    job->digits = -1;
+    job->prefix = path_of("%s%s", output, is_tree && *base_name(output) ? "/" : "");
+    if (job_has_segments(job))
+        name_segments(job);
+
+    const struct path state = request->part.count
+                                  ? path_of("%d-of-%d.state", request->part.index, request->part.count)
+                                  : path_of("state");
+    if (request->keeps_state && !job->writes_stream)
+        job->state = hidden_beside(is_tree ? path_of("%stree", job->prefix.text).text : output, state.text);
+    int digits;
+    const char *manifest = request->manifest ? request->manifest : "";
+    const char *pattern = find_pattern(manifest, &digits, &after);
+    job->manifest = pattern ? path_of("%.*s%0*d%s", (int)(pattern - manifest), manifest, digits,
+                                      request->part.index, after)
+                            : path_of("%s", manifest);
+}
+
+static bool is_segment_name(const struct job *job, const char *name) {
+    const char *start = base_name(job->prefix.text);
+    if (strncmp(name, start, strlen(start)) != 0)
+        return false;
+    name += strlen(start);
+    const size_t digits = job->digits < 0 ? 0 : strspn(name, "0123456789");
+    return (job->digits < 0 || digits >= (size_t)MAX(job->digits, 1)) &&
+           !strcmp(name + digits, job->suffix.text);
+}
+
+bool job_excludes(const void *context, const struct stat *folder, const char *name) {
+    const struct job *job = context;
+    struct stat own;
+    const bool may_be_own =
+        name ? job_has_segments(job) && is_segment_name(job, name) : !job_has_segments(job);
+    return may_be_own && !stat(folder_of(job->prefix.text).text, &own) && is_same_inode(folder, &own);
+}
+
+/* Where part `index` starts, among `total` things. */
+static size_t part_start(const struct job *job, size_t total, int32_t index) {
+    return total * (size_t)index / (size_t)MAX(job->request->part.count, 1);
+}
+
+/* Parts take whole shards, so that together they write just what one run would. */
+void job_choose_part(struct job *job) {
+    const size_t unit = (size_t)MAX(job->request->shard_size, 1), units = DIVIDE_UP(job->count, unit);
+    const int32_t index = job->request->part.index;
+    job->first = MIN(part_start(job, units, index) * unit, job->count);
+    job->end = MIN(part_start(job, units, index + 1) * unit, job->count);
+}
+
+struct segment segment_of(const struct job *job, size_t index) {
+    const size_t size = (size_t)job->request->shard_size;
+    if (!size)
+        return (struct segment){job->request->part.index, job->first, job->end};
+    const size_t first = index - index % size;
+    return (struct segment){(int64_t)(index / size), first, MIN(first + size, job->count)};
+}
+
+struct path segment_path(const struct job *job, int64_t number) {
+    return job->digits < 0
+               ? job->prefix
+               : path_of("%s%0*" PRId64 "%s", job->prefix.text, job->digits, number, job->suffix.text);
+}
+
+struct path labels_path(const char *stack) {
+    return path_of("%.*s.labels.npy", (int)(extension_of(stack) - stack), stack);
+}
+
+/* A relative name that stays below its folder: no empty or "." components, and "__" for "..". */
+static struct path confined(const char *name) {
+    struct path safe = path_of("%s", name);
+    char *end = safe.text;
+    for (const char *at = safe.text; *(at += strspn(at, "/"));) {
+        const size_t length = strcspn(at, "/");
+        const bool is_dots = length <= 2 && strspn(at, ".") == length;
+        if (!is_dots || length == 2) {
+            if (end > safe.text)
+                *end++ = '/';
+            memmove(end, is_dots ? "__" : at, length);
+            end += length;
+        }
+        at += length;
+    }
+    *end = '\0';
+    return safe;
+}
+
+static size_t stem_length(const char *name) {
+    const char *extension = extension_of(name);
+    const bool is_known = format_of_path(extension) || is_image_extension(extension);
+    return is_known && extension > base_name(name) ? (size_t)(extension - name) : strlen(name);
+}
+
+/* The sample's place in a mirrored tree. Of several shards, each gets a folder. */
+static struct path mirrored_name(const struct job *job, const struct sample *sample) {
+    const struct input *input = &job->inputs.at[sample->input];
+    const char *name = is_standard_stream(input->path) ? "stdin" : input->name;
+    const int stem = (int)stem_length(name);
+    if (sample->kind == SAMPLE_MEMBERS)
+        return confined(path_of("%.*s/%s", job->container_count > 1 ? stem : 0, name, sample->text).text);
+    if (sample->kind == SAMPLE_RECORD || sample->kind == SAMPLE_ROW)
+        return confined(path_of("%.*s/%06" PRId64, stem, name, sample->number).text);
+    return confined(name);
+}
+
+enum format tree_format(const struct job *job, const struct sample *sample) {
+    const struct batch_request *request = job->request;
+    if (request->image_format || request->kind == OUTPUT_SINGLE)
+        return request->image_format;
+    /* A name is kept whenever the file's own format will do, whatever that turns out to be. */
+    if (recipe_default_format(request->recipe, FORMAT_JPEG) == FORMAT_JPEG)
+        return FORMAT_UNKNOWN;
+    return recipe_default_format(request->recipe,
+                                 format_is_image(sample->format) ? sample->format : FORMAT_NPY);
+}
+
+struct path output_path(const struct job *job, size_t index) {
+    if (job->request->kind != OUTPUT_TREE)
+        return segment_path(job, segment_of(job, index).number);
+    const struct sample *sample = &job->samples[index];
+    const struct path name = mirrored_name(job, sample);
+    const bool is_numbered = sample->kind == SAMPLE_RECORD || sample->kind == SAMPLE_ROW;
+    enum format format = tree_format(job, sample);
+    format = !format && is_numbered ? sample->format : format;
+    if (!format || format == format_of_path(name.text))
+        return path_of("%s%s", job->prefix.text, name.text);
+    return path_of("%s%.*s.%s", job->prefix.text, (int)stem_length(name.text), name.text,
+                   format_extension(format));
+}
+
+struct path sample_key(const struct job *job, const struct sample *sample) {
+    struct path key = sample->kind == SAMPLE_MEMBERS ? confined(sample->text) : mirrored_name(job, sample);
+    char *name = key.text + (base_name(key.text) - key.text);
+    key.text[sample->kind == SAMPLE_MEMBERS ? (size_t)(name - key.text) + strcspn(name, ".")
+                                            : stem_length(key.text)] = '\0';
+    for (char *dot = name; (dot = strchr(dot, '.'));)
+        *dot = '_';
+    /* WebDataset takes a first component such as __name__ for metadata, and drops it. */
+    const size_t length = strcspn(key.text, "/");
+    if (key.text[length] && length >= 4 && !strncmp(key.text, "__", 2) &&
+        !strncmp(key.text + length - 2, "__", 2))
+        key.text[length - 1] = '-';
+    return sample->key_suffix ? path_of("%s~%zu", key.text, sample->key_suffix) : key;
+}

@@ -1,0 +1,96 @@
+/* A dialect is one library's way to resize: settings in, stages out. The registry lists them all. */
+#ifndef ENGINE_DIALECTS_DIALECT_H
+#define ENGINE_DIALECTS_DIALECT_H
+
+#include "engine/chain/chain.h"
+
+/* One combination that a library has. SAMEPIX_UNSET means that it takes either value, to no effect. */
+struct variant {
+    samepix_mode mode;
+    samepix_switch antialias, align_corners, half_pixel_centers;
+};
+
+#define TYPE_BIT(type) (1U << (type))
+
+struct extent {
+    int32_t width, height;
+};
+
+struct dialect {
+    samepix_library library;
+    const char *title; /* the function that is reproduced */
+    const char *version;
+    samepix_mode default_mode;
+    samepix_mode usual_lanczos;
+    /* Ends with zeros. The first variant of a mode holds that mode's defaults. */
+    const struct variant *variants;
+    /* The sample types that have arithmetic of their own. Others are converted to f32, except by nearest. */
+    unsigned types;
+
+    /* The length of an axis after a scale factor. */
+    double (*scaled_length)(int32_t length, double factor);
+    /* The size of an image fitted inside `frame`, and its place there if the rest is padded. */
+    samepix_window (*fit_inside)(struct extent image, struct extent frame, bool padded);
+    /* NULL, or the one factor that the library then uses on both axes, in place of the ratios of the sizes.
+     */
+    double (*fit_factor)(struct extent image, struct extent frame);
+    /* Appends the stages that resize the chain's output to spec->width by spec->height. */
+    bool (*build)(const samepix_spec *spec, struct chain *chain, samepix_error *error);
+};
+
+extern const struct dialect pillow_dialect, torch_dialect, torchvision_dialect, torchvision_v1_dialect,
+    tf_dialect, tf1_dialect, opencv_dialect, onnx_dialect;
+
+/* In the order of samepix_library; ends with NULL. */
+extern const struct dialect *const dialects[];
+const struct dialect *dialect_of(samepix_library library);
+
+/* Picks the library if none is named and fills in its defaults. Sizes and the input play no part. */
+bool dialect_resolve(samepix_spec *spec, samepix_error *error);
+/* Appends the resize of a resolved spec to `chain`, whose output stands in for spec->input. */
+bool dialect_build(const samepix_spec *spec, struct chain *chain, samepix_error *error);
+
+static inline bool mode_is_nearest(samepix_mode mode) {
+    return mode == SAMEPIX_NEAREST || mode == SAMEPIX_NEAREST_EXACT;
+}
+
+static inline bool spec_has_box(const samepix_spec *spec) {
+    return spec->box[0] != 0 || spec->box[1] != 0 || spec->box[2] != 0 || spec->box[3] != 0;
+}
+
+static inline int32_t spec_length(const samepix_spec *spec, enum direction direction) {
+    return direction == ALONG_X ? spec->width : spec->height;
+}
+
+static inline double spec_factor(const samepix_spec *spec, enum direction direction) {
+    return direction == ALONG_X ? spec->scale_x : spec->scale_y;
+}
+
+static inline int32_t chain_length(const struct chain *chain, enum direction direction) {
+    return direction == ALONG_X ? chain->output.width : chain->output.height;
+}
+
+static inline bool keeps_size(const samepix_spec *spec, const struct chain *chain) {
+    return spec->width == chain->output.width && spec->height == chain->output.height;
+}
+
+/* Fills an axis whose lengths are set. */
+typedef bool axis_builder(struct axis *axis, const samepix_spec *spec, enum direction direction,
+                          samepix_error *error);
+/* A stage with both axes, at the spec's size. */
+bool add_2d_stage(struct chain *chain, enum stage_kind kind, const samepix_spec *spec, axis_builder *build,
+                  samepix_error *error);
+/* A pass to the spec's length, with the arithmetic of `settings`. */
+bool add_filter_pass(struct chain *chain, enum direction direction, const samepix_spec *spec,
+                     const struct pass *settings, samepix_type type, axis_builder *build,
+                     samepix_error *error);
+/* Means of 8-bit blocks of settings->block_width by block_height pixels within `region`. */
+bool add_integer_means(struct chain *chain, struct extent size, samepix_window region,
+                       const struct pass *settings, samepix_error *error);
+
+/* Size rules that several libraries share. */
+double length_rounded(int32_t length, double factor);
+double length_truncated(int32_t length, double factor);
+samepix_window fit_like_imageops(struct extent image, struct extent frame, bool padded);
+
+#endif

@@ -1,0 +1,173 @@
+/* cv2.resize, as the x86-64 wheel computes it: portable code with 128-bit vectors, and Intel IPP for some
+ * cases. */
+#include <float.h>
+
+#include "engine/dialects/opencv_tables.h"
+
+/* OpenCV's vector loops and its scalar loops for the rest of a row round differently. */
+enum { FLOAT_LANES = 4, BYTE_LANES = 8 };
+
+static const struct pass plain_sum = {.rule = RULE_SUM, .unfused_group = NONE_FUSED};
+static const struct pass wide_sum = {.rule = RULE_FIXED_WIDE};
+
+/* The step, if it is a whole number; else 0. */
+static int32_t whole_step(const samepix_spec *spec, enum direction direction) {
+    double step = opencv_step(spec, direction);
+    return fabs(step - rint(step)) < DBL_EPSILON ? (int32_t)rint(step) : 0;
+}
+
+static bool add_tail_after(struct chain *chain, int32_t samples, int32_t lanes, samepix_error *error) {
+    return chain_add_tail(chain, samples - samples % lanes, error);
+}
+
+static bool add_block_means(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
+    const samepix_shape image = spec->input;
+    struct pass means = {.block_width = whole_step(spec, ALONG_X), .block_height = whole_step(spec, ALONG_Y)};
+    const bool square = means.block_width == 2 && means.block_height == 2;
+    if (image.type == SAMEPIX_U8) {
+        means.rule =
+            square && image.channels <= 4 && image.channels != 2 ? RULE_MEAN_SQUARE : RULE_MEAN_FLOAT;
+        return add_integer_means(chain, (struct extent){spec->width, spec->height},
+                                 (samepix_window){0, 0, image.width, image.height}, &means, error);
+    }
+    struct stage *stage = chain_add_2d(chain, STAGE_BLOCK, spec->width, spec->height);
+    means.axis = stage->y.axis;
+    means.rule = RULE_BLOCK_QUADS;
+    means.accumulator = SAMEPIX_F32;
+    stage->y = means;
+    if (!axis_allocate(&stage->x.axis, means.block_width, SAMEPIX_TYPE_DEFAULT, error) ||
+        !axis_allocate(&stage->y.axis, means.block_height, SAMEPIX_TYPE_DEFAULT, error))
+        return false;
+    axis_set_blocks(&stage->x.axis, 0, image.width, means.block_width);
+    axis_set_blocks(&stage->y.axis, 0, image.height, means.block_height);
+    if (!square || (image.channels != 1 && image.channels != 4))
+        return true;
+    bool added = add_tail_after(chain, image.width / 2 * image.channels, FLOAT_LANES, error);
+    stage->y.rule = RULE_BLOCK_SQUARE;
+    return added;
+}
+
+static bool add_real_passes(const samepix_spec *spec, struct chain *chain, const struct pass *across,
+                            const struct pass *down, axis_builder *table, samepix_error *error) {
+    chain_add_cast(chain, SAMEPIX_F32);
+    if (!add_filter_pass(chain, ALONG_X, spec, across, SAMEPIX_F32, table, error) ||
+        !add_filter_pass(chain, ALONG_Y, spec, down, SAMEPIX_F32, table, error))
+        return false;
+    chain_add_cast(chain, spec->input.type);
+    return true;
+}
+
+static bool add_integer_passes(const samepix_spec *spec, struct chain *chain, const struct pass *down,
+                               axis_builder *table, samepix_error *error) {
+    return add_filter_pass(chain, ALONG_X, spec, &wide_sum, SAMEPIX_I32, table, error) &&
+           add_filter_pass(chain, ALONG_Y, spec, down, SAMEPIX_U8, table, error);
+}
+
+/* The vector loop of the 8-bit cubic takes the same weights as binary32 numbers. */
+static void convert_to_real(struct pass *pass) {
+    struct axis *axis = &pass->axis;
+    for (size_t i = 0; i < (size_t)axis->outputs * (size_t)axis->stride; i++) {
+        uint8_t *weight = (uint8_t *)axis->weights + i * sizeof(float);
+        WRITE_AS(float, weight, (float)READ_AS(int32_t, weight) / (float)(1 << pass->shift));
+    }
+    axis->weight_type = SAMEPIX_F32;
+    pass->rule = RULE_SUM;
+    pass->unfused_group = NONE_FUSED;
+}
+
+static bool add_portable(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
+    const bool two_taps = spec->mode != SAMEPIX_BICUBIC && spec->mode != SAMEPIX_LANCZOS4;
+    const bool bytes = spec->input.type == SAMEPIX_U8;
+    const struct pass down = {.rule = two_taps ? RULE_FIXED_TRUNCATED : RULE_FIXED,
+                              .shift = 2 * OPENCV_SHIFT};
+    if (bytes ? !add_integer_passes(spec, chain, &down, opencv_weights, error)
+              : !add_real_passes(spec, chain, &plain_sum, &plain_sum, opencv_weights, error))
+        return false;
+    if (two_taps || (bytes && spec->mode == SAMEPIX_LANCZOS4))
+        return true;
+    if (!add_tail_after(chain, (int32_t)row_samples(chain->output), bytes ? BYTE_LANES : FLOAT_LANES, error))
+        return false;
+    chain_last(chain)->y.order = ORDER_DESCENDING;
+    if (bytes)
+        convert_to_real(&chain_last(chain)->y);
+    return true;
+}
+
+static bool ipp_takes(const samepix_spec *spec) {
+    const samepix_shape image = spec->input;
+    const bool cubic = spec->mode == SAMEPIX_BICUBIC;
+    if (spec->ipp == SAMEPIX_OFF || !(cubic || (spec->mode == SAMEPIX_BILINEAR && image.type == SAMEPIX_F32)))
+        return false;
+    return image.channels <= 4 && image.channels != 2 &&
+           MIN(image.width, image.height) >= (cubic && !opencv_ipp_warps(spec) ? 4 : 2);
+}
+
+static bool add_ipp(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
+    static const struct pass lerp = {.rule = RULE_LERP}, sum = {.rule = RULE_SUM},
+                             pairs = {.rule = RULE_PAIRS};
+    const bool cubic = spec->mode == SAMEPIX_BICUBIC;
+    if (!cubic && opencv_ipp_warps_thin(spec))
+        return add_filter_pass(chain, ALONG_Y, spec, &lerp, SAMEPIX_F32, opencv_ipp_weights, error) &&
+               add_filter_pass(chain, ALONG_X, spec, &lerp, SAMEPIX_F32, opencv_ipp_weights, error);
+    return add_real_passes(spec, chain, cubic ? &sum : &lerp, cubic ? &pairs : &lerp, opencv_ipp_weights,
+                           error);
+}
+
+static bool build(const samepix_spec *given, struct chain *chain, samepix_error *error) {
+    samepix_spec spec = *given;
+    if (keeps_size(&spec, chain))
+        return true;
+    if (mode_is_nearest(spec.mode))
+        return add_2d_stage(chain, STAGE_PICK, &spec, opencv_picks, error);
+    if (spec.mode == SAMEPIX_BILINEAR_EXACT && spec.input.type == SAMEPIX_F32)
+        spec.mode = SAMEPIX_BILINEAR;
+    if (ipp_takes(&spec))
+        return add_ipp(&spec, chain, error);
+
+    const int32_t step_x = whole_step(&spec, ALONG_X), step_y = whole_step(&spec, ALONG_Y);
+    const bool linear =
+        spec.mode == SAMEPIX_BILINEAR || (spec.mode == SAMEPIX_BILINEAR_EXACT && spec.input.channels != 2);
+    if ((linear && step_x == 2 && step_y == 2) || (spec.mode == SAMEPIX_AREA && step_x && step_y))
+        return add_block_means(&spec, chain, error);
+    if (spec.mode == SAMEPIX_AREA && opencv_step(&spec, ALONG_X) >= 1 && opencv_step(&spec, ALONG_Y) >= 1) {
+        const struct pass sum = {.rule = RULE_SUM, .unfused_group = NONE_FUSED, .from_zero = true};
+        return add_real_passes(&spec, chain, &sum, &sum, opencv_area_weights, error);
+    }
+    if (spec.mode == SAMEPIX_BILINEAR_EXACT) {
+        const struct pass down = {.rule = RULE_FIXED, .shift = 2 * OPENCV_EXACT_SHIFT};
+        return add_integer_passes(&spec, chain, &down, opencv_exact_weights, error);
+    }
+    return add_portable(&spec, chain, error);
+}
+
+/* The letterbox of Ultralytics YOLO. OpenCV has no such function of its own. */
+static samepix_window fit_inside(struct extent image, struct extent frame, bool padded) {
+    double factor = fmin((double)frame.height / image.height, (double)frame.width / image.width);
+    int32_t width = (int32_t)fmax(rint(image.width * factor), 1),
+            height = (int32_t)fmax(rint(image.height * factor), 1);
+    return (samepix_window){(frame.width - width) / 2, (frame.height - height) / 2, width, height};
+}
+
+static const struct variant variants[] = {
+    {SAMEPIX_NEAREST, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_OFF},
+    {SAMEPIX_NEAREST_EXACT, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_AREA, SAMEPIX_UNSET, SAMEPIX_OFF, SAMEPIX_UNSET},
+    {SAMEPIX_BILINEAR, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_BILINEAR_EXACT, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_BICUBIC, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_LANCZOS4, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
+    {0},
+};
+
+const struct dialect opencv_dialect = {
+    .library = SAMEPIX_OPENCV,
+    .title = "cv2.resize",
+    .version = "4.13.0",
+    .default_mode = SAMEPIX_BILINEAR,
+    .usual_lanczos = SAMEPIX_LANCZOS4,
+    .variants = variants,
+    .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32),
+    .scaled_length = length_rounded,
+    .fit_inside = fit_inside,
+    .build = build,
+};

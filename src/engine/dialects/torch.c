@@ -1,0 +1,103 @@
+/* torch.nn.functional.interpolate on the CPU with AVX2 or later, one thread and planar input. */
+#include "engine/dialects/torch_tables.h"
+
+/* The lanes of a 256-bit vector. */
+static int32_t vector_lanes(samepix_type type) {
+    return (int32_t)(32 / type_size(type));
+}
+
+/* On an unchanged axis torch weights the same pixel by 1 and by 0, which turns an infinity into NaN. A lerp
+ * by -0 does just that, and keeps the sign of a zero as well. */
+static void read_twice(struct pass *pass) {
+    pass->rule = RULE_LERP;
+    for (int32_t output = 0; output < pass->axis.outputs; output++)
+        axis_set_weight(&pass->axis, output, 1, -0.0);
+}
+
+static bool add_passes(const samepix_spec *spec, struct chain *chain, const struct pass *settings, bool skips,
+                       samepix_error *error) {
+    for (enum direction direction = ALONG_X; direction <= ALONG_Y; direction++) {
+        if (skips && spec_length(spec, direction) == chain_length(chain, direction))
+            continue;
+        struct pass *pass = chain_add_pass(chain, direction, spec_length(spec, direction), spec->input.type);
+        pass->rule = RULE_SUM;
+        pass->order = settings->order;
+        pass->unfused_group = settings->unfused_group;
+        if (!(spec->input.type == SAMEPIX_U8 ? torch_fixed_pass(pass, spec, direction, error)
+                                             : torch_weights(&pass->axis, spec, direction, error)))
+            return false;
+        if (spec->mode == SAMEPIX_BILINEAR && pass->axis.inputs == pass->axis.outputs)
+            read_twice(pass);
+    }
+    return true;
+}
+
+static bool add_four_tap(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
+    if (!add_2d_stage(chain, STAGE_FOUR_TAP, spec, torch_weights, error))
+        return false;
+    struct stage *stage = chain_last(chain);
+    stage->y.order = ORDER_SECOND_FIRST;
+    stage->lower_first_channels =
+        spec->input.channels - spec->input.channels % vector_lanes(spec->input.type);
+    return true;
+}
+
+static bool add_area(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
+    if (!add_2d_stage(chain, STAGE_BLOCK, spec, torch_area_windows, error))
+        return false;
+    struct pass *pass = &chain_last(chain)->y;
+    pass->rule = RULE_BLOCK_READING;
+    /* For one pixel torch calls mean(), whose cascade of partial sums stays close to the true value. */
+    pass->accumulator = spec->width == 1 && spec->height == 1 ? SAMEPIX_F64 : spec->input.type;
+    return true;
+}
+
+static bool build(const samepix_spec *given, struct chain *chain, samepix_error *error) {
+    if (mode_is_nearest(given->mode))
+        return add_2d_stage(chain, STAGE_PICK, given, torch_picks, error);
+    if (given->mode == SAMEPIX_AREA && chain->output.type == SAMEPIX_U8)
+        chain_add_cast(chain, SAMEPIX_F32);
+    samepix_spec spec = *given;
+    spec.input = chain->output;
+    if (spec.mode == SAMEPIX_AREA)
+        return add_area(&spec, chain, error);
+    if (spec.input.type == SAMEPIX_U8)
+        return add_passes(&spec, chain, &(struct pass){0}, true, error);
+    if (spec.antialias == SAMEPIX_ON) {
+        /* The compiler vectorised the products, which unfused them, and left the remainder fused. */
+        const struct pass sum = {.unfused_group = vector_lanes(spec.input.type) / 2};
+        return add_passes(&spec, chain, &sum, true, error);
+    }
+    if (spec.mode == SAMEPIX_BILINEAR && (torch_goes_by_pixel(&spec) || spec.input.channels == 3))
+        return add_four_tap(&spec, chain, error);
+    return add_passes(&spec, chain, &(struct pass){.order = ORDER_SECOND_FIRST}, false, error);
+}
+
+static const struct variant variants[] = {
+    {SAMEPIX_NEAREST, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_OFF},
+    {SAMEPIX_NEAREST_EXACT, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_AREA, SAMEPIX_UNSET, SAMEPIX_OFF, SAMEPIX_UNSET},
+    {SAMEPIX_BILINEAR, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_BILINEAR, SAMEPIX_OFF, SAMEPIX_ON, SAMEPIX_OFF},
+    {SAMEPIX_BILINEAR, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_BILINEAR, SAMEPIX_ON, SAMEPIX_ON, SAMEPIX_OFF},
+    {SAMEPIX_BICUBIC, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_BICUBIC, SAMEPIX_OFF, SAMEPIX_ON, SAMEPIX_OFF},
+    {SAMEPIX_BICUBIC, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_BICUBIC, SAMEPIX_ON, SAMEPIX_ON, SAMEPIX_OFF},
+    {SAMEPIX_LANCZOS3, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
+    {0},
+};
+
+const struct dialect torch_dialect = {
+    .library = SAMEPIX_TORCH,
+    .title = "torch.nn.functional.interpolate",
+    .version = "2.13.0",
+    .default_mode = SAMEPIX_NEAREST,
+    .usual_lanczos = SAMEPIX_LANCZOS3,
+    .variants = variants,
+    .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32) | TYPE_BIT(SAMEPIX_F64),
+    .scaled_length = length_truncated,
+    .fit_inside = fit_like_imageops,
+    .build = build,
+};

@@ -1,0 +1,84 @@
+/* A kernel runs one stage on the CPU. Scalar has one for every stage; each CPU level replaces those it can
+ * do faster, after repacking the tables to suit itself. */
+#ifndef ENGINE_KERNELS_KERNEL_H
+#define ENGINE_KERNELS_KERNEL_H
+
+#include "base/error.h"
+#include "engine/chain/stage.h"
+
+enum {
+    /* Kernels may read this far past the end of an input row. With `spills` they may write as far past an
+     * output row. */
+    ROW_SLACK = 512,
+    MAX_BATCH = 32,
+    /* A window of rows repeats its last one up to a multiple of this. */
+    WINDOW_PADDING = 4,
+    KERNEL_ALIGNMENT = 64,
+};
+
+struct kernel_call {
+    /* A stage with a vertical axis gets the rows of one output row's taps. Any other gets `batch` rows in and
+     * out, of which the last may be repeated. */
+    const uint8_t *const *in;
+    uint8_t *const *out;
+    int32_t y;
+    void *scratch;
+    /* NULL, or input rows that the next call will get, and that are worth fetching into the cache. Their
+     * number is `batch`, unless the stage has a vertical axis. */
+    const uint8_t *const *upcoming;
+    int32_t upcoming_count;
+};
+
+/* Fetches the upcoming rows from byte *fetched to byte `end`. Spread over a kernel's work, this hides the
+ * wait. */
+ALWAYS_INLINE void fetch_upcoming(const struct kernel_call *call, int rows, size_t *fetched, size_t end) {
+    for (; call->upcoming && *fetched < end; *fetched += KERNEL_ALIGNMENT)
+        for (int row = 0; row < rows; row++)
+            __builtin_prefetch(call->upcoming[row] + *fetched, 0, 2);
+}
+
+struct kernel {
+    const char *name;
+    void (*run)(const struct stage *stage, const void *packed, const struct kernel_call *call);
+    void *packed; /* released with free() */
+    size_t scratch_bytes;
+    int32_t batch;
+    bool spills;
+};
+
+/* SAMEPIX_BEST_ISA becomes the best level of this machine. Any other must be there. */
+bool isa_resolve(samepix_isa *isa, samepix_error *error);
+bool isa_available(samepix_isa isa);
+
+bool kernel_choose(struct kernel *kernel, const struct stage *stage, samepix_isa isa, samepix_error *error);
+void kernel_free(struct kernel *kernel);
+
+/* For the CPU levels. Each leaves `kernel` alone if it has nothing better, and fails only for lack of memory.
+ */
+void scalar_choose(struct kernel *kernel, const struct stage *stage);
+bool portable_choose(struct kernel *kernel, const struct stage *stage);
+bool avx2_choose(struct kernel *kernel, const struct stage *stage);
+bool avx512_choose(struct kernel *kernel, const struct stage *stage);
+bool neon_choose(struct kernel *kernel, const struct stage *stage);
+
+static inline bool filters_bytes(const struct stage *stage) {
+    return stage->in.type == SAMEPIX_U8 &&
+           (stage->kind == STAGE_HORIZONTAL ? stage->x : stage->y).axis.weight_type == SAMEPIX_I32;
+}
+
+/* Faster kernels leave the few odd samples at the end of a row to these. */
+static inline size_t samples_before_tail(const struct stage *stage) {
+    return stage_has_tail(stage) ? (size_t)stage->tail_start : row_samples(stage->out);
+}
+void scalar_run_tail(const struct stage *stage, const struct kernel_call *call);
+void scalar_run_horizontal_from(const struct stage *stage, const struct kernel_call *call, int32_t first_x);
+
+/* The taps of output `x` of a horizontal stage as a window of rows, so that a vertical kernel can run along
+ * the channels. The list is in the call's scratch, which needs pixels_as_rows_bytes(). */
+const uint8_t *const *pixels_as_rows(const struct stage *stage, const struct kernel_call *call, int32_t x);
+size_t pixels_as_rows_bytes(const struct stage *stage);
+
+/* Aligned, uninitialised memory for `packed`. */
+void *kernel_allocate(size_t bytes);
+
+#endif

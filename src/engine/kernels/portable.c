@@ -1,0 +1,122 @@
+/* Kernels that copy or look up, and so gain nothing from a CPU level of their own. */
+#include "engine/kernels/kernel.h"
+#include "engine/kernels/pixel_rules.h"
+
+enum { MAX_LOOKUP_CHANNELS = 16 };
+
+static void run_pick(const struct stage *stage, const void *packed, const struct kernel_call *call) {
+    const size_t size = pixel_bytes(stage->in);
+    for (int32_t x = 0; x < stage->out.width; x++)
+        memcpy(call->out[0] + (size_t)x * size, call->in[0] + (size_t)stage->x.axis.first[x] * size, size);
+}
+
+static void fill_pixels(uint8_t *row, size_t bytes, const struct stage *stage) {
+    memcpy(row, stage->table, MIN(bytes, stage->table_bytes));
+    for (size_t done = stage->table_bytes; done < bytes; done *= 2)
+        memcpy(row + done, row, MIN(done, bytes - done));
+}
+
+static void run_pad(const struct stage *stage, const void *packed, const struct kernel_call *call) {
+    uint8_t *row = call->out[0];
+    if (!stage->y.axis.count[call->y]) {
+        fill_pixels(row, row_bytes(stage->out), stage);
+        return;
+    }
+    size_t left = *(const size_t *)packed, right = left + row_bytes(stage->in);
+    fill_pixels(row, left, stage);
+    memcpy(row + left, call->in[0], row_bytes(stage->in));
+    fill_pixels(row + right, row_bytes(stage->out) - right, stage);
+}
+
+static bool choose_pad(struct kernel *kernel, const struct stage *stage) {
+    size_t *left_bytes = kernel_allocate(sizeof *left_bytes), left = 0;
+    if (!left_bytes)
+        return false;
+    while (!stage->x.axis.count[left])
+        left++;
+    *left_bytes = left * pixel_bytes(stage->in);
+    *kernel = (struct kernel){.name = "pad", .run = run_pad, .packed = left_bytes, .batch = 1};
+    return true;
+}
+
+ALWAYS_INLINE void map_pixels(const struct stage *stage, const struct kernel_call *call, enum pixel_op op,
+                              int32_t out_channels) {
+    const uint8_t *restrict table = stage->table, *restrict pixel = call->in[0];
+    uint8_t *restrict result = call->out[0];
+    const int32_t channels = stage->in.channels, width = stage->out.width;
+    const size_t step = pixel_bytes(stage->in);
+    for (int32_t x = 0; x < width; x++, pixel += step)
+        for (int32_t channel = 0; channel < out_channels; channel++)
+            *result++ = pixel_op_sample(op, table, pixel, channels, channel);
+}
+
+ALWAYS_INLINE void map_colours(const struct stage *stage, const struct kernel_call *call, enum pixel_op op) {
+    if (stage->out.channels == 3)
+        map_pixels(stage, call, op, 3);
+    else
+        map_pixels(stage, call, op, stage->out.channels);
+}
+
+static void run_pixel_op(const struct stage *stage, const void *packed, const struct kernel_call *call) {
+    switch (stage->pixel_op) {
+    case PIXEL_HIGH_BYTE: map_colours(stage, call, PIXEL_HIGH_BYTE); break;
+    case PIXEL_SWIZZLE: map_colours(stage, call, PIXEL_SWIZZLE); break;
+    case PIXEL_PALETTE: map_colours(stage, call, PIXEL_PALETTE); break;
+    case PIXEL_LUMA: map_pixels(stage, call, PIXEL_LUMA, 1); break;
+    case PIXEL_CMYK: map_pixels(stage, call, PIXEL_CMYK, 3); break;
+    default: map_colours(stage, call, stage->pixel_op);
+    }
+}
+
+ALWAYS_INLINE void look_up(const uint8_t *restrict table, const uint8_t *restrict in, uint8_t *restrict out,
+                           int32_t width, int32_t channels, size_t size) {
+    for (int32_t x = 0; x < width; x++)
+        for (int32_t channel = 0; channel < channels; channel++, out += size)
+            memcpy(out, table + (size_t)(channel * 256 + *in++) * size, size);
+}
+
+static void run_lookup(const struct stage *stage, const void *packed, const struct kernel_call *call) {
+    const size_t size = type_size(stage->out.type);
+    const int32_t width = stage->out.width, channels = stage->out.channels;
+    if (size == 4 && channels == 3)
+        look_up(packed, call->in[0], call->out[0], width, 3, 4);
+    else if (size == 4)
+        look_up(packed, call->in[0], call->out[0], width, channels, 4);
+    else
+        look_up(packed, call->in[0], call->out[0], width, channels, 2);
+}
+
+/* Any function of one 8-bit sample is a table of 256 results for each channel. */
+static bool choose_lookup(struct kernel *kernel, const struct stage *stage) {
+    const size_t size = type_size(stage->out.type);
+    uint8_t *table = kernel_allocate(256 * pixel_bytes(stage->out)), pixel[MAX_LOOKUP_CHANNELS];
+    if (!table)
+        return false;
+    for (int value = 0; value < 256; value++) {
+        memset(pixel, value, sizeof pixel);
+        for (int32_t channel = 0; channel < stage->in.channels; channel++)
+            pointwise_sample(stage, pixel, channel, table + (size_t)(channel * 256 + value) * size);
+    }
+    *kernel = (struct kernel){.name = "lookup", .run = run_lookup, .packed = table, .batch = 1};
+    return true;
+}
+
+bool portable_choose(struct kernel *kernel, const struct stage *stage) {
+    const size_t size = type_size(stage->out.type);
+    switch (stage->kind) {
+    case STAGE_PICK:
+        *kernel = (struct kernel){.name = "copy pixels", .run = run_pick, .batch = 1};
+        return true;
+    case STAGE_PIXEL:
+        *kernel = (struct kernel){.name = "pixel op", .run = run_pixel_op, .batch = 1};
+        return true;
+    case STAGE_PAD: return choose_pad(kernel, stage);
+    case STAGE_CAST:
+    case STAGE_NORMALISE:
+        if (stage->in.type == SAMEPIX_U8 && stage->in.channels <= MAX_LOOKUP_CHANNELS &&
+            (size == 2 || size == 4))
+            return choose_lookup(kernel, stage);
+        return true;
+    default: return true;
+    }
+}

@@ -1,0 +1,44 @@
+/* A device runs whole jobs and gives the same bytes for each. */
+#ifndef ENGINE_PLAN_DEVICE_H
+#define ENGINE_PLAN_DEVICE_H
+
+#include "base/buffer.h"
+#include "engine/plan/plan.h"
+
+struct resize_job {
+    const samepix_plan *plan;
+    const uint8_t *input; /* the whole source, in host memory */
+    size_t input_stride;
+    uint8_t *output; /* with no gaps between rows */
+};
+
+struct device;
+
+struct device_functions {
+    /* Returns when all the jobs are done. Any number of threads may call it at once. */
+    bool (*run)(struct device *device, const struct resize_job *jobs, size_t count, samepix_error *error);
+    /* Whether it pays to decode an image whole for run(). If not, its rows stream through the calling thread.
+     */
+    bool (*wants_whole_image)(const struct device *device, const struct chain *chain);
+    void (*close)(struct device *device);
+};
+
+struct device {
+    const struct device_functions *functions;
+    char name[16]; /* "cpu" or "cuda:N" */
+};
+
+/* Splits large jobs across `threads`. */
+struct device *cpu_device_open(int threads, samepix_error *error);
+
+/* From cuda/, which has a version for builds without CUDA too. A `memory_budget` of 0 takes the default. */
+struct device *cuda_device_open(int index, size_t memory_budget, samepix_error *error);
+/* For --version: the GPU architectures that are built in, or NULL. */
+const char *cuda_build_description(void);
+
+static inline void device_close(struct device *device) {
+    if (device)
+        device->functions->close(device);
+}
+
+#endif

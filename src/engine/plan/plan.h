@@ -1,0 +1,50 @@
+/* A plan is a chain with a kernel for each stage and a schedule for streaming rows through them. */
+#ifndef ENGINE_PLAN_PLAN_H
+#define ENGINE_PLAN_PLAN_H
+
+#include "engine/chain/chain.h"
+#include "engine/kernels/kernel.h"
+
+/* The rows that a stage, or the source, hands on. Only rows that are read get made. */
+struct ring {
+    int32_t *rows;     /* those rows, ascending */
+    int32_t *position; /* where each row stands in `rows`; for any other row, where the next one does */
+    int32_t count;
+    int32_t capacity; /* rows held at once */
+    size_t stride;
+    /* Offsets into scratch memory. */
+    size_t storage, slots, window, kernel_scratch;
+};
+
+struct samepix_plan {
+    struct chain chain;
+    samepix_isa isa;
+    struct kernel kernels[MAX_STAGES];
+    struct ring rings[MAX_STAGES + 1]; /* ring 0 is the source; ring i + 1 is the output of stage i */
+    size_t scratch_bytes;
+};
+
+/* A plan with an empty chain. Add stages, then call plan_finish(). NULL for lack of memory. */
+samepix_plan *plan_start(samepix_shape source, samepix_error *error);
+bool plan_finish(samepix_plan *plan, samepix_isa isa, samepix_error *error);
+
+/* The rows of a plan's source: in memory, or from a function. */
+struct row_source {
+    const uint8_t *pixels; /* row 0, column 0 */
+    size_t stride;
+
+    /* Used if `pixels` is NULL. Rows are asked for in ascending order. `room` holds a whole source row and
+     * ROW_SLACK bytes. Returns the address in it of the first column of the chain's window, or NULL. */
+    const uint8_t *(*read)(void *context, int32_t y, uint8_t *room, samepix_error *error);
+    void *context;
+};
+
+/* Computes output rows [start, end). A planar output has `stride` bytes from one row of a plane to the next.
+ * Only a source's function can fail. */
+bool plan_run(const samepix_plan *plan, const struct row_source *source, uint8_t *output, size_t stride,
+              int32_t start, int32_t end, void *scratch, samepix_error *error);
+
+/* The stride of an output with no gaps. */
+size_t plan_output_stride(const samepix_plan *plan);
+
+#endif

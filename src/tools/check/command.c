@@ -1,0 +1,183 @@
+/* samepix check. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "tools/check/inspection.h"
+#include "tools/common/print.h"
+#include "tools/common/shared_options.h"
+
+enum { FILES_AT_ONCE = 2048 };
+
+struct settings {
+    struct decode_options decode;
+    struct dataset dataset;
+    bool json, strict, quiet;
+    unsigned ignored;
+    int32_t threads;
+};
+
+struct scan {
+    const struct settings *settings;
+    size_t start; /* the first of the samples in hand */
+    int64_t listed, counts[FINDING_KINDS];
+    json_t *files;
+    struct inspector inspectors[MAX_THREADS];
+    struct inspection inspections[FILES_AT_ONCE];
+};
+
+static void inspect_one(void *context, int64_t index, int thread) {
+    struct scan *scan = context;
+    inspect_sample(&scan->inspectors[thread], &scan->settings->dataset, scan->start + (size_t)index,
+                   &scan->settings->decode, &scan->inspections[index]);
+}
+
+static bool list_file(struct scan *scan, size_t sample, const struct inspection *inspection,
+                      samepix_error *error) {
+    const unsigned findings = inspection->findings & ~scan->settings->ignored;
+    if (!findings)
+        return true;
+    const struct path path = dataset_describe(&scan->settings->dataset, sample);
+    const bool as_json = scan->settings->json;
+    json_t *entries = as_json ? json_array() : NULL;
+    struct text lines = {0};
+    for (int finding = 0; finding < FINDING_KINDS; finding++) {
+        if (!(findings & FINDING_BIT(finding)))
+            continue;
+        char room[FINDING_TEXT_SIZE];
+        const char *kind = name_of(finding_names, finding);
+        const char *detail = finding_text(inspection, (enum finding)finding, room);
+        scan->counts[finding]++;
+        if (as_json) {
+            json_push(&entries, json_pack("{ss so}", "kind", kind, "text", json_text(detail)));
+            continue;
+        }
+        text_add_name(&lines, path.text);
+        text_add(&lines, ": %s: ", kind);
+        text_add_name(&lines, detail);
+        text_add(&lines, "\n");
+    }
+    if (as_json)
+        json_push(&scan->files, json_with_path(json_pack("{so}", "findings", entries), path.text));
+    scan->listed++;
+    fputs(text_string(&lines), stdout);
+    const bool done = text_check(&lines, error);
+    text_free(&lines);
+    return done;
+}
+
+static bool scan_inputs(struct scan *scan, samepix_error *error) {
+    const size_t samples = scan->settings->dataset.job.count;
+    for (; scan->start < samples && !ferror(stdout); scan->start += FILES_AT_ONCE) {
+        const size_t count = MIN(samples - scan->start, FILES_AT_ONCE);
+        parallel_for(scan->settings->threads, (int64_t)count, inspect_one, scan);
+        for (size_t index = 0; index < count; index++)
+            if (!list_file(scan, scan->start + index, &scan->inspections[index], error))
+                return false;
+        fflush(stdout);
+    }
+    return true;
+}
+
+static int summarise(struct scan *scan) {
+    const struct settings *settings = scan->settings;
+    const size_t samples = settings->dataset.job.count;
+    const int64_t passed_over = settings->dataset.totals.passed_over;
+    const int64_t broken = scan->counts[FINDING_BROKEN], unread = broken + scan->counts[FINDING_UNCHECKED];
+    const int status = settings->strict && scan->listed ? EXIT_FAILED : unread ? EXIT_SKIPPED : EXIT_DONE;
+    if (settings->json) {
+        json_t *counts = json_object();
+        for (int finding = 0; finding < FINDING_KINDS; finding++)
+            json_put(&counts, name_of(finding_names, finding), json_integer(scan->counts[finding]));
+        return print_json_line(json_pack("{si sI sI so sO}", "version", REPORT_VERSION, "checked",
+                                         (json_int_t)samples, "passed_over", (json_int_t)passed_over,
+                                         "counts", counts, "files", scan->files),
+                               status);
+    }
+    if (settings->quiet)
+        return finish_output(status);
+    report(NULL, "checked %zu image%s: %" PRId64 " broken, %" PRId64 " that loaders read differently",
+           samples, samples > 1 ? "s" : "", broken, scan->listed - unread);
+    for (int finding = 0; finding < FINDING_KINDS; finding++)
+        if (scan->counts[finding])
+            report(NULL, "%6" PRId64 " %s: %s", scan->counts[finding], name_of(finding_names, finding),
+                   finding_consequences[finding]);
+    if (passed_over)
+        report(NULL, "%6" PRId64 " more passed over, as plainly not images", passed_over);
+    return finish_output(status);
+}
+
+static int check(const struct settings *settings) {
+    samepix_error error;
+    struct scan *scan = calloc(1, sizeof *scan);
+    if (!scan) {
+        report(NULL, "out of memory");
+        return EXIT_FAILED;
+    }
+    scan->settings = settings;
+    scan->files = json_array();
+    const int status = scan_inputs(scan, &error) ? summarise(scan) : report_error(NULL, &error);
+    for (int thread = 0; thread < settings->threads; thread++)
+        inspector_free(&scan->inspectors[thread]);
+    json_decref(scan->files);
+    free(scan);
+    return status;
+}
+
+static int run(const struct command *command, int argc, char **argv) {
+    struct settings settings = {.decode.max_pixels = DEFAULT_MAX_PIXELS, .threads = available_cpus()};
+    struct operands operands;
+    int status = command_parse(command, argc, argv, &settings, &operands);
+    if (status != KEEP_GOING)
+        return status;
+    if (!operands.count && !settings.dataset.request.inputs.list)
+        return report_usage("no input; name files or folders, or give --files-from");
+    samepix_error error;
+    settings.dataset.request.inputs.operands = operands.at;
+    settings.dataset.request.inputs.operand_count = operands.count;
+    status = dataset_open(&settings.dataset, &error) ? check(&settings) : report_error(NULL, &error);
+    dataset_close(&settings.dataset);
+    return status;
+}
+
+static bool parse_ignored(void *field, const char *text, samepix_error *error) {
+    while (*(text += strspn(text, ", "))) {
+        char name[64];
+        int finding;
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(text, ", "), text);
+        if (!name_parse(finding_names, name, &finding, error))
+            return false;
+        *(unsigned *)field |= FINDING_BIT(finding);
+        text += strlen(name);
+    }
+    return true;
+}
+
+#define AT(field) offsetof(struct settings, field)
+
+// clang-format off
+static const struct option_group options = {"Options", (const struct option_spec[]){
+    {"ignore", 0, "KIND,...", "findings to leave out", OPTION_CUSTOM, AT(ignored), finding_names,
+     .parse = parse_ignored},
+    {"strict", 0, NULL, "exit with 1 if any file is listed", OPTION_FLAG, AT(strict)},
+    {"max-pixels", 0, "N", "a larger image is left unchecked", OPTION_INT64, AT(decode.max_pixels),
+     .low = 1, .high = HIGHEST_MAX_PIXELS},
+    THREADS_OPTION(AT(threads)),
+    {"quiet", 'q', NULL, "print no summary", OPTION_FLAG, AT(quiet)},
+    {"json", 0, NULL, "print JSON", OPTION_FLAG, AT(json)},
+    {0},
+}};
+// clang-format on
+
+const struct command check_command = {
+    .name = "check",
+    .summary = "List broken files, and files that common loaders read differently",
+    .examples = "  samepix check train/\n"
+                "  samepix check masks/ --ignore palette --strict\n"
+                "  samepix check train/ --json | jq .counts\n",
+    .usage = "[OPTION]... INPUT...",
+    .groups = (const struct group_use[]){{&options, 0}, {&dataset_reading_options, AT(dataset)}, {0}},
+    .run = run,
+};

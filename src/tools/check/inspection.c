@@ -1,0 +1,130 @@
+#include "tools/check/inspection.h"
+
+#include <stdio.h>
+
+#include "dataset/inputs/file_kinds.h"
+
+/* Image.MAX_IMAGE_PIXELS. */
+enum { PILLOW_WARNING_PIXELS = 89478485 };
+
+const struct name finding_names[] = {
+    {"broken", FINDING_BROKEN},
+    {"unchecked", FINDING_UNCHECKED},
+    {"damaged", FINDING_DAMAGED},
+    {"wrong-extension", FINDING_WRONG_EXTENSION},
+    {"exif-rotation", FINDING_EXIF_ROTATION},
+    {"cmyk", FINDING_CMYK},
+    {"16-bit", FINDING_16_BIT},
+    {"1-bit", FINDING_1_BIT},
+    {"palette", FINDING_PALETTE},
+    {"alpha", FINDING_ALPHA},
+    {"huge", FINDING_HUGE},
+    {NULL, 0},
+};
+
+const char *const finding_consequences[FINDING_KINDS] = {
+    [FINDING_BROKEN] = "cannot be read; some loaders stop, others fill in grey",
+    [FINDING_UNCHECKED] = "may be sound, but of a kind or size that samepix does not read",
+    [FINDING_DAMAGED] = "Pillow reads through the damage without a word",
+    [FINDING_WRONG_EXTENSION] = "loaders that go by the name fail",
+    [FINDING_EXIF_ROTATION] = "OpenCV turns them, Pillow and torchvision do not; see --exif",
+    [FINDING_CMYK] = "Pillow gives four channels, and conversions to RGB disagree; see --color",
+    [FINDING_16_BIT] = "OpenCV scales to 8 bits, Pillow clips 16-bit grey to white; see --color",
+    [FINDING_1_BIT] = "Pillow gives booleans and resizes with nearest, OpenCV 0 and 255; see --color",
+    [FINDING_PALETTE] = "Pillow gives indices and resizes with nearest, OpenCV colours; see --color",
+    [FINDING_ALPHA] = "Pillow keeps it, OpenCV drops it and shows what is hidden; see --background",
+    [FINDING_HUGE] = "Pillow warns, and refuses at twice the size",
+};
+
+static unsigned findings_in_header(const struct picture *picture) {
+    const bool holds[FINDING_KINDS] = {
+        [FINDING_EXIF_ROTATION] = picture->orientation > 1,
+        [FINDING_CMYK] = picture->model == MODEL_CMYK,
+        [FINDING_16_BIT] = picture->shape.type == SAMEPIX_U16,
+        [FINDING_1_BIT] = picture->model == MODEL_BILEVEL,
+        [FINDING_PALETTE] = picture->model == MODEL_PALETTE,
+        [FINDING_ALPHA] = picture_has_transparency(picture) || picture->has_key,
+        [FINDING_HUGE] = (int64_t)picture->shape.width * picture->shape.height > PILLOW_WARNING_PIXELS,
+    };
+    unsigned findings = 0;
+    for (int finding = 0; finding < FINDING_KINDS; finding++)
+        findings |= holds[finding] ? FINDING_BIT(finding) : 0;
+    return findings;
+}
+
+/* Asking for the last pixel alone has the decoder go through all the data with the least work. */
+static bool read_to_end(struct decoder *decoder, struct buffer *row, samepix_error *error) {
+    const samepix_shape shape = decoder->image.picture.shape;
+    return buffer_reserve(row, row_bytes(shape), error) &&
+           decoder_start(decoder, (samepix_window){shape.width - 1, shape.height - 1, 1, 1}, error) &&
+           (decoder->image.pixels || decoder_read(decoder, shape.height - 1, row->data, error)) &&
+           decoder_finish(decoder, row->data, error);
+}
+
+/* People delete what is called broken, so a file that other programs may read is not. */
+static enum finding finding_for_failure(const struct inspection *inspection, bool has_foreign_name) {
+    const samepix_status status = inspection->error.status;
+    return status == SAMEPIX_UNAVAILABLE || status == SAMEPIX_TOO_LARGE || status == SAMEPIX_NO_MEMORY ||
+                   (has_foreign_name && !inspection->format)
+               ? FINDING_UNCHECKED
+               : FINDING_BROKEN;
+}
+
+void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
+                    const struct decode_options *options, struct inspection *inspection) {
+    *inspection = (struct inspection){0};
+    samepix_error *error = &inspection->error;
+    struct source *source = &inspector->reader.source;
+    if (!dataset_read(dataset, index, &inspector->reader, error) ||
+        !source_fill(source, FORMAT_MAGIC_BYTES, error)) {
+        inspection->findings = FINDING_BIT(finding_for_failure(inspection, false));
+        return;
+    }
+    const char *extension = extension_of(dataset_file_name(dataset, index));
+    /* An MPO file is a JPEG with more frames after it. */
+    const enum format named = strcasecmp(extension, ".mpo") != 0 ? format_of_path(extension) : FORMAT_JPEG;
+    const bool has_foreign_name = !named && is_image_extension(extension) && source->available;
+    inspection->format = format_of_content(source->next, source->available);
+
+    struct decoder *decoder = decoder_open(source, options, error);
+    if (!decoder || !read_to_end(decoder, &inspector->row, error))
+        inspection->findings = FINDING_BIT(finding_for_failure(inspection, has_foreign_name));
+    const bool is_image = inspection->format || error->status == SAMEPIX_UNAVAILABLE;
+    if (is_image && *extension && named != inspection->format)
+        inspection->findings |= FINDING_BIT(FINDING_WRONG_EXTENSION);
+    if (decoder && format_is_picture(decoder->format)) {
+        const struct picture *picture = &decoder->image.picture;
+        inspection->shape = picture->shape;
+        inspection->orientation = picture->orientation;
+        inspection->findings |=
+            findings_in_header(picture) | (decoder->warning ? FINDING_BIT(FINDING_DAMAGED) : 0);
+    }
+    decoder_close(decoder);
+}
+
+void inspector_free(struct inspector *inspector) {
+    dataset_reader_free(&inspector->reader);
+    buffer_free(&inspector->row);
+}
+
+const char *finding_text(const struct inspection *inspection, enum finding finding,
+                         char text[FINDING_TEXT_SIZE]) {
+    static const char *const fixed[FINDING_KINDS] = {
+        [FINDING_DAMAGED] = "the compressed data is damaged or ends early",
+        [FINDING_CMYK] = "stored as CMYK",
+        [FINDING_16_BIT] = "16 bits a sample",
+        [FINDING_1_BIT] = "1 bit a sample",
+        [FINDING_PALETTE] = "stored as indices into a palette",
+        [FINDING_ALPHA] = "has transparency",
+    };
+    if (finding == FINDING_WRONG_EXTENSION)
+        snprintf(text, FINDING_TEXT_SIZE, "the content is %s",
+                 inspection->format ? name_of(format_names, (int)inspection->format) : "of another format");
+    else if (finding == FINDING_EXIF_ROTATION)
+        snprintf(text, FINDING_TEXT_SIZE, "EXIF orientation %d", inspection->orientation);
+    else if (finding == FINDING_HUGE)
+        snprintf(text, FINDING_TEXT_SIZE, "%dx%d pixels", inspection->shape.width, inspection->shape.height);
+    else
+        return fixed[finding] ? fixed[finding] : inspection->error.message;
+    return text;
+}

@@ -1,0 +1,50 @@
+/* Whether one file is broken, or is of a kind that common loaders read differently. */
+#ifndef TOOLS_CHECK_INSPECTION_H
+#define TOOLS_CHECK_INSPECTION_H
+
+#include "dataset/inputs/dataset.h"
+
+enum finding {
+    FINDING_BROKEN,
+    FINDING_UNCHECKED,
+    FINDING_DAMAGED,
+    FINDING_WRONG_EXTENSION,
+    FINDING_EXIF_ROTATION,
+    FINDING_CMYK,
+    FINDING_16_BIT,
+    FINDING_1_BIT,
+    FINDING_PALETTE,
+    FINDING_ALPHA,
+    FINDING_HUGE,
+    FINDING_KINDS
+};
+#define FINDING_BIT(finding) (1U << (finding))
+
+extern const struct name finding_names[];
+/* What loaders make of such a file, and what to do about it. */
+extern const char *const finding_consequences[FINDING_KINDS];
+
+struct inspection {
+    unsigned findings;
+    enum format format;
+    samepix_shape shape;
+    int orientation;
+    samepix_error error; /* for FINDING_BROKEN and FINDING_UNCHECKED */
+};
+
+/* Memory that one thread uses again and again. It starts as zeros. */
+struct inspector {
+    struct dataset_reader reader;
+    struct buffer row;
+};
+
+/* Decodes every pixel, a row at a time where the format allows. */
+void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
+                    const struct decode_options *options, struct inspection *inspection);
+void inspector_free(struct inspector *inspector);
+
+enum { FINDING_TEXT_SIZE = sizeof(samepix_error) };
+const char *finding_text(const struct inspection *inspection, enum finding finding,
+                         char text[FINDING_TEXT_SIZE]);
+
+#endif

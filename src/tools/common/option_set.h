@@ -1,0 +1,25 @@
+/* Recipe options in one string, such as "--like torch --mode bicubic". No value holds a space. */
+#ifndef TOOLS_COMMON_OPTION_SET_H
+#define TOOLS_COMMON_OPTION_SET_H
+
+#include "recipe/options.h"
+
+enum { OPTION_SET_BYTES = 1024 };
+
+struct option_set {
+    char text[OPTION_SET_BYTES];
+};
+
+/* Appends options, after a space if there are some already. */
+void option_set_add(struct option_set *set, const char *format, ...) PRINTF_LIKE(2);
+/* The library, mode and flags of a resolved spec. */
+struct option_set method_text(const samepix_spec *spec);
+
+/* Takes the spellings of the command line. The first word may also be the bare name of a library or preset.
+ */
+bool option_set_apply(const char *options, struct options *recipe, samepix_error *error);
+
+const char *subsampling_name(enum subsampling subsampling);
+samepix_spec variant_spec(const struct dialect *dialect, const struct variant *variant);
+
+#endif

@@ -1,0 +1,70 @@
+#include "tools/common/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/io/json.h"
+#include "base/number.h"
+
+void text_add_list(struct text *text, const char *format, va_list arguments) {
+    samepix_error unread;
+    char *piece;
+    if (text->failed || vasprintf(&piece, format, arguments) < 0) {
+        text->failed = true;
+        return;
+    }
+    text->failed = !buffer_printf(&text->bytes, &unread, "%s", piece);
+    free(piece);
+}
+
+void text_add(struct text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(text, format, arguments);
+    va_end(arguments);
+}
+
+static bool is_control(unsigned char byte) {
+    return byte < ' ' || byte == 0x7f;
+}
+
+void text_add_name(struct text *text, const char *name) {
+    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++)
+        text_add(text, *byte == '\n' ? "\\n" : is_control(*byte) ? "\\x%02x" : "%c", *byte);
+}
+
+void text_add_shell_word(struct text *text, const char *word) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+    if (*word && !word[strspn(word, plain)]) {
+        text_add(text, "%s", word);
+        return;
+    }
+    /* Bytes that are not UTF-8 would not survive being copied from a terminal. */
+    const bool is_readable = is_utf8(word, strlen(word));
+    text_add(text, "'");
+    for (const unsigned char *byte = (const unsigned char *)word; *byte; byte++) {
+        const bool is_unprintable = is_control(*byte) || (*byte >= 0x80 && !is_readable);
+        text_add(text, *byte == '\'' ? "'\\''" : is_unprintable ? "'$'\\x%02x''" : "%c", *byte);
+    }
+    text_add(text, "'");
+}
+
+void text_add_reals(struct text *text, const double *values, int count, const char *separator) {
+    char number[REAL_TEXT_SIZE];
+    for (int index = 0; index < count; index++)
+        text_add(text, "%s%s", index ? separator : "", format_real(values[index], false, number));
+}
+
+const char *text_string(const struct text *text) {
+    return text->bytes.size && !text->failed ? (const char *)text->bytes.data : "";
+}
+
+bool text_check(const struct text *text, samepix_error *error) {
+    return !text->failed || fail_memory(error);
+}
+
+void text_free(struct text *text) {
+    buffer_free(&text->bytes);
+    text->failed = false;
+}

@@ -1,0 +1,29 @@
+/* Text that is built piece by piece. A failure sticks, so one check at the end is enough. */
+#ifndef TOOLS_COMMON_TEXT_H
+#define TOOLS_COMMON_TEXT_H
+
+#include <stdarg.h>
+
+#include "base/buffer.h"
+
+/* All zeros is an empty one. */
+struct text {
+    struct buffer bytes;
+    bool failed;
+};
+
+void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_add_list(struct text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+/* A user's text with its control characters escaped, so that it stays on its line. */
+void text_add_name(struct text *text, const char *name);
+/* One word of a shell command, quoted if it needs to be. */
+void text_add_shell_word(struct text *text, const char *word);
+/* Numbers in their shortest form, with `separator` between them. */
+void text_add_reals(struct text *text, const double *values, int count, const char *separator);
+
+const char *text_string(const struct text *text);
+bool text_check(const struct text *text, samepix_error *error);
+void text_free(struct text *text);
+
+#endif

@@ -1,0 +1,38 @@
+/* Why two results differ, in words. */
+#ifndef TOOLS_COMPARE_CAUSES_H
+#define TOOLS_COMPARE_CAUSES_H
+
+#include "pipeline/pipeline.h"
+#include "tools/compare/difference.h"
+
+enum { MAX_CAUSES = 8, CAUSE_BYTES = 160 };
+
+/* The weightiest come first. */
+struct causes {
+    int count;
+    struct cause {
+        const char *kind; /* one of the names that the manual lists */
+        char text[CAUSE_BYTES];
+    } at[MAX_CAUSES];
+};
+
+void causes_add(struct causes *causes, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+
+/* One way to process an input. */
+struct side {
+    const char *name;
+    const struct options *recipe;
+    bool antialias_was_given;
+    const struct result *result;
+};
+
+/* From the recipes and plans of two results of one input. "X against Y" has `other` first. */
+bool causes_from_plans(const struct side *first, const struct side *other,
+                       const struct difference *difference, struct causes *causes, samepix_error *error);
+/* For two images of unknown making. Can find none. */
+void causes_from_pixels(const struct image *first, const struct image *other,
+                        const struct difference *difference, struct causes *causes);
+/* Adds one if the images cannot be compared sample by sample. */
+void causes_add_shapes(const struct image *first, const struct image *other, struct causes *causes);
+
+#endif

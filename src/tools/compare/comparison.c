@@ -1,0 +1,136 @@
+#include "tools/compare/comparison.h"
+
+#include <stdlib.h>
+
+#include "tools/common/option_set.h"
+
+bool contender_init(struct contender *contender, const char *options, const struct options *common,
+                    samepix_error *error) {
+    contender->recipe = *common;
+    if (!option_set_apply(options, &contender->recipe, error))
+        return false;
+    contender->antialias_was_given = contender->recipe.method.antialias != SAMEPIX_UNSET;
+    contender->recipe.layout = LAYOUT_HWC;
+    return options_finish(&contender->recipe, error);
+}
+
+struct comparison *comparison_create(const struct contender *contenders, int count, samepix_error *error) {
+    struct comparison *comparison = calloc(1, sizeof *comparison + (size_t)count * sizeof(struct pipeline));
+    if (!comparison) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    comparison->contenders = contenders;
+    comparison->count = count;
+    for (int index = 0; index < count; index++)
+        pipeline_init(&comparison->pipelines[index], &contenders[index].recipe, NULL);
+    return comparison;
+}
+
+void comparison_free(struct comparison *comparison) {
+    if (!comparison)
+        return;
+    for (int index = 0; index < comparison->count; index++)
+        pipeline_free(&comparison->pipelines[index]);
+    held_free(&comparison->files[0]);
+    held_free(&comparison->files[1]);
+    source_free(&comparison->source);
+    free(comparison);
+}
+
+/* What full scale has become in a result; 0 if that is not known. */
+static double peak_of(const struct options *recipe, const struct result *result) {
+    const samepix_type input = result->steps->plan->chain.source.type;
+    if (!recipe->range)
+        return recipe->color > COLOR_KEEP ? 255 : type_peak(input);
+    double least_std = recipe->std.count ? INFINITY : 1;
+    for (int channel = 0; channel < recipe->std.count; channel++)
+        least_std = fmin(least_std, fabs(recipe->std.at[channel]));
+    return (recipe->range == RANGE_SIGNED ? 2 : 1) / least_std;
+}
+
+static struct verdict *measure(struct comparison *comparison, int index, double peak) {
+    const struct image *first = comparison->images[0], *image = comparison->images[index];
+    struct verdict *verdict = &comparison->verdicts[index];
+    *verdict = (struct verdict){.comparable = images_are_comparable(first, image)};
+    if (verdict->comparable)
+        verdict->difference = difference_of(first, image, peak);
+    return verdict;
+}
+
+static struct side side_of(const struct comparison *comparison, int index) {
+    const struct contender *contender = &comparison->contenders[index];
+    return (struct side){contender->name, &contender->recipe, contender->antialias_was_given,
+                         &comparison->results[index]};
+}
+
+static bool judge_results(struct comparison *comparison, samepix_error *error) {
+    const struct side first = side_of(comparison, 0);
+    comparison->warning = first.result->warning;
+    for (int index = 0; index < comparison->count; index++) {
+        const struct side other = side_of(comparison, index);
+        comparison->images[index] = &other.result->image;
+        struct verdict *verdict = measure(comparison, index, peak_of(first.recipe, first.result));
+        if (!verdict_is_identical(verdict) &&
+            !causes_from_plans(&first, &other, &verdict->difference, &verdict->causes, error))
+            return false;
+    }
+    return true;
+}
+
+bool comparison_run_source(struct comparison *comparison, struct source *source, samepix_error *error) {
+    bool done = fill_whole_source(source, error);
+    for (int index = 0; index < comparison->count && done; index++) {
+        struct source bytes = {0};
+        source_open_memory(&bytes, source->next, source->available);
+        done = pipeline_run(&comparison->pipelines[index], &bytes, FORMAT_RAW, &comparison->results[index],
+                            error);
+        source_free(&bytes);
+    }
+    return done && judge_results(comparison, error);
+}
+
+bool comparison_run_image(struct comparison *comparison, const struct image *image, samepix_error *error) {
+    for (int index = 0; index < comparison->count; index++)
+        if (!pipeline_run_image(&comparison->pipelines[index], image, FORMAT_RAW, &comparison->results[index],
+                                error))
+            return false;
+    return judge_results(comparison, error);
+}
+
+/* Two pictures can store the same colours differently. An array beside a palette image holds indices. */
+static bool unify_colors(struct held_image files[2], samepix_error *error) {
+    const struct picture *a = &files[0].image.picture, *b = &files[1].image.picture;
+    const bool same_storage = a->shape.channels == b->shape.channels &&
+                              (a->model == MODEL_PALETTE) == (b->model == MODEL_PALETTE) &&
+                              !memcmp(a->palette, b->palette, sizeof a->palette);
+    if (same_storage || !format_is_picture(files[0].format) || !format_is_picture(files[1].format) ||
+        a->shape.type != SAMEPIX_U8 || b->shape.type != SAMEPIX_U8)
+        return true;
+    const enum color color =
+        picture_has_transparency(a) || picture_has_transparency(b) ? COLOR_RGBA : COLOR_RGB;
+    return held_convert_color(&files[0], color, error) && held_convert_color(&files[1], color, error);
+}
+
+bool comparison_run_pair(struct comparison *comparison, const char *const paths[2], const char **culprit,
+                         samepix_error *error) {
+    for (int index = 0; index < 2; index++) {
+        const struct options *recipe = &comparison->contenders[index].recipe;
+        struct held_image *file = &comparison->files[index];
+        *culprit = paths[index];
+        comparison->images[index] = &file->image;
+        if (!read_whole_source(&comparison->source, paths[index], error) ||
+            !held_decode(file, &comparison->source, recipe->decode, 1, error) ||
+            !held_convert(file, recipe, error))
+            return false;
+    }
+    if (!unify_colors(comparison->files, error))
+        return false;
+    measure(comparison, 0, 0);
+    struct verdict *verdict = measure(comparison, 1, 0);
+    causes_add_shapes(comparison->images[0], comparison->images[1], &verdict->causes);
+    if (verdict->difference.differing)
+        causes_from_pixels(comparison->images[0], comparison->images[1], &verdict->difference,
+                           &verdict->causes);
+    return true;
+}

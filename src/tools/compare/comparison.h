@@ -1,0 +1,54 @@
+/* One input through several sets of options, or two files: the differences from the first. */
+#ifndef TOOLS_COMPARE_COMPARISON_H
+#define TOOLS_COMPARE_COMPARISON_H
+
+#include "tools/common/held_image.h"
+#include "tools/compare/causes.h"
+
+enum { MAX_CONTENDERS = 16, CONTENDER_NAME_BYTES = 64 };
+
+struct contender {
+    char name[CONTENDER_NAME_BYTES]; /* short, for sentences */
+    struct options recipe;           /* finished */
+    bool antialias_was_given;
+};
+
+/* `options` go on top of the unfinished recipe `common`. */
+bool contender_init(struct contender *contender, const char *options, const struct options *common,
+                    samepix_error *error);
+
+struct verdict {
+    bool comparable; /* the shapes agree; `difference` is zeros if not */
+    struct difference difference;
+    struct causes causes;
+};
+
+static inline bool verdict_is_identical(const struct verdict *verdict) {
+    return verdict->comparable && !verdict->difference.differing;
+}
+
+/* Serves one thread. Images and verdicts are valid until its next use; verdict 0 is the first's own. */
+struct comparison {
+    const struct contender *contenders;
+    int count;
+    const struct image *images[MAX_CONTENDERS];
+    struct verdict verdicts[MAX_CONTENDERS];
+    const char *warning;
+    struct source source;
+    struct held_image files[2];
+    struct result results[MAX_CONTENDERS];
+    struct pipeline pipelines[];
+};
+
+/* The contenders must outlive it. NULL for lack of memory. */
+struct comparison *comparison_create(const struct contender *contenders, int count, samepix_error *error);
+void comparison_free(struct comparison *comparison);
+
+/* Leaves the file's bytes in `source`. */
+bool comparison_run_source(struct comparison *comparison, struct source *source, samepix_error *error);
+bool comparison_run_image(struct comparison *comparison, const struct image *image, samepix_error *error);
+/* For a comparison of two: each file goes through its own contender. `culprit` is the path that failed. */
+bool comparison_run_pair(struct comparison *comparison, const char *const paths[2], const char **culprit,
+                         samepix_error *error);
+
+#endif

@@ -1,0 +1,107 @@
+#include "tools/compare/many.h"
+
+#include <stdlib.h>
+
+#include "base/parallel.h"
+
+enum { FILES_AT_ONCE = 512 };
+
+struct file_verdicts {
+    bool done, twin_failed;
+    samepix_error error;
+    struct verdict at[MAX_CONTENDERS];
+};
+
+struct round {
+    const struct compare_many *job;
+    struct compare_report *totals;
+    size_t start;
+    struct comparison *comparisons[MAX_THREADS];
+    struct dataset_reader readers[MAX_THREADS];
+    struct file_verdicts files[FILES_AT_ONCE];
+};
+
+static const struct input *input_of(const struct round *round, size_t index) {
+    const struct job *job = &round->totals->dataset->job;
+    return &job->inputs.at[job->samples[index].input];
+}
+
+static struct path twin_of(const struct round *round, size_t index) {
+    const char *folder = round->job->twin_folder;
+    return path_of("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                   input_of(round, index)->name);
+}
+
+static bool compare_sample(struct round *round, size_t index, int thread, struct file_verdicts *file) {
+    struct comparison *comparison = round->comparisons[thread];
+    struct dataset_reader *reader = &round->readers[thread];
+    if (!round->job->twin_folder)
+        return dataset_read(round->totals->dataset, index, reader, &file->error) &&
+               comparison_run_source(comparison, &reader->source, &file->error);
+    const struct path twin = twin_of(round, index);
+    const char *culprit, *const paths[] = {input_of(round, index)->path, twin.text};
+    const bool done = comparison_run_pair(comparison, paths, &culprit, &file->error);
+    file->twin_failed = culprit == twin.text;
+    return done;
+}
+
+static void compare_one(void *context, int64_t index, int thread) {
+    struct round *round = context;
+    struct file_verdicts *file = &round->files[index];
+    struct comparison **comparison = &round->comparisons[thread];
+    file->twin_failed = false;
+    if (!*comparison)
+        *comparison = comparison_create(round->job->contenders, round->totals->count, &file->error);
+    file->done = *comparison && compare_sample(round, round->start + (size_t)index, thread, file);
+    if (file->done)
+        memcpy(file->at, (*comparison)->verdicts, (size_t)round->totals->count * sizeof *file->at);
+}
+
+static void take_verdicts(const struct round *round, size_t sample, const struct file_verdicts *file) {
+    struct compare_report *totals = round->totals;
+    for (int index = 0; file->done && index < totals->count; index++)
+        tally_add(&totals->tallies[index], sample, &file->at[index], round->job->worst_kept);
+    if (file->done)
+        return;
+    const struct path name =
+        file->twin_failed ? twin_of(round, sample) : dataset_describe(totals->dataset, sample);
+    report(name.text, "%s", file->error.message);
+    totals->skipped++;
+}
+
+/* A file that only the second folder has counts as skipped, like one that only the first has. */
+static bool report_lone_twins(const struct compare_many *job, struct compare_report *totals,
+                              samepix_error *error) {
+    struct path folder = path_of("%s", job->twin_folder);
+    struct inputs twins = {0};
+    const bool done = inputs_find(&(struct input_request){(char *const[]){folder.text}, 1}, &twins, error);
+    const char *first = totals->dataset->request.inputs.operands[0];
+    for (size_t index = 0; done && index < twins.count; index++)
+        if (file_size(path_of("%s/%s", first, twins.at[index].name).text) < 0) {
+            report(twins.at[index].path, "%s has no file of this name", first);
+            totals->skipped++;
+        }
+    inputs_free(&twins);
+    return done;
+}
+
+bool compare_many_run(const struct compare_many *job, struct compare_report *totals, samepix_error *error) {
+    const size_t samples = totals->dataset->job.count;
+    struct round *round = calloc(1, sizeof *round);
+    if (!round)
+        return fail_memory(error);
+    round->job = job;
+    round->totals = totals;
+    for (; round->start < samples; round->start += FILES_AT_ONCE) {
+        const size_t count = MIN(samples - round->start, FILES_AT_ONCE);
+        parallel_for(job->threads, (int64_t)count, compare_one, round);
+        for (size_t index = 0; index < count; index++)
+            take_verdicts(round, round->start + index, &round->files[index]);
+    }
+    for (int thread = 0; thread < job->threads; thread++) {
+        comparison_free(round->comparisons[thread]);
+        dataset_reader_free(&round->readers[thread]);
+    }
+    free(round);
+    return !job->twin_folder || report_lone_twins(job, totals, error);
+}

@@ -1,0 +1,25 @@
+/* What compare prints. */
+#ifndef TOOLS_COMPARE_REPORT_H
+#define TOOLS_COMPARE_REPORT_H
+
+#include "dataset/inputs/dataset.h"
+#include "tools/common/print.h"
+#include "tools/compare/tally.h"
+
+struct compare_report {
+    int count;
+    const char *labels[MAX_CONTENDERS];
+    const struct contender *contenders; /* NULL if the labels are files */
+    const struct comparison *single;    /* NULL if there are many inputs */
+    const struct dataset *dataset;      /* those inputs */
+    int64_t skipped;
+    double tolerance; /* below 0 for none */
+    bool with_values;
+    struct tally tallies[MAX_CONTENDERS];
+};
+
+bool compare_report_exceeds(const struct compare_report *report);
+void compare_report_text(const struct compare_report *report, struct text *text);
+json_t *compare_report_json(const struct compare_report *report);
+
+#endif

@@ -1,0 +1,106 @@
+#include "tools/compare/sets.h"
+
+#include <stdio.h>
+
+static bool add_set(struct compare_sets *sets, const char *text, size_t length, samepix_error *error) {
+    if (sets->count == MAX_CONTENDERS)
+        return fail(error, SAMEPIX_BAD_REQUEST, "at most %d results can be compared at once", MAX_CONTENDERS);
+    if (length >= OPTION_SET_BYTES - 1)
+        return fail(error, SAMEPIX_BAD_REQUEST, "a set of options is limited to %d bytes",
+                    OPTION_SET_BYTES - 2);
+    struct option_set *set = &sets->at[sets->count++];
+    option_set_add(set, "%.*s", (int)length, text);
+    return true;
+}
+
+static bool parse_libraries(void *field, const char *text, samepix_error *error) {
+    struct compare_sets *sets = field;
+    do {
+        text += strspn(text, " ");
+        size_t length = strcspn(text, ",");
+        const char *end = text + length;
+        while (length && text[length - 1] == ' ')
+            length--;
+        int unused;
+        if (!add_set(sets, text, length, error) ||
+            !name_parse(library_names, sets->at[sets->count - 1].text, &unused, error))
+            return false;
+        text = end;
+    } while (*text++);
+    return true;
+}
+
+static bool parse_set(void *field, const char *text, samepix_error *error) {
+    return (text[strspn(text, " ")] || fail(error, SAMEPIX_BAD_REQUEST, "the value is empty")) &&
+           add_set(field, text, strlen(text), error);
+}
+
+// clang-format off
+const struct option_group compare_set_options = {"What to compare", (const struct option_spec[]){
+    {"like", 'l', "LIB,...", "by default, all of these that have the mode", OPTION_CUSTOM, 0, library_names,
+     .parse = parse_libraries},
+    {"with", 'w', "OPTIONS", "one more result: a library, a preset, options, or both, in one quoted word; repeatable",
+     OPTION_CUSTOM, 0, .parse = parse_set},
+    {0},
+}};
+// clang-format on
+
+static void take_all_libraries(struct compare_sets *sets, const struct options *common) {
+    for (const struct dialect *const *dialect = dialects; *dialect; dialect++) {
+        samepix_spec spec = common->method;
+        samepix_error unread;
+        spec.library = (*dialect)->library;
+        const char *name = name_of(library_names, (int)spec.library);
+        if (!dialect_resolve(&spec, &unread) || !add_set(sets, name, strlen(name), &unread))
+            option_set_add(&sets->left_out, "%s", name);
+    }
+}
+
+/* Whether a name is the first's too. */
+static bool has_repeats(const struct contender *contenders, int count) {
+    for (int index = 1; index < count; index++)
+        if (!strcmp(contenders[index].name, contenders[0].name))
+            return true;
+    return false;
+}
+
+/* Sentences use the names that sets start with; failing that their libraries; failing that their places. */
+static void name_contenders(const struct compare_sets *sets, struct contender *contenders) {
+    for (int attempt = 0; attempt < 3 && (!attempt || has_repeats(contenders, sets->count)); attempt++)
+        for (int index = 0; index < sets->count; index++) {
+            const char *name = sets->at[index].text + strspn(sets->at[index].text, " ");
+            const samepix_library library = contenders[index].recipe.method.library;
+            if (attempt || *name == '-')
+                name = name_of(library_names, (int)library);
+            if (attempt == 2 && library == contenders[0].recipe.method.library)
+                snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%s",
+                         index ? "this one" : "the first");
+            else
+                snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%.*s", (int)strcspn(name, " \t\r\n"),
+                         name);
+        }
+}
+
+bool compare_sets_resolve(struct compare_sets *sets, const struct options *common,
+                          struct contender *contenders, samepix_error *error) {
+    const bool were_named = sets->count > 0;
+    if (!were_named)
+        take_all_libraries(sets, common);
+    if (!sets->count) {
+        struct options recipe = *common;
+        if (!options_finish(&recipe, error))
+            return false;
+    }
+    for (int index = 0; index < sets->count; index++)
+        if (!contender_init(&contenders[index], sets->at[index].text, common, error)) {
+            if (strchr(sets->at[index].text, ' '))
+                error_prefix(error, "--with '%.120s'", sets->at[index].text);
+            return false;
+        }
+    if (sets->count < 2)
+        return fail(error, SAMEPIX_BAD_REQUEST, "%s; name two or more with --like A,B or --with OPTIONS",
+                    were_named ? "one result has nothing to differ from"
+                               : "only one library has this combination");
+    name_contenders(sets, contenders);
+    return true;
+}

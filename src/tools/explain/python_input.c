@@ -1,0 +1,163 @@
+/* Decoding and colour conversion in Python. */
+#include "tools/explain/python.h"
+
+static void set_model(struct python *python, enum color_model model) {
+    python->picture.model = model;
+    python->picture.shape.channels = model == MODEL_GRAY ? 1 : model == MODEL_RGBA ? 4 : 3;
+}
+
+static void load_array(struct python *python) {
+    const struct image *input = &python->explanation->input;
+    python_import(python, IMPORT_NUMPY);
+    python_line(python, "pixels = np.load(path%s.astype(%s)%s",
+                input->rank == 4 ? ", mmap_mode=\"r\")[index]" : ")", python_type(input->picture.shape.type),
+                input->rank == 2 ? "[..., None]"
+                : input->planar  ? ".transpose(1, 2, 0)"
+                                 : "");
+}
+
+static void load_deep_color(struct python *python) {
+    const int32_t channels = python->picture.shape.channels;
+    python_import(python, IMPORT_OPENCV);
+    python_line(python,
+                "pixels = cv2.imread(path, cv2.IMREAD_UNCHANGED)[..., [%s]]  # Pillow would drop to 8 bits",
+                channels == 2   ? "0, 3"
+                : channels == 3 ? "2, 1, 0"
+                                : "2, 1, 0, 3");
+    if (explanation_may_turn(python->explanation) && python->picture.orientation > 1)
+        python->obstacle = "no library turns 16-bit colour upright; add --color rgb";
+}
+
+static void add_size_of_image(struct python *python) {
+    if (!explanation_resizes(python->explanation))
+        return;
+    python_line(python,
+                python->in_pillow ? "width, height = image.size" : "height, width = pixels.shape[:2]");
+    python_size(python);
+}
+
+static void add_draft(struct python *python) {
+    const bool has_box = spec_has_box(&python->method);
+    const double *box = python->method.box;
+    if (explanation_may_turn(python->explanation))
+        python_line(python,
+                    "width, height = image.size[::-1] if image.getexif().get(274, 1) > 4 else image.size");
+    else
+        python_line(python, "width, height = image.size");
+    python_size(python);
+    if (!has_box && !explanation_may_turn(python->explanation)) {
+        python_line(python, "image.draft(None, size)");
+        return;
+    }
+    if (has_box)
+        python_list_line(python, "width, height = ", (const double[]){box[2] - box[0], box[3] - box[1]}, 2,
+                         "");
+    python_line(python, "zoom = max(size[0] / width, size[1] / height)");
+    python_line(python,
+                "shrink = next((s for s in (8, 4, 2) if s * zoom <= 1 and image.format != \"PNG\"), 1)");
+    python_line(python, "image.draft(None, (image.width // shrink, image.height // shrink))");
+}
+
+static void add_fast_dct(struct python *python, bool drafts) {
+    if (drafts || python->picture.model == MODEL_CMYK)
+        python->obstacle = "no library has the fast DCT together with --draft or CMYK";
+    python_import(python, IMPORT_TENSORFLOW);
+    python_line(python, "if image.format != \"PNG\":");
+    python_line(python,
+                "    decoded = tf.io.decode_jpeg(tf.io.read_file(path), dct_method=\"INTEGER_FAST\")");
+    python_line(python,
+                "    image.paste(Image.frombytes(image.mode, image.size, decoded.numpy().tobytes()))");
+}
+
+static void load_with_pillow(struct python *python) {
+    const struct explanation *explanation = python->explanation;
+    const struct options *recipe = python->recipe;
+    const bool drafts =
+        recipe->draft && explanation_may_be_jpeg(explanation) && explanation_resizes(python->explanation);
+    python_import(python, IMPORT_PILLOW);
+    if (recipe->decode.allow_truncated) {
+        python_import(python, IMPORT_IMAGE_FILE);
+        python_line(python, "ImageFile.LOAD_TRUNCATED_IMAGES = True");
+    }
+    python_line(python, "image = Image.open(path)%s",
+                explanation->alpha_is_key                ? ".convert(\"RGBA\")"
+                : python->picture.model == MODEL_BILEVEL ? ".convert(\"L\")"
+                                                         : "");
+    python->in_pillow = true;
+    if (drafts)
+        add_draft(python);
+    if (recipe->decode.dct == DCT_FAST && explanation_may_be_jpeg(explanation))
+        add_fast_dct(python, drafts);
+    if (explanation_may_turn(explanation)) {
+        python_import(python, IMPORT_IMAGE_OPS);
+        python_line(python, "image = ImageOps.exif_transpose(image)");
+    }
+    if (!drafts)
+        add_size_of_image(python);
+
+    if (explanation->alpha_is_key && python->is_16_bit)
+        python->obstacle = "Pillow misreads the transparent colour of a 16-bit PNG";
+    if (explanation->alpha_is_key || (python->is_16_bit && python->picture.model == MODEL_GRAY_ALPHA))
+        set_model(python, MODEL_RGBA);
+    if (python->picture.model == MODEL_BILEVEL)
+        set_model(python, MODEL_GRAY);
+    /* Pillow opens 16-bit colour as 8-bit. */
+    python->is_16_bit &= python->picture.model == MODEL_GRAY;
+    python->picture.shape.type = python->is_16_bit ? SAMEPIX_U16 : SAMEPIX_U8;
+    if (python->is_16_bit)
+        python_use_array(python);
+}
+
+void python_load(struct python *python) {
+    if (python->explanation->input_format == FORMAT_NPY) {
+        load_array(python);
+    } else if (python->is_16_bit && python->picture.model != MODEL_GRAY &&
+               python->recipe->color <= COLOR_KEEP) {
+        load_deep_color(python);
+    } else {
+        load_with_pillow(python);
+        return;
+    }
+    add_size_of_image(python);
+}
+
+static void add_flattening(struct python *python, const struct values *background) {
+    double rgb[3];
+    for (int channel = 0; channel < 3; channel++)
+        rgb[channel] =
+            round_into(background->at[background->count >= 3 ? channel : 0], ROUND_HALF_EVEN, 0, 255);
+    python_line(python, "front = image.convert(\"RGBA\")");
+    python_list_line(python, "image = Image.new(\"RGB\", front.size, (", rgb, 3, "))");
+    python_line(python, "image.paste(front, mask=front)");
+}
+
+void python_convert(struct python *python, enum color color, const struct values *background) {
+    const enum color_model model = python->picture.model;
+    const samepix_type type = python->picture.shape.type;
+    if (type != SAMEPIX_U8) {
+        python_use_array(python);
+        python_line(python, "pixels = %s.astype(np.uint8)",
+                    type == SAMEPIX_U16 ? "(pixels >> 8)" : "np.nan_to_num(pixels).clip(0, 255)");
+    }
+    python->picture.shape.type = SAMEPIX_U8;
+    python->is_16_bit = false;
+    python_use_pillow(python);
+    const bool may_have_alpha =
+        model_has_alpha(model) || model == MODEL_PALETTE || !python->explanation->input_format;
+    const bool flattens = background->count && color != COLOR_RGBA && may_have_alpha;
+    if (flattens)
+        add_flattening(python, background);
+    if (model == MODEL_CMYK && (color == COLOR_GRAY || color == COLOR_RGBA))
+        python_line(python, "image = image.convert(\"RGB\")");
+    if (!flattens || color == COLOR_GRAY)
+        python_line(python, "image = image.convert(\"%s\")",
+                    color == COLOR_GRAY   ? "L"
+                    : color == COLOR_RGBA ? "RGBA"
+                                          : "RGB");
+    set_model(python, color == COLOR_GRAY ? MODEL_GRAY : color == COLOR_RGBA ? MODEL_RGBA : MODEL_RGB);
+    if (color == COLOR_BGR) {
+        python_use_array(python);
+        python_line(python, "pixels = pixels[..., ::-1].copy()");
+        set_model(python, MODEL_BGR);
+    }
+}

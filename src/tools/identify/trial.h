@@ -1,0 +1,49 @@
+/* Runs options on an original and measures the result against a target, quickly on a few rows or in full. */
+#ifndef TOOLS_IDENTIFY_TRIAL_H
+#define TOOLS_IDENTIFY_TRIAL_H
+
+#include "tools/common/held_image.h"
+#include "tools/compare/difference.h"
+#include "tools/identify/jpeg_recoder.h"
+
+enum { MAX_BANDS = 4, SHRINK_LEVELS = 4 };
+
+/* Fill the first five fields, leave the rest zeros, and call trials_start(). */
+struct trials {
+    const struct source *original_file, *target_file;
+    struct held_image original, target;
+    struct decode_options decode; /* for the original */
+
+    struct jpeg_recoder *recoder; /* if the target is a JPEG */
+    struct jpeg_settings jpeg;
+    struct buffer probe_target, output, scratch;
+    int band_count;
+    int32_t band_height, band_tops[MAX_BANDS];
+    struct held_image decodings[2][2][SHRINK_LEVELS]; /* by DCT, EXIF policy and shrink */
+};
+
+enum trial_kind {
+    TRIAL_LIKENESS, /* a few rows; the score ignores brightness, contrast, channel order and padding */
+    TRIAL_PROBE,    /* a few rows; the score is the root of the mean squared error */
+    TRIAL_FULL,     /* the same over all rows */
+};
+
+struct trial {
+    double score; /* 0 is best; infinite if the options do not give the target's shape */
+    struct difference difference;
+    uint64_t hash; /* of the result, for TRIAL_FULL */
+};
+
+bool trials_start(struct trials *trials, samepix_error *error);
+void trials_free(struct trials *trials);
+
+/* Fails only if the search cannot go on. The result is cast to the target's type. */
+bool trial_run(struct trials *trials, const char *options, enum trial_kind kind, struct trial *trial,
+               samepix_error *error);
+/* The type that the options give by themselves. */
+bool trial_own_type(struct trials *trials, const char *options, samepix_type *type, samepix_error *error);
+/* A finished recipe. */
+bool trial_recipe(const struct trials *trials, const char *options, struct options *recipe,
+                  samepix_error *error);
+
+#endif

@@ -1,0 +1,124 @@
+/* The dataset options, and the kind of output that they ask for. */
+#include "base/io/path.h"
+#include "base/number.h"
+#include "tools/resize/batch.h"
+
+enum { MAX_PARTS = 99999 };
+
+static bool parse_part(void *field, const char *text, samepix_error *error) {
+    const char *cursor = text;
+    int64_t index, count;
+    if (!scan_integer(&cursor, &index) || *cursor++ != '/' || !scan_integer(&cursor, &count) || *cursor ||
+        index < 0 || index >= count || count > MAX_PARTS)
+        return fail(error, SAMEPIX_BAD_REQUEST, "'%.80s' is not K/N with K from 0 to N - 1 and N up to %d",
+                    text, MAX_PARTS);
+    *(struct part *)field = (struct part){(int32_t)index, (int32_t)count};
+    return true;
+}
+
+#define AT(field) offsetof(struct resize_batch, field)
+#define CHOICES(...) ((const struct name[]){__VA_ARGS__, {NULL, 0}})
+
+// clang-format off
+const struct option_group resize_batch_options = {"Datasets", (const struct option_spec[]){
+    {"files-from", 0, "FILE", "take the inputs from a list, one a line", OPTION_TEXT, AT(request.inputs.list)},
+    {"null", '0', NULL, "NUL bytes separate the names in the list", OPTION_FLAG, AT(request.inputs.nul_separated)},
+    {"labels", 0, "dirs|FILE", "class indices from folder names, or from a .npy array", OPTION_TEXT, AT(labels)},
+    {"manifest", 0, "FILE", "write a line of JSON for each input", OPTION_TEXT, AT(request.manifest)},
+    {"on-error", 0, "POLICY", "a stack stops at a bad input, and all else skips it", OPTION_CHOICE,
+     AT(request.on_error), CHOICES({"skip", ON_ERROR_SKIP}, {"stop", ON_ERROR_STOP})},
+    {"resume", 0, NULL, "keep what an earlier run finished", OPTION_FLAG, AT(request.resume), .one_of = "existing"},
+    {"overwrite", 0, NULL, "replace existing outputs", OPTION_FLAG, AT(request.overwrite), .one_of = "existing"},
+    {"shard-size", 0, "N", "samples in each file; %05d in its name is the number", OPTION_INT64,
+     AT(request.shard_size), .low = 1, .high = INT64_C(1) << 40},
+    {"shuffle", 0, "SEED", "put the samples in a random order", OPTION_INT64, AT(request.shuffle),
+     .low = 0, .high = INT64_MAX},
+    {"part", 0, "K/N", "do one of N shares of the job; K counts from 0", OPTION_CUSTOM, AT(request.part),
+     .parse = parse_part},
+    {"image-format", 0, "FORMAT", "of the images in shards; default: each input's", OPTION_CHOICE,
+     AT(request.image_format), CHOICES({"png", FORMAT_PNG}, {"jpeg", FORMAT_JPEG}, {"npy", FORMAT_NPY},
+                                       {"jpg", FORMAT_JPEG})},
+    {"reencode", 0, NULL, "encode images for shards even if nothing changes them", OPTION_FLAG,
+     AT(request.must_encode)},
+    {"image-key", 0, "NAME", "the field of a shard that holds the image", OPTION_TEXT, AT(request.image_key)},
+    {"label-key", 0, "NAME", "the field that holds the label", OPTION_TEXT, AT(request.label_key)},
+    {"embedding", 0, "FORM", "the rows of .npy inputs are float features, stored as", OPTION_CHOICE,
+     AT(request.embedding), CHOICES({"list", EMBEDDING_LIST}, {"tensor", EMBEDDING_TENSOR})},
+    {"embedding-key", 0, "NAME", "the field that holds the float features", OPTION_TEXT, AT(request.embedding_key)},
+    {"memory", 0, "MIB", "for the images in flight; default: a quarter of all", OPTION_INT64, AT(memory_mib),
+     .low = 1, .high = 1 << 30},
+    {"json", 0, NULL, "print the totals as JSON on standard output", OPTION_FLAG, AT(json)},
+    {0},
+}};
+// clang-format on
+
+void resize_batch_init(struct resize_batch *batch) {
+    *batch = (struct resize_batch){.request = {.output = "-", .shuffle = NO_SHUFFLE}};
+}
+
+static bool is_stackable(enum format format) {
+    return format == FORMAT_NPY || format == FORMAT_RAW || format == FORMAT_SAFETENSORS;
+}
+
+static bool refuse(samepix_error *error, const char *text) {
+    return fail(error, SAMEPIX_BAD_REQUEST, "%s", text);
+}
+
+static bool check_combination(const struct resize_batch *batch, samepix_error *error) {
+    const struct batch_request *request = &batch->request;
+    const int uses_of_stdout = is_standard_stream(request->output) + batch->json +
+                               (request->manifest && is_standard_stream(request->manifest));
+    if (uses_of_stdout > 1)
+        return refuse(error, "only one of the output, --manifest and --json can have standard output");
+    if (request->inputs.nul_separated && !request->inputs.list)
+        return refuse(error, "-0 needs --files-from");
+    if (request->kind < OUTPUT_STACK && (request->shard_size || request->embedding))
+        return refuse(error,
+                      "--shard-size and --embedding need a .tar, .tfrecord, .npy or .safetensors output");
+    if (request->kind == OUTPUT_STACK && request->image_format)
+        return refuse(error, "--image-format is for shards; a stack holds plain values");
+    return recipe_check_format(request->recipe, request->format, error) &&
+           recipe_check_format(request->recipe, request->image_format, error);
+}
+
+bool resize_batch_choose_output(struct resize_batch *batch, enum format format, bool is_one_image,
+                                samepix_error *error) {
+    struct batch_request *request = &batch->request;
+    const enum format named = format_of_path(request->output);
+    request->inputs.with_classes = batch->labels && !strcmp(batch->labels, "dirs");
+    request->labels_file = request->inputs.with_classes ? NULL : batch->labels;
+    if (request->labels_file && file_size(request->labels_file) < 0 && !*extension_of(request->labels_file))
+        return fail(error, SAMEPIX_BAD_REQUEST, "--labels: '%.80s' is neither dirs nor a .npy file",
+                    batch->labels);
+    if (format_is_shard(named) && format_is_image(format)) {
+        request->image_format = format;
+        format = named;
+    }
+    const bool splits = request->shard_size || request->part.count || request->shuffle != NO_SHUFFLE ||
+                        request->embedding || batch->labels;
+    if (names_folder(request->output, !is_one_image && (!format || format_is_picture(format)))) {
+        if (format_is_shard(format))
+            return refuse(error, "name the shards, as in -o 'FOLDER/train-%05d.tar'");
+        request->kind = OUTPUT_TREE;
+    } else if (format_is_shard(format = format ? format : named)) {
+        request->kind = OUTPUT_SHARDS;
+    } else if (is_stackable(format) && (!is_one_image || splits)) {
+        request->kind = OUTPUT_STACK;
+    } else if (is_one_image) {
+        request->kind = OUTPUT_SINGLE;
+    } else {
+        return refuse(error,
+                      "many images need -o FOLDER/, or a .npy, .safetensors, .raw, .tar or .tfrecord output");
+    }
+    if (request->kind >= OUTPUT_STACK)
+        request->format = format;
+    else if (format)
+        request->image_format = format;
+    return check_combination(batch, error);
+}
+
+bool resize_batch_is_needed(const struct resize_batch *batch) {
+    const struct batch_request *request = &batch->request;
+    return request->kind != OUTPUT_SINGLE || request->manifest || request->resume || request->part.count ||
+           batch->json;
+}

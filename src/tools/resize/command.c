@@ -1,0 +1,209 @@
+/* samepix resize. */
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/io/output_file.h"
+#include "dataset/inputs/file_kinds.h"
+#include "tools/common/option_set.h"
+#include "tools/resize/batch.h"
+
+enum { NOT_GIVEN = -1 };
+
+struct settings {
+    struct options recipe;
+    struct running running;
+    struct resize_batch batch;
+    const char *output;
+    enum format format;
+};
+
+static bool check_output_name(const struct settings *settings, samepix_error *error) {
+    const char *extension = extension_of(settings->output);
+    static const struct name unwritten[] = {
+        {".npz", 0}, {".pt", 0}, {".pdf", 0},  {".gz", 0},  {".tgz", 0},     {".zip", 0}, {".pth", 0},
+        {".pkl", 0}, {".h5", 0}, {".hdf5", 0}, {".mat", 0}, {".parquet", 0}, {NULL, 0}};
+    int unused;
+    if (!settings->format && !format_of_path(extension) &&
+        (is_image_extension(extension) || name_find(unwritten, extension, &unused)) &&
+        !is_folder(settings->output))
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "samepix does not write %s files; use .png, .jpg, .npy, .safetensors, .tar or .tfrecord, "
+                    "or give --format",
+                    extension);
+    if (is_standard_stream(settings->output) && settings->format != FORMAT_TXT && isatty(STDOUT_FILENO))
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "binary data is not written to a terminal; give -o FILE, a pipe, or --format txt");
+    return true;
+}
+
+/* mmcv and Caffe give their statistics in levels, and those would flatten every image to one value. */
+static void warn_of_levels(const struct options *recipe) {
+    for (int channel = 0; channel < recipe->mean.count; channel++)
+        if (recipe->mean.at[channel] > 2) {
+            report(NULL,
+                   "warning: --mean %g is taken from values of at most 1; if --mean and --std are in "
+                   "8-bit levels, divide them by 255",
+                   recipe->mean.at[channel]);
+            return;
+        }
+}
+
+static int resize_one(const struct settings *settings, const char *input, struct source *source,
+                      struct device *device) {
+    const char *name = input_name(input);
+    struct pipeline pipeline;
+    struct buffer encoded = {0};
+    struct result result;
+    samepix_error error;
+    pipeline_init(&pipeline, &settings->recipe, device);
+    bool done = pipeline_run(&pipeline, source, settings->batch.request.image_format, &result, &error) &&
+                pipeline_encode(&pipeline, &result, &encoded, &error);
+    if (done && result.warning && !settings->running.quiet)
+        report(name, "warning: %s", result.warning);
+    if (done && settings->running.verbose)
+        report(name, "%dx%d to %dx%d with %s", result.mapping.input.width, result.mapping.input.height,
+               result.image.picture.shape.width, result.image.picture.shape.height,
+               method_text(&settings->recipe.method).text);
+    if (done) {
+        name = output_name(settings->output);
+        done = write_whole_file(settings->output, encoded.data, encoded.size, &error);
+    }
+    int status = done ? EXIT_DONE : report_error(name, &error);
+    if (done)
+        running_print_timings(&settings->running, &pipeline.timings, settings->recipe.method.isa);
+    buffer_free(&encoded);
+    pipeline_free(&pipeline);
+    return status;
+}
+
+/* `source` is open if there is one input and it is no folder. */
+static int route(struct settings *settings, const char *input, struct source *source) {
+    struct resize_batch *batch = &settings->batch;
+    const enum format content = source ? sniff_bytes(source->next, source->available) : FORMAT_UNKNOWN;
+    const bool is_one_image = source && !format_is_shard(content ? content : format_of_path(input));
+    samepix_error error;
+    if (!check_output_name(settings, &error) ||
+        !resize_batch_choose_output(batch, settings->format, is_one_image, &error))
+        return report_error(is_standard_stream(settings->output) ? NULL : settings->output, &error);
+    if (source && output_is_input(settings->output, input))
+        return report_usage("%s: the output is the input; choose another name", settings->output);
+    if (resize_batch_is_needed(batch)) {
+        struct resize_batch reading = *batch;
+        reading.request.opened =
+            source && (is_standard_stream(input) || file_size(input) < 0) ? source : NULL;
+        return resize_batch_run(&reading, &settings->running, is_one_image);
+    }
+    struct device *device = running_open_device(&settings->running, &error);
+    const int status = device ? resize_one(settings, input, source, device) : report_error(NULL, &error);
+    device_close(device);
+    return status;
+}
+
+/* A word that names nothing is mostly a slip, as in "--size 64 48", and the rest is then not what was meant.
+ */
+static bool check_operands(const struct input_request *inputs) {
+    for (int index = 0; index < inputs->operand_count; index++) {
+        const char *operand = inputs->operands[index];
+        struct stat status;
+        if (is_standard_stream(operand) || !lstat(operand, &status) || errno != ENOENT)
+            continue;
+        const bool is_word = !strchr(operand, '/') && !is_image_extension(extension_of(operand));
+        report(operand, "cannot open: %s%s", strerror(ENOENT),
+               is_word ? "; if it is not meant as an input, see 'samepix --help'" : "");
+        return false;
+    }
+    return true;
+}
+
+/* Whether an input is an image or a shard shows only in its first bytes, and a pipe gives those just once. */
+static int peek_and_route(struct settings *settings) {
+    const struct input_request *inputs = &settings->batch.request.inputs;
+    if (inputs->list || inputs->operand_count > 1 || is_folder(inputs->operands[0]))
+        return route(settings, NULL, NULL);
+    const char *input = inputs->operands[0];
+    struct source source = {0};
+    samepix_error error;
+    const int result = source_open(&source, input, &error) && source_fill(&source, SNIFF_BYTES, &error)
+                           ? route(settings, input, &source)
+                           : report_error(input_name(input), &error);
+    source_free(&source);
+    return result;
+}
+
+/* To ask for an encoding, even the usual one, is to ask that images be encoded again. */
+static bool take_encoding(struct encode_options *given, struct encode_options usual) {
+    const bool is_given =
+        given->quality != NOT_GIVEN || given->png_level != NOT_GIVEN || (int)given->subsampling != NOT_GIVEN;
+    given->quality = given->quality != NOT_GIVEN ? given->quality : usual.quality;
+    given->png_level = given->png_level != NOT_GIVEN ? given->png_level : usual.png_level;
+    given->subsampling = (int)given->subsampling != NOT_GIVEN ? given->subsampling : usual.subsampling;
+    return is_given;
+}
+
+static int run(const struct command *command, int argc, char **argv) {
+    struct settings settings = {.output = "-"};
+    struct batch_request *request = &settings.batch.request;
+    struct operands operands;
+    samepix_error error;
+    options_init(&settings.recipe);
+    running_init(&settings.running);
+    resize_batch_init(&settings.batch);
+    const struct encode_options usual = settings.recipe.encode;
+    settings.recipe.encode = (struct encode_options){NOT_GIVEN, (enum subsampling)NOT_GIVEN, NOT_GIVEN};
+    const int status = command_parse(command, argc, argv, &settings, &operands);
+    if (status != KEEP_GOING)
+        return status;
+    request->must_encode |= take_encoding(&settings.recipe.encode, usual);
+    settings.recipe.times_rows = settings.running.timings;
+    if (!options_finish(&settings.recipe, &error))
+        return report_error(NULL, &error);
+    if (!settings.running.quiet)
+        warn_of_levels(&settings.recipe);
+    if (!operands.count && !request->inputs.list) {
+        static char dash[] = "-", *standard_input[] = {dash};
+        if (isatty(STDIN_FILENO))
+            return report_usage("no input; name a file or pipe one in, or see 'samepix --help'");
+        operands = (struct operands){standard_input, 1};
+    }
+    request->recipe = &settings.recipe;
+    request->output = settings.output;
+    request->inputs.operands = operands.at;
+    request->inputs.operand_count = operands.count;
+    if (request->on_error != ON_ERROR_SKIP && !check_operands(&request->inputs))
+        return EXIT_FAILED;
+    return peek_and_route(&settings);
+}
+
+#define AT(field) offsetof(struct settings, field)
+
+// clang-format off
+static const struct option_group output_options = {"Output", (const struct option_spec[]){
+    {"output", 'o', "PATH", "a file, a folder, or - for standard output", OPTION_TEXT, AT(output)},
+    {"format", 'f', "FORMAT", "default: the extension's, else the input's", OPTION_CHOICE, AT(format), format_names},
+    {0},
+}};
+// clang-format on
+
+const struct command resize_command = {
+    .name = "resize",
+    .summary = "Resize images to the same pixels as the library you name",
+    .examples =
+        "  samepix in.jpg -o out.png --size 640x480\n"
+        "  samepix in.jpg -o out.npy --size h=480,w=640 --like torch --mode bicubic --antialias\n"
+        "  samepix --short 256 --format png < in.jpg > out.png\n"
+        "  samepix train/ -o train256/ --short 256 --resume --manifest run.jsonl\n"
+        "  samepix val/ -o val.npy --preset imagenet --labels dirs\n"
+        "  samepix train/ -o 'train-%05d.tar' --short 256 --shard-size 10000 --shuffle 42 --part 3/8\n",
+    .usage = "[OPTION]... [INPUT]...",
+    .groups = (const struct group_use[]){{&output_options, 0},
+                                         {&resampling_options, AT(recipe)},
+                                         {&geometry_options, AT(recipe)},
+                                         {&decoding_options, AT(recipe)},
+                                         {&value_options, AT(recipe)},
+                                         {&encoding_options, AT(recipe)},
+                                         {&resize_batch_options, AT(batch)},
+                                         {&running_options, AT(running)},
+                                         {0}},
+    .run = run,
+};

@@ -1,0 +1,150 @@
+#include "tools/roi_align/crops.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/io/output_file.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "engine/ops/roi_align.h"
+
+/* Boxes are cut in rounds, so that memory does not grow with their number. */
+enum { ROUND_ELEMENTS = 1 << 24, ROUND_BOXES = 1024 };
+
+struct encoder {
+    struct pipeline pipeline;
+    struct buffer pixels;
+};
+
+struct crop {
+    struct buffer file;
+    samepix_error error;
+};
+
+struct cutting {
+    struct operator_run *run;
+    const struct crop_request *request;
+    struct options recipe;
+    struct tensor planes; /* of one round */
+    struct crop *crops;
+    struct encoder *encoders;
+};
+
+/* Leaves the name in `run->culprit`. */
+static void name_crop(struct operator_run *run, const struct crop_request *request, int64_t number) {
+    if (!request->to_folder) {
+        operator_blame_output(run);
+        return;
+    }
+    const char *folder = run->output, *stem = is_standard_stream(run->input) ? "crop" : base_name(run->input);
+    const char *end = extension_of(stem) > stem ? extension_of(stem) : stem + strlen(stem);
+    const int digits = MAX(snprintf(NULL, 0, "%" PRId64, request->boxes->dims[0] - 1), 4);
+    run->crop_path = path_of("%s%s%.*s-%0*" PRId64 ".%s", folder, *base_name(folder) ? "/" : "",
+                             (int)(end - stem), stem, digits, number, format_extension(run->format));
+    run->culprit = run->crop_path.text;
+}
+
+static bool prepare_folder(struct operator_run *run, const struct crop_request *request) {
+    struct stat status;
+    for (int64_t number = 0; number < request->boxes->dims[0]; number++) {
+        name_crop(run, request, number);
+        if (!request->overwrite && !lstat(run->culprit, &status))
+            return fail(&run->error, SAMEPIX_IO_ERROR,
+                        "it exists already; add --overwrite, or choose another folder");
+    }
+    name_crop(run, request, 0);
+    return make_folders_above(run->culprit) || fail_errno(&run->error, "cannot create its folder");
+}
+
+static void encode_crop(void *context, int64_t index, int thread) {
+    const struct cutting *cutting = context;
+    struct encoder *encoder = &cutting->encoders[thread];
+    struct crop *crop = &cutting->crops[index];
+    struct image image = {*cutting->request->picture, .count = 1, .rank = 3};
+    image.picture.shape.width = cutting->request->spec->width;
+    image.picture.shape.height = cutting->request->spec->height;
+    image.picture.orientation = 0;
+    const size_t bytes = image_bytes(image.picture.shape);
+    struct tensor planes = cutting->planes;
+    planes.dims[0] = 1;
+    planes.data = (uint8_t *)planes.data + (size_t)index * bytes;
+    if (!buffer_reserve(&encoder->pixels, bytes, &crop->error))
+        return;
+    tensor_transpose(&planes, (const int[]){0, 2, 3, 1}, encoder->pixels.data);
+    image.pixels = encoder->pixels.data;
+    struct result result;
+    crop->file.size = 0;
+    if (pipeline_run_image(&encoder->pipeline, &image, cutting->run->format, &result, &crop->error) &&
+        pipeline_encode(&encoder->pipeline, &result, &crop->file, &crop->error))
+        crop->error.status = SAMEPIX_OK;
+}
+
+static bool cut_round(struct cutting *cutting, int64_t first, int64_t count) {
+    struct operator_run *run = cutting->run;
+    const struct crop_request *request = cutting->request;
+    struct tensor boxes = *request->boxes;
+    boxes.data = (double *)boxes.data + first * boxes.dims[1];
+    boxes.dims[0] = cutting->planes.dims[0] = count;
+    const double start = clock_ms();
+    operator_blame(run, run->input);
+    if (!roi_align(request->spec, request->input, request->interleaved, &boxes, &cutting->planes,
+                   &run->runner, &run->error))
+        return false;
+    const double cut = clock_ms();
+    parallel_for(run->runner.threads, count, encode_crop, cutting);
+    run->timings.resize_ms += cut - start;
+    run->timings.encode_ms += clock_ms() - cut;
+    for (int64_t index = 0; index < count; index++) {
+        const struct crop *crop = &cutting->crops[index];
+        name_crop(run, request, first + index);
+        run->error = crop->error;
+        if (crop->error.status || !write_whole_file(request->to_folder ? run->culprit : run->output,
+                                                    crop->file.data, crop->file.size, &run->error))
+            return false;
+        if (run->running.verbose)
+            report(run->culprit, "box %" PRId64, first + index);
+    }
+    return true;
+}
+
+bool write_crops(struct operator_run *run, const struct crop_request *request) {
+    const samepix_roi_spec *spec = request->spec;
+    const int64_t count = request->boxes->dims[0], channels = request->input->dims[1];
+    const int64_t round = CLAMP(ROUND_ELEMENTS / (channels * spec->width * spec->height), 1, ROUND_BOXES);
+    if (!request->to_folder && count != 1)
+        return fail(&run->error, SAMEPIX_BAD_REQUEST,
+                    "%" PRId64 " boxes do not fit in one picture; name a folder, as in -o crops/", count);
+    struct cutting cutting = {
+        run, request,
+        .planes = {request->input->type, 4, {MIN(round, count), channels, spec->height, spec->width}}};
+    options_init(&cutting.recipe);
+    cutting.recipe.encode = request->recipe->encode;
+    cutting.recipe.decode = request->recipe->decode;
+    cutting.recipe.decode.layout = LAYOUT_DEFAULT;
+    cutting.recipe.dtype = run->dtype;
+    cutting.crops = calloc((size_t)round, sizeof *cutting.crops);
+    cutting.encoders = calloc((size_t)run->runner.threads, sizeof *cutting.encoders);
+    bool done = ((cutting.crops && cutting.encoders) || fail_memory(&run->error)) &&
+                options_finish(&cutting.recipe, &run->error) &&
+                recipe_check_format(&cutting.recipe, run->format, &run->error) &&
+                check_pixel_count(spec->width, spec->height, cutting.recipe.decode.max_pixels, "a crop",
+                                  &run->error) &&
+                op_allocate_tensor(&cutting.planes, &run->error) &&
+                (!request->to_folder || prepare_folder(run, request));
+    for (int thread = 0; cutting.encoders && thread < run->runner.threads; thread++)
+        pipeline_init(&cutting.encoders[thread].pipeline, &cutting.recipe, NULL);
+    for (int64_t first = 0; done && first < count; first += round)
+        done = cut_round(&cutting, first, MIN(round, count - first));
+    for (int thread = 0; cutting.encoders && thread < run->runner.threads; thread++) {
+        pipeline_free(&cutting.encoders[thread].pipeline);
+        buffer_free(&cutting.encoders[thread].pixels);
+    }
+    for (int64_t index = 0; cutting.crops && index < round; index++)
+        buffer_free(&cutting.crops[index].file);
+    free(cutting.encoders);
+    free(cutting.crops);
+    free(cutting.planes.data);
+    return done;
+}
