@@ -3,34 +3,25 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "codecs/tensor/npy.h"
-#include "codecs/tensor/safetensors.h"
+#include "codecs/unread.h"
 
-const struct name format_names[] = {
-    {"png", FORMAT_PNG},
-    {"jpeg", FORMAT_JPEG},
-    {"npy", FORMAT_NPY},
-    {"raw", FORMAT_RAW},
-    {"txt", FORMAT_TXT},
-    {"safetensors", FORMAT_SAFETENSORS},
-    {"tar", FORMAT_TAR},
-    {"tfrecord", FORMAT_TFRECORD},
-    {"jpg", FORMAT_JPEG},
-    {"jpe", FORMAT_JPEG},
-    {"jfif", FORMAT_JPEG},
-    {"bin", FORMAT_RAW},
-    {"tfrecords", FORMAT_TFRECORD},
-    {NULL, 0},
-};
+const struct name format_names[] = {NAMES_OF(EACH_FORMAT){"tar", FORMAT_TAR},
+                                    {"tfrecord", FORMAT_TFRECORD},
+                                    {"tfrecords", FORMAT_TFRECORD},
+                                    {NULL, 0}};
+const struct name image_format_names[] = {NAMES_OF(EACH_IMAGE_FORMAT){NULL, 0}};
 
 const struct name layout_names[] = {
     {"hwc", LAYOUT_HWC}, {"chw", LAYOUT_CHW}, {"nhwc", LAYOUT_HWC}, {"nchw", LAYOUT_CHW}, {NULL, 0}};
 
-static const struct codec *const codecs[] = {
-    [FORMAT_PNG] = &png_codec,
-    [FORMAT_JPEG] = &jpeg_codec,
-    [FORMAT_NPY] = &npy_codec,
-};
+#define CODEC_OF_ROW(id, codec, name) [id] = &(codec),
+static const struct codec no_codec = {.title = "an unknown format"};
+static const struct codec *const codecs[] = {[FORMAT_UNKNOWN] = &no_codec,
+                                             EACH_FORMAT(CODEC_OF_ROW, NO_SYNONYM)};
+
+const struct codec *codec_of(enum format format) {
+    return codecs[format < COUNT_OF(codecs) ? format : FORMAT_UNKNOWN];
+}
 
 enum format format_of_path(const char *path) {
     const char *dot = strrchr(path, '.');
@@ -38,42 +29,11 @@ enum format format_of_path(const char *path) {
     return dot && name_find(format_names, dot + 1, &format) ? (enum format)format : FORMAT_UNKNOWN;
 }
 
-static bool has_magic(const uint8_t *bytes, size_t size, size_t offset, const char *magic) {
-    return size >= offset + strlen(magic) && !memcmp(bytes + offset, magic, strlen(magic));
-}
-
 enum format format_of_content(const uint8_t *bytes, size_t size) {
-    for (enum format format = FORMAT_PNG; format < COUNT_OF(codecs); format++)
-        if (has_magic(bytes, size, 0, codecs[format]->magic))
+    for (enum format format = FORMAT_UNKNOWN; format < COUNT_OF(codecs); format++)
+        if (codecs[format]->probe && codecs[format]->probe(bytes, size))
             return format;
     return FORMAT_UNKNOWN;
-}
-
-/* Naming what a file really is saves its owner a search. */
-static bool fail_unknown(const struct source *source, samepix_error *error) {
-    static const struct {
-        size_t offset;
-        const char *magic, *kind;
-        bool is_image; /* which may be sound */
-    } others[] = {
-        {8, "WEBP", "a WebP image", true},
-        {0, "GIF8", "a GIF image", true},
-        {0, "BM", "a BMP image", true},
-        {0, "II*", "a TIFF image", true},
-        {4, "ftyp", "a HEIF, AVIF or MP4 file", true},
-        {0, "PK\3\4", "a zip or .npz archive"},
-        {0, "\37\213", "a gzip file"},
-        {0, "version https:", "a Git LFS pointer"},
-        {0, "<", "HTML or XML text"},
-        {1, "PNG", "a PNG with a damaged signature"},
-    };
-    if (!source->available)
-        return fail(error, SAMEPIX_BAD_INPUT, "the file is empty");
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (has_magic(source->next, source->available, others[i].offset, others[i].magic))
-            return fail(error, others[i].is_image ? SAMEPIX_UNAVAILABLE : SAMEPIX_BAD_INPUT,
-                        "not a PNG, JPEG or .npy file: it looks like %s", others[i].kind);
-    return fail(error, SAMEPIX_BAD_INPUT, "not a PNG, JPEG or .npy file");
 }
 
 static bool open_codec(struct decoder **result, struct source *source, const struct decode_options *options,
@@ -82,7 +42,7 @@ static bool open_codec(struct decoder **result, struct source *source, const str
         return false;
     const enum format format = format_of_content(source->next, source->available);
     if (!format)
-        return fail_unknown(source, error);
+        return fail_unread(source->next, source->available, error);
     struct decoder *decoder = *result = calloc(1, codecs[format]->decoder_bytes);
     if (!decoder)
         return fail_memory(error);
@@ -156,23 +116,15 @@ struct tensor image_tensor(const struct image *image) {
     return tensor;
 }
 
-static bool append_pixels(const struct image *image, struct buffer *output, samepix_error *error) {
-    return buffer_append(output, image->pixels, image_total_bytes(image), error);
-}
-
 bool image_encode(const struct image *image, enum format format, const struct encode_options *options,
                   struct buffer *output, samepix_error *error) {
+    const struct codec *codec = codec_of(format);
     const struct tensor tensor = image_tensor(image);
-    switch (format) {
-    case FORMAT_PNG: return png_encode(image, options, output, error);
-    case FORMAT_JPEG: return jpeg_encode(image, options, output, error);
-    case FORMAT_TXT: return text_encode(image, output, error);
-    case FORMAT_NPY: return npy_write_header(&tensor, output, error) && append_pixels(image, output, error);
-    case FORMAT_SAFETENSORS:
-        return safetensors_write_header(&tensor, output, error) && append_pixels(image, output, error);
-    case FORMAT_RAW: return append_pixels(image, output, error);
-    default:
+    if (codec->encode)
+        return codec->encode(image, options, output, error);
+    if (!codec->write_header)
         return fail(error, SAMEPIX_BAD_REQUEST, "one image cannot be written as %s",
                     name_of(format_names, (int)format));
-    }
+    return codec->write_header(&tensor, output, error) &&
+           buffer_append(output, image->pixels, image_total_bytes(image), error);
 }

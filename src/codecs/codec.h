@@ -4,44 +4,22 @@
 
 #include "base/io/source.h"
 #include "base/names.h"
+#include "base/notices.h"
 #include "base/tensor.h"
 #include "codecs/picture.h"
+#include "codecs/table.h"
 
-enum format {
-    FORMAT_UNKNOWN,
-    FORMAT_PNG,
-    FORMAT_JPEG,
-    FORMAT_NPY,
-    FORMAT_RAW,
-    FORMAT_TXT,
-    FORMAT_SAFETENSORS,
-    FORMAT_TAR,
-    FORMAT_TFRECORD,
-};
-
-/* Also the file extensions. */
-extern const struct name format_names[];
+/* Also the file extensions. The second table has only the formats that are read as well as written. */
+extern const struct name format_names[], image_format_names[];
 /* By the extension, in any letter case. */
 enum format format_of_path(const char *path);
-/* PNG, JPEG or .npy, by the first FORMAT_MAGIC_BYTES bytes. */
+/* By the first FORMAT_MAGIC_BYTES bytes. */
 enum format format_of_content(const uint8_t *bytes, size_t size);
 enum { FORMAT_MAGIC_BYTES = 16 };
 
-static inline bool format_is_picture(enum format format) {
-    return format == FORMAT_PNG || format == FORMAT_JPEG;
-}
-
-static inline bool format_is_image(enum format format) {
-    return format_is_picture(format) || format == FORMAT_NPY;
-}
-
-static inline bool format_is_shard(enum format format) {
-    return format == FORMAT_TAR || format == FORMAT_TFRECORD;
-}
-
-static inline const char *format_extension(enum format format) {
-    return format == FORMAT_JPEG ? "jpg" : name_of(format_names, (int)format);
-}
+/* What an image of a format that samepix does not read is, such as "a GIF image"; else NULL. */
+const char *unread_image_of_content(const uint8_t *bytes, size_t size);
+const char *unread_image_of_path(const char *path);
 
 enum layout { LAYOUT_DEFAULT, LAYOUT_HWC, LAYOUT_CHW };
 extern const struct name layout_names[];
@@ -52,6 +30,7 @@ struct decode_options {
     int64_t max_pixels;
     enum layout layout; /* of a tensor */
     enum jpeg_dct dct;
+    enum orientation_reader orientation_reader;
     bool allow_truncated;
     bool key_to_alpha; /* a transparent grey or RGB value becomes an alpha channel */
 };
@@ -62,13 +41,15 @@ struct decoder {
     /* `pixels` is set after decoder_start() if the format is read whole. They are always interleaved;
      * `planar` tells how the file had them. */
     struct image image;
-    const char *warning; /* damage that was read through */
+    const char *warning;    /* damage that was read through */
+    struct notices notices; /* complete after decoder_finish() */
 };
 
 /* Reads the header. The source must outlive the decoder. */
 struct decoder *decoder_open(struct source *source, const struct decode_options *options,
                              samepix_error *error);
-/* Before the start: has a JPEG decoded at 1/2, 1/4 or 1/8, and updates the shape. Other formats ignore it. */
+/* Before the start: decodes at 1/2, 1/4 or 1/8, and updates the shape. A codec without `shrink` ignores it.
+ */
 bool decoder_shrink(struct decoder *decoder, int denominator, samepix_error *error);
 /* Only the pixels in `window` will be asked for. */
 bool decoder_start(struct decoder *decoder, samepix_window window, samepix_error *error);
@@ -89,15 +70,32 @@ struct encode_options {
     int32_t png_level;
 };
 
-/* Appends a whole file of any format but a shard's. PNG and JPEG take what a pipeline made for them. */
+/* Appends a whole file. A picture must be within its codec's abilities, as a pipeline makes it. */
 bool image_encode(const struct image *image, enum format format, const struct encode_options *options,
                   struct buffer *output, samepix_error *error);
 /* A view of the same memory. */
 struct tensor image_tensor(const struct image *image);
 
+#define TYPE_BIT(type) (1U << (type))
+#define EVERY_TYPE (~0U)
+
 /* What a format's own file provides. */
 struct codec {
-    const char *magic;
+    const char *title;     /* for messages: "PNG" */
+    const char *extension; /* of new files, without the dot */
+
+    bool is_picture;          /* one image with a colour model and metadata, as against a plain array */
+    bool is_lossy;            /* heeds --quality */
+    unsigned types;           /* the TYPE_BIT of each sample type that it holds */
+    bool holds_many_channels; /* more than four */
+    bool holds_alpha;
+    bool holds_palette; /* and one-bit images, and a transparent colour */
+    bool has_dct;       /* heeds --dct */
+    /* What follows the path in Pillow's Image.save(), for the same pixels. NULL but for pictures. */
+    void (*pillow_arguments)(const struct encode_options *options, char *text, size_t capacity);
+
+    /* Reading; all NULL if the format is only written. */
+    bool (*probe)(const uint8_t *bytes, size_t size);
     size_t decoder_bytes; /* of its struct, which starts with a struct decoder */
     bool (*open)(struct decoder *decoder, struct source *source, const struct decode_options *options,
                  samepix_error *error);
@@ -107,9 +105,48 @@ struct codec {
     const uint8_t *(*read)(struct decoder *decoder, int32_t y, uint8_t *room, samepix_error *error);
     bool (*finish)(struct decoder *decoder, uint8_t *room, samepix_error *error);
     void (*close)(struct decoder *decoder); /* accepts one that failed to open */
+
+    /* Writing; one of the two. A file with `write_header` is that and then the elements, so it can be
+     * stacked: the header's length does not depend on the first axis. */
+    bool (*encode)(const struct image *image, const struct encode_options *options, struct buffer *output,
+                   samepix_error *error);
+    bool (*write_header)(const struct tensor *tensor, struct buffer *output, samepix_error *error);
 };
 
-extern const struct codec png_codec, jpeg_codec, npy_codec;
+#define DECLARE_CODEC(id, row, name) extern const struct codec row;
+EACH_FORMAT(DECLARE_CODEC, NO_SYNONYM)
+
+/* Never NULL: FORMAT_UNKNOWN has a row that can do nothing. */
+const struct codec *codec_of(enum format format);
+
+static inline bool format_is_picture(enum format format) {
+    return codec_of(format)->is_picture;
+}
+
+/* It can be read. */
+static inline bool format_is_image(enum format format) {
+    return codec_of(format)->open;
+}
+
+static inline bool format_stacks(enum format format) {
+    return codec_of(format)->write_header;
+}
+
+static inline bool format_holds(enum format format, samepix_type type) {
+    return codec_of(format)->types & TYPE_BIT(type);
+}
+
+static inline bool format_is_shard(enum format format) {
+    return format == FORMAT_TAR || format == FORMAT_TFRECORD;
+}
+
+static inline const char *format_extension(enum format format) {
+    return format_is_shard(format) ? name_of(format_names, (int)format) : codec_of(format)->extension;
+}
+
+static inline bool has_magic(const uint8_t *bytes, size_t size, size_t offset, const char *magic) {
+    return size >= offset + strlen(magic) && !memcmp(bytes + offset, magic, strlen(magic));
+}
 
 bool png_encode(const struct image *image, const struct encode_options *options, struct buffer *output,
                 samepix_error *error);

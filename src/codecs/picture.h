@@ -16,6 +16,9 @@ enum color_model {
     MODEL_BGR,
 };
 
+/* Libraries look for the orientation in different places. */
+enum orientation_reader { READER_PILLOW, READER_OPENCV, READER_TORCHVISION };
+
 struct picture {
     samepix_shape shape;
     enum color_model model;

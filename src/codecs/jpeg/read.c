@@ -194,8 +194,26 @@ static void close_jpeg(struct decoder *decoder) {
     free(jpeg->icc);
 }
 
+static bool is_jpeg(const uint8_t *bytes, size_t size) {
+    return has_magic(bytes, size, 0, "\377\330\377");
+}
+
+static void name_pillow_arguments(const struct encode_options *options, char *text, size_t capacity) {
+    static const char *const names[] = {
+        [SUBSAMPLING_420] = "4:2:0", [SUBSAMPLING_422] = "4:2:2", [SUBSAMPLING_444] = "4:4:4"};
+    snprintf(text, capacity, "\"JPEG\", quality=%d, subsampling=\"%s\"", options->quality,
+             names[options->subsampling]);
+}
+
 const struct codec jpeg_codec = {
-    .magic = "\377\330\377",
+    .title = "JPEG",
+    .extension = "jpg",
+    .is_picture = true,
+    .is_lossy = true,
+    .types = TYPE_BIT(SAMEPIX_U8),
+    .has_dct = true,
+    .pillow_arguments = name_pillow_arguments,
+    .probe = is_jpeg,
     .decoder_bytes = sizeof(struct jpeg_decoder),
     .open = open_jpeg,
     .shrink = shrink_jpeg,
@@ -203,4 +221,5 @@ const struct codec jpeg_codec = {
     .read = read_jpeg_row,
     .finish = finish_jpeg,
     .close = close_jpeg,
+    .encode = jpeg_encode,
 };

@@ -206,12 +206,28 @@ static void close_png(struct decoder *decoder) {
     buffer_free(&reader->pixels);
 }
 
+static bool is_png(const uint8_t *bytes, size_t size) {
+    return has_magic(bytes, size, 0, "\211PNG\r\n\32\n");
+}
+
+static void name_pillow_arguments(const struct encode_options *options, char *text, size_t capacity) {
+    snprintf(text, capacity, "\"PNG\"");
+}
+
 const struct codec png_codec = {
-    .magic = "\211PNG\r\n\32\n",
+    .title = "PNG",
+    .extension = "png",
+    .is_picture = true,
+    .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_U16),
+    .holds_alpha = true,
+    .holds_palette = true,
+    .pillow_arguments = name_pillow_arguments,
+    .probe = is_png,
     .decoder_bytes = sizeof(struct png_decoder),
     .open = open_png,
     .start = start_png,
     .read = read_png_row,
     .finish = finish_png,
     .close = close_png,
+    .encode = png_encode,
 };

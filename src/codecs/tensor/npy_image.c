@@ -65,10 +65,18 @@ static void close_array(struct decoder *decoder) {
     buffer_free(&npy->interleaved);
 }
 
+static bool is_array(const uint8_t *bytes, size_t size) {
+    return has_magic(bytes, size, 0, "\223NUMPY");
+}
+
 const struct codec npy_codec = {
-    .magic = "\223NUMPY",
+    .title = "NumPy",
+    .extension = "npy",
+    .types = EVERY_TYPE & ~TYPE_BIT(SAMEPIX_BF16),
+    .probe = is_array,
     .decoder_bytes = sizeof(struct npy_decoder),
     .open = open_array,
     .start = read_array,
     .close = close_array,
+    .write_header = npy_write_header,
 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/sample.h"
+#include "codecs/codec.h"
 
 /* Room for MAX_RANK axes of 19 digits. With the length before it, the data start at byte 256. */
 enum { HEADER_BYTES = 248 };
@@ -22,3 +22,10 @@ bool safetensors_write_header(const struct tensor *tensor, struct buffer *output
     return buffer_append(output, &length, sizeof length, error) &&
            buffer_printf(output, error, "%-*s", HEADER_BYTES, text);
 }
+
+const struct codec safetensors_codec = {
+    .title = "safetensors",
+    .extension = "safetensors",
+    .types = EVERY_TYPE,
+    .write_header = safetensors_write_header,
+};

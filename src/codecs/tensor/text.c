@@ -19,3 +19,11 @@ bool text_encode(const struct image *image, struct buffer *output, samepix_error
     }
     return true;
 }
+
+static bool encode_text(const struct image *image, const struct encode_options *options,
+                        struct buffer *output, samepix_error *error) {
+    return text_encode(image, output, error);
+}
+
+const struct codec text_codec = {
+    .title = "text", .extension = "txt", .types = EVERY_TYPE, .encode = encode_text};
