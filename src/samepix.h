@@ -17,7 +17,7 @@
  * renumber them, so treat an unknown status as a failure.
  *
  * Stability: results are the same bytes at every CPU level. They change only to correct a difference from the
- * release that samepix_library_version() names. Every computed NaN is the positive quiet NaN.
+ * release that the spec names. Every computed NaN is the positive quiet NaN.
  */
 #ifndef SAMEPIX_H
 #define SAMEPIX_H
@@ -67,7 +67,8 @@ typedef enum samepix_library {
     SAMEPIX_TF,
     SAMEPIX_TF1,
     SAMEPIX_OPENCV,
-    SAMEPIX_ONNX
+    SAMEPIX_ONNX,
+    SAMEPIX_PILLOW_SIMD
 } samepix_library;
 
 typedef enum samepix_mode {
@@ -85,7 +86,10 @@ typedef enum samepix_mode {
     SAMEPIX_LANCZOS4,
     SAMEPIX_LANCZOS5,
     SAMEPIX_GAUSSIAN,
-    SAMEPIX_MITCHELLCUBIC
+    SAMEPIX_MITCHELLCUBIC,
+    SAMEPIX_MKS2013,
+    SAMEPIX_MKS2021,
+    SAMEPIX_INTER_AREA
 } samepix_mode;
 
 typedef enum samepix_switch { SAMEPIX_UNSET, SAMEPIX_OFF, SAMEPIX_ON } samepix_switch;
@@ -116,6 +120,26 @@ typedef enum samepix_nearest {
     SAMEPIX_FLOOR,
     SAMEPIX_CEIL
 } samepix_nearest;
+
+/* A release of a library, such as SAMEPIX_RELEASE(13, 0, 0). Zero is the one that samepix_library_version()
+ * names, which never changes. A release newer than any known gets the newest rules; an older one is refused.
+ */
+typedef int32_t samepix_release;
+#define SAMEPIX_RELEASE(major, minor, patch) ((major)*1000000 + (minor)*1000 + (patch))
+#define SAMEPIX_LATEST_RELEASE (-1) /* the newest known, so its results can change when samepix is updated   \
+                                     */
+
+/* torch picks its float kernels by torch.get_num_threads() and by the tensor's memory format. */
+typedef enum samepix_threads {
+    SAMEPIX_THREADS_DEFAULT,
+    SAMEPIX_ONE_THREAD,
+    SAMEPIX_MANY_THREADS
+} samepix_threads;
+typedef enum samepix_memory_format {
+    SAMEPIX_MEMORY_FORMAT_DEFAULT,
+    SAMEPIX_PLANAR,
+    SAMEPIX_CHANNELS_LAST
+} samepix_memory_format;
 
 /* Rows of pixels with interleaved channels, in the machine's byte order. */
 typedef struct samepix_shape {
@@ -156,7 +180,14 @@ typedef struct samepix_spec {
     /* OpenCV */
     samepix_switch ipp; /* off reproduces cv2.ipp.setUseIPP(False) */
 
-    int32_t reserved; /* fills what would be padding, where this release could not see a later one's field */
+    int32_t reserved; /* ignored: samepix 1.0 does not check it, so it can never take a meaning */
+
+    samepix_release release; /* of `library` */
+
+    /* torch and torchvision. These say how torch was run, and nothing about samepix's threads or buffers. */
+    samepix_release torch_release;      /* under torchvision; default: the newest that `release` installs */
+    samepix_threads torch_threads;      /* default: one */
+    samepix_memory_format torch_layout; /* default: planar */
 } samepix_spec;
 
 #define SAMEPIX_SPEC_INIT(spec) samepix_spec_init((spec), sizeof *(spec))
@@ -185,8 +216,10 @@ SAMEPIX_API samepix_status samepix_resize_rows(const samepix_plan *plan, const v
                                                samepix_error *error);
 
 SAMEPIX_API const char *samepix_version(void);
-/* The release that is reproduced, such as "12.3.0"; NULL for an unknown library. */
+/* The release that is reproduced unless the spec names one, such as "12.3.0"; NULL for an unknown library. */
 SAMEPIX_API const char *samepix_library_version(samepix_library library);
+/* The known releases, oldest first: the last patch of each minor release. 0 once `index` is past them. */
+SAMEPIX_API samepix_release samepix_library_release(samepix_library library, int32_t index);
 
 #ifdef __cplusplus
 }

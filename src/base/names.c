@@ -1,6 +1,7 @@
 #include "base/names.h"
 
 #include <stdio.h>
+#include <string.h>
 
 const struct name type_names[] = {
     {"u8", SAMEPIX_U8},       {"u16", SAMEPIX_U16},     {"i32", SAMEPIX_I32},
@@ -66,6 +67,14 @@ const struct name nearest_names[] = {
     {NULL, 0},
 };
 
+const struct name threads_names[] = {{"1", SAMEPIX_ONE_THREAD}, {"many", SAMEPIX_MANY_THREADS}, {NULL, 0}};
+
+const struct name memory_format_names[] = {
+    {"planar", SAMEPIX_PLANAR},
+    {"channels-last", SAMEPIX_CHANNELS_LAST},
+    {NULL, 0},
+};
+
 const char *name_of(const struct name *table, int value) {
     while (table->text && table->value != value)
         table++;
@@ -76,12 +85,16 @@ static int folded(char letter) {
     return letter == '_' ? '-' : letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
+bool name_is(const char *name, const char *text, size_t length) {
+    size_t i = 0;
+    while (i < length && name[i] && folded(text[i]) == folded(name[i]))
+        i++;
+    return i == length && !name[i];
+}
+
 bool name_find(const struct name *table, const char *text, int *value) {
     for (; table->text; table++) {
-        size_t i = 0;
-        while (text[i] && folded(text[i]) == folded(table->text[i]))
-            i++;
-        if (!text[i] && !table->text[i]) {
+        if (name_is(table->text, text, strlen(text))) {
             *value = table->value;
             return true;
         }

@@ -11,11 +11,12 @@ struct name {
 };
 
 extern const struct name type_names[], library_names[], mode_names[], isa_names[], coordinates_names[],
-    nearest_names[];
+    nearest_names[], threads_names[], memory_format_names[];
 
 /* NULL if the table lacks the value. */
 const char *name_of(const struct name *table, int value);
-/* Ignores letter case, and takes '_' for '-'. */
+/* These two ignore letter case, and take '_' for '-'. */
+bool name_is(const char *name, const char *text, size_t length);
 bool name_find(const struct name *table, const char *text, int *value);
 /* As name_find(), with a message that lists the choices. */
 bool name_parse(const struct name *table, const char *text, int *value, samepix_error *error);

@@ -8,7 +8,29 @@
 struct variant {
     samepix_mode mode;
     samepix_switch antialias, align_corners, half_pixel_centers;
+    samepix_release since; /* 0 if every known release has it */
 };
+
+/* One minor release of a library. It stands for its earlier patches too. */
+struct release {
+    samepix_release number;
+    unsigned
+        quirks; /* the dialect's own bits: how this release departs from the one that a bare name means */
+    samepix_release wrapped;          /* the release of `wraps` that it installs */
+    samepix_switch default_antialias; /* if not that of the mode's first variant */
+};
+
+/* The fields of a spec that only some libraries take. */
+enum own_options {
+    TAKES_BOX = 1 << 0, /* with reducing_gap and premultiply */
+    TAKES_ONNX_ATTRIBUTES = 1 << 1,
+    TAKES_IPP = 1 << 2,
+    TAKES_TORCH_SETTINGS = 1 << 3,
+};
+
+/* What `scaled_length` and `fit_inside` compute, for those who must say it in another language. */
+enum length_rule { LENGTH_ROUNDED, LENGTH_TRUNCATED, LENGTH_SINGLE_FLOORED };
+enum fit_rule { FIT_BY_RATIOS, FIT_BY_FACTOR, FIT_BY_SINGLE_FACTOR, FIT_BY_SINGLE_FACTOR_FLOORING_PADS };
 
 #define TYPE_BIT(type) (1U << (type))
 
@@ -18,8 +40,16 @@ struct extent {
 
 struct dialect {
     samepix_library library;
-    const char *title; /* the function that is reproduced */
-    const char *version;
+    const char *names[4];           /* for --like: the usual one, then synonyms, then NULL */
+    const char *packages[8];        /* on PyPI and conda-forge: the usual one, then other builds, then NULL */
+    const char *title;              /* the function that is reproduced */
+    const char *version;            /* the release that a bare name means, for good */
+    const struct release *releases; /* oldest first; ends with zeros */
+    /* These two are used only when named. */
+    const struct dialect *wraps;    /* the library that does its arithmetic */
+    const struct dialect *replaces; /* the library whose module and calls it takes over when installed */
+    unsigned own_options;
+    bool aligns_nearest; /* its nearest takes the alignment flags of its other modes */
     samepix_mode default_mode;
     samepix_mode usual_lanczos;
     /* Ends with zeros. The first variant of a mode holds that mode's defaults. */
@@ -27,6 +57,8 @@ struct dialect {
     /* The sample types that have arithmetic of their own. Others are converted to f32, except by nearest. */
     unsigned types;
 
+    enum length_rule length_rule;
+    enum fit_rule fit_rule;
     /* The length of an axis after a scale factor. */
     double (*scaled_length)(int32_t length, double factor);
     /* The size of an image fitted inside `frame`, and its place there if the rest is padded. */
@@ -36,17 +68,26 @@ struct dialect {
     double (*fit_factor)(struct extent image, struct extent frame);
     /* Appends the stages that resize the chain's output to spec->width by spec->height. */
     bool (*build)(const samepix_spec *spec, struct chain *chain, samepix_error *error);
+    /* NULL, or a quick test that rules out most resizes that the `changed` quirks leave alone. */
+    bool (*may_feel)(const samepix_spec *spec, unsigned changed);
 };
 
 extern const struct dialect pillow_dialect, torch_dialect, torchvision_dialect, torchvision_v1_dialect,
     tf_dialect, tf1_dialect, opencv_dialect, onnx_dialect;
 
+enum { LIBRARY_LIMIT = 16 }; /* above every samepix_library */
+
 /* In the order of samepix_library; ends with NULL. */
 extern const struct dialect *const dialects[];
 const struct dialect *dialect_of(samepix_library library);
+/* NULL if the first `length` characters are no library's name. */
+const struct dialect *dialect_named(const char *text, size_t length);
+const char *library_name(samepix_library library);
 
 /* Picks the library if none is named and fills in its defaults. Sizes and the input play no part. */
 bool dialect_resolve(samepix_spec *spec, samepix_error *error);
+/* Turns a resolved spec into its library's way to resize indices: nearest, in the samples' own type. */
+bool dialect_for_indices(samepix_spec *spec, samepix_error *error);
 /* Appends the resize of a resolved spec to `chain`, whose output stands in for spec->input. */
 bool dialect_build(const samepix_spec *spec, struct chain *chain, samepix_error *error);
 

@@ -200,13 +200,25 @@ static const struct variant variants[] = {
     EACH_ALIGNMENT(SAMEPIX_BICUBIC, SAMEPIX_ON),  {0},
 };
 
+static const struct release releases[] = {
+    {SAMEPIX_RELEASE(1, 24, 4)},
+    {0},
+};
+
 const struct dialect onnx_dialect = {
     .library = SAMEPIX_ONNX,
+    .names = {"onnx", "onnxruntime"},
+    .packages = {"onnxruntime", "onnxruntime-gpu", "onnxruntime-openvino", "onnxruntime-training"},
     .title = "onnxruntime Resize",
     .version = "1.24.2",
+    .releases = releases,
+    .own_options = TAKES_ONNX_ATTRIBUTES,
+    .aligns_nearest = true,
     .default_mode = SAMEPIX_NEAREST,
     .variants = variants,
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32),
+    .length_rule = LENGTH_SINGLE_FLOORED,
+    .fit_rule = FIT_BY_SINGLE_FACTOR,
     .scaled_length = scaled_length,
     .fit_inside = fit_inside,
     .fit_factor = fit_factor,

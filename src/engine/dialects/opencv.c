@@ -159,14 +159,26 @@ static const struct variant variants[] = {
     {0},
 };
 
+static const struct release releases[] = {
+    {SAMEPIX_RELEASE(4, 13, 0)},
+    {0},
+};
+
 const struct dialect opencv_dialect = {
     .library = SAMEPIX_OPENCV,
+    .names = {"opencv", "cv2"},
+    .packages = {"opencv-python", "opencv-python-headless", "opencv-contrib-python",
+                 "opencv-contrib-python-headless", "opencv", "py-opencv"},
     .title = "cv2.resize",
     .version = "4.13.0",
+    .releases = releases,
+    .own_options = TAKES_IPP,
     .default_mode = SAMEPIX_BILINEAR,
     .usual_lanczos = SAMEPIX_LANCZOS4,
     .variants = variants,
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32),
+    .length_rule = LENGTH_ROUNDED,
+    .fit_rule = FIT_BY_FACTOR,
     .scaled_length = length_rounded,
     .fit_inside = fit_inside,
     .build = build,

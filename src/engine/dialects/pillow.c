@@ -145,14 +145,25 @@ static const struct variant variants[] = {
     {0},
 };
 
+static const struct release releases[] = {
+    {SAMEPIX_RELEASE(12, 3, 0)},
+    {0},
+};
+
 const struct dialect pillow_dialect = {
     .library = SAMEPIX_PILLOW,
+    .names = {"pillow", "pil"},
+    .packages = {"pillow"},
     .title = "PIL.Image.Image.resize",
     .version = "12.3.0",
+    .releases = releases,
+    .own_options = TAKES_BOX,
     .default_mode = SAMEPIX_BICUBIC,
     .usual_lanczos = SAMEPIX_LANCZOS3,
     .variants = variants,
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_U16) | TYPE_BIT(SAMEPIX_I32) | TYPE_BIT(SAMEPIX_F32),
+    .length_rule = LENGTH_ROUNDED,
+    .fit_rule = FIT_BY_RATIOS,
     .scaled_length = length_rounded,
     .fit_inside = fit_like_imageops,
     .build = build,

@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "base/names.h"
-#include "engine/dialects/dialect.h"
+#include "engine/dialects/release.h"
 
 const struct dialect *const dialects[] = {
     &pillow_dialect,         &torch_dialect, &torchvision_dialect,
@@ -18,25 +18,39 @@ const struct dialect *dialect_of(samepix_library library) {
     return *dialect;
 }
 
+const struct dialect *dialect_named(const char *text, size_t length) {
+    for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
+        for (const char *const *name = (*dialect)->names; *name; name++)
+            if (name_is(*name, text, length))
+                return *dialect;
+    return NULL;
+}
+
+const char *library_name(samepix_library library) {
+    return dialect_of(library)->names[0];
+}
+
 /* The first option given that belongs to one library, and is not this one's. */
 static const char *foreign_option(const samepix_spec *spec, const struct dialect *dialect) {
     const struct {
         bool given;
-        samepix_library owner;
+        enum own_options owner;
         const char *option;
     } options[] = {
-        {spec_has_box(spec), SAMEPIX_PILLOW, "--box"},
-        {spec->reducing_gap != 0, SAMEPIX_PILLOW, "--reducing-gap"},
-        {spec->premultiply == SAMEPIX_ON, SAMEPIX_PILLOW, "--premultiply"},
-        {spec->coordinates, SAMEPIX_ONNX, "--coordinate-mode"},
-        {spec->nearest, SAMEPIX_ONNX, "--nearest-mode"},
-        {spec->exclude_outside == SAMEPIX_ON, SAMEPIX_ONNX, "--exclude-outside"},
-        {spec->has_cubic_coefficient == SAMEPIX_ON, SAMEPIX_ONNX, "--cubic-coeff"},
-        {spec->ipp == SAMEPIX_ON, SAMEPIX_OPENCV, "--ipp"},
-        {spec->ipp == SAMEPIX_OFF, SAMEPIX_OPENCV, "--no-ipp"},
+        {spec_has_box(spec), TAKES_BOX, "--box"},
+        {spec->reducing_gap != 0, TAKES_BOX, "--reducing-gap"},
+        {spec->premultiply == SAMEPIX_ON, TAKES_BOX, "--premultiply"},
+        {spec->coordinates, TAKES_ONNX_ATTRIBUTES, "--coordinate-mode"},
+        {spec->nearest, TAKES_ONNX_ATTRIBUTES, "--nearest-mode"},
+        {spec->exclude_outside == SAMEPIX_ON, TAKES_ONNX_ATTRIBUTES, "--exclude-outside"},
+        {spec->has_cubic_coefficient == SAMEPIX_ON, TAKES_ONNX_ATTRIBUTES, "--cubic-coeff"},
+        {spec->ipp == SAMEPIX_ON, TAKES_IPP, "--ipp"},
+        {spec->ipp == SAMEPIX_OFF, TAKES_IPP, "--no-ipp"},
+        {spec->torch_threads == SAMEPIX_MANY_THREADS, TAKES_TORCH_SETTINGS, "--torch-threads many"},
+        {spec->torch_layout == SAMEPIX_CHANNELS_LAST, TAKES_TORCH_SETTINGS, "--torch-layout channels-last"},
     };
     for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (options[i].given && options[i].owner != dialect->library)
+        if (options[i].given && !(options[i].owner & dialect->own_options))
             return options[i].option;
     return spec->compute == SAMEPIX_F64 && !(dialect->types & TYPE_BIT(SAMEPIX_F64)) ? "--compute f64" : NULL;
 }
@@ -57,11 +71,9 @@ static const struct variant *find_variant(const samepix_spec *spec, const struct
     return NULL;
 }
 
-/* torchvision only wraps torch, so it is used when named and never picked. */
 static const struct dialect *first_with(const samepix_spec *spec) {
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
-        if (*dialect != &torchvision_dialect && *dialect != &torchvision_v1_dialect &&
-            find_variant(spec, *dialect))
+        if (!(*dialect)->wraps && !(*dialect)->replaces && find_variant(spec, *dialect))
             return *dialect;
     return NULL;
 }
@@ -71,7 +83,8 @@ static const char *switch_text(samepix_switch value, const char *on, const char 
 }
 
 static bool fail_lacking(const samepix_spec *spec, const struct dialect *named, samepix_error *error) {
-    const char *foreign = foreign_option(spec, named ? named : &torch_dialect);
+    static const struct dialect plain = {0};
+    const char *foreign = foreign_option(spec, named ? named : &plain);
     if (!foreign && spec->compute == SAMEPIX_F64)
         foreign = "--compute f64";
     char request[160];
@@ -84,9 +97,8 @@ static bool fail_lacking(const samepix_spec *spec, const struct dialect *named, 
     if (!named || !other)
         return fail(error, SAMEPIX_BAD_REQUEST, "no library has %s; 'samepix libraries' lists what each has",
                     request);
-    return fail(error, SAMEPIX_BAD_REQUEST, "%s has no %s; try --like %s",
-                name_of(library_names, (int)named->library), request,
-                name_of(library_names, (int)other->library));
+    return fail(error, SAMEPIX_BAD_REQUEST, "%s has no %s; try --like %s", named->names[0], request,
+                other->names[0]);
 }
 
 /* ONNX's coordinate mode says the same as the two alignment flags. */
@@ -118,7 +130,9 @@ static bool check_values(const samepix_spec *spec, samepix_error *error) {
     bool known = (!spec->library || dialect_of(spec->library)) &&
                  (!spec->mode || name_of(mode_names, (int)spec->mode)) &&
                  (unsigned)spec->coordinates <= SAMEPIX_ALIGN_CORNERS &&
-                 (unsigned)spec->nearest <= SAMEPIX_CEIL;
+                 (unsigned)spec->nearest <= SAMEPIX_CEIL &&
+                 (unsigned)spec->torch_threads <= SAMEPIX_MANY_THREADS &&
+                 (unsigned)spec->torch_layout <= SAMEPIX_CHANNELS_LAST;
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         known = known && (unsigned)switches[i] <= SAMEPIX_ON;
     if (!known)
@@ -137,22 +151,49 @@ static bool check_values(const samepix_spec *spec, samepix_error *error) {
     return true;
 }
 
+static bool check_release_has(const samepix_spec *spec, const struct variant *variant, samepix_error *error) {
+    const struct dialect *dialect = dialect_of(spec->library);
+    if (release_has(release_of(spec), variant))
+        return true;
+    return fail(error, SAMEPIX_BAD_REQUEST, "%s %s has no --mode %s; try --like %s@%s", dialect->names[0],
+                release_text(spec_release(spec)).text, name_of(mode_names, (int)variant->mode),
+                dialect->names[0], minor_release_text(variant->since).text);
+}
+
 bool dialect_resolve(samepix_spec *spec, samepix_error *error) {
-    if (!check_values(spec, error) || !unify_coordinates(spec, error))
+    if (!check_values(spec, error) || !unify_coordinates(spec, error) || !release_resolve(spec, error))
         return false;
     const struct dialect *named = dialect_of(spec->library);
     if (!spec->mode)
         spec->mode = named ? named->default_mode : SAMEPIX_BICUBIC;
+    if (named && !spec->antialias)
+        spec->antialias = release_of(spec)->default_antialias;
     const struct dialect *dialect = named ? named : first_with(spec);
     const struct variant *variant = dialect ? find_variant(spec, dialect) : NULL;
     if (!variant)
         return fail_lacking(spec, named, error);
     spec->library = dialect->library;
+    /* With no library named, a mode that came later means the release that brought it. */
+    if (!named && !spec->release && !release_has(release_of(spec), variant))
+        spec->release = variant->since;
+    if (!release_resolve(spec, error) || !check_release_has(spec, variant, error))
+        return false;
     spec->mode = variant->mode;
     spec->antialias = variant->antialias;
     spec->align_corners = variant->align_corners;
     spec->half_pixel_centers = variant->half_pixel_centers;
     return true;
+}
+
+bool dialect_for_indices(samepix_spec *spec, samepix_error *error) {
+    spec->compute = SAMEPIX_TYPE_DEFAULT;
+    if (mode_is_nearest(spec->mode))
+        return true;
+    spec->mode = SAMEPIX_NEAREST;
+    spec->antialias = SAMEPIX_UNSET;
+    if (!dialect_of(spec->library)->aligns_nearest)
+        spec->align_corners = spec->half_pixel_centers = SAMEPIX_UNSET;
+    return dialect_resolve(spec, error);
 }
 
 bool dialect_build(const samepix_spec *given, struct chain *chain, samepix_error *error) {

@@ -1,5 +1,5 @@
 /* tf.image.resize: the ScaleAndTranslate op, or one of the raw ops with half-pixel centres. */
-#include "engine/dialects/dialect.h"
+#include "engine/dialects/tf.h"
 
 static float radius_of(samepix_mode mode) {
     switch (mode) {
@@ -66,21 +66,6 @@ static bool build(const samepix_spec *spec, struct chain *chain, samepix_error *
            add_filter_pass(chain, ALONG_X, spec, &sum, SAMEPIX_F32, span_table, error);
 }
 
-/* preserve_aspect_ratio, and resize_with_pad. Where TensorFlow would refuse a side of 0, it is 1. */
-static samepix_window fit_inside(struct extent image, struct extent frame, bool padded) {
-    const float width = (float)image.width, height = (float)image.height;
-    const float frame_width = (float)frame.width, frame_height = (float)frame.height;
-    if (!padded) {
-        float factor = fminf(frame_height / height, frame_width / width);
-        return (samepix_window){0, 0, (int32_t)fmaxf(rintf(factor * width), 1),
-                                (int32_t)fmaxf(rintf(factor * height), 1)};
-    }
-    const float ratio = fmaxf(width / frame_width, height / frame_height);
-    return (samepix_window){(int32_t)fmaxf((frame_width - width / ratio) / 2, 0),
-                            (int32_t)fmaxf((frame_height - height / ratio) / 2, 0),
-                            (int32_t)fmaxf(width / ratio, 1), (int32_t)fmaxf(height / ratio, 1)};
-}
-
 #define WITH_AND_WITHOUT_ANTIALIAS(mode)                                                                     \
     {mode, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON}, {                                                          \
         mode, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON                                                            \
@@ -100,13 +85,18 @@ static const struct variant variants[] = {
 
 const struct dialect tf_dialect = {
     .library = SAMEPIX_TF,
+    .names = {"tf", "tensorflow", "keras"},
+    .packages = TF_PACKAGES,
     .title = "tf.image.resize",
     .version = "2.21.0",
+    .releases = tf_releases,
     .default_mode = SAMEPIX_BILINEAR,
     .usual_lanczos = SAMEPIX_LANCZOS3,
     .variants = variants,
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32),
+    .length_rule = LENGTH_ROUNDED,
+    .fit_rule = FIT_BY_SINGLE_FACTOR_FLOORING_PADS,
     .scaled_length = length_rounded,
-    .fit_inside = fit_inside,
+    .fit_inside = tf_fit_inside,
     .build = build,
 };

@@ -1,5 +1,5 @@
 /* TensorFlow's raw resize ops. The PyPI build fuses nothing, and all its arithmetic is binary32. */
-#include "engine/dialects/dialect.h"
+#include "engine/dialects/tf.h"
 
 enum { CUBIC_PHASES = 1024 };
 
@@ -109,9 +109,26 @@ static bool build(const samepix_spec *spec, struct chain *chain, samepix_error *
     return add_filter_pass(chain, ALONG_Y, spec, &pass, SAMEPIX_F32, area_table, error);
 }
 
-static samepix_window fit_inside(struct extent image, struct extent frame, bool padded) {
-    return tf_dialect.fit_inside(image, frame, padded);
+/* preserve_aspect_ratio, and resize_with_pad. Where TensorFlow would refuse a side of 0, it is 1. */
+samepix_window tf_fit_inside(struct extent image, struct extent frame, bool padded) {
+    const float width = (float)image.width, height = (float)image.height;
+    const float frame_width = (float)frame.width, frame_height = (float)frame.height;
+    if (!padded) {
+        float factor = fminf(frame_height / height, frame_width / width);
+        return (samepix_window){0, 0, (int32_t)fmaxf(rintf(factor * width), 1),
+                                (int32_t)fmaxf(rintf(factor * height), 1)};
+    }
+    const float ratio = fmaxf(width / frame_width, height / frame_height);
+    return (samepix_window){(int32_t)fmaxf((frame_width - width / ratio) / 2, 0),
+                            (int32_t)fmaxf((frame_height - height / ratio) / 2, 0),
+                            (int32_t)fmaxf(width / ratio, 1), (int32_t)fmaxf(height / ratio, 1)};
 }
+
+const struct release tf_releases[] = {
+    {SAMEPIX_RELEASE(2, 21, 0)},
+    {SAMEPIX_RELEASE(2, 22, 0)},
+    {0},
+};
 
 static const struct variant variants[] = {
     {SAMEPIX_NEAREST, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_OFF},
@@ -130,12 +147,18 @@ static const struct variant variants[] = {
 
 const struct dialect tf1_dialect = {
     .library = SAMEPIX_TF1,
+    .names = {"tf1"},
+    .packages = TF_PACKAGES,
     .title = "tf.raw_ops.Resize*",
     .version = "2.21.0",
+    .releases = tf_releases,
+    .aligns_nearest = true,
     .default_mode = SAMEPIX_BILINEAR,
     .variants = variants,
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32),
+    .length_rule = LENGTH_ROUNDED,
+    .fit_rule = FIT_BY_SINGLE_FACTOR_FLOORING_PADS,
     .scaled_length = length_rounded,
-    .fit_inside = fit_inside,
+    .fit_inside = tf_fit_inside,
     .build = build,
 };

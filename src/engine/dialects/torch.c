@@ -89,14 +89,25 @@ static const struct variant variants[] = {
     {0},
 };
 
+static const struct release releases[] = {
+    {SAMEPIX_RELEASE(2, 13, 0)},
+    {0},
+};
+
 const struct dialect torch_dialect = {
     .library = SAMEPIX_TORCH,
+    .names = {"torch", "pytorch"},
+    .packages = {"torch", "pytorch"},
     .title = "torch.nn.functional.interpolate",
     .version = "2.13.0",
+    .releases = releases,
+    .own_options = TAKES_TORCH_SETTINGS,
     .default_mode = SAMEPIX_NEAREST,
     .usual_lanczos = SAMEPIX_LANCZOS3,
     .variants = variants,
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32) | TYPE_BIT(SAMEPIX_F64),
+    .length_rule = LENGTH_TRUNCATED,
+    .fit_rule = FIT_BY_RATIOS,
     .scaled_length = length_truncated,
     .fit_inside = fit_like_imageops,
     .build = build,

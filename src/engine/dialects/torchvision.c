@@ -1,8 +1,8 @@
 /* torchvision's Resize on tensors, in both versions. Each hands torch a size, never a factor. */
-#include "engine/dialects/dialect.h"
+#include "engine/dialects/release.h"
 
 static bool build_v2(const samepix_spec *given, struct chain *chain, samepix_error *error) {
-    samepix_spec spec = *given;
+    samepix_spec spec = wrapped_spec(given);
     spec.scale_x = spec.scale_y = 0;
     spec.input = chain->output;
     return keeps_size(&spec, chain) || torch_dialect.build(&spec, chain, error);
@@ -31,13 +31,21 @@ static const struct variant variants[] = {
     {0},
 };
 
+static const struct release releases[] = {
+    {SAMEPIX_RELEASE(0, 28, 0), .wrapped = SAMEPIX_RELEASE(2, 13, 0)},
+    {0},
+};
+
 #define SHARED_FIELDS                                                                                        \
-    .version = "0.28.0", .default_mode = SAMEPIX_BILINEAR, .usual_lanczos = SAMEPIX_LANCZOS3,                \
+    .packages = {"torchvision"}, .version = "0.28.0", .releases = releases, .wraps = &torch_dialect,         \
+    .own_options = TAKES_TORCH_SETTINGS, .length_rule = LENGTH_TRUNCATED, .fit_rule = FIT_BY_RATIOS,         \
+    .default_mode = SAMEPIX_BILINEAR, .usual_lanczos = SAMEPIX_LANCZOS3,                                     \
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32) | TYPE_BIT(SAMEPIX_F64),                           \
     .scaled_length = length_truncated, .fit_inside = fit_like_imageops
 
 const struct dialect torchvision_dialect = {
     .library = SAMEPIX_TORCHVISION,
+    .names = {"torchvision", "torchvision-v2"},
     .title = "torchvision.transforms.v2.Resize",
     .variants = variants,
     .build = build_v2,
@@ -46,6 +54,7 @@ const struct dialect torchvision_dialect = {
 
 const struct dialect torchvision_v1_dialect = {
     .library = SAMEPIX_TORCHVISION_V1,
+    .names = {"torchvision-v1"},
     .title = "torchvision.transforms.Resize",
     .variants = variants + 1,
     .build = build_v1,

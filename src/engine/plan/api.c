@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "base/names.h"
 #include "base/sized_struct.h"
-#include "engine/dialects/dialect.h"
+#include "engine/dialects/release.h"
 #include "engine/plan/plan.h"
 
 /* The end of the struct in the first release. */
@@ -101,4 +101,9 @@ const char *samepix_version(void) {
 const char *samepix_library_version(samepix_library library) {
     const struct dialect *dialect = dialect_of(library);
     return dialect ? dialect->version : NULL;
+}
+
+samepix_release samepix_library_release(samepix_library library, int32_t index) {
+    const struct dialect *dialect = dialect_of(library);
+    return dialect && index >= 0 && index < release_count(dialect) ? dialect->releases[index].number : 0;
 }

@@ -1,0 +1,199 @@
+/* The releases of a Python environment, from the names in its folders or from a list of requirements. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/io/path.h"
+#include "base/io/source.h"
+#include "base/names.h"
+#include "recipe/releases.h"
+
+enum { MAX_LIST_BYTES = 1 << 24, MAX_INCLUDE_DEPTH = 8 };
+#define BLANKS " \t\r"
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+
+struct package {
+    const char *name;
+    size_t length;
+    samepix_release release;
+    int prefix_parts; /* of "12.*"; 0 for an exact release */
+};
+
+struct reading {
+    struct releases *releases;
+    int packages, depth;
+    samepix_error *error;
+};
+
+static bool record(struct reading *reading, const struct package *package, samepix_release release,
+                   samepix_release *slot) {
+    if (*slot > 0 && release > 0 && *slot != release)
+        return fail(reading->error, SAMEPIX_BAD_REQUEST,
+                    "%.*s is there as both %s and %s; keep one, or name it with --like NAME@RELEASE alone",
+                    (int)package->length, package->name, release_text(*slot).text,
+                    release_text(release).text);
+    if (*slot <= 0)
+        *slot = release;
+    return true;
+}
+
+static bool add_package(struct reading *reading, const struct package *package) {
+    struct releases *releases = reading->releases;
+    const struct {
+        const char *name;
+        samepix_release *slot;
+    } others[] = {{"transformers", &releases->transformers},
+                  {"timm", &releases->timm},
+                  {"open-clip-torch", &releases->open_clip}};
+    reading->packages++;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (name_is(others[i].name, package->name, package->length))
+            return record(reading, package, package->release, others[i].slot);
+    for (const struct dialect *const *dialect = dialects; *dialect; dialect++) {
+        const samepix_release release =
+            package->prefix_parts ? release_complete(*dialect, package->release, package->prefix_parts)
+                                  : package->release;
+        for (const char *const *name = (*dialect)->packages; *name; name++)
+            if (name_is(*name, package->name, package->length) &&
+                !record(reading, package, release, &releases->of[(*dialect)->library]))
+                return false;
+    }
+    return true;
+}
+
+static void read_version(struct package *package, const char *text) {
+    const int parts = release_scan(&text, &package->release);
+    if (!parts || !package->release)
+        package->release = RELEASE_UNPINNED;
+    else if (!strncmp(text, ".*", 2))
+        package->prefix_parts = parts;
+}
+
+/* "NAME @ URL" tells the release if the URL is of a wheel: .../NAME-RELEASE-TAGS.whl. */
+static const char *version_in_url(const char *url) {
+    const char *wheel = strstr(url, ".whl"), *name = wheel;
+    while (name && name > url && name[-1] != '/')
+        name--;
+    return wheel ? name + strcspn(name, "-") + 1 : "";
+}
+
+static bool read_list_file(struct reading *reading, const char *path);
+
+static bool include_list(struct reading *reading, const char *from, char *name) {
+    name += strspn(name, BLANKS "=");
+    name[strcspn(name, BLANKS)] = '\0';
+    if (!from || reading->depth == MAX_INCLUDE_DEPTH)
+        return fail(reading->error, SAMEPIX_BAD_REQUEST, "cannot follow '-r %.80s' from here", name);
+    reading->depth++;
+    const bool done = read_list_file(
+        reading, path_of("%.*s%s", *name == '/' ? 0 : (int)(base_name(from) - from), from, name).text);
+    reading->depth--;
+    return done;
+}
+
+/* Takes the lines of pip freeze, pip list, conda list and conda env export. */
+static bool read_line(struct reading *reading, const char *path, char *line) {
+    line += strspn(line, BLANKS);
+    if (!strncmp(line, "-r", 2) || !strncmp(line, "--requirement", 13))
+        return include_list(reading, path, line + (line[1] == 'r' ? 2 : 13));
+    line += line[0] == '-' && line[1] == ' ' ? 2 : 0;
+    line[strcspn(line, "#;")] = '\0';
+    struct package package = {line, strspn(line, NAME_LETTERS)};
+    if (!package.length || *line == '-')
+        return true;
+    const char *rest = line + package.length + strspn(line + package.length, BLANKS);
+    if (*rest == '[')
+        rest += strcspn(rest, "]");
+    rest += strspn(rest, BLANKS "](=");
+    read_version(&package, *rest == '@' ? version_in_url(rest) : rest);
+    return add_package(reading, &package);
+}
+
+static bool read_list(struct reading *reading, const char *path, const char *text, size_t size) {
+    if (memchr(text, '\0', size))
+        return fail(reading->error, SAMEPIX_BAD_REQUEST, "is not a list of requirements in UTF-8");
+    char *copy = strndup(text, size), *position;
+    if (!copy)
+        return fail_memory(reading->error);
+    bool done = true;
+    for (char *line = strtok_r(copy + (strncmp(copy, "\xef\xbb\xbf", 3) ? 0 : 3), "\r\n", &position);
+         done && line; line = strtok_r(NULL, "\r\n", &position))
+        done = read_line(reading, path, line);
+    free(copy);
+    return done;
+}
+
+static bool read_list_file(struct reading *reading, const char *path) {
+    struct source source = {0};
+    const bool done =
+        source_open(&source, path, reading->error) && source_fill(&source, MAX_LIST_BYTES, reading->error) &&
+        (source.available < MAX_LIST_BYTES ||
+         fail(reading->error, SAMEPIX_BAD_REQUEST, "is too large for a list of requirements")) &&
+        read_list(reading, path, source.available ? (const char *)source.next : "", source.available);
+    source_free(&source);
+    if (!done && reading->depth)
+        error_prefix(reading->error, "%s", path);
+    return done;
+}
+
+static bool ends_with(const char *text, const char *end) {
+    return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
+}
+
+/* The folders that lead from an environment to its packages. */
+static bool leads_to_packages(const char *name) {
+    return name_is("lib", name, strlen(name)) || !strcmp(name, "lib64") || !strncmp(name, "python3", 7) ||
+           ends_with(name, "-packages");
+}
+
+static bool read_folder(struct reading *reading, const char *path, int depth) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return (depth && (errno == ENOTDIR || errno == ENOENT)) || fail_errno(reading->error, "cannot open");
+    bool done = true;
+    for (const struct dirent *entry; done && (entry = readdir(folder));) {
+        const char *name = entry->d_name;
+        struct package package = {name, strcspn(name, "-")};
+        if (ends_with(name, ".dist-info") ||
+            (ends_with(name, ".egg-info") && name[package.length + 1] <= '9')) {
+            read_version(&package, name + package.length + 1);
+            done = add_package(reading, &package);
+        } else if (depth < 3 && leads_to_packages(name)) {
+            done = read_folder(reading, path_of("%s/%s", path, name).text, depth + 1);
+        }
+    }
+    closedir(folder);
+    return done;
+}
+
+bool releases_from_text(struct releases *releases, const char *text, size_t size, samepix_error *error) {
+    *releases = (struct releases){.is_given = true};
+    return read_list(&(struct reading){releases, .error = error}, NULL, text, size);
+}
+
+static bool names_any(const struct releases *releases) {
+    bool any = releases->transformers || releases->timm || releases->open_clip;
+    for (int library = 0; library < LIBRARY_LIMIT; library++)
+        any = any || releases->of[library];
+    return any;
+}
+
+bool releases_parse(struct releases *releases, const char *text, samepix_error *error) {
+    *releases = (struct releases){.is_given = true};
+    if (name_is("latest", text, strlen(text))) {
+        for (int library = 0; library < LIBRARY_LIMIT; library++)
+            releases->of[library] = SAMEPIX_LATEST_RELEASE;
+        releases->transformers = releases->timm = releases->open_clip = SAMEPIX_LATEST_RELEASE;
+        return true;
+    }
+    struct reading reading = {releases, .error = error};
+    const bool folder = is_folder(text);
+    if ((folder ? read_folder(&reading, text, 0) : read_list_file(&reading, text)) &&
+        (names_any(releases) ||
+         fail(error, SAMEPIX_BAD_REQUEST, "%s",
+              folder && !reading.packages ? "is no Python environment: it holds no *.dist-info folders"
+                                          : "has none of the libraries that samepix reproduces")))
+        return true;
+    error_prefix(error, "%s", text);
+    return false;
+}
