@@ -39,7 +39,8 @@ typedef enum samepix_status {
     SAMEPIX_TOO_LARGE,
     SAMEPIX_NO_MEMORY,
     SAMEPIX_IO_ERROR,
-    SAMEPIX_UNAVAILABLE /* this machine or build lacks the CPU level, device or file format */
+    SAMEPIX_UNAVAILABLE, /* this machine or build lacks the CPU level, device or file format */
+    SAMEPIX_STOPPED      /* at the caller's wish */
 } samepix_status;
 
 typedef struct samepix_error {
@@ -55,7 +56,9 @@ typedef enum samepix_type {
     SAMEPIX_F16,
     SAMEPIX_BF16,
     SAMEPIX_F32,
-    SAMEPIX_F64
+    SAMEPIX_F64,
+    SAMEPIX_I64,
+    SAMEPIX_BOOL /* one byte, 0 or 1 */
 } samepix_type;
 
 typedef enum samepix_library {

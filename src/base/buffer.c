@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/pages.h"
+#include "base/os.h"
 
 bool buffer_reserve(struct buffer *buffer, size_t capacity, samepix_error *error) {
     if (buffer->data && capacity <= buffer->capacity)
@@ -14,7 +14,7 @@ bool buffer_reserve(struct buffer *buffer, size_t capacity, samepix_error *error
     uint8_t *data = realloc(buffer->data, capacity);
     if (!data)
         return fail_memory(error);
-    prefer_huge_pages(data, capacity);
+    os_prefer_huge_pages(data, capacity);
     buffer->data = data;
     buffer->capacity = capacity;
     return true;

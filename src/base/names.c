@@ -8,7 +8,8 @@ const struct name type_names[] = {
     {"f16", SAMEPIX_F16},     {"bf16", SAMEPIX_BF16},   {"f32", SAMEPIX_F32},
     {"f64", SAMEPIX_F64},     {"uint8", SAMEPIX_U8},    {"uint16", SAMEPIX_U16},
     {"int32", SAMEPIX_I32},   {"float16", SAMEPIX_F16}, {"bfloat16", SAMEPIX_BF16},
-    {"float32", SAMEPIX_F32}, {"float64", SAMEPIX_F64}, {NULL, 0},
+    {"float32", SAMEPIX_F32}, {"float64", SAMEPIX_F64}, {"i64", SAMEPIX_I64},
+    {"int64", SAMEPIX_I64},   {"bool", SAMEPIX_BOOL},   {NULL, 0},
 };
 
 const struct name library_names[] = {

@@ -1,4 +1,5 @@
-/* Strict reading of numbers that people type. The program never leaves the C locale. */
+/* Strict reading of numbers that people type. It needs the C locale, which the command never leaves and the
+ * pipeline library enters for each call. */
 #ifndef BASE_NUMBER_H
 #define BASE_NUMBER_H
 

@@ -21,6 +21,7 @@ enum rounding { ROUND_HALF_EVEN, ROUND_HALF_AWAY, ROUND_TOWARD_ZERO };
 typedef uint16_t unaligned_uint16_t __attribute__((aligned(1), may_alias));
 typedef int32_t unaligned_int32_t __attribute__((aligned(1), may_alias));
 typedef uint32_t unaligned_uint32_t __attribute__((aligned(1), may_alias));
+typedef int64_t unaligned_int64_t __attribute__((aligned(1), may_alias));
 typedef uint64_t unaligned_uint64_t __attribute__((aligned(1), may_alias));
 typedef float unaligned_float __attribute__((aligned(1), may_alias));
 typedef double unaligned_double __attribute__((aligned(1), may_alias));
@@ -30,16 +31,19 @@ typedef double unaligned_double __attribute__((aligned(1), may_alias));
 
 SHARED_INLINE size_t type_size(samepix_type type) {
     switch (type) {
+    case SAMEPIX_BOOL:
     case SAMEPIX_U8: return 1;
     case SAMEPIX_I32:
     case SAMEPIX_F32: return 4;
+    case SAMEPIX_I64:
     case SAMEPIX_F64: return 8;
     default: return 2;
     }
 }
 
 SHARED_INLINE bool type_is_integer(samepix_type type) {
-    return type == SAMEPIX_U8 || type == SAMEPIX_U16 || type == SAMEPIX_I32;
+    return type == SAMEPIX_U8 || type == SAMEPIX_U16 || type == SAMEPIX_I32 || type == SAMEPIX_I64 ||
+           type == SAMEPIX_BOOL;
 }
 
 SHARED_INLINE size_t pixel_bytes(samepix_shape shape) {
@@ -101,12 +105,14 @@ SHARED_INLINE uint16_t bfloat_from_float(float value) {
     return value != value ? 0x7fc0 : (uint16_t)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
-/* Exact: binary64 holds every value of every sample type. */
+/* Exact: binary64 holds every value of every sample type, but for int64 past 2^53. */
 SHARED_INLINE double load_sample(samepix_type type, const void *address) {
     switch (type) {
+    case SAMEPIX_BOOL:
     case SAMEPIX_U8: return *(const uint8_t *)address;
     case SAMEPIX_U16: return READ_AS(uint16_t, address);
     case SAMEPIX_I32: return READ_AS(int32_t, address);
+    case SAMEPIX_I64: return (double)READ_AS(int64_t, address);
     case SAMEPIX_F16: return half_to_float(READ_AS(uint16_t, address));
     case SAMEPIX_BF16: return float_from_bits((uint32_t)READ_AS(uint16_t, address) << 16);
     case SAMEPIX_F32: return READ_AS(float, address);
@@ -123,12 +129,19 @@ SHARED_INLINE int32_t round_into(double value, enum rounding rounding, double lo
     return (int32_t)(rounding == ROUND_HALF_AWAY ? value + (value < 0 ? -0.5 : 0.5) : value);
 }
 
+/* Casts are the only way to this type, and they round half to even. */
+SHARED_INLINE int64_t round_into_64_bits(double value) {
+    return value != value ? 0 : value >= 0x1p63 ? INT64_MAX : (int64_t)rint(MAX(value, -0x1p63));
+}
+
 /* NaNs are made uniform because their sign and payload vary with the processor and with operand order. */
 SHARED_INLINE void store_sample(samepix_type type, void *address, double value, enum rounding rounding) {
     switch (type) {
     case SAMEPIX_U8: *(uint8_t *)address = (uint8_t)round_into(value, rounding, 0, 255); break;
     case SAMEPIX_U16: WRITE_AS(uint16_t, address, round_into(value, rounding, 0, 65535)); break;
     case SAMEPIX_I32: WRITE_AS(int32_t, address, round_into(value, rounding, INT32_MIN, INT32_MAX)); break;
+    case SAMEPIX_I64: WRITE_AS(int64_t, address, round_into_64_bits(value)); break;
+    case SAMEPIX_BOOL: *(uint8_t *)address = value != 0; break;
     case SAMEPIX_F16: WRITE_AS(uint16_t, address, half_from_double(value)); break;
     case SAMEPIX_BF16: WRITE_AS(uint16_t, address, bfloat_from_float((float)value)); break;
     case SAMEPIX_F32:

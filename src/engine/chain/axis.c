@@ -150,6 +150,8 @@ void axis_reach(const struct axis *axis, int32_t start, int32_t end, int32_t *lo
 void axis_narrow(struct axis *axis, int32_t *start, int32_t *length) {
     int32_t low, high;
     axis_reach(axis, *start, *start + *length, &low, &high);
+    /* Padding reads no input, but the stage before it cannot be empty. */
+    high = MAX(high, low + 1);
     for (int32_t output = 0; output < *length; output++) {
         axis->first[output] = axis->first[*start + output] - low;
         axis->count[output] = axis->count[*start + output];

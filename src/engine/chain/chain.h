@@ -40,7 +40,7 @@ bool stage_set_table(struct stage *stage, const void *bytes, size_t count, samep
 
 /* Drops each cast whose work a filter beside it can do as it loads or stores. No result changes. */
 void chain_absorb_casts(struct chain *chain);
-/* Keeps only `window` of the output, and has every stage compute only what that needs. Not after a pad. */
+/* Keeps only `window` of the output, and has every stage compute only what that needs. */
 void chain_crop(struct chain *chain, samepix_window window);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/pages.h"
+#include "base/os.h"
 #include "engine/kernels/kernel.h"
 
 void *op_allocate(size_t bytes) {
@@ -11,7 +11,7 @@ void *op_allocate(size_t bytes) {
     bytes = ROUND_UP(bytes, HUGE_PAGE_BYTES);
     void *memory = aligned_alloc(HUGE_PAGE_BYTES, bytes);
     if (memory)
-        prefer_huge_pages(memory, bytes);
+        os_prefer_huge_pages(memory, bytes);
     return memory;
 }
 

@@ -10,7 +10,7 @@ enum { BAND_BYTES = 1 << 20, MIN_BAND_ROWS = 16 };
 
 struct cpu_device {
     struct device device;
-    int threads;
+    struct samepix_pool pool;
 };
 
 struct shared_work {
@@ -40,7 +40,8 @@ static int64_t bands_for(const struct chain *chain, int64_t threads) {
 
 static bool run_jobs(struct device *device, const struct resize_job *jobs, size_t count,
                      samepix_error *error) {
-    const int threads = ((struct cpu_device *)device)->threads;
+    struct samepix_pool *pool = &((struct cpu_device *)device)->pool;
+    const int threads = pool->threads;
     if (!count)
         return true;
     struct shared_work work = {
@@ -50,7 +51,7 @@ static bool run_jobs(struct device *device, const struct resize_job *jobs, size_
     };
     if (!work.scratch)
         return fail_memory(error);
-    parallel_for(threads, (int64_t)count * work.bands, run_band, &work);
+    pool_run(pool, (int64_t)count * work.bands, run_band, &work);
     for (int thread = 0; thread < threads; thread++)
         buffer_free(&work.scratch[thread]);
     free(work.scratch);
@@ -59,11 +60,12 @@ static bool run_jobs(struct device *device, const struct resize_job *jobs, size_
 
 /* When shrinking a lot, decoding takes nearly all the time, and holding the image would only cost memory. */
 static bool wants_whole_image(const struct device *device, const struct chain *chain) {
-    return bands_for(chain, ((const struct cpu_device *)device)->threads) > 1 &&
+    return bands_for(chain, ((const struct cpu_device *)device)->pool.threads) > 1 &&
            image_bytes(chain->output) >= MAX(image_bytes(chain->source) / 4, BAND_BYTES);
 }
 
 static void close_device(struct device *device) {
+    pool_stop(&((struct cpu_device *)device)->pool);
     free(device);
 }
 
@@ -74,6 +76,6 @@ struct device *cpu_device_open(int threads, samepix_error *error) {
         (void)fail_memory(error);
         return NULL;
     }
-    *cpu = (struct cpu_device){{&functions, "cpu"}, CLAMP(threads, 1, MAX_THREADS)};
+    *cpu = (struct cpu_device){{&functions, "cpu"}, pool_of(threads)};
     return &cpu->device;
 }

@@ -3,8 +3,8 @@
 #define TOOLS_COMMON_PRINT_H
 
 #include "base/io/json.h"
+#include "base/io/text.h"
 #include "tools/common/command.h"
-#include "tools/common/text.h"
 
 /* The "version" of each command's JSON. New fields do not change it. */
 enum { REPORT_VERSION = 1 };

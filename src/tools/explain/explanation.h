@@ -2,8 +2,8 @@
 #ifndef TOOLS_EXPLAIN_EXPLANATION_H
 #define TOOLS_EXPLAIN_EXPLANATION_H
 
+#include "base/io/text.h"
 #include "tools/common/held_image.h"
-#include "tools/common/text.h"
 
 struct explanation {
     const struct options *recipe;

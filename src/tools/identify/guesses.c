@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
+#include "base/io/text.h"
 #include "base/number.h"
 #include "pipeline/orient.h"
-#include "tools/common/text.h"
 
 /* How far past the crop the size before it is tried, pixel by pixel. */
 enum { CROP_MARGINS = 288, MOST_FACTORS = 3 };

@@ -1,6 +1,6 @@
 /* Text that is built piece by piece. A failure sticks, so one check at the end is enough. */
-#ifndef TOOLS_COMMON_TEXT_H
-#define TOOLS_COMMON_TEXT_H
+#ifndef BASE_IO_TEXT_H
+#define BASE_IO_TEXT_H
 
 #include <stdarg.h>
 
@@ -21,6 +21,15 @@ void text_add_name(struct text *text, const char *name);
 void text_add_shell_word(struct text *text, const char *word);
 /* Numbers in their shortest form, with `separator` between them. */
 void text_add_reals(struct text *text, const double *values, int count, const char *separator);
+
+/* A table ends with a NULL name. A NULL value is an empty one. */
+struct text_variable {
+    const char *name, *value;
+};
+
+/* In a template, {name} is that variable's value. {name?text} is the text if the value is not empty, and
+ * {name!text} if it is; such a text is a template too. */
+void text_add_template(struct text *text, const char *pattern, const struct text_variable *variables);
 
 const char *text_string(const struct text *text);
 bool text_check(const struct text *text, samepix_error *error);

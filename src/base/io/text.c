@@ -1,5 +1,6 @@
-#include "tools/common/text.h"
+#include "base/io/text.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,38 @@ void text_add_reals(struct text *text, const double *values, int count, const ch
     char number[REAL_TEXT_SIZE];
     for (int index = 0; index < count; index++)
         text_add(text, "%s%s", index ? separator : "", format_real(values[index], false, number));
+}
+
+static const char *value_of(const struct text_variable *variables, const char *name, size_t length) {
+    for (; variables->name; variables++)
+        if (strlen(variables->name) == length && !memcmp(variables->name, name, length))
+            break;
+    assert(variables->name);
+    return variables->value ? variables->value : "";
+}
+
+/* Returns where it stopped: at the end, or at the brace that closes this piece. */
+static const char *add_piece(struct text *text, const char *at, const struct text_variable *variables,
+                             bool is_shown) {
+    for (;;) {
+        size_t length = strcspn(at, "{}");
+        text_add(text, "%.*s", is_shown ? (int)length : 0, at);
+        at += length;
+        if (*at != '{')
+            return at;
+        length = strcspn(++at, "?!}");
+        const char *value = value_of(variables, at, length);
+        at += length;
+        if (*at == '}')
+            text_add(text, "%s", is_shown ? value : "");
+        else
+            at = add_piece(text, at + 1, variables, is_shown && (*at == '?') == (*value != '\0'));
+        at++;
+    }
+}
+
+void text_add_template(struct text *text, const char *pattern, const struct text_variable *variables) {
+    add_piece(text, pattern, variables, true);
 }
 
 const char *text_string(const struct text *text) {

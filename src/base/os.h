@@ -1,0 +1,26 @@
+/* The calls that go beyond POSIX, and so would differ on another operating system. */
+#ifndef BASE_OS_H
+#define BASE_OS_H
+
+#include <sys/stat.h>
+
+#include "base/common.h"
+
+enum { MAX_THREADS = 1024, HUGE_PAGE_BYTES = 2 << 20 };
+
+/* The CPUs that this process may use. */
+int available_cpus(void);
+/* The bytes that it may use: the least of the machine's memory, its container's limit and its own limits. */
+int64_t os_memory_limit(void);
+
+/* In small pages, the first touch of a large block can take longer than the work done in it. */
+void os_prefer_huge_pages(uint8_t *block, size_t bytes);
+/* Has the allocator keep about this much freed memory for reuse. It holds for the whole process, so only the
+ * command may call it. */
+void os_keep_freed_memory(size_t bytes);
+
+struct timespec os_modified_time(const struct stat *status);
+void os_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
+             void *context);
+
+#endif

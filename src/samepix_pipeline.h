@@ -1,0 +1,187 @@
+/* samepix_pipeline: from encoded bytes, a file or an array to a model's tensor, with the bytes of the samepix
+ * command. Link with `pkg-config --libs samepix-pipeline`.
+ *
+ * Make a recipe from options, make a pipeline from the recipe, and run the pipeline on any number of inputs.
+ *
+ * Ownership: the library keeps no pointer to options or inputs after a call returns. What a call creates is
+ * the caller's until it is passed to its _free function, each of which accepts NULL. They may be freed in any
+ * order.
+ *
+ * Threads: any number may use a recipe, a pipeline or a pool at once. All three go on working in the child
+ * of a fork(), but for a pipeline on CUDA, which then fails.
+ *
+ * The host program: the library prints nothing, never exits, installs no handlers and changes no setting of
+ * the process. Its threads take no signals. Results and messages are the same in any locale.
+ *
+ * Errors and growth are as in samepix.h. Structs that the library hands out gain fields only at their end.
+ */
+#ifndef SAMEPIX_PIPELINE_H
+#define SAMEPIX_PIPELINE_H
+
+#include "samepix.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A long option of samepix(1) for resampling, geometry, decoding, values or encoding, without its dashes:
+ * {"preset", "imagenet"}, {"max_size", "512"}. An option that takes no value gets "true" or NULL, or "false".
+ */
+typedef struct samepix_option {
+    const char *name, *value;
+} samepix_option;
+
+typedef struct samepix_recipe samepix_recipe;
+
+SAMEPIX_API samepix_status samepix_recipe_create(const samepix_option *options, size_t count,
+                                                 samepix_recipe **recipe, samepix_error *error);
+SAMEPIX_API void samepix_recipe_free(samepix_recipe *recipe);
+
+typedef struct samepix_pipeline samepix_pipeline;
+
+/* `device` is "cpu" or NULL, "cuda", or "cuda:N". A pipeline keeps buffers and recent plans between calls. */
+SAMEPIX_API samepix_status samepix_pipeline_create(const samepix_recipe *recipe, const char *device,
+                                                   samepix_pipeline **pipeline, samepix_error *error);
+SAMEPIX_API void samepix_pipeline_free(samepix_pipeline *pipeline);
+
+typedef struct samepix_pool samepix_pool;
+
+/* `threads` counts the calling one; 0 takes the CPUs that the process may use. They start when first needed.
+ */
+SAMEPIX_API samepix_status samepix_pool_create(int32_t threads, samepix_pool **pool, samepix_error *error);
+SAMEPIX_API void samepix_pool_free(samepix_pool *pool);
+
+typedef enum samepix_color {
+    SAMEPIX_CHANNELS, /* of no known meaning; in an input, 1 to 4 are taken as the next four values say */
+    SAMEPIX_GRAY,
+    SAMEPIX_GRAY_ALPHA,
+    SAMEPIX_RGB,
+    SAMEPIX_RGBA,
+    SAMEPIX_BILEVEL, /* 0 or 255 */
+    SAMEPIX_PALETTE,
+    SAMEPIX_CMYK
+} samepix_color;
+
+typedef enum samepix_flip {
+    SAMEPIX_FLIP_DEFAULT, /* as the recipe says */
+    SAMEPIX_FLIP_NONE,
+    SAMEPIX_FLIP_HORIZONTAL,
+    SAMEPIX_FLIP_VERTICAL
+} samepix_flip;
+
+/* Set it up with SAMEPIX_INPUT_INIT, then set one of `path`, `bytes` and `array`. */
+typedef struct samepix_input {
+    size_t struct_size;
+    const char *path;
+    const void *bytes; /* the contents of a file */
+    size_t size;
+
+    /* Samples in the machine's byte order. As in a .npy file, the axes are height and width; then channels,
+     * which the option input_layout can put first; and before all those, a batch. */
+    const void *array;
+    samepix_type type;
+    int32_t rank;
+    int64_t dims[4];
+    int64_t strides[4]; /* in bytes, of any sign; all 0 for C order unless `has_strides` is on */
+    samepix_switch has_strides;
+
+    /* For an array that is a decoded picture, and so has its channels last. */
+    samepix_color color;
+    const uint8_t *palette; /* RGBA */
+    int32_t palette_size;
+    int32_t orientation; /* the EXIF tag, for exif=apply */
+
+    /* For this input alone, in place of the recipe's. */
+    samepix_window region; /* unless all 0 */
+    samepix_flip flip;
+    samepix_switch has_seed;
+    uint64_t seed;
+    /* random_region and random_flip draw from the seed and this number alone. Give each sample its own. */
+    uint64_t sample;
+} samepix_input;
+
+#define SAMEPIX_INPUT_INIT(input) samepix_input_init((input), sizeof *(input))
+SAMEPIX_API void samepix_input_init(samepix_input *input, size_t struct_size);
+
+/* How to run. Set it up with SAMEPIX_CALL_INIT. Calls take NULL for the defaults. */
+typedef struct samepix_call {
+    size_t struct_size;
+    /* The caller's memory for the first tensor, at any alignment. If it is NULL, the result holds that too. */
+    void *data;
+    size_t capacity;
+    /* For one input: a format of samepix(1), such as "jpeg". The one tensor is then the bytes of that file. */
+    const char *format;
+    /* On: read only headers. The result has its shapes, and no data. */
+    samepix_switch dry_run;
+
+    /* For a batch. */
+    samepix_switch skip_bad; /* on: an input that fails is left out, and the batch goes on */
+    samepix_pool *pool;      /* NULL to work on the calling thread alone */
+    /* Called between inputs, on the calling thread. Any result but 0 ends the batch with SAMEPIX_STOPPED. */
+    int (*should_stop)(void *context);
+    void *context;
+} samepix_call;
+
+#define SAMEPIX_CALL_INIT(call) samepix_call_init((call), sizeof *(call))
+SAMEPIX_API void samepix_call_init(samepix_call *call, size_t struct_size);
+
+typedef struct samepix_result samepix_result;
+
+/* `result` may be NULL if `call` gives memory and the caller knows the shape. After a failure it is NULL, and
+ * the caller's memory may have been written. */
+SAMEPIX_API samepix_status samepix_run(samepix_pipeline *pipeline, const samepix_input *input,
+                                       const samepix_call *call, samepix_result **result,
+                                       samepix_error *error);
+/* Stacks the results along a new first axis, so they must have one shape. As in the command's stacks,
+ * pictures become RGB unless the recipe names a colour. The error is that of the first input that fails. */
+SAMEPIX_API samepix_status samepix_run_batch(samepix_pipeline *pipeline, const samepix_input *inputs,
+                                             size_t count, const samepix_call *call, samepix_result **result,
+                                             samepix_error *error);
+SAMEPIX_API void samepix_result_free(samepix_result *result);
+
+/* In C order, with no gaps. */
+typedef struct samepix_tensor {
+    const char *name; /* "image", or a model's name for it */
+    samepix_type type;
+    int32_t rank;
+    int64_t dims[8];
+    void *data; /* the caller may write to it */
+    size_t size; /* in bytes */
+} samepix_tensor;
+
+/* What became of one input. */
+typedef struct samepix_item {
+    int64_t row;                /* in the batch's tensors; -1 if it was left out */
+    const samepix_error *error; /* why it was; else NULL */
+    int32_t width, height;      /* of the input, once upright */
+    samepix_window region;      /* all 0 if there was none */
+    samepix_flip flip;
+    /* A point x of the upright input lies at x * scale_x + offset_x in the first tensor. */
+    double scale_x, scale_y, offset_x, offset_y;
+} samepix_item;
+
+/* Each returns NULL past the last. What they return lasts as long as the result. */
+SAMEPIX_API const samepix_tensor *samepix_result_tensor(const samepix_result *result, size_t index);
+SAMEPIX_API const samepix_item *samepix_result_item(const samepix_result *result, size_t index);
+/* What was dropped, narrowed or guessed, each said once. Show these to the user. */
+SAMEPIX_API const char *samepix_result_warning(const samepix_result *result, size_t index);
+
+/* Set `struct_size` first. */
+typedef struct samepix_header {
+    size_t struct_size;
+    const char *format; /* as samepix(1) names it; static */
+    samepix_shape shape;
+    samepix_color color;
+    int32_t orientation; /* the EXIF tag, 1 to 8; 0 if there is none */
+    int64_t count;       /* of images, in a batch */
+    size_t profile_size; /* of the ICC profile; 0 if there is none */
+} samepix_header;
+
+/* Reads only the header of an input. */
+SAMEPIX_API samepix_status samepix_probe(const samepix_input *input, samepix_header *header,
+                                         samepix_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
