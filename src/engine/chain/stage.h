@@ -81,7 +81,9 @@ enum pixel_op {
     PIXEL_PALETTE,   /* `table` holds 256 entries of 4 bytes */
     PIXEL_LUMA,
     PIXEL_CMYK,
-    PIXEL_FLATTEN, /* blends onto the pixel in `table` and drops alpha */
+    PIXEL_FLATTEN,                /* blends onto the pixel in `table` and drops alpha */
+    PIXEL_UNPREMULTIPLY_BY_TABLE, /* `table` holds a u16 factor with 8 fractional bits for each alpha */
+    PIXEL_LUMA_15_BITS,
 };
 enum { SWIZZLE_OPAQUE = 255 };
 
@@ -93,6 +95,15 @@ struct normalise {
     bool centres;              /* 2 * (x - 0.5) */
     bool standardises;         /* (x - mean) / std; `table` holds the two floats of each channel */
 };
+
+/* A library's vector loop often leaves a few samples to other code, which rounds otherwise. A patch is such a
+ * window of a stage's output. Kernels ignore patches: whoever runs a kernel then computes them again, by the
+ * plain rules of patched_stage(). */
+struct patch {
+    samepix_window outputs;
+    int32_t first_channel, end_channel;
+};
+enum { MAX_PATCHES = 2 };
 
 struct stage {
     enum stage_kind kind;
@@ -108,7 +119,36 @@ struct stage {
     struct normalise normalise;
     void *table;
     size_t table_bytes;
+    int32_t patch_count;
+    struct patch patches[MAX_PATCHES];
+    enum rule patch_rule;
+    enum pixel_op patch_op;
 };
+
+SHARED_INLINE struct stage patched_stage(const struct stage *stage) {
+    struct stage patched = *stage;
+    patched.x.rule = patched.y.rule = stage->patch_rule;
+    patched.x.unfused_group = patched.y.unfused_group = NONE_FUSED;
+    patched.pixel_op = stage->patch_op;
+    patched.patch_count = 0;
+    return patched;
+}
+
+/* For a stage whose output is cut down to `window`. */
+SHARED_INLINE void crop_patches(struct stage *stage, samepix_window window) {
+    int32_t kept = 0;
+    for (int32_t index = 0; index < stage->patch_count; index++) {
+        struct patch patch = stage->patches[index];
+        const int32_t left = patch.outputs.x - window.x, top = patch.outputs.y - window.y;
+        patch.outputs.x = MAX(left, 0);
+        patch.outputs.y = MAX(top, 0);
+        patch.outputs.width = MIN(left + patch.outputs.width, window.width) - patch.outputs.x;
+        patch.outputs.height = MIN(top + patch.outputs.height, window.height) - patch.outputs.y;
+        if (patch.outputs.width > 0 && patch.outputs.height > 0)
+            stage->patches[kept++] = patch;
+    }
+    stage->patch_count = kept;
+}
 
 SHARED_INLINE bool stage_has_x(const struct stage *stage) {
     return stage->x.axis.outputs > 0;

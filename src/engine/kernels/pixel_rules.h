@@ -14,6 +14,12 @@ SHARED_INLINE uint8_t unpremultiply(uint32_t value, uint32_t alpha) {
     return (uint8_t)(alpha ? MIN(255 * value / alpha, 255) : value);
 }
 
+/* The product passes through a signed 16-bit lane, where a large one turns negative. */
+SHARED_INLINE uint8_t unpremultiply_by_factor(uint32_t value, uint32_t factor) {
+    const uint32_t product = value * factor >> 8;
+    return (uint8_t)(product > INT16_MAX ? 0 : MIN(product, 255));
+}
+
 /* Channel `channel` of the result, from a pixel of `channels` samples. */
 SHARED_INLINE uint8_t pixel_op_sample(enum pixel_op op, const uint8_t *table, const uint8_t *pixel,
                                       int32_t channels, int32_t channel) {
@@ -23,11 +29,17 @@ SHARED_INLINE uint8_t pixel_op_sample(enum pixel_op op, const uint8_t *table, co
         return channel == last ? pixel[last] : divide_by_255((uint32_t)pixel[channel] * pixel[last]);
     case PIXEL_UNPREMULTIPLY:
         return channel == last ? pixel[last] : unpremultiply(pixel[channel], pixel[last]);
+    case PIXEL_UNPREMULTIPLY_BY_TABLE:
+        return channel == last ? pixel[last]
+                               : unpremultiply_by_factor(pixel[channel],
+                                                         READ_AS(uint16_t, table + (size_t)pixel[last] * 2));
     case PIXEL_HIGH_BYTE: return (uint8_t)(READ_AS(uint16_t, pixel + (size_t)channel * 2) >> 8);
     case PIXEL_SWIZZLE: return table[channel] == SWIZZLE_OPAQUE ? 255 : pixel[table[channel]];
     case PIXEL_PALETTE: return table[4 * pixel[0] + channel];
     case PIXEL_LUMA: /* BT.601 in 16 fractional bits */
         return (uint8_t)((19595 * pixel[0] + 38470 * pixel[1] + 7471 * pixel[2] + 32768) >> 16);
+    case PIXEL_LUMA_15_BITS:
+        return (uint8_t)((9798 * pixel[0] + 19235 * pixel[1] + 3735 * pixel[2] + 16384) >> 15);
     case PIXEL_CMYK: return divide_by_255((255U - pixel[channel]) * (255U - pixel[3]));
     default:
         return divide_by_255((uint32_t)pixel[channel] * pixel[last] + table[channel] * (255U - pixel[last]));
