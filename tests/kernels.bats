@@ -7,12 +7,12 @@ check_level() {
     ((status == 0))
     for kernel in "byte blocks" "byte rows" "wide byte pixels" totals strips "short filter" "real vertical" \
         "real wide pixels" pixels windows four-tap block pick alpha values; do
-        [[ $output == *"$1 $kernel: "* ]] || { echo "$kernel never ran" && false; }
+        [[ $output == *"${2:-$1} $kernel: "* ]] || { echo "$kernel never ran" && false; }
     done
 }
 
 @test "every AVX2 kernel equals scalar" { check_level avx2; }
-@test "every AVX-512 kernel equals scalar" { check_level avx512; }
+@test "every AVX-512 kernel equals scalar" { check_level avx512-vbmi avx512; }
 @test "every NEON kernel equals scalar" { check_level neon; }
 
 @test "flat images stay flat, a fused crop equals a later one, and threads agree" {

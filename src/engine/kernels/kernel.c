@@ -2,56 +2,29 @@
 
 #include <stdlib.h>
 
-#include "base/names.h"
-
-bool isa_available(samepix_isa isa) {
+/* The best first. A stage goes to the first that this level allows and that takes it. */
+static const struct {
+    unsigned needs;
+    kernel_chooser *choose;
+} choosers[] = {
 #if defined(__x86_64__)
-    /* The builtin also checks that the operating system saves the wide registers. */
-    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    if (isa == SAMEPIX_AVX2)
-        return avx2;
-    if (isa == SAMEPIX_AVX512)
-        return avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni") &&
-               __builtin_cpu_supports("avx512vbmi");
+    {CPU_AVX512 | CPU_AVX512_VNNI | CPU_AVX512_VBMI, avx512_choose},
+    {CPU_AVX2, avx2_choose},
 #elif defined(__aarch64__)
-    if (isa == SAMEPIX_NEON)
-        return true;
+    {CPU_NEON, neon_choose},
 #endif
-    return isa == SAMEPIX_SCALAR;
-}
+    {CPU_VECTORS, portable_choose},
+    {0, scalar_choose},
+};
 
-bool isa_resolve(samepix_isa *isa, samepix_error *error) {
-    if (*isa == SAMEPIX_BEST_ISA)
-        for (*isa = SAMEPIX_NEON; !isa_available(*isa);)
-            (*isa)--;
-    if (!name_of(isa_names, (int)*isa))
-        return fail(error, SAMEPIX_BAD_REQUEST, "unknown CPU level %d", (int)*isa);
-    return isa_available(*isa) || fail(error, SAMEPIX_UNAVAILABLE,
-                                       "this CPU lacks the %s level; leave --isa out to use the best it has",
-                                       name_of(isa_names, (int)*isa));
-}
-
-static bool choose_for_level(struct kernel *kernel, const struct stage *stage, samepix_isa isa) {
-    switch (isa) {
-#if defined(__x86_64__)
-    case SAMEPIX_AVX2: return avx2_choose(kernel, stage);
-    case SAMEPIX_AVX512: return avx512_choose(kernel, stage);
-#elif defined(__aarch64__)
-    case SAMEPIX_NEON: return neon_choose(kernel, stage);
-#endif
-    default: return true;
-    }
-}
-
-bool kernel_choose(struct kernel *kernel, const struct stage *stage, samepix_isa isa, samepix_error *error) {
-    *kernel = (struct kernel){.batch = 1};
-    if (!choose_for_level(kernel, stage, isa))
-        return fail_memory(error);
-    if (!kernel->run && isa != SAMEPIX_SCALAR && !portable_choose(kernel, stage))
-        return fail_memory(error);
-    if (!kernel->run)
-        scalar_choose(kernel, stage);
+bool kernel_choose(struct kernel *kernel, const struct stage *stage, const struct stage *next,
+                   unsigned features) {
+    *kernel = (struct kernel){0};
+    for (size_t index = 0; !kernel->run; index++)
+        if (!(choosers[index].needs & ~features) && !choosers[index].choose(kernel, stage))
+            return false;
+    kernel->first = stage;
+    kernel->last = kernel->last ? kernel->last : stage;
     return true;
 }
 

@@ -3,8 +3,8 @@
 #ifndef ENGINE_KERNELS_KERNEL_H
 #define ENGINE_KERNELS_KERNEL_H
 
-#include "base/error.h"
 #include "engine/chain/stage.h"
+#include "engine/kernels/levels.h"
 
 enum {
     /* Kernels may read this far past the end of an input row. With `spills` they may write as far past an
@@ -44,22 +44,30 @@ struct kernel {
     size_t scratch_bytes;
     int32_t batch;
     bool spills;
+    /* The stages that it runs: one, or a horizontal and a vertical one together. `run` gets the first. */
+    const struct stage *first, *last;
 };
 
-/* SAMEPIX_BEST_ISA becomes the best level of this machine. Any other must be there. */
-bool isa_resolve(samepix_isa *isa, samepix_error *error);
-bool isa_available(samepix_isa isa);
+/* The rows that each output row reads, or NULL if rows are worked on one by one. */
+static inline const struct axis *kernel_rows(const struct kernel *kernel) {
+    return stage_has_y(kernel->first)  ? &kernel->first->y.axis
+           : stage_has_y(kernel->last) ? &kernel->last->y.axis
+                                       : NULL;
+}
 
-bool kernel_choose(struct kernel *kernel, const struct stage *stage, samepix_isa isa, samepix_error *error);
+/* The best kernel for `stage` that needs no more than these cpu_feature bits. It may take in `next` too,
+ * unless that is NULL. Fails only for lack of memory. */
+bool kernel_choose(struct kernel *kernel, const struct stage *stage, const struct stage *next,
+                   unsigned features);
 void kernel_free(struct kernel *kernel);
 
-/* For the CPU levels. Each leaves `kernel` alone if it has nothing better, and fails only for lack of memory.
- */
-void scalar_choose(struct kernel *kernel, const struct stage *stage);
-bool portable_choose(struct kernel *kernel, const struct stage *stage);
-bool avx2_choose(struct kernel *kernel, const struct stage *stage);
-bool avx512_choose(struct kernel *kernel, const struct stage *stage);
-bool neon_choose(struct kernel *kernel, const struct stage *stage);
+/* Leaves `kernel` alone if it has nothing for the stage, and fails only for lack of memory. */
+typedef bool kernel_chooser(struct kernel *kernel, const struct stage *stage);
+kernel_chooser scalar_choose, portable_choose, avx2_choose, avx512_choose, neon_choose;
+
+/* A function of one 8-bit sample is a table of 256 results for each channel. NULL for lack of memory. */
+bool can_look_up(const struct stage *stage);
+void *make_lookup_table(const struct stage *stage);
 
 static inline bool filters_bytes(const struct stage *stage) {
     return stage->in.type == SAMEPIX_U8 &&

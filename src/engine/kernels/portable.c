@@ -86,23 +86,28 @@ static void run_lookup(const struct stage *stage, const void *packed, const stru
         look_up(packed, call->in[0], call->out[0], width, channels, 2);
 }
 
-/* Any function of one 8-bit sample is a table of 256 results for each channel. */
-static bool choose_lookup(struct kernel *kernel, const struct stage *stage) {
+bool can_look_up(const struct stage *stage) {
+    const size_t size = type_size(stage->out.type);
+    return (stage->kind == STAGE_CAST || stage->kind == STAGE_NORMALISE) && stage->in.type == SAMEPIX_U8 &&
+           stage->in.channels <= MAX_LOOKUP_CHANNELS && (size == 2 || size == 4);
+}
+
+void *make_lookup_table(const struct stage *stage) {
     const size_t size = type_size(stage->out.type);
     uint8_t *table = kernel_allocate(256 * pixel_bytes(stage->out)), pixel[MAX_LOOKUP_CHANNELS];
-    if (!table)
-        return false;
-    for (int value = 0; value < 256; value++) {
+    for (int value = 0; table && value < 256; value++) {
         memset(pixel, value, sizeof pixel);
         for (int32_t channel = 0; channel < stage->in.channels; channel++)
             pointwise_sample(stage, pixel, channel, table + (size_t)(channel * 256 + value) * size);
     }
-    *kernel = (struct kernel){.name = "lookup", .run = run_lookup, .packed = table, .batch = 1};
-    return true;
+    return table;
 }
 
 bool portable_choose(struct kernel *kernel, const struct stage *stage) {
-    const size_t size = type_size(stage->out.type);
+    if (can_look_up(stage)) {
+        *kernel = (struct kernel){"lookup", run_lookup, make_lookup_table(stage), .batch = 1};
+        return kernel->packed;
+    }
     switch (stage->kind) {
     case STAGE_PICK:
         *kernel = (struct kernel){.name = "copy pixels", .run = run_pick, .batch = 1};
@@ -111,12 +116,6 @@ bool portable_choose(struct kernel *kernel, const struct stage *stage) {
         *kernel = (struct kernel){.name = "pixel op", .run = run_pixel_op, .batch = 1};
         return true;
     case STAGE_PAD: return choose_pad(kernel, stage);
-    case STAGE_CAST:
-    case STAGE_NORMALISE:
-        if (stage->in.type == SAMEPIX_U8 && stage->in.channels <= MAX_LOOKUP_CHANNELS &&
-            (size == 2 || size == 4))
-            return choose_lookup(kernel, stage);
-        return true;
     default: return true;
     }
 }

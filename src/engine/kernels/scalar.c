@@ -43,7 +43,9 @@ static void run_pointwise(const struct stage *stage, const void *packed, const s
             pointwise_sample(stage, call->in[0] + (size_t)x * pixel_bytes(stage->in), channel, result);
 }
 
-void scalar_choose(struct kernel *kernel, const struct stage *stage) {
+bool scalar_choose(struct kernel *kernel, const struct stage *stage) {
     kernel->name = "scalar";
     kernel->run = stage_has_y(stage) ? run_window : stage_has_x(stage) ? run_horizontal : run_pointwise;
+    kernel->batch = 1;
+    return true;
 }

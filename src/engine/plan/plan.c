@@ -19,16 +19,17 @@ samepix_plan *plan_start(samepix_shape source, samepix_error *error) {
 void samepix_plan_free(samepix_plan *plan) {
     if (!plan)
         return;
-    for (int index = 0; index < plan->chain.length; index++)
+    for (int index = 0; index < plan->kernel_count; index++)
         kernel_free(&plan->kernels[index]);
-    for (int index = 0; index <= plan->chain.length; index++)
+    for (int index = 0; index <= plan->kernel_count; index++)
         free(plan->rings[index].rows);
+    store_free(&plan->store);
     chain_free(&plan->chain);
     free(plan);
 }
 
 /* Lists the rows of `ring` that `reader` needs for the rows in `wanted`. With no reader, all are needed. */
-static bool list_rows(struct ring *ring, int32_t height, const struct stage *reader,
+static bool list_rows(struct ring *ring, int32_t height, const struct kernel *reader,
                       const struct ring *wanted) {
     ring->rows = calloc(2 * (size_t)height + 1, sizeof *ring->rows);
     if (!ring->rows)
@@ -36,10 +37,13 @@ static bool list_rows(struct ring *ring, int32_t height, const struct stage *rea
     /* First `position` counts the windows that open at each row, less those that have just closed. */
     int32_t *position = ring->position = ring->rows + height;
     position[0] = !reader;
+    const struct axis *axis = reader ? kernel_rows(reader) : NULL;
     for (int32_t index = 0; reader && index < wanted->count; index++) {
         int32_t low = wanted->rows[index], high = low + 1;
-        if (stage_has_y(reader))
-            axis_reach(&reader->y.axis, low, high, &low, &high);
+        if (axis) {
+            high = axis->count[low] ? axis_tap(axis, low, axis->count[low] - 1) + 1 : 0;
+            low = MIN(axis_tap(axis, low, 0), high);
+        }
         position[low]++;
         position[high]--;
     }
@@ -82,44 +86,60 @@ static size_t ring_stride(samepix_shape shape) {
 
 static bool schedule_ring(samepix_plan *plan, int index) {
     const struct chain *chain = &plan->chain;
-    const struct stage *writer = index ? &chain->stages[index - 1] : NULL;
-    const struct stage *reader = index < chain->length ? &chain->stages[index] : NULL;
+    const struct kernel *writer = index ? &plan->kernels[index - 1] : NULL;
+    const struct kernel *reader = index < plan->kernel_count ? &plan->kernels[index] : NULL;
     struct ring *ring = &plan->rings[index];
-    if (!list_rows(ring, writer ? writer->out.height : chain->window.height, reader, ring + 1))
+    if (!list_rows(ring, writer ? writer->last->out.height : chain->window.height, reader, ring + 1))
         return false;
 
     int32_t read_at_once = !reader               ? 1
-                           : stage_has_y(reader) ? widest_window(ring, &reader->y.axis, ring + 1)
-                                                 : plan->kernels[index].batch;
-    int32_t written_at_once = writer ? plan->kernels[index - 1].batch : 1;
+                           : kernel_rows(reader) ? widest_window(ring, kernel_rows(reader), ring + 1)
+                                                 : reader->batch;
+    int32_t written_at_once = writer ? writer->batch : 1;
     ring->capacity = MIN(read_at_once + written_at_once - 1, MAX(ring->count, 1));
-    ring->stride = ring_stride(writer ? writer->out : chain->source);
+    ring->stride = ring_stride(writer ? writer->last->out : chain->source);
     const size_t skew = writer ? 0 : SOURCE_SKEW;
     ring->storage = claim_scratch(plan, (size_t)ring->capacity * ring->stride + skew) + skew;
     ring->slots = claim_scratch(plan, (size_t)ring->capacity * sizeof(uint8_t *));
     if (writer) {
-        size_t window = stage_has_y(writer) ? (size_t)writer->y.axis.stride : MAX_BATCH;
+        size_t window = kernel_rows(writer) ? (size_t)kernel_rows(writer)->stride : MAX_BATCH;
         ring->window = claim_scratch(plan, (window + WINDOW_PADDING) * sizeof(uint8_t *));
-        ring->kernel_scratch = claim_scratch(plan, plan->kernels[index - 1].scratch_bytes);
+        ring->kernel_scratch = claim_scratch(plan, writer->scratch_bytes);
     }
     return true;
 }
 
-bool plan_finish(samepix_plan *plan, samepix_isa isa, samepix_error *error) {
-    const struct chain *chain = &plan->chain;
-    chain_absorb_casts(&plan->chain);
-    plan->isa = isa;
-    if (!isa_resolve(&plan->isa, error))
+static bool choose_kernels(samepix_plan *plan, unsigned features) {
+    if (!store_prepare(&plan->store, &plan->chain, features & CPU_VECTORS))
         return false;
-    for (int index = 0; index < chain->length; index++)
-        if (!check_shape(chain->stages[index].out, "the result", error) ||
-            !kernel_choose(&plan->kernels[index], &chain->stages[index], plan->isa, error))
+    const struct stage *stage = plan->chain.stages, *end = stage + plan->chain.length - !!plan->store.table;
+    while (stage < end) {
+        struct kernel *kernel = &plan->kernels[plan->kernel_count++];
+        if (!kernel_choose(kernel, stage, stage + 1 < end ? stage + 1 : NULL, features))
             return false;
-    for (int index = chain->length; index >= 0; index--)
+        stage = kernel->last + 1;
+    }
+    return true;
+}
+
+bool plan_finish_at(samepix_plan *plan, const struct cpu_level *level, samepix_error *error) {
+    chain_absorb_casts(&plan->chain);
+    plan->isa = level->isa;
+    for (int index = 0; index < plan->chain.length; index++)
+        if (!check_shape(plan->chain.stages[index].out, "the result", error))
+            return false;
+    if (!choose_kernels(plan, level->features))
+        return fail_memory(error);
+    for (int index = plan->kernel_count; index >= 0; index--)
         if (!schedule_ring(plan, index))
             return fail_memory(error);
     plan->scratch_bytes += KERNEL_ALIGNMENT; /* lets the caller's scratch start anywhere */
     return true;
+}
+
+bool plan_finish(samepix_plan *plan, samepix_isa isa, samepix_error *error) {
+    const struct cpu_level *level = level_for(isa, error);
+    return level && plan_finish_at(plan, level, error);
 }
 
 size_t plan_output_stride(const samepix_plan *plan) {

@@ -1,5 +1,5 @@
-/* Streams rows through a plan. Each stage pulls what it needs from the ring before it, so a row is used while
- * it is in cache and memory does not grow with the image's height. */
+/* Streams rows through a plan. Each kernel pulls what it needs from the ring before it, so a row is used
+ * while it is in cache and memory does not grow with the image's height. */
 #include <assert.h>
 
 #include "engine/plan/plan.h"
@@ -15,7 +15,7 @@ struct run {
     const samepix_plan *plan;
     const struct row_source *source;
     uint8_t *scratch;
-    uint8_t *direct_output; /* set if the last stage can write the caller's rows itself */
+    uint8_t *direct_output; /* set if the last kernel can write the caller's rows itself */
     size_t output_stride;
     samepix_error *error;
     struct cursor cursors[MAX_STAGES + 1];
@@ -37,7 +37,7 @@ static const uint8_t *held_row(const struct run *run, int index, int32_t positio
 static uint8_t *next_room(const struct run *run, int index) {
     const struct cursor *cursor = &run->cursors[index];
     const struct ring *ring = &run->plan->rings[index];
-    if (run->direct_output && index == run->plan->chain.length)
+    if (run->direct_output && index == run->plan->kernel_count)
         return run->direct_output + (size_t)cursor->next * run->output_stride;
     return cursor->storage + (size_t)cursor->next_slot * ring->stride;
 }
@@ -70,7 +70,7 @@ static bool fetch_source_row(struct run *run) {
 }
 
 static bool collect_window(struct run *run, int index, int32_t y, const uint8_t **in) {
-    const struct axis *axis = &run->plan->chain.stages[index].y.axis;
+    const struct axis *axis = kernel_rows(&run->plan->kernels[index]);
     const int32_t *position = run->plan->rings[index].position, count = axis->count[y];
     if (count && !advance(run, index, position[axis_tap(axis, y, count - 1)] + 1))
         return false;
@@ -88,7 +88,7 @@ static bool collect_window(struct run *run, int index, int32_t y, const uint8_t 
     return true;
 }
 
-/* The rows in memory that the first stage will ask for next. */
+/* The rows in memory that the first kernel will ask for next. */
 static const uint8_t *const *list_upcoming(const struct run *run, int32_t count, const uint8_t **upcoming) {
     const struct chain *chain = &run->plan->chain;
     const struct cursor *cursor = &run->cursors[0];
@@ -103,9 +103,8 @@ static const uint8_t *const *list_upcoming(const struct run *run, int32_t count,
     return upcoming;
 }
 
-/* Runs the stage that writes ring `index` once. */
-static bool run_stage(struct run *run, int index) {
-    const struct stage *stage = &run->plan->chain.stages[index - 1];
+/* Runs the kernel that writes ring `index` once. */
+static bool run_kernel(struct run *run, int index) {
     const struct kernel *kernel = &run->plan->kernels[index - 1];
     const struct ring *ring = &run->plan->rings[index];
     const int32_t start = run->cursors[index].next,
@@ -114,7 +113,7 @@ static bool run_stage(struct run *run, int index) {
     const int32_t held = run->cursors[index - 1].next;
     uint8_t *out[MAX_BATCH];
 
-    if (stage_has_y(stage)) {
+    if (kernel_rows(kernel)) {
         if (!collect_window(run, index - 1, ring->rows[start], in))
             return false;
     } else {
@@ -132,79 +131,73 @@ static bool run_stage(struct run *run, int index) {
     /* The next window will take about as many new rows as this one did. */
     const uint8_t *upcoming[MAX_BATCH];
     const int32_t wanted =
-        stage_has_y(stage) ? MIN(run->cursors[index - 1].next - held, MAX_BATCH) : kernel->batch;
+        kernel_rows(kernel) ? MIN(run->cursors[index - 1].next - held, MAX_BATCH) : kernel->batch;
     const struct kernel_call call = {in,
                                      out,
                                      ring->rows[start],
                                      run->scratch + ring->kernel_scratch,
                                      index == 1 ? list_upcoming(run, wanted, upcoming) : NULL,
                                      wanted};
-    kernel->run(stage, kernel->packed, &call);
+    kernel->run(kernel->first, kernel->packed, &call);
     return true;
 }
 
 static bool advance(struct run *run, int index, int32_t end) {
     while (run->cursors[index].next < end)
-        if (!(index ? run_stage(run, index) : fetch_source_row(run)))
+        if (!(index ? run_kernel(run, index) : fetch_source_row(run)))
             return false;
     return true;
 }
 
-static void place_cursors(struct run *run, int32_t start, int32_t end) {
+static void start_run(struct run *run, int32_t start, int32_t end, void *scratch) {
     const samepix_plan *plan = run->plan;
-    for (int index = plan->chain.length; index >= 0; index--) {
+    assert(plan->kernel_count >= 0);
+    run->scratch = (uint8_t *)scratch + -(uintptr_t)scratch % KERNEL_ALIGNMENT;
+    for (int index = plan->kernel_count; index >= 0; index--) {
         const struct ring *ring = &plan->rings[index];
         run->cursors[index] =
             (struct cursor){ring->position[start], ring->position[end], 0, run->scratch + ring->storage,
                             (const uint8_t **)(run->scratch + ring->slots)};
-        if (index && stage_has_y(&plan->chain.stages[index - 1]))
-            axis_reach(&plan->chain.stages[index - 1].y.axis, start, end, &start, &end);
+        if (index && kernel_rows(&plan->kernels[index - 1]))
+            axis_reach(kernel_rows(&plan->kernels[index - 1]), start, end, &start, &end);
     }
 }
 
-ALWAYS_INLINE void split_channels(samepix_shape shape, const uint8_t *restrict row, uint8_t *restrict output,
-                                  size_t plane_bytes, size_t channels, size_t size) {
-    for (size_t channel = 0; channel < channels; channel++)
-        for (size_t x = 0; x < (size_t)shape.width; x++)
-            memcpy(output + channel * plane_bytes + x * size, row + (x * channels + channel) * size, size);
+bool plan_run_rows(const samepix_plan *plan, const struct row_source *source, const struct row_sink *sink,
+                   int32_t start, int32_t end, void *scratch, samepix_error *error) {
+    struct run run = {.plan = plan, .source = source, .error = error};
+    start_run(&run, start, end, scratch);
+    for (int32_t y = start; y < end; y++) {
+        if (!advance(&run, plan->kernel_count, y + 1))
+            return false;
+        sink->write(sink->context, y, held_row(&run, plan->kernel_count, y));
+    }
+    return true;
 }
 
-static void store_planar(samepix_shape shape, const uint8_t *row, uint8_t *output, size_t plane_bytes) {
-    const size_t channels = (size_t)shape.channels;
-    switch (type_size(shape.type)) {
-    case 1: split_channels(shape, row, output, plane_bytes, channels, 1); break;
-    case 2: split_channels(shape, row, output, plane_bytes, channels, 2); break;
-    case 8: split_channels(shape, row, output, plane_bytes, channels, 8); break;
-    default:
-        if (channels == 3)
-            split_channels(shape, row, output, plane_bytes, 3, 4);
-        else
-            split_channels(shape, row, output, plane_bytes, channels, 4);
-    }
+struct image_sink {
+    const samepix_plan *plan;
+    uint8_t *output;
+    size_t stride, plane_stride;
+};
+
+static void write_image_row(void *context, int32_t y, const uint8_t *row) {
+    const struct image_sink *image = context;
+    store_span(&image->plan->store, row, 0, image->plan->chain.output.width,
+               image->output + (size_t)y * image->stride, image->plane_stride);
 }
 
 bool plan_run(const samepix_plan *plan, const struct row_source *source, uint8_t *output, size_t stride,
               int32_t start, int32_t end, void *scratch, samepix_error *error) {
     const samepix_shape shape = plan->chain.output;
-    const int last = plan->chain.length;
-    assert(last >= 0 && output);
+    const int last = plan->kernel_count;
     const bool planar = plan->chain.planar && shape.channels > 1;
-    struct run run = {.plan = plan, .source = source, .output_stride = stride, .error = error};
-    run.scratch = (uint8_t *)scratch + -(uintptr_t)scratch % KERNEL_ALIGNMENT;
-    if (last && !planar && !plan->kernels[last - 1].spills)
-        run.direct_output = output;
-    place_cursors(&run, start, end);
-    if (run.direct_output)
-        return advance(&run, last, end);
-
-    for (int32_t y = start; y < end; y++) {
-        if (!advance(&run, last, y + 1))
-            return false;
-        uint8_t *target = output + (size_t)y * stride;
-        if (planar)
-            store_planar(shape, held_row(&run, last, y), target, (size_t)shape.height * stride);
-        else
-            memcpy(target, held_row(&run, last, y), row_bytes(shape));
+    if (!last || planar || plan->kernels[last - 1].spills) {
+        struct image_sink image = {plan, output, stride, planar ? (size_t)shape.height * stride : 0};
+        return plan_run_rows(plan, source, &(struct row_sink){write_image_row, &image}, start, end, scratch,
+                             error);
     }
-    return true;
+    struct run run = {plan, source, .direct_output = output, .output_stride = stride, .error = error};
+    start_run(&run, start, end, scratch);
+    return advance(&run, last, end);
 }

@@ -149,16 +149,23 @@ static inline bool add_random_finish(struct random *random, struct chain *chain,
 }
 
 /* The same seed gives the same chain at every level. Exits on failure. */
-static inline samepix_plan *random_plan(uint64_t seed, samepix_isa isa) {
+static inline samepix_plan *random_plan_at(uint64_t seed, const struct cpu_level *level) {
     struct random random = {seed};
     samepix_spec spec = random_spec(&random);
     samepix_error error = {0};
     samepix_plan *plan = plan_start(spec.input, &error);
     if (plan && dialect_resolve(&spec, &error) && dialect_build(&spec, &plan->chain, &error) &&
-        add_random_finish(&random, &plan->chain, &error) && plan_finish(plan, isa, &error))
+        add_random_finish(&random, &plan->chain, &error) && plan_finish_at(plan, level, &error))
         return plan;
     fprintf(stderr, "seed %llu: %s\n", (unsigned long long)seed, error.message);
     exit(1);
+}
+
+static inline samepix_plan *random_plan(uint64_t seed, samepix_isa isa) {
+    samepix_error error;
+    const struct cpu_level *level = level_for(isa, &error);
+    assert(level);
+    return random_plan_at(seed, level);
 }
 
 /* Noise, the two extremes that overflow soonest, or noise with special values among it. */
