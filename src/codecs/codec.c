@@ -47,10 +47,13 @@ static bool open_codec(struct decoder **result, struct source *source, const str
     if (!decoder)
         return fail_memory(error);
     *decoder = (struct decoder){.codec = codecs[format], .format = format, .image = {.count = 1, .rank = 3}};
-    const samepix_shape *shape = &decoder->image.picture.shape;
-    return decoder->codec->open(decoder, source, options, error) &&
-           check_pixel_count(shape->width, shape->height, options->max_pixels, "the image", error) &&
-           check_shape(*shape, "the image", error);
+    struct picture *picture = &decoder->image.picture;
+    if (!decoder->codec->open(decoder, source, options, error))
+        return false;
+    picture->orientation = picture->orientations[options->orientation_reader];
+    return check_pixel_count(picture->shape.width, picture->shape.height, options->max_pixels, "the image",
+                             error) &&
+           check_shape(picture->shape, "the image", error);
 }
 
 struct decoder *decoder_open(struct source *source, const struct decode_options *options,
@@ -92,6 +95,8 @@ bool decoder_read_whole(struct decoder *decoder, struct buffer *storage, samepix
             !decoder_read(decoder, y, storage->data + end - row_bytes(shape), error))
             return false;
     }
+    if (!decoder_finish(decoder, storage->data + image_bytes(shape) - row_bytes(shape), error))
+        return false;
     decoder->image.pixels = storage->data;
     return true;
 }
@@ -100,6 +105,13 @@ void decoder_close(struct decoder *decoder) {
     if (decoder)
         decoder->codec->close(decoder);
     free(decoder);
+}
+
+void decoder_note_sequel(struct decoder *decoder, const uint8_t *bytes, size_t size) {
+    if (format_of_content(bytes, size))
+        notices_add(&decoder->notices,
+                    "a second image follows the first in one stream, and is not read; give each as "
+                    "a file of its own, or send them as a tar");
 }
 
 struct tensor image_tensor(const struct image *image) {

@@ -33,6 +33,8 @@ struct decode_options {
     enum orientation_reader orientation_reader;
     bool allow_truncated;
     bool key_to_alpha; /* a transparent grey or RGB value becomes an alpha channel */
+    bool color_only;   /* a TIFF gives its colour and alpha, as in Pillow, and no further bands */
+    bool to_srgb;      /* the pixels come converted through their ICC profile */
 };
 
 struct decoder {
@@ -56,7 +58,8 @@ bool decoder_start(struct decoder *decoder, samepix_window window, samepix_error
 /* Rows must be asked for in ascending order. `room` holds a whole row. Returns the address in it of the
  * window's first column, or NULL. */
 const uint8_t *decoder_read(struct decoder *decoder, int32_t y, uint8_t *room, samepix_error *error);
-/* Checks that the rest of the pixels are there too. `room` holds a whole row. */
+/* Checks that the rest of the pixels are there too. `room` holds a whole row, and stays as it is if the last
+ * one has been read. */
 bool decoder_finish(struct decoder *decoder, uint8_t *room, samepix_error *error);
 /* Starts, reads and finishes, and leaves `image.pixels` set. `storage` is used if the decoder needs it. */
 bool decoder_read_whole(struct decoder *decoder, struct buffer *storage, samepix_error *error);
@@ -68,6 +71,7 @@ struct encode_options {
     int32_t quality;
     enum subsampling subsampling;
     int32_t png_level;
+    samepix_switch lossless; /* for a format that has the choice; if unset, as the source chose */
 };
 
 /* Appends a whole file. A picture must be within its codec's abilities, as a pipeline makes it. */
@@ -90,7 +94,8 @@ struct codec {
     bool holds_many_channels; /* more than four */
     bool holds_alpha;
     bool holds_palette; /* and one-bit images, and a transparent colour */
-    bool has_dct;       /* heeds --dct */
+    bool holds_color_chunks;
+    bool has_dct; /* heeds --dct */
     /* What follows the path in Pillow's Image.save(), for the same pixels. NULL but for pictures. */
     void (*pillow_arguments)(const struct encode_options *options, char *text, size_t capacity);
 
@@ -155,6 +160,11 @@ bool jpeg_encode(const struct image *image, const struct encode_options *options
 /* Rows as lines. A pixel's channels are one space apart and pixels two; planes have an empty line between. */
 bool text_encode(const struct image *image, struct buffer *output, samepix_error *error);
 
+/* For a codec that has come to the end of its file: these bytes follow. */
+void decoder_note_sequel(struct decoder *decoder, const uint8_t *bytes, size_t size);
+
+#define ANIMATION_NOTICE                                                                                     \
+    "only the first frame of an animation is read; to keep the others, split it into files first"
 #define TRUNCATED_MESSAGE "the file is truncated; --allow-truncated reads what is there"
 
 #endif

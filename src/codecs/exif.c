@@ -1,6 +1,6 @@
 #include "codecs/exif.h"
 
-#include <string.h>
+#include <stdio.h>
 
 enum { ORIENTATION_TAG = 0x0112, TYPE_SHORT = 3, TYPE_LONG = 4, ENTRY_BYTES = 12 };
 
@@ -11,37 +11,78 @@ static uint32_t read_number(const uint8_t *bytes, int size, bool big_endian) {
     return value;
 }
 
-int exif_orientation(const uint8_t *bytes, size_t size) {
-    for (; size >= EXIF_PREFIX_BYTES && !memcmp(bytes, EXIF_PREFIX, EXIF_PREFIX_BYTES);
-         size -= EXIF_PREFIX_BYTES)
-        bytes += EXIF_PREFIX_BYTES;
-    if (size < 8 || bytes[0] != bytes[1] || (bytes[0] != 'M' && bytes[0] != 'I'))
-        return 0;
-    const bool big_endian = bytes[0] == 'M';
-    size_t at = read_number(bytes + 4, 4, big_endian);
-    if (at > size - 2)
-        return 0;
-    uint32_t entries = read_number(bytes + at, 2, big_endian);
-    for (at += 2; entries-- && size - at >= ENTRY_BYTES; at += ENTRY_BYTES) {
-        uint32_t type = read_number(bytes + at + 2, 2, big_endian);
-        if (read_number(bytes + at, 2, big_endian) != ORIENTATION_TAG ||
-            (type != TYPE_SHORT && type != TYPE_LONG))
-            continue;
-        uint32_t value = read_number(bytes + at + 8, type == TYPE_SHORT ? 2 : 4, big_endian);
-        return value <= 8 ? (int)value : 0;
-    }
-    return 0;
+static bool is_pillow(enum orientation_reader reader) {
+    return reader == READER_PILLOW || reader == READER_PILLOW_13;
 }
 
-int xmp_orientation(const uint8_t *bytes, size_t size) {
+int64_t exif_number(struct bytes block, int tag, enum orientation_reader reader) {
+    const uint8_t *bytes = block.data;
+    if (block.size < 8 || bytes[0] != bytes[1] || (bytes[0] != 'M' && bytes[0] != 'I'))
+        return NO_TAG;
+    const bool big_endian = bytes[0] == 'M';
+    size_t at = read_number(bytes + 4, 4, big_endian);
+    if (at > block.size - 2)
+        return NO_TAG;
+    int64_t value = NO_TAG;
+    uint32_t entries = read_number(bytes + at, 2, big_endian);
+    for (at += 2; entries-- && block.size - at >= ENTRY_BYTES; at += ENTRY_BYTES) {
+        /* Only Pillow heeds the type. */
+        const uint32_t type = is_pillow(reader) ? read_number(bytes + at + 2, 2, big_endian) : TYPE_SHORT;
+        if (read_number(bytes + at, 2, big_endian) != (uint32_t)tag ||
+            (type != TYPE_SHORT && type != TYPE_LONG))
+            continue;
+        value = read_number(bytes + at + 8, type == TYPE_SHORT ? 2 : 4, big_endian);
+        /* Before release 13, Pillow takes the last of several entries. */
+        if (reader != READER_PILLOW)
+            break;
+    }
+    return value;
+}
+
+struct bytes exif_without_prefix(struct bytes block) {
+    if (block.size < EXIF_PREFIX_BYTES || memcmp(block.data, EXIF_PREFIX, EXIF_PREFIX_BYTES) != 0)
+        return block;
+    return (struct bytes){block.data + EXIF_PREFIX_BYTES, block.size - EXIF_PREFIX_BYTES};
+}
+
+int exif_orientation(struct bytes block, enum orientation_reader reader) {
+    /* Pillow passes over a prefix that was written once too often, and before release 13 over any number. */
+    if (is_pillow(reader))
+        block = exif_without_prefix(block);
+    while (reader == READER_PILLOW && exif_without_prefix(block).size != block.size)
+        block = exif_without_prefix(block);
+    const int64_t value = exif_number(block, ORIENTATION_TAG, reader);
+    return value <= 8 ? (int)value : 0;
+}
+
+int xmp_orientation(struct bytes text) {
     static const char name[] = "tiff:Orientation";
-    const uint8_t *found = memmem(bytes, size, name, sizeof name - 1);
-    if (!found || (size_t)(bytes + size - found) < sizeof name + 2)
-        return 0;
-    /* An attribute, name="6", or an element, <name>6. */
-    found += sizeof name - 1;
-    int digit = found[0] == '>' ? found[1] : found[0] == '=' && found[1] == '"' ? found[2] : 0;
-    return digit >= '1' && digit <= '8' ? digit - '0' : 0;
+    for (size_t at = 0; at < text.size;) {
+        const uint8_t *found = memmem(text.data + at, text.size - at, name, sizeof name - 1);
+        if (!found)
+            break;
+        at = (size_t)(found - text.data) + sizeof name - 1;
+        /* An attribute, name="6", or an element, <name>6. */
+        const uint8_t *rest = text.data + at;
+        const int digit = text.size - at >= 2 && rest[0] == '>'                     ? rest[1]
+                          : text.size - at >= 3 && rest[0] == '=' && rest[1] == '"' ? rest[2]
+                                                                                    : 0;
+        if (digit >= '0' && digit <= '9')
+            return digit == '9' ? 0 : digit - '0';
+    }
+    return NO_TAG;
+}
+
+void picture_find_orientations(struct picture *picture, const struct orientation_blocks *blocks) {
+    const int from_xmp = xmp_orientation(blocks->xmp);
+    for (enum orientation_reader reader = 0; reader < READER_COUNT; reader++) {
+        const int value = exif_orientation(is_pillow(reader)         ? blocks->pillow_exif
+                                           : reader == READER_OPENCV ? blocks->opencv_exif
+                                                                     : blocks->torchvision_exif,
+                                           reader);
+        picture->orientations[reader] =
+            (uint8_t)MAX(value == NO_TAG && is_pillow(reader) ? from_xmp : value, 0);
+    }
 }
 
 void exif_write(int orientation, uint8_t block[EXIF_BLOCK_BYTES]) {
@@ -53,4 +94,15 @@ void exif_write(int orientation, uint8_t block[EXIF_BLOCK_BYTES]) {
            "\0\0\0\0",
            EXIF_BLOCK_BYTES);
     block[19] = (uint8_t)orientation;
+}
+
+struct xmp_packet xmp_write(int orientation) {
+    struct xmp_packet packet;
+    snprintf(packet.text, sizeof packet.text,
+             "<x:xmpmeta xmlns:x=\"adobe:ns:meta/\">"
+             "<rdf:RDF xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\">"
+             "<rdf:Description rdf:about=\"\" xmlns:tiff=\"http://ns.adobe.com/tiff/1.0/\" "
+             "tiff:Orientation=\"%c\"/></rdf:RDF></x:xmpmeta>",
+             '0' + orientation);
+    return packet;
 }

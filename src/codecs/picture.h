@@ -16,8 +16,22 @@ enum color_model {
     MODEL_BGR,
 };
 
-/* Libraries look for the orientation in different places. */
-enum orientation_reader { READER_PILLOW, READER_OPENCV, READER_TORCHVISION };
+/* Libraries look for the orientation in different places. The first is Pillow before release 13. */
+enum orientation_reader { READER_PILLOW, READER_PILLOW_13, READER_OPENCV, READER_TORCHVISION, READER_COUNT };
+
+enum orientation_place {
+    PLACE_EXIF,      /* which all of them read */
+    PLACE_LATE_EXIF, /* too far into the file for torchvision */
+    PLACE_XMP,       /* which only Pillow reads */
+};
+
+/* PNG's chunks that say how to display the values. */
+enum { CHUNK_CICP, CHUNK_MDCV, CHUNK_CLLI, CHUNK_SRGB, CHUNK_GAMA, CHUNK_CHRM, COLOR_CHUNKS };
+
+struct color_chunk {
+    uint8_t size; /* 0 if there is none */
+    uint8_t data[32];
+};
 
 struct picture {
     samepix_shape shape;
@@ -26,8 +40,13 @@ struct picture {
     uint8_t palette[256][4]; /* RGBA; opaque black past `palette_size` */
     bool has_key;            /* one grey or RGB value is transparent */
     uint16_t key[3];
-    int orientation;    /* the EXIF tag, 1 to 8; 0 if there is none */
-    const uint8_t *icc; /* borrowed */
+
+    int orientation; /* 1 to 8, or 0 for none: for the chosen reader, or to be written */
+    uint8_t orientations[READER_COUNT];
+    enum orientation_place orientation_place; /* where to write it */
+    struct color_chunk color_chunks[COLOR_CHUNKS];
+    bool is_lossless_by_choice; /* in a format that could have been lossy */
+    const uint8_t *icc;         /* borrowed */
     size_t icc_size;
 };
 
@@ -42,6 +61,10 @@ struct image {
 
 static inline enum color_model model_for_channels(int32_t channels) {
     return channels <= MODEL_RGBA ? (enum color_model)channels : MODEL_CHANNELS;
+}
+
+static inline bool model_is_gray(enum color_model model) {
+    return model == MODEL_GRAY || model == MODEL_GRAY_ALPHA || model == MODEL_BILEVEL;
 }
 
 static inline bool model_has_alpha(enum color_model model) {

@@ -36,13 +36,39 @@ void source_free(struct source *source) {
     buffer_free(&source->storage);
 }
 
+int64_t source_length(const struct source *source) {
+    if (source->descriptor < 0)
+        return (int64_t)source->available;
+    struct stat status;
+    const off_t position = lseek(source->descriptor, 0, SEEK_CUR);
+    if (position < 0 || fstat(source->descriptor, &status) || !S_ISREG(status.st_mode) ||
+        status.st_size < position)
+        return -1;
+    return status.st_size - position + (int64_t)source->available;
+}
+
+bool source_read_at(const struct source *source, uint64_t offset, void *target, size_t *count,
+                    samepix_error *error) {
+    size_t done = offset < source->available ? MIN(source->available - offset, *count) : 0;
+    if (done)
+        memcpy(target, source->next + offset, done);
+    const bool has_more = done < *count && source->descriptor >= 0 && offset < INT64_MAX / 2;
+    const off_t start = has_more ? lseek(source->descriptor, 0, SEEK_CUR) - (off_t)source->available : 0;
+    for (ssize_t got = has_more; got && done < *count;) {
+        got = pread(source->descriptor, (uint8_t *)target + done, *count - done,
+                    start + (off_t)(offset + done));
+        if (got < 0 && errno != EINTR)
+            return fail_errno(error, "cannot read");
+        done += (size_t)MAX(got, 0);
+    }
+    *count = done;
+    return true;
+}
+
 /* What is left of a regular file, and room for the read that finds its end. */
 static size_t expected_bytes(const struct source *source) {
-    struct stat status;
-    off_t position = lseek(source->descriptor, 0, SEEK_CUR);
-    if (position < 0 || fstat(source->descriptor, &status) || status.st_size < position)
-        return 0;
-    return (size_t)(status.st_size - position) + READ_BYTES;
+    const int64_t length = source_length(source);
+    return length < 0 ? 0 : (size_t)length - source->available + READ_BYTES;
 }
 
 bool source_fill(struct source *source, size_t count, samepix_error *error) {

@@ -23,6 +23,13 @@ void source_free(struct source *source);
  */
 bool source_fill(struct source *source, size_t count, samepix_error *error);
 
+/* How many bytes are left, or -1 if only reading them would tell. */
+int64_t source_length(const struct source *source);
+/* For a source of known length: copies bytes from `offset` past the next one, and consumes none. `count`
+ * becomes the number that were there. */
+bool source_read_at(const struct source *source, uint64_t offset, void *target, size_t *count,
+                    samepix_error *error);
+
 static inline void source_skip(struct source *source, size_t count) {
     source->next += count;
     source->available -= count;

@@ -20,6 +20,8 @@ struct jpeg_errors {
     bool saw_damage; /* in the pixel data, which libjpeg reads through */
 };
 
+#define PRECISION_MESSAGE "JPEG of %d bits a sample is not supported; convert the file to PNG"
+
 struct jpeg_error_mgr *jpeg_errors_init(struct jpeg_errors *errors);
 /* For our own callbacks, once they have set the error. */
 _Noreturn void jpeg_escape(struct jpeg_error_mgr *manager);

@@ -1,10 +1,8 @@
 /* JPEG through libjpeg-turbo, with the settings that Pillow uses. */
 #include <stdlib.h>
 
-#include "codecs/codec.h"
-#include "codecs/exif.h"
-#include "codecs/jpeg/errors.h"
 #include "codecs/jpeg/huffman.h"
+#include "codecs/jpeg/markers.h"
 
 /* Encoders write about a dozen scans. Each one walks the whole image, however few bytes it has. */
 enum { MAX_SCANS = 100 };
@@ -65,19 +63,6 @@ static void limit_scans(j_common_ptr info) {
     jpeg_escape(info->err);
 }
 
-static int find_orientation(const struct jpeg_decompress_struct *info) {
-    int from_xmp = 0;
-    for (jpeg_saved_marker_ptr marker = info->marker_list; marker; marker = marker->next) {
-        if (marker->marker != JPEG_APP0 + 1)
-            continue;
-        int from_exif = exif_orientation(marker->data, marker->data_length);
-        if (from_exif)
-            return from_exif;
-        from_xmp = from_xmp ? from_xmp : xmp_orientation(marker->data, marker->data_length);
-    }
-    return from_xmp;
-}
-
 static bool open_jpeg(struct decoder *decoder, struct source *source, const struct decode_options *options,
                       samepix_error *error) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
@@ -100,6 +85,8 @@ static bool open_jpeg(struct decoder *decoder, struct source *source, const stru
     jpeg_save_markers(info, JPEG_APP0 + 1, 0xffff);
     jpeg_save_markers(info, JPEG_APP0 + 2, 0xffff);
     jpeg_read_header(info, TRUE);
+    if (info->data_precision != 8)
+        return fail(error, SAMEPIX_UNAVAILABLE, PRECISION_MESSAGE, info->data_precision);
     if (info->out_color_space == JCS_UNKNOWN)
         return fail(error, SAMEPIX_BAD_INPUT, "the JPEG has %d components; only 1, 3 or 4 make an image",
                     info->num_components);
@@ -109,7 +96,7 @@ static bool open_jpeg(struct decoder *decoder, struct source *source, const stru
     picture->shape = (samepix_shape){(int32_t)info->image_width, (int32_t)info->image_height,
                                      info->num_components, SAMEPIX_U8};
     picture->model = info->num_components == 4 ? MODEL_CMYK : model_for_channels(info->num_components);
-    picture->orientation = find_orientation(info);
+    jpeg_find_orientations(info, picture);
     unsigned icc_size = 0;
     jpeg_read_icc_profile(info, &jpeg->icc, &icc_size);
     picture->icc = jpeg->icc;
@@ -182,10 +169,11 @@ static bool has_end_ahead(const struct jpeg_source_mgr *input) {
 /* Rows that nobody wants matter only if the file is cut short, and an end marker ahead rules that out. Else
  * the last row is read, since skipping to the very end would not look at the data. */
 static bool finish_jpeg(struct decoder *decoder, uint8_t *room, samepix_error *error) {
-    const struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
-    const struct jpeg_decompress_struct *info = &jpeg->info;
-    return info->output_scanline == info->output_height || (jpeg->can_skip && has_end_ahead(info->src)) ||
-           read_jpeg_row(decoder, (int32_t)info->output_height - 1, room, error);
+    struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
+    struct jpeg_decompress_struct *info = &jpeg->info;
+    return (info->output_scanline == info->output_height || (jpeg->can_skip && has_end_ahead(info->src)) ||
+            read_jpeg_row(decoder, (int32_t)info->output_height - 1, room, error)) &&
+           jpeg_note_sequel(info, jpeg->source, decoder, error);
 }
 
 static void close_jpeg(struct decoder *decoder) {

@@ -1,5 +1,5 @@
-#include "codecs/codec.h"
 #include "codecs/exif.h"
+#include "codecs/jpeg/markers.h"
 #include "codecs/jpeg/sink.h"
 
 enum { ROWS_AT_ONCE = 16, MAX_ICC_BYTES = 255 * 65519 };
@@ -11,7 +11,14 @@ struct jpeg_encoder {
 };
 
 static void write_metadata(j_compress_ptr info, const struct picture *picture) {
-    if (picture->orientation > 1) {
+    /* torchvision looks no further than the first APP1 marker. */
+    if (picture->orientation > 1 && picture->orientation_place != PLACE_EXIF) {
+        const struct xmp_packet packet = xmp_write(picture->orientation);
+        uint8_t segment[sizeof XMP_PREFIX + sizeof packet] = XMP_PREFIX;
+        memcpy(segment + sizeof XMP_PREFIX, packet.text, strlen(packet.text) + 1);
+        jpeg_write_marker(info, JPEG_APP0 + 1, segment, (unsigned)(sizeof XMP_PREFIX + strlen(packet.text)));
+    }
+    if (picture->orientation > 1 && picture->orientation_place != PLACE_XMP) {
         uint8_t segment[EXIF_PREFIX_BYTES + EXIF_BLOCK_BYTES] = EXIF_PREFIX;
         exif_write(picture->orientation, segment + EXIF_PREFIX_BYTES);
         jpeg_write_marker(info, JPEG_APP0 + 1, segment, sizeof segment);

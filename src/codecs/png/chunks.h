@@ -2,16 +2,34 @@
 #ifndef CODECS_PNG_CHUNKS_H
 #define CODECS_PNG_CHUNKS_H
 
-#include "base/buffer.h"
-#include "codecs/picture.h"
+#include "codecs/codec.h"
 
 struct png_file {
     const uint8_t *bytes;
     size_t size;
 };
 
-/* Finds the ICC profile, which goes into `icc`, and the orientation. Damaged metadata is passed over. */
-bool png_read_metadata(struct png_file file, struct picture *picture, struct buffer *icc,
+struct chunk {
+    const uint8_t *type, *data;
+    size_t size;
+};
+
+/* Start with a chunk of zeros. Stops at the end chunk, or at one that the file does not hold whole. */
+bool next_chunk(struct png_file file, struct chunk *chunk);
+bool chunk_is_intact(const struct chunk *chunk);
+
+static inline bool chunk_is(const struct chunk *chunk, const char *type) {
+    return !memcmp(chunk->type, type, 4);
+}
+
+extern const struct color_chunk_type {
+    const char *name;
+    size_t size;
+} png_color_chunks[COLOR_CHUNKS];
+
+/* Fills in the picture's metadata and the notices. The ICC profile goes into `icc`. Damaged metadata is
+ * passed over. */
+bool png_read_metadata(struct png_file file, struct decoder *decoder, struct buffer *icc,
                        samepix_error *error);
 
 /* Decodes a flawless 8-bit file without interlacing in one go. False for anything else, which libpng then

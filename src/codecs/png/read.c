@@ -2,7 +2,7 @@
 #include <png.h>
 #include <stdlib.h>
 
-#include "codecs/codec.h"
+#include "base/limits.h"
 #include "codecs/png/chunks.h"
 
 /* Images up to this size take the faster route that holds all their pixels. Larger ones are streamed. */
@@ -28,7 +28,11 @@ static void report_error(png_structp png, png_const_charp text) {
     if (reader->truncated)
         error_set(reader->error, SAMEPIX_BAD_INPUT,
                   reader->rows_left ? TRUNCATED_MESSAGE : "the file is truncated inside its header");
-    else if (strcasestr(text, "memory"))
+    else if (strstr(text, "IDAT: CRC error"))
+        error_set(
+            reader->error, SAMEPIX_BAD_INPUT,
+            "cannot decode PNG: the pixel data has a wrong CRC; --allow-truncated reads it as Pillow does");
+    else if (strstr(text, "emory"))
         (void)fail_memory(reader->error);
     else
         error_set(reader->error, SAMEPIX_BAD_INPUT, "cannot decode PNG: %s", text);
@@ -39,6 +43,9 @@ static void report_error(png_structp png, png_const_charp text) {
 static void check_warning(png_structp png, png_const_charp text) {
     if (strstr(text, "IDAT") && (strstr(text, "incorrect data check") || strstr(text, "ADLER32")))
         png_error(png, text);
+    if (strstr(text, "IDAT: CRC error"))
+        ((struct png_decoder *)png_get_error_ptr(png))->decoder.warning =
+            "the PNG data has a wrong CRC; decoded as Pillow does";
 }
 
 static void read_bytes(png_structp png, png_bytep target, size_t count) {
@@ -109,13 +116,30 @@ static void describe(struct png_decoder *reader, bool key_to_alpha) {
                                                                 : model_for_channels(picture->shape.channels);
 }
 
+/* What is past a limit is refused before it is read, if that can be known. */
+static bool read_file(struct source *source, const struct decode_options *options, samepix_error *error) {
+    enum { WIDTH_OFFSET = 16, HEADER_END = 33 };
+    if (!source_fill(source, HEADER_END, error))
+        return false;
+    struct chunk header = {0};
+    if (next_chunk((struct png_file){source->next, source->available}, &header) &&
+        chunk_is(&header, "IHDR") && source->available >= HEADER_END && chunk_is_intact(&header) &&
+        !check_pixel_count(png_get_uint_32(source->next + WIDTH_OFFSET),
+                           png_get_uint_32(source->next + WIDTH_OFFSET + 4), options->max_pixels, "the image",
+                           error))
+        return false;
+    const bool is_too_long = source_length(source) >= MAX_FILE_BYTES;
+    if (!is_too_long && !source_fill(source, MAX_FILE_BYTES, error))
+        return false;
+    return (!is_too_long && source->available < MAX_FILE_BYTES) ||
+           fail(error, SAMEPIX_TOO_LARGE, "the PNG is larger than the limit of 2 GiB");
+}
+
 static bool open_png(struct decoder *decoder, struct source *source, const struct decode_options *options,
                      samepix_error *error) {
     struct png_decoder *reader = (struct png_decoder *)decoder;
-    if (!source_fill(source, MAX_FILE_BYTES, error))
+    if (!read_file(source, options, error))
         return false;
-    if (source->available >= MAX_FILE_BYTES)
-        return fail(error, SAMEPIX_TOO_LARGE, "the PNG is larger than the limit of 2 GiB");
     reader->file = (struct png_file){source->next, source->available};
     reader->allow_truncated = options->allow_truncated;
     reader->error = error;
@@ -135,8 +159,13 @@ static bool open_png(struct decoder *decoder, struct source *source, const struc
     png_set_compression_buffer_size(reader->png, options->allow_truncated ? 1 : 1 << 16);
     png_set_read_user_transform_fn(reader->png, count_row);
     png_read_info(reader->png, reader->info);
-    describe(reader, options->key_to_alpha);
-    return png_read_metadata(reader->file, &decoder->image.picture, &reader->icc, error);
+    if (options->allow_truncated)
+        png_set_crc_action(reader->png, PNG_CRC_WARN_USE, PNG_CRC_NO_CHANGE);
+    if (!png_read_metadata(reader->file, decoder, &reader->icc, error))
+        return false;
+    /* A conversion would change the colour that is transparent. */
+    describe(reader, options->key_to_alpha || (options->to_srgb && reader->icc.size));
+    return true;
 }
 
 /* A file may lack what follows its last pixel, as in Pillow. */
@@ -221,6 +250,7 @@ const struct codec png_codec = {
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_U16),
     .holds_alpha = true,
     .holds_palette = true,
+    .holds_color_chunks = true,
     .pillow_arguments = name_pillow_arguments,
     .probe = is_png,
     .decoder_bytes = sizeof(struct png_decoder),

@@ -3,8 +3,8 @@
 #include <png.h>
 #include <stdlib.h>
 
-#include "codecs/codec.h"
 #include "codecs/exif.h"
+#include "codecs/png/chunks.h"
 #include "codecs/png/filters.h"
 
 enum { DATA_CHUNK_BYTES = 1 << 20, MAX_PIXEL_BYTES = 8 };
@@ -93,13 +93,29 @@ static bool write_metadata(struct png_encoder *encoder) {
             return false;
         png_write_chunk(encoder->png, (png_const_bytep) "iCCP", encoder->chunk.data, encoder->chunk.size);
     }
+    for (int index = 0; index < COLOR_CHUNKS; index++)
+        if (picture->color_chunks[index].size)
+            png_write_chunk(encoder->png, (png_const_bytep)png_color_chunks[index].name,
+                            picture->color_chunks[index].data, picture->color_chunks[index].size);
     png_write_info(encoder->png, encoder->info);
-    if (picture->orientation > 1) {
+    return true;
+}
+
+static void write_orientation(struct png_encoder *encoder) {
+    static const char keyword_and_flags[] = "XML:com.adobe.xmp\0\0\0\0";
+    const struct picture *picture = &encoder->image->picture;
+    if (picture->orientation > 1 && picture->orientation_place == PLACE_XMP) {
+        const struct xmp_packet packet = xmp_write(picture->orientation);
+        png_write_chunk_start(encoder->png, (png_const_bytep) "iTXt",
+                              (png_uint_32)(sizeof keyword_and_flags + strlen(packet.text)));
+        png_write_chunk_data(encoder->png, (png_const_bytep)keyword_and_flags, sizeof keyword_and_flags);
+        png_write_chunk_data(encoder->png, (png_const_bytep)packet.text, strlen(packet.text));
+        png_write_chunk_end(encoder->png);
+    } else if (picture->orientation > 1) {
         uint8_t block[EXIF_BLOCK_BYTES];
         exif_write(picture->orientation, block);
         png_write_chunk(encoder->png, (png_const_bytep) "eXIf", block, sizeof block);
     }
-    return true;
 }
 
 /* To the file's form: bits packed, or 16-bit samples with the high byte first. */
@@ -146,12 +162,16 @@ static bool write_file(struct png_encoder *encoder) {
     write_header(encoder);
     if (!write_metadata(encoder) || !filter_rows(encoder))
         return false;
+    if (encoder->image->picture.orientation_place != PLACE_LATE_EXIF)
+        write_orientation(encoder);
     encoder->chunk.size = 0;
     if (!append_deflated(encoder, encoder->filtered.data, encoder->filtered.size))
         return false;
     for (size_t done = 0; done < encoder->chunk.size; done += DATA_CHUNK_BYTES)
         png_write_chunk(encoder->png, (png_const_bytep) "IDAT", encoder->chunk.data + done,
                         MIN(encoder->chunk.size - done, DATA_CHUNK_BYTES));
+    if (encoder->image->picture.orientation_place == PLACE_LATE_EXIF)
+        write_orientation(encoder);
     png_write_chunk(encoder->png, (png_const_bytep) "IEND", NULL, 0);
     return true;
 }

@@ -10,6 +10,14 @@ struct npy_decoder {
     struct buffer ordered, interleaved;
 };
 
+/* Such as (100, 28, 28). A few bands, or any number behind two equal sides, are plainly channels. */
+static bool may_be_planes(const int64_t dims[3]) {
+    enum { FEW_BANDS = 16 };
+    if (dims[2] <= 4 || (dims[0] == dims[1] && dims[1] != dims[2]))
+        return false;
+    return dims[2] > FEW_BANDS || dims[2] >= MIN(dims[0], dims[1]);
+}
+
 static bool open_array(struct decoder *decoder, struct source *source, const struct decode_options *options,
                        samepix_error *error) {
     struct npy_decoder *npy = (struct npy_decoder *)decoder;
@@ -32,6 +40,10 @@ static bool open_array(struct decoder *decoder, struct source *source, const str
     const int64_t channels = tensor->rank == 2 ? 1 : dims[image->planar ? 0 : 2];
     if (tensor->rank > 2 && !options->layout && dims[0] <= 4 && channels > 4)
         decoder->warning = "read as height, width, channels; add --input-layout chw if channels come first";
+    else if (tensor->rank > 2 && !options->layout && may_be_planes(dims))
+        notices_add(&decoder->notices,
+                    "an array with many channels is read as height, width, channels; add "
+                    "--input-layout chw if it is a stack of planes or grey images, or hwc if this is right");
     image->picture.shape = (samepix_shape){side_from_real((double)size[1]), side_from_real((double)size[0]),
                                            (int32_t)MIN(channels, INT32_MAX), tensor->type};
     image->picture.model = model_for_channels(image->picture.shape.channels);
