@@ -34,10 +34,12 @@ pool() {
 }
 
 @test "operators give the stored results on emulated CUDA" {
+    [[ -x $BUILD/tests/samepix-emulated ]] || skip "built without CUDA"
     stored_cases samepix-emulated --device cuda
 }
 
 @test "operators give the same bytes on emulated CUDA, in either order of threads" {
+    [[ -x $BUILD/tests/samepix-emulated ]] || skip "built without CUDA"
     EMULATOR_LOG=launches device_operators-emulated 80
     grep -q '^operator_f32 ' launches
     grep -q '^operator_f64 ' launches
