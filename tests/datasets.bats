@@ -296,6 +296,7 @@ END
 }
 
 @test "a GPU gives the same bytes, and its failure is the run's" {
+    [[ -x $BUILD/tests/samepix-emulated ]] || skip "built without CUDA"
     make_classes in
     samepix-emulated in -o out.npy --size 8x6 --labels dirs --device cuda -j 3
     cmp out.npy "$DATASETS/classes.npy"
