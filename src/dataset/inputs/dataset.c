@@ -17,6 +17,10 @@ void dataset_close(struct dataset *dataset) {
     job_free(&dataset->job);
 }
 
+bool is_container_file(const char *path) {
+    return format_is_shard(format_of_path(path));
+}
+
 struct path dataset_describe(const struct dataset *dataset, size_t index) {
     return sample_description(&dataset->job, &dataset->job.samples[index]);
 }

@@ -16,6 +16,17 @@ struct dataset {
 bool dataset_open(struct dataset *dataset, samepix_error *error);
 void dataset_close(struct dataset *dataset);
 
+static inline size_t dataset_count(const struct dataset *dataset) {
+    return dataset->job.count;
+}
+
+static inline const struct input *dataset_input(const struct dataset *dataset, size_t index) {
+    return &dataset->job.inputs.at[dataset->job.samples[index].input];
+}
+
+/* Whether the file holds many images: a shard or an archive. */
+bool is_container_file(const char *path);
+
 /* The file, and the place in it if that is a shard. */
 struct path dataset_describe(const struct dataset *dataset, size_t index);
 /* The name of the file or tar member; empty for a record. */
