@@ -190,10 +190,9 @@ static int compare(struct settings *settings, const char *title) {
     samepix_error error;
     if (!prepare_contenders(settings, &error))
         return report_error(NULL, &error);
-    const bool many =
-        settings->dataset.request.inputs.list || operands->count > (settings->pairs ? 2 : 1) ||
-        (operands->count && (is_folder(operands->at[0]) ||
-                             (!settings->pairs && format_is_shard(format_of_path(operands->at[0])))));
+    const bool many = settings->dataset.request.inputs.list || operands->count > (settings->pairs ? 2 : 1) ||
+                      (operands->count && (is_folder(operands->at[0]) ||
+                                           (!settings->pairs && is_container_file(operands->at[0]))));
     return many ? compare_many(settings) : compare_single(settings, title);
 }
 

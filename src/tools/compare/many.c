@@ -21,15 +21,10 @@ struct round {
     struct file_verdicts files[FILES_AT_ONCE];
 };
 
-static const struct input *input_of(const struct round *round, size_t index) {
-    const struct job *job = &round->totals->dataset->job;
-    return &job->inputs.at[job->samples[index].input];
-}
-
 static struct path twin_of(const struct round *round, size_t index) {
     const char *folder = round->job->twin_folder;
     return path_of("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                   input_of(round, index)->name);
+                   dataset_input(round->totals->dataset, index)->name);
 }
 
 static bool compare_sample(struct round *round, size_t index, int thread, struct file_verdicts *file) {
@@ -39,7 +34,7 @@ static bool compare_sample(struct round *round, size_t index, int thread, struct
         return dataset_read(round->totals->dataset, index, reader, &file->error) &&
                comparison_run_source(comparison, &reader->source, &file->error);
     const struct path twin = twin_of(round, index);
-    const char *culprit, *const paths[] = {input_of(round, index)->path, twin.text};
+    const char *culprit, *const paths[] = {dataset_input(round->totals->dataset, index)->path, twin.text};
     const bool done = comparison_run_pair(comparison, paths, &culprit, &file->error);
     file->twin_failed = culprit == twin.text;
     return done;
@@ -86,7 +81,7 @@ static bool report_lone_twins(const struct compare_many *job, struct compare_rep
 }
 
 bool compare_many_run(const struct compare_many *job, struct compare_report *totals, samepix_error *error) {
-    const size_t samples = totals->dataset->job.count;
+    const size_t samples = dataset_count(totals->dataset);
     struct round *round = calloc(1, sizeof *round);
     if (!round)
         return fail_memory(error);
