@@ -115,6 +115,7 @@ struct stage {
     /* STAGE_FOUR_TAP: the channels below this add the lower row first. */
     int32_t lower_first_channels;
     enum rounding rounding; /* from a real result to an integer sample */
+    bool clamps_bytewise; /* a cast from i32 to u16 in which a sample that is too large keeps its low byte */
     enum pixel_op pixel_op;
     struct normalise normalise;
     void *table;

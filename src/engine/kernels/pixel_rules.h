@@ -72,6 +72,8 @@ SHARED_INLINE void pointwise_sample(const struct stage *stage, const uint8_t *pi
         return;
     }
     double value = load_sample(stage->in.type, pixel + (size_t)channel * type_size(stage->in.type));
+    if (stage->clamps_bytewise && value > UINT16_MAX)
+        value = 0xff00 | ((int32_t)value & 255);
     if (stage->kind == STAGE_NORMALISE)
         value = normalise_value(stage, channel, (float)value);
     store_sample(stage->out.type, result, value, stage->rounding);

@@ -59,6 +59,32 @@ static void run_alpha(const struct stage *stage, const void *packed, const struc
         apply_alpha_to_row(call, row_bytes(stage->in), PIXEL_UNPREMULTIPLY, 4);
 }
 
+static void run_alpha_by_table(const struct stage *stage, const void *packed,
+                               const struct kernel_call *call) {
+    const uint16_t *table = stage->table;
+    for (size_t at = 0; at < row_bytes(stage->in); at += VECTOR_BYTES) {
+        const unsigneds pixels = (unsigneds)load_ints(call->in[0] + at);
+        unsigneds factors, result = pixels & 0xff000000;
+        UNROLLED
+        for (int lane = 0; lane < INT_LANES; lane++)
+            factors[lane] = table[pixels[lane] >> 24];
+        UNROLLED
+        for (int shift = 0; shift < 24; shift += 8) {
+            const ints product = (ints)((pixels >> shift & 255) * factors >> 8);
+            result |= (unsigneds)(SELECT(product > 255, SPLAT(ints, 255), product) & (product <= INT16_MAX))
+                      << shift;
+        }
+        memcpy(call->out[0] + at, &result, sizeof result);
+    }
+}
+
+static inline void choose_alpha(struct kernel *kernel, const struct stage *stage) {
+    if (stage->pixel_op == PIXEL_PREMULTIPLY || stage->pixel_op == PIXEL_UNPREMULTIPLY)
+        *kernel = (struct kernel){LEVEL " alpha", run_alpha, .batch = 1};
+    if (stage->pixel_op == PIXEL_UNPREMULTIPLY_BY_TABLE && stage->in.channels == 4)
+        *kernel = (struct kernel){LEVEL " alpha by table", run_alpha_by_table, .batch = 1, .spills = true};
+}
+
 /* A cast is a normalisation with no steps. `packed` holds vectors of means and deviations in turn, which
  * repeat after as many vectors as there are channels. */
 static void run_values(const struct stage *stage, const void *packed, const struct kernel_call *call) {
@@ -87,7 +113,19 @@ static void run_values(const struct stage *stage, const void *packed, const stru
     }
 }
 
+static void run_bytewise_clamp(const struct stage *stage, const void *packed,
+                               const struct kernel_call *call) {
+    for (size_t at = 0; at < row_samples(stage->in); at += INT_LANES) {
+        const ints values = load_ints(call->in[0] + at * 4);
+        store_u16(call->out[0] + at * 2, SELECT(values > UINT16_MAX, (values & 255) | 0xff00, values));
+    }
+}
+
 static bool choose_values(struct kernel *kernel, const struct stage *stage) {
+    if (stage->clamps_bytewise) {
+        *kernel = (struct kernel){LEVEL " bytewise clamp", run_bytewise_clamp, .batch = 1, .spills = true};
+        return true;
+    }
     const size_t channels = (size_t)stage->in.channels;
     if (!loads_f32(stage->in.type) || !stores_f32(stage->out.type, stage->rounding))
         return true;
