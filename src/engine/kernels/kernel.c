@@ -9,6 +9,8 @@ static const struct {
 } choosers[] = {
 #if defined(__x86_64__)
     {CPU_AVX512 | CPU_AVX512_VNNI | CPU_AVX512_VBMI, avx512_choose},
+    {CPU_AVX2, avx2_choose_tiles},
+    {CPU_AVX2, avx2_choose_rows},
     {CPU_AVX2, avx2_choose},
 #elif defined(__aarch64__)
     {CPU_NEON, neon_choose},

@@ -63,7 +63,8 @@ void kernel_free(struct kernel *kernel);
 
 /* Leaves `kernel` alone if it has nothing for the stage, and fails only for lack of memory. */
 typedef bool kernel_chooser(struct kernel *kernel, const struct stage *stage);
-kernel_chooser scalar_choose, portable_choose, avx2_choose, avx512_choose, neon_choose;
+kernel_chooser scalar_choose, portable_choose, avx2_choose, avx2_choose_tiles, avx2_choose_rows,
+    avx512_choose, neon_choose;
 
 /* A function of one 8-bit sample is a table of 256 results for each channel. NULL for lack of memory. */
 bool can_look_up(const struct stage *stage);

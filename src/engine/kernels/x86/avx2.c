@@ -1,4 +1,4 @@
-/* AVX2 with FMA. */
+/* AVX2 with FMA. The 8-bit rules have files of their own. */
 #include <immintrin.h>
 
 #define LEVEL "avx2"
@@ -107,40 +107,8 @@ ALWAYS_INLINE void permute_bytes(uint8_t *target, const uint8_t *source, const u
     _mm_storeu_si128((void *)target, _mm_shuffle_epi8(load_part(source), load_part(indices)));
 }
 
-ALWAYS_INLINE ints pair_products(ints a, ints b) {
-    return (ints)_mm256_madd_epi16((__m256i)a, (__m256i)b);
-}
-
-ALWAYS_INLINE ints shuffle_bytes(ints bytes, ints indices) {
-    return (ints)_mm256_shuffle_epi8((__m256i)bytes, (__m256i)indices);
-}
-
-ALWAYS_INLINE ints load_parts(const uint8_t *const *rows, size_t at) {
-    return (ints)_mm256_set_m128i(load_part(rows[1] + at), load_part(rows[0] + at));
-}
-
-ALWAYS_INLINE ints load_in_every_part(const void *address) {
-    return (ints)_mm256_broadcastsi128_si256(load_part(address));
-}
-
-ALWAYS_INLINE void widen_pairs(ints a, ints b, ints pairs[4]) {
-    const __m256i low = _mm256_unpacklo_epi8((__m256i)a, (__m256i)b),
-                  high = _mm256_unpackhi_epi8((__m256i)a, (__m256i)b);
-    pairs[0] = (ints)_mm256_unpacklo_epi8(low, _mm256_setzero_si256());
-    pairs[1] = (ints)_mm256_unpackhi_epi8(low, _mm256_setzero_si256());
-    pairs[2] = (ints)_mm256_unpacklo_epi8(high, _mm256_setzero_si256());
-    pairs[3] = (ints)_mm256_unpackhi_epi8(high, _mm256_setzero_si256());
-}
-
-ALWAYS_INLINE ints narrow_to_bytes(const ints sums[4]) {
-    return (ints)_mm256_packus_epi16(_mm256_packs_epi32((__m256i)sums[0], (__m256i)sums[1]),
-                                     _mm256_packs_epi32((__m256i)sums[2], (__m256i)sums[3]));
-}
-
 #include "engine/kernels/vector/kernels.inc"
 
-#include "engine/kernels/vector/byte_pairs.inc"
-
 bool avx2_choose(struct kernel *kernel, const struct stage *stage) {
-    return filters_bytes(stage) ? choose_byte_kernel(kernel, stage) : choose_vector_kernel(kernel, stage);
+    return filters_bytes(stage) || choose_vector_kernel(kernel, stage);
 }
