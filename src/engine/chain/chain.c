@@ -100,6 +100,7 @@ bool stage_set_table(struct stage *stage, const void *bytes, size_t count, samep
 
 /* `window` comes in as the outputs to keep and leaves as the inputs that they read. */
 static void crop_stage(struct stage *stage, samepix_window *window) {
+    crop_patches(stage, *window);
     stage->out.width = window->width;
     stage->out.height = window->height;
     if (stage_has_tail(stage)) {

@@ -79,6 +79,9 @@ static inline bool filters_bytes(const struct stage *stage) {
 static inline size_t samples_before_tail(const struct stage *stage) {
     return stage_has_tail(stage) ? (size_t)stage->tail_start : row_samples(stage->out);
 }
+/* Computes again those samples of output row `y` that lie in a patch. `in` is that row's window, or its one
+ * row. */
+void scalar_run_patches(const struct stage *stage, const uint8_t *const *in, uint8_t *out, int32_t y);
 void scalar_run_tail(const struct stage *stage, const struct kernel_call *call);
 void scalar_run_horizontal_from(const struct stage *stage, const struct kernel_call *call, int32_t first_x);
 

@@ -63,6 +63,7 @@ static void run_pixel_op(const struct stage *stage, const void *packed, const st
     case PIXEL_SWIZZLE: map_colours(stage, call, PIXEL_SWIZZLE); break;
     case PIXEL_PALETTE: map_colours(stage, call, PIXEL_PALETTE); break;
     case PIXEL_LUMA: map_pixels(stage, call, PIXEL_LUMA, 1); break;
+    case PIXEL_LUMA_15_BITS: map_pixels(stage, call, PIXEL_LUMA_15_BITS, 1); break;
     case PIXEL_CMYK: map_pixels(stage, call, PIXEL_CMYK, 3); break;
     default: map_colours(stage, call, stage->pixel_op);
     }

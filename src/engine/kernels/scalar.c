@@ -43,6 +43,33 @@ static void run_pointwise(const struct stage *stage, const void *packed, const s
             pointwise_sample(stage, call->in[0] + (size_t)x * pixel_bytes(stage->in), channel, result);
 }
 
+static void run_sample(const struct stage *stage, const uint8_t *const *in, int32_t x, int32_t y,
+                       int32_t channel, uint8_t *result) {
+    const size_t step = pixel_bytes(stage->in);
+    if (stage_has_y(stage)) {
+        window_sample(stage, x, y, channel, (struct taps){.rows = in}, result);
+    } else if (stage_has_x(stage)) {
+        const struct taps taps =
+            strided_taps(&stage->x.axis, x, in[0] + (size_t)channel * type_size(stage->in.type), step);
+        filter_sample(stage, &stage->x, x, &taps, result);
+    } else {
+        pointwise_sample(stage, in[0] + (size_t)x * step, channel, result);
+    }
+}
+
+void scalar_run_patches(const struct stage *stage, const uint8_t *const *in, uint8_t *out, int32_t y) {
+    const struct stage patched = patched_stage(stage);
+    for (const struct patch *patch = stage->patches; patch < stage->patches + stage->patch_count; patch++) {
+        const samepix_window window = patch->outputs;
+        for (int32_t x = window.x;
+             y >= window.y && y < window.y + window.height && x < window.x + window.width; x++)
+            for (int32_t channel = patch->first_channel; channel < patch->end_channel; channel++)
+                run_sample(&patched, in, x, y, channel,
+                           out + (size_t)x * pixel_bytes(stage->out) +
+                               (size_t)channel * type_size(stage->out.type));
+    }
+}
+
 bool scalar_choose(struct kernel *kernel, const struct stage *stage) {
     kernel->name = "scalar";
     kernel->run = stage_has_y(stage) ? run_window : stage_has_x(stage) ? run_horizontal : run_pointwise;

@@ -115,7 +115,8 @@ static bool choose_kernels(samepix_plan *plan, unsigned features) {
     const struct stage *stage = plan->chain.stages, *end = stage + plan->chain.length - !!plan->store.table;
     while (stage < end) {
         struct kernel *kernel = &plan->kernels[plan->kernel_count++];
-        if (!kernel_choose(kernel, stage, stage + 1 < end ? stage + 1 : NULL, features))
+        const bool may_fuse = stage + 1 < end && !stage[0].patch_count && !stage[1].patch_count;
+        if (!kernel_choose(kernel, stage, may_fuse ? stage + 1 : NULL, features))
             return false;
         stage = kernel->last + 1;
     }

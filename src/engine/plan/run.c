@@ -139,6 +139,8 @@ static bool run_kernel(struct run *run, int index) {
                                      index == 1 ? list_upcoming(run, wanted, upcoming) : NULL,
                                      wanted};
     kernel->run(kernel->first, kernel->packed, &call);
+    for (int32_t row = 0; kernel->first->patch_count && row < rows; row++)
+        scalar_run_patches(kernel->first, in + row, out[row], ring->rows[start + row]);
     return true;
 }
 

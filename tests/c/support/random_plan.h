@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "engine/dialects/dialect.h"
+#include "engine/dialects/release.h"
 #include "engine/plan/plan.h"
 
 struct random {
@@ -76,7 +76,17 @@ static inline samepix_spec random_spec(struct random *random) {
         spec.input.height = spec.height * factor + one_in(random, 3);
         spec.scale_x = spec.scale_y = 1.0 / factor;
     }
-    if (spec.library == SAMEPIX_PILLOW && spec.input.type != SAMEPIX_U16 && one_in(random, 3))
+    const struct release *release = &dialect->releases[random_from(random, 0, release_count(dialect) - 1)];
+    /* Old releases of Pillow refuse to filter 16-bit images. */
+    const bool refuses = (dialect->own_options & TAKES_BOX) && spec.input.type == SAMEPIX_U16 &&
+                         release->number < SAMEPIX_RELEASE(11, 0, 0);
+    spec.release = release_has(release, variant) && !refuses && !one_in(random, 4) ? release->number
+                                                                                   : SAMEPIX_LATEST_RELEASE;
+    if (dialect->own_options & TAKES_TORCH_SETTINGS) {
+        spec.torch_threads = one_in(random, 3) ? SAMEPIX_MANY_THREADS : SAMEPIX_ONE_THREAD;
+        spec.torch_layout = one_in(random, 3) ? SAMEPIX_CHANNELS_LAST : SAMEPIX_PLANAR;
+    }
+    if ((dialect->own_options & TAKES_BOX) && spec.input.type != SAMEPIX_U16 && one_in(random, 3))
         spec.reducing_gap = 1;
     if (spec.library == SAMEPIX_ONNX && one_in(random, 2))
         spec.exclude_outside = SAMEPIX_ON;

@@ -66,8 +66,7 @@ static bool choose_vector_kernel(struct kernel *kernel, const struct stage *stag
         return choose_values(kernel, stage);
     if (stage->kind == STAGE_VERTICAL && stage->in.type == SAMEPIX_I32)
         *kernel = (struct kernel){LEVEL " totals", run_totals, .batch = 1};
-    if (stage->kind == STAGE_PIXEL &&
-        (stage->pixel_op == PIXEL_PREMULTIPLY || stage->pixel_op == PIXEL_UNPREMULTIPLY))
-        *kernel = (struct kernel){LEVEL " alpha", run_alpha, .batch = 1};
+    if (stage->kind == STAGE_PIXEL)
+        choose_alpha(kernel, stage);
     return true;
 }
