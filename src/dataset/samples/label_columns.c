@@ -1,0 +1,167 @@
+#include "dataset/samples/label_columns.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <strings.h>
+
+#include "dataset/annotations/byte_order_mark.h"
+#include "dataset/inputs/file_kinds.h"
+#include "dataset/inputs/hash_map.h"
+
+enum { MAX_COLUMNS = 32, MAX_HEADING_ROWS = 20 };
+#define NOWHERE SIZE_MAX
+
+/* In lower case, with letters only. */
+static const char *const name_titles[] = {"file", "filename", "filepath", "fname",   "path",      "name",
+                                          "id",   "key",      "image",    "imageid", "imagename", "imagepath",
+                                          "img",  "imgid",    "imgname",  "imgpath", "imagefile", NULL};
+static const char *const class_titles[] = {"label",      "labels",    "labelid",  "labelname",  "class",
+                                           "classid",    "classname", "classidx", "classindex", "category",
+                                           "categoryid", "target",    "cls",      "y",          NULL};
+
+static bool is_title_among(const char *cell, const char *const *titles) {
+    char letters[32] = "";
+    for (size_t length = 0; *cell && length + 1 < sizeof letters; cell++)
+        if (isalnum((unsigned char)*cell))
+            letters[length++] = (char)tolower((unsigned char)*cell);
+    while (*titles && strcmp(*titles, letters) != 0)
+        titles++;
+    return *titles;
+}
+
+struct choice {
+    uint8_t delimiter;
+    size_t column, first_hit;
+    int64_t score;
+};
+
+struct chooser {
+    struct hash_map samples; /* each with the number of the last column that named it */
+    int64_t columns_tried;
+    struct choice best;
+};
+
+/* A column of row numbers names files such as 1.jpg too, so extensions and a fitting title count for more. */
+static bool try_column(struct chooser *chooser, const struct table *table, struct choice choice,
+                       samepix_error *error) {
+    bool has_title = false;
+    chooser->columns_tried++;
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        const char *cell = table_cell(table, row, choice.column);
+        if (!*cell || table_row(table, row)->cell_count < 2)
+            continue;
+        const uint64_t hash = loosest_hash(cell);
+        const int64_t last_column = hash_map_get(&chooser->samples, hash);
+        has_title |= !choice.score && row < MAX_HEADING_ROWS && is_title_among(cell, name_titles);
+        if (last_column < 0 || last_column == chooser->columns_tried)
+            continue;
+        if (!hash_map_set(&chooser->samples, hash, chooser->columns_tried, error))
+            return false;
+        choice.first_hit = choice.score ? choice.first_hit : row;
+        choice.score += is_image_extension(extension_of(cell)) ? 4 : 1;
+    }
+    choice.score *= has_title ? 2 : 1;
+    chooser->best = choice.score > chooser->best.score ? choice : chooser->best;
+    return true;
+}
+
+static bool try_delimiter(struct chooser *chooser, const struct table *table, uint8_t delimiter,
+                          samepix_error *error) {
+    size_t width = 0;
+    for (size_t row = 0; row < table_row_count(table); row++)
+        width = MAX(width, table_row(table, row)->cell_count);
+    for (size_t column = 0; column < MIN(width, MAX_COLUMNS); column++)
+        if (!try_column(chooser, table, (struct choice){delimiter, column}, error))
+            return false;
+    return true;
+}
+
+/* A table with an open quote is judged by the rows before that, and fails if it is chosen. */
+static bool choose(struct chooser *chooser, struct bytes file, const struct sample_names *samples,
+                   struct table *table, samepix_error *error) {
+    struct path path = {""};
+    samepix_error first_fault = {0};
+    for (size_t sample = samples->count; sample--;) {
+        samples->get(samples->context, sample, &path);
+        if (!hash_map_set(&chooser->samples, loosest_hash(path.text), 0, error))
+            return false;
+    }
+    for (const uint8_t *delimiter = (const uint8_t *)",;\t| "; *delimiter; delimiter++) {
+        if (!file.size || !memchr(file.data, *delimiter, file.size))
+            continue;
+        if (!table_parse(file, *delimiter, table, error)) {
+            if (error->status == SAMEPIX_NO_MEMORY)
+                return false;
+            first_fault = first_fault.status ? first_fault : *error;
+        }
+        if (!try_delimiter(chooser, table, *delimiter, error))
+            return false;
+    }
+    if (chooser->best.score)
+        return table_parse(file, chooser->best.delimiter, table, error);
+    *error = first_fault;
+    return !first_fault.status &&
+           fail(error, SAMEPIX_BAD_INPUT, "no row has the name of an input, such as '%.150s', and a class",
+                base_name(path.text));
+}
+
+static bool is_class_title(const char *cell, const char *class_title) {
+    return class_title ? !strcasecmp(cell, class_title) : is_title_among(cell, class_titles);
+}
+
+static size_t find_header(const struct table *table, struct choice choice, const char *class_title) {
+    for (size_t row = MIN(choice.first_hit, MAX_HEADING_ROWS); row--;) {
+        const char *name = table_cell(table, row, choice.column);
+        const size_t width = table_row(table, row)->cell_count;
+        for (size_t column = 0; width >= 2 && !is_image_extension(extension_of(name)) && column < width;
+             column++)
+            if (column == choice.column ? is_title_among(name, name_titles)
+                                        : is_class_title(table_cell(table, row, column), class_title))
+                return row;
+    }
+    return NOWHERE;
+}
+
+/* Counts the other cells of a row that have something in them or, if `by_title`, a class's title. */
+static size_t find_class(const struct table *table, size_t row, bool by_title, const char *class_title,
+                         struct label_columns *columns) {
+    size_t count = 0;
+    for (size_t column = 0; column < table_row(table, row)->cell_count; column++) {
+        const char *cell = table_cell(table, row, column);
+        if (column != columns->name && (by_title ? is_class_title(cell, class_title) : *cell) && !count++)
+            columns->class = column;
+    }
+    return count;
+}
+
+static bool choose_class(const struct table *table, struct choice choice, const char *class_title,
+                         struct label_columns *columns, samepix_error *error) {
+    const size_t header = find_header(table, choice, class_title);
+    const bool has_header = header != NOWHERE;
+    const size_t row = has_header ? header : choice.first_hit;
+    const char *example = table_cell(table, choice.first_hit, choice.column);
+    *columns =
+        (struct label_columns){choice.column, 0, has_header ? header + 1 : 0,
+                               is_image_extension(extension_of(example)), table_row(table, row)->cell_count};
+    if ((has_header && find_class(table, row, true, class_title, columns) == 1) ||
+        (!class_title && find_class(table, row, false, NULL, columns) == 1))
+        return true;
+    if (class_title)
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "no header has one column called '%.80s', which --label-key names", class_title);
+    return fail(error, SAMEPIX_BAD_INPUT, "line %" PRId64 ": several columns could hold the class; %s",
+                table_row(table, row)->line,
+                has_header ? "name one with --label-key" : "add a header that calls one of them label");
+}
+
+bool label_columns_find(struct bytes file, const struct sample_names *samples, const char *class_title,
+                        struct table *table, struct label_columns *columns, samepix_error *error) {
+    struct chooser chooser = {0};
+    if (file.size && memchr(file.data, '\0', file.size))
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "not a .npy array or UTF-8 text; save the table as CSV in UTF-8");
+    const bool done = choose(&chooser, without_byte_order_mark(file), samples, table, error) &&
+                      choose_class(table, chooser.best, class_title, columns, error);
+    hash_map_free(&chooser.samples);
+    return done;
+}

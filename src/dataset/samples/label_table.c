@@ -1,0 +1,178 @@
+#include "dataset/samples/label_table.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "dataset/inputs/file_kinds.h"
+#include "dataset/inputs/hash_map.h"
+
+static size_t entry_count(const struct label_table *labels) {
+    return labels->rows.size / sizeof(size_t);
+}
+
+static size_t row_of(const struct label_table *labels, size_t entry) {
+    return ((const size_t *)labels->rows.data)[entry];
+}
+
+static const char *name_of_entry(const void *context, size_t entry) {
+    const struct label_table *labels = context;
+    return table_cell(&labels->table, row_of(labels, entry), labels->columns.name);
+}
+
+static const char *class_of_entry(const struct label_table *labels, size_t entry) {
+    return table_cell(&labels->table, row_of(labels, entry), labels->columns.class);
+}
+
+static bool have_one_class(const void *context, size_t entry, size_t other) {
+    return !strcmp(class_of_entry(context, entry), class_of_entry(context, other));
+}
+
+/* An unquoted comma in a class makes a row too long. */
+static bool is_too_long(const struct label_table *labels, size_t entry) {
+    return table_row(&labels->table, row_of(labels, entry))->cell_count > labels->columns.width;
+}
+
+/* pandas writes 3.0 in a column that has gaps. */
+static bool read_whole_number(const char *text, int64_t *number) {
+    text += *text == '+';
+    if (!scan_integer(&text, number) || *number == INT64_MIN)
+        return false;
+    return !*text ||
+           (strchr(".,", *text) && !text[1 + strspn(text + 1, "0")] && strlen(text) != strlen(",000"));
+}
+
+static bool is_gap(const char *class) {
+    static const char *const gaps[] = {"", "-", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"};
+    for (size_t index = 0; index < COUNT_OF(gaps); index++)
+        if (!strcasecmp(class, gaps[index]))
+            return true;
+    return false;
+}
+
+static bool looks_numeric(const char *class) {
+    class += *class == '-';
+    return !class[strspn(class, "0123456789+., \t")];
+}
+
+/* Tables that were joined repeat their header. */
+static bool find_rows(struct label_table *labels, samepix_error *error) {
+    const struct label_columns *columns = &labels->columns;
+    const char *title =
+        columns->first_row ? table_cell(&labels->table, columns->first_row - 1, columns->name) : "";
+    for (size_t row = columns->first_row; row < table_row_count(&labels->table); row++) {
+        const char *name = table_cell(&labels->table, row, columns->name);
+        if (*name && strcmp(name, title) != 0 && !buffer_append(&labels->rows, &row, sizeof row, error))
+            return false;
+    }
+    return true;
+}
+
+/* Titles, totals and comments name no file. */
+static bool gives_class(const struct label_table *labels, size_t entry, bool follows_data) {
+    const char *name = name_of_entry(labels, entry);
+    if (is_gap(class_of_entry(labels, entry)) || is_too_long(labels, entry))
+        return false;
+    return labels->matches.is_used[entry] ||
+           (*name != '#' &&
+            (labels->columns.names_have_extensions ? is_image_extension(extension_of(name)) : follows_data));
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int compare_in_any_case(const void *a, const void *b) {
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void sort_classes(struct label_table *labels, bool has_numbers) {
+    const char **classes = (const char **)labels->classes.data;
+    const size_t count = labels->classes.size / sizeof *classes;
+    qsort(classes, count, sizeof *classes, compare_in_any_case);
+    for (size_t index = 1; index < count; index++)
+        if (!strcasecmp(classes[index - 1], classes[index]))
+            notices_add(&labels->notices,
+                        "some classes differ only in letter case, and each has a label of its own");
+    if (has_numbers)
+        notices_add(&labels->notices,
+                    "some classes are numbers and some are not, so all are numbered as names");
+    qsort(classes, count, sizeof *classes, compare_texts);
+}
+
+/* A few words among numbers are mistakes, which must not renumber the rest. */
+static bool find_classes(struct label_table *labels, samepix_error *error) {
+    struct hash_map seen = {0};
+    size_t numbers = 0, words = 0;
+    bool done = true, follows_data = labels->columns.first_row;
+    for (size_t entry = 0; done && entry < entry_count(labels); entry++) {
+        const char *class = class_of_entry(labels, entry);
+        follows_data |= labels->matches.is_used[entry];
+        if (!gives_class(labels, entry, follows_data))
+            continue;
+        labels->unused_rows += !labels->matches.is_used[entry];
+        *(looks_numeric(class) ? &numbers : &words) += 1;
+        if (hash_map_get(&seen, hash_text(class, 0)) < 0)
+            done = hash_map_set(&seen, hash_text(class, 0), 0, error) &&
+                   buffer_append(&labels->classes, &class, sizeof class, error);
+    }
+    hash_map_free(&seen);
+    if (numbers >= 3 * words)
+        labels->classes.size = 0;
+    else if (done)
+        sort_classes(labels, numbers);
+    return done;
+}
+
+bool label_table_parse(struct bytes file, const struct sample_names *samples, const char *class_title,
+                       struct label_table *labels, samepix_error *error) {
+    if (!label_columns_find(file, samples, class_title, &labels->table, &labels->columns, error) ||
+        !find_rows(labels, error))
+        return false;
+    const struct entry_names entries = {entry_count(labels), labels, name_of_entry, have_one_class,
+                                        .may_differ_in_folders = true};
+    if (!match_names(samples, &entries, &labels->matches, error))
+        return false;
+    notices_add(&labels->notices, labels->matches.ignored_folders ? IGNORED_FOLDERS_NOTICE : NULL);
+    return find_classes(labels, error);
+}
+
+void label_table_free(struct label_table *labels) {
+    table_free(&labels->table);
+    buffer_free(&labels->rows);
+    buffer_free(&labels->classes);
+    matches_free(&labels->matches);
+}
+
+bool label_table_get(const struct label_table *labels, size_t sample, int64_t *label, samepix_error *error) {
+    const int64_t entry = labels->matches.entries[sample];
+    if (entry < 0)
+        return fail(error, SAMEPIX_BAD_INPUT, "%s",
+                    entry == MATCH_NONE ? "no row has its name"
+                    : entry == MATCH_SEVERAL
+                        ? "several rows have its name, with different classes"
+                        : "the row with its name fits other inputs too; add their folders");
+    const char *class = class_of_entry(labels, (size_t)entry);
+    const int64_t line = table_row(&labels->table, row_of(labels, (size_t)entry))->line;
+    if (is_gap(class))
+        return fail(error, SAMEPIX_BAD_INPUT, "line %" PRId64 ": it has no class", line);
+    if (is_too_long(labels, (size_t)entry))
+        return fail(error, SAMEPIX_BAD_INPUT, "line %" PRId64 ": the row has more cells than the first",
+                    line);
+    if (!labels->classes.size)
+        return read_whole_number(class, label) ||
+               fail(error, SAMEPIX_BAD_INPUT, "line %" PRId64 ": the class '%.80s' is not a whole number",
+                    line, class);
+    const char **classes = (const char **)labels->classes.data;
+    *label = (const char **)bsearch(&class, classes, labels->classes.size / sizeof class, sizeof class,
+                                    compare_texts) -
+             classes;
+    return true;
+}
+
+const char *label_table_class(const struct label_table *labels, int64_t label) {
+    return label >= 0 && (size_t)label < labels->classes.size / sizeof(char *)
+               ? ((const char **)labels->classes.data)[label]
+               : NULL;
+}

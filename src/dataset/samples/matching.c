@@ -1,0 +1,164 @@
+#include "dataset/samples/matching.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "dataset/inputs/file_kinds.h"
+#include "dataset/inputs/hash_map.h"
+
+enum spelling { SAME_NAME, SAME_STEM, ANY_CASE, SPELLINGS };
+/* What an entry has before the sample's name: at most the sample's own folders, less than the name, or
+ * anything. */
+enum reach { OWN_FOLDERS, FEWER_FOLDERS, OTHER_FOLDERS };
+
+struct pass {
+    const struct sample_names *samples;
+    const struct entry_names *entries;
+    struct matches *matches;
+    enum spelling spelling;
+    enum reach reach;
+    struct hash_map names; /* twice the first entry of that name, plus one if there are several */
+    uint8_t *takers;       /* of each entry, in this pass: 0, 1, or 2 for more */
+};
+
+/* Leaves single slashes between the components, and none that is empty or ".". Returns the new length. */
+static size_t respell(const char *name, enum spelling spelling, char text[PATH_MAX]) {
+    size_t length = 0;
+    while (*(name += strspn(name, "/\\"))) {
+        const size_t size = strcspn(name, "/\\");
+        if ((size != 1 || *name != '.') && length + size + 2 <= PATH_MAX) {
+            text[length] = '/';
+            length += length > 0;
+            memcpy(text + length, name, size);
+            length += size;
+        }
+        name += size;
+    }
+    text[length] = '\0';
+    if (spelling >= SAME_STEM && is_image_extension(extension_of(text)))
+        text[length = (size_t)(extension_of(text) - text)] = '\0';
+    for (size_t at = 0; spelling == ANY_CASE && at < length; at++)
+        text[at] = (char)tolower((unsigned char)text[at]);
+    return length;
+}
+
+uint64_t loosest_hash(const char *name) {
+    char text[PATH_MAX];
+    respell(name, ANY_CASE, text);
+    return hash_text(base_name(text), 0);
+}
+
+static const char *after_folder(const char *name) {
+    const char *slash = strchr(name, '/');
+    return slash ? slash + 1 : NULL;
+}
+
+static bool add_name(struct pass *pass, const char *name, size_t entry, samepix_error *error) {
+    const struct entry_names *entries = pass->entries;
+    const uint64_t hash = hash_text(name, 0);
+    const int64_t known = hash_map_get(&pass->names, hash);
+    if (known >= 0 && entries->agree && entries->agree(entries->context, (size_t)known / 2, entry))
+        return true;
+    return hash_map_set(&pass->names, hash, known < 0 ? 2 * (int64_t)entry : known | 1, error);
+}
+
+static bool index_entries(struct pass *pass, samepix_error *error) {
+    char text[PATH_MAX];
+    for (size_t entry = 0; entry < pass->entries->count; entry++) {
+        if (pass->matches->is_used[entry])
+            continue;
+        respell(pass->entries->get(pass->entries->context, entry), pass->spelling, text);
+        const bool by_ends = pass->reach == OTHER_FOLDERS;
+        for (const char *name = by_ends ? after_folder(text) : text; name;
+             name = by_ends ? after_folder(name) : NULL)
+            if (!add_name(pass, name, entry, error))
+                return false;
+    }
+    return true;
+}
+
+static int64_t look_up(const struct pass *pass, size_t sample) {
+    struct path path;
+    char whole[PATH_MAX], own[PATH_MAX];
+    const size_t name_start = pass->samples->get(pass->samples->context, sample, &path);
+    const size_t own_length = respell(path.text + name_start, pass->spelling, own);
+    int64_t found = pass->reach == FEWER_FOLDERS ? -1 : hash_map_get(&pass->names, hash_text(own, 0));
+    if (pass->reach == FEWER_FOLDERS)
+        for (const char *name = own; found < 0 && (name = after_folder(name));)
+            found = hash_map_get(&pass->names, hash_text(name, 0));
+    if (pass->reach == OWN_FOLDERS && found < 0) {
+        const size_t length = respell(path.text, pass->spelling, whole);
+        for (size_t start = length - MIN(own_length, length); found < 0 && start--;)
+            if (!start || whole[start - 1] == '/')
+                found = hash_map_get(&pass->names, hash_text(whole + start, 0));
+    }
+    return found;
+}
+
+/* Returns the number of samples that still have no entry. */
+static size_t take_entries(struct pass *pass) {
+    struct matches *matches = pass->matches;
+    const bool is_exclusive = pass->entries->is_exclusive || pass->reach != OWN_FOLDERS;
+    size_t left = 0;
+    for (size_t sample = 0; sample < pass->samples->count; sample++) {
+        if (matches->entries[sample] != MATCH_NONE)
+            continue;
+        const int64_t found = look_up(pass, sample);
+        if (found < 0) {
+            left++;
+            continue;
+        }
+        matches->entries[sample] = found % 2 ? MATCH_SEVERAL : found / 2;
+        matches->ignored_folders |= pass->reach == OTHER_FOLDERS;
+        pass->takers[found / 2] = pass->takers[found / 2] ? 2 : 1;
+    }
+    for (size_t sample = 0; is_exclusive && sample < pass->samples->count; sample++)
+        if (matches->entries[sample] >= 0 && pass->takers[matches->entries[sample]] > 1)
+            matches->entries[sample] = MATCH_SHARED;
+    return left;
+}
+
+/* Entries of one name are used together, so that no looser pass hands out the second. */
+static void mark_used(struct pass *pass) {
+    char text[PATH_MAX];
+    for (size_t entry = 0; entry < pass->entries->count; entry++) {
+        if (pass->matches->is_used[entry])
+            continue;
+        int64_t first = (int64_t)entry;
+        if (!pass->takers[entry] && pass->reach != OTHER_FOLDERS) {
+            respell(pass->entries->get(pass->entries->context, entry), pass->spelling, text);
+            first = hash_map_get(&pass->names, hash_text(text, 0)) / 2;
+        }
+        pass->matches->is_used[entry] = pass->takers[first];
+    }
+    memset(pass->takers, 0, pass->entries->count);
+}
+
+bool match_names(const struct sample_names *samples, const struct entry_names *entries,
+                 struct matches *matches, samepix_error *error) {
+    *matches = (struct matches){malloc((samples->count + 1) * sizeof(int64_t)),
+                                calloc(entries->count + 1, sizeof(bool))};
+    struct pass pass = {samples, entries, matches, .takers = calloc(entries->count + 1, 1)};
+    bool done = (matches->entries && matches->is_used && pass.takers) || fail_memory(error);
+    for (size_t sample = 0; done && sample < samples->count; sample++)
+        matches->entries[sample] = MATCH_NONE;
+    const int passes = SPELLINGS * (entries->may_differ_in_folders ? OTHER_FOLDERS + 1 : 1);
+    size_t left = samples->count;
+    for (int number = 0; done && left && number < passes; number++) {
+        pass.spelling = (enum spelling)(number % SPELLINGS);
+        pass.reach = (enum reach)(number / SPELLINGS);
+        if ((done = index_entries(&pass, error)) && pass.names.count) {
+            left = take_entries(&pass);
+            mark_used(&pass);
+        }
+        hash_map_free(&pass.names);
+    }
+    free(pass.takers);
+    return done;
+}
+
+void matches_free(struct matches *matches) {
+    free(matches->entries);
+    free(matches->is_used);
+    *matches = (struct matches){0};
+}

@@ -1,0 +1,47 @@
+/* Finding each sample among the names in a folder of masks, a COCO file or a table of labels. */
+#ifndef DATASET_SAMPLES_MATCHING_H
+#define DATASET_SAMPLES_MATCHING_H
+
+#include "base/error.h"
+#include "base/io/path.h"
+
+/* MATCH_SHARED: other samples answer to its entry as well. */
+enum { MATCH_NONE = -1, MATCH_SEVERAL = -2, MATCH_SHARED = -3 };
+
+struct sample_names {
+    size_t count;
+    const void *context;
+    /* Returns where in `path` the name starts that a mirrored tree repeats. */
+    size_t (*get)(const void *context, size_t sample, struct path *path);
+};
+
+struct entry_names {
+    size_t count;
+    const void *context;
+    const char *(*get)(const void *context, size_t entry);
+    /* Whether either of two entries with one name will do. May be NULL. */
+    bool (*agree)(const void *context, size_t entry, size_t other);
+    bool may_differ_in_folders; /* a name may have fewer folders than its sample's, or others */
+    bool is_exclusive;          /* no entry serves two samples */
+};
+
+struct matches {
+    int64_t *entries; /* for each sample: an entry, or one of the MATCH_ values */
+    bool *is_used;    /* for each entry */
+    bool
+        ignored_folders; /* some name was matched although it starts with folders that its sample is not in */
+};
+
+#define IGNORED_FOLDERS_NOTICE                                                                               \
+    "some of its names start with folders that the inputs are not in, and were matched by the rest"
+
+/* The closest spelling wins: the same name, then the same stem, then that in any letter case. Either slash
+ * separates folders. Call matches_free() either way. */
+bool match_names(const struct sample_names *samples, const struct entry_names *entries,
+                 struct matches *matches, samepix_error *error);
+void matches_free(struct matches *matches);
+
+/* The same for all names that could match. */
+uint64_t loosest_hash(const char *name);
+
+#endif
