@@ -19,6 +19,9 @@ void os_prefer_huge_pages(uint8_t *block, size_t bytes);
  * command may call it. */
 void os_keep_freed_memory(size_t bytes);
 
+/* The part of a loaded program or library that holds this constant, or NULL. */
+const char *os_segment_around(const char *address, size_t *size);
+
 struct timespec os_modified_time(const struct stat *status);
 void os_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
              void *context);
