@@ -15,10 +15,12 @@ OBJCOPY ?= objcopy
 VERSION := $(shell sed -n 's/^\#define SAMEPIX_VERSION "\(.*\)"/\1/p' src/samepix.h)
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
+LIBRARIES = samepix samepix-pipeline
+
 .PHONY: all clean
 .DELETE_ON_ERROR:
 .SECONDARY:
-all: $(BUILD)/samepix $(BUILD)/libsamepix.a $(BUILD)/libsamepix.so
+all: $(BUILD)/samepix $(foreach name,$(LIBRARIES),$(BUILD)/lib$(name).a $(BUILD)/lib$(name).so)
 
 # Three layers. Each is every C file in its folders, and uses only the layers before it.
 sources_in = $(sort $(shell find $1 -name '*.c'))
@@ -38,10 +40,10 @@ MAIN_OBJECT = $(call objects_of,src/tools/main.c)
 INTERNAL_OBJECTS = $(COMMAND_OBJECTS) $(PIPELINE_OBJECTS) $(CORE_OBJECTS)
 
 # The libraries of each layer. The core has none.
-PIPELINE_LIBS = -lpng -ljpeg -ldeflate -ljansson
+PIPELINE_LIBS = -lpng -ljpeg -ldeflate -ljansson -lz
 # libarchive's shared object loads a dozen others, which would double start-up. Its static one refers to them
 # too, but only from sections that are not used.
-COMMAND_LIBS = -lcsv -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a -lisal -lz $(PIPELINE_LIBS)
+COMMAND_LIBS = -lcsv -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a -lisal $(PIPELINE_LIBS)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -64,16 +66,22 @@ $(BUILD)/obj/%.o: %.c
 $(BUILD)/samepix: $(MAIN_OBJECT) $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 	$(CC) $(ALL_LDFLAGS) $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 
-# One object, so that the internal names can be made local.
-$(BUILD)/libsamepix.a: $(CORE_OBJECTS)
-	$(CC) -r -nostdlib $^ -o $(BUILD)/obj/samepix.o
-	$(OBJCOPY) --localize-hidden $(BUILD)/obj/samepix.o
-	rm -f $@
-	$(AR) rcs $@ $(BUILD)/obj/samepix.o
+# The pipeline library holds the core too, since it uses more of that than the core exports.
+$(BUILD)/libsamepix.a $(BUILD)/libsamepix.so: $(CORE_OBJECTS)
+$(BUILD)/libsamepix-pipeline.a $(BUILD)/libsamepix-pipeline.so: $(PIPELINE_OBJECTS) $(CORE_OBJECTS) $(CUDA_OBJECTS)
+LIBS_samepix = -lm
+LIBS_samepix-pipeline = $(PIPELINE_LIBS) $(CUDA_LIBS) -lm
 
-SONAME = libsamepix.so.$(firstword $(subst ., ,$(VERSION)))
-$(BUILD)/libsamepix.so: $(CORE_OBJECTS)
-	$(CC) $(ALL_LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ -lm -o $@
+# One object, so that the internal names can be made local.
+$(BUILD)/lib%.a:
+	$(CC) -r -nostdlib $^ -o $(BUILD)/obj/$*.o
+	$(OBJCOPY) --localize-hidden $(BUILD)/obj/$*.o
+	rm -f $@
+	$(AR) rcs $@ $(BUILD)/obj/$*.o
+
+MAJOR_VERSION = $(firstword $(subst ., ,$(VERSION)))
+$(BUILD)/lib%.so:
+	$(CC) $(ALL_LDFLAGS) -shared -Wl,-soname,$(@F).$(MAJOR_VERSION) $^ $(LIBS_$*) -o $@
 
 clean:
 	rm -rf $(BUILD)

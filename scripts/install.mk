@@ -6,10 +6,9 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 ZSH_COMPLETIONS ?= $(DATADIR)/zsh/site-functions
 
-HEADERS = src/samepix.h src/samepix_ops.h
+HEADERS = src/samepix.h src/samepix_ops.h src/samepix_pipeline.h
 MANUALS = $(wildcard man/*.1)
 DOCS = README.md LICENSE $(wildcard docs/*)
-SHARED_LIBRARY = libsamepix.so.$(VERSION)
 DOCDIR = $(DATADIR)/doc/samepix
 completions_bash = $(DATADIR)/bash-completion/completions/samepix
 completions_zsh = $(ZSH_COMPLETIONS)/_samepix
@@ -20,25 +19,31 @@ $(BUILD)/completions/%: $(BUILD)/samepix
 	@mkdir -p $(@D)
 	$< completions $* > $@
 
+DESCRIPTION_samepix = Resize images to the same pixels as the library you name
+DESCRIPTION_samepix-pipeline = The same from encoded bytes to a model tensor
+library_files = lib$1.a lib$1.so lib$1.so.$(MAJOR_VERSION) lib$1.so.$(VERSION) pkgconfig/$1.pc
+
+install-lib%: all
+	install -Dm 644 $(BUILD)/lib$*.a -t '$(DESTDIR)$(LIBDIR)'
+	install -m 644 $(BUILD)/lib$*.so '$(DESTDIR)$(LIBDIR)/lib$*.so.$(VERSION)'
+	ln -sf lib$*.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/lib$*.so.$(MAJOR_VERSION)'
+	ln -sf lib$*.so.$(MAJOR_VERSION) '$(DESTDIR)$(LIBDIR)/lib$*.so'
+	printf '%s\n' 'includedir=$(INCLUDEDIR)' 'libdir=$(LIBDIR)' '' 'Name: $*' 'Version: $(VERSION)' \
+		'Description: $(DESCRIPTION_$*)' \
+		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -l$*' 'Libs.private: $(LIBS_$*) -pthread' | \
+		install -Dm 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/$*.pc'
+
 .PHONY: install uninstall dist deb
-install: all $(addprefix $(BUILD)/completions/,$(SHELLS))
+install: all $(addprefix install-lib,$(LIBRARIES)) $(addprefix $(BUILD)/completions/,$(SHELLS))
 	install -D $(BUILD)/samepix -t '$(DESTDIR)$(BINDIR)'
-	install -Dm 644 $(BUILD)/libsamepix.a -t '$(DESTDIR)$(LIBDIR)'
-	install -m 644 $(BUILD)/libsamepix.so '$(DESTDIR)$(LIBDIR)/$(SHARED_LIBRARY)'
-	ln -sf $(SHARED_LIBRARY) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
-	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libsamepix.so'
 	install -Dm 644 $(HEADERS) -t '$(DESTDIR)$(INCLUDEDIR)'
-	printf '%s\n' 'includedir=$(INCLUDEDIR)' 'libdir=$(LIBDIR)' '' 'Name: samepix' 'Version: $(VERSION)' \
-		'Description: Resize images to the same pixels as the library you name' \
-		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -lsamepix' 'Libs.private: -lm -pthread' | \
-		install -Dm 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/samepix.pc'
 	install -Dm 644 $(MANUALS) -t '$(DESTDIR)$(DATADIR)/man/man1'
 	$(foreach doc,$(DOCS),install -Dm 644 $(doc) '$(DESTDIR)$(DOCDIR)/$(doc)' &&) true
 	$(foreach name,$(SHELLS),install -Dm 644 $(BUILD)/completions/$(name) '$(DESTDIR)$(completions_$(name))' &&) true
 
 uninstall:
 	rm -f '$(DESTDIR)$(BINDIR)/samepix' \
-		$(foreach file,libsamepix.a libsamepix.so $(SONAME) $(SHARED_LIBRARY) pkgconfig/samepix.pc,'$(DESTDIR)$(LIBDIR)/$(file)') \
+		$(foreach file,$(foreach name,$(LIBRARIES),$(call library_files,$(name))),'$(DESTDIR)$(LIBDIR)/$(file)') \
 		$(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/$(file)') \
 		$(foreach file,$(MANUALS:man/%=%),'$(DESTDIR)$(DATADIR)/man/man1/$(file)') \
 		$(foreach name,$(SHELLS),'$(DESTDIR)$(completions_$(name))')

@@ -4,8 +4,8 @@
 set -eu
 root=$1
 umask 022
-strip --strip-unneeded "$root/usr/bin/samepix" "$root"/usr/lib/*/libsamepix.so.*.*.*
-strip --strip-debug "$root"/usr/lib/*/libsamepix.a
+strip --strip-unneeded "$root/usr/bin/samepix" "$root"/usr/lib/*/libsamepix*.so.*.*.*
+strip --strip-debug "$root"/usr/lib/*/libsamepix*.a
 gzip -9n "$root"/usr/share/man/man1/*
 docs=$root/usr/share/doc/samepix
 mv "$docs/LICENSE" "$docs/copyright"

@@ -1,5 +1,5 @@
 /* samepix_pipeline: from encoded bytes, a file or an array to a model's tensor, with the bytes of the samepix
- * command. Link with `pkg-config --libs samepix-pipeline`.
+ * command. Link with `pkg-config --libs samepix-pipeline`, which provides samepix.h and samepix_ops.h too.
  *
  * Make a recipe from options, make a pipeline from the recipe, and run the pipeline on any number of inputs.
  *
@@ -13,7 +13,8 @@
  * The host program: the library prints nothing, never exits, installs no handlers and changes no setting of
  * the process. Its threads take no signals. Results and messages are the same in any locale.
  *
- * Errors and growth are as in samepix.h. Structs that the library hands out gain fields only at their end.
+ * Errors and growth are as in samepix.h; a message does not repeat the input's name. Structs that the library
+ * hands out gain fields only at their end.
  */
 #ifndef SAMEPIX_PIPELINE_H
 #define SAMEPIX_PIPELINE_H
@@ -26,6 +27,7 @@ extern "C" {
 
 /* A long option of samepix(1) for resampling, geometry, decoding, values or encoding, without its dashes:
  * {"preset", "imagenet"}, {"max_size", "512"}. An option that takes no value gets "true" or NULL, or "false".
+ * A value of "releases" that holds a line break is the text of a requirements file.
  */
 typedef struct samepix_option {
     const char *name, *value;
@@ -82,7 +84,7 @@ typedef struct samepix_input {
     samepix_type type;
     int32_t rank;
     int64_t dims[4];
-    int64_t strides[4]; /* in bytes, of any sign; all 0 for C order unless `has_strides` is on */
+    int64_t strides[4]; /* in bytes, of any sign; C order unless `has_strides` is on */
     samepix_switch has_strides;
 
     /* For an array that is a decoded picture, and so has its channels last. */
@@ -90,6 +92,8 @@ typedef struct samepix_input {
     const uint8_t *palette; /* RGBA */
     int32_t palette_size;
     int32_t orientation; /* the EXIF tag, for exif=apply */
+    const void *profile; /* ICC */
+    size_t profile_size;
 
     /* For this input alone, in place of the recipe's. */
     samepix_window region; /* unless all 0 */
@@ -106,10 +110,12 @@ SAMEPIX_API void samepix_input_init(samepix_input *input, size_t struct_size);
 /* How to run. Set it up with SAMEPIX_CALL_INIT. Calls take NULL for the defaults. */
 typedef struct samepix_call {
     size_t struct_size;
-    /* The caller's memory for the first tensor, at any alignment. If it is NULL, the result holds that too. */
+    /* The caller's memory for the first tensor, at any alignment. If it is NULL, the result holds that too.
+     */
     void *data;
     size_t capacity;
-    /* For one input: a format of samepix(1), such as "jpeg". The one tensor is then the bytes of that file. */
+    /* For one input: a format of samepix(1), such as "jpeg". The one tensor is then the bytes of that file.
+     */
     const char *format;
     /* On: read only headers. The result has its shapes, and no data. */
     samepix_switch dry_run;
@@ -120,6 +126,7 @@ typedef struct samepix_call {
     /* Called between inputs, on the calling thread. Any result but 0 ends the batch with SAMEPIX_STOPPED. */
     int (*should_stop)(void *context);
     void *context;
+    size_t *failed_input; /* unless NULL, gets the index of the input that ends the batch, if one does */
 } samepix_call;
 
 #define SAMEPIX_CALL_INIT(call) samepix_call_init((call), sizeof *(call))
@@ -133,21 +140,22 @@ SAMEPIX_API samepix_status samepix_run(samepix_pipeline *pipeline, const samepix
                                        const samepix_call *call, samepix_result **result,
                                        samepix_error *error);
 /* Stacks the results along a new first axis, so they must have one shape. As in the command's stacks,
- * pictures become RGB unless the recipe names a colour. The error is that of the first input that fails. */
+ * pictures become RGB unless the recipe names a colour. An input below min_size is left out. The error is
+ * that of the first input that fails. */
 SAMEPIX_API samepix_status samepix_run_batch(samepix_pipeline *pipeline, const samepix_input *inputs,
                                              size_t count, const samepix_call *call, samepix_result **result,
                                              samepix_error *error);
 SAMEPIX_API void samepix_result_free(samepix_result *result);
 
 /* In C order, with no gaps. */
-typedef struct samepix_tensor {
+typedef struct samepix_output {
     const char *name; /* "image", or a model's name for it */
     samepix_type type;
     int32_t rank;
     int64_t dims[8];
-    void *data; /* the caller may write to it */
+    void *data;  /* the caller may write to it */
     size_t size; /* in bytes */
-} samepix_tensor;
+} samepix_output;
 
 /* What became of one input. */
 typedef struct samepix_item {
@@ -158,10 +166,11 @@ typedef struct samepix_item {
     samepix_flip flip;
     /* A point x of the upright input lies at x * scale_x + offset_x in the first tensor. */
     double scale_x, scale_y, offset_x, offset_y;
+    const char *damage; /* that was read through; else NULL */
 } samepix_item;
 
 /* Each returns NULL past the last. What they return lasts as long as the result. */
-SAMEPIX_API const samepix_tensor *samepix_result_tensor(const samepix_result *result, size_t index);
+SAMEPIX_API const samepix_output *samepix_result_tensor(const samepix_result *result, size_t index);
 SAMEPIX_API const samepix_item *samepix_result_item(const samepix_result *result, size_t index);
 /* What was dropped, narrowed or guessed, each said once. Show these to the user. */
 SAMEPIX_API const char *samepix_result_warning(const samepix_result *result, size_t index);

@@ -1,8 +1,8 @@
 # The checks beyond make test that CI runs. Each has a build of its own under $(BUILD).
-.PHONY: checks test-sanitized test-threads test-arm test-corpus
+.PHONY: checks test-sanitized test-threads test-arm test-corpus test-released
 # The build that two checks share comes first. Then the longest starts, and the others run beside it.
 checks: fuzzers
-	$(MAKE) test-sanitized fuzz test-threads test-arm test-cuda-slow test-corpus lint test-programs
+	$(MAKE) test-sanitized fuzz test-threads test-arm test-cuda-slow test-corpus test-released lint test-programs
 
 # Clang's, with coverage counters, so that the fuzzers can share it.
 SANITIZED = BUILD=$(BUILD)/sanitized CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-only' SANITIZE=address,undefined \
@@ -28,3 +28,14 @@ test-arm:
 test-corpus: $(BUILD)/samepix
 	$(if $(IMAGES),IMAGES=$(abspath $(IMAGES)) $(call python_for,checks) -m conformance.check_corpus, \
 		@echo 'corpus test skipped: IMAGES names no folder')
+
+# Every release, whose users must notice no change. ARGS may give the number of recipes and a seed.
+RELEASED = b719677
+test-released: $(addprefix test-released-,$(RELEASED))
+test-released-%: $(BUILD)/samepix $(BUILD)/released/%/build/samepix
+	PYTHONPATH=scripts python3 -m released.compare $(abspath $(word 2,$^) $<) $(ARGS)
+
+$(BUILD)/released/%/build/samepix:
+	mkdir -p $(BUILD)/released/$*
+	git archive $* | tar -x -C $(BUILD)/released/$*
+	$(MAKE) -C $(BUILD)/released/$* BUILD=build CUDA=0 CFLAGS=-O0 WERROR= build/samepix

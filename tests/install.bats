@@ -34,12 +34,17 @@ RAMP="9 12 25 28 43 46 59 62"
 
 @test "the libraries export what the headers declare, and nothing else" {
     skip_if_sanitized "sanitizers add symbols"
-    cat "$ROOT"/src/samepix*.h | tr '\n' ' ' | grep -oP 'SAMEPIX_API [^(#]*\Ksamepix_\w+(?=\()' | sort >declared
-    nm -D --defined-only -j "$BUILD/libsamepix.so" | sort | diff declared -
-    nm -g --defined-only -j "$BUILD/libsamepix.a" | sort | diff declared -
+    exports() {
+        cat "${@:2}" | tr '\n' ' ' | grep -oP 'SAMEPIX_API [^(#]*\Ksamepix_\w+(?=\()' | sort >declared
+        nm -D --defined-only -j "$BUILD/lib$1.so" | sort | diff declared -
+        nm -g --defined-only -j "$BUILD/lib$1.a" | sort | diff declared -
+    }
+    exports samepix "$ROOT"/src/samepix{,_ops}.h
+    exports samepix-pipeline "$ROOT"/src/samepix*.h
+    run -1 grep -vE 'lib(c|m|pthread)\.so' <(readelf -d "$BUILD/libsamepix.so" | grep NEEDED)
 }
 
-@test "the example builds through pkg-config, shared and static, and each header compiles alone" {
+@test "the examples build through pkg-config, shared and static, and each header compiles alone" {
     skip_if_sanitized "the example is built without sanitizers"
     needs pkg-config
     project install PREFIX="$PWD/usr"
@@ -48,6 +53,12 @@ RAMP="9 12 25 28 43 46 59 62"
     pkg-config --cflags --libs --static samepix | xargs cc "$ROOT/docs/example.c" -static -o static
     readelf -d shared | grep -qF '[libsamepix.so.1]'
     [[ $(LD_LIBRARY_PATH=usr/lib ./shared | xargs) == "$RAMP" && $(./static | xargs) == "$RAMP" ]]
+    pkg-config --cflags --libs samepix-pipeline | xargs cc "$ROOT/docs/example_pipeline.c" -o shared
+    pkg-config --cflags --libs --static samepix-pipeline | sed 's/-lsamepix-pipeline/-l:libsamepix-pipeline.a/' |
+        xargs cc "$ROOT/docs/example_pipeline.c" -o static
+    samepix "$INPUTS/photo.jpg" --preset imagenet --releases latest -o expected.raw
+    LD_LIBRARY_PATH=usr/lib ./shared <"$INPUTS/photo.jpg" | cmp - expected.raw
+    ./static <"$INPUTS/photo.jpg" | cmp - expected.raw
     for header in usr/include/*.h; do
         cc -std=c99 -pedantic -Wall -Werror -fsyntax-only -x c "$header"
         c++ -pedantic -Wall -Werror -fsyntax-only -x c++ "$header"

@@ -6,8 +6,9 @@
 
 const struct option_spec *option_find(const struct option_group *group, const char *name, bool *negated) {
     for (const struct option_spec *option = group->options; option->name; option++) {
-        *negated = option->kind == OPTION_SWITCH && !strncmp(name, "no-", 3);
-        if (!strcmp(name + (*negated ? 3 : 0), option->name))
+        *negated = option->kind == OPTION_SWITCH && (!strncmp(name, "no-", 3) || !strncmp(name, "no_", 3));
+        const char *own = name + (*negated ? 3 : 0);
+        if (name_is(option->name, own, strlen(own)))
             return option;
     }
     return NULL;
@@ -38,8 +39,71 @@ static bool store(const struct option_spec *option, bool negated, const char *te
 
 bool option_apply(const struct option_spec *option, bool negated, const char *text, void *target,
                   samepix_error *error) {
+    if (option->given)
+        *((bool *)target + option->given) = true;
     if (store(option, negated, text, (char *)target + option->offset, error))
         return true;
     error_prefix(error, "--%s", option->name);
     return false;
+}
+
+const struct option_spec *option_find_among(const struct group_use *groups, const char *name, bool *negated,
+                                            size_t *offset) {
+    const struct option_spec *option = NULL;
+    for (; name && groups->group && !option; groups++) {
+        option = option_find(groups->group, name, negated);
+        *offset = groups->offset;
+    }
+    return option;
+}
+
+bool options_go_together(const struct option_spec *a, const struct option_spec *b, samepix_error *error) {
+    return a == b || !a->one_of || !b->one_of || strcmp(a->one_of, b->one_of) != 0 ||
+           fail(error, SAMEPIX_BAD_REQUEST, "--%s and --%s exclude each other; give one", a->name, b->name);
+}
+
+bool option_list_check(const struct group_use *groups, const samepix_option *list, size_t count,
+                       samepix_error *error) {
+    bool negated;
+    size_t offset;
+    for (size_t first = 0; first < count; first++) {
+        const struct option_spec *a = option_find_among(groups, list[first].name, &negated, &offset);
+        for (size_t second = first + 1; a && a->one_of && second < count; second++) {
+            const struct option_spec *b = option_find_among(groups, list[second].name, &negated, &offset);
+            if (b && !options_go_together(a, b, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool apply_one(const struct group_use *groups, void *settings, samepix_option given, bool first_round,
+                      samepix_error *error) {
+    static const struct name truths[] = {
+        {"true", true}, {"false", false}, {"1", true}, {"0", false}, {NULL, 0}};
+    bool negated;
+    size_t offset;
+    int is_on = true;
+    const struct option_spec *option = option_find_among(groups, given.name, &negated, &offset);
+    if (!option)
+        return fail(error, SAMEPIX_BAD_REQUEST, "unknown option '%.80s'", given.name ? given.name : "");
+    if (option->goes_first != first_round)
+        return true;
+    const bool is_bare = !given.value || name_find(truths, given.value, &is_on);
+    if (option->value_name && !(option->is_like_value && is_bare))
+        return given.value ? option_apply(option, false, given.value, (char *)settings + offset, error)
+                           : fail(error, SAMEPIX_BAD_REQUEST, "--%s needs a value", option->name);
+    if (!is_bare)
+        return fail(error, SAMEPIX_BAD_REQUEST, "--%s is true or false, not '%.80s'", option->name,
+                    given.value);
+    return (!is_on && option->kind != OPTION_SWITCH) ||
+           option_apply(option, negated == is_on, NULL, (char *)settings + offset, error);
+}
+
+bool option_list_apply(const struct group_use *groups, void *settings, const samepix_option *list,
+                       size_t count, samepix_error *error) {
+    for (size_t turn = 0; turn < 2 * count; turn++)
+        if (!apply_one(groups, settings, list[turn % count], turn < count, error))
+            return false;
+    return true;
 }

@@ -58,7 +58,7 @@ int64_t os_memory_limit(void) {
     const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
     struct rlimit limit;
     for (size_t index = 0; index < COUNT_OF(resources); index++)
-        if (!getrlimit(resources[index], &limit) && limit.rlim_cur < (rlim_t)least)
+        if (!getrlimit((unsigned)resources[index], &limit) && limit.rlim_cur < (rlim_t)least)
             least = (int64_t)limit.rlim_cur;
     return least;
 }
@@ -72,7 +72,7 @@ void os_prefer_huge_pages(uint8_t *block, size_t bytes) {
 }
 
 void os_keep_freed_memory(size_t bytes) {
-    enum { LEAST = 128 << 10, MOST = 32 << 20 };
+    enum { LEAST = 1 << 20, MOST = 32 << 20 };
     mallopt(M_MMAP_THRESHOLD, (int)CLAMP(bytes / 2, LEAST, MOST));
     mallopt(M_TRIM_THRESHOLD, (int)CLAMP(bytes, 2 * LEAST, 2 * MOST));
 }

@@ -16,10 +16,10 @@ static inline bool sized_struct_copy(void *copy, size_t size, size_t oldest_size
                                      samepix_error *error) {
     const size_t given_size = given ? *(const size_t *)given : 0;
     if (given_size < oldest_size)
-        return fail(error, SAMEPIX_BAD_REQUEST, "the spec was not set up with its SPEC_INIT macro");
+        return fail(error, SAMEPIX_BAD_REQUEST, "the settings were not set up with their INIT macro");
     for (size_t byte = size; byte < given_size; byte++)
         if (((const uint8_t *)given)[byte])
-            return fail(error, SAMEPIX_BAD_REQUEST, "the spec has settings from a later release of samepix");
+            return fail(error, SAMEPIX_BAD_REQUEST, "there are settings from a later release of samepix");
     memset(copy, 0, size);
     memcpy(copy, given, MIN(given_size, size));
     return true;

@@ -67,6 +67,10 @@ static inline bool model_is_gray(enum color_model model) {
     return model == MODEL_GRAY || model == MODEL_GRAY_ALPHA || model == MODEL_BILEVEL;
 }
 
+static inline samepix_shape oriented_shape(samepix_shape shape, int orientation) {
+    return orientation >= 5 ? (samepix_shape){shape.height, shape.width, shape.channels, shape.type} : shape;
+}
+
 static inline bool model_has_alpha(enum color_model model) {
     return model == MODEL_GRAY_ALPHA || model == MODEL_RGBA;
 }

@@ -91,11 +91,7 @@ bool add_color_conversion(struct chain *chain, struct picture *picture, enum col
         picture->model = MODEL_GRAY;
         chain_add_pixel_op(chain, PIXEL_LUMA, 1);
     }
-    static const enum color_model models[] = {[COLOR_RGB] = MODEL_RGB,
-                                              [COLOR_BGR] = MODEL_BGR,
-                                              [COLOR_RGBA] = MODEL_RGBA,
-                                              [COLOR_GRAY] = MODEL_GRAY};
-    return add_swizzle(chain, picture, models[target], error);
+    return add_swizzle(chain, picture, model_of_color(target), error);
 }
 
 /* One number is an index, as for a label mask. A colour is found in the palette or added to it. */
@@ -147,11 +143,4 @@ bool pixel_for_color(const struct values *color, struct picture *picture, samepi
     if (model == MODEL_BILEVEL && *pixel % 255)
         picture->model = MODEL_GRAY;
     return true;
-}
-
-bool profile_fits(const struct picture *picture) {
-    enum { HEADER_BYTES = 128, SPACE_OFFSET = 16, SIGNATURE_OFFSET = 36 };
-    return picture->icc_size > HEADER_BYTES && picture->model != MODEL_BGR &&
-           !memcmp(picture->icc + SIGNATURE_OFFSET, "acsp", 4) &&
-           !memcmp(picture->icc + SPACE_OFFSET, is_gray(picture->model) ? "GRAY" : "RGB ", 4);
 }

@@ -2,7 +2,7 @@
 #ifndef PIPELINE_COLOR_H
 #define PIPELINE_COLOR_H
 
-#include "recipe/options.h"
+#include "recipe/step.h"
 
 /* To 8 bits and `target`, as Pillow's convert(). Alpha that is dropped is blended onto `background`, if any.
  */
@@ -13,8 +13,5 @@ void add_eight_bits(struct chain *chain, struct picture *picture);
 /* The chain's output pixel for a colour; all zeros for none. `pixel` holds one pixel. */
 bool pixel_for_color(const struct values *color, struct picture *picture, samepix_shape shape, bool is_16_bit,
                      uint8_t *pixel, samepix_error *error);
-
-/* Whether the ICC profile is of the kind that describes the pixels. */
-bool profile_fits(const struct picture *picture);
 
 #endif

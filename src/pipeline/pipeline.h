@@ -4,68 +4,76 @@
 #define PIPELINE_PIPELINE_H
 
 #include "engine/plan/device.h"
-#include "pipeline/steps.h"
+#include "pipeline/plan_cache.h"
 
 struct timings {
     int64_t images;
     double decode_ms, resize_ms, encode_ms;
 };
 
-/* Where the input lies in the output: x' = x * scale_x + offset_x, on the edges of the upright input's
- * pixels. */
-struct mapping {
-    struct extent input;
-    double scale_x, scale_y, offset_x, offset_y;
-};
-
 /* Valid until the pipeline's next use. */
 struct result {
-    struct image image;
+    /* One for each of the recipe's branches that has a name. */
+    int count;
+    const char *names[MAX_BRANCHES];
+    union {
+        struct image image, images[MAX_BRANCHES];
+    };
+
+    /* Of the first. */
+    const samepix_plan *plan;
+    struct placement placement;
+    struct mapping mapping;
+
+    const struct resolved *resolved;
     enum format input_format, format;
     enum color_model input_model;
     int input_orientation;
-    struct mapping mapping;
-    const struct steps *steps;
-    const char *warning;
-};
 
-enum { CACHED_PLANS = 16 };
+    const char *warning; /* damage in this one input */
+    struct notices notices;
+    const char *release_note; /* NULL unless the newest release would give other pixels */
+    bool device_failed;       /* the failure is not the input's fault */
+};
 
 struct pipeline {
-    const struct options *recipe;
+    const struct recipe *recipe;
     struct device *device; /* borrowed; NULL to work on the calling thread */
     struct timings timings;
+    bool times_rows; /* tells decoding from resizing as rows stream, which costs a little */
 
-    struct cached_steps {
-        struct steps_input input;
-        struct steps steps;
-        int64_t last_use;
-    } cache[CACHED_PLANS];
-    int64_t uses;
-    struct buffer decoded, upright, scratch, pixels, icc;
+    struct resolved resolved;
+    struct plan_cache cache;
+    const struct plans *plans;
+    struct buffer decoded, upright, scratch, icc, pixels[MAX_BRANCHES];
 };
 
-void pipeline_init(struct pipeline *pipeline, const struct options *recipe, struct device *device);
+void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struct device *device);
+/* Leaves it as new, but for `times_rows`. */
 void pipeline_free(struct pipeline *pipeline);
 
-/* Decodes and resizes. `format` is what the result is for; FORMAT_UNKNOWN takes recipe_default_format(). Any
- * format but PNG and JPEG gets the plain tensor. */
-bool pipeline_run(struct pipeline *pipeline, struct source *source, enum format format, struct result *result,
-                  samepix_error *error);
-
-/* The same in two steps, for a caller that wants to see the header first. It closes the decoder itself. */
+/* Reads the header. The caller closes the decoder. */
 struct decoder *pipeline_open(struct pipeline *pipeline, struct source *source, samepix_error *error);
+/* A decoder for interleaved pixels that are in memory already. It needs no closing. */
+struct decoder decoder_for_image(const struct image *image);
+
+/* Describes the result from the header alone; it has no pixels yet. `format` is what it is for, and
+ * FORMAT_UNKNOWN takes recipe_default_format(). `draws` may be NULL. */
+bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum format format,
+                      const struct draws *draws, struct result *result, samepix_error *error);
+/* Decodes and resizes. An image of the result whose `pixels` the caller has set is written there. */
+bool pipeline_compute(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
+                      samepix_error *error);
+
+/* Both at once, with no draws. */
 bool pipeline_run_decoder(struct pipeline *pipeline, struct decoder *decoder, enum format format,
                           struct result *result, samepix_error *error);
-
-/* The same for pixels that are decoded already, and interleaved. --draft has no effect. */
+bool pipeline_run(struct pipeline *pipeline, struct source *source, enum format format, struct result *result,
+                  samepix_error *error);
 bool pipeline_run_image(struct pipeline *pipeline, const struct image *image, enum format format,
                         struct result *result, samepix_error *error);
 
-/* Pillow's draft(): the largest of 8, 4 and 2 that leaves the upright image no smaller than its target. */
-bool draft_shrink(const struct options *recipe, struct extent image, int *shrink, samepix_error *error);
-
-/* Appends the result as a file of its format. */
+/* Appends the result's first image as a file of its format. */
 bool pipeline_encode(struct pipeline *pipeline, const struct result *result, struct buffer *output,
                      samepix_error *error);
 

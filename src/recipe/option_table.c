@@ -4,12 +4,18 @@
 #include "recipe/options.h"
 
 #define AT(field) offsetof(struct options, field)
+#define GIVEN(option) .given = AT(given.option)
+#define WITH(value) .parse = parse_##value, .show = show_##value
+#define A_SIZE .one_of = "size", GIVEN(size)
 #define CHOICES(...) ((const struct name[]){__VA_ARGS__, {NULL, 0}})
 
 // clang-format off
 const struct option_group resampling_options = {"Resampling", (const struct option_spec[]){
-    {"like", 'l', "LIB", "whose resize to reproduce", OPTION_CHOICE, AT(method.library), library_names},
-    {"mode", 'm', "MODE", "the filter", OPTION_CHOICE, AT(method.mode), mode_names},
+    {"like", 'l', "LIB", "whose resize to reproduce; LIB@RELEASE names a release", OPTION_CUSTOM, AT(method),
+     library_names, WITH(like), GIVEN(like)},
+    {"releases", 0, "PATH", "latest, or those of a Python environment or requirements file", OPTION_CUSTOM,
+     AT(releases), .parse = parse_releases, .is_unrecorded = true},
+    {"mode", 'm', "MODE", "the filter", OPTION_CHOICE, AT(method.mode), mode_names, GIVEN(mode)},
     {"antialias", 0, NULL, "widen the filter when shrinking", OPTION_SWITCH, AT(method.antialias)},
     {"align-corners", 0, NULL, "map corner pixels onto each other", OPTION_SWITCH, AT(method.align_corners)},
     {"half-pixel-centers", 0, NULL, "sample at pixel centres", OPTION_SWITCH, AT(method.half_pixel_centers)},
@@ -18,36 +24,65 @@ const struct option_group resampling_options = {"Resampling", (const struct opti
     {"premultiply", 0, NULL, "Pillow: treat the last of 2 or 4 channels as alpha", OPTION_SWITCH,
      AT(method.premultiply)},
     {"ipp", 0, NULL, "OpenCV: with Intel IPP, as in the x86-64 wheel", OPTION_SWITCH, AT(method.ipp)},
+    {"torch-threads", 0, "N", "torch: how many it ran on", OPTION_CHOICE, AT(method.torch_threads), threads_names},
+    {"torch-layout", 0, "LAYOUT", "torch: its tensor's memory format", OPTION_CHOICE, AT(method.torch_layout),
+     memory_format_names},
     {"coordinate-mode", 0, "MODE", "ONNX: coordinate_transformation_mode", OPTION_CHOICE, AT(method.coordinates),
      coordinates_names},
     {"nearest-mode", 0, "MODE", "ONNX: nearest_mode", OPTION_CHOICE, AT(method.nearest), nearest_names},
-    {"cubic-coeff", 0, "A", "ONNX: cubic_coeff_a", OPTION_CUSTOM, AT(method), .parse = parse_cubic_coefficient},
+    {"cubic-coeff", 0, "A", "ONNX: cubic_coeff_a", OPTION_CUSTOM, AT(method), WITH(cubic_coefficient)},
     {"exclude-outside", 0, NULL, "ONNX: exclude_outside", OPTION_SWITCH, AT(method.exclude_outside)},
-    {"isa", 0, "LEVEL", "the CPU level; never changes a byte", OPTION_CHOICE, AT(method.isa), isa_names},
+    {"isa", 0, "LEVEL", "the CPU level; never changes a byte", OPTION_CHOICE, AT(method.isa), isa_names,
+     .is_unrecorded = true},
     {0},
 }};
 
 const struct option_group geometry_options = {"Geometry", (const struct option_spec[]){
     {"size", 's', "SIZE", "WxH, N, h=H,w=W, or Wx or xH to keep the aspect", OPTION_CUSTOM, AT(geometry),
-     .parse = parse_size, .one_of = "size"},
-    {"short", 0, "N", "the shorter side", OPTION_CUSTOM, AT(geometry), .parse = parse_short_side, .one_of = "size"},
+     WITH(size), A_SIZE},
+    {"short", 0, "N", "the shorter side", OPTION_CUSTOM, AT(geometry), WITH(short_side), A_SIZE},
     {"max-size", 0, "N", "with --short, a cap on the longer side", OPTION_INT32, AT(geometry.max_size),
      .low = 1, .high = MAX_SIDE},
-    {"long", 0, "N", "the longer side", OPTION_CUSTOM, AT(geometry), .parse = parse_long_side, .one_of = "size"},
-    {"scale", 0, "F", "a factor, or FXxFY", OPTION_CUSTOM, AT(geometry), .parse = parse_scale, .one_of = "size"},
+    {"long", 0, "N", "the longer side", OPTION_CUSTOM, AT(geometry), WITH(long_side), A_SIZE},
+    {"scale", 0, "F", "a factor, or FXxFY", OPTION_CUSTOM, AT(geometry), WITH(scale), A_SIZE},
+    {"area", 0, "PIXELS", "keep the aspect, at about this area", OPTION_CUSTOM, AT(geometry), WITH(area), A_SIZE},
+    {"multiple-of", 0, "N", "round the sides to a multiple", OPTION_INT32, AT(geometry.multiple), .low = 1,
+     .high = MAX_SIDE},
+    {"buckets", 0, "WxH,...", "cover and crop to the size of the nearest aspect; or auto", OPTION_CUSTOM,
+     AT(geometry.buckets), WITH(buckets)},
+    {"min-size", 0, "N", "leave out images whose shorter side is smaller", OPTION_INT32, AT(geometry.min_size),
+     .low = 1, .high = MAX_SIDE},
     {"fit", 0, "HOW", "how the image meets --size", OPTION_CHOICE, AT(geometry.fit),
-     CHOICES({"stretch", FIT_STRETCH}, {"contain", FIT_CONTAIN}, {"cover", FIT_COVER}, {"pad", FIT_PAD})},
+     CHOICES({"stretch", FIT_STRETCH}, {"contain", FIT_CONTAIN}, {"cover", FIT_COVER}, {"pad", FIT_PAD}),
+     GIVEN(fit)},
     {"no-upscale", 0, NULL, "never enlarge", OPTION_FLAG, AT(geometry.no_upscale)},
     {"background", 0, "COLOR", "for padding, and behind transparency that is dropped", OPTION_CUSTOM,
-     AT(background), .parse = parse_color},
-    {"fill", 0, "COLOR", "for padding alone", OPTION_CUSTOM, AT(fill), .parse = parse_color},
+     AT(background), .parse = parse_color, .show = show_values},
+    {"fill", 0, "COLOR", "for padding alone", OPTION_CUSTOM, AT(fill), .parse = parse_color, .show = show_values,
+     GIVEN(fill)},
     {"crop", 0, "SIZE", "centre crop after the resize, or none", OPTION_CUSTOM, AT(geometry.crop),
-     .parse = parse_crop},
+     WITH(crop), GIVEN(crop)},
+    {"crop-offset", 0, "HOW", "where it starts: as torchvision, or as transformers", OPTION_CHOICE,
+     AT(geometry.crop_offset), CHOICES({"round", ANCHOR_ROUND}, {"floor", ANCHOR_FLOOR}), GIVEN(crop_offset)},
     {"crop-fraction", 0, "F", "resize so that --crop keeps this share, as timm does", OPTION_CUSTOM, AT(geometry),
-     .parse = parse_crop_fraction, .one_of = "size"},
-    {"box", 0, "X0,Y0,X1,Y1", "Pillow: the region to resize", OPTION_CUSTOM, AT(method), .parse = parse_box},
+     WITH(crop_fraction), A_SIZE},
+    {"box", 0, "X0,Y0,X1,Y1", "Pillow: the region to resize", OPTION_CUSTOM, AT(method), WITH(box)},
     {"reducing-gap", 0, "G", "Pillow: shrink by whole factors first", OPTION_REAL, AT(method.reducing_gap)},
     {"draft", 0, NULL, "let the JPEG decoder shrink first, as Pillow's draft()", OPTION_FLAG, AT(draft)},
+    {0},
+}};
+
+const struct option_group region_options = {"Regions and flips", (const struct option_spec[]){
+    {"region", 0, "X0,Y0,X1,Y1", "crop before the resize, as resized_crop does", OPTION_CUSTOM,
+     AT(geometry.region.window), WITH(region), .one_of = "region"},
+    {"random-region", 0, "[BOUNDS]", "draw one as RandomResizedCrop does (0.08:1,3/4:4/3)", OPTION_CUSTOM,
+     AT(geometry.region.random), WITH(random_region), .is_like_value = is_like_random_region, .one_of = "region"},
+    {"flip", 0, "AXIS", "mirror the result", OPTION_CHOICE, AT(geometry.flip.flip),
+     CHOICES({"h", SAMEPIX_FLIP_HORIZONTAL}, {"v", SAMEPIX_FLIP_VERTICAL},
+             {"horizontal", SAMEPIX_FLIP_HORIZONTAL}, {"vertical", SAMEPIX_FLIP_VERTICAL}), .one_of = "flip"},
+    {"random-flip", 0, "P", "mirror it from left to right with this probability", OPTION_CUSTOM,
+     AT(geometry.flip.chance), .parse = parse_chance, .show = show_real, .one_of = "flip"},
+    {"seed", 0, "N", "of the draws (0)", OPTION_INT64, AT(seed), .low = 0, .high = INT64_MAX},
     {0},
 }};
 
@@ -57,7 +92,10 @@ const struct option_group decoding_options = {"Decoding", (const struct option_s
              {"gray", COLOR_GRAY}, {"grey", COLOR_GRAY})},
     {"color-last", 0, NULL, "convert after resizing instead", OPTION_SWITCH, AT(color_last)},
     {"exif", 0, "POLICY", "the orientation tag", OPTION_CHOICE, AT(exif),
-     CHOICES({"ignore", EXIF_IGNORE}, {"apply", EXIF_APPLY})},
+     CHOICES({"ignore", EXIF_IGNORE}, {"apply", EXIF_APPLY}), GIVEN(exif)},
+    {"mask", 0, NULL, "the inputs are label maps: keep their values and type", OPTION_FLAG, AT(mask)},
+    {"mask-fill", 0, "N", "the label of a mask's padding (0)", OPTION_CUSTOM, AT(mask_fill), .parse = parse_label,
+     .show = show_real},
     {"jpeg-dct", 0, "DCT", "Pillow's or TensorFlow's decoding", OPTION_CHOICE, AT(decode.dct),
      CHOICES({"accurate", DCT_ACCURATE}, {"fast", DCT_FAST})},
     {"input-layout", 0, "LAYOUT", "the axes of a .npy input", OPTION_CHOICE, AT(decode.layout), layout_names},
@@ -69,14 +107,14 @@ const struct option_group decoding_options = {"Decoding", (const struct option_s
 
 const struct option_group value_options = {"Values", (const struct option_spec[]){
     {"preset", 'p', "NAME", "a whole recipe; other options override it", OPTION_CUSTOM, 0, preset_names,
-     .parse = parse_preset, .goes_first = true},
+     .parse = parse_preset, .goes_first = true, .is_unrecorded = true},
     {"dtype", 0, "TYPE", "cast the result; never rescales", OPTION_CHOICE, AT(dtype), type_names},
     {"layout", 0, "LAYOUT", "the axes of a tensor result", OPTION_CHOICE, AT(layout), layout_names},
-    {"clamp", 0, "LOW:HIGH", "limit the resized values", OPTION_CUSTOM, AT(clamp), .parse = parse_bounds},
+    {"clamp", 0, "LOW:HIGH", "limit the resized values", OPTION_CUSTOM, AT(clamp), .parse = parse_bounds, .show = show_values},
     {"range", 0, "RANGE", "scale from 0..255, in float32", OPTION_CHOICE, AT(range),
      CHOICES({"0:1", RANGE_UNIT}, {"-1:1", RANGE_SIGNED})},
-    {"mean", 0, "LIST", "then subtract this from each channel", OPTION_CUSTOM, AT(mean), .parse = parse_values},
-    {"std", 0, "LIST", "then divide each channel by this", OPTION_CUSTOM, AT(std), .parse = parse_values},
+    {"mean", 0, "LIST", "then subtract this from each channel", OPTION_CUSTOM, AT(mean), .parse = parse_values, .show = show_values},
+    {"std", 0, "LIST", "then divide each channel by this", OPTION_CUSTOM, AT(std), .parse = parse_values, .show = show_values},
     {"reciprocal", 0, NULL, "scale by 1/255, as torchvision v2's ToDtype", OPTION_SWITCH, AT(range_by_reciprocal)},
     {"range-first", 0, NULL, "apply --range before resizing", OPTION_FLAG, AT(range_first)},
     {"normalize-first", 0, NULL, "apply --range, --mean and --std before resizing", OPTION_FLAG,
@@ -86,16 +124,16 @@ const struct option_group value_options = {"Values", (const struct option_spec[]
 }};
 
 const struct option_group encoding_options = {"Encoding", (const struct option_spec[]){
-    {"quality", 0, "Q", "JPEG quality, 1 to 100 (95)", OPTION_INT32, AT(encode.quality), .low = 1, .high = 100},
+    {"quality", 0, "Q", "JPEG quality, 1 to 100 (95)", OPTION_INT32, AT(encode.quality), .low = 1, .high = 100,
+     GIVEN(encoding)},
     {"subsampling", 0, "S", "JPEG chroma", OPTION_CHOICE, AT(encode.subsampling),
      CHOICES({"4:2:0", SUBSAMPLING_420}, {"4:2:2", SUBSAMPLING_422}, {"4:4:4", SUBSAMPLING_444},
-             {"420", SUBSAMPLING_420}, {"422", SUBSAMPLING_422}, {"444", SUBSAMPLING_444})},
-    {"png-level", 0, "N", "PNG compression, 0 to 12", OPTION_INT32, AT(encode.png_level), .low = 0, .high = 12},
+             {"420", SUBSAMPLING_420}, {"422", SUBSAMPLING_422}, {"444", SUBSAMPLING_444}), GIVEN(encoding)},
+    {"png-level", 0, "N", "PNG compression, 0 to 12", OPTION_INT32, AT(encode.png_level), .low = 0, .high = 12,
+     GIVEN(encoding)},
     {"strip", 0, NULL, "drop the ICC profile and orientation tag too", OPTION_FLAG, AT(strip)},
     {0},
 }};
 // clang-format on
 
-const struct option_group *const recipe_groups[] = {
-    &resampling_options, &geometry_options, &decoding_options, &value_options, &encoding_options, NULL,
-};
+const struct group_use recipe_groups[] = {RECIPE_GROUPS(0), {0}};

@@ -2,61 +2,42 @@
 
 #include <stdlib.h>
 
-#include "base/limits.h"
 #include "base/number.h"
 #include "recipe/options.h"
 
-bool parse_size(void *field, const char *text, samepix_error *error) {
-    struct geometry *geometry = field;
-    geometry->sizing = SIZING_FRAME;
-    return parse_extent(text, true, &geometry->frame, error);
+void show_reals(const double *values, int count, struct text *text) {
+    for (int index = 0; index < count; index++)
+        text_add(text, "%s%.17g", index ? "," : "", values[index]);
 }
 
-static bool parse_side(struct geometry *geometry, enum sizing sizing, const char *text,
-                       samepix_error *error) {
-    int64_t side;
-    if (!parse_integer(text, 1, MAX_SIDE, &side, error))
-        return false;
-    geometry->sizing = sizing;
-    geometry->side = (int32_t)side;
-    return true;
+void show_real(const void *field, struct text *text) {
+    show_reals(field, 1, text);
 }
 
-bool parse_short_side(void *field, const char *text, samepix_error *error) {
-    return parse_side(field, SIZING_SHORT, text, error);
+bool parse_chance(void *field, const char *text, samepix_error *error) {
+    double *chance = field;
+    return (parse_real(text, chance, error) && *chance >= 0 && *chance <= 1) ||
+           fail(error, SAMEPIX_BAD_REQUEST, "'%.80s' is not a probability from 0 to 1", text);
 }
 
-bool parse_long_side(void *field, const char *text, samepix_error *error) {
-    return parse_side(field, SIZING_LONG, text, error);
+bool parse_label(void *field, const char *text, samepix_error *error) {
+    return parse_real(text, field, error);
 }
 
-bool parse_scale(void *field, const char *text, samepix_error *error) {
-    struct geometry *geometry = field;
-    const char *cursor = text;
-    geometry->sizing = SIZING_SCALE;
-    bool read = scan_real(&cursor, &geometry->scale_x);
-    geometry->scale_y = geometry->scale_x;
-    if (read && (*cursor == 'x' || *cursor == 'X')) {
-        cursor++;
-        read = scan_real(&cursor, &geometry->scale_y);
-    }
-    return (read && !*cursor && geometry->scale_x > 0 && geometry->scale_y > 0) ||
-           fail(error, SAMEPIX_BAD_REQUEST, "'%.80s' is not a factor above 0, such as 0.5 or 2x1.5", text);
+bool parse_like(void *field, const char *text, samepix_error *error) {
+    return like_parse(field, text, error);
 }
 
-bool parse_crop_fraction(void *field, const char *text, samepix_error *error) {
-    struct geometry *geometry = field;
-    geometry->sizing = SIZING_CROP_FRACTION;
-    return (parse_real(text, &geometry->crop_fraction, error) && geometry->crop_fraction > 0 &&
-            geometry->crop_fraction <= 2) ||
-           fail(error, SAMEPIX_BAD_REQUEST, "'%.80s' is not a fraction such as 0.875", text);
+void show_like(const void *field, struct text *text) {
+    const samepix_spec *spec = field;
+    if (spec->library)
+        text_add(text, "%s", like_text(spec, true).text);
 }
 
-bool parse_crop(void *field, const char *text, samepix_error *error) {
-    if (strcasecmp(text, "none") != 0)
-        return parse_extent(text, false, field, error);
-    *(struct extent *)field = (struct extent){0, 0};
-    return true;
+/* Text with a line break is the list of packages itself. */
+bool parse_releases(void *field, const char *text, samepix_error *error) {
+    return strchr(text, '\n') ? releases_from_text(field, text, strlen(text), error)
+                              : releases_parse(field, text, error);
 }
 
 bool parse_box(void *field, const char *text, samepix_error *error) {
@@ -66,10 +47,25 @@ bool parse_box(void *field, const char *text, samepix_error *error) {
            fail(error, SAMEPIX_BAD_REQUEST, "'%.80s' is not a box; write X0,Y0,X1,Y1", text);
 }
 
+void show_box(const void *field, struct text *text) {
+    const samepix_spec *spec = field;
+    show_reals(spec->box, spec_has_box(spec) ? 4 : 0, text);
+}
+
 bool parse_cubic_coefficient(void *field, const char *text, samepix_error *error) {
     samepix_spec *spec = field;
     spec->has_cubic_coefficient = SAMEPIX_ON;
     return parse_real(text, &spec->cubic_coefficient, error);
+}
+
+void show_cubic_coefficient(const void *field, struct text *text) {
+    const samepix_spec *spec = field;
+    show_reals(&spec->cubic_coefficient, spec->has_cubic_coefficient == SAMEPIX_ON, text);
+}
+
+void show_values(const void *field, struct text *text) {
+    const struct values *values = field;
+    show_reals(values->at, values->count, text);
 }
 
 bool parse_values(void *field, const char *text, samepix_error *error) {
@@ -112,7 +108,12 @@ bool parse_bounds(void *field, const char *text, samepix_error *error) {
 }
 
 bool parse_preset(void *field, const char *text, samepix_error *error) {
+    struct options *options = field;
+    const struct given_options before = options->given;
     int index;
-    return name_parse(preset_names, text, &index, error) &&
-           options_apply(field, presets[index].arguments, error);
+    const bool done = name_parse(preset_names, text, &index, error) &&
+                      options_apply(options, presets[index].options, presets[index].count, error);
+    options->given = before;
+    options->given.like = options->given.mode = true;
+    return done;
 }

@@ -4,30 +4,66 @@
 #include "engine/kernels/kernel.h"
 
 enum { DEFAULT_QUALITY = 95, DEFAULT_PNG_LEVEL = 6 };
+/* No bucket that --buckets auto makes is more than this many times as wide as it is high, or the reverse. */
+enum { MOST_BUCKET_ASPECT = 4 };
 
-void options_init(struct options *recipe) {
-    memset(recipe, 0, sizeof *recipe);
-    SAMEPIX_SPEC_INIT(&recipe->method);
-    recipe->decode.max_pixels = DEFAULT_MAX_PIXELS;
-    recipe->encode.quality = DEFAULT_QUALITY;
-    recipe->encode.png_level = DEFAULT_PNG_LEVEL;
+void options_init(struct options *options) {
+    memset(options, 0, sizeof *options);
+    SAMEPIX_SPEC_INIT(&options->method);
+    options->decode.max_pixels = DEFAULT_MAX_PIXELS;
+    options->encode.quality = DEFAULT_QUALITY;
+    options->encode.png_level = DEFAULT_PNG_LEVEL;
 }
 
-bool options_apply(struct options *recipe, const char *const *arguments, samepix_error *error) {
-    while (*arguments) {
-        const char *name = *arguments++;
-        const struct option_spec *option = NULL;
-        bool negated = false;
-        for (const struct option_group *const *group = recipe_groups;
-             *group && !option && !strncmp(name, "--", 2); group++)
-            option = option_find(*group, name + 2, &negated);
-        if (!option)
-            return fail(error, SAMEPIX_BAD_REQUEST, "unknown option '%.80s'", name);
-        if (option->value_name && !*arguments)
-            return fail(error, SAMEPIX_BAD_REQUEST, "%s needs a value", name);
-        if (!option_apply(option, negated, option->value_name ? *arguments++ : NULL, recipe, error))
-            return false;
+const struct option_spec *find_recipe_option(const char *name, bool *negated) {
+    size_t offset;
+    return option_find_among(recipe_groups, name, negated, &offset);
+}
+
+bool options_apply(struct options *options, const samepix_option *list, size_t count, samepix_error *error) {
+    return option_list_apply(recipe_groups, options, list, count, error);
+}
+
+/* Each short side from a square down, with the longest other side that the area allows. */
+static bool make_buckets(struct geometry *geometry, samepix_error *error) {
+    struct buckets *buckets = &geometry->buckets;
+    const int64_t step = geometry->multiple;
+    if (geometry->sizing != SIZING_AREA || !step || geometry->area < step * step)
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "--buckets auto needs --multiple-of, and an --area of at least its square");
+    const int64_t square = (int64_t)sqrt((double)geometry->area) / step * step;
+    buckets->count = 0;
+    buckets->at[buckets->count++] = (struct extent){(int32_t)square, (int32_t)square};
+    for (int64_t shorter = square, last = square; shorter > 0; shorter -= step) {
+        const int64_t longer = geometry->area / shorter / step * step;
+        if (longer == last || longer > MOST_BUCKET_ASPECT * shorter)
+            continue;
+        if (buckets->count + 2 > MAX_BUCKETS)
+            return fail(error, SAMEPIX_BAD_REQUEST,
+                        "--buckets auto would make more than %d buckets; raise --multiple-of", MAX_BUCKETS);
+        buckets->at[buckets->count++] = (struct extent){(int32_t)longer, (int32_t)shorter};
+        buckets->at[buckets->count++] = (struct extent){(int32_t)shorter, (int32_t)longer};
+        last = longer;
     }
+    return true;
+}
+
+static bool finish_buckets(struct options *options, samepix_error *error) {
+    struct geometry *geometry = &options->geometry;
+    if (!geometry->buckets.count && !geometry->buckets.is_auto)
+        return true;
+    if (geometry->no_upscale || options->given.fit || options->given.crop ||
+        (!geometry->buckets.is_auto && (options->given.size || geometry->multiple)))
+        return fail(
+            error, SAMEPIX_BAD_REQUEST,
+            "--buckets decides the whole size, so it takes no other size, --fit, --crop or --no-upscale; "
+            "--min-size leaves out small images");
+    /* What is left of those is a preset's. */
+    geometry->fit = FIT_STRETCH;
+    geometry->crop = (struct extent){0, 0};
+    if (geometry->buckets.is_auto)
+        return make_buckets(geometry, error);
+    geometry->sizing = SIZING_NONE;
     return true;
 }
 
@@ -39,52 +75,49 @@ static bool check_geometry(const struct geometry *geometry, samepix_error *error
         return fail(error, SAMEPIX_BAD_REQUEST, "--max-size needs a --short that is smaller than it");
     if (geometry->sizing == SIZING_CROP_FRACTION && !geometry->crop.width)
         return fail(error, SAMEPIX_BAD_REQUEST, "--crop-fraction needs --crop");
+    if (geometry->multiple && (geometry->fit == FIT_COVER || geometry->fit == FIT_PAD))
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "--multiple-of cannot go with a --fit that fills its frame; make --size a multiple");
     return true;
 }
 
-static bool finish_values(struct options *recipe, samepix_error *error) {
-    if (recipe->no_normalize) {
-        recipe->mean = recipe->std = (struct values){0};
-        recipe->range = RANGE_NONE;
-        recipe->range_first = recipe->normalize_first = false;
+static bool finish_mask(struct options *options, samepix_error *error) {
+    if (!options->mask || !options->given.fill)
+        return true;
+    options->mask_fill = options->fill.at[0];
+    return options->fill.count == 1 || fail(error, SAMEPIX_BAD_REQUEST, "with --mask, --fill is one number");
+}
+
+static bool finish_values(struct options *options, samepix_error *error) {
+    if (options->no_normalize) {
+        options->mean = options->std = (struct values){0};
+        options->range = RANGE_NONE;
+        options->range_first = options->normalize_first = false;
     }
-    for (int channel = 0; channel < recipe->std.count; channel++)
-        if ((float)recipe->std.at[channel] == 0)
+    for (int channel = 0; channel < options->std.count; channel++)
+        if ((float)options->std.at[channel] == 0)
             return fail(error, SAMEPIX_BAD_REQUEST, "--std cannot be 0");
-    if (!recipe->range && (recipe->mean.count || recipe->std.count || recipe->range_first))
-        recipe->range = RANGE_UNIT;
-    if (recipe->normalize_first && !recipe->range)
+    if (!options->range && (options->mean.count || options->std.count || options->range_first))
+        options->range = RANGE_UNIT;
+    if (options->normalize_first && !options->range)
         return fail(error, SAMEPIX_BAD_REQUEST, "--normalize-first needs --range, --mean or --std");
-    recipe->range_first |= recipe->normalize_first;
-    if (recipe->range_first && recipe->color_last == SAMEPIX_ON)
+    options->range_first |= options->normalize_first;
+    if (options->range_first && options->color_last == SAMEPIX_ON)
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "--color-last needs 8-bit samples, so they cannot be scaled first; add --no-color-last");
     return true;
 }
 
-bool options_finish(struct options *recipe, samepix_error *error) {
-    recipe->mode_was_given = recipe->method.mode != SAMEPIX_MODE_DEFAULT;
-    return dialect_resolve(&recipe->method, error) && check_geometry(&recipe->geometry, error) &&
-           finish_values(recipe, error) && isa_resolve(&recipe->method.isa, error);
+bool options_finish(struct options *options, samepix_error *error) {
+    return releases_resolve(&options->releases, &options->method, &options->release_warning, error) &&
+           finish_buckets(options, error) && check_geometry(&options->geometry, error) &&
+           finish_mask(options, error) && finish_values(options, error) &&
+           isa_resolve(&options->method.isa, error);
 }
 
-bool recipe_check_format(const struct options *recipe, enum format format, samepix_error *error) {
-    const char *name = format == FORMAT_PNG ? "PNG" : "JPEG";
-    if (format == FORMAT_NPY && recipe->dtype == SAMEPIX_BF16)
-        return fail(error, SAMEPIX_BAD_REQUEST, "NumPy has no bf16; write .safetensors or raw instead");
-    if (!format_is_picture(format))
-        return true;
-    if (recipe->range)
-        return fail(error, SAMEPIX_BAD_REQUEST,
-                    "%s cannot hold normalised values; write .npy, or add --no-normalize", name);
-    if (recipe->dtype && recipe->dtype != SAMEPIX_U8 &&
-        !(recipe->dtype == SAMEPIX_U16 && format == FORMAT_PNG))
-        return fail(error, SAMEPIX_BAD_REQUEST, "%s cannot hold %s samples; write .npy instead", name,
-                    name_of(type_names, (int)recipe->dtype));
-    return true;
-}
-
-enum format recipe_default_format(const struct options *recipe, enum format input) {
-    samepix_error unread;
-    return recipe_check_format(recipe, input, &unread) ? input : FORMAT_NPY;
+void options_for_stacked_pictures(struct options *options) {
+    if (options->color != COLOR_DEFAULT)
+        return;
+    options->color = COLOR_RGB;
+    options->color_is_default = true;
 }

@@ -1,25 +1,56 @@
-/* A recipe is everything that decides the bytes made from one input. It is plain data, with no pointers. */
+/* The options that describe a recipe, as the command line and the C API take them. They have no order: that
+ * is given to them once, by recipe_from_options(). */
 #ifndef RECIPE_OPTIONS_H
 #define RECIPE_OPTIONS_H
 
 #include "base/option.h"
-#include "codecs/codec.h"
-#include "recipe/geometry.h"
+#include "recipe/extent.h"
+#include "recipe/recipe.h"
+#include "recipe/releases.h"
 
-enum color { COLOR_DEFAULT, COLOR_KEEP, COLOR_RGB, COLOR_BGR, COLOR_RGBA, COLOR_GRAY };
-enum exif_policy { EXIF_IGNORE, EXIF_APPLY };
-enum range { RANGE_NONE, RANGE_UNIT, RANGE_SIGNED };
-enum { MAX_LIST_VALUES = 64 };
+enum size_option {
+    SIZING_NONE,
+    SIZING_FRAME,
+    SIZING_SHORT,
+    SIZING_LONG,
+    SIZING_SCALE,
+    SIZING_CROP_FRACTION,
+    SIZING_AREA,
+};
+enum fit { FIT_STRETCH, FIT_CONTAIN, FIT_COVER, FIT_PAD };
+enum { MAX_BUCKETS = MAX_RULE_ARGUMENTS / 2 };
 
-/* No values, one for all channels, or one for each. */
-struct values {
+struct buckets {
+    bool is_auto;
     int count;
-    double at[MAX_LIST_VALUES];
+    struct extent at[MAX_BUCKETS];
+};
+
+struct geometry {
+    enum size_option sizing;
+    struct extent frame; /* a side of 0 keeps the aspect */
+    int32_t side, max_size, multiple, min_size;
+    int64_t area;
+    double scale_x, scale_y, crop_fraction;
+    enum fit fit;
+    bool no_upscale;
+    struct extent crop; /* zeros for none */
+    enum anchor crop_offset;
+    struct buckets buckets;
+    struct region_step region;
+    struct flip_step flip;
+};
+
+/* The options whose default differs from the same value given. Of a preset's, only the first two count. */
+struct given_options {
+    bool like, mode, size, fit, crop, crop_offset, fill, exif, encoding;
 };
 
 struct options {
     samepix_spec method; /* without sizes */
+    struct releases releases;
     struct geometry geometry;
+    int64_t seed;
     bool draft;
     struct values background, fill;
 
@@ -27,6 +58,8 @@ struct options {
     enum color color;
     samepix_switch color_last;
     enum exif_policy exif;
+    bool mask;
+    double mask_fill;
 
     struct values clamp;
     enum range range;
@@ -38,28 +71,38 @@ struct options {
     struct encode_options encode;
     bool strip;
 
-    bool times_rows;     /* tells decoding from resizing as rows stream, which costs a little */
-    bool mode_was_given; /* set by options_finish() */
+    struct given_options given;
+    bool color_is_default;
+    struct release_notice release_warning;
 };
 
 /* These fill a struct options. */
-extern const struct option_group resampling_options, geometry_options, decoding_options, value_options,
-    encoding_options;
-extern const struct option_group *const recipe_groups[]; /* all five, then NULL */
+extern const struct option_group resampling_options, geometry_options, region_options, decoding_options,
+    value_options, encoding_options;
+extern const struct group_use recipe_groups[]; /* all of them */
+/* The same, for the `groups` of a command whose struct options lies at `offset`. */
+// clang-format off
+#define RECIPE_GROUPS(offset) \
+    {&resampling_options, offset}, {&geometry_options, offset}, {&region_options, offset}, \
+    {&decoding_options, offset}, {&value_options, offset}, {&encoding_options, offset}
+// clang-format on
+/* In any of those groups. An underscore may stand for a dash. */
+const struct option_spec *find_recipe_option(const char *name, bool *negated);
 
-void options_init(struct options *recipe);
-/* Applies options written as on a command line, in long form: {"--mode", "bicubic", "--antialias", NULL}. */
-bool options_apply(struct options *recipe, const char *const *arguments, samepix_error *error);
+void options_init(struct options *options);
+bool options_apply(struct options *options, const samepix_option *list, size_t count, samepix_error *error);
 /* Call once, after all options: resolves the library and checks that the options go together. */
-bool options_finish(struct options *recipe, samepix_error *error);
-/* Checks that `format` can hold what the recipe makes. */
-bool recipe_check_format(const struct options *recipe, enum format format, samepix_error *error);
-/* The format to write when the user names none: the input's, or .npy if that cannot hold the result. */
-enum format recipe_default_format(const struct options *recipe, enum format input);
+bool options_finish(struct options *options, samepix_error *error);
+/* Rows of a stack must be alike, so its pictures become RGB unless a colour was asked for. */
+void options_for_stacked_pictures(struct options *options);
+
+/* Lowers finished options to steps. */
+bool recipe_from_options(struct recipe *recipe, const struct options *options, samepix_error *error);
 
 struct preset {
     const char *name, *summary;
-    const char *const *arguments;
+    const samepix_option *options;
+    size_t count;
 };
 
 extern const struct preset presets[];    /* ends with a NULL name */

@@ -2,14 +2,14 @@
 #include "run_recipe.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const recipes[][12] = {
-        {NULL},
-        {"--size", "13x7", "--allow-truncated"},
-        {"--short", "9", "--exif", "apply", "--color", "rgba", "--crop", "11"},
-        {"--size", "5", "--draft", "--color", "gray", "--allow-truncated"},
-        {"--size", "40x9", "--like", "opencv", "--fit", "pad", "--background", "red"},
-        {"--size", "6", "--like", "torch", "--mode", "bicubic", "--input-layout", "chw"},
-        {"--box", "1,1,3,4", "--color", "rgb", "--jpeg-dct", "fast"},
+    static const char *const recipes[] = {
+        "",
+        "--size 13x7 --allow-truncated",
+        "--short 9 --exif apply --color rgba --crop 11",
+        "--size 5 --draft --color gray --allow-truncated",
+        "--size 40x9 --like opencv --fit pad --background red",
+        "--size 6 --like torch --mode bicubic --input-layout chw",
+        "--box 1,1,3,4 --color rgb --jpeg-dct fast",
     };
     static const enum format formats[] = {FORMAT_NPY, FORMAT_PNG, FORMAT_JPEG};
     run_recipe(recipes[size % COUNT_OF(recipes)], data, size, formats[size % COUNT_OF(formats)]);

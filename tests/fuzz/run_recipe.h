@@ -6,8 +6,9 @@
 
 #include "pipeline/pipeline.h"
 #include "target.h"
+#include "tools/common/option_set.h"
 
-static bool encode_with(const struct options *recipe, const uint8_t *data, size_t size, enum format format,
+static bool encode_with(const struct recipe *recipe, const uint8_t *data, size_t size, enum format format,
                         struct buffer *output) {
     struct source source = {0};
     struct pipeline pipeline;
@@ -23,16 +24,18 @@ static bool encode_with(const struct options *recipe, const uint8_t *data, size_
     return done;
 }
 
-static void run_recipe(const char *const *options, const uint8_t *data, size_t size, enum format format) {
-    struct options recipe;
+static void run_recipe(const char *text, const uint8_t *data, size_t size, enum format format) {
+    struct options options;
+    struct recipe recipe;
     struct buffer fast = {0}, scalar = {0};
     samepix_error error;
-    options_init(&recipe);
-    if (!options_apply(&recipe, options, &error) || !options_finish(&recipe, &error))
+    options_init(&options);
+    if (!option_set_apply(text, &options, &error) || !options_finish(&options, &error) ||
+        !recipe_from_options(&recipe, &options, &error))
         return;
     recipe.decode.max_pixels = 1 << 14;
     if (encode_with(&recipe, data, size, format, &fast)) {
-        recipe.method.isa = SAMEPIX_SCALAR;
+        recipe.isa = SAMEPIX_SCALAR;
         require(encode_with(&recipe, data, size, format, &scalar) && fast.size == scalar.size &&
                 !memcmp(fast.data, scalar.data, fast.size));
     }

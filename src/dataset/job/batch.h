@@ -6,6 +6,7 @@
 
 #include "dataset/inputs/inputs.h"
 #include "pipeline/pipeline.h"
+#include "recipe/options.h"
 
 enum output_kind {
     OUTPUT_TREE,   /* a file for each sample, in a folder */
@@ -45,8 +46,10 @@ struct batch_observer {
 };
 
 struct batch_request {
-    const struct options *recipe;
-    bool must_encode; /* the user chose an encoding, so no encoded bytes pass through */
+    bool times_rows;
+    const struct options *options;
+    const struct recipe *recipe; /* lowered from them */
+    bool must_encode;            /* the user chose an encoding, so no encoded bytes pass through */
 
     struct input_request inputs;
     bool takes_whole_files;  /* shards and arrays are not opened up into their samples */

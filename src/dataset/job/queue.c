@@ -149,8 +149,11 @@ bool queue_run(struct writer *writer, samepix_error *error) {
                           .has_room = PTHREAD_COND_INITIALIZER,
                           .next_taken = job->first,
                           .next_written = job->first};
-    if (request->kind == OUTPUT_STACK && request->recipe->color == COLOR_DEFAULT)
-        queue.workshop.picture_recipe.color = COLOR_RGB;
+    struct options stacked = *request->options;
+    options_for_stacked_pictures(&stacked);
+    if (request->kind == OUTPUT_STACK &&
+        !recipe_from_options(&queue.workshop.picture_recipe, &stacked, error))
+        return false;
     /* Threads that would get no image of their own help with the others'. */
     const int threads = (int)CLAMP(job->end - job->first, 1, (size_t)request->threads);
     struct device *helpers = NULL;

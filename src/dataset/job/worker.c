@@ -28,6 +28,7 @@ void worker_init(struct worker *worker, struct workshop *workshop) {
     struct device *device = workshop->device ? &worker->watcher : NULL;
     pipeline_init(&worker->pictures, &workshop->picture_recipe, device);
     pipeline_init(&worker->arrays, workshop->job->request->recipe, device);
+    worker->pictures.times_rows = worker->arrays.times_rows = workshop->job->request->times_rows;
 }
 
 void timings_add(struct timings *sum, const struct timings *more) {
@@ -67,34 +68,27 @@ static void give_back_memory(struct worker *worker) {
     worker->file_bytes = worker->pixel_bytes = 0;
 }
 
-static size_t memory_needed(const struct options *recipe, const struct image *image) {
+static size_t memory_needed(const struct recipe *recipe, const struct image *image) {
     const samepix_shape shape = image->picture.shape;
-    struct placement placement;
+    struct resolved resolved;
     samepix_error unread;
     size_t output = 0;
-    if (steps_place(recipe, (struct extent){shape.width, shape.height}, &placement, &unread))
-        output = (size_t)placement.output.width * (size_t)placement.output.height *
-                 (size_t)MAX(shape.channels, 3) * sizeof(float);
+    if (recipe_resolve(recipe, &image->picture, false, NULL, &resolved, &unread))
+        output = (size_t)resolved.branches[0].placement.output.width *
+                 (size_t)resolved.branches[0].placement.output.height * (size_t)MAX(shape.channels, 3) *
+                 sizeof(float);
     const double bytes =
         (double)image->count * (INPUT_COPIES * (double)image_bytes(shape) + OUTPUT_COPIES * (double)output);
     return (size_t)fmin(bytes, 0x1p50);
 }
 
-static bool changes_geometry(const struct options *recipe) {
-    return recipe->geometry.sizing != SIZING_NONE || recipe->geometry.crop.width ||
-           spec_has_box(&recipe->method);
-}
-
-static bool changes_values(const struct options *recipe) {
-    return recipe->color > COLOR_KEEP || recipe->range || recipe->clamp.count;
-}
-
 static bool leaves_untouched(const struct batch_request *request, const struct result *result) {
-    const struct options *recipe = request->recipe;
-    const struct chain *chain = &result->steps->plan->chain;
-    const bool asks_nothing = !changes_geometry(recipe) && !changes_values(recipe) && !recipe->dtype;
+    const struct recipe *recipe = request->recipe;
+    const struct chain *chain = &result->plan->chain;
+    const bool asks_nothing =
+        !recipe_changes_geometry(recipe) && !recipe_changes_values(recipe) && !recipe->branches[0].dtype;
     const bool does_nothing =
-        !chain->length && chain->output.width == result->mapping.input.width &&
+        !result->mapping.flip && !chain->length && chain->output.width == result->mapping.input.width &&
         chain->output.height == result->mapping.input.height && chain->window.width == chain->source.width &&
         chain->window.height == chain->source.height && result->image.picture.model == result->input_model;
     return (asks_nothing || does_nothing) && format_is_picture(result->format) &&
@@ -200,17 +194,17 @@ static bool cast_embedding(struct worker *worker, samepix_type type, samepix_err
 static bool convert_embedding(struct worker *worker, enum format *format, struct buffer *encoded,
                               struct product *product) {
     const struct batch_request *request = worker->workshop->job->request;
-    const struct options *recipe = request->recipe;
+    const struct recipe *recipe = request->recipe;
     const struct tensor *values = &worker->fields.values;
     samepix_error *error = &product->error;
     *format = *format ? *format : FORMAT_NPY;
-    if (changes_geometry(recipe) || changes_values(recipe) ||
+    if (recipe_changes_geometry(recipe) || recipe_changes_values(recipe) ||
         (*format != FORMAT_NPY && *format != FORMAT_RAW))
         return fail(
             error, SAMEPIX_BAD_INPUT,
             "this is an embedding, not an image; it takes no size, colour or range, and is no picture");
     const samepix_type type = request->format == FORMAT_TFRECORD ? SAMEPIX_F32
-                              : recipe->dtype                    ? recipe->dtype
+                              : recipe->branches[0].dtype        ? recipe->branches[0].dtype
                                                                  : values->type;
     if (!cast_embedding(worker, type, error) ||
         (*format == FORMAT_NPY && !npy_write_header(values, encoded, error)) ||

@@ -18,8 +18,8 @@ struct product {
 /* What the workers of a job have in common. */
 struct workshop {
     const struct job *job;
-    struct options picture_recipe; /* for PNG and JPEG, which become RGB in a stack */
-    struct device *device;         /* may be NULL */
+    struct recipe picture_recipe; /* for PNG and JPEG, which become RGB in a stack */
+    struct device *device;        /* may be NULL */
     /* An image's size shows only once its file is in memory. Shares of one budget, taken in two steps, could
      * leave every thread waiting for another. */
     struct budget files, pixels;

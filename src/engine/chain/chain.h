@@ -4,7 +4,7 @@
 
 #include "engine/chain/axis.h"
 
-enum { MAX_STAGES = 20 };
+enum { MAX_STAGES = 28 };
 
 struct chain {
     samepix_shape source;

@@ -21,6 +21,10 @@ struct device_functions {
      */
     bool (*wants_whole_image)(const struct device *device, const struct chain *chain);
     void (*close)(struct device *device);
+    /* If not NULL: runs one job whose rows come from source->read, asked for just as plan_run() does, with
+     * `room` in memory that the device uploads from. Fails if the source or the device does. */
+    bool (*run_rows)(struct device *device, const samepix_plan *plan, const struct row_source *source,
+                     uint8_t *output, samepix_error *error);
 };
 
 struct device {

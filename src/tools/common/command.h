@@ -7,12 +7,6 @@
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_SKIPPED };
 
-/* A group of options, and where the struct that it fills lies in the command's settings. */
-struct group_use {
-    const struct option_group *group;
-    size_t offset;
-};
-
 struct command {
     const char *name;
     const char *summary;

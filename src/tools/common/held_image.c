@@ -54,10 +54,13 @@ bool held_decode(struct held_image *held, const struct source *file, struct deco
 
 bool held_convert(struct held_image *held, const struct options *recipe, samepix_error *error) {
     struct options interleaved = *recipe;
+    struct recipe steps;
     struct pipeline pipeline;
     struct result result;
     interleaved.layout = LAYOUT_HWC;
-    pipeline_init(&pipeline, &interleaved, NULL);
+    if (!recipe_from_options(&steps, &interleaved, error))
+        return false;
+    pipeline_init(&pipeline, &steps, NULL);
     const bool done = pipeline_run_image(&pipeline, &held->image, FORMAT_RAW, &result, error) &&
                       held_copy(held, &result.image, error);
     pipeline_free(&pipeline);

@@ -3,6 +3,7 @@
 #define TOOLS_COMMON_HELD_IMAGE_H
 
 #include "pipeline/pipeline.h"
+#include "recipe/options.h"
 
 /* All zeros is an empty one. It can be filled again and again. */
 struct held_image {

@@ -60,7 +60,7 @@ bool operator_start(struct operator_run *run, struct operands operands, const ch
     if (!check_inputs(run, (const char *[]){run->input, other_inputs[0], other_inputs[1]}) ||
         !isa_resolve(&run->isa, &run->error))
         return false;
-    run->runner = (struct op_runner){run->running.on_cuda ? op_run_on_cuda : op_run_on_cpu, run->isa,
+    run->runner = (struct op_runner){run->running.device.on_cuda ? op_run_on_cuda : op_run_on_cpu, run->isa,
                                      run->running.threads, running_open_device(&run->running, &run->error)};
     return run->runner.device;
 }

@@ -40,68 +40,62 @@ samepix_spec variant_spec(const struct dialect *dialect, const struct variant *v
                           .half_pixel_centers = variant->half_pixel_centers};
 }
 
-/* Also splits off a value that is joined to the option. */
-static const struct option_spec *find_option(char *word, bool *negated, const char **value) {
-    const bool is_long = word[0] == '-' && word[1] == '-';
-    char *end = word + strcspn(word, "=");
-    *negated = false;
-    *value = NULL;
-    if (is_long && *end) {
-        *value = end + 1;
-        *end = '\0';
-    } else if (!is_long && word[1] && word[2]) {
-        *value = word + 2;
-    }
-    for (char *underscore = word; is_long && (underscore = strchr(underscore, '_'));)
-        *underscore = '-';
-    for (const struct option_group *const *group = recipe_groups; *group && *word == '-'; group++) {
-        const struct option_spec *option = is_long ? option_find(*group, word + 2, negated) : NULL;
-        if (option)
-            return option;
-        for (option = (*group)->options; !is_long && word[1] && option->name; option++)
-            if (option->letter == word[1])
+static const struct option_spec *find_letter(char letter) {
+    for (const struct group_use *use = recipe_groups; use->group && letter; use++)
+        for (const struct option_spec *option = use->group->options; option->name; option++)
+            if (option->letter == letter)
                 return option;
-    }
     return NULL;
 }
 
-static bool apply_name(const char *name, struct options *recipe, samepix_error *error) {
-    int unused;
-    const bool is_preset = name_find(preset_names, name, &unused);
-    if (!is_preset && !name_find(library_names, name, &unused))
-        return fail(error, SAMEPIX_BAD_REQUEST,
-                    "'%.80s' is neither a library nor a preset; --help lists them", name);
-    return options_apply(recipe, (const char *const[]){is_preset ? "--preset" : "--like", name, NULL}, error);
+/* Also splits off a value that is joined to the option. */
+static const struct option_spec *take_option(char *word, samepix_option *given) {
+    bool negated;
+    if (word[0] != '-')
+        return NULL;
+    if (word[1] != '-') {
+        const struct option_spec *option = find_letter(word[1]);
+        *given = (samepix_option){option ? option->name : NULL, option && word[2] ? word + 2 : NULL};
+        return option;
+    }
+    char *value = word + 2;
+    given->name = strsep(&value, "=");
+    given->value = value;
+    return find_recipe_option(given->name, &negated);
 }
 
-static bool apply_round(const char *options, bool first_round, struct options *recipe, samepix_error *error) {
+static bool take_name(const char *name, samepix_option *given, samepix_error *error) {
+    int unused;
+    *given = (samepix_option){name_find(preset_names, name, &unused) ? "preset" : "like", name};
+    return *given->name == 'p' || dialect_named(name, strcspn(name, "@")) ||
+           fail(error, SAMEPIX_BAD_REQUEST, "'%.80s' is neither a library nor a preset; --help lists them",
+                name);
+}
+
+bool option_set_apply(const char *text, struct options *options, samepix_error *error) {
     char copy[OPTION_SET_BYTES], *rest;
-    if (snprintf(copy, sizeof copy, "%s", options) >= (int)sizeof copy)
+    samepix_option list[OPTION_SET_BYTES / 2];
+    size_t count = 0;
+    if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy)
         return fail(error, SAMEPIX_BAD_REQUEST, "a set of options is limited to %d bytes",
                     OPTION_SET_BYTES - 1);
     char *word = strtok_r(copy, separators, &rest);
     if (word && *word != '-') {
-        if (first_round && !apply_name(word, recipe, error))
+        if (!take_name(word, &list[count++], error))
             return false;
         word = strtok_r(NULL, separators, &rest);
     }
-    for (; word; word = strtok_r(NULL, separators, &rest)) {
-        bool negated;
-        const char *value;
-        const struct option_spec *option = find_option(word, &negated, &value);
+    while (word) {
+        samepix_option *given = &list[count++];
+        const struct option_spec *option = take_option(word, given);
         if (!option)
             return fail(error, SAMEPIX_BAD_REQUEST, "unknown option '%.80s'", word);
-        if (option->value_name && !value)
-            value = strtok_r(NULL, separators, &rest);
-        if (!option->value_name != !value)
-            return fail(error, SAMEPIX_BAD_REQUEST, "--%s %s", option->name,
-                        value ? "takes no value" : "needs a value");
-        if (option->goes_first == first_round && !option_apply(option, negated, value, recipe, error))
-            return false;
+        word = strtok_r(NULL, separators, &rest);
+        if (word && option->value_name && !given->value &&
+            (!option->is_like_value || option->is_like_value(word))) {
+            given->value = word;
+            word = strtok_r(NULL, separators, &rest);
+        }
     }
-    return true;
-}
-
-bool option_set_apply(const char *options, struct options *recipe, samepix_error *error) {
-    return apply_round(options, true, recipe, error) && apply_round(options, false, recipe, error);
+    return options_apply(options, list, count, error);
 }

@@ -6,7 +6,7 @@
 
 #include "tools/common/command.h"
 
-enum { MAX_SPELLINGS = 384, MAX_NAME = 40, FIRST_CODE = 256 };
+enum { MAX_SPELLINGS = 512, MAX_NAME = 40, FIRST_CODE = 256 };
 
 struct spelling {
     char name[MAX_NAME];
@@ -37,9 +37,11 @@ static void add_spelling(struct parser *parser, const struct spelling *spelling)
     if (parser->count == MAX_SPELLINGS)
         abort();
     parser->spellings[parser->count] = *spelling;
-    parser->table[parser->count] = (struct option){
-        parser->spellings[parser->count].name, spelling->option->value_name ? required_argument : no_argument,
-        NULL, FIRST_CODE + parser->count};
+    parser->table[parser->count] = (struct option){parser->spellings[parser->count].name,
+                                                   spelling->option->is_like_value ? optional_argument
+                                                   : spelling->option->value_name  ? required_argument
+                                                                                   : no_argument,
+                                                   NULL, FIRST_CODE + parser->count};
     parser->count++;
 }
 
@@ -108,6 +110,9 @@ static int collect(struct parser *parser, const struct command *command, int arg
             spelling->option == &help_option ? print_help(command) : print_version();
             return finish_output(EXIT_DONE);
         }
+        if (!optarg && spelling->option->is_like_value && optind < argc &&
+            spelling->option->is_like_value(argv[optind]))
+            optarg = argv[optind++];
         parser->given[parser->given_count++] = (struct given){spelling, optarg};
     }
     return KEEP_GOING;
@@ -117,14 +122,14 @@ static int apply(const struct parser *parser, void *settings, bool first_round) 
     const struct given *end = parser->given + parser->given_count;
     for (const struct given *given = parser->given; given < end; given++) {
         const struct option_spec *option = given->spelling->option;
+        samepix_error error;
         bool wanted = option->goes_first == first_round;
         for (const struct given *later = given + 1; later < end; later++) {
             const struct option_spec *other = later->spelling->option;
-            if (option->one_of && other->one_of && other != option && !strcmp(option->one_of, other->one_of))
-                return report_usage("--%s and --%s exclude each other; give one", option->name, other->name);
+            if (!options_go_together(option, other, &error))
+                return report_error(NULL, &error);
             wanted = wanted && !(option->goes_first && other == option);
         }
-        samepix_error error;
         if (wanted && !option_apply(option, given->spelling->negated, given->value,
                                     (char *)settings + given->spelling->offset, &error))
             return report_error(NULL, &error);

@@ -4,27 +4,15 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/number.h"
 #include "base/parallel.h"
 #include "tools/common/shared_options.h"
-
-static bool parse_device(void *field, const char *text, samepix_error *error) {
-    struct running *running = field;
-    int64_t index = 0;
-    running->on_cuda = strcasecmp(text, "cpu") != 0;
-    if (running->on_cuda && strcasecmp(text, "cuda") != 0 &&
-        (strncasecmp(text, "cuda:", 5) != 0 || !parse_integer(text + 5, 0, 1023, &index, error)))
-        return fail(error, SAMEPIX_BAD_REQUEST, "'%.80s' is not one of cpu, cuda, cuda:N", text);
-    running->cuda_index = (int32_t)index;
-    return true;
-}
 
 #define AT(field) offsetof(struct running, field)
 
 // clang-format off
 const struct option_group running_options = {"Running", (const struct option_spec[]){
     THREADS_OPTION(AT(threads)),
-    {"device", 0, "DEVICE", "never changes a byte; cuda:N picks a GPU", OPTION_CUSTOM, 0,
+    {"device", 0, "DEVICE", "never changes a byte; cuda:N picks a GPU", OPTION_CUSTOM, AT(device),
      (const struct name[]){{"cpu", 0}, {"cuda", 1}, {NULL, 0}}, .parse = parse_device},
     {"device-memory", 0, "MIB", "the most GPU memory to use", OPTION_INT64, AT(device_memory_mib),
      .low = 1, .high = 1 << 30},
@@ -40,8 +28,8 @@ void running_init(struct running *running) {
 }
 
 struct device *running_open_device(const struct running *running, samepix_error *error) {
-    return running->on_cuda
-               ? cuda_device_open(running->cuda_index, (size_t)running->device_memory_mib << 20, error)
+    return running->device.on_cuda
+               ? cuda_device_open(running->device.cuda_index, (size_t)running->device_memory_mib << 20, error)
                : cpu_device_open(running->threads, error);
 }
 
@@ -52,5 +40,5 @@ void running_print_timings(const struct running *running, const struct timings *
                 "\"wall_ms\": %.4f, \"isa\": \"%s\", \"device\": \"%s\"}\n",
                 timings->images, timings->decode_ms, timings->resize_ms, timings->encode_ms,
                 clock_ms() - running->start_ms, name_of(isa_names, (int)isa),
-                running->on_cuda ? "cuda" : "cpu");
+                running->device.on_cuda ? "cuda" : "cpu");
 }

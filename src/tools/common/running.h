@@ -2,13 +2,14 @@
 #ifndef TOOLS_COMMON_RUNNING_H
 #define TOOLS_COMMON_RUNNING_H
 
+#include "pipeline/devices.h"
 #include "pipeline/pipeline.h"
+#include "recipe/options.h"
 #include "tools/common/command.h"
 
 struct running {
     int32_t threads;
-    bool on_cuda;
-    int32_t cuda_index;
+    struct device_choice device;
     int64_t device_memory_mib; /* 0 for the default */
     bool timings, quiet, verbose;
     double start_ms;

@@ -3,6 +3,7 @@
 #define TOOLS_COMPARE_CAUSES_H
 
 #include "pipeline/pipeline.h"
+#include "recipe/options.h"
 #include "tools/compare/difference.h"
 
 enum { MAX_CAUSES = 8, CAUSE_BYTES = 160 };

@@ -261,6 +261,7 @@ const struct command compare_command = {
                                          {&geometry_options, AT(common)},
                                          {&decoding_options, AT(common)},
                                          {&value_options, AT(common)},
+                                         {&region_options, AT(common)},
                                          {0}},
     .run = run,
 };

@@ -11,7 +11,8 @@ bool contender_init(struct contender *contender, const char *options, const stru
         return false;
     contender->antialias_was_given = contender->recipe.method.antialias != SAMEPIX_UNSET;
     contender->recipe.layout = LAYOUT_HWC;
-    return options_finish(&contender->recipe, error);
+    return options_finish(&contender->recipe, error) &&
+           recipe_from_options(&contender->steps, &contender->recipe, error);
 }
 
 struct comparison *comparison_create(const struct contender *contenders, int count, samepix_error *error) {
@@ -23,7 +24,7 @@ struct comparison *comparison_create(const struct contender *contenders, int cou
     comparison->contenders = contenders;
     comparison->count = count;
     for (int index = 0; index < count; index++)
-        pipeline_init(&comparison->pipelines[index], &contenders[index].recipe, NULL);
+        pipeline_init(&comparison->pipelines[index], &contenders[index].steps, NULL);
     return comparison;
 }
 
@@ -40,7 +41,7 @@ void comparison_free(struct comparison *comparison) {
 
 /* What full scale has become in a result; 0 if that is not known. */
 static double peak_of(const struct options *recipe, const struct result *result) {
-    const samepix_type input = result->steps->plan->chain.source.type;
+    const samepix_type input = result->plan->chain.source.type;
     if (!recipe->range)
         return recipe->color > COLOR_KEEP ? 255 : type_peak(input);
     double least_std = recipe->std.count ? INFINITY : 1;

@@ -10,6 +10,7 @@ enum { MAX_CONTENDERS = 16, CONTENDER_NAME_BYTES = 64 };
 struct contender {
     char name[CONTENDER_NAME_BYTES]; /* short, for sentences */
     struct options recipe;           /* finished */
+    struct recipe steps;
     bool antialias_was_given;
 };
 

@@ -13,7 +13,7 @@ struct inquiry {
 };
 
 static const struct chain *chain_of(const struct side *side) {
-    return &side->result->steps->plan->chain;
+    return &side->result->plan->chain;
 }
 
 static const samepix_spec *method_of(const struct side *side) {
@@ -154,8 +154,7 @@ static void add_value_causes(const struct inquiry *inquiry) {
 
 /* Returns whether there was one: then the tables cannot be laid side by side. */
 static bool add_placement_cause(const struct inquiry *inquiry) {
-    const struct placement *a = &inquiry->first->result->steps->placement,
-                           *b = &inquiry->other->result->steps->placement;
+    const struct placement *a = &inquiry->first->result->placement, *b = &inquiry->other->result->placement;
     const int count = inquiry->causes->count;
     if (a->resized.width != b->resized.width || a->resized.height != b->resized.height)
         causes_add(inquiry->causes, "placement", "resized to %dx%d against %dx%d before cropping or padding",
@@ -206,8 +205,7 @@ static bool add_filter_cause(const struct inquiry *inquiry, samepix_error *error
     const struct side *first = inquiry->first, *other = inquiry->other;
     if (family_of(first) != family_of(other)) {
         causes_add(inquiry->causes, "mode", "%s%s against %s", name_of(mode_names, (int)mode_of(other)),
-                   other->recipe->mode_was_given ? "" : " by default",
-                   name_of(mode_names, (int)mode_of(first)));
+                   other->recipe->given.mode ? "" : " by default", name_of(mode_names, (int)mode_of(first)));
         return true;
     }
     double a = 0, b = 0;
@@ -220,7 +218,7 @@ static bool add_filter_cause(const struct inquiry *inquiry, samepix_error *error
 }
 
 static bool uses_factor_as_step(const struct side *side) {
-    return side->result->steps->placement.factor_x != 0;
+    return side->result->placement.factor_x != 0;
 }
 
 /* The tables differ though the settings agree. */

@@ -1,15 +1,14 @@
 #include "tools/explain/explanation.h"
 
-#include "pipeline/orient.h"
-
-static bool read_header(struct explanation *explanation, const struct source *file, samepix_error *error) {
+static bool read_header(struct explanation *explanation, const struct recipe *recipe,
+                        const struct source *file, samepix_error *error) {
     struct pipeline pipeline;
     struct source bytes = {0}, again = {0};
-    pipeline_init(&pipeline, explanation->recipe, NULL);
+    pipeline_init(&pipeline, recipe, NULL);
     source_open_memory(&bytes, file->next, file->available);
     source_open_memory(&again, file->next, file->available);
     struct decoder *decoder = pipeline_open(&pipeline, &bytes, error);
-    struct decoder *plain = decoder ? decoder_open(&again, &explanation->recipe->decode, error) : NULL;
+    struct decoder *plain = decoder ? decoder_open(&again, &recipe->decode, error) : NULL;
     if (plain) {
         explanation->input_format = decoder->format;
         explanation->input = decoder->image;
@@ -25,40 +24,48 @@ static bool read_header(struct explanation *explanation, const struct source *fi
     return explanation->input_format != FORMAT_UNKNOWN;
 }
 
-bool explanation_init(struct explanation *explanation, const struct options *recipe, enum format format,
+static bool make_plans(struct explanation *explanation, samepix_error *error) {
+    const struct resolved *resolved = &explanation->resolved;
+    struct plan_input input = {explanation->input.picture, explanation->format, explanation->input.planar};
+    samepix_shape *shape = &input.picture.shape;
+    *shape = oriented_shape(*shape, resolved->orientation);
+    shape->width = DIVIDE_UP(shape->width, resolved->shrink);
+    shape->height = DIVIDE_UP(shape->height, resolved->shrink);
+    explanation->plans = plan_cache_find(&explanation->cache, resolved, &input, error);
+    for (int branch = 0; explanation->plans && branch < explanation->plans->count; branch++)
+        notices_add_all(&explanation->notices, &explanation->plans->branches[branch].notices);
+    return explanation->plans;
+}
+
+bool explanation_init(struct explanation *explanation, const struct recipe *recipe, enum format format,
                       const struct source *file, struct extent size, samepix_error *error) {
-    *explanation = (struct explanation){
-        recipe, format, .input = {{{size.width, size.height, 3, SAMEPIX_U8}, MODEL_RGB}, 1, 3}, .shrink = 1};
-    if (!recipe_check_format(recipe, format, error) || (file && !read_header(explanation, file, error)))
+    *explanation =
+        (struct explanation){format, .input = {{{size.width, size.height, 3, SAMEPIX_U8}, MODEL_RGB}, 1, 3}};
+    if (!recipe_check_format(recipe, format, error) ||
+        (file && !read_header(explanation, recipe, file, error)) ||
+        !recipe_resolve(recipe, &explanation->input.picture, explanation_can_shrink(explanation), NULL,
+                        &explanation->resolved, error))
         return false;
-    struct picture picture = explanation->input.picture;
-    if (!picture.shape.width)
-        return true;
-    picture.shape = oriented_shape(picture.shape, recipe->exif == EXIF_APPLY ? picture.orientation : 0);
-    explanation->upright = (struct extent){picture.shape.width, picture.shape.height};
-    if (recipe->draft && explanation_may_be_jpeg(explanation) &&
-        !draft_shrink(recipe, explanation->upright, &explanation->shrink, error))
-        return false;
-    picture.shape.width = DIVIDE_UP(picture.shape.width, explanation->shrink);
-    picture.shape.height = DIVIDE_UP(picture.shape.height, explanation->shrink);
-    const struct steps_input input = {picture, explanation->upright, explanation->shrink, format,
-                                      explanation_is_planar(explanation)};
-    return steps_build(recipe, &input, &explanation->steps, error);
+    for (int index = 0; index < recipe->warning_count; index++)
+        notices_add(&explanation->notices, recipe->warnings[index]);
+    notices_add_all(&explanation->notices, &explanation->resolved.notices);
+    return !explanation->input.picture.shape.width || make_plans(explanation, error);
 }
 
 void explanation_free(struct explanation *explanation) {
-    samepix_plan_free(explanation->steps.plan);
-    explanation->steps.plan = NULL;
+    plan_cache_free(&explanation->cache);
+    explanation->plans = NULL;
 }
 
-samepix_spec explanation_method(const struct explanation *explanation) {
-    const struct options *recipe = explanation->recipe;
-    const enum color_model model = explanation->input.picture.model;
-    samepix_spec spec = recipe->method;
-    if ((model != MODEL_PALETTE && model != MODEL_BILEVEL) ||
-        (recipe->color > COLOR_KEEP && recipe->color_last != SAMEPIX_ON))
-        return spec;
-    samepix_error unread;
-    method_for_indices(&spec, &unread);
-    return spec;
+int explanation_output(const struct explanation *explanation) {
+    int branch = 0;
+    while (!explanation->resolved.recipe->branches[branch].name)
+        branch++;
+    return branch;
+}
+
+bool explanation_is_planar(const struct explanation *explanation, int branch) {
+    const enum layout layout = explanation->resolved.recipe->branches[branch].layout;
+    return !format_is_picture(explanation->format) &&
+           (layout ? layout == LAYOUT_CHW : explanation->input.planar);
 }

@@ -1,61 +1,52 @@
-/* A recipe, and as much as is known of the input that it will meet. */
+/* A recipe, resolved for as much as is known of the input that it will meet. */
 #ifndef TOOLS_EXPLAIN_EXPLANATION_H
 #define TOOLS_EXPLAIN_EXPLANATION_H
 
-#include "base/io/text.h"
-#include "tools/common/held_image.h"
+#include "pipeline/pipeline.h"
 
 struct explanation {
-    const struct options *recipe;
-    enum format format; /* of the output */
-
+    enum format format;       /* of the output */
     enum format input_format; /* unknown if there is no file; the input is then taken to be 8-bit RGB */
     struct image input;       /* without pixels */
     bool alpha_is_key;        /* the file marks one colour as transparent, and that becomes alpha */
 
-    /* Set if the input's size is known; else `steps.plan` is NULL. */
-    struct extent upright;
-    int shrink;
-    struct steps steps;
+    struct resolved resolved;
+    struct plan_cache cache;
+    const struct plans *plans; /* NULL if the input's size is unknown */
+    struct notices notices;
 };
 
 /* `file` may be NULL, and then `size` may be zeros. Only a file's header is decoded. Call explanation_free()
  * either way. */
-bool explanation_init(struct explanation *explanation, const struct options *recipe, enum format format,
+bool explanation_init(struct explanation *explanation, const struct recipe *recipe, enum format format,
                       const struct source *file, struct extent size, samepix_error *error);
 void explanation_free(struct explanation *explanation);
 
-/* The method that the input gets: nearest for a palette or 1-bit image that is not converted first. */
-samepix_spec explanation_method(const struct explanation *explanation);
+/* The first branch with a name. */
+int explanation_output(const struct explanation *explanation);
+bool explanation_is_planar(const struct explanation *explanation, int branch);
 
-static inline bool explanation_may_be_jpeg(const struct explanation *explanation) {
-    return explanation->input_format == FORMAT_JPEG || explanation->input_format == FORMAT_UNKNOWN;
+/* A file of unknown format is taken to have every ability. */
+static inline bool explanation_has_dct(const struct explanation *explanation) {
+    return !explanation->input_format || codec_of(explanation->input_format)->has_dct;
 }
 
-static inline bool explanation_resizes(const struct explanation *explanation) {
-    return explanation->recipe->geometry.sizing != SIZING_NONE || spec_has_box(&explanation->recipe->method);
+static inline bool explanation_can_shrink(const struct explanation *explanation) {
+    return !explanation->input_format || codec_of(explanation->input_format)->shrink;
 }
 
-static inline bool explanation_may_turn(const struct explanation *explanation) {
-    return explanation->recipe->exif == EXIF_APPLY && explanation->input_format != FORMAT_NPY;
+static inline bool explanation_reads_array(const struct explanation *explanation) {
+    return explanation->input_format && !format_is_picture(explanation->input_format);
 }
-
-static inline bool explanation_is_planar(const struct explanation *explanation) {
-    const enum layout layout = explanation->recipe->layout;
-    return !format_is_picture(explanation->format) &&
-           (layout ? layout == LAYOUT_CHW : explanation->input.planar);
-}
-
-enum { MAX_STEPS = 16 };
 
 /* All zeros is an empty one. */
 struct step_list {
     int count;
-    struct step {
+    struct listed_step {
         const char *name;
         struct text text;
         struct extent size; /* after the step; zeros if it is unknown or beside the point */
-    } at[MAX_STEPS];
+    } at[MAX_STEPS + 2 * MAX_BRANCHES + 2];
 };
 
 void explanation_list_steps(const struct explanation *explanation, struct step_list *list);

@@ -6,6 +6,7 @@
 #include "tools/explain/explanation.h"
 
 enum python_import {
+    IMPORT_MATH,
     IMPORT_OPENCV,
     IMPORT_NUMPY,
     IMPORT_ONNX,
@@ -20,8 +21,9 @@ enum python_import {
 
 struct python {
     const struct explanation *explanation;
-    const struct options *recipe;
-    samepix_spec method;
+    const struct recipe *recipe;
+    const struct resolved_step *resize; /* the one being written, or the last; at the start, the first */
+    bool has_drafted;                   /* and so `size` is set already for the first */
     struct text body;
     unsigned imports;
     const char *obstacle; /* why there can be no program */
@@ -36,6 +38,8 @@ void python_line(struct python *python, const char *format, ...) PRINTF_LIKE(2);
 /* A line with a list of numbers between two texts. */
 void python_list_line(struct python *python, const char *before, const double *values, int count,
                       const char *after);
+/* Each line of a text. */
+void python_lines(struct python *python, const struct text *lines);
 void python_import(struct python *python, enum python_import import);
 const char *python_type(samepix_type type);
 
@@ -47,10 +51,12 @@ void python_cast(struct python *python, samepix_type type);
 
 void python_load(struct python *python);
 void python_convert(struct python *python, enum color color, const struct values *background);
-/* Sets `size` from `width` and `height`, and for --fit pad also `left` and `top`. */
+/* Sets `size` from `width` and `height`, and for a letterbox also `left` and `top`. */
 void python_size(struct python *python);
 void python_resize(struct python *python);
-/* Crops and pads. */
-bool python_place(struct python *python, samepix_error *error);
+bool python_region(struct python *python, const struct resolved_step *step, samepix_error *error);
+/* `is_joined`: the next step is a frame that joins this one. */
+bool python_frame(struct python *python, const struct resolved_step *step, bool is_joined,
+                  samepix_error *error);
 
 #endif

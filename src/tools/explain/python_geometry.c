@@ -1,182 +1,149 @@
-/* The size rules of pipeline/geometry.c and of the dialects, in Python. */
+/* Sizes, regions and frames in Python. A size rule has its own text; what libraries round otherwise is here.
+ */
 #include "pipeline/color.h"
 #include "tools/explain/python.h"
 
-#define TO_WIDTH "(%d, max(round(height / width * %d), 1))"
-#define TO_HEIGHT "(max(round(width / height * %d), 1), %d)"
+#define SINGLES "sides, bounds = np.float32([width, height]), np.float32(frame)\n"
+#define CENTRED "\nleft, top = (frame[0] - size[0]) // 2, (frame[1] - size[1]) // 2"
+#define BY_RATIOS                                                                                            \
+    "if width / height > frame[0] / frame[1]:\n"                                                             \
+    "    size = (frame[0], max(round(height / width * frame[0]), 1))\n"                                      \
+    "else:\n"                                                                                                \
+    "    size = (max(round(width / height * frame[1]), 1), frame[1])"
+#define BY_FACTOR                                                                                            \
+    "zoom = min(frame[0] / width, frame[1] / height)\n"                                                      \
+    "size = (max(round(width * zoom), 1), max(round(height * zoom), 1))"
+#define BY_SINGLE_FACTOR                                                                                     \
+    SINGLES "size = tuple(max(int(float(side) + 0.5), 1) for side in min(bounds / sides) * sides)"
 
-static void add_by_side(struct python *python, int32_t shorter, int32_t longer) {
-    if (shorter)
-        python_line(python, "short, long = %d, %d * max(width, height) // min(width, height)", shorter,
-                    shorter);
+static void add_sizing(struct python *python, const struct sizing *sizing) {
+    static const char *const lengths[] = {
+        [LENGTH_ROUNDED] = "size = (round(width * fx), round(height * fy))",
+        [LENGTH_TRUNCATED] = "size = (int(width * fx), int(height * fy))",
+        [LENGTH_SINGLE_FLOORED] = "size = (int(np.float32(fx) * width), int(np.float32(fy) * height))"};
+    static const char *const fits[][2] = {
+        [FIT_BY_RATIOS] = {BY_RATIOS, BY_RATIOS
+                           "\nleft, top = round((frame[0] - size[0]) / 2), round((frame[1] - size[1]) / 2)"},
+        [FIT_BY_FACTOR] = {BY_FACTOR, BY_FACTOR CENTRED},
+        [FIT_BY_SINGLE_FACTOR] = {BY_SINGLE_FACTOR, BY_SINGLE_FACTOR CENTRED},
+        [FIT_BY_SINGLE_FACTOR_FLOORING_PADS] = {
+            SINGLES "size = tuple(max(round(side), 1) for side in min(bounds / sides) * sides)",
+            SINGLES "fitted = sides / max(sides / bounds)\n"
+                    "size = tuple(max(int(side), 1) for side in fitted)\n"
+                    "left, top = (max(int(gap), 0) for gap in (bounds - fitted) / 2)"}};
+    const struct dialect *dialect = sizing->library ? dialect_of(sizing->library) : dialects[0];
+    const struct text_variable roundings[] = {{"scale", lengths[dialect->length_rule]},
+                                              {"contain", fits[dialect->fit_rule][0]},
+                                              {"letterbox", fits[dialect->fit_rule][1]},
+                                              {0}};
+    struct text lines = {0};
+    if (sizing->rule && !sizing->rule->python)
+        python->obstacle = "there is no program for this size rule";
     else
-        python_line(python, "short, long = max(%d * min(width, height) // max(width, height), 1), %d", longer,
-                    longer);
-    if (shorter && longer) {
-        python_line(python, "if long > %d:", longer);
-        python_line(python, "    short, long = max(%d * short // long, 1), %d", longer, longer);
-    }
-    python_line(python, "size = (short, long) if width <= height else (long, short)");
-}
-
-static void add_fit_like_tensorflow(struct python *python, int32_t w, int32_t h, bool padded) {
-    python_import(python, IMPORT_NUMPY);
-    python_line(python, "sides, frame = np.float32([width, height]), np.float32([%d, %d])", w, h);
-    if (!padded) {
-        python_line(python, "size = tuple(max(round(side), 1) for side in min(frame / sides) * sides)");
-        return;
-    }
-    python_line(python, "fitted = sides / max(sides / frame)");
-    python_line(python, "size = tuple(max(int(side), 1) for side in fitted)");
-    python_line(python, "left, top = (max(int(gap), 0) for gap in (frame - fitted) / 2)");
-}
-
-static void add_fit_inside(struct python *python, int32_t w, int32_t h, bool padded) {
-    const samepix_library library = python->method.library;
-    if (dialect_of(library)->fit_inside == fit_like_imageops) {
-        python_line(python, "size = " TO_WIDTH " if width / height > %d / %d else " TO_HEIGHT, w, w, w, h, h,
-                    h);
-        if (padded)
-            python_line(python, "left, top = round((%d - size[0]) / 2), round((%d - size[1]) / 2)", w, h);
-        return;
-    }
-    if (library == SAMEPIX_TF || library == SAMEPIX_TF1) {
-        add_fit_like_tensorflow(python, w, h, padded);
-        return;
-    }
-    if (library == SAMEPIX_OPENCV) {
-        python_line(python, "zoom = min(%d / width, %d / height)", w, h);
-        python_line(python, "size = (max(round(width * zoom), 1), max(round(height * zoom), 1))");
-    } else {
+        sizing_add_text(sizing, sizing->rule ? sizing->rule->python : "size = (width, height)", roundings,
+                        &lines);
+    if (strstr(text_string(&lines), "np."))
         python_import(python, IMPORT_NUMPY);
-        python_line(python, "sides, frame = np.float32([width, height]), np.float32([%d, %d])", w, h);
-        python_line(python,
-                    "size = tuple(max(int(float(side) + 0.5), 1) for side in min(frame / sides) * sides)");
-    }
-    if (padded)
-        python_line(python, "left, top = (%d - size[0]) // 2, (%d - size[1]) // 2", w, h);
-}
-
-static void add_by_frame(struct python *python, const struct geometry *geometry) {
-    const int32_t w = geometry->frame.width, h = geometry->frame.height;
-    if (!w || !h)
-        python_line(python, w ? "size = " TO_WIDTH : "size = " TO_HEIGHT, MAX(w, h), MAX(w, h));
-    else if (geometry->fit == FIT_STRETCH)
-        python_line(python, "size = (%d, %d)", w, h);
-    else if (geometry->fit == FIT_COVER)
-        python_line(python, "size = " TO_WIDTH " if width * %d < %d * height else " TO_HEIGHT, w, w, h, w, h,
-                    h);
-    else
-        add_fit_inside(python, w, h, geometry->fit == FIT_PAD);
-}
-
-static void add_by_crop_fraction(struct python *python, const struct geometry *geometry) {
-    const int32_t w = MAX((int32_t)fmin(geometry->crop.width / geometry->crop_fraction, INT32_MAX), 1),
-                  h = MAX((int32_t)fmin(geometry->crop.height / geometry->crop_fraction, INT32_MAX), 1);
-    if (w == h) {
-        add_by_side(python, w, 0);
-        return;
-    }
-    python_line(python, "ratio = min(width / %d, height / %d)", w, h);
-    python_line(python, "size = (max(round(width / ratio), 1), max(round(height / ratio), 1))");
-}
-
-static void add_by_factors(struct python *python, const struct geometry *geometry) {
-    const struct dialect *dialect = dialect_of(python->method.library);
-    python_list_line(python, "fx, fy = ", (const double[]){geometry->scale_x, geometry->scale_y}, 2, "");
-    if (dialect->scaled_length == length_rounded) {
-        python_line(python, "size = (round(width * fx), round(height * fy))");
-    } else if (dialect->scaled_length == length_truncated) {
-        python_line(python, "size = (int(width * fx), int(height * fy))");
-    } else {
-        python_import(python, IMPORT_NUMPY);
-        python_line(python, "size = (int(np.float32(fx) * width), int(np.float32(fy) * height))");
-    }
-}
-
-/* Whether the output always lies inside the resized image. */
-static bool only_crops(const struct geometry *geometry) {
-    const struct extent crop = geometry->crop, frame = geometry->frame;
-    if (geometry->no_upscale || geometry->max_size || geometry->fit == FIT_PAD)
-        return false;
-    switch (geometry->sizing) {
-    case SIZING_SHORT: return geometry->side >= MAX(crop.width, crop.height);
-    case SIZING_CROP_FRACTION: return geometry->crop_fraction <= 1;
-    case SIZING_FRAME:
-        return geometry->fit == FIT_COVER
-                   ? !crop.width
-                   : geometry->fit == FIT_STRETCH && frame.width >= crop.width && frame.height >= crop.height;
-    default: return false;
-    }
+    if (strstr(text_string(&lines), "math."))
+        python_import(python, IMPORT_MATH);
+    python_lines(python, &lines);
+    text_free(&lines);
 }
 
 void python_size(struct python *python) {
-    const struct geometry *geometry = &python->recipe->geometry;
-    const double *box = python->method.box;
-    if (spec_has_box(&python->method))
+    const struct resize_step *resize = &python->resize->step->resize;
+    const double *box = resize->method.box;
+    const int32_t multiple = resize->multiple;
+    if (spec_has_box(&resize->method))
         python_line(python, "width, height = %.0f, %.0f  # of the box", fmax(rint(box[2] - box[0]), 1),
                     fmax(rint(box[3] - box[1]), 1));
-    switch (geometry->sizing) {
-    case SIZING_FRAME: add_by_frame(python, geometry); break;
-    case SIZING_SHORT: add_by_side(python, geometry->side, geometry->max_size); break;
-    case SIZING_LONG: add_by_side(python, 0, geometry->side); break;
-    case SIZING_CROP_FRACTION: add_by_crop_fraction(python, geometry); break;
-    case SIZING_SCALE: add_by_factors(python, geometry); break;
-    default: python_line(python, "size = (width, height)");
+    add_sizing(python, &resize->sizing);
+    if (resize->no_upscale) {
+        python_line(python, "if size[0] > width or size[1] > height:");
+        python_line(python, "    size = (min(size[0], width), min(size[1], height))");
+        if (resize->sizing.rule == &letterbox_rule)
+            python_line(python, "    %s", &CENTRED[1]);
     }
-    if (!geometry->no_upscale)
-        return;
-    python_line(python, "if size[0] > width or size[1] > height:");
-    python_line(python, "    size = (min(size[0], width), min(size[1], height))");
-    if (geometry->fit == FIT_PAD)
-        python_line(python, "    left, top = (%d - size[0]) // 2, (%d - size[1]) // 2", geometry->frame.width,
-                    geometry->frame.height);
+    if (multiple)
+        python_line(python, "size = tuple(%d * max(round(side / %d), 1) for side in size)", multiple,
+                    multiple);
+    if (multiple && resize->no_upscale)
+        python_line(python,
+                    "size = tuple(min(a, %d * max(b // %d, 1)) for a, b in zip(size, (width, height)))",
+                    multiple, multiple);
 }
 
-static bool add_canvas(struct python *python, samepix_error *error) {
-    const struct options *recipe = python->recipe;
-    const struct values *color = recipe->fill.count ? &recipe->fill : &recipe->background;
+/* Puts the image at `left` and `top` on a canvas of `size`. */
+static bool add_canvas(struct python *python, const struct values *color, samepix_error *error) {
     samepix_shape shape = python->picture.shape;
     uint8_t pixel[MAX_LIST_VALUES * sizeof(double)];
-    double fill[MAX_LIST_VALUES];
-    shape.channels = color->count && shape.channels <= MAX_LIST_VALUES ? shape.channels : 1;
-    if (!pixel_for_color(color, &python->picture, shape, python->is_16_bit, pixel, error))
+    double fill[MAX_LIST_VALUES] = {python->recipe->mask_fill};
+    const bool has_color = color->count && !python->recipe->is_mask;
+    shape.channels = has_color && shape.channels <= MAX_LIST_VALUES ? shape.channels : 1;
+    if (has_color && !pixel_for_color(color, &python->picture, shape, python->is_16_bit, pixel, error))
         return false;
-    for (int32_t channel = 0; channel < shape.channels; channel++)
-        fill[channel] = load_sample(shape.type, pixel + (size_t)channel * type_size(shape.type));
-    python_list_line(python, "canvas = np.full((frame[1], frame[0], pixels.shape[2]), [", fill,
-                     shape.channels, "], pixels.dtype)");
+    for (int32_t channel = 0; channel < shape.channels && !python->recipe->is_mask; channel++)
+        fill[channel] =
+            has_color ? load_sample(shape.type, pixel + (size_t)channel * type_size(shape.type)) : 0;
+    python_list_line(python, "canvas = np.full((size[1], size[0], pixels.shape[2]), [", fill, shape.channels,
+                     "], pixels.dtype)");
     python_line(python, "x, y = max(left, 0), max(top, 0)");
-    python_line(python, "shown = pixels[y - top : frame[1] - top, x - left : frame[0] - left]");
+    python_line(python, "shown = pixels[y - top : size[1] - top, x - left : size[0] - left]");
     python_line(python, "canvas[y : y + shown.shape[0], x : x + shown.shape[1]] = shown");
     python_line(python, "pixels = canvas");
     return true;
 }
 
-bool python_place(struct python *python, samepix_error *error) {
-    const struct geometry *geometry = &python->recipe->geometry;
-    const struct extent crop = geometry->crop, frame = geometry->frame, output = crop.width ? crop : frame;
-    if (!crop.width && geometry->fit != FIT_COVER && geometry->fit != FIT_PAD)
+bool python_region(struct python *python, const struct resolved_step *step, samepix_error *error) {
+    static const struct values zeros;
+    const samepix_window region = python->explanation->plans
+                                      ? python->explanation->resolved.branches[0].mapping.region
+                                      : step->step->region.window;
+    const char *remark =
+        step->step->region.random.most_share > 0 ? "  # as drawn for the input that was explained" : "";
+    if (!region.width)
+        python->obstacle = "a draw needs an input, or --input-size";
+    if (python->in_pillow && !python->recipe->is_mask) {
+        python_line(python, "image = image.crop((%d, %d, %d, %d))%s", region.x, region.y,
+                    region.x + region.width, region.y + region.height, remark);
         return true;
+    }
     python_use_array(python);
-    if (only_crops(geometry)) {
-        python_line(python, "left, top = round((size[0] - %d) / 2), round((size[1] - %d) / 2)", output.width,
-                    output.height);
-        python_line(python, "pixels = pixels[top : top + %d, left : left + %d]", output.height, output.width);
+    python_line(python, "size, left, top = (%d, %d), %d, %d%s", region.width, region.height, -region.x,
+                -region.y, remark);
+    return add_canvas(python, &zeros, error);
+}
+
+/* Whether the frame lies inside the resized image, whatever the input. */
+static bool only_crops(const struct resize_step *resize, const struct sizing *frame) {
+    const struct size_rule *rule = resize->sizing.rule;
+    const double *at = resize->sizing.at;
+    if (frame->rule == &at_most_rule || frame->rule == &bucket_crop_rule)
+        return true;
+    return frame->rule == &fixed_rule && !resize->no_upscale && !resize->multiple &&
+           ((rule == &short_rule && resize->sizing.count == 1 && at[0] >= MAX(frame->at[0], frame->at[1])) ||
+            (rule == &crop_fraction_rule && at[2] <= 1) ||
+            (rule == &fixed_rule && at[0] >= frame->at[0] && at[1] >= frame->at[1]));
+}
+
+bool python_frame(struct python *python, const struct resolved_step *step, bool is_joined,
+                  samepix_error *error) {
+    const struct frame_step *frame = &step->step->frame;
+    const char *half = frame->anchor == ANCHOR_START   ? "0"
+                       : frame->anchor == ANCHOR_FLOOR ? "int(gap / 2)"
+                                                       : "round(gap / 2)";
+    python_use_array(python);
+    python_line(python, frame->joins ? "width, height = size" : "height, width = pixels.shape[:2]");
+    add_sizing(python, &frame->sizing);
+    if (!frame->joins && !is_joined && only_crops(&python->resize->step->resize, &frame->sizing)) {
+        python_line(python, "left, top = (%s for gap in (width - size[0], height - size[1]))", half);
+        python_line(python, "pixels = pixels[top : top + size[1], left : left + size[0]]");
         return true;
     }
-    if (geometry->fit == FIT_PAD) {
-        python_line(python, "frame = (%d, %d)", frame.width, frame.height);
-    } else if (geometry->fit == FIT_COVER) {
-        python_line(python, "frame = (min(size[0], %d), min(size[1], %d))", frame.width, frame.height);
-        python_line(python, "left, top = round((frame[0] - size[0]) / 2), round((frame[1] - size[1]) / 2)");
-    } else {
-        python_line(python, "frame, left, top = pixels.shape[1::-1], 0, 0");
+    if (frame->anchor != ANCHOR_LETTERBOX) {
+        python_line(python, "dx, dy = (%s%s for gap in (size[0] - width, size[1] - height))",
+                    frame->anchor == ANCHOR_ROUND ? "gap // 2 if gap > 0 else " : "", half);
+        python_line(python, frame->joins ? "left, top = left + dx, top + dy" : "left, top = dx, dy");
     }
-    if (crop.width) {
-        python_line(python, "gaps = (%d - frame[0], %d - frame[1])", crop.width, crop.height);
-        python_line(python, "dx, dy = (gap // 2 if gap > 0 else round(gap / 2) for gap in gaps)");
-        python_line(python, "frame, left, top = (%d, %d), left + dx, top + dy", crop.width, crop.height);
-    }
-    return add_canvas(python, error);
+    return is_joined || add_canvas(python, &frame->fill, error);
 }

@@ -1,6 +1,10 @@
 /* Decoding and colour conversion in Python. */
 #include "tools/explain/python.h"
 
+static bool may_turn(const struct python *python) {
+    return python->recipe->exif == EXIF_APPLY;
+}
+
 static void set_model(struct python *python, enum color_model model) {
     python->picture.model = model;
     python->picture.shape.channels = model == MODEL_GRAY ? 1 : model == MODEL_RGBA ? 4 : 3;
@@ -24,28 +28,21 @@ static void load_deep_color(struct python *python) {
                 channels == 2   ? "0, 3"
                 : channels == 3 ? "2, 1, 0"
                                 : "2, 1, 0, 3");
-    if (explanation_may_turn(python->explanation) && python->picture.orientation > 1)
+    if (may_turn(python) && python->picture.orientation > 1)
         python->obstacle = "no library turns 16-bit colour upright; add --color rgb";
 }
 
-static void add_size_of_image(struct python *python) {
-    if (!explanation_resizes(python->explanation))
-        return;
-    python_line(python,
-                python->in_pillow ? "width, height = image.size" : "height, width = pixels.shape[:2]");
-    python_size(python);
-}
-
 static void add_draft(struct python *python) {
-    const bool has_box = spec_has_box(&python->method);
-    const double *box = python->method.box;
-    if (explanation_may_turn(python->explanation))
+    const bool has_box = spec_has_box(&python->resize->method);
+    const double *box = python->resize->step->resize.method.box;
+    if (may_turn(python))
         python_line(python,
                     "width, height = image.size[::-1] if image.getexif().get(274, 1) > 4 else image.size");
     else
         python_line(python, "width, height = image.size");
     python_size(python);
-    if (!has_box && !explanation_may_turn(python->explanation)) {
+    python->has_drafted = true;
+    if (!has_box && !may_turn(python)) {
         python_line(python, "image.draft(None, size)");
         return;
     }
@@ -53,8 +50,9 @@ static void add_draft(struct python *python) {
         python_list_line(python, "width, height = ", (const double[]){box[2] - box[0], box[3] - box[1]}, 2,
                          "");
     python_line(python, "zoom = max(size[0] / width, size[1] / height)");
-    python_line(python,
-                "shrink = next((s for s in (8, 4, 2) if s * zoom <= 1 and image.format != \"PNG\"), 1)");
+    python_line(
+        python,
+        "shrink = next((s for s in (8, 4, 2) if s * zoom <= 1 and image.format in (\"JPEG\", \"MPO\")), 1)");
     python_line(python, "image.draft(None, (image.width // shrink, image.height // shrink))");
 }
 
@@ -62,7 +60,7 @@ static void add_fast_dct(struct python *python, bool drafts) {
     if (drafts || python->picture.model == MODEL_CMYK)
         python->obstacle = "no library has the fast DCT together with --draft or CMYK";
     python_import(python, IMPORT_TENSORFLOW);
-    python_line(python, "if image.format != \"PNG\":");
+    python_line(python, "if image.format in (\"JPEG\", \"MPO\"):");
     python_line(python,
                 "    decoded = tf.io.decode_jpeg(tf.io.read_file(path), dct_method=\"INTEGER_FAST\")");
     python_line(python,
@@ -71,9 +69,10 @@ static void add_fast_dct(struct python *python, bool drafts) {
 
 static void load_with_pillow(struct python *python) {
     const struct explanation *explanation = python->explanation;
-    const struct options *recipe = python->recipe;
-    const bool drafts =
-        recipe->draft && explanation_may_be_jpeg(explanation) && explanation_resizes(python->explanation);
+    const struct recipe *recipe = python->recipe;
+    const bool drafts = recipe->draft && explanation_can_shrink(explanation) &&
+                        step_resamples(python->resize->step) &&
+                        !resolved_find(&explanation->resolved, STEP_REGION);
     python_import(python, IMPORT_PILLOW);
     if (recipe->decode.allow_truncated) {
         python_import(python, IMPORT_IMAGE_FILE);
@@ -86,14 +85,12 @@ static void load_with_pillow(struct python *python) {
     python->in_pillow = true;
     if (drafts)
         add_draft(python);
-    if (recipe->decode.dct == DCT_FAST && explanation_may_be_jpeg(explanation))
+    if (recipe->decode.dct == DCT_FAST && explanation_has_dct(explanation))
         add_fast_dct(python, drafts);
-    if (explanation_may_turn(explanation)) {
+    if (may_turn(python)) {
         python_import(python, IMPORT_IMAGE_OPS);
         python_line(python, "image = ImageOps.exif_transpose(image)");
     }
-    if (!drafts)
-        add_size_of_image(python);
 
     if (explanation->alpha_is_key && python->is_16_bit)
         python->obstacle = "Pillow misreads the transparent colour of a 16-bit PNG";
@@ -109,16 +106,13 @@ static void load_with_pillow(struct python *python) {
 }
 
 void python_load(struct python *python) {
-    if (python->explanation->input_format == FORMAT_NPY) {
+    const struct resolved *resolved = &python->explanation->resolved;
+    if (explanation_reads_array(python->explanation))
         load_array(python);
-    } else if (python->is_16_bit && python->picture.model != MODEL_GRAY &&
-               python->recipe->color <= COLOR_KEEP) {
+    else if (python->is_16_bit && python->picture.model != MODEL_GRAY && !resolved_find(resolved, STEP_COLOR))
         load_deep_color(python);
-    } else {
+    else
         load_with_pillow(python);
-        return;
-    }
-    add_size_of_image(python);
 }
 
 static void add_flattening(struct python *python, const struct values *background) {

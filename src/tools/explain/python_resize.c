@@ -20,13 +20,13 @@ static struct spelling spelled(const char *name, bool in_capitals) {
 
 /* For libraries with a single Lanczos filter. */
 static const char *plain_mode(const struct python *python) {
-    const samepix_mode mode = python->method.mode;
+    const samepix_mode mode = python->resize->method.mode;
     return name_of(mode_names, (int)(mode == SAMEPIX_LANCZOS3 ? SAMEPIX_LANCZOS : mode));
 }
 
 /* OpenCV and ONNX say linear and cubic. */
 static const char *short_mode(const struct python *python) {
-    const char *name = name_of(mode_names, (int)python->method.mode);
+    const char *name = name_of(mode_names, (int)python->resize->method.mode);
     return strncmp(name, "bi", 2) ? name : name + 2;
 }
 
@@ -35,25 +35,24 @@ static const char *truth(samepix_switch value) {
 }
 
 static bool gets_factors(const struct python *python) {
-    const struct explanation *explanation = python->explanation;
-    const struct geometry *geometry = &python->recipe->geometry;
-    const double larger = fmax(geometry->scale_x, geometry->scale_y);
-    if (explanation->steps.plan)
-        return geometry->sizing == SIZING_SCALE && explanation->steps.placement.factor_x != 0 &&
-               explanation->shrink == 1;
-    return geometry->sizing == SIZING_SCALE && !(geometry->no_upscale && larger > 1) &&
-           !(python->recipe->draft && larger <= 0.5);
+    const struct resize_step *resize = &python->resize->step->resize;
+    const double larger = fmax(resize->sizing.at[0], resize->sizing.at[1]);
+    if (resize->sizing.rule != &scale_rule || resize->multiple)
+        return false;
+    return python->explanation->plans
+               ? python->resize->method.scale_x != 0
+               : !(resize->no_upscale && larger > 1) && !(python->has_drafted && larger <= 0.5);
 }
 
 static void resize_with_pillow(struct python *python) {
-    const samepix_spec *spec = &python->method;
+    const samepix_spec *spec = &python->resize->method;
     const struct picture *picture = &python->picture;
-    const bool drafts = python->recipe->draft && explanation_may_be_jpeg(python->explanation);
+    const bool drafts = python->has_drafted;
     char gap[REAL_TEXT_SIZE];
     struct text call = {0};
     text_add(&call, "resize(size, Image.Resampling.%s", spelled(plain_mode(python), true).text);
     if (spec_has_box(spec)) {
-        python_list_line(python, "box = (", spec->box, 4, ")");
+        python_list_line(python, "box = (", python->resize->step->resize.method.box, 4, ")");
         text_add(&call, drafts ? ", [edge / shrink for edge in box]" : ", box");
     }
     if (spec->reducing_gap != 0)
@@ -79,7 +78,7 @@ static void add_tensor(struct python *python) {
 }
 
 static void resize_with_torch(struct python *python) {
-    const samepix_spec *spec = &python->method;
+    const samepix_spec *spec = &python->resize->method;
     add_tensor(python);
     python_line(python, "tensor = torch.nn.functional.interpolate(");
     python_line(python, "    tensor[None], %s, mode=\"%s\"%s%s",
@@ -91,23 +90,24 @@ static void resize_with_torch(struct python *python) {
 }
 
 static void resize_with_torchvision(struct python *python) {
-    const bool is_old = python->method.library == SAMEPIX_TORCHVISION_V1;
+    const bool is_old = python->resize->method.library == SAMEPIX_TORCHVISION_V1;
     const char *module = is_old ? "transforms" : "v2";
     python_import(python, is_old ? IMPORT_TORCHVISION_V1 : IMPORT_TORCHVISION);
     add_tensor(python);
     python_line(python, "resize = %s.Resize(size[::-1], %s.InterpolationMode.%s, antialias=%s)", module,
-                module, spelled(plain_mode(python), true).text, truth(python->method.antialias));
+                module, spelled(plain_mode(python), true).text, truth(python->resize->method.antialias));
     python_line(python, "pixels = resize(tensor).permute(1, 2, 0).numpy()");
 }
 
 static void resize_with_tf(struct python *python) {
     python_import(python, IMPORT_TENSORFLOW);
     python_line(python, "pixels = tf.image.resize(pixels, size[::-1], \"%s\", antialias=%s).numpy()",
-                name_of(mode_names, (int)python->method.mode), truth(python->method.antialias));
+                name_of(mode_names, (int)python->resize->method.mode),
+                truth(python->resize->method.antialias));
 }
 
 static void resize_with_tf1(struct python *python) {
-    const samepix_spec *spec = &python->method;
+    const samepix_spec *spec = &python->resize->method;
     const char *name = spec->mode == SAMEPIX_NEAREST ? "nearestNeighbor" : plain_mode(python);
     python_import(python, IMPORT_TENSORFLOW);
     python_line(python, "batch = tf.raw_ops.Resize%c%s(images=pixels[None], size=size[::-1]%s%s)",
@@ -118,7 +118,7 @@ static void resize_with_tf1(struct python *python) {
 
 static void resize_with_opencv(struct python *python) {
     python_import(python, IMPORT_OPENCV);
-    if (python->method.ipp == SAMEPIX_OFF)
+    if (python->resize->method.ipp == SAMEPIX_OFF)
         python_line(python, "cv2.ipp.setUseIPP(False)");
     python_line(python, "pixels = np.atleast_3d(cv2.resize(pixels, %s, interpolation=cv2.INTER_%s))",
                 gets_factors(python) ? "None, fx=fx, fy=fy" : "size", spelled(short_mode(python), true).text);
@@ -126,28 +126,26 @@ static void resize_with_opencv(struct python *python) {
 
 /* ONNX fits an image by itself, with one factor for both axes. */
 static bool onnx_gets_frame(const struct python *python) {
-    const struct explanation *explanation = python->explanation;
-    const enum fit fit = python->recipe->geometry.fit;
-    return (fit == FIT_CONTAIN || fit == FIT_PAD) && explanation->shrink == 1;
+    const struct resize_step *resize = &python->resize->step->resize;
+    return (resize->sizing.rule == &contain_rule || resize->sizing.rule == &letterbox_rule) &&
+           !resize->multiple && python->explanation->resolved.shrink == 1;
 }
 
 static void add_onnx_target(struct python *python) {
-    const struct geometry *geometry = &python->recipe->geometry;
     if (gets_factors(python))
         python_line(python, "target = np.float32([1, 1, fy, fx])");
     else if (!onnx_gets_frame(python))
         python_line(python, "target, policy = np.int64(size[::-1]), \"stretch\"");
     else
-        python_line(python, "target, policy = np.int64([%d, %d]), \"not_larger\"", geometry->frame.height,
-                    geometry->frame.width);
-    if (onnx_gets_frame(python) && geometry->no_upscale) {
-        python_line(python, "if min(frame / sides) > 1:");
+        python_line(python, "target, policy = np.int64(frame[::-1]), \"not_larger\"");
+    if (onnx_gets_frame(python) && python->resize->step->resize.no_upscale) {
+        python_line(python, "if min(bounds / sides) > 1:");
         python_line(python, "    target, policy = np.int64(size[::-1]), \"stretch\"");
     }
 }
 
 static void add_onnx_node(struct python *python) {
-    const samepix_spec *spec = &python->method;
+    const samepix_spec *spec = &python->resize->method;
     const samepix_coordinates coordinates = spec->coordinates                        ? spec->coordinates
                                             : spec->align_corners == SAMEPIX_ON      ? SAMEPIX_ALIGN_CORNERS
                                             : spec->half_pixel_centers == SAMEPIX_ON ? SAMEPIX_HALF_PIXEL
@@ -193,11 +191,11 @@ static void resize_with_onnx(struct python *python) {
 
 /* The type that the dialect's own chain ends in. */
 static samepix_type resized_type(struct python *python) {
-    samepix_spec spec = python->method;
+    samepix_spec spec = python->resize->method;
     samepix_error unread;
     struct chain chain;
     spec.width = spec.height = 3;
-    spec.reducing_gap = 0;
+    spec.reducing_gap = spec.scale_x = spec.scale_y = 0;
     memset(spec.box, 0, sizeof spec.box);
     chain_init(&chain, (samepix_shape){4, 4, 1, python->picture.shape.type});
     python->body.failed |= !dialect_build(&spec, &chain, &unread);
@@ -217,7 +215,7 @@ void python_resize(struct python *python) {
         [SAMEPIX_OPENCV] = resize_with_opencv,
         [SAMEPIX_ONNX] = resize_with_onnx,
     };
-    const samepix_library library = python->method.library;
+    const samepix_library library = python->resize->method.library;
     const samepix_type type = python->picture.shape.type, result = resized_type(python);
     if ((size_t)library >= COUNT_OF(writers)) {
         python->obstacle = "there is no program for this library";

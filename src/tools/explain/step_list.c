@@ -1,12 +1,13 @@
-/* A recipe's steps in words. */
+/* The resolved steps in words. */
+#include "engine/dialects/release.h"
 #include "tools/compare/response.h"
 #include "tools/explain/explanation.h"
 
 static const struct extent no_size;
 
 static struct text *add_step(struct step_list *list, const char *name, struct extent size) {
-    struct step *step = &list->at[list->count++];
-    *step = (struct step){.name = name, .size = size};
+    struct listed_step *step = &list->at[list->count++];
+    *step = (struct listed_step){.name = name, .size = size};
     return &step->text;
 }
 
@@ -15,10 +16,10 @@ static void list_decoding(const struct explanation *explanation, struct step_lis
         [MODEL_CHANNELS] = "channels", [MODEL_GRAY] = "grey", [MODEL_GRAY_ALPHA] = "grey and alpha",
         [MODEL_RGB] = "RGB",           [MODEL_RGBA] = "RGBA", [MODEL_BILEVEL] = "1-bit grey",
         [MODEL_PALETTE] = "palette",   [MODEL_CMYK] = "CMYK", [MODEL_BGR] = "BGR"};
-    const struct options *recipe = explanation->recipe;
+    const struct recipe *recipe = explanation->resolved.recipe;
     const struct picture *picture = &explanation->input.picture;
     const samepix_shape shape = picture->shape;
-    const int shrink = explanation->shrink;
+    const int shrink = explanation->resolved.shrink;
     struct text *text = add_step(
         list, "decode", (struct extent){DIVIDE_UP(shape.width, shrink), DIVIDE_UP(shape.height, shrink)});
     if (explanation->input_format)
@@ -28,19 +29,19 @@ static void list_decoding(const struct explanation *explanation, struct step_lis
         text_add(text, "taken to be 8-bit RGB");
     if (explanation->input.rank == 4)
         text_add(text, ", a batch of %lld", (long long)explanation->input.count);
-    if (explanation_may_be_jpeg(explanation))
+    if (explanation_has_dct(explanation))
         text_add(text, "%s with %s", explanation->input_format ? "," : "; JPEG",
                  recipe->decode.dct == DCT_FAST ? "the fast DCT, as TensorFlow"
                                                 : "the accurate DCT, as Pillow");
     if (shrink > 1)
         text_add(text, ", at 1/%d of %dx%d", shrink, shape.width, shape.height);
-    else if (recipe->draft && !explanation->steps.plan)
+    else if (recipe->draft && !explanation->plans)
         text_add(text, ", at 1/2, 1/4 or 1/8 where that is large enough");
 
     if (recipe->exif == EXIF_APPLY && !explanation->input_format) {
         text_add(add_step(list, "orient", no_size), "turn upright by the EXIF orientation");
     } else if (picture->orientation > 1) {
-        const struct extent size = explanation->upright;
+        const struct extent size = explanation->resolved.branches[0].mapping.input;
         text_add(add_step(list, "orient",
                           (struct extent){DIVIDE_UP(size.width, shrink), DIVIDE_UP(size.height, shrink)}),
                  "EXIF orientation %d is %s", picture->orientation,
@@ -48,75 +49,70 @@ static void list_decoding(const struct explanation *explanation, struct step_lis
     }
 }
 
-static void list_color(const struct explanation *explanation, struct step_list *list) {
+static void list_color(const struct resolved_step *step, struct step_list *list) {
     static const char *const colors[] = {"RGB", "RGB", "RGB", "BGR", "RGBA", "grey"};
-    const struct options *recipe = explanation->recipe;
-    if (recipe->color <= COLOR_KEEP && explanation->input.picture.model != MODEL_CMYK)
-        return;
+    const struct color_step *color = &step->step->color;
     struct text *text = add_step(list, "color", no_size);
-    text_add(text, "convert to 8-bit %s", colors[recipe->color]);
-    if (recipe->background.count && recipe->color != COLOR_RGBA) {
+    text_add(text, "convert to 8-bit %s", colors[step->color]);
+    if (color->background.count && color->target > COLOR_KEEP && color->target != COLOR_RGBA) {
         text_add(text, ", blending transparency onto ");
-        text_add_reals(text, recipe->background.at, recipe->background.count, ",");
+        text_add_reals(text, color->background.at, color->background.count, ",");
     }
 }
 
-static void list_values(const struct options *recipe, bool before_resize, struct step_list *list) {
-    if (recipe->clamp.count && !before_resize)
-        text_add(add_step(list, "clamp", no_size), "to %g..%g, in f32", recipe->clamp.at[0],
-                 recipe->clamp.at[1]);
-    if (recipe->range && recipe->range_first == before_resize)
-        text_add(add_step(list, "range", no_size), "%s full scale, in f32%s",
-                 recipe->range_by_reciprocal == SAMEPIX_ON ? "multiply by the reciprocal of" : "divide by",
-                 recipe->range == RANGE_SIGNED ? "; then 2 * (x - 0.5)" : "");
-    if (!(recipe->mean.count || recipe->std.count) || recipe->normalize_first != before_resize)
-        return;
+static void list_normalize(const struct values *mean, const struct values *std, struct step_list *list) {
     struct text *text = add_step(list, "normalize", no_size);
-    text_add(text, "%s", recipe->mean.count ? "subtract " : "");
-    text_add_reals(text, recipe->mean.at, recipe->mean.count, ",");
-    text_add(text, "%s", !recipe->std.count ? "" : recipe->mean.count ? "; divide by " : "divide by ");
-    text_add_reals(text, recipe->std.at, recipe->std.count, ",");
+    text_add(text, "%s", mean->count ? "subtract " : "");
+    text_add_reals(text, mean->at, mean->count, ",");
+    text_add(text, "%s", !std->count ? "" : mean->count ? "; divide by " : "divide by ");
+    text_add_reals(text, std->at, std->count, ",");
 }
 
-static void add_sizing(const struct geometry *geometry, struct text *text) {
-    static const char *const fits[] = {"to", "to fit inside", "to cover", "to fit inside"};
-    const struct extent frame = geometry->frame;
-    if (geometry->sizing == SIZING_FRAME && frame.width && frame.height)
-        text_add(text, "%s %dx%d", fits[geometry->fit], frame.width, frame.height);
-    else if (geometry->sizing == SIZING_FRAME)
-        text_add(text, "%s to %d", frame.width ? "width" : "height", MAX(frame.width, frame.height));
-    else if (geometry->sizing == SIZING_SHORT || geometry->sizing == SIZING_LONG)
-        text_add(text, "%s side to %d", geometry->sizing == SIZING_SHORT ? "short" : "long", geometry->side);
-    else if (geometry->sizing == SIZING_SCALE)
-        text_add(text, "by %gx%g", geometry->scale_x, geometry->scale_y);
-    else if (geometry->sizing == SIZING_CROP_FRACTION)
-        text_add(text, "so that the crop keeps %g", geometry->crop_fraction);
-    else
-        text_add(text, "at its own size");
-    if (geometry->max_size)
-        text_add(text, ", long side at most %d", geometry->max_size);
-    if (geometry->no_upscale)
-        text_add(text, ", never enlarging");
+static void list_region(const struct resolved_step *step, struct step_list *list) {
+    const struct random_region *random = &step->step->region.random;
+    const samepix_window window =
+        step->size.width ? (samepix_window){-step->left, -step->top, step->size.width, step->size.height}
+                         : step->step->region.window;
+    struct text *text = add_step(list, "region", step->size);
+    if (window.width)
+        text_add(text, "keep %d,%d,%d,%d%s", window.x, window.y, window.x + window.width,
+                 window.y + window.height, random->most_share > 0 ? ", " : "");
+    if (random->most_share > 0)
+        text_add(text, "drawn with %g to %g of the area and an aspect from %.4g to %.4g", random->least_share,
+                 random->most_share, random->least_ratio, random->most_ratio);
 }
 
-static void list_resize(const struct explanation *explanation, struct step_list *list) {
+static void list_flip(const struct resolved_step *step, struct step_list *list) {
+    struct text *text = add_step(list, "flip", no_size);
+    text_add(text, step->flip == SAMEPIX_FLIP_VERTICAL ? "top to bottom" : "left to right");
+    if (step->step->flip.chance > 0)
+        text_add(text, ", with a probability of %g", step->step->flip.chance);
+}
+
+static void list_resize(const struct resolved_step *step, struct step_list *list) {
     static const char *const antialias[] = {"", ", not antialiased", ", antialiased"};
     static const char *const centres[] = {"", ", sampled at pixel corners", ", half-pixel centres"};
-    const samepix_spec spec = explanation_method(explanation);
-    const struct dialect *dialect = dialect_of(spec.library);
-    if (!explanation_resizes(explanation))
+    const struct resize_step *resize = &step->step->resize;
+    const samepix_spec spec = step->method;
+    if (!step_resamples(step->step))
         return;
-    struct text *text = add_step(list, "resize", explanation->steps.placement.resized);
+    struct text *text = add_step(list, "resize", step->size);
     if (spec_has_box(&spec)) {
         text_add(text, "the box ");
-        text_add_reals(text, spec.box, 4, ",");
+        text_add_reals(text, resize->method.box, 4, ",");
         text_add(text, " ");
     }
-    add_sizing(&explanation->recipe->geometry, text);
-    text_add(text, ", as %s %s: %s", dialect->title, dialect->version, name_of(mode_names, (int)spec.mode));
+    sizing_add_text(&resize->sizing, resize->sizing.rule ? resize->sizing.rule->words : "at its own size",
+                    NULL, text);
+    if (resize->no_upscale)
+        text_add(text, ", never enlarging");
+    if (resize->multiple)
+        text_add(text, ", in multiples of %d", resize->multiple);
+    text_add(text, ", as %s %s: %s", dialect_of(spec.library)->title, release_text(spec_release(&spec)).text,
+             name_of(mode_names, (int)spec.mode));
     double coefficient;
     samepix_error unread;
-    if (spec.mode == SAMEPIX_BICUBIC && cubic_coefficient_measure(&spec, &coefficient, &unread))
+    if (spec.mode == SAMEPIX_BICUBIC && cubic_coefficient_measure(&resize->method, &coefficient, &unread))
         text_add(text, " %g", coefficient);
     text_add(text, "%s%s", antialias[spec.antialias],
              spec.align_corners == SAMEPIX_ON ? ", aligned corners" : centres[spec.half_pixel_centers]);
@@ -131,84 +127,83 @@ static void list_resize(const struct explanation *explanation, struct step_list 
              spec.premultiply == SAMEPIX_OFF ? ", alpha not premultiplied" : "");
 }
 
-static void list_placement(const struct explanation *explanation, struct step_list *list) {
-    const struct options *recipe = explanation->recipe;
-    const struct geometry *geometry = &recipe->geometry;
-    const struct placement *placement = &explanation->steps.placement;
-    const struct values *fill = recipe->fill.count ? &recipe->fill : &recipe->background;
-    const struct extent output = geometry->crop.width ? geometry->crop : geometry->frame;
-    const bool pads = geometry->fit == FIT_PAD || placement->output.width > placement->resized.width ||
-                      placement->output.height > placement->resized.height;
-    if (!geometry->crop.width && !pads && geometry->fit != FIT_COVER)
-        return;
-    struct text *text = add_step(list, pads ? "pad" : "crop", placement->output);
-    text_add(text, pads ? "centre on %dx%d, filled with " : "the middle %dx%d", output.width, output.height);
-    if (pads)
-        text_add_reals(text, fill->at, MAX(fill->count, 1), ",");
-    if (explanation->steps.plan)
-        text_add(text, ", at %d,%d", pads ? placement->left : -placement->left,
-                 pads ? placement->top : -placement->top);
+static void list_frame(const struct recipe *recipe, const struct resolved_step *step,
+                       struct step_list *list) {
+    const struct frame_step *frame = &step->step->frame;
+    const bool pads = frame->anchor == ANCHOR_LETTERBOX || step->grows;
+    struct text *text = add_step(list, pads ? "pad" : "crop", step->size);
+    sizing_add_text(&frame->sizing, frame->sizing.rule->words, NULL, text);
+    text_add(text, frame->anchor == ANCHOR_START ? " from the top left" : " about the middle");
+    if (pads) {
+        text_add(text, ", filled with ");
+        text_add_reals(text, recipe->is_mask ? &recipe->mask_fill : frame->fill.at,
+                       recipe->is_mask ? 1 : MAX(frame->fill.count, 1), ",");
+    }
+    if (step->size.width)
+        text_add(text, ", at %d,%d", pads ? step->left : -step->left, pads ? step->top : -step->top);
+    else if (frame->anchor == ANCHOR_FLOOR)
+        text_add(text, ", its offset floored");
 }
 
-static void list_output(const struct explanation *explanation, struct step_list *list) {
-    const struct options *recipe = explanation->recipe;
-    const samepix_shape shape = explanation->steps.result.shape;
-    const samepix_type type = shape.type ? shape.type : recipe->dtype;
+static void list_step(const struct recipe *recipe, const struct resolved_step *resolved,
+                      struct step_list *list) {
+    const struct step *step = resolved->step;
+    switch (step->kind) {
+    case STEP_COLOR: list_color(resolved, list); break;
+    case STEP_EIGHT_BITS: text_add(add_step(list, "color", no_size), "keep the high 8 bits"); break;
+    case STEP_REGION: list_region(resolved, list); break;
+    case STEP_RESIZE: list_resize(resolved, list); break;
+    case STEP_FRAME: list_frame(recipe, resolved, list); break;
+    case STEP_FLIP: list_flip(resolved, list); break;
+    case STEP_CLAMP:
+        text_add(add_step(list, "clamp", no_size), "to %g..%g, in f32", step->clamp.low, step->clamp.high);
+        break;
+    case STEP_RANGE:
+        text_add(add_step(list, "range", no_size), "%s full scale, in f32%s",
+                 step->range.by_reciprocal ? "multiply by the reciprocal of" : "divide by",
+                 step->range.to == RANGE_SIGNED ? "; then 2 * (x - 0.5)" : "");
+        break;
+    case STEP_NORMALIZE: list_normalize(&step->normalize.mean, &step->normalize.std, list); break;
+    }
+}
+
+static void list_output(const struct explanation *explanation, int branch, struct step_list *list) {
+    const struct recipe *recipe = explanation->resolved.recipe;
+    const struct codec *codec = codec_of(explanation->format);
+    const samepix_shape shape = explanation->plans ? explanation->plans->branches[branch].result.shape
+                                                   : (samepix_shape){.type = recipe->branches[branch].dtype};
     struct text *text = add_step(list, "output", (struct extent){shape.width, shape.height});
-    text_add(text, "%s", name_of(format_names, (int)explanation->format));
+    text_add(text, "%s",
+             recipe->branch_count > 1 ? recipe->branches[branch].name
+                                      : name_of(format_names, (int)explanation->format));
     if (shape.channels)
         text_add(text, ", %d channel%s", shape.channels, shape.channels > 1 ? "s" : "");
-    if (type)
-        text_add(text, ", %s", name_of(type_names, (int)type));
-    if (explanation->format == FORMAT_JPEG)
+    if (shape.type)
+        text_add(text, ", %s", name_of(type_names, (int)shape.type));
+    if (codec->is_lossy)
         text_add(text, ", quality %d", recipe->encode.quality);
-    else if (explanation->format != FORMAT_PNG)
-        text_add(text, ", channels %s", explanation_is_planar(explanation) ? "first" : "last");
+    else if (!codec->is_picture)
+        text_add(text, ", channels %s", explanation_is_planar(explanation, branch) ? "first" : "last");
 }
 
 void explanation_list_steps(const struct explanation *explanation, struct step_list *list) {
-    const struct options *recipe = explanation->recipe;
-    const bool color_last = recipe->color_last == SAMEPIX_ON && recipe->color > COLOR_KEEP;
+    const struct resolved *resolved = &explanation->resolved;
+    const struct recipe *recipe = resolved->recipe;
     list_decoding(explanation, list);
-    if (!color_last)
-        list_color(explanation, list);
-    list_values(recipe, true, list);
-    list_resize(explanation, list);
-    if (color_last)
-        list_color(explanation, list);
-    list_placement(explanation, list);
-    list_values(recipe, false, list);
-    list_output(explanation, list);
+    for (int index = 0; index < recipe->branch_count; index++) {
+        const struct resolved_branch *branch = &resolved->branches[index];
+        const int parent = recipe->branches[index].parent;
+        if (parent != index - 1)
+            text_add(add_step(list, "branch", resolved->branches[parent].placement.output),
+                     "go back to the image as branch %d left it", parent);
+        for (int step = 0; step < branch->step_count; step++)
+            list_step(recipe, &resolved->steps[branch->first_step + step], list);
+        if (recipe->branches[index].name)
+            list_output(explanation, index, list);
+    }
 }
 
 void step_list_free(struct step_list *list) {
     while (list->count)
         text_free(&list->at[--list->count].text);
-}
-
-void describe_stage(const struct stage *stage, struct text *text) {
-    static const char *const kinds[] = {[STAGE_HORIZONTAL] = "filter rows",
-                                        [STAGE_VERTICAL] = "filter columns",
-                                        [STAGE_FOUR_TAP] = "blend 2x2 pixels",
-                                        [STAGE_BLOCK] = "average blocks",
-                                        [STAGE_PICK] = "pick pixels",
-                                        [STAGE_PAD] = "pad",
-                                        [STAGE_CAST] = "cast",
-                                        [STAGE_NORMALISE] = "scale values"};
-    static const char *const pixel_ops[] = {
-        [PIXEL_PREMULTIPLY] = "premultiply alpha", [PIXEL_UNPREMULTIPLY] = "divide by alpha",
-        [PIXEL_HIGH_BYTE] = "take high bytes",     [PIXEL_SWIZZLE] = "rearrange channels",
-        [PIXEL_PALETTE] = "look up the palette",   [PIXEL_LUMA] = "take luma",
-        [PIXEL_CMYK] = "convert inks to RGB",      [PIXEL_FLATTEN] = "blend onto the background"};
-    const struct pass *pass = stage->kind == STAGE_HORIZONTAL ? &stage->x : &stage->y;
-    text_add(text, "%s", stage->kind == STAGE_PIXEL ? pixel_ops[stage->pixel_op] : kinds[stage->kind]);
-    if (stage->kind == STAGE_HORIZONTAL || stage->kind == STAGE_VERTICAL)
-        text_add(text, ", up to %d taps, %s weights", axis_most_taps(&pass->axis),
-                 pass->axis.weight_type == SAMEPIX_I32 ? "integer"
-                                                       : name_of(type_names, (int)pass->axis.weight_type));
-    if (pass->rule == RULE_FIXED && pass->shift)
-        text_add(text, ", %d fractional bits", pass->shift);
-    text_add(text, ": %dx%d %s to %dx%d %s", stage->in.width, stage->in.height,
-             name_of(type_names, (int)stage->in.type), stage->out.width, stage->out.height,
-             name_of(type_names, (int)stage->out.type));
 }

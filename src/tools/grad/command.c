@@ -42,22 +42,25 @@ static bool find_axes(struct settings *settings, const struct tensor *given, str
 }
 
 static bool build_resize(struct settings *settings, samepix_shape resized, int32_t channels,
-                         struct steps *steps) {
+                         struct branch_plan *steps) {
     struct options *recipe = &settings->recipe;
     samepix_error *error = &settings->run.error;
     const struct extent size = settings->input_size;
-    if (recipe->geometry.sizing == SIZING_NONE && !recipe->geometry.crop.width) {
+    if (recipe->geometry.sizing == SIZING_NONE && !recipe->geometry.crop.width &&
+        !recipe->geometry.buckets.count && !recipe->geometry.multiple) {
         recipe->geometry.sizing = SIZING_FRAME;
         recipe->geometry.frame = (struct extent){resized.width, resized.height};
     }
-    const struct steps_input input = {
-        .picture = {{size.width, size.height, channels, compute_type(resized.type)},
-                    model_for_channels(channels)},
-        .original = size,
-        .shrink = 1,
-        .format = FORMAT_NPY};
+    const struct plan_input input = {
+        {{size.width, size.height, channels, compute_type(resized.type)}, model_for_channels(channels)},
+        FORMAT_NPY};
+    struct recipe lowered;
+    struct resolved resolved;
     if (!check_pixel_count(size.width, size.height, recipe->decode.max_pixels, "--input-size", error) ||
-        !check_shape(input.picture.shape, "the result", error) || !steps_build(recipe, &input, steps, error))
+        !check_shape(input.picture.shape, "the result", error) ||
+        !recipe_from_options(&lowered, recipe, error) ||
+        !recipe_resolve(&lowered, &input.picture, false, NULL, &resolved, error) ||
+        !plan_branch(&resolved, 0, &input, steps, error))
         return false;
     const samepix_shape expected = steps->plan->chain.output;
     return (expected.width == resized.width && expected.height == resized.height) ||
@@ -100,7 +103,7 @@ static bool compute(struct settings *settings, const struct tensor *given) {
     if (run->running.verbose)
         report(run->culprit, "the gradient of %s", method_text(method).text);
 
-    struct steps steps = {0};
+    struct branch_plan steps = {0};
     samepix_plan *plan = NULL;
     const bool done =
         build_resize(settings, shape, axes.channels, &steps) && operator_allocate(run, &result) &&

@@ -132,7 +132,8 @@ void guess_look_alikes(const struct trials *trials, const char *geometry, struct
     const struct picture *original = &trials->original.image.picture;
     struct options recipe;
     samepix_error unread;
-    int shrink;
+    struct recipe steps;
+    struct resolved resolved;
     guesses_add(guesses, "%s", geometry);
     if (!trial_recipe(trials, geometry, &recipe, &unread))
         return;
@@ -144,8 +145,8 @@ void guess_look_alikes(const struct trials *trials, const char *geometry, struct
         guess_factors(guesses, prefix, image, target);
         guesses_add(guesses, "%s--size %d --fit contain", prefix, MAX(target.width, target.height));
     }
-    if (trials->original.format == FORMAT_JPEG &&
-        draft_shrink(&recipe, (struct extent){image.width, image.height}, &shrink, &unread) && shrink > 1)
+    recipe.draft = true;
+    if (trial_resolve(trials, &recipe, &steps, &resolved, &unread) && resolved.shrink > 1)
         guesses_add(guesses, "%s --draft", geometry);
 }
 
@@ -174,9 +175,10 @@ void guess_values(const struct trials *trials, struct guesses *guesses) {
     guesses_add(guesses, "--range -1:1");
     for (const struct preset *preset = presets; preset->name; preset++) {
         struct option_set values = {""};
-        for (const char *const *word = preset->arguments; *word; word++)
-            if (!strcmp(*word, "--mean") || !strcmp(*word, "--std"))
-                option_set_add(&values, "%s %s", word[0], word[1]);
+        for (const samepix_option *option = preset->options; option < preset->options + preset->count;
+             option++)
+            if (!strcmp(option->name, "mean") || !strcmp(option->name, "std"))
+                option_set_add(&values, "--%s %s", option->name, option->value);
         guesses_add(guesses, "%s", values.text);
     }
 }

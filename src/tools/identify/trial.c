@@ -108,38 +108,47 @@ bool trial_recipe(const struct trials *trials, const char *options, struct optio
     return option_set_apply(options, recipe, error) && options_finish(recipe, error);
 }
 
-/* Returns the pixels that the plan reads, or NULL. */
-static const struct image *plan_trial(struct trials *trials, const struct options *recipe,
-                                      struct steps *steps, samepix_error *error) {
-    const struct picture *stored = &trials->original.image.picture;
-    const bool is_jpeg = trials->original.format == FORMAT_JPEG;
-    const bool upright = recipe->exif == EXIF_APPLY && stored->orientation > 1;
-    const samepix_shape full = oriented_shape(stored->shape, upright ? stored->orientation : 0);
-    const samepix_shape wanted = trials->target.image.picture.shape;
-    struct steps_input input = {.original = {full.width, full.height}, .shrink = 1, .format = FORMAT_RAW};
+bool trial_resolve(const struct trials *trials, const struct options *options, struct recipe *recipe,
+                   struct resolved *resolved, samepix_error *error) {
+    return recipe_from_options(recipe, options, error) &&
+           recipe_resolve(recipe, &trials->original.image.picture, codec_of(trials->original.format)->shrink,
+                          NULL, resolved, error);
+}
+
+struct trial_plan {
+    struct branch_plan planned;
     struct placement placement;
-    if (!steps_place(recipe, input.original, &placement, error))
+};
+
+/* Returns the pixels that the plan reads, or NULL. */
+static const struct image *plan_trial(struct trials *trials, const struct options *options,
+                                      struct trial_plan *steps, samepix_error *error) {
+    const samepix_shape wanted = trials->target.image.picture.shape;
+    struct recipe recipe;
+    struct resolved resolved;
+    if (!trial_resolve(trials, options, &recipe, &resolved, error))
         return NULL;
-    if (placement.output.width != wanted.width || placement.output.height != wanted.height) {
+    steps->placement = resolved.branches[0].placement;
+    if (steps->placement.output.width != wanted.width || steps->placement.output.height != wanted.height) {
         error_set(error, SAMEPIX_BAD_INPUT, "the result has another size");
         return NULL;
     }
-    if (is_jpeg && recipe->draft && !draft_shrink(recipe, input.original, &input.shrink, error))
-        return NULL;
     const struct image *image =
-        decoded(trials, is_jpeg ? recipe->decode.dct : DCT_ACCURATE, upright, input.shrink, error);
-    if (image)
-        input.picture = image->picture;
-    return image && steps_build(recipe, &input, steps, error) ? image : NULL;
+        decoded(trials, codec_of(trials->original.format)->has_dct ? recipe.decode.dct : DCT_ACCURATE,
+                resolved.orientation, resolved.shrink, error);
+    return image && plan_branch(&resolved, 0, &(struct plan_input){image->picture, FORMAT_RAW},
+                                &steps->planned, error)
+               ? image
+               : NULL;
 }
 
 bool trial_own_type(struct trials *trials, const char *options, samepix_type *type, samepix_error *error) {
     struct options recipe;
-    struct steps steps = {0};
+    struct trial_plan steps = {0};
     const bool done =
         trial_recipe(trials, options, &recipe, error) && plan_trial(trials, &recipe, &steps, error);
-    *type = steps.result.shape.type;
-    samepix_plan_free(steps.plan);
+    *type = steps.planned.result.shape.type;
+    samepix_plan_free(steps.planned.plan);
     return done;
 }
 
@@ -199,9 +208,9 @@ static bool compute(struct trials *trials, const struct image *input, const same
     return true;
 }
 
-static bool measure(struct trials *trials, const struct steps *steps, enum trial_kind kind,
+static bool measure(struct trials *trials, const struct trial_plan *steps, enum trial_kind kind,
                     struct trial *trial, samepix_error *error) {
-    const samepix_shape shape = steps->result.shape;
+    const samepix_shape shape = steps->planned.result.shape;
     uint8_t *output = trials->output.data;
     if (kind == TRIAL_LIKENESS) {
         trial->score = unlikeness(trials, &steps->placement, output, shape);
@@ -226,7 +235,7 @@ bool trial_run(struct trials *trials, const char *options, enum trial_kind kind,
                samepix_error *error) {
     const samepix_shape wanted = trials->target.image.picture.shape;
     struct options recipe;
-    struct steps steps = {0};
+    struct trial_plan steps = {0};
     const struct image *input = NULL;
     *trial = (struct trial){.score = INFINITY};
     if (trial_recipe(trials, options, &recipe, error)) {
@@ -234,9 +243,9 @@ bool trial_run(struct trials *trials, const char *options, enum trial_kind kind,
         input = plan_trial(trials, &recipe, &steps, error);
     }
     bool done = input || error->status != SAMEPIX_NO_MEMORY;
-    if (input && steps.result.shape.channels == wanted.channels)
-        done = compute(trials, input, steps.plan, kind == TRIAL_FULL, error) &&
+    if (input && steps.planned.result.shape.channels == wanted.channels)
+        done = compute(trials, input, steps.planned.plan, kind == TRIAL_FULL, error) &&
                measure(trials, &steps, kind, trial, error);
-    samepix_plan_free(steps.plan);
+    samepix_plan_free(steps.planned.plan);
     return done;
 }

@@ -45,5 +45,7 @@ bool trial_own_type(struct trials *trials, const char *options, samepix_type *ty
 /* A finished recipe. */
 bool trial_recipe(const struct trials *trials, const char *options, struct options *recipe,
                   samepix_error *error);
+bool trial_resolve(const struct trials *trials, const struct options *options, struct recipe *recipe,
+                   struct resolved *resolved, samepix_error *error);
 
 #endif

@@ -108,10 +108,10 @@ int resize_batch_run(struct resize_batch *batch, const struct running *running, 
     request->overwrite |= is_lone;
     if (is_lone && !request->on_error)
         request->on_error = ON_ERROR_STOP;
-    if (running->on_cuda && !(request->device = running_open_device(running, &error)))
+    if (running->device.on_cuda && !(request->device = running_open_device(running, &error)))
         return report_error(NULL, &error);
     if (running->verbose)
-        report(NULL, "resizing with %s", method_text(&request->recipe->method).text);
+        report(NULL, "resizing with %s", method_text(&request->options->method).text);
 
     const bool is_finished = batch_run(request, &totals, &error);
     device_close(request->device);
@@ -122,7 +122,7 @@ int resize_batch_run(struct resize_batch *batch, const struct running *running, 
     if (batch->json && status != EXIT_USAGE)
         status = print_json_line(totals_json(&totals), status);
     if (is_finished)
-        running_print_timings(running, &totals.timings, request->recipe->method.isa);
+        running_print_timings(running, &totals.timings, request->options->method.isa);
     if (!is_finished && ending_signal)
         raise(ending_signal);
     return status;

@@ -8,10 +8,9 @@
 #include "tools/common/option_set.h"
 #include "tools/resize/batch.h"
 
-enum { NOT_GIVEN = -1 };
-
 struct settings {
     struct options recipe;
+    struct recipe steps;
     struct running running;
     struct resize_batch batch;
     const char *output;
@@ -37,18 +36,6 @@ static bool check_output_name(const struct settings *settings, samepix_error *er
     return true;
 }
 
-/* mmcv and Caffe give their statistics in levels, and those would flatten every image to one value. */
-static void warn_of_levels(const struct options *recipe) {
-    for (int channel = 0; channel < recipe->mean.count; channel++)
-        if (recipe->mean.at[channel] > 2) {
-            report(NULL,
-                   "warning: --mean %g is taken from values of at most 1; if --mean and --std are in "
-                   "8-bit levels, divide them by 255",
-                   recipe->mean.at[channel]);
-            return;
-        }
-}
-
 static int resize_one(const struct settings *settings, const char *input, struct source *source,
                       struct device *device) {
     const char *name = input_name(input);
@@ -56,11 +43,16 @@ static int resize_one(const struct settings *settings, const char *input, struct
     struct buffer encoded = {0};
     struct result result;
     samepix_error error;
-    pipeline_init(&pipeline, &settings->recipe, device);
+    pipeline_init(&pipeline, &settings->steps, device);
+    pipeline.times_rows = settings->running.timings;
     bool done = pipeline_run(&pipeline, source, settings->batch.request.image_format, &result, &error) &&
                 pipeline_encode(&pipeline, &result, &encoded, &error);
     if (done && result.warning && !settings->running.quiet)
         report(name, "warning: %s", result.warning);
+    for (int index = 0; done && index < result.notices.count && !settings->running.quiet; index++)
+        report(name, "warning: %s", result.notices.texts[index]);
+    if (done && result.release_note && !settings->running.quiet)
+        report(NULL, "note: %s", result.release_note);
     if (done && settings->running.verbose)
         report(name, "%dx%d to %dx%d with %s", result.mapping.input.width, result.mapping.input.height,
                result.image.picture.shape.width, result.image.picture.shape.height,
@@ -131,16 +123,6 @@ static int peek_and_route(struct settings *settings) {
     return result;
 }
 
-/* To ask for an encoding, even the usual one, is to ask that images be encoded again. */
-static bool take_encoding(struct encode_options *given, struct encode_options usual) {
-    const bool is_given =
-        given->quality != NOT_GIVEN || given->png_level != NOT_GIVEN || (int)given->subsampling != NOT_GIVEN;
-    given->quality = given->quality != NOT_GIVEN ? given->quality : usual.quality;
-    given->png_level = given->png_level != NOT_GIVEN ? given->png_level : usual.png_level;
-    given->subsampling = (int)given->subsampling != NOT_GIVEN ? given->subsampling : usual.subsampling;
-    return is_given;
-}
-
 static int run(const struct command *command, int argc, char **argv) {
     struct settings settings = {.output = "-"};
     struct batch_request *request = &settings.batch.request;
@@ -149,24 +131,25 @@ static int run(const struct command *command, int argc, char **argv) {
     options_init(&settings.recipe);
     running_init(&settings.running);
     resize_batch_init(&settings.batch);
-    const struct encode_options usual = settings.recipe.encode;
-    settings.recipe.encode = (struct encode_options){NOT_GIVEN, (enum subsampling)NOT_GIVEN, NOT_GIVEN};
     const int status = command_parse(command, argc, argv, &settings, &operands);
     if (status != KEEP_GOING)
         return status;
-    request->must_encode |= take_encoding(&settings.recipe.encode, usual);
-    settings.recipe.times_rows = settings.running.timings;
-    if (!options_finish(&settings.recipe, &error))
+    /* To ask for an encoding, even the usual one, is to ask that images be encoded again. */
+    request->must_encode |= settings.recipe.given.encoding;
+    request->times_rows = settings.running.timings;
+    if (!options_finish(&settings.recipe, &error) ||
+        !recipe_from_options(&settings.steps, &settings.recipe, &error))
         return report_error(NULL, &error);
-    if (!settings.running.quiet)
-        warn_of_levels(&settings.recipe);
+    for (int index = 0; index < settings.steps.warning_count && !settings.running.quiet; index++)
+        report(NULL, "warning: %s", settings.steps.warnings[index]);
     if (!operands.count && !request->inputs.list) {
         static char dash[] = "-", *standard_input[] = {dash};
         if (isatty(STDIN_FILENO))
             return report_usage("no input; name a file or pipe one in, or see 'samepix --help'");
         operands = (struct operands){standard_input, 1};
     }
-    request->recipe = &settings.recipe;
+    request->options = &settings.recipe;
+    request->recipe = &settings.steps;
     request->output = settings.output;
     request->inputs.operands = operands.at;
     request->inputs.operand_count = operands.count;
@@ -197,11 +180,7 @@ const struct command resize_command = {
         "  samepix train/ -o 'train-%05d.tar' --short 256 --shard-size 10000 --shuffle 42 --part 3/8\n",
     .usage = "[OPTION]... [INPUT]...",
     .groups = (const struct group_use[]){{&output_options, 0},
-                                         {&resampling_options, AT(recipe)},
-                                         {&geometry_options, AT(recipe)},
-                                         {&decoding_options, AT(recipe)},
-                                         {&value_options, AT(recipe)},
-                                         {&encoding_options, AT(recipe)},
+                                         RECIPE_GROUPS(AT(recipe)),
                                          {&resize_batch_options, AT(batch)},
                                          {&running_options, AT(running)},
                                          {0}},

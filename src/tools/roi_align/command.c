@@ -14,6 +14,7 @@ struct settings {
     struct operator_run run;
     samepix_roi_spec spec;
     struct options recipe;
+    struct recipe steps;
     struct extent size;
     const char *boxes, *gradient;
     bool degrees, overwrite;
@@ -40,6 +41,7 @@ static bool decode_picture(struct settings *settings, struct inputs *inputs) {
     else if (settings->recipe.color <= COLOR_KEEP && stored->model == MODEL_PALETTE)
         settings->recipe.color = picture_has_transparency(stored) ? COLOR_RGBA : COLOR_RGB;
     const bool done =
+        recipe_from_options(&settings->steps, &settings->recipe, &run->error) &&
         pipeline_run_decoder(&inputs->pipeline, decoder, FORMAT_NPY, &inputs->decoded, &run->error);
     decoder_close(decoder);
     if (done && inputs->decoded.warning && !run->running.quiet)
@@ -182,9 +184,10 @@ static int run(const struct command *command, int argc, char **argv) {
         return report_usage("roi-align takes tensors as NCHW only; transpose the array");
     settings.recipe.layout = LAYOUT_HWC;
     struct inputs inputs = {0};
-    pipeline_init(&inputs.pipeline, &settings.recipe, NULL);
+    pipeline_init(&inputs.pipeline, &settings.steps, NULL);
     const bool done =
         options_finish(&settings.recipe, &settings.run.error) &&
+        recipe_from_options(&settings.steps, &settings.recipe, &settings.run.error) &&
         operator_start(&settings.run, operands, (const char *[]){settings.boxes, settings.gradient}) &&
         read_inputs(&settings, &inputs) && write_result(&settings, &inputs);
     pipeline_free(&inputs.pipeline);

@@ -27,6 +27,7 @@ struct cutting {
     struct operator_run *run;
     const struct crop_request *request;
     struct options recipe;
+    struct recipe steps;
     struct tensor planes; /* of one round */
     struct crop *crops;
     struct encoder *encoders;
@@ -128,13 +129,14 @@ bool write_crops(struct operator_run *run, const struct crop_request *request) {
     cutting.encoders = calloc((size_t)run->runner.threads, sizeof *cutting.encoders);
     bool done = ((cutting.crops && cutting.encoders) || fail_memory(&run->error)) &&
                 options_finish(&cutting.recipe, &run->error) &&
-                recipe_check_format(&cutting.recipe, run->format, &run->error) &&
+                recipe_from_options(&cutting.steps, &cutting.recipe, &run->error) &&
+                recipe_check_format(&cutting.steps, run->format, &run->error) &&
                 check_pixel_count(spec->width, spec->height, cutting.recipe.decode.max_pixels, "a crop",
                                   &run->error) &&
                 op_allocate_tensor(&cutting.planes, &run->error) &&
                 (!request->to_folder || prepare_folder(run, request));
     for (int thread = 0; cutting.encoders && thread < run->runner.threads; thread++)
-        pipeline_init(&cutting.encoders[thread].pipeline, &cutting.recipe, NULL);
+        pipeline_init(&cutting.encoders[thread].pipeline, &cutting.steps, NULL);
     for (int64_t first = 0; done && first < count; first += round)
         done = cut_round(&cutting, first, MIN(round, count - first));
     for (int thread = 0; cutting.encoders && thread < run->runner.threads; thread++) {

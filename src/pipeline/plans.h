@@ -1,0 +1,27 @@
+/* From the resolved steps of one branch to the plan that does them all in one stream of rows. */
+#ifndef PIPELINE_PLANS_H
+#define PIPELINE_PLANS_H
+
+#include "engine/plan/plan.h"
+#include "recipe/resolve.h"
+
+/* All that a plan depends on, besides the resolved steps. */
+struct plan_input {
+    struct picture picture; /* as decoded and turned upright, or as the parent branch made it */
+    enum format format;     /* of the output */
+    bool planar;
+};
+
+struct branch_plan {
+    samepix_plan *plan;
+    struct picture result; /* its metadata is still the input's */
+    struct notices notices;
+    bool blends_levels;     /* a filter mixes the input's own values */
+    bool differs_in_newest; /* the newest release of a library would compute it otherwise */
+};
+
+/* A flip is left to the caller. Release `planned->plan` with samepix_plan_free(), also after a failure. */
+bool plan_branch(const struct resolved *resolved, int branch, const struct plan_input *input,
+                 struct branch_plan *planned, samepix_error *error);
+
+#endif

@@ -1,0 +1,92 @@
+#include "recipe/recipe.h"
+
+#include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/limits.h"
+
+void recipe_init(struct recipe *recipe) {
+    memset(recipe, 0, offsetof(struct recipe, steps));
+    recipe->decode.max_pixels = DEFAULT_MAX_PIXELS;
+}
+
+struct branch *recipe_add_branch(struct recipe *recipe, const char *name, int parent) {
+    assert(recipe->branch_count < MAX_BRANCHES && parent < recipe->branch_count);
+    assert(recipe->branch_count ? !recipe->branches[parent].name : parent == NO_BRANCH);
+    struct branch *branch = &recipe->branches[recipe->branch_count++];
+    *branch = (struct branch){name, parent, recipe->step_count};
+    return branch;
+}
+
+struct step *recipe_add(struct recipe *recipe, enum step_kind kind) {
+    assert(recipe->branch_count && recipe->step_count < MAX_STEPS);
+    struct step *step = memset(&recipe->steps[recipe->step_count++], 0, sizeof *step);
+    recipe->branches[recipe->branch_count - 1].step_count++;
+    step->kind = kind;
+    return step;
+}
+
+void recipe_warn(struct recipe *recipe, const char *format, ...) {
+    assert(recipe->warning_count < MAX_RECIPE_WARNINGS);
+    char *text = recipe->warnings[recipe->warning_count];
+    va_list arguments;
+    va_start(arguments, format);
+    recipe->warning_count += vsnprintf(text, sizeof *recipe->warnings, format, arguments) > 0;
+    va_end(arguments);
+}
+
+const struct step *recipe_find(const struct recipe *recipe, enum step_kind kind) {
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        if (step->kind == kind)
+            return step;
+    return NULL;
+}
+
+static bool step_converts(const struct step *step) {
+    return step->kind == STEP_COLOR && step->color.target > COLOR_KEEP;
+}
+
+bool recipe_wants_alpha(const struct recipe *recipe) {
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        if (step_converts(step))
+            return step->color.target == COLOR_RGBA || step->color.background.count;
+    return false;
+}
+
+bool recipe_changes_geometry(const struct recipe *recipe) {
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        if (step_resamples(step) || step->kind == STEP_FRAME || step_has_region(step) ||
+            (step->kind == STEP_FLIP && (step->flip.flip > SAMEPIX_FLIP_NONE || step->flip.chance > 0)))
+            return true;
+    return false;
+}
+
+bool recipe_changes_values(const struct recipe *recipe) {
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        if (step_converts(step) || step_is_on_values(step))
+            return true;
+    return false;
+}
+
+bool recipe_check_format(const struct recipe *recipe, enum format format, samepix_error *error) {
+    const struct codec *codec = codec_of(format);
+    const samepix_type dtype = recipe->branches[0].dtype;
+    if (codec->is_picture && !format_holds(format, SAMEPIX_F32) &&
+        (recipe_find(recipe, STEP_RANGE) || recipe_find(recipe, STEP_NORMALIZE)))
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "%s cannot hold normalised values; write .npy, or add --no-normalize", codec->title);
+    if (codec->types && dtype && !format_holds(format, dtype))
+        return fail(error, SAMEPIX_BAD_REQUEST, "%s cannot hold %s samples; write %s instead", codec->title,
+                    name_of(type_names, (int)dtype),
+                    format_holds(FORMAT_NPY, dtype) ? ".npy" : ".safetensors or raw");
+    if (codec->is_lossy && recipe->is_mask)
+        return fail(error, SAMEPIX_BAD_REQUEST, "%s would change a mask's values; write .png or .npy",
+                    codec->title);
+    return true;
+}
+
+enum format recipe_default_format(const struct recipe *recipe, enum format input) {
+    samepix_error unread;
+    return recipe_check_format(recipe, input, &unread) ? input : FORMAT_NPY;
+}

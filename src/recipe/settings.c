@@ -1,0 +1,95 @@
+#include "recipe/settings.h"
+
+#include <inttypes.h>
+
+#include "recipe/option_values.h"
+
+static void show_option(const struct options *options, const struct option_spec *option, struct text *text) {
+    const void *field = (const char *)options + option->offset;
+    const char *word = NULL;
+    switch (option->kind) {
+    case OPTION_INT32: text_add(text, "%" PRId32, *(const int32_t *)field); break;
+    case OPTION_INT64: text_add(text, "%" PRId64, *(const int64_t *)field); break;
+    case OPTION_REAL: show_real(field, text); break;
+    case OPTION_FLAG: word = *(const bool *)field ? "on" : NULL; break;
+    case OPTION_CHOICE: word = name_of(option->choices, *(const int *)field); break;
+    case OPTION_SWITCH:
+        word = (const char *[]){[SAMEPIX_OFF] = "off", [SAMEPIX_ON] = "on"}[*(const samepix_switch *)field];
+        break;
+    case OPTION_TEXT: word = *(const char *const *)field; break;
+    case OPTION_CUSTOM: option->show(field, text); break;
+    }
+    text_add(text, "%s", word ? word : "");
+}
+
+bool options_describe(const struct options *options, json_t *settings, samepix_error *error) {
+    struct options defaults;
+    bool done = true;
+    options_init(&defaults);
+    for (const struct group_use *use = recipe_groups; use->group; use++) {
+        for (const struct option_spec *option = use->group->options; option->name && done; option++) {
+            struct text text = {0}, usual = {0};
+            if (option->is_unrecorded)
+                continue;
+            show_option(options, option, &text);
+            show_option(&defaults, option, &usual);
+            done = !text.failed && !usual.failed &&
+                   (!text.bytes.size || !strcmp(text_string(&text), text_string(&usual)) ||
+                    json_set_text(settings, option->name, text_string(&text)));
+            text_free(&text);
+            text_free(&usual);
+        }
+    }
+    return done || fail_memory(error);
+}
+
+static void show_sizing(const char *verb, const struct sizing *sizing, struct text *text) {
+    text_add(text, "%s %s ", verb, sizing->rule ? sizing->rule->name : "same");
+    show_reals(sizing->at, sizing->count, text);
+}
+
+static void show_step(const struct step *step, struct text *text) {
+    switch (step->kind) {
+    case STEP_COLOR: text_add(text, "color %d", (int)MAX(step->color.target, COLOR_KEEP)); break;
+    case STEP_EIGHT_BITS: text_add(text, "eight-bits"); break;
+    case STEP_REGION:
+        text_add(text, "region ");
+        show_region(&step->region.window, text);
+        show_random_region(&step->region.random, text);
+        break;
+    case STEP_RESIZE:
+        show_sizing("resize", &step->resize.sizing, text);
+        text_add(text, " %d %s %s", step->resize.multiple, like_text(&step->resize.method, true).text,
+                 name_of(mode_names, (int)step->resize.method.mode));
+        break;
+    case STEP_FRAME:
+        show_sizing("frame", &step->frame.sizing, text);
+        text_add(text, " %d ", (int)step->frame.anchor);
+        show_values(&step->frame.fill, text);
+        break;
+    case STEP_FLIP: text_add(text, "flip %d %.17g", (int)step->flip.flip, step->flip.chance); break;
+    case STEP_CLAMP: text_add(text, "clamp %.17g %.17g", step->clamp.low, step->clamp.high); break;
+    case STEP_RANGE: text_add(text, "range %d %d", (int)step->range.to, step->range.by_reciprocal); break;
+    case STEP_NORMALIZE:
+        text_add(text, "normalize ");
+        show_values(&step->normalize.mean, text);
+        text_add(text, " ");
+        show_values(&step->normalize.std, text);
+        break;
+    }
+}
+
+json_t *recipe_describe(const struct recipe *recipe) {
+    struct text text = {0};
+    for (const struct branch *branch = recipe->branches; branch < recipe->branches + recipe->branch_count;
+         branch++) {
+        text_add(&text, "%s of %d: ", branch->name ? branch->name : "-", branch->parent);
+        for (int index = 0; index < branch->step_count; index++) {
+            show_step(&recipe->steps[branch->first_step + index], &text);
+            text_add(&text, "; ");
+        }
+    }
+    json_t *description = text.failed ? NULL : json_string(text_string(&text));
+    text_free(&text);
+    return description;
+}
