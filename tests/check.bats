@@ -55,13 +55,14 @@ END
 }
 
 @test "a file that other programs may read is unchecked, not broken" {
-    printf 'RIFF\0\0\0\0WEBPVP8 ' | tee a.webp >webp.jpg
+    printf 'GIF89a' | tee a.gif >gif.jpg
+    sed 's/<u2/<i2/' "$INPUTS/u2.npy" >int16.npy
     printf 'P5 1 1 255 x' >a.pgm
     cp "$INPUTS/gray.jpg" 12-bit.jpg
     printf '\14' | dd of=12-bit.jpg bs=1 seek=93 conv=notrunc status=none
-    [[ $(kinds a.webp a.pgm 12-bit.jpg "$INPUTS/int64.npy") == "unchecked unchecked unchecked unchecked" ]]
-    [[ $(kinds webp.jpg) == "unchecked wrong-extension" && $(kinds "$INPUTS/rgb.png" --max-pixels 9) == unchecked ]]
-    run -3 samepix check a.webp
+    [[ $(kinds a.gif a.pgm 12-bit.jpg int16.npy) == "unchecked unchecked unchecked unchecked" ]]
+    [[ $(kinds gif.jpg) == "unchecked wrong-extension" && $(kinds "$INPUTS/rgb.png" --max-pixels 9) == unchecked ]]
+    run -3 samepix check a.gif
 }
 
 @test "a header that Pillow would warn of is huge" {

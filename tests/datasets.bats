@@ -79,11 +79,11 @@ safetensors_header() {
     mkdir in
     cp "$INPUTS/rgb.png" in/no-extension
     for name in notes.txt .DS_Store ._a.jpg Thumbs.db; do echo text >"in/$name"; done
-    printf 'RIFF....WEBPVP8 ' >in/a.webp
+    printf 'GIF89a' >in/a.gif
     mkfifo in/pipe.png
     exits 3 samepix in -o out/ --json
-    [[ $(jq -c '[.done, .skipped, .passed_over]' <<<"$output") == '[1,1,5]' && $stderr == *"a.webp: skipped: "*WebP* ]]
-    rm in/no-extension in/a.webp
+    [[ $(jq -c '[.done, .skipped, .passed_over]' <<<"$output") == '[1,1,5]' && $stderr == *"a.gif: skipped: "*GIF* ]]
+    rm in/no-extension in/a.gif
     fails 1 "in: no images found" samepix in -o none/
 }
 
