@@ -8,6 +8,12 @@ struct planned_launch {
     uint32_t blocks;
 };
 
+struct gap {
+    size_t offset, bytes;
+};
+
+enum { GUARD_BYTE = 0x6b };
+
 static void free_memory(struct gpu_batch *batch) {
     gpu_free(batch->gpu, batch->memory);
     gpu_free_pinned(batch->gpu, batch->pinned);
@@ -23,12 +29,11 @@ static bool start(struct gpu_batch *batch, samepix_error *error) {
         if (!batch->kernels[kernel])
             return false;
     }
-    batch->stream = gpu_create_stream(batch->gpu, error);
-    return batch->stream;
+    return gpu_create_stream(batch->gpu, &batch->stream, error);
 }
 
 bool gpu_batch_reset(struct gpu_batch *batch, size_t capacity, samepix_error *error) {
-    if (!batch->stream && !start(batch, error))
+    if (!batch->stream.work && !start(batch, error))
         return false;
     if (batch->capacity < capacity) {
         free_memory(batch);
@@ -49,6 +54,7 @@ void gpu_batch_free(struct gpu_batch *batch) {
     free_memory(batch);
     gpu_destroy_stream(batch->gpu, batch->stream);
     buffer_free(&batch->launches);
+    buffer_free(&batch->gaps);
 }
 
 /* Takes the slot at `*end`, and moves that on. */
@@ -67,7 +73,8 @@ void gpu_batch_add(struct gpu_batch *batch, struct piece *pieces, size_t count) 
         const struct route *route = piece->route;
         piece->tables_at = shares_tables(pieces, index) ? pieces[index - 1].tables_at
                                                         : take_slot(&batch->upload_end, route->tables.size);
-        piece->current_at = piece->source_at = take_slot(&batch->upload_end, layout_bytes(route->source));
+        if (!piece->input_is_pinned)
+            piece->source_at = take_slot(&batch->upload_end, layout_bytes(route->source));
         piece->result_at = batch->download_start -= slot_bytes(layout_bytes(route->result));
         piece->steps_placed = 0;
         piece->next = batch->pieces;
@@ -93,8 +100,9 @@ void gpu_batch_copy_in(const struct gpu_batch *batch, const struct piece *pieces
         const struct route *route = piece->route;
         if (route->tables.size && !shares_tables(pieces, index))
             memcpy(batch->pinned + piece->tables_at, route->tables.data, route->tables.size);
-        copy_rows(batch->pinned + piece->source_at, route->source.pitch, piece->input, piece->input_stride,
-                  route->source);
+        if (!piece->input_is_pinned)
+            copy_rows(batch->pinned + piece->source_at, route->source.pitch, piece->input,
+                      piece->input_stride, route->source);
     }
 }
 
@@ -108,9 +116,9 @@ void gpu_batch_copy_out(const struct gpu_batch *batch, const struct piece *piece
     }
 }
 
-static void fence_after(const struct gpu_batch *batch, size_t offset, size_t bytes) {
-    if (batch->gpu->driver.fence)
-        batch->gpu->driver.fence(batch->stream, batch->memory + offset + bytes, slot_bytes(bytes) - bytes);
+static bool note_gap_after(struct gpu_batch *batch, size_t offset, size_t bytes, samepix_error *error) {
+    const struct gap gap = {offset + bytes, slot_bytes(bytes) - bytes};
+    return !batch->gpu->checks_guards || buffer_append(&batch->gaps, &gap, sizeof gap, error);
 }
 
 /* The next step of the piece with the most left to do, so that the others can join in as it passes. */
@@ -126,16 +134,29 @@ static const struct route_step *most_urgent_step(const struct gpu_batch *batch) 
     return step;
 }
 
-static void place_step(const struct gpu_batch *batch, struct piece *piece, struct step *step,
-                       size_t *scratch_end) {
+static bool place_step(struct gpu_batch *batch, struct piece *piece, struct gpu_step *step,
+                       size_t *scratch_end, samepix_error *error) {
     const struct route *route = piece->route;
-    route_place_step(&route->steps[piece->steps_placed++], batch->memory + piece->tables_at, step);
+    tables_place(&route->steps[piece->steps_placed++], batch->memory + piece->tables_at, step);
     step->in = batch->memory + piece->current_at;
     const bool last = piece->steps_placed == route->length;
     const size_t bytes = last ? layout_bytes(route->result) : step_output_bytes(step);
     piece->current_at = last ? piece->result_at : take_slot(scratch_end, bytes);
     step->out = batch->memory + piece->current_at;
-    fence_after(batch, piece->current_at, bytes);
+    return note_gap_after(batch, piece->current_at, bytes, error);
+}
+
+static bool place_sources(struct gpu_batch *batch, size_t *scratch_end, samepix_error *error) {
+    for (struct piece *piece = batch->pieces; piece; piece = piece->next) {
+        const size_t bytes = layout_bytes(piece->route->source);
+        if (piece->input_is_pinned)
+            piece->source_at = take_slot(scratch_end, bytes);
+        piece->current_at = piece->source_at;
+        if (!note_gap_after(batch, piece->tables_at, piece->route->tables.size, error) ||
+            !note_gap_after(batch, piece->source_at, bytes, error))
+            return false;
+    }
+    return true;
 }
 
 /* Writes the steps and the block map, and lists the launches. */
@@ -145,28 +166,28 @@ static bool plan_launches(struct gpu_batch *batch, samepix_error *error) {
         step_count += (size_t)piece->route->length;
         for (int index = 0; index < piece->route->length; index++)
             block_count += piece->route->steps[index].blocks;
-        fence_after(batch, piece->tables_at, piece->route->tables.size);
-        fence_after(batch, piece->source_at, layout_bytes(piece->route->source));
     }
-    const size_t step_bytes = step_count * sizeof(struct step),
+    const size_t step_bytes = step_count * sizeof(struct gpu_step),
                  bytes = step_bytes + block_count * sizeof(uint32_t);
     const size_t steps_at = take_slot(&batch->upload_end, bytes);
-    fence_after(batch, steps_at, bytes);
     size_t map_at = steps_at + step_bytes, scratch_end = batch->upload_end;
-    struct step *steps = (struct step *)(batch->pinned + steps_at);
+    struct gpu_step *steps = (struct gpu_step *)(batch->pinned + steps_at);
     uint32_t placed = 0;
 
-    batch->launches.size = 0;
+    batch->launches.size = batch->gaps.size = 0;
+    if (!note_gap_after(batch, steps_at, bytes, error) || !place_sources(batch, &scratch_end, error))
+        return false;
     for (const struct route_step *urgent; (urgent = most_urgent_step(batch));) {
         struct planned_launch launch = {
-            {(const struct step *)(batch->memory + steps_at), (const uint32_t *)(batch->memory + map_at)},
+            {(const struct gpu_step *)(batch->memory + steps_at), (const uint32_t *)(batch->memory + map_at)},
             urgent->kernel};
         uint32_t *map = (uint32_t *)(batch->pinned + map_at);
         for (struct piece *piece = batch->pieces; piece; piece = piece->next) {
             const struct route_step *next = &piece->route->steps[piece->steps_placed];
             if (piece->steps_placed == piece->route->length || next->kernel != launch.kernel)
                 continue;
-            place_step(batch, piece, &steps[placed], &scratch_end);
+            if (!place_step(batch, piece, &steps[placed], &scratch_end, error))
+                return false;
             steps[placed].first_block = launch.blocks;
             for (uint32_t block = 0; block < next->blocks; block++)
                 map[launch.blocks++] = placed;
@@ -191,16 +212,52 @@ bool gpu_batch_launch(const struct gpu_batch *batch, samepix_error *error) {
     return true;
 }
 
+static bool upload(const struct gpu_batch *batch, samepix_error *error) {
+    const struct gap *gaps = (const struct gap *)batch->gaps.data;
+    bool queued =
+        gpu_upload(batch->gpu, batch->stream, batch->memory, batch->pinned, batch->upload_end, error);
+    for (const struct piece *piece = batch->pieces; piece && queued; piece = piece->next) {
+        const struct layout layout = piece->route->source;
+        queued = !piece->input_is_pinned ||
+                 gpu_upload_rows(batch->gpu, batch->stream, batch->memory + piece->source_at, layout.pitch,
+                                 piece->input, piece->input_stride, layout.row_bytes, layout.rows, error);
+    }
+    for (size_t index = 0; index < batch->gaps.size / sizeof *gaps && queued; index++)
+        queued = gpu_fill(batch->gpu, batch->stream, batch->memory + gaps[index].offset, GUARD_BYTE,
+                          gaps[index].bytes, error);
+    return queued;
+}
+
+static bool download_range(const struct gpu_batch *batch, size_t offset, size_t bytes, samepix_error *error) {
+    return gpu_download(batch->gpu, batch->stream, batch->pinned + offset, batch->memory + offset, bytes,
+                        error);
+}
+
+static bool download(const struct gpu_batch *batch, samepix_error *error) {
+    const struct gap *gaps = (const struct gap *)batch->gaps.data;
+    bool queued =
+        download_range(batch, batch->download_start, batch->capacity - batch->download_start, error);
+    for (size_t index = 0; index < batch->gaps.size / sizeof *gaps && queued; index++)
+        queued = download_range(batch, gaps[index].offset, gaps[index].bytes, error);
+    return queued;
+}
+
+static bool check_guards(const struct gpu_batch *batch, samepix_error *error) {
+    const struct gap *gaps = (const struct gap *)batch->gaps.data;
+    for (size_t index = 0; index < batch->gaps.size / sizeof *gaps; index++)
+        for (size_t byte = 0; byte < gaps[index].bytes; byte++)
+            if (batch->pinned[gaps[index].offset + byte] != GUARD_BYTE)
+                return fail(error, SAMEPIX_UNAVAILABLE,
+                            "a CUDA kernel wrote outside its image on %s; use --device cpu, and report this",
+                            batch->gpu->model);
+    return true;
+}
+
 bool gpu_batch_run(struct gpu_batch *batch, samepix_error *error) {
-    const struct gpu *gpu = batch->gpu;
-    const size_t results = batch->download_start;
-    const bool queued =
-        plan_launches(batch, error) &&
-        gpu_upload(gpu, batch->stream, batch->memory, batch->pinned, batch->upload_end, error) &&
-        gpu_batch_launch(batch, error) &&
-        gpu_download(gpu, batch->stream, batch->pinned + results, batch->memory + results,
-                     batch->capacity - results, error);
+    const bool queued = plan_launches(batch, error) && upload(batch, error) &&
+                        gpu_batch_launch(batch, error) && download(batch, error);
     /* After a failure too, since what was queued still uses the memory. */
     samepix_error later;
-    return gpu_wait(gpu, batch->stream, queued ? error : &later) && queued;
+    return gpu_wait(batch->gpu, batch->stream, queued ? error : &later) && queued &&
+           check_guards(batch, error);
 }

@@ -3,7 +3,10 @@
  *
  *     | tables and sources | steps, block map | images between steps ... results |
  *      <------------- upload --------------->                           <download>
- */
+ *
+ * A source that is in pinned memory already goes up by itself, to a place among the images between steps.
+ * A gap follows each image and table. If the GPU `checks_guards`, the gaps are filled before the kernels run
+ * and checked afterwards, since NVIDIA's memcheck cannot see inside one allocation. */
 #ifndef CUDA_BATCH_H
 #define CUDA_BATCH_H
 
@@ -15,6 +18,7 @@ struct piece {
     const struct route *route;
     const uint8_t *input;
     size_t input_stride;
+    bool input_is_pinned;
     uint8_t *output;
     size_t output_stride, plane_stride;
 
@@ -27,11 +31,11 @@ struct piece {
 struct gpu_batch {
     const struct gpu *gpu;
     cu_function kernels[STEP_KERNEL_COUNT];
-    cu_stream stream;
+    struct gpu_stream stream;
     uint8_t *memory, *pinned;
     size_t capacity, promised, upload_end, download_start;
     struct piece *pieces;
-    struct buffer launches;
+    struct buffer launches, gaps;
 };
 
 /* Empties a batch, which starts as zeros with `gpu` set, and gives it at least `capacity` bytes. */

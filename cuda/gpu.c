@@ -1,8 +1,20 @@
 #include "gpu.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "kernel.h"
+
+/* The process that started the driver, or 0. */
+static _Atomic pid_t driver_process;
+
+static bool fail_after_fork(samepix_error *error) {
+    return fail(error, SAMEPIX_UNAVAILABLE,
+                "CUDA cannot be used after fork() once the parent has used it; start the process with spawn "
+                "or exec, or use --device cpu");
+}
 
 static bool succeeded(const struct gpu *gpu, cu_result result, const char *call, samepix_error *error) {
     if (!result)
@@ -19,7 +31,16 @@ static bool succeeded(const struct gpu *gpu, cu_result result, const char *call,
 #define CHECKED(call, ...) succeeded(gpu, gpu->driver.call(__VA_ARGS__), #call, error)
 
 static bool find_device(struct gpu *gpu, int index, samepix_error *error) {
+    pid_t first = 0;
+    if (!atomic_compare_exchange_strong(&driver_process, &first, getpid()) && first != getpid())
+        return fail_after_fork(error);
     const cu_result started = gpu->driver.cuInit(0);
+    /* Then another library started it in the parent. */
+    if (started == DRIVER_NOT_INITIALISED)
+        return fail(
+            error, SAMEPIX_UNAVAILABLE,
+            "CUDA failed to start (cuInit returned %u), as it does after fork() once the parent has used it",
+            started);
     int count = 0;
     if (started != DRIVER_NO_DEVICE &&
         !(succeeded(gpu, started, "cuInit", error) && CHECKED(cuDeviceGetCount, &count)))
@@ -64,31 +85,37 @@ bool gpu_open(struct gpu *gpu, int index, size_t memory_budget, samepix_error *e
     cu_context context = NULL;
     size_t free_bytes = 0, total_bytes = 0;
     memset(gpu, 0, sizeof *gpu);
-    /* A thread that waits for the GPU sleeps, and leaves its core to the decoders. */
+    const char *guards = getenv("SAMEPIX_CUDA_GUARDS");
+    gpu->checks_guards = guards && !strcmp(guards, "1");
     if (!driver_load(&gpu->driver, error) || !find_device(gpu, index, error) ||
-        !CHECKED(cuDevicePrimaryCtxSetFlags, gpu->handle, DRIVER_SCHEDULE_BLOCKING) ||
         !CHECKED(cuDevicePrimaryCtxRetain, &context, gpu->handle))
         return false;
     gpu->context = context;
-    if (!gpu_attach(gpu, error) || !load_modules(gpu, error) ||
-        !CHECKED(cuMemGetInfo, &free_bytes, &total_bytes))
+    if (!gpu_enter(gpu, error))
         return false;
+    const bool loaded = load_modules(gpu, error) && CHECKED(cuMemGetInfo, &free_bytes, &total_bytes);
+    gpu_leave(gpu);
     gpu->memory_budget = memory_budget ? MIN(memory_budget, free_bytes) : free_bytes / 2;
-    return true;
+    return loaded;
 }
 
 void gpu_close(struct gpu *gpu) {
-    if (!gpu->context)
+    samepix_error ignored;
+    if (!gpu->context || !gpu_enter(gpu, &ignored))
         return;
-    (void)gpu->driver.cuCtxSetCurrent(gpu->context);
     for (int index = 0; index < MAX_MODULES && gpu->modules[index]; index++)
         (void)gpu->driver.cuModuleUnload(gpu->modules[index]);
-    (void)gpu->driver.cuCtxSetCurrent(NULL);
+    gpu_leave(gpu);
     (void)gpu->driver.cuDevicePrimaryCtxRelease(gpu->handle);
 }
 
-bool gpu_attach(const struct gpu *gpu, samepix_error *error) {
-    return CHECKED(cuCtxSetCurrent, gpu->context);
+bool gpu_enter(const struct gpu *gpu, samepix_error *error) {
+    return driver_process == getpid() ? CHECKED(cuCtxPushCurrent, gpu->context) : fail_after_fork(error);
+}
+
+void gpu_leave(const struct gpu *gpu) {
+    cu_context ours = NULL;
+    (void)gpu->driver.cuCtxPopCurrent(&ours);
 }
 
 uint8_t *gpu_allocate(const struct gpu *gpu, size_t bytes, samepix_error *error) {
@@ -102,9 +129,17 @@ uint8_t *gpu_allocate_pinned(const struct gpu *gpu, size_t bytes, samepix_error 
     return CHECKED(cuMemHostAlloc, &memory, bytes, 0) ? memory : NULL;
 }
 
-cu_stream gpu_create_stream(const struct gpu *gpu, samepix_error *error) {
-    cu_stream stream = NULL;
-    return CHECKED(cuStreamCreate, &stream, DRIVER_STREAM_NON_BLOCKING) ? stream : NULL;
+bool gpu_create_stream(const struct gpu *gpu, struct gpu_stream *stream, samepix_error *error) {
+    cu_stream work = NULL;
+    cu_event end = NULL;
+    if (!CHECKED(cuStreamCreate, &work, DRIVER_STREAM_NON_BLOCKING))
+        return false;
+    if (!CHECKED(cuEventCreate, &end, DRIVER_EVENT_BLOCKING | DRIVER_EVENT_UNTIMED)) {
+        (void)gpu->driver.cuStreamDestroy(work);
+        return false;
+    }
+    *stream = (struct gpu_stream){work, end};
+    return true;
 }
 
 cu_function gpu_find_kernel(const struct gpu *gpu, const char *name, samepix_error *error) {
@@ -128,34 +163,56 @@ void gpu_free_pinned(const struct gpu *gpu, void *memory) {
         (void)gpu->driver.cuMemFreeHost(memory);
 }
 
-void gpu_destroy_stream(const struct gpu *gpu, cu_stream stream) {
-    if (stream)
-        (void)gpu->driver.cuStreamDestroy(stream);
+void gpu_destroy_stream(const struct gpu *gpu, struct gpu_stream stream) {
+    if (!stream.work)
+        return;
+    (void)gpu->driver.cuEventDestroy(stream.end);
+    (void)gpu->driver.cuStreamDestroy(stream.work);
 }
 
-bool gpu_upload(const struct gpu *gpu, cu_stream stream, void *target, const void *source, size_t bytes,
-                samepix_error *error) {
-    return !bytes || CHECKED(cuMemcpyHtoDAsync, (uintptr_t)target, source, bytes, stream);
+bool gpu_upload(const struct gpu *gpu, struct gpu_stream stream, void *target, const void *source,
+                size_t bytes, samepix_error *error) {
+    return !bytes || CHECKED(cuMemcpyHtoDAsync, (uintptr_t)target, source, bytes, stream.work);
 }
 
-bool gpu_download(const struct gpu *gpu, cu_stream stream, void *target, const void *source, size_t bytes,
-                  samepix_error *error) {
-    return !bytes || CHECKED(cuMemcpyDtoHAsync, target, (uintptr_t)source, bytes, stream);
+bool gpu_upload_rows(const struct gpu *gpu, struct gpu_stream stream, void *target, size_t target_pitch,
+                     const void *source, size_t source_pitch, size_t row_bytes, size_t rows,
+                     samepix_error *error) {
+    const struct cu_rows_copy copy = {
+        {.memory = DRIVER_HOST_MEMORY, .host = source, .pitch = source_pitch},
+        {.memory = DRIVER_GPU_MEMORY, .device = (uintptr_t)target, .pitch = target_pitch},
+        row_bytes,
+        rows};
+    return !rows || CHECKED(cuMemcpy2DAsync, (const struct CUDA_MEMCPY2D_st *)&copy, stream.work);
 }
 
-bool gpu_copy(const struct gpu *gpu, cu_stream stream, void *target, const void *source, size_t bytes,
+bool gpu_fill(const struct gpu *gpu, struct gpu_stream stream, void *target, uint8_t value, size_t bytes,
               samepix_error *error) {
-    return !bytes || CHECKED(cuMemcpyDtoDAsync, (uintptr_t)target, (uintptr_t)source, bytes, stream);
+    return !bytes || CHECKED(cuMemsetD8Async, (uintptr_t)target, value, bytes, stream.work);
 }
 
-bool gpu_launch(const struct gpu *gpu, cu_stream stream, cu_function kernel, int64_t blocks,
+bool gpu_download(const struct gpu *gpu, struct gpu_stream stream, void *target, const void *source,
+                  size_t bytes, samepix_error *error) {
+    return !bytes || CHECKED(cuMemcpyDtoHAsync, target, (uintptr_t)source, bytes, stream.work);
+}
+
+bool gpu_copy(const struct gpu *gpu, struct gpu_stream stream, void *target, const void *source, size_t bytes,
+              samepix_error *error) {
+    return !bytes || CHECKED(cuMemcpyDtoDAsync, (uintptr_t)target, (uintptr_t)source, bytes, stream.work);
+}
+
+bool gpu_launch(const struct gpu *gpu, struct gpu_stream stream, cu_function kernel, int64_t blocks,
                 void **parameters, samepix_error *error) {
     if (blocks > INT32_MAX)
         return fail(error, SAMEPIX_TOO_LARGE, "too much work for one CUDA launch");
-    return !blocks || CHECKED(cuLaunchKernel, kernel, (unsigned)blocks, 1, 1, BLOCK_THREADS, 1, 1, 0, stream,
-                              parameters, NULL);
+    return !blocks || CHECKED(cuLaunchKernel, kernel, (unsigned)blocks, 1, 1, BLOCK_THREADS, 1, 1, 0,
+                              stream.work, parameters, NULL);
 }
 
-bool gpu_wait(const struct gpu *gpu, cu_stream stream, samepix_error *error) {
-    return CHECKED(cuStreamSynchronize, stream);
+bool gpu_wait(const struct gpu *gpu, struct gpu_stream stream, samepix_error *error) {
+    if (CHECKED(cuEventRecord, stream.end, stream.work) && CHECKED(cuEventSynchronize, stream.end))
+        return true;
+    /* What was queued must not outlive its memory. */
+    (void)gpu->driver.cuStreamSynchronize(stream.work);
+    return false;
 }

@@ -16,6 +16,7 @@ struct view {
     uint8_t *pixels;
     size_t stride, plane_stride;
     int32_t x, y;
+    bool is_pinned;
 };
 
 /* Pieces that join a batch together. */
@@ -43,6 +44,7 @@ static bool add_piece(struct work *work, const struct route *route, const struct
         .route = route,
         .input = address_in(in, route->input, pixel_bytes(chain_shape_at(section->chain, section->first))),
         .input_stride = in.stride,
+        .input_is_pinned = in.is_pinned,
         .output = address_in(out, section->window, route->result.row_bytes / (size_t)section->window.width),
         .output_stride = out.stride,
         .plane_stride = out.plane_stride,
@@ -152,34 +154,53 @@ static bool add_section(struct work *work, const struct section *section, struct
     return add_section(work, &best.halves[0], in, out) && add_section(work, &best.halves[1], in, out);
 }
 
+static struct section whole_of(const struct chain *chain) {
+    return (struct section){chain, 0, chain->length, {0, 0, chain->output.width, chain->output.height}};
+}
+
+static struct view output_of(const struct resize_job *job) {
+    const size_t stride = plan_output_stride(job->plan);
+    return (struct view){job->output, stride, stride * (size_t)job->plan->chain.output.height};
+}
+
+/* Runs what is left if all was `added`, and frees the work. */
+static bool finish(struct work *work, bool added) {
+    const bool done = added && run_pieces(work);
+    for (struct route *next = NULL; work->routes; work->routes = next) {
+        next = work->routes->next;
+        route_free(work->routes);
+    }
+    buffer_free(&work->pieces);
+    buffer_free(&work->parcels);
+    return done;
+}
+
 bool gpu_jobs_run(struct gpu_queue *queue, const struct resize_job *jobs, size_t count,
                   samepix_error *error) {
     struct work work = {.queue = queue, .error = error};
     const struct route *shared = NULL; /* of the job before, if that went whole */
-    bool done = true;
-    for (size_t index = 0; index < count && done; index++) {
+    bool added = true;
+    for (size_t index = 0; index < count && added; index++) {
         const struct resize_job *job = &jobs[index];
         const struct chain *chain = &job->plan->chain;
-        const struct section whole = {
-            chain, 0, chain->length, {0, 0, chain->output.width, chain->output.height}};
-        const size_t stride = plan_output_stride(job->plan);
+        const struct section whole = whole_of(chain);
         const struct view in = {(uint8_t *)job->input, job->input_stride, 0, -chain->window.x,
                                 -chain->window.y};
-        const struct view out = {job->output, stride, stride * (size_t)chain->output.height};
         if (shared && job->plan == job[-1].plan) {
-            done = add_piece(&work, shared, &whole, in, out);
+            added = add_piece(&work, shared, &whole, in, output_of(job));
             continue;
         }
         const struct route *before = work.routes;
-        done = add_section(&work, &whole, in, out);
-        shared = done && work.routes->next == before && work.pieces.size ? work.routes : NULL;
+        added = add_section(&work, &whole, in, output_of(job));
+        shared = added && work.routes->next == before && work.pieces.size ? work.routes : NULL;
     }
-    done = done && run_pieces(&work);
-    for (struct route *next = NULL; work.routes; work.routes = next) {
-        next = work.routes->next;
-        route_free(work.routes);
-    }
-    buffer_free(&work.pieces);
-    buffer_free(&work.parcels);
-    return done;
+    return finish(&work, added);
+}
+
+bool gpu_jobs_run_window(struct gpu_queue *queue, const struct resize_job *job, bool is_pinned,
+                         samepix_error *error) {
+    struct work work = {.queue = queue, .error = error};
+    const struct section whole = whole_of(&job->plan->chain);
+    const struct view in = {(uint8_t *)job->input, job->input_stride, .is_pinned = is_pinned};
+    return finish(&work, add_section(&work, &whole, in, output_of(job)));
 }

@@ -24,10 +24,25 @@ static const struct {
 DRIVER_CALLS(CHECK_CALL)
 #define CHECK_VALUE(ours, theirs) _Static_assert((int)(ours) == (int)(theirs), #ours " differs from cuda.h")
 CHECK_VALUE(DRIVER_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY);
+CHECK_VALUE(DRIVER_NOT_INITIALISED, CUDA_ERROR_NOT_INITIALIZED);
 CHECK_VALUE(DRIVER_NO_DEVICE, CUDA_ERROR_NO_DEVICE);
 CHECK_VALUE(DRIVER_NOT_FOUND, CUDA_ERROR_NOT_FOUND);
 CHECK_VALUE(DRIVER_STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING);
-CHECK_VALUE(DRIVER_SCHEDULE_BLOCKING, CU_CTX_SCHED_BLOCKING_SYNC);
+CHECK_VALUE(DRIVER_EVENT_BLOCKING, CU_EVENT_BLOCKING_SYNC);
+CHECK_VALUE(DRIVER_EVENT_UNTIMED, CU_EVENT_DISABLE_TIMING);
+CHECK_VALUE(DRIVER_HOST_MEMORY, CU_MEMORYTYPE_HOST);
+CHECK_VALUE(DRIVER_GPU_MEMORY, CU_MEMORYTYPE_DEVICE);
+CHECK_VALUE(sizeof(struct cu_rows_copy), sizeof(CUDA_MEMCPY2D));
+#define CHECK_FIELD(ours, theirs)                                                                            \
+    CHECK_VALUE(offsetof(struct cu_rows_copy, ours), offsetof(CUDA_MEMCPY2D, theirs))
+CHECK_FIELD(source.memory, srcMemoryType);
+CHECK_FIELD(source.host, srcHost);
+CHECK_FIELD(source.pitch, srcPitch);
+CHECK_FIELD(target.memory, dstMemoryType);
+CHECK_FIELD(target.device, dstDevice);
+CHECK_FIELD(target.pitch, dstPitch);
+CHECK_FIELD(row_bytes, WidthInBytes);
+CHECK_FIELD(rows, Height);
 
 #define IMAGE(name, path)                                                                                    \
     __asm__(".pushsection .rodata\n.balign 64\n" #name ":\n.incbin " #path "\n.popsection");                 \

@@ -106,11 +106,12 @@ static bool ride(struct gpu_queue *queue, struct lane *lane, struct piece *piece
 
 bool gpu_queue_run(struct gpu_queue *queue, struct piece *pieces, size_t count, size_t bytes,
                    samepix_error *error) {
-    if (!gpu_attach(queue->gpu, error))
+    if (!gpu_enter(queue->gpu, error))
         return false;
     pthread_mutex_lock(&queue->lock);
     struct lane *lane = find_room(queue, bytes, error);
     const bool succeeded = lane && ride(queue, lane, pieces, count, error);
     pthread_mutex_unlock(&queue->lock);
+    gpu_leave(queue->gpu);
     return succeeded;
 }

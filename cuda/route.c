@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "choose.h"
+#include "tiling.h"
+
 samepix_shape chain_shape_at(const struct chain *chain, int index) {
     return index < chain->length ? chain->stages[index].in : chain->output;
 }
@@ -33,39 +36,8 @@ static samepix_shape cut_to(samepix_shape shape, samepix_window window) {
 
 static struct layout layout_of(samepix_shape shape, bool planar) {
     const size_t planes = planar ? (size_t)shape.channels : 1, bytes = row_bytes(shape) / planes;
-    return (struct layout){bytes, ROUND_UP(bytes, WIDE_BYTES), (size_t)shape.height, planes};
-}
-
-void *route_add_table(struct route *route, struct route_step *step, const void *field, size_t bytes,
-                      samepix_error *error) {
-    struct buffer *tables = &route->tables;
-    const size_t offset = tables->size, room = ROUND_UP(bytes, WIDE_BYTES);
-    if (!buffer_reserve(tables, offset + room, error))
-        return NULL;
-    tables->size += room;
-    step->tables[step->table_count].field = (size_t)((const uint8_t *)field - (const uint8_t *)&step->step);
-    step->tables[step->table_count++].offset = offset;
-    return memset(tables->data + offset, 0, room);
-}
-
-/* Replaces the host table that `field` points at, if there is one, by a copy in the route. */
-static bool move_table(struct route *route, struct route_step *step, void *field, size_t bytes,
-                       samepix_error *error) {
-    const void *table;
-    memcpy(&table, field, sizeof table);
-    memset(field, 0, sizeof table);
-    if (!table || !bytes)
-        return true;
-    void *copy = route_add_table(route, step, field, bytes, error);
-    return copy && memcpy(copy, table, bytes);
-}
-
-static bool move_axis(struct route *route, struct route_step *step, struct axis *axis, samepix_error *error) {
-    const size_t bytes = (size_t)axis->outputs * sizeof(int32_t);
-    return move_table(route, step, &axis->first, bytes, error) &&
-           move_table(route, step, &axis->count, bytes, error) &&
-           move_table(route, step, &axis->weights, step->step.digit_count ? 0 : axis_weight_bytes(axis),
-                      error);
+    const size_t unit = (size_t)load_unit(shape.type == SAMEPIX_U8 && !planar ? shape.channels : 1);
+    return (struct layout){bytes, ROUND_UP(bytes, unit), (size_t)shape.height, planes};
 }
 
 /* Like axis_narrow(), but leaves the chain's tables alone: the new first taps go to `first`. */
@@ -84,48 +56,63 @@ static void view_axis(struct axis *axis, int32_t start, int32_t outputs, int32_t
     axis->inputs = inputs;
 }
 
-static void set_pitches(struct step *step, bool planar) {
-    const samepix_shape out = step->stage.out;
-    step->in_pitch = layout_of(step->stage.in, false).pitch;
-    step->out_pitch = layout_of(out, planar).pitch;
-    step->out_pixel_step = planar ? type_size(out.type) : pixel_bytes(out);
-    step->out_channel_step = planar ? step_output_bytes(step) : type_size(out.type);
+static void set_pitches(struct gpu_step *step, bool planar) {
+    const samepix_shape out = step->output;
+    step->in_pitch = (uint32_t)layout_of(step->stage.in, false).pitch;
+    step->out_pitch = (uint32_t)layout_of(out, planar).pitch;
+    step->out_pixel_step = (uint32_t)(planar ? type_size(out.type) : pixel_bytes(out));
+    step->out_channel_step = (uint32_t)(planar ? step_output_bytes(step) : type_size(out.type));
 }
 
-static bool add_stage(struct route *route, const struct stage *whole, samepix_window in, samepix_window out,
-                      samepix_error *error) {
-    struct route_step *step = &route->steps[route->length++];
-    struct stage *stage = &step->step.stage;
-    int32_t *firsts = malloc(((size_t)out.width + (size_t)out.height) * sizeof *firsts);
-    if (!firsts)
-        return fail_memory(error);
-    *stage = *whole;
-    stage->in = cut_to(whole->in, in);
-    stage->out = cut_to(whole->out, out);
-    stage->tail_start = MAX(whole->tail_start - out.x * whole->out.channels, 0);
-    view_axis(&stage->x.axis, out.x, out.width, in.x, in.width, firsts);
-    view_axis(&stage->y.axis, out.y, out.height, in.y, in.height, firsts + out.width);
-    view_axis(&stage->tail.axis, out.y, out.height, in.y, in.height, firsts + out.width);
+/* `firsts` has room for the width and the height of `out`. */
+static struct stage view_stage(const struct stage *whole, samepix_window in, samepix_window out,
+                               int32_t *firsts) {
+    struct stage stage = *whole;
+    stage.in = cut_to(whole->in, in);
+    stage.out = cut_to(whole->out, out);
+    stage.tail_start = MAX(whole->tail_start - out.x * whole->out.channels, 0);
+    crop_patches(&stage, out);
+    view_axis(&stage.x.axis, out.x, out.width, in.x, in.width, firsts);
+    view_axis(&stage.y.axis, out.y, out.height, in.y, in.height, firsts + out.width);
+    view_axis(&stage.tail.axis, out.y, out.height, in.y, in.height, firsts + out.width);
     /* Then no output has a tap, though one of its axes may say so. */
     if (!in.width)
-        stage->x.axis.count = memset(firsts, 0, (size_t)out.width * sizeof *firsts);
-    set_pitches(&step->step, false);
-    const bool added = choose_kernel(route, step, error) && move_axis(route, step, &stage->x.axis, error) &&
-                       move_axis(route, step, &stage->y.axis, error) &&
-                       move_axis(route, step, &stage->tail.axis, error) &&
-                       move_table(route, step, &stage->table, stage->table_bytes, error);
+        stage.x.axis.count = memset(firsts, 0, (size_t)out.width * sizeof *firsts);
+    return stage;
+}
+
+/* `windows` holds the input of each stage, and then the output of the last. */
+static bool add_steps(struct route *route, const struct stage *whole, const samepix_window *windows,
+                      int count, samepix_error *error) {
+    struct stage stages[MAX_STAGES];
+    size_t sides = 1;
+    for (int index = 1; index <= count; index++)
+        sides += (size_t)windows[index].width + (size_t)windows[index].height;
+    int32_t *const firsts = malloc(sides * sizeof *firsts), *room = firsts;
+    if (!firsts)
+        return fail_memory(error);
+    for (int index = 0; index < count; index++) {
+        stages[index] = view_stage(&whole[index], windows[index], windows[index + 1], room);
+        room += windows[index + 1].width + windows[index + 1].height;
+    }
+    bool added = true;
+    for (int index = 0, taken = 0; index < count && added; index += taken) {
+        added = choose_step(&route->tables, &route->steps[route->length++], &stages[index], count - index,
+                            &taken, error);
+    }
     free(firsts);
     return added;
 }
 
 /* The last step writes the layout that the caller wants, or is followed by a copy that does. */
-static void finish(struct route *route, samepix_shape output, bool planar) {
-    if (!route->length || (planar && route->steps[route->length - 1].kernel > KERNEL_any_window)) {
-        struct route_step *copy = &route->steps[route->length++];
-        copy->step.stage.in = copy->step.stage.out = output;
-        choose_general_grid(copy, KERNEL_copy_samples);
+static bool finish(struct route *route, samepix_shape output, bool planar, samepix_error *error) {
+    if (!route->length || (planar && !kernel_writes_planes(route->steps[route->length - 1].kernel)))
+        choose_copy(&route->steps[route->length++], output);
+    for (int index = 0; index < route->length; index++) {
+        set_pitches(&route->steps[index].step, planar && index + 1 == route->length);
+        if (!tiling_add_offsets(&route->tables, &route->steps[index], error))
+            return false;
     }
-    set_pitches(&route->steps[route->length - 1].step, planar);
     route->source = layout_of(route->steps[0].step.stage.in, false);
     route->result = layout_of(output, planar);
 
@@ -133,11 +120,12 @@ static void finish(struct route *route, samepix_shape output, bool planar) {
     route->bytes = slot_bytes(route->tables.size) + slot_bytes(layout_bytes(route->source)) +
                    slot_bytes(layout_bytes(route->result));
     for (int index = 0; index < route->length; index++) {
-        descriptors += sizeof(struct step) + route->steps[index].blocks * sizeof(uint32_t);
+        descriptors += sizeof(struct gpu_step) + route->steps[index].blocks * sizeof(uint32_t);
         route->bytes +=
             index + 1 < route->length ? slot_bytes(step_output_bytes(&route->steps[index].step)) : 0;
     }
     route->bytes += slot_bytes(descriptors);
+    return true;
 }
 
 struct route *route_build(const struct section *section, samepix_error *error) {
@@ -155,26 +143,16 @@ struct route *route_build(const struct section *section, samepix_error *error) {
         return NULL;
     }
     route->input = windows[first];
-    for (int index = first; index < section->end; index++) {
-        if (!add_stage(route, &chain->stages[index], windows[index], windows[index + 1], error)) {
-            route_free(route);
-            return NULL;
-        }
-    }
-    finish(route, cut_to(chain_shape_at(chain, section->end), section->window), section_is_planar(section));
-    return route;
+    if (add_steps(route, &chain->stages[first], &windows[first], section->end - first, error) &&
+        finish(route, cut_to(chain_shape_at(chain, section->end), section->window),
+               section_is_planar(section), error))
+        return route;
+    route_free(route);
+    return NULL;
 }
 
 void route_free(struct route *route) {
     if (route)
         buffer_free(&route->tables);
     free(route);
-}
-
-void route_place_step(const struct route_step *from, const uint8_t *tables, struct step *step) {
-    *step = from->step;
-    for (int index = 0; index < from->table_count; index++) {
-        const uint8_t *address = tables + from->tables[index].offset;
-        memcpy((uint8_t *)step + from->tables[index].field, &address, sizeof address);
-    }
 }

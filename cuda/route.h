@@ -3,11 +3,10 @@
 #ifndef CUDA_ROUTE_H
 #define CUDA_ROUTE_H
 
-#include "base/buffer.h"
 #include "engine/chain/chain.h"
-#include "step.h"
+#include "tables.h"
 
-enum { MAX_STEP_TABLES = 12, SLOT_ALIGNMENT = 256 };
+enum { SLOT_ALIGNMENT = 256 };
 
 /* Stages [first, end) of a chain, for `window` of their output. */
 struct section {
@@ -16,18 +15,7 @@ struct section {
     samepix_window window;
 };
 
-struct route_step {
-    struct step step;
-    enum step_kernel kernel;
-    uint32_t blocks;
-    /* The pointers of `step` to tables, which route_place_step() sets. */
-    int table_count;
-    struct {
-        size_t field, offset;
-    } tables[MAX_STEP_TABLES];
-};
-
-/* An image on the GPU. Planes lie one below the other. */
+/* An image on the GPU. Rows are padded to a whole load_unit(), and planes lie one below the other. */
 struct layout {
     size_t row_bytes, pitch, rows, planes;
 };
@@ -44,8 +32,6 @@ struct route {
 
 struct route *route_build(const struct section *section, samepix_error *error);
 void route_free(struct route *route); /* accepts NULL */
-/* The step as the GPU needs it, given where the route's tables are there. */
-void route_place_step(const struct route_step *from, const uint8_t *tables, struct step *step);
 
 /* What stage `index` of a chain reads, or its output for the index after the last. */
 samepix_shape chain_shape_at(const struct chain *chain, int index);
@@ -60,21 +46,13 @@ static inline size_t layout_bytes(struct layout layout) {
     return layout.pitch * layout.rows * layout.planes;
 }
 
-static inline size_t step_output_bytes(const struct step *step) {
-    return step->out_pitch * (size_t)step->stage.out.height;
+static inline size_t step_output_bytes(const struct gpu_step *step) {
+    return (size_t)step->out_pitch * (size_t)step->output.height;
 }
 
-/* The room that a block takes in a batch. There is always a gap after it, for the emulator to watch. */
+/* The room that a block takes in a batch. There is always a gap after it, to hold a guard. */
 static inline size_t slot_bytes(size_t bytes) {
     return ROUND_UP(bytes + WIDE_BYTES, SLOT_ALIGNMENT);
 }
-
-/* For choose.c. Zeroed room for the table that `field` of the step will point at, valid until the next call.
- */
-void *route_add_table(struct route *route, struct route_step *step, const void *field, size_t bytes,
-                      samepix_error *error);
-/* Picks the kernel and grid of a step, and adds the tables that only a fast kernel has. */
-bool choose_kernel(struct route *route, struct route_step *step, samepix_error *error);
-void choose_general_grid(struct route_step *step, enum step_kernel kernel);
 
 #endif

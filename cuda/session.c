@@ -7,7 +7,7 @@
 
 struct cuda_session {
     const struct gpu *gpu;
-    cu_stream stream;
+    struct gpu_stream stream;
     struct buffer blocks; /* of GPU pointers */
     size_t bytes_left;
 };
@@ -21,9 +21,11 @@ struct cuda_session *cuda_session_open(const struct device *device, samepix_erro
     }
     session->gpu = gpu;
     session->bytes_left = gpu->memory_budget;
-    session->stream = gpu_attach(gpu, error) ? gpu_create_stream(gpu, error) : NULL;
-    if (session->stream)
-        return session;
+    if (gpu_enter(gpu, error)) {
+        if (gpu_create_stream(gpu, &session->stream, error))
+            return session;
+        gpu_leave(gpu);
+    }
     free(session);
     return NULL;
 }
@@ -32,10 +34,11 @@ void cuda_session_close(struct cuda_session *session) {
     if (!session)
         return;
     /* Work is still queued only if the caller gave up on it. */
-    (void)session->gpu->driver.cuStreamSynchronize(session->stream);
+    (void)session->gpu->driver.cuStreamSynchronize(session->stream.work);
     gpu_destroy_stream(session->gpu, session->stream);
     for (size_t index = 0; index < session->blocks.size / sizeof(void *); index++)
         gpu_free(session->gpu, ((void **)session->blocks.data)[index]);
+    gpu_leave(session->gpu);
     buffer_free(&session->blocks);
     free(session);
 }

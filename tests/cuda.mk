@@ -1,47 +1,38 @@
-# NAME-emulated is the command, or a program tests/c/device_*.c, over the emulated driver in tests/cuda/. The
-# kernels and the CUDA host code in it are always built with sanitizers. No toolkit is needed.
-DEVICE_PROGRAMS = $(patsubst tests/c/%.c,%,$(wildcard tests/c/device_*.c))
-EMULATED_FLAGS = $(if $(SANITIZE),,-fsanitize=address,undefined -fno-sanitize-recover=all)
-EMULATED_OBJECTS = $(patsubst %,$(BUILD)/obj/emulated/%.o,$(CUDA_HOST_SOURCES) $(CUDA_KERNEL_SOURCES) \
-	$(wildcard tests/cuda/emulat*.c))
-EMULATED_COMPILE = $(CC) $(ALL_CPPFLAGS) -Itests/cuda $(ALL_CFLAGS) $(EMULATED_FLAGS) -O1 -fno-strict-aliasing \
-	$(if $(filter %.cu,$<),-DEMULATED_KERNELS) -MMD -MP -x c -c $< -o $@
-EMULATED_LINK = $(CC) $(ALL_LDFLAGS) $(EMULATED_FLAGS) $^ $(COMMAND_LIBS) -lm $(LDLIBS) -o $@
-DEVICE_TEST_OBJECTS = $(INTERNAL_OBJECTS)
+# The emulator, a stand-in libcuda.so.1 that runs nvcc's PTX on the CPU. Any program of a build with CUDA can use it
+# through LD_LIBRARY_PATH, and NAME-emulated is a script that runs one so, with guards between its images.
+DEVICE_PROGRAMS = gpu_benchmark $(patsubst tests/c/%.c,%,$(wildcard tests/c/device_*.c))
+EMULATOR = $(BUILD)/tests/emulator/libcuda.so.1
+EMULATOR_SOURCES = $(wildcard tests/cuda/*.c tests/cuda/ptx/*.c)
+EMULATED_PROGRAMS = $(patsubst %,$(BUILD)/tests/%-emulated,samepix $(DEVICE_PROGRAMS))
 
-$(BUILD)/obj/emulated/%.o: %
+# It checks the kernels itself, and takes most of these tests' time, so it is optimised in every build.
+$(BUILD)/obj/tests/cuda/%.o: private ALL_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) -O3 -g1 \
+	-ffp-contract=off -fno-math-errno -fno-trapping-math $(CUDA_INCLUDE)
+tidy/tests/cuda/%: TIDY_FLAGS += $(CUDA_INCLUDE)
+$(EMULATOR): $(call objects_of,$(EMULATOR_SOURCES))
 	@mkdir -p $(@D)
-	$(EMULATED_COMPILE)
+	$(CC) -pthread -shared $^ -lm -o $@
 
-$(BUILD)/tests/samepix-emulated: $(MAIN_OBJECT) $(INTERNAL_OBJECTS) $(EMULATED_OBJECTS)
-	@mkdir -p $(@D)
-	$(EMULATED_LINK)
+write_emulated_script = printf '%s\n' '\#!/bin/sh' 'here=$$(dirname "$$(realpath "$$0")")' \
+	'SAMEPIX_CUDA_GUARDS=$${SAMEPIX_CUDA_GUARDS-1} LD_LIBRARY_PATH=$$here/emulator exec "$$here/$1" "$$@"' > $@ && \
+	chmod +x $@
+$(BUILD)/tests/samepix-emulated: $(BUILD)/samepix $(EMULATOR)
+	$(call write_emulated_script,../samepix)
+$(BUILD)/tests/%-emulated: $(BUILD)/tests/% $(EMULATOR)
+	$(call write_emulated_script,$*)
 
-$(BUILD)/tests/%-emulated: $(BUILD)/obj/tests/c/%.o $(DEVICE_TEST_OBJECTS) $(EMULATED_OBJECTS)
-	@mkdir -p $(@D)
-	$(EMULATED_LINK)
+.PHONY: emulated test-cuda-slow count-cuda
+ifeq ($(CUDA),0)
+# The tests look for these to know whether to skip.
+emulated:
+	@rm -f $(EMULATED_PROGRAMS) $(EMULATOR)
+else
+emulated: $(EMULATED_PROGRAMS)
+endif
+test-programs: emulated
 
-# Two indexing faults, planted in copies of a kernel to show that the emulator catches them. The first changes
-# the result. The second reads rows past the image, with a weight of zero, and changes nothing.
-FAULT_shifted = s/\&digits\[tap \/ 4\]/\&digits[tap \/ 8]/
-FAULT_overrun = s/MIN(tap + row, count - 1)/(tap + row)/
-FAULTS = shifted overrun
-$(FAULTS:%=$(BUILD)/obj/planted/%.cu): $(BUILD)/obj/planted/%.cu: cuda/kernels/down.cu tests/cuda.mk
-	@mkdir -p $(@D)
-	sed '$(FAULT_$*)' $< > $@
-	! cmp -s $< $@
-
-$(BUILD)/obj/planted/%.o: $(BUILD)/obj/planted/%.cu
-	$(EMULATED_COMPILE) -iquote cuda/kernels
-
-$(BUILD)/tests/planted-%: $(BUILD)/obj/planted/%.o $(BUILD)/obj/tests/c/device_resize.o $(DEVICE_TEST_OBJECTS) \
-		$(filter-out %/down.cu.o,$(EMULATED_OBJECTS))
-	@mkdir -p $(@D)
-	$(EMULATED_LINK)
-
-EMULATED_PROGRAMS = $(patsubst %,$(BUILD)/tests/%-emulated,samepix gpu_benchmark $(DEVICE_PROGRAMS))
-test-programs: $(EMULATED_PROGRAMS) $(FAULTS:%=$(BUILD)/tests/planted-%)
-
-.PHONY: test-cuda-slow
-test-cuda-slow: $(BUILD)/samepix $(EMULATED_PROGRAMS) $(BUILD)/tests/planted-shifted
+test-cuda-slow: emulated static
 	SAMEPIX_BUILD=$(abspath $(BUILD)) tests/run.sh tests/cuda/slow.bats
+
+count-cuda: emulated
+	tests/cuda/count.sh $(BUILD)

@@ -1,12 +1,12 @@
-/* Vertical passes. They ignore channels: a thread takes a few neighbouring samples of a flat row with one
- * load for each tap. The last thread of a row may work on its padding. */
+/* Vertical passes that follow no horizontal one in a tile. They ignore channels: a thread takes a few
+ * neighbouring samples of a flat row with one load for each tap. The last thread of a row may work on its
+ * padding. */
 #include "kernel.h"
 
-#include "engine/kernels/rules.h"
 #include "instructions.cuh"
 
 struct run_place {
-    const struct step *step;
+    const struct gpu_step *step;
     int32_t y;
     size_t sample;
 };
@@ -23,39 +23,41 @@ DEVICE_INLINE struct run_place place_of(const struct launch *launch, uint32_t bl
 }
 
 DEVICE_INLINE void sum_digits(const struct run_place *place, int digit_count) {
-    const struct step *step = place->step;
+    const struct gpu_step *step = place->step;
     const struct pass *pass = &step->stage.y;
     const int32_t count = pass->axis.count[place->y], shift = pass->shift;
     const size_t pitch = step->in_pitch;
     const uint8_t *in = step->in + (size_t)pass->axis.first[place->y] * pitch + place->sample;
-    const struct wide *digits = step->digits + (size_t)place->y * (size_t)step->groups_per_output;
+    const struct wide *digits = step->down.weights + (size_t)place->y * (size_t)step->down.stride;
     struct digit_sums sums[DOWN_DIGITS_SAMPLES] = {{{0}}};
     for (int32_t tap = 0; tap < count; tap += 4) {
         const struct wide weights = load_wide(&digits[tap / 4]);
         uint32_t columns[2][4];
-        DEVICE_UNROLLED
+        UNROLLED
         for (int32_t row = 0; row < 4; row++) {
-            const struct word_pair loaded = load_pair(in + (size_t)MIN(tap + row, count - 1) * pitch);
-            columns[0][row] = loaded.words[0];
-            columns[1][row] = loaded.words[1];
+            const uint2 loaded = __ldg((const uint2 *)(in + (size_t)MIN(tap + row, count - 1) * pitch));
+            columns[0][row] = loaded.x;
+            columns[1][row] = loaded.y;
         }
-        DEVICE_UNROLLED
+        uint32_t taps[DOWN_DIGITS_SAMPLES];
+        sort_by_channel(taps, columns[0], 4);
+        sort_by_channel(taps + 4, columns[1], 4);
+        UNROLLED
         for (uint32_t sample = 0; sample < DOWN_DIGITS_SAMPLES; sample++)
-            add_four_taps(&sums[sample], every_nth_byte(columns[sample / 4], sample % 4, 4), weights,
-                          digit_count);
+            add_four_taps(&sums[sample], taps[sample], weights, digit_count);
     }
-    struct word_pair result = {{0}};
-    DEVICE_UNROLLED
+    uint32_t result[2] = {};
+    UNROLLED
     for (uint32_t sample = 0; sample < DOWN_DIGITS_SAMPLES; sample++)
-        result.words[sample / 4] |= (uint32_t)round_fixed(digit_total(sums[sample]), shift) << sample % 4 * 8;
-    *(struct word_pair *)(step->out + (size_t)place->y * step->out_pitch + place->sample) = result;
+        result[sample / 4] |= (uint32_t)round_fixed(digit_total(sums[sample]), shift) << sample % 4 * 8;
+    *(uint2 *)(step->out + (size_t)place->y * step->out_pitch + place->sample) = {result[0], result[1]};
 }
 
 DEVICE_INLINE void filter_digits(const struct launch *launch, uint32_t block, uint32_t thread) {
     const struct run_place place = place_of(launch, block, thread, DOWN_DIGITS_SAMPLES);
     if (place.y >= place.step->stage.out.height)
         return;
-    if (place.step->digit_count == 2)
+    if (place.step->down.method == METHOD_TWO_DIGITS)
         sum_digits(&place, 2);
     else
         sum_digits(&place, 3);
@@ -64,7 +66,7 @@ DEVICE_INLINE void filter_digits(const struct launch *launch, uint32_t block, ui
 /* RULE_SUM of f32 samples. */
 DEVICE_INLINE void filter_sums(const struct launch *launch, uint32_t block, uint32_t thread) {
     const struct run_place place = place_of(launch, block, thread, DOWN_SUMS_SAMPLES);
-    const struct step *step = place.step;
+    const struct gpu_step *step = place.step;
     if (place.y >= step->stage.out.height)
         return;
     const struct pass *pass = pass_at(&step->stage, place.sample);
@@ -76,8 +78,8 @@ DEVICE_INLINE void filter_sums(const struct launch *launch, uint32_t block, uint
     float sums[DOWN_SUMS_SAMPLES] = {empty, empty, empty, empty};
     for (int32_t turn = 0; turn < count; turn++) {
         const int32_t tap = tap_in_turn(pass->order, count, turn);
-        const struct wide loaded = load_wide(tap_address(&taps, tap));
-        DEVICE_UNROLLED
+        const struct wide loaded = load_wide((const struct wide *)tap_address(&taps, tap));
+        UNROLLED
         for (int sample = 0; sample < DOWN_SUMS_SAMPLES; sample++)
             sums[sample] = multiply_add_f32(float_from_bits(loaded.words[sample]), weights[tap], sums[sample],
                                             turn >= fused_from);
@@ -85,11 +87,11 @@ DEVICE_INLINE void filter_sums(const struct launch *launch, uint32_t block, uint
     const samepix_type type = step->stage.out.type;
     const enum rounding rounding = step->stage.rounding;
     uint8_t *out = step->out + (size_t)place.y * step->out_pitch + place.sample * type_size(type);
-    DEVICE_UNROLLED
+    UNROLLED
     for (size_t sample = 0; sample < DOWN_SUMS_SAMPLES; sample++)
-        store_sample(type, out + sample * type_size(type), factor != 0 ? sums[sample] * factor : sums[sample],
-                     rounding);
+        store_real(type, out + sample * type_size(type), factor != 0 ? sums[sample] * factor : sums[sample],
+                   rounding);
 }
 
-BLOCK_KERNEL(down_digits, struct launch, filter_digits)
-BLOCK_KERNEL(down_sums, struct launch, filter_sums)
+BLOCK_KERNEL(down_digits, 3, struct launch, filter_digits)
+BLOCK_KERNEL(down_sums, 3, struct launch, filter_sums)

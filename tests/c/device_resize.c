@@ -14,6 +14,24 @@ struct check {
     atomic_int failures;
 };
 
+/* As a decoder that may leave some columns before the window, and need not leave as many in every row. */
+static const uint8_t *read_row(void *context, int32_t y, uint8_t *room, samepix_error *error) {
+    const struct resize_job *job = context;
+    const struct chain *chain = &job->plan->chain;
+    const size_t size = pixel_bytes(chain->source),
+                 skipped = (size_t)chain->window.x / (y % 7 ? 2 : 1) * size;
+    memset(room, 0xee, row_bytes(chain->source) + ROW_SLACK);
+    memcpy(room, job->input + (size_t)y * job->input_stride + skipped, row_bytes(chain->source) - skipped);
+    return room + ((size_t)chain->window.x * size - skipped);
+}
+
+/* The first comes row by row. */
+static bool run_jobs(struct device *device, struct resize_job *jobs, size_t count, samepix_error *error) {
+    const struct row_source source = {.read = read_row, .context = jobs};
+    return device->functions->run_rows(device, jobs->plan, &source, jobs->output, error) &&
+           device->functions->run(device, jobs + 1, count - 1, error);
+}
+
 static void check_call(void *context, int64_t call, int thread) {
     struct check *check = context;
     const int64_t cases = MIN(CASES_PER_CALL, check->cases - call * CASES_PER_CALL);
@@ -31,7 +49,7 @@ static void check_call(void *context, int64_t call, int thread) {
         }
     }
     samepix_error error;
-    const bool ran = check->device->functions->run(check->device, jobs, count, &error);
+    const bool ran = run_jobs(check->device, jobs, count, &error);
     if (!ran) {
         fprintf(stderr, "%s\n", error.message);
         check->failures++;

@@ -77,8 +77,8 @@ static void load_batch(struct bench *bench) {
             bench);
     for (size_t index = 0; index < bench->count; index++) {
         const struct resize_job *job = &bench->jobs[index];
-        pieces[index] =
-            (struct piece){route, job->input, job->input_stride, job->output, row_bytes(chain->output)};
+        pieces[index] = (struct piece){route, job->input,  job->input_stride,
+                                       false, job->output, row_bytes(chain->output)};
     }
     gpu_batch_add(&bench->batch, pieces, bench->count);
     gpu_batch_copy_in(&bench->batch, pieces, bench->count);
@@ -132,6 +132,7 @@ int main(int argc, char **argv) {
     bench.jobs = calloc(bench.count, sizeof *bench.jobs);
     require(bench.device && bench.jobs, &bench);
     bench.gpu = bench.batch.gpu = gpu_of(bench.device);
+    require(gpu_enter(bench.gpu, &bench.error), &bench);
     printf("# %s\n", bench.gpu->model);
     time_resize(&bench, "pillow-u8", SAMEPIX_PILLOW, SAMEPIX_U8);
     time_resize(&bench, "torch-u8", SAMEPIX_TORCH, SAMEPIX_U8);
@@ -140,6 +141,7 @@ int main(int argc, char **argv) {
     report(&bench, "copy", "device", copy_on_gpu, bench.repeats, 2 * bench.copy_bytes);
     report(&bench, "copy", "upload", upload_pinned, 1, bench.copy_bytes);
     gpu_batch_free(&bench.batch);
+    gpu_leave(bench.gpu);
     device_close(bench.device);
     free(bench.jobs);
     return 0;

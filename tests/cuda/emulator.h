@@ -1,44 +1,37 @@
-/* A CUDA driver that runs the kernels' source on the CPU, for tests only. It is stricter than a real one:
- * work waits until its stream is synchronised, new memory holds rubbish, and misuse of the API aborts. As on
- * a GPU, the host cannot touch GPU memory, and a resize kernel cannot be given host memory.
+/* A stand-in libcuda.so.1, for tests only. It interprets the PTX in the fat binaries that it is given, and is
+ * stricter than a real driver: work waits until somebody waits for it, new memory holds rubbish, and misuse
+ * aborts. Bytes that cuMemsetD8Async() sets are guards, which no kernel may touch until the next wait.
  *
  * It reads these environment variables:
- *   EMULATOR_DEVICES=N   the number of GPUs (1)
- *   EMULATOR_VERSION=N   the driver's CUDA version; below the kernels' own 13000, it cannot load them
- *   EMULATOR_MEMORY=N    the bytes that can be allocated (what it reports stays 4 GiB)
- *   EMULATOR_FAIL=N      the Nth call that can fail does; EMULATOR_LOG then gets a line "fault CALL"
- *   EMULATOR_BACKWARDS=1 blocks and threads run in descending order
- *   EMULATOR_LOG=FILE    gets a line "KERNEL IMAGES" for each launch, and "peak BYTES" at the end */
+ *   EMULATOR_DEVICES=N        the number of GPUs (1)
+ *   EMULATOR_VERSION=N        the driver's CUDA version; below the toolkit's, it cannot load the kernels
+ *   EMULATOR_MEMORY=N         the bytes that can be allocated (what it reports stays 4 GiB)
+ *   EMULATOR_BACKWARDS=1      blocks and warps run in descending order
+ *   EMULATOR_LOG=FILE         gets these lines:
+ *                               KERNEL BLOCKS INSTRUCTIONS BYTES_READ BYTES_WRITTEN SHARED_CYCLES
+ *                               upload BYTES, upload-rows BYTES, wait, fault CALL, peak BYTES
+ * and these, which plant faults:
+ *   EMULATOR_FAIL=N           the Nth call that can fail does
+ *   EMULATOR_FAIL_CALL=NAME   only calls of this name count for that
+ *   EMULATOR_REPLACE=OLD/NEW  edits the PTX; NEW is no longer than OLD
+ *   EMULATOR_EARLY_GUARDS=N   each guard also covers the N bytes before it
+ *   EMULATOR_SCRIBBLE=1       each launch changes a byte of a guard */
 #ifndef TESTS_CUDA_EMULATOR_H
 #define TESTS_CUDA_EMULATOR_H
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/common.h"
 
-#define REQUIRE(condition)                                                                                   \
-    ((condition) ? (void)0 : (fprintf(stderr, "emulator: %s needs %s\n", __func__, #condition), abort()))
+enum { RUBBISH = 0xa5 };
 
-struct emulated_thread {
-    const void *arguments;
-    int64_t count;
-    void *shared;
-    uint32_t block, thread;
-    int phase; /* the barriers passed */
-};
+#define REQUIRE(condition) ((condition) ? (void)0 : emulator_abort("%s needs %s", __func__, #condition))
 
-struct CUfunc_st {
-    const char *name, *argument_type;
-    void (*run)(const struct emulated_thread *at);
-    size_t argument_bytes;
-    bool has_count;
-    size_t shared_bytes;
-    int phases;
-    struct CUfunc_st *next;
-};
-
-void emulator_register(struct CUfunc_st *kernel);
+_Noreturn void emulator_abort(const char *format, ...) PRINTF_LIKE(1);
+void emulator_log(const char *format, ...) PRINTF_LIKE(1);
 long emulator_setting(const char *name, long otherwise);
+/* Zeros, and never NULL. */
+void *emulator_allocate(size_t count, size_t size);
 
 #endif
