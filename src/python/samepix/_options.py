@@ -1,0 +1,113 @@
+"""Keywords, as the texts that the C API reads."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from samepix._errors import OptionError
+
+if TYPE_CHECKING:
+    from samepix._core import Options
+
+Option: TypeAlias = (
+    str | float | os.PathLike[str] | Sequence[Any] | Mapping[str, Any] | np.ndarray | np.generic | None
+)
+
+# Libraries disagree on whether a pair is (width, height) or (height, width), so these take none.
+SIDED = {"size", "crop", "scale", "buckets", "input_size", "pattern_size"}
+BOUNDS = {"range", "clamp"}
+REPEATED = {"model_setting", "with"}
+
+
+def is_list(value: object) -> bool:
+    return isinstance(value, list | tuple) or (
+        hasattr(value, "ndim") and not isinstance(value, type) and value.ndim > 0
+    )
+
+
+def word_of(name: str, value: Any) -> str:
+    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
+        return np.dtype(value).name
+    if hasattr(value, "item") and not is_list(value):
+        value = value.item()
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | float):
+        return str(value)
+    if isinstance(value, str | os.PathLike):
+        return os.fsdecode(value)
+    raise OptionError(f"{name}: {value!r} is not a string, number, bool or path")
+
+
+def sides_text(name: str, value: Any) -> str:
+    if not is_list(value):
+        return word_of(name, value)
+    if len(value) == 2 and value[0] == value[1]:
+        return "x".join(word_of(name, side) for side in value)
+    hint = ", or give width= and height=" if name == "size" else ""
+    raise OptionError(f"{name}: {value!r} does not say which side is the width; write 'WxH'{hint}")
+
+
+def text_of(name: str, value: Any) -> str:
+    if not is_list(value):
+        return word_of(name, value)
+    if name == "buckets":
+        if len(value) == 2 and not any(is_list(part) or isinstance(part, str) for part in value):
+            value = [value]
+        return ",".join(sides_text(name, bucket) for bucket in value)
+    if name in SIDED:
+        return sides_text(name, value)
+    return (":" if name in BOUNDS else ",").join(
+        ":".join(word_of(name, end) for end in part) if is_list(part) else word_of(name, part)
+        for part in value
+    )
+
+
+@functools.cache
+def installed_releases() -> str:
+    from importlib import metadata
+
+    # Of two copies of a package, the first is the one that gets imported.
+    packages = reversed([package.metadata for package in metadata.distributions()])
+    versions = {fields["Name"]: fields["Version"] for fields in packages if fields and "Name" in fields}
+    return "".join(f"{name}=={version}\n" for name, version in versions.items())
+
+
+def setting_texts(settings: Mapping[str, Any]) -> list[str]:
+    import json
+
+    try:
+        return [f"{key}={json.dumps(value)}" for key, value in settings.items()]
+    except TypeError as error:
+        raise OptionError(f"model_setting: {error}") from None
+
+
+def texts_of(keywords: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    given = {name.removesuffix("_"): value for name, value in keywords.items() if value is not None}
+    if "width" in given or "height" in given:
+        if "size" in given:
+            raise OptionError("give size=, or width= and height=, but not both")
+        yield "size", "x".join(word_of(side, given.pop(side, "")) for side in ("width", "height"))
+    for name, value in given.items():
+        if name == "releases" and value == "installed":
+            yield name, installed_releases()
+        elif name == "model_setting" and isinstance(value, Mapping):
+            yield from ((name, text) for text in setting_texts(value))
+        elif name in REPEATED and is_list(value):
+            yield from ((name, word_of(name, part)) for part in value)
+        else:
+            yield name, text_of(name, value)
+
+
+def spell(keywords: Mapping[str, Any]) -> Options:
+    pairs = []
+    for name, text in texts_of(keywords):
+        if "\0" in name or "\0" in text:
+            raise OptionError(f"{name}: {text!r} holds a NUL character")
+        pairs.append((os.fsencode(name), os.fsencode(text)))
+    return tuple(pairs)

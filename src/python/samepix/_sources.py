@@ -1,0 +1,145 @@
+"""Paths, bytes, arrays, Pillow images and Arrow columns, as inputs of the C API."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+import numpy as np
+
+from samepix import _core
+from samepix._errors import FileError, InputError, OptionError
+
+if TYPE_CHECKING:
+    from samepix._core import Data
+
+
+class Readable(Protocol):
+    def read(self) -> bytes: ...
+
+
+class HasArray(Protocol):
+    def __array__(self) -> Any: ...
+
+
+class HasArrayInterface(Protocol):
+    @property
+    def __array_interface__(self) -> Any: ...
+
+
+Source: TypeAlias = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | Readable | HasArray | HasArrayInterface
+)
+
+PATH, BYTES, BF16 = -1, 0, 5
+DTYPES = {
+    number: np.dtype(name)
+    for number, name in {1: "u1", 2: "u2", 3: "i4", 4: "f2", 6: "f4", 7: "f8", 8: "i8", 9: "?"}.items()
+}
+TYPES = {dtype: number for number, dtype in DTYPES.items()}
+COLORS = ("channels", "gray", "gray-alpha", "rgb", "rgba", "bilevel", "palette", "cmyk")
+PILLOW_COLORS = {
+    **dict.fromkeys(("L", "I", "F", "I;16", "I;16L", "I;16B", "I;16N"), "gray"),
+    **{"LA": "gray-alpha", "RGB": "rgb", "RGBA": "rgba", "1": "bilevel", "P": "palette", "CMYK": "cmyk"},
+}
+EXIF_ORIENTATION = 0x0112
+
+
+def array_data(array: np.ndarray) -> Data:
+    kind = TYPES.get(array.dtype)
+    if kind is None:
+        if not array.dtype.isnative:
+            return array_data(array.astype(array.dtype.newbyteorder("=")))
+        if array.dtype.name != "bfloat16":
+            names = ", ".join(dtype.name for dtype in TYPES)
+            raise InputError(f"its type is {array.dtype}, not one of {names}")
+        kind, array = BF16, array.view(np.uint16)
+    if array.ndim == 1 and array.dtype == np.uint8:
+        return BYTES, np.ascontiguousarray(array), None
+    if not 2 <= array.ndim <= 4:
+        raise InputError("an array has 2 to 4 axes, or is the bytes of a file as uint8")
+    return kind, array, None
+
+
+def png_data(image: Any) -> Data:
+    file = io.BytesIO()
+    image.save(file, "PNG", compress_level=0, exif=image.getexif())
+    return BYTES, file.getbuffer(), None
+
+
+def pillow_data(image: Any) -> Data:
+    if image.mode not in PILLOW_COLORS:
+        raise InputError(f"its mode is {image.mode}; convert it, as with image.convert('RGB')")
+    try:
+        image.load()
+    except (OSError, SyntaxError, ValueError) as error:
+        raise InputError(f"Pillow cannot decode it: {error}") from None
+    if "transparency" in image.info and image.mode in ("1", "L", "I;16", "RGB", "P"):
+        # Pillow keeps this apart from the pixels and the palette, as a PNG does.
+        return png_data(image)
+    color = COLORS.index(PILLOW_COLORS[image.mode])
+    palette = bytes(image.getpalette("RGBA")) if image.mode == "P" else b""
+    orientation = image.getexif().get(EXIF_ORIENTATION)
+    orientation = int(orientation) if orientation in range(1, 9) else 0
+    kind, array, _ = array_data(np.atleast_3d(np.asarray(image.convert("L") if image.mode == "1" else image)))
+    return kind, array, (color, palette, orientation, image.info.get("icc_profile") or b"")
+
+
+def data_of(source: Any) -> Data:
+    """The message of a failure does not name the source."""
+    if type(source) is bytes:
+        return BYTES, source, None
+    if isinstance(source, np.ndarray):
+        return array_data(source)
+    if isinstance(source, str | os.PathLike):
+        path = os.fsencode(source)
+        if b"\0" in path:
+            raise InputError("a path cannot hold a NUL character")
+        return PATH, path, None
+    if (pillow := sys.modules.get("PIL.Image")) and isinstance(source, pillow.Image):
+        return pillow_data(source)
+    if hasattr(source, "__array__") or hasattr(source, "__array_interface__"):
+        try:
+            array = np.asarray(source)
+        except (TypeError, ValueError, RuntimeError) as error:
+            raise InputError(f"NumPy cannot read it: {error}") from None
+        return array_data(array)
+    try:
+        view = memoryview(source)
+    except TypeError:
+        return BYTES, contents_of(source), None
+    return (BYTES, view, None) if view.ndim == 1 and view.contiguous else array_data(np.asarray(view))
+
+
+def contents_of(file: Any) -> bytes:
+    if not hasattr(file, "read") or isinstance(file, io.TextIOBase):
+        kind = "None" if file is None else f"of type {type(file).__name__}"
+        raise InputError(f"it is {kind}, not a path, bytes, a binary file, an array or a Pillow image")
+    try:
+        return bytes(file.read())
+    except OSError as error:
+        raise FileError(f"cannot read: {error}") from None
+
+
+def arrow_cells(column: Any) -> list[Any] | None:
+    # A pandas column of objects would be copied into Arrow's form first.
+    if isinstance(getattr(column, "dtype", None), np.dtype):
+        return None
+    if hasattr(column, "__arrow_c_array__"):
+        return _core.arrow_array(*column.__arrow_c_array__())
+    return _core.arrow_stream(column.__arrow_c_stream__()) if hasattr(column, "__arrow_c_stream__") else None
+
+
+def list_of(sources: Any) -> list[Any]:
+    if (cells := arrow_cells(sources)) is not None:
+        return cells
+    if hasattr(sources, "to_pylist"):
+        return list(sources.to_pylist())
+    if isinstance(sources, str | bytes | bytearray | Mapping | io.IOBase) or not isinstance(
+        sources, Iterable
+    ):
+        raise OptionError(f"a batch takes a list of sources, not one {type(sources).__name__}")
+    return list(sources)

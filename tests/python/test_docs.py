@@ -1,0 +1,19 @@
+"""The examples of docs/python.md. make conformance runs those that need a big framework."""
+
+import re
+
+import pytest
+from support import PHOTO, ROOT, command
+
+
+@pytest.mark.filterwarnings("ignore::samepix.Notice")
+def test_the_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "photo.jpg").write_bytes(PHOTO.read_bytes())
+    command("photo.jpg -o photo.png")
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.DOTALL)
+    light = [
+        example for example in examples if not re.search(r"import ray|import datasets|from torch", example)
+    ]
+    assert len(light) == len(examples) - 3
+    exec("".join(light), {})
