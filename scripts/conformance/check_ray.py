@@ -1,5 +1,6 @@
-"""Runs the Ray driver on a cluster of its own, kills a worker in mid-part, and compares with a plain run."""
+"""Runs the Ray driver and the Ray Data recipe on a cluster of their own, and kills a worker under each."""
 
+import contextlib
 import os
 import shlex
 import shutil
@@ -8,9 +9,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
-from common.command import ROOT, SAMEPIX
+import numpy as np
+import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from common.command import ROOT, SAMEPIX, resized
+from conformance.recipes import run_recipe
 
 PARTS, CLASSES, COPIES = 4, 4, 150
 JOB = [
@@ -26,13 +35,16 @@ JOB = [
     "--shard-size",
     "50",
 ]
-WAIT_SECONDS = 120
+NAMES = ("photo.jpg", "rgba.png", "gray.jpg")
+TABLES, ROWS = 6, 100
+WAIT_SECONDS = 300
 
 
 def start_cluster(folder: Path) -> str:
     """Keeps Ray on loopback. Without this file in its home, it asks cloud metadata servers where it runs."""
     (folder / "ray_bootstrap_config.yaml").write_text("cluster_name: test\n")
     os.environ.update(HOME=str(folder), RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
+    os.environ.update(RAY_DATA_USAGE_DISABLED="1", RAY_DATA_DISABLE_PROGRESS_BARS="1")
     import ray
     from ray._private.accelerators import get_all_accelerator_resource_names
 
@@ -44,7 +56,7 @@ def start_cluster(folder: Path) -> str:
         num_gpus=0,
         resources=accelerators,
         include_dashboard=False,
-        object_store_memory=80 << 20,
+        object_store_memory=512 << 20,
         logging_level="warning",
         _node_ip_address="127.0.0.1",
         _temp_dir=str(folder / "ray"),
@@ -58,7 +70,7 @@ def make_inputs(folder: Path) -> None:
     for label in range(CLASSES):
         (folder / f"class{label}").mkdir(parents=True)
         for copy in range(COPIES):
-            name = ("photo.jpg", "rgba.png", "gray.jpg")[copy % 3]
+            name = NAMES[copy % 3]
             shutil.copy(ROOT / "tests" / "inputs" / name, folder / f"class{label}" / f"{copy}-{name}")
     (folder / "class1" / "broken.jpg").write_bytes(b"\xff\xd8\xff")
 
@@ -94,35 +106,90 @@ def contents(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".state"}
 
 
-def main() -> int:
+def check_driver(folder: Path, address: str) -> None:
+    make_inputs(folder / "in")
+    for name in ("plain", "ray-run", "calm-run"):
+        (folder / name).mkdir()
+    plain = subprocess.run([SAMEPIX, *JOB, "--manifest", "run.jsonl"], cwd=folder / "plain")
+    expected = contents(folder / "plain")
+    driver = [sys.executable, "-m", "samepix.ray_parts", "--manifest=run.jsonl", f"--address={address}"]
+    driver.append(f"--parts={PARTS}")
+    calm = subprocess.run([*driver, "--", *JOB], cwd=folder / "calm-run")
+    assert calm.returncode == plain.returncode == 3, (calm.returncode, plain.returncode)
+    assert contents(folder / "calm-run") == expected, "the package's own command gives another result"
+
+    driver.append(f"--samepix={make_logging_command(folder)}")
+    with subprocess.Popen([*driver, "--", *JOB], cwd=folder / "ray-run") as run:
+        try:
+            kill_a_worker(folder)
+            status = run.wait(WAIT_SECONDS)
+        finally:
+            run.kill()
+    assert status == 3, status
+    assert len(starts_of_first_part(folder)) > 1, "the part was not tried again"
+    assert contents(folder / "ray-run") == expected, "the result differs from a plain run's"
+    print(f"the driver's {len(expected)} files are identical after a worker was killed")
+
+
+def is_bad(row: int) -> bool:
+    """Some rows of each table, and the whole of the last."""
+    return row % 37 == 5 or row >= (TABLES - 1) * ROWS
+
+
+def write_tables(folder: Path) -> None:
+    folder.mkdir()
+    images = [(ROOT / "tests" / "inputs" / name).read_bytes() for name in NAMES]
+    for table in range(TABLES):
+        rows = range(table * ROWS, (table + 1) * ROWS)
+        cells = [(None, b"junk")[row % 2] if is_bad(row) else images[row % 3] for row in rows]
+        pq.write_table(pa.table({"id": rows, "image": cells}), folder / f"{table}.parquet")
+
+
+def kill_a_mapping_worker(job: Future[Any]) -> None:
+    """Of this process's own descendants, one whose title shows it in the middle of the recipe's function."""
+    while not job.done():
+        for process in psutil.Process().children(recursive=True):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if "MapBatches(preprocess)" in "".join(process.cmdline()):
+                    process.suspend()
+                    if "MapBatches(preprocess)" in "".join(process.cmdline()):
+                        process.kill()
+                        return
+                    process.resume()
+        time.sleep(0.01)
+    job.result()
+    raise AssertionError("the job finished before it could be disturbed")
+
+
+def check_ray_data(folder: Path) -> None:
+    write_tables(folder / "images")
+    with contextlib.chdir(folder), ThreadPoolExecutor(1) as thread:
+        job = thread.submit(run_recipe, "Ray")
+        kill_a_mapping_worker(job)
+        job.result(WAIT_SECONDS)
+    options = ["--preset", "imagenet", "--releases", "latest"]
+    expected = [resized(ROOT / "tests" / "inputs" / name, options) for name in NAMES]
+    seen = []
+    for file in (folder / "tensors").iterdir():
+        table = pq.read_table(file)
+        seen += (rows := table["id"].to_pylist())
+        tensors = table["tensor"].combine_chunks().to_numpy_ndarray()
+        assert np.array_equal(tensors, [expected[row % 3] for row in rows]), file
+    assert sorted(seen) == [row for row in range(TABLES * ROWS) if not is_bad(row)], (
+        "rows are lost or doubled"
+    )
+    print(f"Ray Data wrote the command's {len(seen)} tensors once each after a worker was killed")
+
+
+def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        make_inputs(folder / "in")
-        (folder / "plain").mkdir()
-        (folder / "ray-run").mkdir()
-        plain = subprocess.run([SAMEPIX, *JOB, "--manifest", "run.jsonl"], cwd=folder / "plain")
-        driver = [
-            sys.executable,
-            str(ROOT / "scripts" / "drivers" / "ray_parts.py"),
-            "--manifest",
-            "run.jsonl",
-        ]
-        driver += ["--parts", str(PARTS), "--samepix", str(make_logging_command(folder))]
-        driver += ["--address", start_cluster(folder), "--", *JOB]
-        with subprocess.Popen(driver, cwd=folder / "ray-run") as run:
-            try:
-                kill_a_worker(folder)
-                status = run.wait(WAIT_SECONDS)
-            finally:
-                run.kill()
-                sys.modules["ray"].shutdown()
-        assert status == plain.returncode == 3, (status, plain.returncode)
-        assert len(starts_of_first_part(folder)) > 1, "the part was not tried again"
-        expected = contents(folder / "plain")
-        assert contents(folder / "ray-run") == expected, "the result differs from a plain run's"
-    print(f"{len(expected)} files are identical after a worker was killed")
-    return 0
+        address = start_cluster(Path(name))
+        try:
+            check_driver(Path(name), address)
+            check_ray_data(Path(name))
+        finally:
+            sys.modules["ray"].shutdown()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,6 +1,7 @@
 """Runs a samepix job as parts on a Ray cluster, and joins their manifests.
 
-    ray_parts.py --parts 64 --manifest run.jsonl -- /data/train -o /data/train-%05d.tar --shard-size 1000
+    python -m samepix.ray_parts --parts 64 --manifest run.jsonl -- \\
+        /data/train -o /data/train-%05d.tar --shard-size 1000
 
 Every node needs samepix, and the same paths to the inputs, the outputs and the manifest.
 """
@@ -24,11 +25,20 @@ class PartFailed(Exception):
     """Worth another try."""
 
 
-def run_part(command: list[str], folder: str) -> tuple[int, str]:
+def command_of_node() -> str:
+    """The command in the Python package, which need not be on the PATH."""
+    try:
+        from _samepix_command import COMMAND
+    except ImportError:
+        return "samepix"
+    return COMMAND
+
+
+def run_part(samepix: str | None, arguments: list[str], folder: str) -> tuple[int, str]:
     # If this worker dies, its samepix must die too, or it would keep the retry locked out.
     prctl = ctypes.CDLL(None).prctl
     done = subprocess.run(
-        command,
+        [samepix or command_of_node(), *arguments],
         cwd=folder,
         stdin=subprocess.DEVNULL,
         capture_output=True,
@@ -61,7 +71,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--threads", type=int, default=1, help="CPUs for each part (default: 1)")
     parser.add_argument("--gpus", type=float, default=0, help="GPUs for each part, with --device cuda")
     parser.add_argument("--retries", type=int, default=3, help="for each part (default: 3)")
-    parser.add_argument("--samepix", default="samepix", help="the command on the nodes")
+    parser.add_argument(
+        "--samepix", help="the command on the nodes (default: the package's, else on the PATH)"
+    )
     parser.add_argument("arguments", nargs="+", help="for samepix, after --")
     options = parser.parse_args()
     if options.parts < 1 or options.threads < 1:
@@ -89,7 +101,7 @@ def main() -> int:
             f"--threads={options.threads}",
             "--resume",
         ]
-        results.append(task.remote([options.samepix, *share, *options.arguments], os.getcwd()))
+        results.append(task.remote(options.samepix, [*share, *options.arguments], os.getcwd()))
     statuses = set()
     for k, result in enumerate(results):
         try:
