@@ -11,8 +11,9 @@ test-sanitized:
 	$(MAKE) $(SANITIZED) test
 
 test-threads:
-	$(MAKE) BUILD=$(BUILD)/threads CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-only' SANITIZE=thread $(BUILD)/threads/samepix
-	SAMEPIX_BUILD=$(abspath $(BUILD))/threads SANITIZE=thread tests/run.sh tests/threads.bats
+	$(MAKE) BUILD=$(BUILD)/threads CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-only' SANITIZE=thread \
+		$(BUILD)/threads/samepix host-programs
+	SAMEPIX_BUILD=$(abspath $(BUILD))/threads SANITIZE=thread tests/run.sh tests/threads.bats tests/pipeline_library.bats
 
 # The checkers need only the library, and so no codecs built for Arm.
 $(BUILD)/bare/%: $(BUILD)/obj/tests/c/%.o $(CORE_OBJECTS)

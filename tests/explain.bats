@@ -19,6 +19,12 @@ steps() {
     [[ $(steps --preset clip) == "decode resize color crop range normalize output" ]]
     [[ $(steps "$INPUTS/rotated.jpg" -s 9 --fit pad --range 0:1 --range-first) == "decode orient range resize pad output" ]]
     [[ $(steps "$INPUTS/cmyk.jpg") == "decode color output" ]]
+    # The plan is made from the same list, so its stages stand in the same order.
+    stages() { samepix explain "$@" --json | jq -r '[.stages[] | sub("[,:].*"; "")] | join("/")'; }
+    [[ $(stages "$INPUTS/gray.png" -s 9 -m nearest --color rgb) == "rearrange channels/pick pixels" ]]
+    [[ $(stages "$INPUTS/gray.png" -s 9 -m nearest --color rgb --color-last) == "pick pixels/rearrange channels" ]]
+    [[ $(stages "$INPUTS/gray.png" --crop 99 --range 0:1) == "pad/scale values" ]]
+    [[ $(stages "$INPUTS/gray.png" --crop 99 --range-first) == "scale values/pad" ]]
 }
 
 @test "the output is predicted as resize then makes it" {
@@ -76,7 +82,7 @@ END
 @test "what cannot be explained is refused" {
     fails 2 "--python: NumPy has no bf16" samepix explain -s 9 --dtype bf16 --python
     fails 2 "PNG cannot hold normalised values" samepix explain --preset imagenet -o out.png
-    fails 2 "does not write .webp" samepix explain -s 9 -o out.webp
+    fails 2 "does not write .avif" samepix explain -s 9 -o out.avif
     fails 2 "give one input file" samepix explain "$INPUTS/rgb.png" --input-size 9
     fails 1 "absent.png: cannot open" samepix explain absent.png
 }

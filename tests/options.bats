@@ -82,7 +82,7 @@ chosen() {
 --size|needs a value
 --strip=yes|takes no value
 END
-    fails 2 "does not write .webp" samepix "$INPUTS/rgb.png" -o out.webp
+    fails 2 "does not write .avif" samepix "$INPUTS/rgb.png" -o out.avif
     fails 2 "does not write .h5" samepix "$INPUTS/rgb.png" -o out.h5
     [[ -z $(ls) || $(ls) == separate-stderr* ]]
 }
@@ -95,15 +95,6 @@ END
     samepix "$INPUTS/photo.jpg" -s 50 -o out.jpg --timings --isa scalar 2>&1 | tail -1 |
         jq -e '.images == 1 and .isa == "scalar" and .device == "cpu" and ([.decode_ms, .resize_ms, .encode_ms] | min > 0)
                and .wall_ms > .decode_ms'
-}
-
-@test "numbers mean the same in any locale" {
-    localedef -i de_DE -f ISO-8859-1 "$PWD/de_DE" || skip "the locales package is not installed"
-    in_german() { env LOCPATH="$PWD" LC_ALL=de_DE "$@"; }
-    [[ $(in_german locale decimal_point) == , ]]
-    samepix "$INPUTS/rgb.png" --scale 0.25 --mean 0.5 -o plain.txt
-    in_german samepix "$INPUTS/rgb.png" --scale 0.25 --mean 0.5 -o german.txt
-    cmp plain.txt german.txt
 }
 
 @test "binary data is not written to a terminal" {

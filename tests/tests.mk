@@ -17,3 +17,11 @@ $(BUILD)/tests/samepix-failing: $(BUILD)/obj/tests/faults/failing_malloc.o $(MAI
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 test-programs: $(BUILD)/tests/samepix-failing
+
+# Each tests/hosts/NAME.c is a user's program, with only the pipeline library and its header.
+HOST_PROGRAMS = $(patsubst tests/hosts/%.c,$(BUILD)/tests/host-%,$(wildcard tests/hosts/*.c))
+$(HOST_PROGRAMS): $(BUILD)/tests/host-%: $(BUILD)/obj/tests/hosts/%.o $(BUILD)/libsamepix-pipeline.a
+	@mkdir -p $(@D)
+	$(CC) $(ALL_LDFLAGS) $^ $(LIBS_samepix-pipeline) $(LDLIBS) -o $@
+.PHONY: host-programs
+test-programs host-programs: $(HOST_PROGRAMS)

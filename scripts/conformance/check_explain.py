@@ -41,6 +41,14 @@ GEOMETRIES = [
     "--crop 21 --crop-fraction 0.875",
     "--crop 21x15 --crop-fraction 0.9",
     "--crop 9",
+    "--size 35 --crop 32 --crop-offset floor --flip v",
+    "--size 30 --crop 33x27 --crop-offset floor",
+    "--region 3,4,40,30 --size 19 --flip h",
+    "--region=-3,4,400,30 --short 9",
+    "--area 900 --multiple-of 8",
+    "--long 900 --multiple-of 32 --no-upscale",
+    "--buckets 40x32,32x40,90x20",
+    "--size 31x45 --fit pad --mask --mask-fill 9",
 ]
 COLORS = [
     "",
@@ -70,6 +78,7 @@ OWN_OPTIONS = [
     "--box 3,2,30,27 --size 6 --draft",
     "--size 20 --jpeg-dct fast --exif apply",
     "--size 20 --no-premultiply",
+    "--size 20 --random-region --random-flip 0.5 --seed 3",
     "--size 20 --like torch --mode bicubic --compute f64",
     "--size 20 --like opencv --mode bicubic --no-ipp",
     "--size 20 --like onnx --mode bicubic --cubic-coeff -0.5 --exclude-outside",

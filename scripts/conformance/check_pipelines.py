@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from common import pipelines
+from common import pipelines, region_pipelines
 from common.command import IMAGES, ROOT, resized
 
 PHOTOS = 10
@@ -15,11 +15,17 @@ PHOTOS = 10
 def all_cases() -> Iterator[tuple[Path, pipelines.FileCase]]:
     inputs = ROOT / "tests" / "inputs"
     yield from ((inputs, case) for case in pipelines.pipeline_cases(inputs))
+    yield from ((inputs, case) for case in region_pipelines.step_cases(inputs))
     photos = sorted(IMAGES.glob("photos/*/*")) if IMAGES else []
     if not photos:
         print("skipped: real photographs, as no folder of images was given")
     for photo in photos[:: max(len(photos) // PHOTOS, 1)]:
-        for make in (pipelines.geometry_cases, pipelines.tensorflow_cases, pipelines.value_cases):
+        for make in (
+            pipelines.geometry_cases,
+            pipelines.tensorflow_cases,
+            pipelines.value_cases,
+            region_pipelines.region_cases,
+        ):
             yield from ((photo.parent, case) for case in make(photo.parent, photo.name))
 
 

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/names.h"
 #include "base/sized_struct.h"
+#include "base/spelling.h"
 #include "engine/dialects/release.h"
 #include "engine/plan/plan.h"
 
@@ -34,6 +35,23 @@ static bool crop_output(struct chain *chain, samepix_window crop, samepix_error 
     return true;
 }
 
+static bool is_value(const char *name, const char *word) {
+    int unused;
+    return name_find(mode_names, word, &unused) || name_find(type_names, word, &unused) ||
+           dialect_named(word, strcspn(word, "@"));
+}
+
+/* A spec calls it the library. */
+static void respell(samepix_error *error) {
+    for (char *like; (like = strstr(error->message, "--like "));) {
+        const samepix_error before = *error;
+        const int start = (int)(like - error->message);
+        error_set(error, before.status, "%.*s--library%s", start, before.message,
+                  strchr(before.message + start, ' '));
+    }
+    respell_options(error->message, sizeof error->message, is_value);
+}
+
 samepix_status samepix_plan_create(const samepix_spec *given, samepix_plan **result, samepix_error *error) {
     samepix_error unread;
     error = error ? error : &unread;
@@ -52,6 +70,7 @@ samepix_status samepix_plan_create(const samepix_spec *given, samepix_plan **res
     }
     samepix_plan_free(plan);
     *result = NULL;
+    respell(error);
     return error->status;
 }
 
