@@ -111,6 +111,9 @@ static void crop_stage(struct stage *stage, samepix_window *window) {
     }
     if (stage_has_x(stage))
         axis_narrow(&stage->x.axis, &window->x, &window->width);
+    /* If only padding is left across, then every row is padding. */
+    if (stage->kind == STAGE_PAD && !axis_most_taps(&stage->x.axis))
+        memset(stage->y.axis.count, 0, (size_t)stage->y.axis.outputs * sizeof *stage->y.axis.count);
     if (stage_has_y(stage))
         axis_narrow(&stage->y.axis, &window->y, &window->height);
     stage->in.width = window->width;

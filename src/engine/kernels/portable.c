@@ -32,7 +32,7 @@ static bool choose_pad(struct kernel *kernel, const struct stage *stage) {
     size_t *left_bytes = kernel_allocate(sizeof *left_bytes), left = 0;
     if (!left_bytes)
         return false;
-    while (!stage->x.axis.count[left])
+    while (left < (size_t)stage->out.width && !stage->x.axis.count[left])
         left++;
     *left_bytes = left * pixel_bytes(stage->in);
     *kernel = (struct kernel){.name = "pad", .run = run_pad, .packed = left_bytes, .batch = 1};
