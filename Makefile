@@ -81,7 +81,7 @@ $(BUILD)/lib%.a:
 
 MAJOR_VERSION = $(firstword $(subst ., ,$(VERSION)))
 $(BUILD)/lib%.so:
-	$(CC) $(ALL_LDFLAGS) -shared -Wl,-soname,$(@F).$(MAJOR_VERSION) $^ $(LIBS_$*) -o $@
+	$(CC) $(ALL_LDFLAGS) -shared -Wl,--gc-sections,-soname,$(@F).$(MAJOR_VERSION) $^ $(LIBS_$*) -o $@
 
 clean:
 	rm -rf $(BUILD)

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
-#include <malloc.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,12 +68,6 @@ void os_prefer_huge_pages(uint8_t *block, size_t bytes) {
     /* From the start of the first page, because realloc() would have to copy a mapping that is split. */
     const size_t before = (uintptr_t)block % (size_t)getpagesize();
     madvise(block - before, before + bytes, MADV_HUGEPAGE);
-}
-
-void os_keep_freed_memory(size_t bytes) {
-    enum { LEAST = 1 << 20, MOST = 32 << 20 };
-    mallopt(M_MMAP_THRESHOLD, (int)CLAMP(bytes / 2, LEAST, MOST));
-    mallopt(M_TRIM_THRESHOLD, (int)CLAMP(bytes, 2 * LEAST, 2 * MOST));
 }
 
 struct timespec os_modified_time(const struct stat *status) {
