@@ -90,4 +90,6 @@ clean:
 include tests/tests.mk tests/checks.mk tests/fuzz.mk tests/cuda.mk
 # install, dist and deb; lint and format; conformance, references and bench; static and check-gpu.
 include scripts/install.mk scripts/lint.mk scripts/scripts.mk scripts/gpu.mk
+# python, wheel and test-python.
+include src/python/python.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -19,7 +19,3 @@ bench-%: all $(BUILD)/floor
 
 $(BUILD)/floor: $(BUILD)/obj/scripts/bench/floor.o
 	$(CC) $(ALL_LDFLAGS) $^ -ljpeg -o $@
-
-# Ray has an environment of its own.
-conformance-ray: $(BUILD)/samepix
-	$(call python_for,ray) -m conformance.check_ray
