@@ -115,14 +115,15 @@ no_output() {
     sed 's/(5, 6, 3), }      /(99999999,99999),}/' "$INPUTS/small.npy" >huge.npy
     cp "$INPUTS/rgb.png" flipped.png
     patch flipped.png 2000 '\0\1\2'
-    cp "$INPUTS"/{objects,int64}.npy .
+    cp "$INPUTS/objects.npy" .
+    sed 's/<u2/<i2/' "$INPUTS/u2.npy" >int16.npy
     draw_jpeg 16 16 150 >scans.jpg
     while IFS='|' read -r name text; do
         fails 1 "$name: $text" samepix "$name" -s 9 -o out.npy
     done <<'END'
 missing.png|cannot open: No such file
 empty.png|the file is empty
-text.jpg|not a PNG, JPEG or .npy file
+text.jpg|not a PNG, JPEG, WebP, TIFF or NumPy file
 cut.jpg|the file is truncated; --allow-truncated
 header.jpg|the file is truncated inside its header
 cut.png|the file is truncated; --allow-truncated
@@ -131,7 +132,7 @@ cut.npy|the file is truncated
 long.npy|the file has more data
 huge.npy|the image is 99999x99999999, past the limit
 objects.npy|the array holds pickled Python objects
-int64.npy|the array's type is 'i8'
+int16.npy|the array's type is 'i2'
 scans.jpg|the JPEG has more than the limit of 100 scans
 END
     no_output

@@ -3,15 +3,19 @@
 import io
 import struct
 import zlib
+from typing import Any
 
-from PIL import Image
+import numpy as np
+from PIL import Image, ImageOps
 
+from common.command import Array
 from common.drawing import scene_bytes
 
 WIDTH, HEIGHT = 12, 8
 EXIF = b"Exif\0\0"
 XMP = b"http://ns.adobe.com/xap/1.0/\0"
 SHORT, LONG = 3, 4
+LOADERS = ("pillow", "opencv", "torchvision")
 
 
 def exif(*values: int, order: str = ">", kind: int = SHORT) -> bytes:
@@ -27,7 +31,7 @@ def xmp(value: int) -> bytes:
     return f'<x:xmpmeta><rdf:Description tiff:Orientation="{value}"/></x:xmpmeta>'.encode()
 
 
-def plain(file_format: str, **options: object) -> bytes:
+def plain(file_format: str, **options: Any) -> bytes:
     file = io.BytesIO()
     Image.fromarray(scene_bytes(WIDTH, HEIGHT)).save(file, file_format, **options)
     return file.getvalue()
@@ -109,3 +113,30 @@ def tagged_files() -> dict[str, bytes]:
         "mirrored.tif": plain("TIFF", tiffinfo={0x112: 2}, compression="tiff_lzw"),
         "xmp.tif": plain("TIFF", tiffinfo={700: xmp(3)}, compression="tiff_lzw"),
     }
+
+
+def load(loader: str, data: bytes) -> Array | None:
+    """Upright RGB, or None if the library does not read the format."""
+    import cv2
+    import torch
+    from torchvision.io import decode_image
+
+    if loader == "pillow":
+        return np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))))
+    if loader == "opencv":
+        return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB))
+    if data[:2] in (b"II", b"MM"):
+        return None
+    tensor = decode_image(torch.frombuffer(bytearray(data), dtype=torch.uint8), apply_exif_orientation=True)
+    return np.asarray(tensor.permute(1, 2, 0))
+
+
+def shown_orientation(loader: str, data: bytes) -> int | None:
+    """The orientation that the library applies to one of these pictures, found from the pixels."""
+    shown = load(loader, data)
+    if shown is None:
+        return None
+    stored = scene_bytes(WIDTH, HEIGHT).astype(int)
+    swapped = stored.swapaxes(0, 1)
+    turns = [turn for a in (stored, swapped) for turn in (a, a[:, ::-1], a[::-1, ::-1], a[::-1])]
+    return 1 + int(np.argmin([abs(a - shown).mean() if a.shape == shown.shape else 256 for a in turns]))

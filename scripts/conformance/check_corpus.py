@@ -1,4 +1,4 @@
-"""Compares samepix with live Pillow on every PNG and JPEG under a folder. Needs only Pillow and NumPy."""
+"""Compares samepix with live Pillow on every picture under a folder, and with tifffile on deep TIFFs."""
 
 import argparse
 import io
@@ -8,12 +8,15 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageFile, ImageOps
+from PIL.TiffImagePlugin import BITSPERSAMPLE, SAMPLEFORMAT, TiffImageFile
 
 from common.command import IMAGES, Array, CommandError, resized, samepix
 from common.libraries import pillow_filter
+from common.loaders import in_srgb, pillow_pixels, tifffile_pixels
 
 MODES = ("nearest", "box", "bilinear", "hamming", "bicubic", "lanczos")
-SUFFIXES = (".png", ".jpg", ".jpeg", ".mpo")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".mpo", ".webp", ".tif", ".tiff")
+SIGNED = 2
 # Pillow's default block size makes it fail on long arithmetic-coded files.
 ImageFile.MAXBLOCK = 1 << 26
 
@@ -39,9 +42,37 @@ def decoder_limit(path: Path) -> str | None:
     return None
 
 
+def has_usable_profile(image: Image.Image) -> bool:
+    return bool(image.info.get("icc_profile", b"")[16:20] == (b"CMYK" if image.mode == "CMYK" else b"RGB "))
+
+
+def is_deep_tiff(image: Image.Image) -> bool:
+    """Pillow narrows these, resizes them otherwise than their arrays, or takes signed bytes to be unsigned."""
+    if not isinstance(image, TiffImageFile):
+        return False
+    return bool(
+        max(image.tag_v2.get(BITSPERSAMPLE, (1,))) > 8 or SIGNED in image.tag_v2.get(SAMPLEFORMAT, ())
+    )
+
+
+def deep_comparisons(path: Path) -> Iterator[tuple[str, Image.Image | Array]]:
+    image = Image.open(path)
+    with path.open("rb") as file:
+        yield "", pillow_pixels(image) if image.mode == "CMYK" else tifffile_pixels(file)
+    if image.mode in ("RGB", "RGBA", "CMYK"):
+        yield "--color rgba", image.convert("RGBA")
+
+
 def comparisons(path: Path) -> Iterator[tuple[str, Image.Image | Array]]:
     """Options and Pillow's result for them, with the departures that the manual lists."""
     image: Image.Image = Image.open(path)
+    if is_deep_tiff(image):
+        yield from deep_comparisons(path)
+        return
+    if image.mode in ("RGB", "RGBA", "CMYK") and has_usable_profile(image):
+        yield "--to-srgb", in_srgb(image)
+    if image.mode in ("LAB", "PA"):
+        image = Image.fromarray(pillow_pixels(image))
     depth = path.read_bytes()[24] if image.format == "PNG" else 8
     size = (max(image.width * 5 // 13, 3) % 500 + 1, max(image.height * 7 // 11, 5) % 400 + 1)
     sized = f"--size {size[0]}x{size[1]}"
@@ -85,6 +116,8 @@ def problems(path: Path) -> Iterator[str]:
     for options, expected in comparisons(path):
         if not np.array_equal(resized(path, options.split()), np.atleast_3d(np.asarray(expected))):
             yield f"differs with {options}"
+    if is_deep_tiff(Image.open(path)):
+        return
     original, written = Image.open(path), Image.open(io.BytesIO(samepix([path, "--format", "png"])))
     same_colours = original.convert("RGBA").tobytes() == written.convert("RGBA").tobytes()
     # Pillow misreads the key of 2-bit and 4-bit grey, and reads it rightly once that is 8-bit.
@@ -116,7 +149,7 @@ def main() -> int:
         failed += bool(found)
         refused += broken and not found
         matched += not broken and not found
-    print(f"{matched} files match Pillow, and {refused} broken ones are refused")
+    print(f"{matched} files match, and {refused} broken ones are refused")
     print(f"{matched + refused} passed, {failed} failed, {skipped} skipped")
     return int(failed > 0 or not matched)
 

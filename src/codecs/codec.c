@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "codecs/icc/srgb.h"
+#include "codecs/optional.h"
 #include "codecs/unread.h"
 
 const struct name format_names[] = {NAMES_OF(EACH_FORMAT){"tar", FORMAT_TAR},
@@ -43,6 +45,8 @@ static bool open_codec(struct decoder **result, struct source *source, const str
     const enum format format = format_of_content(source->next, source->available);
     if (!format)
         return fail_unread(source->next, source->available, error);
+    if (!codecs[format]->open)
+        return fail_not_built(error, codecs[format]->title, codecs[format]->library);
     struct decoder *decoder = *result = calloc(1, codecs[format]->decoder_bytes);
     if (!decoder)
         return fail_memory(error);
@@ -53,7 +57,9 @@ static bool open_codec(struct decoder **result, struct source *source, const str
     picture->orientation = picture->orientations[options->orientation_reader];
     return check_pixel_count(picture->shape.width, picture->shape.height, options->max_pixels, "the image",
                              error) &&
-           check_shape(picture->shape, "the image", error);
+           check_shape(picture->shape, "the image", error) &&
+           ((!options->to_srgb && picture->model != MODEL_LAB) ||
+            decoder_convert_to_srgb(result, options->to_8_bits, error));
 }
 
 struct decoder *decoder_open(struct source *source, const struct decode_options *options,
@@ -78,7 +84,7 @@ const uint8_t *decoder_read(struct decoder *decoder, int32_t y, uint8_t *room, s
 }
 
 bool decoder_finish(struct decoder *decoder, uint8_t *room, samepix_error *error) {
-    return decoder->image.pixels || decoder->codec->finish(decoder, room, error);
+    return decoder->image.pixels || !decoder->codec->finish || decoder->codec->finish(decoder, room, error);
 }
 
 bool decoder_read_whole(struct decoder *decoder, struct buffer *storage, samepix_error *error) {
@@ -134,6 +140,8 @@ bool image_encode(const struct image *image, enum format format, const struct en
     const struct tensor tensor = image_tensor(image);
     if (codec->encode)
         return codec->encode(image, options, output, error);
+    if (codec->library)
+        return fail_not_built(error, codec->title, codec->library);
     if (!codec->write_header)
         return fail(error, SAMEPIX_BAD_REQUEST, "one image cannot be written as %s",
                     name_of(format_names, (int)format));

@@ -34,6 +34,7 @@ struct decode_options {
     bool allow_truncated;
     bool key_to_alpha; /* a transparent grey or RGB value becomes an alpha channel */
     bool color_only;   /* a TIFF gives its colour and alpha, as in Pillow, and no further bands */
+    bool to_8_bits;    /* the caller will narrow the colour, which Pillow does before it applies a profile */
     bool to_srgb;      /* the pixels come converted through their ICC profile */
 };
 
@@ -74,11 +75,21 @@ struct encode_options {
     samepix_switch lossless; /* for a format that has the choice; if unset, as the source chose */
 };
 
+/* For a format that has the choice. */
+static inline bool encodes_without_loss(const struct encode_options *options, const struct picture *picture) {
+    return options->lossless ? options->lossless == SAMEPIX_ON : picture->is_lossless_by_choice;
+}
+
 /* Appends a whole file. A picture must be within its codec's abilities, as a pipeline makes it. */
 bool image_encode(const struct image *image, enum format format, const struct encode_options *options,
                   struct buffer *output, samepix_error *error);
 /* A view of the same memory. */
 struct tensor image_tensor(const struct image *image);
+
+/* For --version: the releases of the libraries that this process has, or can load. */
+struct codec_libraries {
+    char text[512];
+} codecs_describe_libraries(void);
 
 #define TYPE_BIT(type) (1U << (type))
 #define EVERY_TYPE (~0U)
@@ -87,6 +98,10 @@ struct tensor image_tensor(const struct image *image);
 struct codec {
     const char *title;     /* for messages: "PNG" */
     const char *extension; /* of new files, without the dot */
+    /* The library behind it, if any. A build without that has no functions here but `probe`. `find_release`
+     * fails if it cannot be loaded. */
+    const char *library;
+    bool (*find_release)(char *text, size_t capacity);
 
     bool is_picture;          /* one image with a colour model and metadata, as against a plain array */
     bool is_lossy;            /* heeds --quality */
@@ -108,7 +123,7 @@ struct codec {
     bool (*start)(struct decoder *decoder, samepix_window window, samepix_error *error);
     /* Not called once `pixels` is set. */
     const uint8_t *(*read)(struct decoder *decoder, int32_t y, uint8_t *room, samepix_error *error);
-    bool (*finish)(struct decoder *decoder, uint8_t *room, samepix_error *error);
+    bool (*finish)(struct decoder *decoder, uint8_t *room, samepix_error *error); /* may be NULL */
     void (*close)(struct decoder *decoder); /* accepts one that failed to open */
 
     /* Writing; one of the two. A file with `write_header` is that and then the elements, so it can be
@@ -130,7 +145,7 @@ static inline bool format_is_picture(enum format format) {
 
 /* It can be read. */
 static inline bool format_is_image(enum format format) {
-    return codec_of(format)->open;
+    return codec_of(format)->probe;
 }
 
 static inline bool format_stacks(enum format format) {

@@ -14,6 +14,7 @@ enum color_model {
     MODEL_PALETTE,
     MODEL_CMYK,
     MODEL_BGR,
+    MODEL_LAB, /* only within a decoder, which converts it */
 };
 
 /* Libraries look for the orientation in different places. The first is Pillow before release 13. */

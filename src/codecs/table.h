@@ -6,7 +6,9 @@
 /* clang-format off */
 #define EACH_PICTURE_FORMAT(ROW, ALSO) \
     ROW(FORMAT_PNG, png_codec, "png") \
-    ROW(FORMAT_JPEG, jpeg_codec, "jpeg") ALSO(FORMAT_JPEG, "jpg") ALSO(FORMAT_JPEG, "jpe") ALSO(FORMAT_JPEG, "jfif")
+    ROW(FORMAT_JPEG, jpeg_codec, "jpeg") ALSO(FORMAT_JPEG, "jpg") ALSO(FORMAT_JPEG, "jpe") ALSO(FORMAT_JPEG, "jfif") \
+    ROW(FORMAT_WEBP, webp_codec, "webp") \
+    ROW(FORMAT_TIFF, tiff_codec, "tiff") ALSO(FORMAT_TIFF, "tif") ALSO(FORMAT_TIFF, "btf")
 
 /* Those that are read as well as written. */
 #define EACH_IMAGE_FORMAT(ROW, ALSO) \

@@ -1,5 +1,7 @@
 #include "codecs/unread.h"
 
+#include <stdio.h>
+
 #include "codecs/codec.h"
 
 #define MAGIC(offset, text)                                                                                  \
@@ -18,8 +20,6 @@ struct kind {
 
 /* A short magic is followed by what tells it from text: BMP's reserved zeros, Netpbm's new line. */
 static const struct kind images[] = {
-    {"a WebP image", {MAGIC(8, "WEBP")}, {"webp"}},
-    {"a TIFF image", {MAGIC(0, "II*\0"), MAGIC(0, "MM\0*")}, {"tif", "tiff"}},
     {"a GIF image", {MAGIC(0, "GIF87a"), MAGIC(0, "GIF89a")}, {"gif"}},
     {"an AVIF image", {MAGIC(4, "ftypavif"), MAGIC(4, "ftypavis")}, {"avif"}},
     {"a HEIC image",
@@ -83,6 +83,14 @@ bool fail_unread(const uint8_t *bytes, size_t size, samepix_error *error) {
         return fail(error, SAMEPIX_BAD_INPUT, "the file is empty");
     const char *image = unread_image_of_content(bytes, size),
                *kind = image ? image : find_by_content(others, COUNT_OF(others), bytes, size);
-    return fail(error, image ? SAMEPIX_UNAVAILABLE : SAMEPIX_BAD_INPUT, "not a PNG, JPEG or .npy file%s%s",
+    char titles[128] = "";
+    for (const struct name *name = image_format_names; name->text; name++)
+        if (name->text == name_of(image_format_names, name->value))
+            snprintf(titles + strlen(titles), sizeof titles - strlen(titles), "%s%s",
+                     !*titles       ? ""
+                     : name[1].text ? ", "
+                                    : " or ",
+                     codec_of((enum format)name->value)->title);
+    return fail(error, image ? SAMEPIX_UNAVAILABLE : SAMEPIX_BAD_INPUT, "not a %s file%s%s", titles,
                 kind ? ": it looks like " : "", kind ? kind : "");
 }

@@ -10,8 +10,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         "--size 40x9 --like opencv --fit pad --background red",
         "--size 6 --like torch --mode bicubic --input-layout chw",
         "--box 1,1,3,4 --color rgb --jpeg-dct fast",
+        "--to-srgb --color rgb --allow-truncated",
+        "--to-srgb --region 5,3,11,8",
+        "--region 1,7,3,8 --allow-truncated",
+        "--mask --size 9",
     };
-    static const enum format formats[] = {FORMAT_NPY, FORMAT_PNG, FORMAT_JPEG};
+    static const enum format formats[] = {FORMAT_NPY, FORMAT_PNG, FORMAT_JPEG, FORMAT_WEBP, FORMAT_TIFF};
     run_recipe(recipes[size % COUNT_OF(recipes)], data, size, formats[size % COUNT_OF(formats)]);
     return 0;
 }

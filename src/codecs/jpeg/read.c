@@ -3,6 +3,7 @@
 
 #include "codecs/jpeg/huffman.h"
 #include "codecs/jpeg/markers.h"
+#include "codecs/jpeg/release.h"
 
 /* Encoders write about a dozen scans. Each one walks the whole image, however few bytes it has. */
 enum { MAX_SCANS = 100 };
@@ -132,7 +133,7 @@ static bool start_jpeg(struct decoder *decoder, samepix_window window, samepix_e
         left = (JDIMENSION)MAX(window.x - margin, 0);
         JDIMENSION width = MIN((JDIMENSION)(window.x + window.width + margin), info->output_width) - left;
         jpeg_crop_scanline(info, &left, &width);
-        if (jpeg->source->descriptor < 0)
+        if (jpeg->source->descriptor < 0 && jpeg_allows_take_over())
             jpeg_huffman_take_over(info);
     }
     jpeg->window_offset = ((size_t)window.x - left) * (size_t)info->output_components;
@@ -196,6 +197,8 @@ static void name_pillow_arguments(const struct encode_options *options, char *te
 const struct codec jpeg_codec = {
     .title = "JPEG",
     .extension = "jpg",
+    .library = "libjpeg-turbo",
+    .find_release = jpeg_find_release,
     .is_picture = true,
     .is_lossy = true,
     .types = TYPE_BIT(SAMEPIX_U8),

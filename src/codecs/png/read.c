@@ -235,6 +235,10 @@ static void close_png(struct decoder *decoder) {
     buffer_free(&reader->pixels);
 }
 
+static bool find_release(char *text, size_t capacity) {
+    return snprintf(text, capacity, "%s", png_get_libpng_ver(NULL)) > 0;
+}
+
 static bool is_png(const uint8_t *bytes, size_t size) {
     return has_magic(bytes, size, 0, "\211PNG\r\n\32\n");
 }
@@ -246,6 +250,8 @@ static void name_pillow_arguments(const struct encode_options *options, char *te
 const struct codec png_codec = {
     .title = "PNG",
     .extension = "png",
+    .library = "libpng",
+    .find_release = find_release,
     .is_picture = true,
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_U16),
     .holds_alpha = true,

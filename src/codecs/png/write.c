@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "codecs/exif.h"
+#include "codecs/expand.h"
 #include "codecs/png/chunks.h"
 #include "codecs/png/filters.h"
 
@@ -121,9 +122,7 @@ static void write_orientation(struct png_encoder *encoder) {
 /* To the file's form: bits packed, or 16-bit samples with the high byte first. */
 static void serialise_row(const struct picture *picture, const uint8_t *pixels, uint8_t *row, size_t size) {
     if (picture->model == MODEL_BILEVEL) {
-        memset(row, 0, size);
-        for (int32_t x = 0; x < picture->shape.width; x++)
-            row[x / 8] |= (uint8_t)((pixels[x] & 0x80) >> x % 8);
+        pack_bilevel_row(pixels, picture->shape.width, row);
     } else if (picture->shape.type == SAMEPIX_U16) {
         for (size_t at = 0; at < size; at += 2)
             WRITE_AS(uint16_t, row + at, __builtin_bswap16(READ_AS(uint16_t, pixels + at)));

@@ -11,8 +11,8 @@
 enum { MAGIC_BYTES = 6, MAX_HEADER_BYTES = 10000, HEADER_ALIGNMENT = 64, GROWTH_DIGITS = 21 };
 
 static const struct name descriptors[] = {
-    {"u1", SAMEPIX_U8},  {"u2", SAMEPIX_U16}, {"i4", SAMEPIX_I32}, {"f2", SAMEPIX_F16},
-    {"f4", SAMEPIX_F32}, {"f8", SAMEPIX_F64}, {"b1", SAMEPIX_U8},  {NULL, 0},
+    {"u1", SAMEPIX_U8},  {"u2", SAMEPIX_U16}, {"i4", SAMEPIX_I32}, {"f2", SAMEPIX_F16},  {"f4", SAMEPIX_F32},
+    {"f8", SAMEPIX_F64}, {"b1", SAMEPIX_U8},  {"i8", SAMEPIX_I64}, {"b1", SAMEPIX_BOOL}, {NULL, 0},
 };
 
 static bool fail_header(samepix_error *error) {
@@ -93,7 +93,7 @@ static bool find_sample_type(struct npy_header *header, samepix_error *error) {
         return fail(error, SAMEPIX_UNAVAILABLE,
                     "the array holds pickled Python objects; save a plain numeric array");
     return fail(error, SAMEPIX_UNAVAILABLE,
-                "the array's type is '%s'; convert it with astype() to uint8, uint16, int32, float16, "
+                "the array's type is '%s'; convert it with astype() to uint8, uint16, int32, int64, float16, "
                 "float32 or float64",
                 header->code);
 }
@@ -172,6 +172,6 @@ bool npy_write_header(const struct tensor *tensor, struct buffer *output, samepi
     if (!code)
         return fail(error, SAMEPIX_BAD_REQUEST, "NumPy has no bf16; write .safetensors or raw instead");
     char descr[4];
-    snprintf(descr, sizeof descr, "%c%s", tensor->type == SAMEPIX_U8 ? '|' : '<', code);
+    snprintf(descr, sizeof descr, "%c%s", type_size(tensor->type) == 1 ? '|' : '<', code);
     return npy_write_header_as(descr, tensor, output, error);
 }

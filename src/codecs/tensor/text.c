@@ -1,3 +1,6 @@
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/number.h"
 #include "codecs/codec.h"
 
@@ -12,8 +15,12 @@ bool text_encode(const struct image *image, struct buffer *output, samepix_error
                           : done % group == 0 && group > 1  ? "  "
                                                             : " ";
         char text[REAL_TEXT_SIZE];
-        double value = load_sample(shape.type, image->pixels + (done - 1) * size);
-        format_real(value, !type_is_integer(shape.type) && shape.type != SAMEPIX_F64, text);
+        const uint8_t *sample = image->pixels + (done - 1) * size;
+        if (shape.type == SAMEPIX_I64)
+            snprintf(text, sizeof text, "%" PRId64, READ_AS(int64_t, sample));
+        else
+            format_real(load_sample(shape.type, sample),
+                        !type_is_integer(shape.type) && shape.type != SAMEPIX_F64, text);
         if (!buffer_printf(output, error, "%s%s", text, gap))
             return false;
     }

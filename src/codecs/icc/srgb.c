@@ -1,0 +1,126 @@
+#include "codecs/icc/srgb.h"
+
+#include <stdlib.h>
+
+#include "codecs/icc/transform.h"
+#include "codecs/metadata.h"
+
+/* Stands in front of another decoder, and converts its rows as they are asked for. */
+struct srgb_decoder {
+    struct decoder decoder;
+    struct codec codec; /* the other's abilities, with these functions */
+    struct decoder *inner;
+    struct transform *transform;
+    bool narrows; /* 16-bit colour to its high bytes first, as Pillow opens it */
+    samepix_window window;
+    struct buffer row;
+};
+
+static bool pass_on(struct srgb_decoder *srgb, bool done) {
+    srgb->decoder.warning = srgb->inner->warning;
+    notices_add_all(&srgb->decoder.notices, &srgb->inner->notices);
+    return done;
+}
+
+static bool shrink_inner(struct decoder *decoder, int denominator, samepix_error *error) {
+    struct decoder *inner = ((struct srgb_decoder *)decoder)->inner;
+    const bool done = decoder_shrink(inner, denominator, error);
+    decoder->image.picture.shape.width = inner->image.picture.shape.width;
+    decoder->image.picture.shape.height = inner->image.picture.shape.height;
+    return done;
+}
+
+static bool start_inner(struct decoder *decoder, samepix_window window, samepix_error *error) {
+    struct srgb_decoder *srgb = (struct srgb_decoder *)decoder;
+    srgb->window = window;
+    return buffer_reserve(&srgb->row, row_bytes(srgb->inner->image.picture.shape), error) &&
+           decoder_start(srgb->inner, window, error);
+}
+
+static const uint8_t *read_converted(struct decoder *decoder, int32_t y, uint8_t *room,
+                                     samepix_error *error) {
+    struct srgb_decoder *srgb = (struct srgb_decoder *)decoder;
+    const struct image *image = &srgb->inner->image;
+    const samepix_shape shape = image->picture.shape;
+    const uint8_t *row = image->pixels ? image->pixels + (size_t)y * row_bytes(shape) +
+                                             (size_t)srgb->window.x * pixel_bytes(shape)
+                                       : decoder_read(srgb->inner, y, srgb->row.data, error);
+    if (row && srgb->narrows) {
+        for (size_t index = 0; index < (size_t)srgb->window.width * (size_t)shape.channels; index++)
+            srgb->row.data[index] = (uint8_t)(READ_AS(uint16_t, row + 2 * index) >> 8);
+        row = srgb->row.data;
+    }
+    if (row)
+        transform_run(srgb->transform, row, room, (size_t)srgb->window.width);
+    return pass_on(srgb, row) ? room : NULL;
+}
+
+static bool finish_inner(struct decoder *decoder, uint8_t *room, samepix_error *error) {
+    struct srgb_decoder *srgb = (struct srgb_decoder *)decoder;
+    return pass_on(srgb, decoder_finish(srgb->inner, srgb->row.data, error));
+}
+
+static void close_inner(struct decoder *decoder) {
+    struct srgb_decoder *srgb = (struct srgb_decoder *)decoder;
+    decoder_close(srgb->inner);
+    transform_release(srgb->transform);
+    buffer_free(&srgb->row);
+}
+
+static bool wrap(struct decoder **decoder, struct transform *transform, bool narrows, samepix_error *error) {
+    struct srgb_decoder *srgb = malloc(sizeof *srgb);
+    if (!srgb) {
+        transform_release(transform);
+        return fail_memory(error);
+    }
+    *srgb = (struct srgb_decoder){**decoder, *(*decoder)->codec, *decoder, transform, narrows};
+    srgb->codec.shrink = srgb->codec.shrink ? shrink_inner : NULL;
+    srgb->codec.start = start_inner;
+    srgb->codec.read = read_converted;
+    srgb->codec.finish = finish_inner;
+    srgb->codec.close = close_inner;
+    srgb->decoder.codec = &srgb->codec;
+    struct picture *picture = &srgb->decoder.image.picture;
+    picture->shape.channels = model_has_alpha(picture->model) ? 4 : 3;
+    picture->model = model_for_channels(picture->shape.channels);
+    if (narrows) {
+        picture->shape.type = SAMEPIX_U8;
+        notices_add(
+            &srgb->decoder.notices,
+            "16-bit samples were cut to 8 bits before --to-srgb, as in Pillow; --color keep keeps them");
+    }
+    *decoder = &srgb->decoder;
+    return true;
+}
+
+/* A picture that says nothing about its colour is taken to be sRGB. */
+static const char *why_unconverted(const struct picture *picture) {
+    if (picture->icc_size)
+        return "--to-srgb leaves an image as it is if its ICC profile is damaged or does not fit its pixels";
+    if (picture->model == MODEL_CMYK)
+        return "--to-srgb found CMYK with no ICC profile, which is converted by Pillow's plain formula";
+    return has_unusual_color_chunks(picture) ? "--to-srgb heeds only ICC profiles, and leaves a PNG with its "
+                                               "own gamma or primaries as it is"
+                                             : NULL;
+}
+
+bool decoder_convert_to_srgb(struct decoder **decoder, bool to_8_bits, samepix_error *error) {
+    struct picture *picture = &(*decoder)->image.picture;
+    const bool has_levels = picture->shape.type == SAMEPIX_U8 || picture->shape.type == SAMEPIX_U16;
+    const bool narrows = to_8_bits && picture->shape.type == SAMEPIX_U16 && !model_is_gray(picture->model);
+    struct transform *transform = NULL;
+    if ((picture->model == MODEL_LAB || (has_levels && profile_describes(picture, picture->model))) &&
+        !transform_find(picture, narrows ? SAMEPIX_U8 : picture->shape.type, &transform, error))
+        return false;
+    if (!transform) {
+        notices_add(&(*decoder)->notices, why_unconverted(picture));
+        return picture->model != MODEL_LAB || fail_memory(error);
+    }
+    picture->icc_size = 0;
+    memset(picture->color_chunks, 0, sizeof picture->color_chunks);
+    if (picture->model != MODEL_PALETTE)
+        return wrap(decoder, transform, narrows, error);
+    transform_run(transform, picture->palette, picture->palette, (size_t)picture->palette_size);
+    transform_release(transform);
+    return true;
+}
