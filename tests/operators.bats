@@ -67,6 +67,7 @@ pool() {
         '# batch x1 y1 x2 y2\n1  1.5e0 2 6 5\n0 0 1 3 4\n' \
         'label,xmin,xmax,ymin,ymax,batch_index\n"a, b",1.5,6,2,5,1\nc,"0", 3,1,4,0\n' \
         'word,b,x1,y1,x2,y2\n#1,1,1.5,2,6,5\n# a comment\n#2,0,0,1,3,4\n' \
+        'word,b,x1,y1,x2,y2\nTotal,1,1.5,2,6,5\ndue,0,0,1,3,4\n' '1,1.5,2,6,5,\n0,0,1,3,4,\n' \
         '1;1.5;2;6;5\n#1;1;1;1;1\n0;0;1;3;4\n# saved at the end of 2024\n'; do
         printf '%b' "$text" | pool - | cmp - expected.npy
     done
@@ -93,6 +94,9 @@ batch,x1,y1,x2,y2,x3,y3,x4,y4\n0,0,0,2,0,2,2,0,2|line 1: the header must name tw
 0,0,0,1e6,1e6|box 0: it needs 1e+12 samples
 0,0,0,1e30,1|box 0: 1e+30 is too large
 batch,x1,y1,x2,y2|the file holds no boxes
+0,1,2,3,|line 1: column 5 is empty
+name,b,x1,y1,x2,y2\na,0,0,1,3,4\nb,0,1,1,2,2\nTotal:,0,1,2,5,6\nc,0,0,0,1,1|line 4: this looks like a total
+b,x1,y1,x2,y2,name\n0,0,1,3,4,a\n0,1,1,2,2,SUM\n|line 3: this looks like a total
 TABLE
     [[ ! -e out.npy ]]
     fails 1 "raise --max-work" pool "$STORED/upright.npy" --max-work 10
@@ -119,7 +123,18 @@ TABLE
     fails 1 "add --overwrite" samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o new/crops
     samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o new/crops --overwrite
     fails 2 "name a folder" samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o one.png
-    fails 2 "crops are cut from PNG or JPEG" pool "$STORED/upright.npy" -o crops/
+    fails 2 "crops are cut from a picture" pool "$STORED/upright.npy" -o crops/
+}
+
+@test "crops keep a TIFF's floats, drop the orientation tag, and say once what was lost" {
+    printf '2,3,10,9\n0,0,8,6\n' > boxes.csv
+    local words=(--rois boxes.csv --size 8x6 --aligned) floats=$ROOT/tests/formats/read/float32.tif
+    fails 0 "blended onto white" samepix roi-align "$INPUTS/rgba.png" "${words[@]}" --format jpg -o crops/
+    samepix roi-align "$INPUTS/rotated.jpg" "${words[@]}" -o crops/
+    run ! grep -qa Exif crops/rotated-0000.jpg
+    [[ $(samepix --version) != *"libtiff not built"* ]] || skip "built without libtiff"
+    samepix roi-align "$floats" "${words[@]}" -o crops/
+    samepix crops/float32-0000.tif -f npy | cmp - <(samepix "$floats" --region 2,3,10,9 -f npy)
 }
 
 @test "a crop of whole pixels copies them, for every kind of picture" {

@@ -41,6 +41,12 @@ void operator_blame_output(struct operator_run *run) {
     run->culprit = output_name(run->output);
 }
 
+void operator_warn(struct operator_run *run, const struct notices *notices) {
+    for (int index = 0; index < notices->count; index++)
+        if (notices_add(&run->said, notices->texts[index]) && !run->running.quiet)
+            report(input_name(run->input), "warning: %s", notices->texts[index]);
+}
+
 static bool check_inputs(struct operator_run *run, const char *const inputs[3]) {
     int piped = 0;
     for (int index = 0; index < 3; index++) {
@@ -109,7 +115,7 @@ bool operator_expect_tensor(struct operator_run *run) {
     run->culprit = is_standard_stream(run->output) ? NULL : run->output;
     if (run->format != FORMAT_NPY && run->format != FORMAT_RAW && run->format != FORMAT_TXT)
         return fail(&run->error, SAMEPIX_BAD_REQUEST, "the result is a tensor; write .npy, raw or txt");
-    if (run->format == FORMAT_NPY && run->dtype == SAMEPIX_BF16)
+    if (run->dtype && !format_holds(run->format, run->dtype))
         return fail(&run->error, SAMEPIX_BAD_REQUEST, "NumPy has no bf16; write raw instead");
     return !is_standard_stream(run->output) || run->format == FORMAT_TXT || !isatty(STDOUT_FILENO) ||
            fail(&run->error, SAMEPIX_BAD_REQUEST,

@@ -19,6 +19,7 @@ struct operator_run {
     struct timings timings;
     const char *culprit; /* the file that a failure is about */
     struct path crop_path;
+    struct notices said;
     samepix_error error;
 };
 
@@ -35,6 +36,8 @@ int operator_finish(struct operator_run *run, bool done);
  */
 bool operator_blame(struct operator_run *run, const char *input);
 void operator_blame_output(struct operator_run *run);
+/* Says those of the notices about the input that have not been said. */
+void operator_warn(struct operator_run *run, const struct notices *notices);
 
 /* Starts as zeros. */
 struct operand {

@@ -10,47 +10,9 @@
 #include "base/number.h"
 #include "codecs/codec.h"
 #include "codecs/tensor/npy.h"
+#include "tools/roi_align/cell_names.h"
 
-enum { MAX_CELLS = 64, CELL_SIZE = 64, ABSENT = -1 };
-
-enum role {
-    BATCH,
-    X1,
-    Y1,
-    X2,
-    Y2,
-    X3,
-    CENTRE_X,
-    CENTRE_Y,
-    BARE_X,
-    BARE_Y,
-    WIDTH,
-    HEIGHT,
-    RADIANS,
-    DEGREES,
-    ROLES
-};
-
-/* In lower case, with letters and digits only. */
-// clang-format off
-static const struct name column_names[] = {
-    {"batch", BATCH}, {"batchindex", BATCH}, {"batchidx", BATCH}, {"batchind", BATCH}, {"batchid", BATCH},
-    {"imageindex", BATCH}, {"b", BATCH},
-    {"x1", X1}, {"xmin", X1}, {"left", X1}, {"y1", Y1}, {"ymin", Y1}, {"top", Y1},
-    {"x2", X2}, {"xmax", X2}, {"right", X2}, {"y2", Y2}, {"ymax", Y2}, {"bottom", Y2}, {"x3", X3},
-    {"cx", CENTRE_X}, {"xc", CENTRE_X}, {"xcenter", CENTRE_X}, {"centerx", CENTRE_X}, {"x", BARE_X},
-    {"cy", CENTRE_Y}, {"yc", CENTRE_Y}, {"ycenter", CENTRE_Y}, {"centery", CENTRE_Y}, {"y", BARE_Y},
-    {"w", WIDTH}, {"width", WIDTH}, {"h", HEIGHT}, {"height", HEIGHT},
-    {"angle", RADIANS}, {"theta", RADIANS}, {"radians", RADIANS}, {"anglerad", RADIANS}, {"angleradians", RADIANS},
-    {"degrees", DEGREES}, {"angledeg", DEGREES}, {"angledegrees", DEGREES}, {"thetadeg", DEGREES},
-    {NULL, 0},
-};
-static const struct name image_column_names[] = {
-    {"file", 0}, {"filename", 0}, {"filepath", 0}, {"path", 0},
-    {"image", 0}, {"imageid", 0}, {"imagename", 0}, {"imagepath", 0},
-    {NULL, 0},
-};
-// clang-format on
+enum { MAX_CELLS = 64, ABSENT = -1 };
 
 struct reader {
     struct boxes *boxes;
@@ -66,6 +28,10 @@ struct reader {
     int row_length;         /* if the cells go by position, the number in every row */
     int image_cell;         /* of a column that names each box's image */
     char image[CELL_SIZE], first_image[CELL_SIZE]; /* the ends of such names, as long paths differ there */
+    double sums[6];
+    int64_t summary_line; /* if the latest row has a label such as "Total" */
+    int64_t
+        short_line; /* of the first row, while each could be a batch index and a box that lacks a number */
 };
 
 static void take_cell(void *bytes, size_t size, void *context) {
@@ -126,17 +92,12 @@ static void read_header(struct reader *reader) {
     for (int role = 0; role < ROLES; role++)
         named[role] = ABSENT;
     for (int cell = skipped; cell < reader->filled; cell++) {
-        char name[CELL_SIZE], *end = name;
-        for (const char *letter = reader->cells[cell]; *letter; letter++)
-            if (isalnum((unsigned char)*letter))
-                *end++ = *letter;
-        *end = '\0';
         int role;
-        if (name_find(column_names, name, &role) && named[role] == ABSENT) {
+        if (names_role(reader->cells[cell], &role) && named[role] == ABSENT) {
             named[role] = cell - skipped;
             found++;
         }
-        if (image_cell == ABSENT && name_find(image_column_names, name, &role))
+        if (image_cell == ABSENT && names_image(reader->cells[cell]))
             image_cell = cell - skipped;
     }
     if (found < 4)
@@ -174,6 +135,7 @@ static bool choose_columns(struct reader *reader) {
                     "the header must name two corners (x1, y1, x2, y2) or cx, cy, w, h, angle");
     }
     reader->row_length = reader->filled;
+    reader->short_line = reader->filled == 4 && reader->count > 4 ? reader->line : 0;
     if (reader->filled == 4)
         return use_columns(reader, 5, (const int[]){ABSENT, 0, 1, 2, 3});
     if (reader->filled == 5 || reader->filled == 6)
@@ -195,6 +157,41 @@ static bool check_one_image(struct reader *reader) {
                 "this box is in '%s' and the first is in '%s'; keep the rows of one image, or add a batch "
                 "column",
                 reader->image, reader->first_image);
+}
+
+static bool fail_summary(const struct reader *reader) {
+    return fail(reader->error, SAMEPIX_BAD_INPUT,
+                "this looks like a total or an average, not a box; remove the row, or give it another label");
+}
+
+/* A box can have such a label too, as a word on a receipt has, so it takes the figures or the last place. */
+static bool check_summary(struct reader *reader, const double *row) {
+    const struct tensor *table = &reader->boxes->table;
+    bool is_labelled = false, is_sum = true, is_mean = true;
+    for (int cell = 0; cell < reader->filled && table->dims[0]; cell++)
+        is_labelled |= names_summary(reader->cells[cell]);
+    for (int column = 1; column < table->dims[1]; column++) {
+        is_sum &= fabs(row[column] - reader->sums[column]) <= 0.5;
+        is_mean &= is_labelled && fabs(row[column] - reader->sums[column] / (double)table->dims[0]) <= 0.5;
+        reader->sums[column] += row[column];
+    }
+    reader->summary_line = is_labelled ? reader->line : 0;
+    return !is_labelled || !(is_sum || is_mean) || fail_summary(reader);
+}
+
+/* What only the whole table shows. */
+static bool check_table(const struct reader *reader) {
+    if (reader->summary_line)
+        fail_summary(reader);
+    else if (reader->short_line)
+        error_set(
+            reader->error, SAMEPIX_BAD_INPUT,
+            "column 5 is empty; fill it in if the 0 is a batch index, or else remove the last separator");
+    else
+        return reader->boxes->table.dims[0] ||
+               fail(reader->error, SAMEPIX_BAD_INPUT, "the file holds no boxes");
+    error_prefix(reader->error, "line %" PRId64, MAX(reader->summary_line, reader->short_line));
+    return false;
 }
 
 static bool read_row(struct reader *reader) {
@@ -220,6 +217,9 @@ static bool read_row(struct reader *reader) {
         if (cell != ABSENT && !read_number(reader->cells[cell], &row[column], reader->error))
             return false;
     }
+    if (!check_summary(reader, row))
+        return false;
+    reader->short_line = row[1] == 0 ? reader->short_line : 0;
     table->dims[0]++;
     return buffer_append(&reader->boxes->storage, row, (size_t)table->dims[1] * sizeof *row, reader->error);
 }
@@ -284,7 +284,7 @@ static bool parse_csv(const uint8_t *bytes, size_t size, struct boxes *boxes, sa
                    ? fail(error, SAMEPIX_BAD_INPUT, "line %" PRId64 ": a quote is misplaced or never closed",
                           reader.line)
                    : fail_memory(error);
-    return boxes->table.dims[0] || fail(error, SAMEPIX_BAD_INPUT, "the file holds no boxes");
+    return check_table(&reader);
 }
 
 static bool parse_npy(const uint8_t *bytes, size_t size, struct boxes *boxes, samepix_error *error) {

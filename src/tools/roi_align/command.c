@@ -44,8 +44,10 @@ static bool decode_picture(struct settings *settings, struct inputs *inputs) {
         recipe_from_options(&settings->steps, &settings->recipe, &run->error) &&
         pipeline_run_decoder(&inputs->pipeline, decoder, FORMAT_NPY, &inputs->decoded, &run->error);
     decoder_close(decoder);
-    if (done && inputs->decoded.warning && !run->running.quiet)
-        report(run->culprit, "warning: %s", inputs->decoded.warning);
+    if (done) {
+        notices_add(&inputs->decoded.notices, inputs->decoded.warning);
+        operator_warn(run, &inputs->decoded.notices);
+    }
     return done;
 }
 
@@ -158,9 +160,9 @@ static bool write_result(struct settings *settings, const struct inputs *inputs)
         return write_tensor(settings, inputs);
     operator_blame_output(run);
     if (!can_crop)
-        return fail(&run->error, SAMEPIX_BAD_REQUEST,
-                    "crops are cut from PNG or JPEG, into PNG or JPEG, and without --grad; for a tensor name "
-                    "a .npy file");
+        return fail(
+            &run->error, SAMEPIX_BAD_REQUEST,
+            "crops are cut from a picture, into pictures, and without --grad; for a tensor name a .npy file");
     if (is_standard_stream(run->output) && isatty(STDOUT_FILENO))
         return fail(&run->error, SAMEPIX_BAD_REQUEST,
                     "binary data is not written to a terminal; give -o FOLDER/");
@@ -217,8 +219,7 @@ static const struct option_group options = {"Boxes", (const struct option_spec[]
     {"output", 'o', "PATH", "a file, - for standard output, or a folder for crops", OPTION_TEXT, AT(run.output)},
     {"format", 'f', "FORMAT", "default: the extension's, else npy; for crops, the input's", OPTION_CHOICE,
      AT(run.format), (const struct name[]){{"npy", FORMAT_NPY}, {"raw", FORMAT_RAW}, {"txt", FORMAT_TXT},
-                                           {"png", FORMAT_PNG}, {"jpeg", FORMAT_JPEG}, {"jpg", FORMAT_JPEG},
-                                           {NULL, 0}}},
+                                           NAMES_OF(EACH_PICTURE_FORMAT){NULL, 0}}},
     {"overwrite", 0, NULL, "replace crops that exist", OPTION_FLAG, AT(overwrite)},
     {0},
 }};

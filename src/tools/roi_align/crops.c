@@ -20,6 +20,7 @@ struct encoder {
 
 struct crop {
     struct buffer file;
+    struct notices notices;
     samepix_error error;
 };
 
@@ -66,6 +67,7 @@ static void encode_crop(void *context, int64_t index, int thread) {
     struct image image = {*cutting->request->picture, .count = 1, .rank = 3};
     image.picture.shape.width = cutting->request->spec->width;
     image.picture.shape.height = cutting->request->spec->height;
+    memset(image.picture.orientations, 0, sizeof image.picture.orientations);
     image.picture.orientation = 0;
     const size_t bytes = image_bytes(image.picture.shape);
     struct tensor planes = cutting->planes;
@@ -78,8 +80,10 @@ static void encode_crop(void *context, int64_t index, int thread) {
     struct result result;
     crop->file.size = 0;
     if (pipeline_run_image(&encoder->pipeline, &image, cutting->run->format, &result, &crop->error) &&
-        pipeline_encode(&encoder->pipeline, &result, &crop->file, &crop->error))
+        pipeline_encode(&encoder->pipeline, &result, &crop->file, &crop->error)) {
         crop->error.status = SAMEPIX_OK;
+        crop->notices = result.notices;
+    }
 }
 
 static bool cut_round(struct cutting *cutting, int64_t first, int64_t count) {
@@ -104,6 +108,7 @@ static bool cut_round(struct cutting *cutting, int64_t first, int64_t count) {
         if (crop->error.status || !write_whole_file(request->to_folder ? run->culprit : run->output,
                                                     crop->file.data, crop->file.size, &run->error))
             return false;
+        operator_warn(run, &crop->notices);
         if (run->running.verbose)
             report(run->culprit, "box %" PRId64, first + index);
     }
