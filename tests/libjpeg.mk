@@ -1,0 +1,34 @@
+# make test-libjpeg3 [LIBJPEG3=3.1.2]: the JPEG tests with another release of libjpeg-turbo, from conda-forge. Only
+# the files that see libjpeg's structs are compiled again.
+LIBJPEG3 ?= 3.2.0
+LIBJPEG3_PREFIX = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/samepix/libjpeg-$(LIBJPEG3)
+LIBJPEG3_BUILD = $(BUILD)/libjpeg-$(LIBJPEG3)
+LIBJPEG3_USERS = $(call objects_of,$(shell grep -rlE 'include .(codecs/jpeg/|jpeglib|jconfig)' src --include='*.c'))
+LIBJPEG3_OBJECTS = $(filter-out $(LIBJPEG3_USERS),$(INTERNAL_OBJECTS)) $(CUDA_OBJECTS) \
+	$(LIBJPEG3_USERS:$(BUILD)/%=$(LIBJPEG3_BUILD)/%)
+LIBJPEG3_LINK = $(CC) $(ALL_LDFLAGS) -L$(LIBJPEG3_PREFIX)/lib -Wl,-rpath,$(LIBJPEG3_PREFIX)/lib $^ $(COMMAND_LIBS) \
+	$(CUDA_LIBS) -lm $(LDLIBS) -o $@
+
+$(LIBJPEG3_PREFIX)/include/jpeglib.h:
+	micromamba create --quiet --yes --prefix $(LIBJPEG3_PREFIX) --channel conda-forge libjpeg-turbo=$(LIBJPEG3)
+
+$(LIBJPEG3_BUILD)/obj/%.o: %.c $(BUILD)/obj/%.o | $(LIBJPEG3_PREFIX)/include/jpeglib.h
+	@mkdir -p $(@D)
+	$(CC) -isystem $(LIBJPEG3_PREFIX)/include $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(call isa_flags,$<) -c $< -o $@
+
+$(LIBJPEG3_BUILD)/samepix: $(MAIN_OBJECT) $(LIBJPEG3_OBJECTS)
+	$(LIBJPEG3_LINK)
+
+$(LIBJPEG3_BUILD)/tests/%: $(LIBJPEG3_BUILD)/obj/tests/c/%.o $(LIBJPEG3_OBJECTS)
+	@mkdir -p $(@D)
+	$(LIBJPEG3_LINK)
+
+.PHONY: test-libjpeg3
+ifeq ($(shell command -v micromamba),)
+test-libjpeg3:
+	@echo 'libjpeg-turbo 3 test skipped: micromamba is not installed'
+else
+test-libjpeg3: $(addprefix $(LIBJPEG3_BUILD)/,samepix tests/check_huffman tests/draw_jpeg tests/orientations)
+	$< --version | grep -zq 'libjpeg-turbo $(LIBJPEG3).*Huffman decoder: samepix'
+	SAMEPIX_BUILD=$(abspath $(LIBJPEG3_BUILD)) tests/run.sh tests/files.bats tests/metadata.bats
+endif
