@@ -2,15 +2,23 @@
 
 #include <stdlib.h>
 
+#include "engine/kernels/choosers.h"
+
+enum { AVX512_BYTES = CPU_AVX512 | CPU_AVX512_VNNI | CPU_AVX512_VBMI };
+
 /* The best first. A stage goes to the first that this level allows and that takes it. */
 static const struct {
     unsigned needs;
     kernel_chooser *choose;
+    bool fuses;
 } choosers[] = {
 #if defined(__x86_64__)
-    {CPU_AVX512 | CPU_AVX512_VNNI | CPU_AVX512_VBMI, avx512_choose},
+    {CPU_AVX2, avx2_choose_short_fused, true},
+    {CPU_AVX2, avx2_choose_bytes_fused, true},
+    {AVX512_BYTES, avx512_choose},
     {CPU_AVX2, avx2_choose_tiles},
     {CPU_AVX2, avx2_choose_rows},
+    {CPU_AVX2, avx2_choose_short},
     {CPU_AVX2, avx2_choose},
 #elif defined(__aarch64__)
     {CPU_NEON, neon_choose},
@@ -19,11 +27,27 @@ static const struct {
     {0, scalar_choose},
 };
 
+/* How many inputs there are for each one that is read. */
+static double sparseness(const struct axis *axis) {
+    return axis->inputs / ((double)axis->outputs * axis->count[axis->outputs / 2]);
+}
+
+static bool may_fuse(const struct stage *stage, const struct stage *next, unsigned features) {
+    const struct stage *across = stage->kind == STAGE_HORIZONTAL ? stage : next,
+                       *down = across == stage ? next : stage;
+    if (!next || across->kind != STAGE_HORIZONTAL || down->kind != STAGE_VERTICAL)
+        return false;
+    /* Two passes on vectors twice as wide are kept, unless most of what they load would go unused. */
+    return !(features & CPU_AVX512) || (sparseness(&across->x.axis) >= 2 && sparseness(&down->y.axis) >= 1);
+}
+
 bool kernel_choose(struct kernel *kernel, const struct stage *stage, const struct stage *next,
                    unsigned features) {
+    const bool fusing = may_fuse(stage, next, features);
     *kernel = (struct kernel){0};
     for (size_t index = 0; !kernel->run; index++)
-        if (!(choosers[index].needs & ~features) && !choosers[index].choose(kernel, stage))
+        if (!(choosers[index].needs & ~features) && (fusing || !choosers[index].fuses) &&
+            !choosers[index].choose(kernel, stage))
             return false;
     kernel->first = stage;
     kernel->last = kernel->last ? kernel->last : stage;

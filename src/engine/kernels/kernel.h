@@ -17,8 +17,9 @@ enum {
 };
 
 struct kernel_call {
-    /* A stage with a vertical axis gets the rows of one output row's taps. Any other gets `batch` rows in and
-     * out, of which the last may be repeated. */
+    /* A stage with a vertical axis gets the rows of one output row's taps, and makes the `rows` outputs from
+     * `y` on that have those taps, at most `batch`. Any other gets `batch` rows in and out, of which the last
+     * may be repeated. */
     const uint8_t *const *in;
     uint8_t *const *out;
     int32_t y;
@@ -27,6 +28,7 @@ struct kernel_call {
      * number is `batch`, unless the stage has a vertical axis. */
     const uint8_t *const *upcoming;
     int32_t upcoming_count;
+    int32_t rows;
 };
 
 /* Fetches the upcoming rows from byte *fetched to byte `end`. Spread over a kernel's work, this hides the
@@ -60,11 +62,6 @@ static inline const struct axis *kernel_rows(const struct kernel *kernel) {
 bool kernel_choose(struct kernel *kernel, const struct stage *stage, const struct stage *next,
                    unsigned features);
 void kernel_free(struct kernel *kernel);
-
-/* Leaves `kernel` alone if it has nothing for the stage, and fails only for lack of memory. */
-typedef bool kernel_chooser(struct kernel *kernel, const struct stage *stage);
-kernel_chooser scalar_choose, portable_choose, avx2_choose, avx2_choose_tiles, avx2_choose_rows,
-    avx512_choose, neon_choose;
 
 /* A function of one 8-bit sample is a table of 256 results for each channel. NULL for lack of memory. */
 bool can_look_up(const struct stage *stage);

@@ -1,13 +1,37 @@
 /* Kernels that copy or look up, and so gain nothing from a CPU level of their own. */
-#include "engine/kernels/kernel.h"
+#include "engine/kernels/choosers.h"
 #include "engine/kernels/pixel_rules.h"
 
 enum { MAX_LOOKUP_CHANNELS = 16 };
 
+/* Each pixel but the last moves as `moved` bytes, of which the next pixel covers the excess. */
+ALWAYS_INLINE void copy_pixels(const struct stage *stage, const struct kernel_call *call, size_t size,
+                               size_t moved) {
+    const uint8_t *restrict in = call->in[0];
+    uint8_t *restrict out = call->out[0];
+    const int32_t *restrict first = stage->x.axis.first;
+    const size_t last = (size_t)stage->out.width - 1;
+    _Pragma("GCC unroll 4") for (size_t x = 0; x < last; x++)
+        memcpy(out + x * size, in + (size_t)first[x] * size, moved);
+    memcpy(out + last * size, in + (size_t)first[last] * size, size);
+}
+
 static void run_pick(const struct stage *stage, const void *packed, const struct kernel_call *call) {
     const size_t size = pixel_bytes(stage->in);
-    for (int32_t x = 0; x < stage->out.width; x++)
-        memcpy(call->out[0] + (size_t)x * size, call->in[0] + (size_t)stage->x.axis.first[x] * size, size);
+    switch (size) {
+    case 1: copy_pixels(stage, call, 1, 1); break;
+    case 2: copy_pixels(stage, call, 2, 2); break;
+    case 3: copy_pixels(stage, call, 3, 4); break;
+    case 4: copy_pixels(stage, call, 4, 4); break;
+    case 12: copy_pixels(stage, call, 12, 16); break;
+    default:
+        if (size <= 8)
+            copy_pixels(stage, call, size, 8);
+        else if (size <= 16)
+            copy_pixels(stage, call, size, 16);
+        else
+            copy_pixels(stage, call, size, size);
+    }
 }
 
 static void fill_pixels(uint8_t *row, size_t bytes, const struct stage *stage) {

@@ -1,5 +1,5 @@
 /* Plain loops over the definitions. */
-#include "engine/kernels/kernel.h"
+#include "engine/kernels/choosers.h"
 #include "engine/kernels/pixel_rules.h"
 #include "engine/kernels/rules.h"
 

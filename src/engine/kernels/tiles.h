@@ -6,7 +6,7 @@
 #ifndef ENGINE_KERNELS_TILES_H
 #define ENGINE_KERNELS_TILES_H
 
-#include "engine/kernels/kernel.h"
+#include "engine/kernels/choosers.h"
 
 /* Inputs are transposed, and totals stored, up to this many samples at a time, and so may overrun by as many.
  */

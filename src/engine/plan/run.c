@@ -103,17 +103,29 @@ static const uint8_t *const *list_upcoming(const struct run *run, int32_t count,
     return upcoming;
 }
 
+/* How many of `most` output rows from `rows[0]` on follow each other and read the same window. */
+static int32_t sharing_window(const struct axis *axis, const int32_t *rows, int32_t most) {
+    const int32_t y = rows[0];
+    int32_t count = 1;
+    while (count < most && rows[count] == y + count && axis->first[y + count] == axis->first[y] &&
+           axis->count[y + count] == axis->count[y])
+        count++;
+    return count;
+}
+
 /* Runs the kernel that writes ring `index` once. */
 static bool run_kernel(struct run *run, int index) {
     const struct kernel *kernel = &run->plan->kernels[index - 1];
     const struct ring *ring = &run->plan->rings[index];
+    const struct axis *axis = kernel_rows(kernel);
     const int32_t start = run->cursors[index].next,
-                  rows = MIN(kernel->batch, run->cursors[index].end - start);
+                  most = MIN(kernel->batch, run->cursors[index].end - start),
+                  rows = axis ? sharing_window(axis, ring->rows + start, most) : most;
     const uint8_t **in = (const uint8_t **)(run->scratch + ring->window);
     const int32_t held = run->cursors[index - 1].next;
     uint8_t *out[MAX_BATCH];
 
-    if (kernel_rows(kernel)) {
+    if (axis) {
         if (!collect_window(run, index - 1, ring->rows[start], in))
             return false;
     } else {
@@ -130,17 +142,17 @@ static bool run_kernel(struct run *run, int index) {
     }
     /* The next window will take about as many new rows as this one did. */
     const uint8_t *upcoming[MAX_BATCH];
-    const int32_t wanted =
-        kernel_rows(kernel) ? MIN(run->cursors[index - 1].next - held, MAX_BATCH) : kernel->batch;
+    const int32_t wanted = axis ? MIN(run->cursors[index - 1].next - held, MAX_BATCH) : kernel->batch;
     const struct kernel_call call = {in,
                                      out,
                                      ring->rows[start],
                                      run->scratch + ring->kernel_scratch,
                                      index == 1 ? list_upcoming(run, wanted, upcoming) : NULL,
-                                     wanted};
+                                     wanted,
+                                     rows};
     kernel->run(kernel->first, kernel->packed, &call);
     for (int32_t row = 0; kernel->first->patch_count && row < rows; row++)
-        scalar_run_patches(kernel->first, in + row, out[row], ring->rows[start + row]);
+        scalar_run_patches(kernel->first, axis ? in : in + row, out[row], ring->rows[start + row]);
     return true;
 }
 

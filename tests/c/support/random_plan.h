@@ -66,7 +66,9 @@ static inline samepix_spec random_spec(struct random *random) {
                          .align_corners = variant->align_corners,
                          .half_pixel_centers = variant->half_pixel_centers};
     spec.input.type = types[random_from(random, 0, COUNT_OF(types) - 1)];
-    spec.input.channels = one_in(random, 10) ? random_from(random, 5, 80) : random_from(random, 1, 4);
+    spec.input.channels = one_in(random, 10)  ? random_from(random, 5, 80)
+                          : one_in(random, 4) ? 3
+                                              : random_from(random, 1, 4);
     const int32_t longest = spec.input.channels > 4 ? 12 : 150, wide = one_in(random, 5) ? 0 : 1;
     random_axis(random, wide ? longest : 12, &spec.input.width, &spec.width);
     random_axis(random, wide ? MIN(longest, 24) : longest, &spec.input.height, &spec.height);

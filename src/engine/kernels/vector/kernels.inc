@@ -1,7 +1,7 @@
 /* Every vector kernel but those of the 8-bit rules, which depend most on the instruction set. See types.h. */
 #include "engine/chain/axis.h"
+#include "engine/kernels/choosers.h"
 #include "engine/kernels/gather.h"
-#include "engine/kernels/kernel.h"
 #include "engine/kernels/rules.h"
 
 /* Independent sums in flight, to hide the latency of an addition. */
@@ -37,7 +37,10 @@ struct block_planes {
 #define FOR_REAL(name) name##_f64
 #include "engine/kernels/vector/real.inc"
 
+/* Narrower levels have short.inc for these. */
+#if VECTOR_BYTES == 64
 #include "engine/kernels/vector/float_pixels.inc"
+#endif
 #include "engine/kernels/vector/float_windows.inc"
 #include "engine/kernels/vector/pointwise.inc"
 
@@ -47,8 +50,10 @@ static bool choose_for_floats(struct kernel *kernel, const struct stage *stage) 
         const int32_t taps = axis_most_taps(&stage->x.axis);
         if (!choose_windows(kernel, stage, taps))
             return false;
+#if VECTOR_BYTES == 64
         if (!kernel->run)
             choose_pixels(kernel, stage, taps);
+#endif
     }
     return kernel->run || choose_f32(kernel, stage);
 }

@@ -63,7 +63,12 @@ static void run_pick(const struct stage *stage, const void *packed, const struct
 }
 
 static bool choose_pick(struct kernel *kernel, const struct stage *stage) {
-    if (pixel_bytes(stage->in) > GATHER_BYTES || !planes_fit(stage, 1))
+    /* A short permute that moves fewer than three pixels is no faster than copying each. */
+    const size_t three = 3 * pixel_bytes(stage->in);
+    const bool too_few =
+        GATHER_BYTES == 16 &&
+        (three > GATHER_BYTES || three * (size_t)stage->in.width > GATHER_WINDOW * (size_t)stage->out.width);
+    if (too_few || pixel_bytes(stage->in) > GATHER_BYTES || !planes_fit(stage, 1))
         return true;
     *kernel = (struct kernel){LEVEL " pick", run_pick, make_planes(stage, 1, 0), .batch = 1, .spills = true};
     return kernel->packed;

@@ -1,6 +1,6 @@
 /* load_sample() and store_sample() for vectors. */
 
-static bool loads_f32(samepix_type type) {
+static inline bool loads_f32(samepix_type type) {
     return type_is_integer(type) || type == SAMEPIX_F32;
 }
 
@@ -13,7 +13,7 @@ ALWAYS_INLINE floats load_f32(samepix_type type, const uint8_t *address) {
                                    floats);
 }
 
-static bool stores_f32(samepix_type type, enum rounding rounding) {
+static inline bool stores_f32(samepix_type type, enum rounding rounding) {
     return type == SAMEPIX_F32 ||
            ((type == SAMEPIX_U8 || type == SAMEPIX_U16) && rounding != ROUND_HALF_AWAY);
 }
@@ -38,7 +38,7 @@ ALWAYS_INLINE void store_f32(samepix_type type, uint8_t *address, floats values,
         store_u16(address, whole);
 }
 
-static bool loads_f64(samepix_type type) {
+static inline bool loads_f64(samepix_type type) {
     return loads_f32(type) || type == SAMEPIX_F64;
 }
 
@@ -52,7 +52,7 @@ ALWAYS_INLINE doubles load_f64(samepix_type type, const uint8_t *address) {
                                                  : load_ints(address));
 }
 
-static bool stores_f64(samepix_type type, enum rounding rounding) {
+static inline bool stores_f64(samepix_type type, enum rounding rounding) {
     return type == SAMEPIX_F64 || type == SAMEPIX_F32 ||
            ((type == SAMEPIX_U16 || type == SAMEPIX_I32) && rounding == ROUND_HALF_AWAY);
 }

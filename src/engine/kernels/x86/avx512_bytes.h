@@ -10,11 +10,7 @@
 #include <immintrin.h>
 #include <stdlib.h>
 
-#include "engine/kernels/kernel.h"
-
-/* Each declines what it cannot do, like the functions in kernel.h. */
-bool avx512_choose_blocks(struct kernel *kernel, const struct stage *stage);
-bool avx512_choose_rows(struct kernel *kernel, const struct stage *stage);
+#include "engine/kernels/choosers.h"
 
 enum { MAX_DIGITS = 3 };
 
