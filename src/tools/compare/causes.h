@@ -14,10 +14,15 @@ struct causes {
     struct cause {
         const char *kind; /* one of the names that the manual lists */
         char text[CAUSE_BYTES];
+        const char *hint; /* NULL, or the mistake that usually lies behind it */
     } at[MAX_CAUSES];
 };
 
 void causes_add(struct causes *causes, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+/* For the cause that was added last. */
+void causes_hint(struct causes *causes, const char *hint);
+#define CROP_OFFSET_HINT "as when a centre crop's offset is floored in one and rounded in the other"
+#define FLOAT_ROUNDING_HINT "float rounding alone"
 
 /* One way to process an input. */
 struct side {
@@ -30,6 +35,9 @@ struct side {
 /* From the recipes and plans of two results of one input. "X against Y" has `other` first. */
 bool causes_from_plans(const struct side *first, const struct side *other,
                        const struct difference *difference, struct causes *causes, samepix_error *error);
+/* Whether two float images are no further apart than the same steps in another order would leave them. */
+bool is_float_rounding(const struct image *first, const struct image *other,
+                       const struct difference *difference);
 /* For two images of unknown making. Can find none. */
 void causes_from_pixels(const struct image *first, const struct image *other,
                         const struct difference *difference, struct causes *causes);

@@ -58,6 +58,8 @@ static void add_row(struct text *text, const struct compare_report *report, int 
     for (int cause = 0; cause < tally->cause_count; cause++) {
         text_add(text, "%s%*s  %s", cause ? "\n" : "", cause ? indent : 0, "",
                  tally->causes[cause].cause.text);
+        if (tally->causes[cause].cause.hint)
+            text_add(text, " (%s)", tally->causes[cause].cause.hint);
         if (!report->single)
             text_add(text, ", in %" PRId64 " file%s%s", tally->causes[cause].files,
                      tally->causes[cause].files > 1 ? "s" : "",
@@ -193,8 +195,8 @@ static json_t *result_json(const struct compare_report *report, int index) {
     json_t *entry = difference_json(&tally->difference), *causes = json_array(), *worst = json_array();
     for (const struct counted_cause *cause = tally->causes; cause < tally->causes + tally->cause_count;
          cause++)
-        json_push(&causes, json_pack("{ss ss sI}", "kind", cause->cause.kind, "text", cause->cause.text,
-                                     "files", (json_int_t)cause->files));
+        json_push(&causes, json_pack("{ss ss ss* sI}", "kind", cause->cause.kind, "text", cause->cause.text,
+                                     "hint", cause->cause.hint, "files", (json_int_t)cause->files));
     for (const struct worst_file *file = tally->worst; file < tally->worst + tally->worst_count; file++)
         json_push(&worst, json_with_path(difference_json(&file->difference),
                                          dataset_describe(report->dataset, file->sample).text));
