@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Results of the real libraries, stored by scripts/references/make_resize.py.
+# Results of the real libraries, stored by scripts/references/make_resize.py and make_ranges.py.
 load helpers
 
 CASES=$REFERENCES/resize/cases.txt
@@ -39,13 +39,38 @@ check_level() {
 @test "every path of the registry has a stored result" {
     samepix libraries --json | jq -r '
         def flag(name): if . == null then "" elif . then " --\(name)" else " --no-\(name)" end;
-        .libraries[] | .library as $library | (.types[] | {u8: "u1", u16: "u2", i32: "i4", f32: "f4", f64: "f8"}[.]) as $input
+        .libraries[] | select(.replaces | not) | .library as $library | (.types[] | {u8: "u1", u16: "u2", i32: "i4", f32: "f4", f64: "f8"}[.]) as $input
         | .variants[] | "\($input).npy --like \($library) --mode \(.mode)" + (.antialias | flag("antialias"))
           + (.align_corners | flag("align-corners")) + (.half_pixel_centers | flag("half-pixel-centers"))' >paths
     (($(wc -l <paths) > 150))
     while read -r path; do
         grep -qF -- "$path " "$CASES" || { echo "none for $path" && false; }
     done <paths
+}
+
+check_ranges_at() {
+    run check_ranges "$REFERENCES/ranges.txt" "$1"
+    ((status != 77)) || skip "this CPU lacks $1"
+    [[ $status == 0 && $output =~ ([0-9]+)\ paths ]] || { echo "$output" && false; }
+    ((BASH_REMATCH[1] > 1000))
+}
+
+@test "scalar gives the stored results of every range of releases" { check_ranges_at scalar; }
+@test "AVX2 gives the stored results of every range of releases" { check_ranges_at avx2; }
+@test "AVX-512 gives the stored results of every range of releases" { check_ranges_at avx512; }
+@test "NEON gives the stored results of every range of releases" { check_ranges_at neon; }
+
+# torchvision's ranges follow torch's, and its default for antialias.
+@test "the stored results tell each range from every other of its library" {
+    awk '$1 == "range" { printf "\n%s", $2 } NF == 4 { printf " %s", $4 }' "$REFERENCES/ranges.txt" |
+        grep -v ^torchvision | sort | uniq -d | cut -c-30 >twins
+    [[ ! -s twins ]] || { cat twins && false; }
+}
+
+@test "estimated tables equal the exact ones, at ties too" {
+    run check_estimates
+    ((status != 77)) || skip "this CPU makes no estimates"
+    ((status == 0)) || { echo "$output" && false; }
 }
 
 @test "the ramp shrinks to the same numbers in Pillow and torch" {

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from common.command import Array
-from common.libraries import NUMPY_TYPES, Library, Method, Target
+from common.libraries import NUMPY_TYPES, Library, Method, Target, release_numbers
 
 Random = np.random.Generator
 
@@ -35,11 +35,14 @@ class Path:
         return " ".join(filter(None, [*words, "no-ipp" * (method.extras.get("ipp") is False), self.type]))
 
 
-def paths_of(library: Library) -> Iterator[Path]:
-    for method in library.methods:
+def paths_of(library: Library, release: str | None = None) -> Iterator[Path]:
+    """Those of a release, or else of the bare name."""
+    lacks_16_bits = library.name.startswith("pillow") and release_numbers(release or library.version) < (11,)
+    for method in library.range_of(release or library.version).methods:
         with_ipp = library.name == "opencv" and method.mode in ("bilinear", "bilinear-exact", "bicubic")
+        types = [name for name in library.types if not (name == "u16" and lacks_16_bits and method.antialias)]
         for variant in [method, replace(method, extras={"ipp": False})] if with_ipp else [method]:
-            yield from (Path(variant, type_name) for type_name in library.types)
+            yield from (Path(variant, type_name) for type_name in types)
 
 
 def random_axis(random: Random, long_allowed: bool) -> tuple[int, int]:
@@ -78,7 +81,7 @@ def random_image(random: Random, size: tuple[int, int], channels: int, type_name
 
 def random_extras(random: Random, path: Path, size: tuple[int, int]) -> dict[str, Any]:
     method, extras = path.method, dict(path.method.extras)
-    if method.library == "pillow":
+    if method.library.startswith("pillow"):
         if random.random() < 0.3:
             corners = np.sort(random.uniform(0, 1, (2, 2)), axis=0) * size
             corners = (
@@ -101,6 +104,15 @@ def random_extras(random: Random, path: Path, size: tuple[int, int]) -> dict[str
         if method.mode == "bicubic" or method.antialias:
             extras["exclude-outside"] = bool(random.integers(2))
     return extras
+
+
+def random_torch_settings(random: Random, method: Method) -> dict[str, Any]:
+    if not method.library.startswith("torch"):
+        return {}
+    return {
+        "torch-threads": str(random.choice(["1", "many"])),
+        "torch-layout": str(random.choice(["planar", "channels-last"])),
+    }
 
 
 def random_target(random: Random, method: Method, size: tuple[int, int], new_size: tuple[int, int]) -> Target:

@@ -2,9 +2,12 @@
 
 import json
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
+from importlib import metadata
 from typing import Any
 
 import numpy as np
@@ -56,25 +59,65 @@ class Target:
         return self.size
 
 
+def release_numbers(release: str) -> tuple[int, ...]:
+    return tuple(int(number) for number in re.findall(r"\d+", release)[:3])
+
+
+@dataclass(frozen=True)
+class Range:
+    """Releases that have the same methods and give the same pixels."""
+
+    name: str
+    releases: list[str]
+    methods: list[Method]
+
+
 @dataclass(frozen=True)
 class Library:
+    """`version` and `methods` are those of the bare name."""
+
     name: str
     version: str
     types: list[str]
     methods: list[Method]
+    packages: list[str]
+    replaces: str | None
+    ranges: list[Range]
+
+    def installed(self) -> str | None:
+        for package in self.packages:
+            with suppress(metadata.PackageNotFoundError):
+                return metadata.version(package)
+        return None
+
+    def range_of(self, release: str) -> Range:
+        """For a release that samepix does not know, the range whose rules it gets."""
+        minor = release_numbers(release)[:2]
+        return [each for each in self.ranges if release_numbers(each.releases[0])[:2] <= minor][-1]
 
 
 @cache
-def registry() -> list[Library]:
+def all_libraries() -> list[Library]:
+    def methods(name: str, entry: Any) -> list[Method]:
+        return [Method(name, **variant) for variant in entry["variants"]]
+
     return [
         Library(
-            entry["library"],
+            name := entry["library"],
             entry["library_version"],
             entry["types"],
-            [Method(entry["library"], **variant) for variant in entry["variants"]],
+            methods(name, entry),
+            entry["packages"],
+            entry["replaces"],
+            [Range(each["range"], each["releases"], methods(name, each)) for each in entry["ranges"]],
         )
         for entry in json.loads(samepix(["libraries", "--json"]))["libraries"]
     ]
+
+
+def registry() -> list[Library]:
+    """The libraries that one environment can hold together."""
+    return [library for library in all_libraries() if not library.replaces]
 
 
 @cache
@@ -95,22 +138,13 @@ def tensorflow_module() -> Any:
     return tf
 
 
-def installed_version(library: str) -> str:
-    from importlib.metadata import version
-
-    packages = {
-        "tf": "tensorflow",
-        "tf1": "tensorflow",
-        "opencv": "opencv-python-headless",
-        "onnx": "onnxruntime",
-    }
-    return version(packages.get(library, library.removesuffix("-v1")))
-
-
 def pillow_filter(mode: str) -> Any:
     from PIL import Image
 
-    return Image.Resampling["LANCZOS" if mode.startswith("lanczos") else mode.upper()]
+    # Before 9.1 the filters are constants of the module.
+    return getattr(
+        getattr(Image, "Resampling", Image), "LANCZOS" if mode.startswith("lanczos") else mode.upper()
+    )
 
 
 def with_pillow(method: Method, image: Array, target: Target) -> Array:
@@ -132,18 +166,36 @@ def planar_tensor(image: Array) -> Any:
     return torch_module().from_numpy(image.transpose(2, 0, 1).copy())
 
 
+@contextmanager
+def torch_input(method: Method, image: Array) -> Iterator[Any]:
+    """A CHW tensor, with the layout and while torch has the threads that the method's extras name."""
+    torch = torch_module()
+    torch.set_num_threads(2 if method.extras.get("torch-threads") == "many" else 1)
+    try:
+        if method.extras.get("torch-layout") == "channels-last":
+            yield torch.from_numpy(image.copy()).permute(2, 0, 1)
+        else:
+            yield planar_tensor(image)
+    finally:
+        torch.set_num_threads(1)
+
+
 def with_torch(method: Method, image: Array, target: Target) -> Array:
     if method.mode == "area" and image.dtype == np.uint8:
         image = image.astype(np.float32)
-    filtered = method.mode not in ("nearest", "nearest-exact", "area")
-    result = torch_module().nn.functional.interpolate(
-        planar_tensor(image)[None],
-        size=target.size and target.size[::-1],
-        scale_factor=target.scale and target.scale[::-1],
-        mode=method.mode.removesuffix("3"),
-        align_corners=method.align_corners if filtered else None,
-        antialias=bool(method.antialias),
-    )
+    filtered = method.mode not in ("nearest", "nearest-exact", "area", "inter-area")
+    with torch_input(method, image) as tensor:
+        batch = tensor[None]
+        if method.extras.get("torch-layout") == "channels-last":
+            batch = tensor.permute(1, 2, 0)[None].permute(0, 3, 1, 2)
+        result = torch_module().nn.functional.interpolate(
+            batch,
+            size=target.size and target.size[::-1],
+            scale_factor=target.scale and target.scale[::-1],
+            mode=method.mode.removesuffix("3"),
+            align_corners=method.align_corners if filtered else None,
+            antialias=bool(method.antialias),
+        )
     return np.asarray(result[0].permute(1, 2, 0))
 
 
@@ -154,7 +206,8 @@ def with_torchvision(method: Method, image: Array, target: Target) -> Array:
     mode = transforms.InterpolationMode(method.mode.removesuffix("3"))
     module = transforms if method.library == "torchvision-v1" else v2
     resize = module.Resize(target.sides()[::-1], mode, antialias=method.antialias is not False)
-    return np.asarray(resize(planar_tensor(image)).permute(1, 2, 0))
+    with torch_input(method, image) as tensor:
+        return np.asarray(resize(tensor).permute(1, 2, 0))
 
 
 def with_tf(method: Method, image: Array, target: Target) -> Array:
@@ -238,6 +291,7 @@ def with_onnx(method: Method, image: Array, target: Target) -> Array:
 
 CALLERS: dict[str, Callable[[Method, Array, Target], Array]] = {
     "pillow": with_pillow,
+    "pillow-simd": with_pillow,
     "torch": with_torch,
     "torchvision": with_torchvision,
     "torchvision-v1": with_torchvision,

@@ -10,8 +10,8 @@ struct name {
     int value;
 };
 
-extern const struct name type_names[], library_names[], mode_names[], isa_names[], coordinates_names[],
-    nearest_names[], threads_names[], memory_format_names[];
+extern const struct name type_names[], mode_names[], isa_names[], coordinates_names[], nearest_names[],
+    threads_names[], memory_format_names[];
 
 /* NULL if the table lacks the value. */
 const char *name_of(const struct name *table, int value);

@@ -27,7 +27,7 @@ struct release_text like_text(const samepix_spec *spec, bool shortest);
 
 /* One sentence that names no file; empty if there is nothing to say. */
 struct release_notice {
-    char text[256];
+    char text[400];
 };
 
 /* As dialect_resolve(), but a spec that names no release of its own first takes it from `releases`. `warning`

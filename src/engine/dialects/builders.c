@@ -45,6 +45,20 @@ bool add_integer_means(struct chain *chain, struct extent size, samepix_window r
     return true;
 }
 
+void set_running_picks(struct axis *axis, double start, double step) {
+    double position = start + step * 0.5;
+    for (int32_t output = 0; output < axis->outputs; output++) {
+        axis_pick(axis, output, (int64_t)position);
+        position += step;
+    }
+}
+
+void add_patch(struct chain *chain, samepix_window outputs, int32_t first_channel, int32_t end_channel) {
+    struct stage *stage = chain_last(chain);
+    if (outputs.width > 0 && outputs.height > 0 && first_channel < end_channel)
+        stage->patches[stage->patch_count++] = (struct patch){outputs, first_channel, end_channel};
+}
+
 double length_rounded(int32_t length, double factor) {
     return rint(length * factor);
 }

@@ -2,6 +2,7 @@
 #ifndef ENGINE_DIALECTS_DIALECT_H
 #define ENGINE_DIALECTS_DIALECT_H
 
+#include "base/names.h"
 #include "engine/chain/chain.h"
 
 /* One combination that a library has. SAMEPIX_UNSET means that it takes either value, to no effect. */
@@ -14,10 +15,15 @@ struct variant {
 /* One minor release of a library. It stands for its earlier patches too. */
 struct release {
     samepix_release number;
-    unsigned
-        quirks; /* the dialect's own bits: how this release departs from the one that a bare name means */
+    unsigned quirks;                  /* the dialect's own bits */
     samepix_release wrapped;          /* the release of `wraps` that it installs */
     samepix_switch default_antialias; /* if not that of the mode's first variant */
+};
+
+/* What differs between two releases that disagree on one of these bits. */
+struct quirk_text {
+    unsigned quirks;
+    const char *text;
 };
 
 /* The fields of a spec that only some libraries take. */
@@ -40,11 +46,12 @@ struct extent {
 
 struct dialect {
     samepix_library library;
-    const char *names[4];           /* for --like: the usual one, then synonyms, then NULL */
+    char names[4][16];              /* for --like: the usual one, then synonyms, then an empty one */
     const char *packages[8];        /* on PyPI and conda-forge: the usual one, then other builds, then NULL */
     const char *title;              /* the function that is reproduced */
     const char *version;            /* the release that a bare name means, for good */
     const struct release *releases; /* oldest first; ends with zeros */
+    const struct quirk_text *quirk_texts; /* NULL, or ends with zeros */
     /* These two are used only when named. */
     const struct dialect *wraps;    /* the library that does its arithmetic */
     const struct dialect *replaces; /* the library whose module and calls it takes over when installed */
@@ -68,17 +75,34 @@ struct dialect {
     double (*fit_factor)(struct extent image, struct extent frame);
     /* Appends the stages that resize the chain's output to spec->width by spec->height. */
     bool (*build)(const samepix_spec *spec, struct chain *chain, samepix_error *error);
+    /* NULL, or its own way from 8-bit RGB to grey. */
+    void (*add_luma)(struct chain *chain);
     /* NULL, or a quick test that rules out most resizes that the `changed` quirks leave alone. */
     bool (*may_feel)(const samepix_spec *spec, unsigned changed);
 };
 
-extern const struct dialect pillow_dialect, torch_dialect, torchvision_dialect, torchvision_v1_dialect,
-    tf_dialect, tf1_dialect, opencv_dialect, onnx_dialect;
+/* In the order of samepix_library. */
+// clang-format off
+#define EACH_DIALECT(X)                                                                                      \
+    X(pillow_dialect, SAMEPIX_PILLOW)                                                                        \
+    X(torch_dialect, SAMEPIX_TORCH)                                                                          \
+    X(torchvision_dialect, SAMEPIX_TORCHVISION)                                                              \
+    X(torchvision_v1_dialect, SAMEPIX_TORCHVISION_V1)                                                        \
+    X(tf_dialect, SAMEPIX_TF)                                                                                \
+    X(tf1_dialect, SAMEPIX_TF1)                                                                              \
+    X(opencv_dialect, SAMEPIX_OPENCV)                                                                        \
+    X(onnx_dialect, SAMEPIX_ONNX)                                                                            \
+    X(pillow_simd_dialect, SAMEPIX_PILLOW_SIMD)
+// clang-format on
+
+#define DECLARE_DIALECT(object, library) extern const struct dialect object;
+EACH_DIALECT(DECLARE_DIALECT)
 
 enum { LIBRARY_LIMIT = 16 }; /* above every samepix_library */
 
-/* In the order of samepix_library; ends with NULL. */
-extern const struct dialect *const dialects[];
+extern const struct dialect *const dialects[]; /* ends with NULL */
+extern const struct name library_names[];      /* the usual ones, for help and completion */
+
 const struct dialect *dialect_of(samepix_library library);
 /* NULL if the first `length` characters are no library's name. */
 const struct dialect *dialect_named(const char *text, size_t length);
@@ -90,6 +114,9 @@ bool dialect_resolve(samepix_spec *spec, samepix_error *error);
 bool dialect_for_indices(samepix_spec *spec, samepix_error *error);
 /* Appends the resize of a resolved spec to `chain`, whose output stands in for spec->input. */
 bool dialect_build(const samepix_spec *spec, struct chain *chain, samepix_error *error);
+
+/* Appends the library's conversion of 8-bit RGB or RGBA to grey; Pillow's if it has none. */
+void dialect_add_luma(samepix_library library, struct chain *chain);
 
 static inline bool mode_is_nearest(samepix_mode mode) {
     return mode == SAMEPIX_NEAREST || mode == SAMEPIX_NEAREST_EXACT;
@@ -128,6 +155,11 @@ bool add_filter_pass(struct chain *chain, enum direction direction, const samepi
 /* Means of 8-bit blocks of settings->block_width by block_height pixels within `region`. */
 bool add_integer_means(struct chain *chain, struct extent size, samepix_window region,
                        const struct pass *settings, samepix_error *error);
+
+/* Nearest by a running sum: output 0 lies at start + step / 2, and each later one a step further. */
+void set_running_picks(struct axis *axis, double start, double step);
+/* Gives the last stage a patch, unless it is empty. */
+void add_patch(struct chain *chain, samepix_window outputs, int32_t first_channel, int32_t end_channel);
 
 /* Size rules that several libraries share. */
 double length_rounded(int32_t length, double factor);

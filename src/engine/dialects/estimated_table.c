@@ -90,8 +90,9 @@ static ON_VECTORS bool estimate_on_vectors(struct axis *axis, samepix_mode mode,
     }
 }
 
-bool estimate_weights(struct axis *axis, samepix_mode mode, double start, double scale) {
-    return HAS_VECTORS && estimate_on_vectors(axis, mode, start, scale);
+bool estimate_weights(struct axis *axis, const struct filter_walk *walk) {
+    return walk->isa != SAMEPIX_SCALAR && HAS_VECTORS &&
+           estimate_on_vectors(axis, walk->mode, walk->start, walk->scale);
 }
 
 ON_VECTORS bool quantise_estimates(struct axis *axis, int shift) {

@@ -11,9 +11,16 @@
  */
 #define ESTIMATE_ERROR 2e-13
 
-/* Fills an allocated binary64 table whose output i is centred at start + (i + 0.5) * scale. False if there is
- * no estimate for this filter or these windows; the table then holds rubbish. */
-bool estimate_weights(struct axis *axis, samepix_mode mode, double start, double scale);
+/* A filter whose output i is centred at start + (i + 0.5) * scale. */
+struct filter_walk {
+    samepix_mode mode;
+    double start, scale;
+    samepix_isa isa;
+};
+
+/* Fills an allocated binary64 table. False at the scalar level, or if there is no estimate for this filter or
+ * these windows; the table then holds rubbish. */
+bool estimate_weights(struct axis *axis, const struct filter_walk *walk);
 /* As axis_quantise(), after estimate_weights(). False, leaving rubbish, if a true weight might round
  * otherwise. */
 bool quantise_estimates(struct axis *axis, int shift);

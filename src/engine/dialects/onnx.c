@@ -1,8 +1,9 @@
 /* The ONNX Resize operator on NCHW tensors, as onnxruntime computes it on the CPU: binary32, nothing fused.
  */
-#include "engine/dialects/dialect.h"
+#include "engine/dialects/release.h"
 
 enum { FIXED_SHIFT = 22 };
+enum onnx_quirk { ONNX_LOOSE_TIES = 1 << 0 /* nearest takes a position within 1e-6 of a tie for one */ };
 
 static float zoom_of(const struct axis *axis, const samepix_spec *spec, enum direction direction) {
     double factor = spec_factor(spec, direction);
@@ -25,7 +26,11 @@ static float position_of(const struct axis *axis, const samepix_spec *spec, floa
                                                                                  : (o + 0.5F) / zoom - 0.5F;
 }
 
-static float round_position(samepix_nearest rule, float position) {
+static float round_position(samepix_nearest rule, bool has_loose_ties, float position) {
+    const float below = floorf(position);
+    if (has_loose_ties && rule != SAMEPIX_FLOOR && rule != SAMEPIX_CEIL &&
+        fabsf(position - below - 0.5F) <= 1e-6F)
+        return rule == SAMEPIX_ROUND_PREFER_CEIL ? below + 1 : below;
     switch (rule) {
     case SAMEPIX_FLOOR: return floorf(position);
     case SAMEPIX_CEIL: return ceilf(position);
@@ -37,11 +42,13 @@ static float round_position(samepix_nearest rule, float position) {
 static bool picks(struct axis *axis, const samepix_spec *spec, enum direction direction,
                   samepix_error *error) {
     const float zoom = zoom_of(axis, spec, direction);
+    const bool has_loose_ties = has_quirk(spec, ONNX_LOOSE_TIES);
     if (!axis_allocate(axis, 1, SAMEPIX_TYPE_DEFAULT, error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++)
-        axis_pick(axis, output,
-                  (int64_t)round_position(spec->nearest, position_of(axis, spec, zoom, output)));
+        axis_pick(
+            axis, output,
+            (int64_t)round_position(spec->nearest, has_loose_ties, position_of(axis, spec, zoom, output)));
     return true;
 }
 
@@ -200,10 +207,34 @@ static const struct variant variants[] = {
     EACH_ALIGNMENT(SAMEPIX_BICUBIC, SAMEPIX_ON),  {0},
 };
 
+static bool may_feel(const samepix_spec *spec, unsigned changed) {
+    return spec->mode == SAMEPIX_NEAREST;
+}
+
+// clang-format off
 static const struct release releases[] = {
+    {SAMEPIX_RELEASE(1, 17, 3)},
+    {SAMEPIX_RELEASE(1, 18, 1)},
+    {SAMEPIX_RELEASE(1, 19, 2)},
+    {SAMEPIX_RELEASE(1, 20, 1)},
+    {SAMEPIX_RELEASE(1, 21, 1)},
+    {SAMEPIX_RELEASE(1, 22, 1)},
+    {SAMEPIX_RELEASE(1, 23, 2)},
     {SAMEPIX_RELEASE(1, 24, 4)},
+    {SAMEPIX_RELEASE(1, 25, 1)},
+    {SAMEPIX_RELEASE(1, 26, 0)},
+    {SAMEPIX_RELEASE(1, 27, 0), ONNX_LOOSE_TIES},
+    {SAMEPIX_RELEASE(1, 28, 0), ONNX_LOOSE_TIES},
+    {SAMEPIX_RELEASE(1, 29, 0), ONNX_LOOSE_TIES},
+    {SAMEPIX_RELEASE(1, 30, 0), ONNX_LOOSE_TIES},
+    {SAMEPIX_RELEASE(1, 31, 1), ONNX_LOOSE_TIES},
+    {SAMEPIX_RELEASE(1, 32, 0), ONNX_LOOSE_TIES},
     {0},
 };
+// clang-format on
+
+static const struct quirk_text quirk_texts[] = {{ONNX_LOOSE_TIES, "which pixel nearest takes near a tie"},
+                                                {0}};
 
 const struct dialect onnx_dialect = {
     .library = SAMEPIX_ONNX,
@@ -212,6 +243,7 @@ const struct dialect onnx_dialect = {
     .title = "onnxruntime Resize",
     .version = "1.24.2",
     .releases = releases,
+    .quirk_texts = quirk_texts,
     .own_options = TAKES_ONNX_ATTRIBUTES,
     .aligns_nearest = true,
     .default_mode = SAMEPIX_NEAREST,
@@ -223,4 +255,5 @@ const struct dialect onnx_dialect = {
     .fit_inside = fit_inside,
     .fit_factor = fit_factor,
     .build = build,
+    .may_feel = may_feel,
 };

@@ -2,7 +2,7 @@
  * cases. */
 #include <float.h>
 
-#include "engine/dialects/opencv_tables.h"
+#include "engine/dialects/opencv_ipp.h"
 
 /* OpenCV's vector loops and its scalar loops for the rest of a row round differently. */
 enum { FLOAT_LANES = 4, BYTE_LANES = 8 };
@@ -47,11 +47,11 @@ static bool add_block_means(const samepix_spec *spec, struct chain *chain, samep
     return added;
 }
 
-static bool add_real_passes(const samepix_spec *spec, struct chain *chain, const struct pass *across,
-                            const struct pass *down, axis_builder *table, samepix_error *error) {
+static bool add_real_passes(const samepix_spec *spec, struct chain *chain, const struct pass *sum,
+                            axis_builder *table, samepix_error *error) {
     chain_add_cast(chain, SAMEPIX_F32);
-    if (!add_filter_pass(chain, ALONG_X, spec, across, SAMEPIX_F32, table, error) ||
-        !add_filter_pass(chain, ALONG_Y, spec, down, SAMEPIX_F32, table, error))
+    if (!add_filter_pass(chain, ALONG_X, spec, sum, SAMEPIX_F32, table, error) ||
+        !add_filter_pass(chain, ALONG_Y, spec, sum, SAMEPIX_F32, table, error))
         return false;
     chain_add_cast(chain, spec->input.type);
     return true;
@@ -81,7 +81,7 @@ static bool add_portable(const samepix_spec *spec, struct chain *chain, samepix_
     const struct pass down = {.rule = two_taps ? RULE_FIXED_TRUNCATED : RULE_FIXED,
                               .shift = 2 * OPENCV_SHIFT};
     if (bytes ? !add_integer_passes(spec, chain, &down, opencv_weights, error)
-              : !add_real_passes(spec, chain, &plain_sum, &plain_sum, opencv_weights, error))
+              : !add_real_passes(spec, chain, &plain_sum, opencv_weights, error))
         return false;
     if (two_taps || (bytes && spec->mode == SAMEPIX_LANCZOS4))
         return true;
@@ -93,26 +93,6 @@ static bool add_portable(const samepix_spec *spec, struct chain *chain, samepix_
     return true;
 }
 
-static bool ipp_takes(const samepix_spec *spec) {
-    const samepix_shape image = spec->input;
-    const bool cubic = spec->mode == SAMEPIX_BICUBIC;
-    if (spec->ipp == SAMEPIX_OFF || !(cubic || (spec->mode == SAMEPIX_BILINEAR && image.type == SAMEPIX_F32)))
-        return false;
-    return image.channels <= 4 && image.channels != 2 &&
-           MIN(image.width, image.height) >= (cubic && !opencv_ipp_warps(spec) ? 4 : 2);
-}
-
-static bool add_ipp(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
-    static const struct pass lerp = {.rule = RULE_LERP}, sum = {.rule = RULE_SUM},
-                             pairs = {.rule = RULE_PAIRS};
-    const bool cubic = spec->mode == SAMEPIX_BICUBIC;
-    if (!cubic && opencv_ipp_warps_thin(spec))
-        return add_filter_pass(chain, ALONG_Y, spec, &lerp, SAMEPIX_F32, opencv_ipp_weights, error) &&
-               add_filter_pass(chain, ALONG_X, spec, &lerp, SAMEPIX_F32, opencv_ipp_weights, error);
-    return add_real_passes(spec, chain, cubic ? &sum : &lerp, cubic ? &pairs : &lerp, opencv_ipp_weights,
-                           error);
-}
-
 static bool build(const samepix_spec *given, struct chain *chain, samepix_error *error) {
     samepix_spec spec = *given;
     if (keeps_size(&spec, chain))
@@ -121,17 +101,21 @@ static bool build(const samepix_spec *given, struct chain *chain, samepix_error 
         return add_2d_stage(chain, STAGE_PICK, &spec, opencv_picks, error);
     if (spec.mode == SAMEPIX_BILINEAR_EXACT && spec.input.type == SAMEPIX_F32)
         spec.mode = SAMEPIX_BILINEAR;
-    if (ipp_takes(&spec))
-        return add_ipp(&spec, chain, error);
+    if (ipp_takes(&spec)) {
+        if (!ipp_build(&spec, chain, error))
+            return false;
+        chain_add_cast(chain, spec.input.type);
+        return true;
+    }
 
     const int32_t step_x = whole_step(&spec, ALONG_X), step_y = whole_step(&spec, ALONG_Y);
     const bool linear =
         spec.mode == SAMEPIX_BILINEAR || (spec.mode == SAMEPIX_BILINEAR_EXACT && spec.input.channels != 2);
     if ((linear && step_x == 2 && step_y == 2) || (spec.mode == SAMEPIX_AREA && step_x && step_y))
         return add_block_means(&spec, chain, error);
-    if (spec.mode == SAMEPIX_AREA && opencv_step(&spec, ALONG_X) >= 1 && opencv_step(&spec, ALONG_Y) >= 1) {
+    if (spec.mode == SAMEPIX_AREA && opencv_area_shrinks(&spec)) {
         const struct pass sum = {.rule = RULE_SUM, .unfused_group = NONE_FUSED, .from_zero = true};
-        return add_real_passes(&spec, chain, &sum, &sum, opencv_area_weights, error);
+        return add_real_passes(&spec, chain, &sum, opencv_area_weights, error);
     }
     if (spec.mode == SAMEPIX_BILINEAR_EXACT) {
         const struct pass down = {.rule = RULE_FIXED, .shift = 2 * OPENCV_EXACT_SHIFT};
@@ -148,6 +132,14 @@ static samepix_window fit_inside(struct extent image, struct extent frame, bool 
     return (samepix_window){(frame.width - width) / 2, (frame.height - height) / 2, width, height};
 }
 
+static bool may_feel(const samepix_spec *spec, unsigned changed) {
+    const bool is_linear = spec->mode == SAMEPIX_BILINEAR || spec->mode == SAMEPIX_BILINEAR_EXACT;
+    if (!is_linear || (spec->input.type == SAMEPIX_U8 && !spec->compute))
+        return spec->mode == SAMEPIX_NEAREST_EXACT;
+    return (changed & OPENCV_IPP_2021) || spec->width > 2 * spec->input.width ||
+           spec->input.width == 2 * spec->width;
+}
+
 static const struct variant variants[] = {
     {SAMEPIX_NEAREST, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_OFF},
     {SAMEPIX_NEAREST_EXACT, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
@@ -159,8 +151,28 @@ static const struct variant variants[] = {
     {0},
 };
 
+// clang-format off
 static const struct release releases[] = {
+    {SAMEPIX_RELEASE(4, 5, 5), OPENCV_IPP_2021 | OPENCV_EARLY_PICKS},
+    {SAMEPIX_RELEASE(4, 6, 0), OPENCV_IPP_2021 | OPENCV_EARLY_PICKS},
+    {SAMEPIX_RELEASE(4, 7, 0), OPENCV_IPP_2021 | OPENCV_EARLY_PICKS},
+    {SAMEPIX_RELEASE(4, 8, 1), OPENCV_IPP_2021},
+    {SAMEPIX_RELEASE(4, 9, 0), OPENCV_IPP_2021},
+    {SAMEPIX_RELEASE(4, 10, 0), OPENCV_IPP_2021},
+    {SAMEPIX_RELEASE(4, 11, 0), OPENCV_IPP_2021},
+    {SAMEPIX_RELEASE(4, 12, 0)},
     {SAMEPIX_RELEASE(4, 13, 0)},
+    {SAMEPIX_RELEASE(4, 14, 0), OPENCV_IPP_UNFUSED_BORDERS},
+    {SAMEPIX_RELEASE(5, 0, 0), OPENCV_IPP_UNFUSED_BORDERS | OPENCV_RUNNING_PICKS},
+    {SAMEPIX_RELEASE(5, 1, 0), OPENCV_IPP_UNFUSED_BORDERS | OPENCV_RUNNING_PICKS | OPENCV_IPP_HALVES_BY_MEANS},
+    {0},
+};
+// clang-format on
+
+static const struct quirk_text quirk_texts[] = {
+    {OPENCV_EARLY_PICKS | OPENCV_RUNNING_PICKS, "which pixel nearest-exact takes at a tie"},
+    {OPENCV_IPP_2021 | OPENCV_IPP_UNFUSED_BORDERS | OPENCV_IPP_HALVES_BY_MEANS,
+     "how IPP's float32 bilinear rounds"},
     {0},
 };
 
@@ -172,6 +184,7 @@ const struct dialect opencv_dialect = {
     .title = "cv2.resize",
     .version = "4.13.0",
     .releases = releases,
+    .quirk_texts = quirk_texts,
     .own_options = TAKES_IPP,
     .default_mode = SAMEPIX_BILINEAR,
     .usual_lanczos = SAMEPIX_LANCZOS4,
@@ -182,4 +195,5 @@ const struct dialect opencv_dialect = {
     .scaled_length = length_rounded,
     .fit_inside = fit_inside,
     .build = build,
+    .may_feel = may_feel,
 };

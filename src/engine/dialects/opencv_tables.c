@@ -1,13 +1,15 @@
 #include "engine/dialects/opencv_tables.h"
 
-static double zoom_of(const samepix_spec *spec, enum direction direction) {
+#include "engine/dialects/libm.h"
+
+double opencv_zoom(const samepix_spec *spec, enum direction direction) {
     double factor = spec_factor(spec, direction);
     int32_t inputs = direction == ALONG_X ? spec->input.width : spec->input.height;
     return factor != 0 ? factor : (double)spec_length(spec, direction) / inputs;
 }
 
 double opencv_step(const samepix_spec *spec, enum direction direction) {
-    return 1 / zoom_of(spec, direction);
+    return 1 / opencv_zoom(spec, direction);
 }
 
 bool opencv_picks(struct axis *axis, const samepix_spec *spec, enum direction direction,
@@ -16,11 +18,15 @@ bool opencv_picks(struct axis *axis, const samepix_spec *spec, enum direction di
     const int64_t fixed_step = (((int64_t)axis->inputs << 16) + axis->outputs / 2) / axis->outputs;
     if (!axis_allocate(axis, 1, SAMEPIX_TYPE_DEFAULT, error))
         return false;
+    if (spec->mode == SAMEPIX_NEAREST_EXACT && has_quirk(spec, OPENCV_RUNNING_PICKS)) {
+        set_running_picks(axis, 0, (double)axis->inputs / axis->outputs);
+        return true;
+    }
+    const int64_t start = fixed_step / 2 - (has_quirk(spec, OPENCV_EARLY_PICKS) ? 1 : axis->inputs % 2);
     for (int32_t output = 0; output < axis->outputs; output++)
         axis_pick(axis, output,
-                  spec->mode == SAMEPIX_NEAREST
-                      ? (int64_t)(output * step)
-                      : (fixed_step * output + fixed_step / 2 - axis->inputs % 2) >> 16);
+                  spec->mode == SAMEPIX_NEAREST ? (int64_t)(output * step)
+                                                : (fixed_step * output + start) >> 16);
     return true;
 }
 
@@ -35,7 +41,7 @@ static void cubic_weights(float t, float *weights) {
 /* The eight sines come from one sine and one cosine, by the addition theorem. */
 static void lanczos_weights(float t, float *weights) {
     static const double sine_share[8] = {1, -M_SQRT1_2, 0, M_SQRT1_2, -1, M_SQRT1_2, 0, -M_SQRT1_2};
-    const double angle = -(t + 3) * M_PI * 0.25, sine = sin(angle), cosine = cos(angle);
+    const double angle = -(t + 3) * M_PI * 0.25, sine = libm_sin(angle), cosine = libm_cos(angle);
     float total = 0;
     for (int tap = 0; tap < 8; tap++) {
         float distance = t + 3 - (float)tap;
@@ -49,7 +55,7 @@ static void lanczos_weights(float t, float *weights) {
 
 /* The input at or before an output's position, and how far past it that is. */
 static int32_t locate(const samepix_spec *spec, enum direction direction, int32_t output, float *t) {
-    const double zoom = zoom_of(spec, direction), step = 1 / zoom;
+    const double zoom = opencv_zoom(spec, direction), step = 1 / zoom;
     if (spec->mode == SAMEPIX_AREA) {
         int32_t base = (int32_t)(output * step);
         float overlap = (float)(output + 1 - (base + 1) * zoom);
@@ -125,50 +131,6 @@ bool opencv_area_weights(struct axis *axis, const samepix_spec *spec, enum direc
         if (end - high > 1e-3)
             weights[count++] = (float)(fmin(fmin(end - high, 1), length) / length);
         axis->count[output] = MAX(count, 1);
-    }
-    return true;
-}
-
-static double ipp_cubic(double d) {
-    return d <= 1 ? (1.25 * d - 2.25) * d * d + 1 : ((-0.75 * d + 3.75) * d - 6) * d + 3;
-}
-
-bool opencv_ipp_warps(const samepix_spec *spec) {
-    return fabs(zoom_of(spec, ALONG_X) - (double)spec->width / spec->input.width) > 1e-10 ||
-           fabs(zoom_of(spec, ALONG_Y) - (double)spec->height / spec->input.height) > 1e-10;
-}
-
-bool opencv_ipp_warps_thin(const samepix_spec *spec) {
-    return opencv_ipp_warps(spec) && MIN(spec->input.width, spec->input.height) == 2;
-}
-
-/* IPP's warp moves its two taps inside the image, except at the far edges of a thin one. */
-static void set_ipp_linear(struct axis *axis, int32_t output, int32_t base, float t, bool warps,
-                           bool is_thin) {
-    const int32_t last = axis->inputs - 1;
-    if (warps && (base < 0 || (base >= last && !is_thin))) {
-        t = base < 0 ? 0 : 1;
-        base = base < 0 ? 0 : last - 1;
-    }
-    axis_set(axis, output, base, 2, (const double[]){1 - t, t});
-}
-
-bool opencv_ipp_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
-                        samepix_error *error) {
-    const bool warps = opencv_ipp_warps(spec), is_thin = opencv_ipp_warps_thin(spec);
-    const double step = warps ? opencv_step(spec, direction) : (double)axis->inputs / axis->outputs;
-    if (!axis_allocate(axis, 4, SAMEPIX_F32, error))
-        return false;
-    for (int32_t output = 0; output < axis->outputs; output++) {
-        const double position = (output + 0.5) * step - 0.5, base = floor(position);
-        const float t = (float)(position - base);
-        const double before = warps ? 1.0 + t : 1.0F + t;
-        if (spec->mode == SAMEPIX_BICUBIC)
-            axis_set(axis, output, (int32_t)base - 1, 4,
-                     (const double[]){ipp_cubic(before), ipp_cubic(before - 1), ipp_cubic(2 - before),
-                                      ipp_cubic(3 - before)});
-        else
-            set_ipp_linear(axis, output, (int32_t)base, t, warps, is_thin);
     }
     return true;
 }

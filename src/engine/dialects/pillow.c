@@ -1,43 +1,61 @@
 /* PIL.Image.Image.resize. */
-#include "engine/dialects/dialect.h"
-#include "engine/dialects/pillow_filters.h"
+#include "engine/dialects/pillow.h"
 
-static bool running_sum_picks(struct axis *axis, const samepix_spec *spec, enum direction direction,
-                              samepix_error *error) {
+#include "engine/dialects/pillow_filters.h"
+#include "engine/dialects/pillow_tables.h"
+
+static struct filter_walk walk_of(const samepix_spec *spec, enum direction direction) {
     const float start = (float)spec->box[direction], end = (float)spec->box[2 + direction];
-    const double step = (double)(end - start) / axis->outputs;
-    if (!axis_allocate(axis, 1, SAMEPIX_TYPE_DEFAULT, error))
-        return false;
-    double position = start + step * 0.5;
-    for (int32_t output = 0; output < axis->outputs; output++) {
-        /* 16-bit images take another route in Pillow, which multiplies. */
-        axis_pick(axis, output,
-                  (int64_t)(spec->input.type == SAMEPIX_U16 ? step * (output + 0.5) + start : position));
-        position += step;
-    }
-    return true;
+    return (struct filter_walk){spec->mode, start, (double)(end - start) / spec_length(spec, direction),
+                                spec->isa};
 }
 
-static bool filter_table(struct axis *axis, const samepix_spec *spec, enum direction direction,
-                         samepix_error *error) {
-    return pillow_table(axis, spec->mode, (float)spec->box[direction], (float)spec->box[2 + direction],
-                        spec->input.type == SAMEPIX_U8, error);
+static bool picks(struct axis *axis, const samepix_spec *spec, enum direction direction,
+                  samepix_error *error) {
+    const struct filter_walk walk = walk_of(spec, direction);
+    if (!axis_allocate(axis, 1, SAMEPIX_TYPE_DEFAULT, error))
+        return false;
+    if (spec->input.type != SAMEPIX_U16)
+        set_running_picks(axis, walk.start, walk.scale);
+    /* 16-bit images take another route in Pillow, which multiplies. */
+    for (int32_t output = 0; spec->input.type == SAMEPIX_U16 && output < axis->outputs; output++)
+        axis_pick(axis, output, (int64_t)(walk.scale * (output + 0.5) + walk.start));
+    return true;
 }
 
 static bool add_pass(const samepix_spec *spec, enum direction direction, struct chain *chain,
                      samepix_error *error) {
-    static const struct pass fixed = {.rule = RULE_FIXED, .shift = PILLOW_SHIFT};
-    static const struct pass real = {.rule = RULE_SUM, .unfused_group = NONE_FUSED, .from_zero = true};
     const int32_t length = chain_length(chain, direction);
     if (spec_length(spec, direction) == length && (float)spec->box[direction] == 0 &&
         (float)spec->box[2 + direction] == (float)length)
         return true;
     const samepix_type type = chain->output.type;
-    if (!add_filter_pass(chain, direction, spec, type == SAMEPIX_U8 ? &fixed : &real, type, filter_table,
-                         error))
-        return false;
+    const struct filter_walk walk = walk_of(spec, direction);
+    const bool bytewise =
+        type == SAMEPIX_U16 && has_quirk(spec, PILLOW_CLAMPS_BYTEWISE) && pillow_support(spec->mode) > 1;
+    struct pass *pass =
+        chain_add_pass(chain, direction, spec_length(spec, direction), bytewise ? SAMEPIX_I32 : type);
     chain_last(chain)->rounding = ROUND_HALF_AWAY;
-    return true;
+    if (type == SAMEPIX_U8) {
+        pass->rule = RULE_FIXED;
+        return pillow_table(pass, &walk,
+                            has_quirk(spec, PILLOW_SHORT_WEIGHTS) ? WEIGHTS_SHORT : WEIGHTS_FIXED, error);
+    }
+    *pass = (struct pass){pass->axis, RULE_SUM, .unfused_group = NONE_FUSED, .from_zero = true};
+    if (bytewise) {
+        chain_add_cast(chain, SAMEPIX_U16);
+        chain_last(chain)->clamps_bytewise = true;
+    }
+    return pillow_table(pass, &walk, WEIGHTS_REAL, error);
+}
+
+static bool is_very_tall(const samepix_spec *spec, samepix_shape image) {
+    return !has_quirk(spec, PILLOW_HORIZONTAL_FIRST | PILLOW_CHEAPER_PASS_FIRST) &&
+           image.height > (int64_t)100 * image.width && spec->height < image.height;
+}
+
+static bool vertical_is_cheaper(const samepix_spec *spec, samepix_shape image) {
+    return spec->height < image.height && image.height - spec->height > 2 * (image.width - spec->width);
 }
 
 static bool resample(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
@@ -48,21 +66,39 @@ static bool resample(const samepix_spec *spec, struct chain *chain, samepix_erro
         return true;
     }
     if (spec->mode == SAMEPIX_NEAREST)
-        return add_2d_stage(chain, STAGE_PICK, spec, running_sum_picks, error);
-    return add_pass(spec, ALONG_X, chain, error) && add_pass(spec, ALONG_Y, chain, error);
+        return add_2d_stage(chain, STAGE_PICK, spec, picks, error);
+    const bool down_first =
+        has_quirk(spec, PILLOW_CHEAPER_PASS_FIRST) && vertical_is_cheaper(spec, chain->output);
+    return add_pass(spec, down_first ? ALONG_Y : ALONG_X, chain, error) &&
+           add_pass(spec, down_first ? ALONG_X : ALONG_Y, chain, error);
 }
 
-/* A very tall image has its height reduced first. */
+/* A very tall image has its height reduced first, by a resize of its own. */
 static bool resample_in_order(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
-    const samepix_shape image = chain->output;
-    if (image.height <= (int64_t)100 * image.width || spec->height >= image.height)
+    if (!is_very_tall(spec, chain->output))
         return resample(spec, chain, error);
     samepix_spec down = *spec, across = *spec;
     down.box[0] = 0;
-    down.box[2] = down.width = image.width;
+    down.box[2] = down.width = chain->output.width;
     across.box[1] = 0;
     across.box[3] = spec->height;
     return resample(&down, chain, error) && resample(&across, chain, error);
+}
+
+/* The mean of three rows, or of those that are left, rounded to nearest. */
+static bool add_rounded_thirds(struct chain *chain, int32_t height, samepix_window region,
+                               samepix_error *error) {
+    chain_crop(chain, region);
+    struct pass *pass = chain_add_pass(chain, ALONG_Y, height, SAMEPIX_U8);
+    pass->rule = RULE_FIXED;
+    pass->shift = PILLOW_SHIFT;
+    if (!axis_allocate(&pass->axis, 3, SAMEPIX_I32, error))
+        return false;
+    axis_set_blocks(&pass->axis, 0, region.height, 3);
+    for (int32_t output = 0; output < height; output++)
+        for (int32_t tap = 0; tap < pass->axis.count[output]; tap++)
+            AXIS_WEIGHTS(int32_t, &pass->axis, output)[tap] = (1 << PILLOW_SHIFT) / pass->axis.count[output];
+    return true;
 }
 
 static bool add_real_means(struct chain *chain, struct extent size, samepix_window region,
@@ -101,12 +137,16 @@ static bool reduce(samepix_spec *spec, struct chain *chain, samepix_error *error
 
     const samepix_window region = {start[0], start[1], end[0] - start[0], end[1] - start[1]};
     const struct extent size = {DIVIDE_UP(region.width, factor[0]), DIVIDE_UP(region.height, factor[1])};
+    if (has_quirk(spec, PILLOW_ROUNDS_THIRDS) && factor[0] == 1 && factor[1] == 3 &&
+        chain->output.type == SAMEPIX_U8 && chain->output.channels > 1)
+        return add_rounded_thirds(chain, size.height, region, error);
     const struct pass means = {.rule = RULE_MEAN_FIXED, .block_width = factor[0], .block_height = factor[1]};
     return chain->output.type == SAMEPIX_U8 ? add_integer_means(chain, size, region, &means, error)
                                             : add_real_means(chain, size, region, factor, error);
 }
 
-static bool build(const samepix_spec *given, struct chain *chain, samepix_error *error) {
+bool pillow_build(const samepix_spec *given, alpha_builder *unpremultiply, struct chain *chain,
+                  samepix_error *error) {
     const samepix_shape image = chain->output;
     samepix_spec spec = *given;
     if (!spec_has_box(&spec)) {
@@ -122,31 +162,69 @@ static bool build(const samepix_spec *given, struct chain *chain, samepix_error 
         return true;
     if (spec.mode == SAMEPIX_NEAREST)
         return resample_in_order(&spec, chain, error);
+    if (image.type == SAMEPIX_U16 && has_quirk(&spec, PILLOW_NO_16_BIT_FILTERS))
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "Pillow before 11.0 cannot filter 16-bit images; add --compute f32, or --mode nearest");
 
-    bool has_alpha = image.type == SAMEPIX_U8 && (image.channels == 2 || image.channels == 4);
-    if (!has_alpha || spec.premultiply == SAMEPIX_OFF)
-        return (spec.reducing_gap == 0 || reduce(&spec, chain, error)) &&
-               resample_in_order(&spec, chain, error);
-    /* Pillow drops reducing_gap for images with alpha. */
-    chain_add_pixel_op(chain, PIXEL_PREMULTIPLY, image.channels);
-    if (!resample_in_order(&spec, chain, error))
-        return false;
-    chain_add_pixel_op(chain, PIXEL_UNPREMULTIPLY, image.channels);
+    const bool has_alpha = image.type == SAMEPIX_U8 && (image.channels == 2 || image.channels == 4) &&
+                           spec.premultiply != SAMEPIX_OFF;
+    const bool reduces = spec.reducing_gap != 0 && (!has_alpha || has_quirk(&spec, PILLOW_REDUCES_ALPHA));
+    if (has_alpha)
+        chain_add_pixel_op(chain, PIXEL_PREMULTIPLY, image.channels);
+    return (!reduces || reduce(&spec, chain, error)) && resample_in_order(&spec, chain, error) &&
+           (!has_alpha || unpremultiply(chain, error));
+}
+
+static bool unpremultiply(struct chain *chain, samepix_error *error) {
+    chain_add_pixel_op(chain, PIXEL_UNPREMULTIPLY, chain->output.channels);
     return true;
 }
 
+static bool build(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
+    return pillow_build(spec, unpremultiply, chain, error);
+}
+
+static bool may_feel(const samepix_spec *spec, unsigned changed) {
+    return spec->mode != SAMEPIX_NEAREST &&
+           (spec->reducing_gap != 0 || spec->input.type == SAMEPIX_U16 ||
+            spec->input.height > (int64_t)100 * spec->input.width || vertical_is_cheaper(spec, spec->input));
+}
+
 static const struct variant variants[] = {
-    {SAMEPIX_NEAREST, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_BOX, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_BILINEAR, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_HAMMING, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_BICUBIC, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_LANCZOS3, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
+    PILLOW_VARIANTS,
+    {SAMEPIX_MKS2013, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON, .since = SAMEPIX_RELEASE(13, 0, 0)},
+    {SAMEPIX_MKS2021, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON, .since = SAMEPIX_RELEASE(13, 0, 0)},
     {0},
 };
 
+// clang-format off
 static const struct release releases[] = {
+    {SAMEPIX_RELEASE(9, 2, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_NO_16_BIT_FILTERS},
+    {SAMEPIX_RELEASE(9, 3, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_NO_16_BIT_FILTERS},
+    {SAMEPIX_RELEASE(9, 4, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_NO_16_BIT_FILTERS},
+    {SAMEPIX_RELEASE(9, 5, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_NO_16_BIT_FILTERS},
+    {SAMEPIX_RELEASE(10, 0, 1), PILLOW_HORIZONTAL_FIRST | PILLOW_NO_16_BIT_FILTERS},
+    {SAMEPIX_RELEASE(10, 1, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_NO_16_BIT_FILTERS},
+    {SAMEPIX_RELEASE(10, 2, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_NO_16_BIT_FILTERS},
+    {SAMEPIX_RELEASE(10, 3, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_NO_16_BIT_FILTERS},
+    {SAMEPIX_RELEASE(10, 4, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_NO_16_BIT_FILTERS},
+    {SAMEPIX_RELEASE(11, 0, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_CLAMPS_BYTEWISE},
+    {SAMEPIX_RELEASE(11, 1, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_CLAMPS_BYTEWISE},
+    {SAMEPIX_RELEASE(11, 2, 1), PILLOW_HORIZONTAL_FIRST | PILLOW_CLAMPS_BYTEWISE},
+    {SAMEPIX_RELEASE(11, 3, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_CLAMPS_BYTEWISE},
+    {SAMEPIX_RELEASE(12, 0, 0), PILLOW_HORIZONTAL_FIRST | PILLOW_CLAMPS_BYTEWISE},
+    {SAMEPIX_RELEASE(12, 1, 1), PILLOW_HORIZONTAL_FIRST | PILLOW_CLAMPS_BYTEWISE},
+    {SAMEPIX_RELEASE(12, 2, 0), PILLOW_CLAMPS_BYTEWISE},
     {SAMEPIX_RELEASE(12, 3, 0)},
+    {SAMEPIX_RELEASE(13, 0, 0), PILLOW_CHEAPER_PASS_FIRST | PILLOW_REDUCES_ALPHA},
+    {0},
+};
+// clang-format on
+
+static const struct quirk_text quirk_texts[] = {
+    {PILLOW_HORIZONTAL_FIRST | PILLOW_CHEAPER_PASS_FIRST, "which pass runs first"},
+    {PILLOW_REDUCES_ALPHA, "whether reducing_gap holds for an image with alpha"},
+    {PILLOW_CLAMPS_BYTEWISE, "how a 16-bit sample that overshoots is clamped"},
     {0},
 };
 
@@ -157,14 +235,9 @@ const struct dialect pillow_dialect = {
     .title = "PIL.Image.Image.resize",
     .version = "12.3.0",
     .releases = releases,
-    .own_options = TAKES_BOX,
-    .default_mode = SAMEPIX_BICUBIC,
-    .usual_lanczos = SAMEPIX_LANCZOS3,
+    .quirk_texts = quirk_texts,
     .variants = variants,
-    .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_U16) | TYPE_BIT(SAMEPIX_I32) | TYPE_BIT(SAMEPIX_F32),
-    .length_rule = LENGTH_ROUNDED,
-    .fit_rule = FIT_BY_RATIOS,
-    .scaled_length = length_rounded,
-    .fit_inside = fit_like_imageops,
     .build = build,
+    .may_feel = may_feel,
+    PILLOW_FIELDS,
 };

@@ -5,11 +5,10 @@
 #include "base/names.h"
 #include "engine/dialects/release.h"
 
-const struct dialect *const dialects[] = {
-    &pillow_dialect,         &torch_dialect, &torchvision_dialect,
-    &torchvision_v1_dialect, &tf_dialect,    &tf1_dialect,
-    &opencv_dialect,         &onnx_dialect,  NULL,
-};
+#define DIALECT_ADDRESS(object, library) &(object),
+#define DIALECT_NAME(object, library) {(object).names[0], library},
+const struct dialect *const dialects[] = {EACH_DIALECT(DIALECT_ADDRESS) NULL};
+const struct name library_names[] = {EACH_DIALECT(DIALECT_NAME){NULL, 0}};
 
 const struct dialect *dialect_of(samepix_library library) {
     const struct dialect *const *dialect = dialects;
@@ -20,8 +19,8 @@ const struct dialect *dialect_of(samepix_library library) {
 
 const struct dialect *dialect_named(const char *text, size_t length) {
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
-        for (const char *const *name = (*dialect)->names; *name; name++)
-            if (name_is(*name, text, length))
+        for (size_t index = 0; *(*dialect)->names[index]; index++)
+            if (name_is((*dialect)->names[index], text, length))
                 return *dialect;
     return NULL;
 }
@@ -212,4 +211,12 @@ bool dialect_build(const samepix_spec *given, struct chain *chain, samepix_error
         chain_add_cast(chain, SAMEPIX_F32);
     spec.input = chain->output;
     return dialect->build(&spec, chain, error);
+}
+
+void dialect_add_luma(samepix_library library, struct chain *chain) {
+    const struct dialect *dialect = dialect_of(library);
+    if (dialect && dialect->add_luma)
+        dialect->add_luma(chain);
+    else
+        chain_add_pixel_op(chain, PIXEL_LUMA, 1);
 }

@@ -150,13 +150,18 @@ static bool same_pass(const struct pass *a, const struct pass *b) {
            same_bytes(x->weights, y->weights, axis_weight_bytes(x));
 }
 
+static bool same_patches(const struct stage *a, const struct stage *b) {
+    return a->patch_count == b->patch_count &&
+           same_bytes(a->patches, b->patches, (size_t)a->patch_count * sizeof *a->patches);
+}
+
 static bool same_chain(const struct chain *first, const struct chain *second) {
     bool same = first->length == second->length;
     for (const struct stage *a = first->stages, *b = second->stages;
          same && a < first->stages + first->length; a++, b++)
         same = a->kind == b->kind && a->pixel_op == b->pixel_op && a->rounding == b->rounding &&
-               a->tail_start == b->tail_start && same_pass(&a->x, &b->x) && same_pass(&a->y, &b->y) &&
-               same_pass(&a->tail, &b->tail);
+               a->tail_start == b->tail_start && same_patches(a, b) && same_pass(&a->x, &b->x) &&
+               same_pass(&a->y, &b->y) && same_pass(&a->tail, &b->tail);
     return same;
 }
 

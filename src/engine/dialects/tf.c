@@ -1,6 +1,8 @@
 /* tf.image.resize: the ScaleAndTranslate op, or one of the raw ops with half-pixel centres. */
 #include "engine/dialects/tf.h"
 
+#include "engine/dialects/libm.h"
+
 static float radius_of(samepix_mode mode) {
     switch (mode) {
     case SAMEPIX_BILINEAR: return 1;
@@ -16,12 +18,12 @@ static float filter_value(samepix_mode mode, float radius, float d) {
     if (mode == SAMEPIX_LANCZOS3 || mode == SAMEPIX_LANCZOS5)
         return d > radius  ? 0
                : d <= 1e-3 ? 1
-                           : radius * sinf(pi * d) * sinf(pi * d / radius) / (pi * pi * d * d);
+                           : radius * libm_sinf(pi * d) * libm_sinf(pi * d / radius) / (pi * pi * d * d);
     if (d >= radius)
         return 0;
     switch (mode) {
     case SAMEPIX_BILINEAR: return 1 - d;
-    case SAMEPIX_GAUSSIAN: return (float)exp(-2.0 * (double)(d * d));
+    case SAMEPIX_GAUSSIAN: return (float)libm_exp(-2.0 * (double)(d * d));
     case SAMEPIX_BICUBIC: return d < 1 ? (1.5F * d - 2.5F) * d * d + 1 : ((-0.5F * d + 2.5F) * d - 4) * d + 2;
     default:
         return d < 1 ? (7.0F / 6 * d - 2) * d * d + 8.0F / 9

@@ -124,11 +124,22 @@ samepix_window tf_fit_inside(struct extent image, struct extent frame, bool padd
                             (int32_t)fmaxf(width / ratio, 1), (int32_t)fmaxf(height / ratio, 1)};
 }
 
+// clang-format off
 const struct release tf_releases[] = {
+    {SAMEPIX_RELEASE(2, 12, 1)},
+    {SAMEPIX_RELEASE(2, 13, 1)},
+    {SAMEPIX_RELEASE(2, 14, 1)},
+    {SAMEPIX_RELEASE(2, 15, 1)},
+    {SAMEPIX_RELEASE(2, 16, 2)},
+    {SAMEPIX_RELEASE(2, 17, 1)},
+    {SAMEPIX_RELEASE(2, 18, 1)},
+    {SAMEPIX_RELEASE(2, 19, 1)},
+    {SAMEPIX_RELEASE(2, 20, 0)},
     {SAMEPIX_RELEASE(2, 21, 0)},
     {SAMEPIX_RELEASE(2, 22, 0)},
     {0},
 };
+// clang-format on
 
 static const struct variant variants[] = {
     {SAMEPIX_NEAREST, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_OFF},

@@ -1,4 +1,4 @@
-/* torch.nn.functional.interpolate on the CPU with AVX2 or later, one thread and planar input. */
+/* torch.nn.functional.interpolate on the CPU with AVX2 or later. */
 #include "engine/dialects/torch_tables.h"
 
 /* The lanes of a 256-bit vector. */
@@ -14,10 +14,16 @@ static void read_twice(struct pass *pass) {
         axis_set_weight(&pass->axis, output, 1, -0.0);
 }
 
+static bool is_unchanged(const samepix_spec *spec, const struct chain *chain, enum direction direction) {
+    const double factor = spec_factor(spec, direction);
+    return spec_length(spec, direction) == chain_length(chain, direction) &&
+           (spec->mode != SAMEPIX_INTER_AREA || factor == 0 || factor == 1);
+}
+
 static bool add_passes(const samepix_spec *spec, struct chain *chain, const struct pass *settings, bool skips,
                        samepix_error *error) {
     for (enum direction direction = ALONG_X; direction <= ALONG_Y; direction++) {
-        if (skips && spec_length(spec, direction) == chain_length(chain, direction))
+        if (skips && is_unchanged(spec, chain, direction))
             continue;
         struct pass *pass = chain_add_pass(chain, direction, spec_length(spec, direction), spec->input.type);
         pass->rule = RULE_SUM;
@@ -49,6 +55,14 @@ static bool add_area(const samepix_spec *spec, struct chain *chain, samepix_erro
     pass->rule = RULE_BLOCK_READING;
     /* For one pixel torch calls mean(), whose cascade of partial sums stays close to the true value. */
     pass->accumulator = spec->width == 1 && spec->height == 1 ? SAMEPIX_F64 : spec->input.type;
+    /* The channels that fill whole vectors are divided once, by the area. */
+    const int32_t channels = spec->input.channels,
+                  in_vectors = channels - channels % vector_lanes(spec->input.type);
+    if (spec->torch_layout == SAMEPIX_CHANNELS_LAST && in_vectors) {
+        pass->rule = RULE_BLOCK_QUADS;
+        chain_last(chain)->patch_rule = RULE_BLOCK_READING;
+        add_patch(chain, (samepix_window){0, 0, spec->width, spec->height}, in_vectors, channels);
+    }
     return true;
 }
 
@@ -61,16 +75,25 @@ static bool build(const samepix_spec *given, struct chain *chain, samepix_error 
     spec.input = chain->output;
     if (spec.mode == SAMEPIX_AREA)
         return add_area(&spec, chain, error);
+    if (spec.mode == SAMEPIX_INTER_AREA && keeps_size(&spec, chain))
+        return true;
     if (spec.input.type == SAMEPIX_U8)
         return add_passes(&spec, chain, &(struct pass){0}, true, error);
-    if (spec.antialias == SAMEPIX_ON) {
+    if (spec.antialias == SAMEPIX_ON || spec.mode == SAMEPIX_INTER_AREA) {
         /* The compiler vectorised the products, which unfused them, and left the remainder fused. */
-        const struct pass sum = {.unfused_group = vector_lanes(spec.input.type) / 2};
+        const struct pass sum = {.unfused_group = has_quirk(&spec, TORCH_FUSED_SUMS)
+                                                      ? ALL_FUSED
+                                                      : vector_lanes(spec.input.type) / 2};
         return add_passes(&spec, chain, &sum, true, error);
     }
-    if (spec.mode == SAMEPIX_BILINEAR && (torch_goes_by_pixel(&spec) || spec.input.channels == 3))
+    if (spec.mode == SAMEPIX_BILINEAR && torch_takes_four_taps(&spec))
         return add_four_tap(&spec, chain, error);
     return add_passes(&spec, chain, &(struct pass){.order = ORDER_SECOND_FIRST}, false, error);
+}
+
+static bool may_feel(const samepix_spec *spec, unsigned changed) {
+    return changed != TORCH_PLAIN_COORDINATE ||
+           (spec->mode == SAMEPIX_BILINEAR && spec->antialias == SAMEPIX_OFF && !torch_takes_four_taps(spec));
 }
 
 static const struct variant variants[] = {
@@ -85,12 +108,41 @@ static const struct variant variants[] = {
     {SAMEPIX_BICUBIC, SAMEPIX_OFF, SAMEPIX_ON, SAMEPIX_OFF},
     {SAMEPIX_BICUBIC, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
     {SAMEPIX_BICUBIC, SAMEPIX_ON, SAMEPIX_ON, SAMEPIX_OFF},
-    {SAMEPIX_LANCZOS3, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
+    {SAMEPIX_LANCZOS3, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON, .since = SAMEPIX_RELEASE(2, 12, 0)},
+    {SAMEPIX_INTER_AREA, SAMEPIX_UNSET, SAMEPIX_OFF, SAMEPIX_UNSET, .since = SAMEPIX_RELEASE(2, 16, 0)},
     {0},
 };
 
+#define FUSED_CUBICS (TORCH_FUSED_SINGLE_CUBIC | TORCH_FUSED_DOUBLE_CUBIC)
+#define MIXED_CUBICS (TORCH_PLAIN_SINGLE_CUBIC | TORCH_FUSED_DOUBLE_CUBIC)
+
+// clang-format off
 static const struct release releases[] = {
+    {SAMEPIX_RELEASE(2, 1, 2), TORCH_FUSED_SUMS | FUSED_CUBICS | TORCH_DROPS_OUTSIDE_TAPS},
+    {SAMEPIX_RELEASE(2, 2, 2), TORCH_FUSED_SUMS | FUSED_CUBICS | TORCH_DROPS_OUTSIDE_TAPS},
+    {SAMEPIX_RELEASE(2, 3, 1), TORCH_FUSED_SUMS | FUSED_CUBICS},
+    {SAMEPIX_RELEASE(2, 4, 1), TORCH_FUSED_SUMS | FUSED_CUBICS | TORCH_PLAIN_COORDINATE},
+    {SAMEPIX_RELEASE(2, 5, 1), TORCH_FUSED_SUMS | MIXED_CUBICS | TORCH_PLAIN_COORDINATE},
+    {SAMEPIX_RELEASE(2, 6, 0), TORCH_FUSED_SUMS | MIXED_CUBICS | TORCH_PLAIN_COORDINATE},
+    {SAMEPIX_RELEASE(2, 7, 1), TORCH_FUSED_SUMS | TORCH_PLAIN_SINGLE_CUBIC},
+    {SAMEPIX_RELEASE(2, 8, 0), TORCH_PLAIN_SINGLE_CUBIC | TORCH_PLAIN_COORDINATE},
+    {SAMEPIX_RELEASE(2, 9, 1), TORCH_PLAIN_SINGLE_CUBIC | TORCH_PLAIN_COORDINATE},
+    {SAMEPIX_RELEASE(2, 10, 0)},
+    {SAMEPIX_RELEASE(2, 11, 0)},
+    {SAMEPIX_RELEASE(2, 12, 1)},
     {SAMEPIX_RELEASE(2, 13, 0)},
+    {SAMEPIX_RELEASE(2, 14, 1)},
+    {SAMEPIX_RELEASE(2, 15, 0), TORCH_PLAIN_COORDINATE},
+    {SAMEPIX_RELEASE(2, 16, 0), TORCH_PLAIN_COORDINATE},
+    {0},
+};
+// clang-format on
+
+static const struct quirk_text quirk_texts[] = {
+    {TORCH_DROPS_OUTSIDE_TAPS, "whether 8-bit bicubic drops the taps outside the image or repeats the edge"},
+    {TORCH_FUSED_SUMS, "how the sums of antialiased float filters round"},
+    {TORCH_PLAIN_COORDINATE, "how the positions of float32 bilinear round"},
+    {FUSED_CUBICS | MIXED_CUBICS, "how the weights of float bicubic round"},
     {0},
 };
 
@@ -101,6 +153,7 @@ const struct dialect torch_dialect = {
     .title = "torch.nn.functional.interpolate",
     .version = "2.13.0",
     .releases = releases,
+    .quirk_texts = quirk_texts,
     .own_options = TAKES_TORCH_SETTINGS,
     .default_mode = SAMEPIX_NEAREST,
     .usual_lanczos = SAMEPIX_LANCZOS3,
@@ -111,4 +164,5 @@ const struct dialect torch_dialect = {
     .scaled_length = length_truncated,
     .fit_inside = fit_like_imageops,
     .build = build,
+    .may_feel = may_feel,
 };

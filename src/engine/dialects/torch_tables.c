@@ -1,7 +1,8 @@
 #include "engine/dialects/torch_tables.h"
 
-#include "engine/dialects/estimated_table.h"
+#include "engine/dialects/opencv_tables.h"
 #include "engine/dialects/pillow_filters.h"
+#include "engine/dialects/pillow_tables.h"
 
 /* torch builds tables in the tensor's own type. A binary64 operation on binary32 values, rounded again, gives
  * the binary32 result, so one body serves both. Only the fused operation needs its own call. */
@@ -59,7 +60,7 @@ bool torch_area_windows(struct axis *axis, const samepix_spec *spec, enum direct
 static float single_lanczos(float a) {
     const float angle = a * (float)M_PI;
     const double third = a / 3.0 * M_PI;
-    return a == 0 ? 1 : a < 3 ? (float)(sinf(angle) / angle * (sin(third) / third)) : 0;
+    return a == 0 ? 1 : a < 3 ? (float)(libm_sinf(angle) / angle * (libm_sin(third) / third)) : 0;
 }
 
 ALWAYS_INLINE double filter_value(samepix_mode mode, double coefficient, bool single, double x) {
@@ -77,47 +78,15 @@ ALWAYS_INLINE double filter_value(samepix_mode mode, double coefficient, bool si
     return 0;
 }
 
-/* The largest weight, counting the partial sums that arise as taps outside the image are merged. */
-static double largest_weight(const struct axis *axis) {
-    double largest = 0;
-    for (int32_t output = 0; output < axis->outputs; output++) {
-        const double *weights = AXIS_WEIGHTS(const double, axis, output);
-        double merged = 0;
-        for (int32_t tap = 0, input = axis->first[output]; tap < axis->count[output]; tap++, input++) {
-            merged = input <= 0 || input >= axis->inputs ? merged + weights[tap] : weights[tap];
-            largest = MAX(largest, merged);
-        }
-    }
-    return largest;
-}
-
-/* The most fractional bits that leave a weight within 16 bits. */
-static int shift_for(double weight) {
-    int shift = 0;
-    while (shift < 22 && (int32_t)(0.5 + weight * (2 << shift)) < 1 << 15)
-        shift++;
-    return shift;
-}
-
-static bool estimate_for_bytes(struct axis *axis, samepix_mode mode, double step, int32_t *shift) {
-    if (estimate_weights(axis, mode, 0, step)) {
-        const double largest = largest_weight(axis);
-        *shift = shift_for(largest + ESTIMATE_ERROR);
-        if (*shift == shift_for(largest - ESTIMATE_ERROR) && quantise_estimates(axis, *shift))
-            return true;
-    }
-    memset(axis->weights, 0, axis_weight_bytes(axis));
-    return false;
-}
-
-ALWAYS_INLINE bool antialias_weights(struct axis *axis, samepix_mode mode, double step, bool single,
+ALWAYS_INLINE bool antialias_weights(struct axis *axis, const samepix_spec *spec, double step, bool single,
                                      int32_t *shift, samepix_error *error) {
+    const samepix_mode mode = spec->mode;
     const double radius = narrow(single, pillow_support(mode) * MAX(step, 1));
     const double squeeze = step >= 1 ? narrow(single, 1 / step) : 1;
     const int64_t max_taps = MIN(2 * (int64_t)ceil(radius) + 1, axis->inputs);
     if (!axis_allocate(axis, max_taps, single ? SAMEPIX_F32 : SAMEPIX_F64, error))
         return false;
-    if (shift && estimate_for_bytes(axis, mode, step, shift))
+    if (shift && estimate_short_weights(axis, &(struct filter_walk){mode, 0, step, spec->isa}, shift))
         return true;
     for (int32_t output = 0; output < axis->outputs; output++) {
         const double centre = narrow(single, step * (output + 0.5));
@@ -148,20 +117,39 @@ ALWAYS_INLINE bool antialias_weights(struct axis *axis, samepix_mode mode, doubl
     return true;
 }
 
-/* Unlike filter_value(), these two do not fuse their last step. */
-static double near_cubic(bool single, double a) {
-    return narrow(single, narrow(single, narrow(single, fused(single, 1.25, a, -2.25) * a) * a) + 1);
+/* Which steps of a cubic weight without antialias are fused. */
+enum fusing { FUSE_NONE, FUSE_INNER, FUSE_ALL };
+
+ALWAYS_INLINE double multiply_add(bool single, bool fuses, double a, double b, double c) {
+    return fuses ? fused(single, a, b, c) : narrow(single, narrow(single, a * b) + c);
 }
 
-static double far_cubic(bool single, double a) {
-    return narrow(single, narrow(single, fused(single, fused(single, -0.75, a, 3.75), a, -6) * a) + 3);
+static double near_cubic(bool single, enum fusing fusing, double a) {
+    const double inner = multiply_add(single, fusing >= FUSE_INNER, 1.25, a, -2.25);
+    return multiply_add(single, fusing == FUSE_ALL, narrow(single, inner * a), a, 1);
 }
 
-static void set_plain_taps(struct axis *axis, const samepix_spec *spec, double step, bool single,
+static double far_cubic(bool single, enum fusing fusing, double a) {
+    const double inner = multiply_add(single, fusing >= FUSE_INNER, -0.75, a, 3.75);
+    return multiply_add(single, fusing == FUSE_ALL, multiply_add(single, fusing >= FUSE_INNER, inner, a, -6),
+                        a, 3);
+}
+
+static void drop_outside_taps(struct axis *axis, int32_t output) {
+    double *weights = AXIS_WEIGHTS(double, axis, output), total = 0;
+    for (int32_t tap = 0, input = axis->first[output]; tap < axis->count[output]; tap++, input++)
+        total += weights[tap] = input < 0 || input >= axis->inputs ? 0 : weights[tap];
+    for (int32_t tap = 0; tap < axis->count[output] && total != 0; tap++)
+        weights[tap] /= total;
+}
+
+static void set_plain_taps(struct axis *axis, const samepix_spec *spec, unsigned quirks, double step,
                            int32_t output) {
-    const bool linear = spec->mode == SAMEPIX_BILINEAR;
+    const bool linear = spec->mode == SAMEPIX_BILINEAR, single = spec->input.type == SAMEPIX_F32;
+    const bool is_plain =
+        linear && single && (quirks & TORCH_PLAIN_COORDINATE) && !torch_takes_four_taps(spec);
     double x = spec->align_corners == SAMEPIX_ON ? narrow(single, step * output)
-                                                 : fused(single, step, output + 0.5, -0.5);
+                                                 : multiply_add(single, !is_plain, step, output + 0.5, -0.5);
     x = linear ? MAX(x, 0) : x;
     const int32_t base = (int32_t)fmin(floorf((float)x), axis->inputs - 1), taps = linear ? 2 : 4;
     const double t = CLAMP(narrow(single, x - base), 0, 1), rest = narrow(single, 1 - t);
@@ -170,12 +158,53 @@ static void set_plain_taps(struct axis *axis, const samepix_spec *spec, double s
         for (int32_t tap = 0; tap < taps; tap++)
             weights[tap] = filter_value(spec->mode, -0.75, false, (linear ? tap : tap - 1) - t);
     } else if (!linear) {
-        weights[0] = far_cubic(single, narrow(single, t + 1));
-        weights[1] = near_cubic(single, t);
-        weights[2] = near_cubic(single, rest);
-        weights[3] = far_cubic(single, narrow(single, rest + 1));
+        const enum fusing fusing = quirks & (single ? TORCH_FUSED_SINGLE_CUBIC : TORCH_FUSED_DOUBLE_CUBIC)
+                                       ? FUSE_ALL
+                                   : single && (quirks & TORCH_PLAIN_SINGLE_CUBIC) ? FUSE_NONE
+                                                                                   : FUSE_INNER;
+        weights[0] = far_cubic(single, fusing, narrow(single, t + 1));
+        weights[1] = near_cubic(single, fusing, t);
+        weights[2] = near_cubic(single, fusing, rest);
+        weights[3] = far_cubic(single, fusing, narrow(single, rest + 1));
     }
     axis_set(axis, output, linear ? base : base - 1, taps, weights);
+    if (spec->input.type == SAMEPIX_U8 && !linear && (quirks & TORCH_DROPS_OUTSIDE_TAPS))
+        drop_outside_taps(axis, output);
+}
+
+static bool enlarging_area_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
+                                   samepix_error *error) {
+    const double zoom = opencv_zoom(spec, direction), step = 1 / zoom;
+    if (!axis_allocate(axis, 2, SAMEPIX_F32, error))
+        return false;
+    for (int32_t output = 0; output < axis->outputs; output++) {
+        const int32_t base = (int32_t)(output * step);
+        const float overlap = (float)fma(-(base + 1), zoom, output + 1),
+                    t = overlap <= 0 ? 0 : overlap - floorf(overlap);
+        if (base >= axis->inputs - 1)
+            axis_set(axis, output, axis->inputs - 1, 1, (const double[]){1});
+        else
+            axis_set(axis, output, base, 2, (const double[]){1 - t, t});
+    }
+    return true;
+}
+
+/* OpenCV's binary32 weights, whatever the type of the sums. */
+static bool inter_area_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
+                               samepix_error *error) {
+    struct axis singles = *axis;
+    axis_builder *build = opencv_area_shrinks(spec) ? opencv_area_weights : enlarging_area_weights;
+    const bool done = build(&singles, spec, direction, error) &&
+                      axis_allocate(axis, singles.stride,
+                                    spec->input.type == SAMEPIX_F32 ? SAMEPIX_F32 : SAMEPIX_F64, error);
+    for (int32_t output = 0; done && output < axis->outputs; output++) {
+        axis->first[output] = singles.first[output];
+        axis->count[output] = singles.count[output];
+        for (int32_t tap = 0; tap < singles.count[output]; tap++)
+            axis_set_weight(axis, output, tap, axis_weight(&singles, output, tap));
+    }
+    axis_free(&singles);
+    return done;
 }
 
 /* With `shift`, the weights may come out as integers already. */
@@ -183,16 +212,19 @@ static bool fill_weights(struct axis *axis, const samepix_spec *spec, enum direc
                          int32_t *shift, samepix_error *error) {
     const bool single = spec->input.type == SAMEPIX_F32;
     const double step = step_of(axis, spec, direction, single);
+    const unsigned quirks = release_of(spec)->quirks;
+    if (spec->mode == SAMEPIX_INTER_AREA)
+        return inter_area_weights(axis, spec, direction, error);
     if (spec->antialias == SAMEPIX_ON)
-        return single ? antialias_weights(axis, spec->mode, step, true, NULL, error)
-                      : antialias_weights(axis, spec->mode, step, false, shift, error);
+        return single ? antialias_weights(axis, spec, step, true, NULL, error)
+                      : antialias_weights(axis, spec, step, false, shift, error);
     if (!axis_allocate(axis, 4, single ? SAMEPIX_F32 : SAMEPIX_F64, error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++) {
         if (spec->mode == SAMEPIX_BILINEAR && axis->inputs == axis->outputs)
             axis_set(axis, output, output, 1, (const double[]){1});
         else
-            set_plain_taps(axis, spec, step, single, output);
+            set_plain_taps(axis, spec, quirks, step, output);
     }
     return true;
 }
@@ -207,10 +239,7 @@ bool torch_fixed_pass(struct pass *pass, const samepix_spec *spec, enum directio
     pass->rule = RULE_FIXED;
     if (!fill_weights(&pass->axis, spec, direction, &pass->shift, error))
         return false;
-    if (pass->axis.weight_type == SAMEPIX_F64) {
-        pass->shift = shift_for(largest_weight(&pass->axis));
-        axis_merge_edges(&pass->axis);
-        axis_quantise(&pass->axis, pass->shift);
-    }
+    if (pass->axis.weight_type == SAMEPIX_F64)
+        shorten_weights(pass);
     return true;
 }

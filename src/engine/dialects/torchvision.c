@@ -19,22 +19,42 @@ static bool build_v1(const samepix_spec *spec, struct chain *chain, samepix_erro
     return true;
 }
 
-/* v1 starts one entry later: it has no Lanczos for tensors. */
-static const struct variant variants[] = {
-    {SAMEPIX_LANCZOS3, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_NEAREST, SAMEPIX_UNSET, SAMEPIX_OFF, SAMEPIX_OFF},
-    {SAMEPIX_NEAREST_EXACT, SAMEPIX_UNSET, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_BILINEAR, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_BILINEAR, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_BICUBIC, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},
-    {SAMEPIX_BICUBIC, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},
+// clang-format off
+#define V1_VARIANTS                                                                                          \
+    {SAMEPIX_NEAREST, SAMEPIX_UNSET, SAMEPIX_OFF, SAMEPIX_OFF},                                              \
+    {SAMEPIX_NEAREST_EXACT, SAMEPIX_UNSET, SAMEPIX_OFF, SAMEPIX_ON},                                         \
+    {SAMEPIX_BILINEAR, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},                                                 \
+    {SAMEPIX_BILINEAR, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON},                                                \
+    {SAMEPIX_BICUBIC, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON},                                                  \
+    {SAMEPIX_BICUBIC, SAMEPIX_OFF, SAMEPIX_OFF, SAMEPIX_ON}
+// clang-format on
+
+static const struct variant v1_variants[] = {V1_VARIANTS, {0}};
+static const struct variant v2_variants[] = {
+    {SAMEPIX_LANCZOS3, SAMEPIX_ON, SAMEPIX_OFF, SAMEPIX_ON, .since = SAMEPIX_RELEASE(0, 27, 0)},
+    V1_VARIANTS,
     {0},
 };
 
+// clang-format off
 static const struct release releases[] = {
+    {SAMEPIX_RELEASE(0, 16, 2), .wrapped = SAMEPIX_RELEASE(2, 1, 2), .default_antialias = SAMEPIX_OFF},
+    {SAMEPIX_RELEASE(0, 17, 2), .wrapped = SAMEPIX_RELEASE(2, 2, 2)},
+    {SAMEPIX_RELEASE(0, 18, 1), .wrapped = SAMEPIX_RELEASE(2, 3, 1)},
+    {SAMEPIX_RELEASE(0, 19, 1), .wrapped = SAMEPIX_RELEASE(2, 4, 1)},
+    {SAMEPIX_RELEASE(0, 20, 1), .wrapped = SAMEPIX_RELEASE(2, 5, 1)},
+    {SAMEPIX_RELEASE(0, 21, 0), .wrapped = SAMEPIX_RELEASE(2, 6, 0)},
+    {SAMEPIX_RELEASE(0, 22, 1), .wrapped = SAMEPIX_RELEASE(2, 7, 1)},
+    {SAMEPIX_RELEASE(0, 23, 0), .wrapped = SAMEPIX_RELEASE(2, 8, 0)},
+    {SAMEPIX_RELEASE(0, 24, 1), .wrapped = SAMEPIX_RELEASE(2, 9, 1)},
+    {SAMEPIX_RELEASE(0, 25, 0), .wrapped = SAMEPIX_RELEASE(2, 10, 0)},
+    {SAMEPIX_RELEASE(0, 26, 0), .wrapped = SAMEPIX_RELEASE(2, 11, 0)},
+    {SAMEPIX_RELEASE(0, 27, 1), .wrapped = SAMEPIX_RELEASE(2, 12, 1)},
     {SAMEPIX_RELEASE(0, 28, 0), .wrapped = SAMEPIX_RELEASE(2, 13, 0)},
+    {SAMEPIX_RELEASE(0, 29, 2), .wrapped = SAMEPIX_RELEASE(2, 16, 0)},
     {0},
 };
+// clang-format on
 
 #define SHARED_FIELDS                                                                                        \
     .packages = {"torchvision"}, .version = "0.28.0", .releases = releases, .wraps = &torch_dialect,         \
@@ -47,7 +67,7 @@ const struct dialect torchvision_dialect = {
     .library = SAMEPIX_TORCHVISION,
     .names = {"torchvision", "torchvision-v2"},
     .title = "torchvision.transforms.v2.Resize",
-    .variants = variants,
+    .variants = v2_variants,
     .build = build_v2,
     SHARED_FIELDS,
 };
@@ -56,7 +76,7 @@ const struct dialect torchvision_v1_dialect = {
     .library = SAMEPIX_TORCHVISION_V1,
     .names = {"torchvision-v1"},
     .title = "torchvision.transforms.Resize",
-    .variants = variants + 1,
+    .variants = v1_variants,
     .build = build_v1,
     SHARED_FIELDS,
 };

@@ -20,6 +20,7 @@ struct option_set method_text(const samepix_spec *spec);
 bool option_set_apply(const char *options, struct options *recipe, samepix_error *error);
 
 const char *subsampling_name(enum subsampling subsampling);
+/* It names a release only if the bare name lacks the variant. */
 samepix_spec variant_spec(const struct dialect *dialect, const struct variant *variant);
 
 #endif

@@ -4,12 +4,20 @@
 
 #include "tools/common/option_set.h"
 
+void drop_torch_settings(samepix_spec *method) {
+    if (method->library && !(dialect_of(method->library)->own_options & TAKES_TORCH_SETTINGS)) {
+        method->torch_threads = SAMEPIX_THREADS_DEFAULT;
+        method->torch_layout = SAMEPIX_MEMORY_FORMAT_DEFAULT;
+    }
+}
+
 bool contender_init(struct contender *contender, const char *options, const struct options *common,
                     samepix_error *error) {
     contender->recipe = *common;
     if (!option_set_apply(options, &contender->recipe, error))
         return false;
     contender->antialias_was_given = contender->recipe.method.antialias != SAMEPIX_UNSET;
+    drop_torch_settings(&contender->recipe.method);
     contender->recipe.layout = LAYOUT_HWC;
     return options_finish(&contender->recipe, error) &&
            recipe_from_options(&contender->steps, &contender->recipe, error);

@@ -14,6 +14,8 @@ struct contender {
     bool antialias_was_given;
 };
 
+/* Those that are common to all results are for the ones that run torch. */
+void drop_torch_settings(samepix_spec *method);
 /* `options` go on top of the unfinished recipe `common`. */
 bool contender_init(struct contender *contender, const char *options, const struct options *common,
                     samepix_error *error);

@@ -21,9 +21,8 @@ static bool parse_libraries(void *field, const char *text, samepix_error *error)
         const char *end = text + length;
         while (length && text[length - 1] == ' ')
             length--;
-        int unused;
         if (!add_set(sets, text, length, error) ||
-            !name_parse(library_names, sets->at[sets->count - 1].text, &unused, error))
+            !like_parse(&(samepix_spec){0}, sets->at[sets->count - 1].text, error))
             return false;
         text = end;
     } while (*text++);
@@ -47,11 +46,15 @@ const struct option_group compare_set_options = {"What to compare", (const struc
 
 static void take_all_libraries(struct compare_sets *sets, const struct options *common) {
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++) {
-        samepix_spec spec = common->method;
+        const char *name = (*dialect)->names[0];
+        struct options options = *common;
         samepix_error unread;
-        spec.library = (*dialect)->library;
-        const char *name = name_of(library_names, (int)spec.library);
-        if (!dialect_resolve(&spec, &unread) || !add_set(sets, name, strlen(name), &unread))
+        if ((*dialect)->replaces)
+            continue;
+        options.method.library = (*dialect)->library;
+        drop_torch_settings(&options.method);
+        if (!releases_resolve(&options.releases, &options.method, &options.release_warning, &unread) ||
+            !add_set(sets, name, strlen(name), &unread))
             option_set_add(&sets->left_out, "%s", name);
     }
 }
@@ -71,7 +74,7 @@ static void name_contenders(const struct compare_sets *sets, struct contender *c
             const char *name = sets->at[index].text + strspn(sets->at[index].text, " ");
             const samepix_library library = contenders[index].recipe.method.library;
             if (attempt || *name == '-')
-                name = name_of(library_names, (int)library);
+                name = library_name(library);
             if (attempt == 2 && library == contenders[0].recipe.method.library)
                 snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%s",
                          index ? "this one" : "the first");

@@ -1,6 +1,7 @@
 /* samepix libraries: the registry, for people and for the conformance tests. */
 #include <stdio.h>
 
+#include "engine/dialects/release.h"
 #include "tools/common/option_set.h"
 #include "tools/common/print.h"
 
@@ -8,19 +9,56 @@ static json_t *switch_json(samepix_switch value) {
     return value ? json_boolean(value == SAMEPIX_ON) : json_null();
 }
 
+static json_t *variants_json(const struct dialect *dialect, const struct release *release) {
+    json_t *variants = json_array();
+    for (const struct variant *variant = dialect->variants; variant->mode; variant++)
+        if (release_has(release, variant))
+            json_push(&variants, json_pack("{ss so so so}", "mode", name_of(mode_names, (int)variant->mode),
+                                           "antialias", switch_json(variant->antialias), "align_corners",
+                                           switch_json(variant->align_corners), "half_pixel_centers",
+                                           switch_json(variant->half_pixel_centers)));
+    return variants;
+}
+
+static json_t *ranges_json(const struct dialect *dialect) {
+    json_t *ranges = json_array();
+    for (const struct release *first = dialect->releases, *last; first->number; first = last + 1) {
+        json_t *releases = json_array();
+        last = range_end(dialect, first);
+        for (const struct release *release = first; release <= last; release++)
+            json_push(&releases, json_string(release_text(release->number).text));
+        json_push(&ranges, json_pack("{ss so so}", "range", range_text(first, last).text, "releases",
+                                     releases, "variants", variants_json(dialect, first)));
+    }
+    return ranges;
+}
+
 static json_t *dialect_json(const struct dialect *dialect) {
-    json_t *types = json_array(), *variants = json_array();
+    json_t *types = json_array(), *packages = json_array();
     for (int type = SAMEPIX_U8; type <= SAMEPIX_F64; type++)
         if (dialect->types & TYPE_BIT(type))
             json_push(&types, json_string(name_of(type_names, type)));
-    for (const struct variant *variant = dialect->variants; variant->mode; variant++)
-        json_push(&variants, json_pack("{ss so so so}", "mode", name_of(mode_names, (int)variant->mode),
-                                       "antialias", switch_json(variant->antialias), "align_corners",
-                                       switch_json(variant->align_corners), "half_pixel_centers",
-                                       switch_json(variant->half_pixel_centers)));
-    return json_pack("{ss ss ss ss so so}", "library", name_of(library_names, (int)dialect->library),
-                     "function", dialect->title, "library_version", dialect->version, "default_mode",
-                     name_of(mode_names, (int)dialect->default_mode), "types", types, "variants", variants);
+    for (const char *const *package = dialect->packages; *package; package++)
+        json_push(&packages, json_string(*package));
+    return json_pack("{ss ss ss ss so so so ss? so}", "library", dialect->names[0], "function",
+                     dialect->title, "library_version", dialect->version, "default_mode",
+                     name_of(mode_names, (int)dialect->default_mode), "types", types, "variants",
+                     variants_json(dialect, release_of(&(samepix_spec){.library = dialect->library})),
+                     "packages", packages, "replaces", dialect->replaces ? dialect->replaces->names[0] : NULL,
+                     "ranges", ranges_json(dialect));
+}
+
+static void print_dialect(const struct dialect *dialect) {
+    printf("%s %s, default mode %s\n  releases with the same pixels:", dialect->title, dialect->version,
+           name_of(mode_names, (int)dialect->default_mode));
+    for (const struct release *first = dialect->releases, *last; first->number; first = last + 1) {
+        last = range_end(dialect, first);
+        printf(" %s%s", range_text(first, last).text, last[1].number ? "," : "\n");
+    }
+    for (const struct variant *variant = dialect->variants; variant->mode; variant++) {
+        const samepix_spec spec = variant_spec(dialect, variant);
+        printf("  %s\n", method_text(&spec).text);
+    }
 }
 
 static json_t *registry_json(void) {
@@ -41,12 +79,8 @@ static int run(const struct command *command, int argc, char **argv) {
     if (json)
         return print_json_line(registry_json(), EXIT_DONE);
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++) {
-        printf("%s%s %s, default mode %s\n", dialect == dialects ? "" : "\n", (*dialect)->title,
-               (*dialect)->version, name_of(mode_names, (int)(*dialect)->default_mode));
-        for (const struct variant *variant = (*dialect)->variants; variant->mode; variant++) {
-            const samepix_spec spec = variant_spec(*dialect, variant);
-            printf("  %s\n", method_text(&spec).text);
-        }
+        fputs(dialect == dialects ? "" : "\n", stdout);
+        print_dialect(*dialect);
     }
     return finish_output(EXIT_DONE);
 }
@@ -56,7 +90,7 @@ static const struct option_group options = {
 
 const struct command libraries_command = {
     .name = "libraries",
-    .summary = "List the combinations that each library has",
+    .summary = "List each library's releases and the combinations that it has",
     .examples = "  samepix libraries\n  samepix libraries --json\n",
     .usage = "[--json]",
     .groups = (const struct group_use[]){{&options, 0}, {0}},
