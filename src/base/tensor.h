@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum { MAX_RANK = 5 };
+enum { MAX_RANK = 6 };
 
 struct tensor {
     samepix_type type;

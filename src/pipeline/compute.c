@@ -2,52 +2,50 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "pipeline/label_probe.h"
 #include "pipeline/orient.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/outputs/views.h"
 
-struct computation {
-    struct pipeline *pipeline;
-    struct decoder *decoder;
-    struct result *result;
-    samepix_error *error;
-    uint8_t *outputs[MAX_BRANCHES];
-    struct label_probe probe;
-    double decode_ms;
-    bool decoder_failed;
+struct sink {
+    const struct destination *destination;
+    size_t row_bytes;
 };
 
-static const samepix_plan *plan_of(const struct computation *work, int branch) {
-    return work->pipeline->plans->branches[branch].plan;
+static void scatter_to_all(const struct destination *destination, int32_t y, const uint8_t *row) {
+    for (int index = 0; index < destination->count; index++)
+        scatter_row(&destination->scatters[index], y, row);
 }
 
-static bool find_room(struct computation *work) {
-    struct pipeline *pipeline = work->pipeline;
-    struct image *output = work->result->images;
-    for (int branch = 0; branch < pipeline->plans->count; branch++) {
-        const samepix_plan *plan = plan_of(work, branch);
-        struct image *image = pipeline->recipe->branches[branch].name ? output++ : NULL;
-        const bool is_given = image && image->pixels;
-        const size_t bytes = (size_t)work->decoder->image.count * image_bytes(plan->chain.output);
-        if ((!is_given && !buffer_reserve(&pipeline->pixels[branch], bytes, work->error)) ||
-            !buffer_reserve(&pipeline->scratch, plan->scratch_bytes, work->error))
-            return false;
-        work->outputs[branch] = is_given ? (uint8_t *)image->pixels : pipeline->pixels[branch].data;
-        if (image)
-            image->pixels = work->outputs[branch];
-    }
-    return true;
+static void write_row(void *context, int32_t y, const uint8_t *row) {
+    const struct sink *sink = context;
+    if (sink->destination->pixels)
+        memcpy(sink->destination->pixels + (size_t)y * sink->row_bytes, row, sink->row_bytes);
+    scatter_to_all(sink->destination, y, row);
 }
 
+/* `index` is that of the image, in a batch. */
 static bool run_here(struct computation *work, const samepix_plan *plan, const struct row_source *source,
-                     uint8_t *output) {
-    return plan_run(plan, source, output, plan_output_stride(plan), 0, plan->chain.output.height,
-                    work->pipeline->scratch.data, work->error);
+                     size_t index) {
+    const samepix_shape shape = plan->chain.output;
+    struct sink sink = {&work->destination, row_bytes(shape)};
+    void *scratch = work->pipeline->scratch.data;
+    return work->destination.count
+               ? plan_run_rows(plan, source, &(struct row_sink){write_row, &sink}, 0, shape.height, scratch,
+                               work->error)
+               : plan_run(plan, source, work->destination.pixels + index * image_bytes(shape),
+                          plan_output_stride(plan), 0, shape.height, scratch, work->error);
+}
+
+/* A device writes whole images, so their rows are scattered afterwards. */
+static bool after_device(struct computation *work, const samepix_plan *plan, bool done) {
+    const samepix_shape shape = plan->chain.output;
+    work->result->device_failed = !done && !work->decoder_failed;
+    for (int32_t y = 0; done && work->destination.count && y < shape.height; y++)
+        scatter_to_all(&work->destination, y, work->destination.pixels + (size_t)y * row_bytes(shape));
+    return done;
 }
 
 static bool run_on_device(struct computation *work, struct resize_job first, size_t count) {
     const struct chain *chain = &first.plan->chain;
-    struct device *device = work->pipeline->device;
     struct resize_job *jobs = malloc(count * sizeof *jobs);
     if (!jobs)
         return fail_memory(work->error);
@@ -55,23 +53,22 @@ static bool run_on_device(struct computation *work, struct resize_job first, siz
         jobs[index] =
             (struct resize_job){first.plan, first.input + index * image_bytes(chain->source),
                                 first.input_stride, first.output + index * image_bytes(chain->output)};
-    work->result->device_failed = !device->functions->run(device, jobs, count, work->error);
+    const bool done = work->device->functions->run(work->device, jobs, count, work->error);
     free(jobs);
-    return !work->result->device_failed;
+    return after_device(work, first.plan, done);
 }
 
-static bool run_in_memory(struct computation *work, int branch, const uint8_t *pixels) {
-    const samepix_plan *plan = plan_of(work, branch);
-    const struct chain *chain = &plan->chain;
-    const size_t count = (size_t)work->decoder->image.count, stride = row_bytes(chain->source);
-    if (work->pipeline->device)
-        return run_on_device(work, (struct resize_job){plan, pixels, stride, work->outputs[branch]}, count);
-    for (size_t index = 0; index < count; index++)
-        if (!run_here(
-                work, plan,
-                &(struct row_source){.pixels = pixels + index * image_bytes(chain->source), .stride = stride},
-                work->outputs[branch] + index * image_bytes(chain->output)))
+bool run_in_memory(struct computation *work, const samepix_plan *plan, const uint8_t *pixels, size_t stride) {
+    const size_t count = (size_t)work->decoder->image.count;
+    if (work->device)
+        return run_on_device(work, (struct resize_job){plan, pixels, stride, work->destination.pixels},
+                             count);
+    for (size_t index = 0; index < count; index++) {
+        const struct row_source source = {.pixels = pixels + index * image_bytes(plan->chain.source),
+                                          .stride = stride};
+        if (!run_here(work, plan, &source, index))
             return false;
+    }
     return true;
 }
 
@@ -85,7 +82,8 @@ static bool run_whole_image(struct computation *work) {
         return false;
     for (size_t at = 0; orientation && at < image_total_bytes(image); at += bytes)
         orient_pixels(image->pixels + at, image->picture.shape, orientation, upright->data + at);
-    return run_in_memory(work, 0, orientation ? upright->data : image->pixels);
+    return run_in_memory(work, plan_of(work, 0), orientation ? upright->data : image->pixels,
+                         row_bytes(plan_of(work, 0)->chain.source));
 }
 
 static const uint8_t *read_row(void *context, int32_t y, uint8_t *room, samepix_error *error) {
@@ -101,25 +99,24 @@ static const uint8_t *read_row(void *context, int32_t y, uint8_t *room, samepix_
 }
 
 static bool stream_rows(struct computation *work) {
-    struct device *device = work->pipeline->device;
+    struct device *device = work->device;
     const struct row_source source = {.read = read_row, .context = work};
     if (!device || !device->functions->run_rows)
-        return run_here(work, plan_of(work, 0), &source, work->outputs[0]);
+        return run_here(work, plan_of(work, 0), &source, 0);
     const bool done =
-        device->functions->run_rows(device, plan_of(work, 0), &source, work->outputs[0], work->error);
-    work->result->device_failed = !done && !work->decoder_failed;
-    return done;
+        device->functions->run_rows(device, plan_of(work, 0), &source, work->destination.pixels, work->error);
+    return after_device(work, plan_of(work, 0), done);
 }
 
 /* Streaming keeps memory small and rows in cache, but feeds only this thread. */
 static bool streams(const struct computation *work) {
-    const struct device *device = work->pipeline->device;
+    const struct device *device = work->device;
     return !work->pipeline->resolved.orientation &&
            (!device || device->functions->run_rows ||
             !device->functions->wants_whole_image(device, &plan_of(work, 0)->chain));
 }
 
-static bool run_first_branch(struct computation *work) {
+bool run_first_branch(struct computation *work) {
     struct pipeline *pipeline = work->pipeline;
     struct decoder *decoder = work->decoder;
     double start = clock_ms();
@@ -138,26 +135,28 @@ static bool run_first_branch(struct computation *work) {
     return done;
 }
 
-static bool run_branches(struct computation *work) {
-    const struct recipe *recipe = work->pipeline->recipe;
-    struct image *output = work->result->images;
-    for (int index = 0; index < recipe->branch_count; index++) {
-        const struct branch *branch = &recipe->branches[index];
-        if (!(index ? run_in_memory(work, index, work->outputs[branch->parent]) : run_first_branch(work)))
-            return false;
-        if (branch->name)
-            flip_image(output++, work->outputs[index], work->pipeline->resolved.branches[index].mapping.flip);
-    }
+static bool compute_image(struct computation *work) {
+    struct pipeline *pipeline = work->pipeline;
+    struct image *image = &work->result->image;
+    if ((!image->pixels && !buffer_reserve(pipeline->pixels, image_total_bytes(image), work->error)) ||
+        !buffer_reserve(&pipeline->scratch, plan_of(work, 0)->scratch_bytes, work->error))
+        return false;
+    image->pixels = work->destination.pixels =
+        image->pixels ? (uint8_t *)image->pixels : pipeline->pixels->data;
+    if (!run_first_branch(work))
+        return false;
+    if (!pipeline->recipe->flips_input)
+        flip_image(image, work->destination.pixels, work->result->mapping.flip);
     return true;
 }
 
 bool pipeline_compute(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
                       samepix_error *error) {
     const double start = clock_ms();
-    struct computation work = {pipeline, decoder, result, error};
+    struct computation work = {pipeline, decoder, result, error, pipeline->device};
     if (pipeline->plans->branches[0].blends_levels)
         label_probe_start(&work.probe, &decoder->image.picture, decoder->format);
-    const bool done = find_room(&work) && run_branches(&work);
+    const bool done = result->outputs.count ? compute_outputs(&work) : compute_image(&work);
     result->warning = decoder->warning;
     notices_add_all(&result->notices, &decoder->notices);
     notices_add(&result->notices, label_probe_found(&work.probe) ? LABEL_MAP_NOTICE : NULL);

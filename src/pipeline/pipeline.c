@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "codecs/metadata.h"
+#include "pipeline/outputs/views.h"
 
 void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struct device *device) {
     *pipeline = (struct pipeline){.recipe = recipe, .device = device};
@@ -16,6 +17,8 @@ void pipeline_free(struct pipeline *pipeline) {
         buffer_free(buffers[index]);
     for (int branch = 0; branch < MAX_BRANCHES; branch++)
         buffer_free(&pipeline->pixels[branch]);
+    for (int output = 0; output < MAX_OUTPUTS; output++)
+        buffer_free(&pipeline->outputs[output]);
     plan_cache_free(&pipeline->cache);
     pipeline->timings = (struct timings){0};
 }
@@ -33,25 +36,17 @@ struct decoder decoder_for_image(const struct image *image) {
     return (struct decoder){.codec = codec_of(FORMAT_UNKNOWN), .image = *image};
 }
 
-static bool describe_branch(const struct pipeline *pipeline, int index, const struct image *input,
-                            struct result *result, samepix_error *error) {
-    const struct branch *branch = &pipeline->recipe->branches[index];
-    const struct branch_plan *planned = &pipeline->plans->branches[index];
-    const bool stays_flat = input->rank == 2 && !branch->layout && planned->result.shape.channels == 1;
-    struct image *image = &result->images[result->count];
-    *image = (struct image){planned->result, input->count, stays_flat ? 2 : MAX(input->rank, 3),
-                            planned->plan->chain.planar, NULL};
-    notices_add_all(&result->notices, &planned->notices);
-    if (planned->differs_in_newest)
-        result->release_note = pipeline->recipe->release_note.text;
-    if (branch->name && !result->count) {
-        result->plan = planned->plan;
-        result->placement = pipeline->resolved.branches[index].placement;
-        result->mapping = pipeline->resolved.branches[index].mapping;
-    }
-    if (branch->name)
-        result->names[result->count++] = branch->name;
-    const struct tensor tensor = image_tensor(image);
+static bool describe_image(const struct pipeline *pipeline, const struct image *input, struct result *result,
+                           samepix_error *error) {
+    const struct branch_plan *planned = pipeline->plans->branches;
+    const bool stays_flat =
+        input->rank == 2 && !pipeline->recipe->branches[0].layout && planned->result.shape.channels == 1;
+    result->image = (struct image){planned->result, input->count, stays_flat ? 2 : MAX(input->rank, 3),
+                                   planned->plan->chain.planar, NULL};
+    result->plan = planned->plan;
+    result->placement = pipeline->resolved.branches[0].placement;
+    result->mapping = pipeline->resolved.branches[0].mapping;
+    const struct tensor tensor = image_tensor(&result->image);
     size_t bytes;
     return tensor_bytes(&tensor, &bytes) || fail(error, SAMEPIX_TOO_LARGE, "the result is too large");
 }
@@ -73,26 +68,29 @@ static bool prepare(struct pipeline *pipeline, struct decoder *decoder, const st
     if (!(pipeline->plans = plan_cache_find(&pipeline->cache, resolved, &input, error)))
         return false;
     result->notices = resolved->notices;
-    for (int branch = 0; branch < recipe->branch_count; branch++)
-        if (!describe_branch(pipeline, branch, image, result, error))
-            return false;
-    return picture_keep_metadata(
-        &image->picture, &result->image.picture,
-        (struct metadata_policy){result->format, recipe->strip, recipe->exif == EXIF_APPLY}, &pipeline->icc,
-        &result->notices, error);
+    for (int branch = 0; branch < recipe->branch_count; branch++) {
+        notices_add_all(&result->notices, &pipeline->plans->branches[branch].notices);
+        if (pipeline->plans->branches[branch].differs_in_newest)
+            result->release_note = recipe->release_note.text;
+    }
+    return (recipe->output_count ? describe_outputs : describe_image)(pipeline, image, result, error) &&
+           picture_keep_metadata(
+               &image->picture, &result->image.picture,
+               (struct metadata_policy){result->format, recipe->strip, recipe->exif == EXIF_APPLY},
+               &pipeline->icc, &result->notices, error);
 }
 
 bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum format format,
                       const struct draws *draws, struct result *result, samepix_error *error) {
     const double start = clock_ms();
-    *result =
-        (struct result){.resolved = &pipeline->resolved,
-                        .input_format = decoder->format,
-                        .format = format            ? format
-                                  : decoder->format ? recipe_default_format(pipeline->recipe, decoder->format)
-                                                    : FORMAT_NPY,
-                        .input_model = decoder->image.picture.model,
-                        .input_orientation = decoder->image.picture.orientation};
+    *result = (struct result){.resolved = &pipeline->resolved,
+                              .input_format = decoder->format,
+                              .format = format ? format
+                                        : decoder->format || pipeline->recipe->output_count
+                                            ? recipe_default_format(pipeline->recipe, decoder->format)
+                                            : FORMAT_NPY,
+                              .input_model = decoder->image.picture.model,
+                              .input_orientation = decoder->image.picture.orientation};
     const bool done = prepare(pipeline, decoder, draws, result, error);
     pipeline->timings.resize_ms += clock_ms() - start;
     return done;
@@ -121,7 +119,9 @@ bool pipeline_run_image(struct pipeline *pipeline, const struct image *image, en
 bool pipeline_encode(struct pipeline *pipeline, const struct result *result, struct buffer *output,
                      samepix_error *error) {
     const double start = clock_ms();
-    bool done = image_encode(&result->image, result->format, &pipeline->recipe->encode, output, error);
+    bool done = result->outputs.count && codec_of(result->format)->write_header
+                    ? outputs_encode(pipeline->recipe, &result->outputs, result->format, output, error)
+                    : image_encode(&result->image, result->format, &pipeline->recipe->encode, output, error);
     pipeline->timings.encode_ms += clock_ms() - start;
     return done;
 }

@@ -4,6 +4,7 @@
 #define PIPELINE_PIPELINE_H
 
 #include "engine/plan/device.h"
+#include "pipeline/outputs/join.h"
 #include "pipeline/plan_cache.h"
 
 struct timings {
@@ -13,14 +14,11 @@ struct timings {
 
 /* Valid until the pipeline's next use. */
 struct result {
-    /* One for each of the recipe's branches that has a name. */
-    int count;
-    const char *names[MAX_BRANCHES];
-    union {
-        struct image image, images[MAX_BRANCHES];
-    };
+    struct image image;
+    /* A model's: all for FORMAT_SAFETENSORS, and else the first. `image` shows that one's samples. */
+    struct outputs outputs;
 
-    /* Of the first. */
+    /* Of the first view. */
     const samepix_plan *plan;
     struct placement placement;
     struct mapping mapping;
@@ -45,7 +43,7 @@ struct pipeline {
     struct resolved resolved;
     struct plan_cache cache;
     const struct plans *plans;
-    struct buffer decoded, upright, scratch, icc, pixels[MAX_BRANCHES];
+    struct buffer decoded, upright, scratch, icc, pixels[MAX_BRANCHES], outputs[MAX_OUTPUTS];
 };
 
 void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struct device *device);
@@ -61,7 +59,8 @@ struct decoder decoder_for_image(const struct image *image);
  * FORMAT_UNKNOWN takes recipe_default_format(). `draws` may be NULL. */
 bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum format format,
                       const struct draws *draws, struct result *result, samepix_error *error);
-/* Decodes and resizes. An image of the result whose `pixels` the caller has set is written there. */
+/* Decodes and resizes. If the caller has set the image's `pixels`, it is written there. So is a model's
+ * output whose `data` is set, and that is padded if the caller has lengthened any axes but its first. */
 bool pipeline_compute(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
                       samepix_error *error);
 
@@ -73,7 +72,7 @@ bool pipeline_run(struct pipeline *pipeline, struct source *source, enum format 
 bool pipeline_run_image(struct pipeline *pipeline, const struct image *image, enum format format,
                         struct result *result, samepix_error *error);
 
-/* Appends the result's first image as a file of its format. */
+/* Appends the result as a file of its format. */
 bool pipeline_encode(struct pipeline *pipeline, const struct result *result, struct buffer *output,
                      samepix_error *error);
 

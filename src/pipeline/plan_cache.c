@@ -4,7 +4,7 @@
 
 static void plans_free(struct plans *plans) {
     while (plans && plans->count)
-        samepix_plan_free(plans->branches[--plans->count].plan);
+        branch_plan_free(&plans->branches[--plans->count]);
     free(plans);
 }
 
@@ -25,16 +25,24 @@ static bool suits(const struct plans *plans, const struct resolved *resolved,
     const struct mapping *mapping = &resolved->branches[0].mapping;
     return plans && !memcmp(&plans->region, &mapping->region, sizeof plans->region) &&
            !memcmp(&plans->original, &mapping->input, sizeof plans->original) &&
-           plans->shrink == resolved->shrink && plans->input.format == input->format &&
-           plans->input.planar == input->planar && same_picture(&plans->input.picture, &input->picture);
+           plans->shrink == resolved->shrink && plans->orientation == resolved->orientation &&
+           plans->input.format == input->format && plans->input.planar == input->planar &&
+           same_picture(&plans->input.picture, &input->picture);
 }
 
 static bool add_branch(struct plans *plans, const struct resolved *resolved, samepix_error *error) {
     const int index = plans->count++;
     const struct branch *branch = &resolved->recipe->branches[index];
-    const struct plan_input input = {index ? plans->branches[branch->parent].result : plans->input.picture,
-                                     plans->input.format,
-                                     branch->layout ? branch->layout == LAYOUT_CHW : plans->input.planar};
+    plans->branches[index] = (struct branch_plan){0};
+    if (resolved->branches[index].is_skipped)
+        return true;
+    struct plan_input input = {index ? plans->branches[branch->parent].result : plans->input.picture,
+                               plans->input.format,
+                               branch->layout ? branch->layout == LAYOUT_CHW : plans->input.planar};
+    if (branch->cells) {
+        input.picture.shape.width = resolved->branches[index].input.width;
+        input.picture.shape.height = resolved->branches[index].input.height;
+    }
     return plan_branch(resolved, index, &input, &plans->branches[index], error);
 }
 
@@ -47,7 +55,7 @@ static struct plans *make_plans(const struct resolved *resolved, const struct pl
         (void)fail_memory(error);
         return NULL;
     }
-    *plans = (struct plans){*input, mapping->input, resolved->shrink, mapping->region};
+    *plans = (struct plans){*input, mapping->input, resolved->shrink, resolved->orientation, mapping->region};
     while (plans->count < count) {
         if (!add_branch(plans, resolved, error)) {
             plans_free(plans);

@@ -9,7 +9,7 @@ enum { CACHED_PLANS = 16 };
 struct plans {
     struct plan_input input;
     struct extent original; /* the input's size before the decoder shrank it */
-    int shrink;
+    int shrink, orientation;
     samepix_window region;
     int64_t last_use;
     int count;

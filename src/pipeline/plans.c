@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "pipeline/color.h"
+#include "pipeline/outputs/scatter.h"
 #include "pipeline/planner.h"
 
 /* A pass between two long, thin images can be far larger than either. */
@@ -135,7 +136,11 @@ static bool add_step(struct planner *planner, const struct resolved_step *step, 
     case STEP_REGION: return add_frame(planner, step->size, step->left, step->top, &zeros);
     case STEP_RESIZE: return add_resize(planner, step);
     case STEP_FRAME: return add_frames(planner, step, is_last);
-    case STEP_FLIP: break;
+    case STEP_FLIP:
+    case STEP_TURN: break;
+    case STEP_SCALE:
+        values_stage(planner, step, is_first)->normalise.multiplier = (float)step->step->scale.factor;
+        break;
     case STEP_CLAMP: add_clamp(step->step, &values_stage(planner, step, is_first)->normalise); break;
     case STEP_RANGE: add_range(planner, step->step, &values_stage(planner, step, is_first)->normalise); break;
     case STEP_NORMALIZE: return add_statistics(planner, step->step, values_stage(planner, step, is_first));
@@ -166,6 +171,39 @@ static bool check_work(const struct planner *planner) {
     return true;
 }
 
+static bool add_steps(struct planner *planner, const struct resolved_step *steps, int count) {
+    for (int index = 0; index < count; index++)
+        if (!add_step(planner, &steps[index], !index, index + 1 == count) || !check_room(planner))
+            return false;
+    return true;
+}
+
+/* The scatter takes over what it can: a last pad of zeros, and the steps on the values of 8-bit samples. */
+static bool add_view_steps(struct planner *planner, const struct resolved_step *steps, int count,
+                           samepix_type type) {
+    const struct resolved_step *last = count > 1 ? &steps[count - 1] : NULL;
+    if (last && last->step->kind == STEP_FRAME && step_is_on_values(last[-1].step) &&
+        last->size.width >= last[-1].size.width && last->size.height >= last[-1].size.height) {
+        planner->planned->left = last->left;
+        planner->planned->top = last->top;
+        count--;
+    }
+    int values = count;
+    while (values && step_is_on_values(steps[values - 1].step))
+        values--;
+    if (!add_steps(planner, steps, values))
+        return false;
+    if (planner->chain->output.type != SAMEPIX_U8) {
+        const bool done = add_steps(planner, steps + values, count - values);
+        chain_add_cast(planner->chain, type);
+        return done;
+    }
+    if (!(planner->planned->table = malloc(sizeof *planner->planned->table)))
+        return fail_memory(planner->error);
+    value_table_make(planner->planned->table, steps + values, count - values, type);
+    return true;
+}
+
 bool plan_branch(const struct resolved *resolved, int branch, const struct plan_input *input,
                  struct branch_plan *planned, samepix_error *error) {
     const struct recipe *recipe = resolved->recipe;
@@ -178,12 +216,18 @@ bool plan_branch(const struct resolved *resolved, int branch, const struct plan_
     struct chain *chain = &planned->plan->chain;
     struct planner planner = {recipe, planned, chain, &planned->result, chain->output.type == SAMEPIX_U16,
                               error};
-    for (int index = 0; index < count; index++)
-        if (!add_step(&planner, &steps[index], !index, index + 1 == count) || !check_room(&planner))
-            return false;
-    if ((recipe->branches[branch].name && !planner_store(&planner, &recipe->branches[branch], input)) ||
+    const struct branch *own = &recipe->branches[branch];
+    const struct output *output = recipe_output(recipe, own->name);
+    if (!(output
+              ? add_view_steps(&planner, steps, count, output->type)
+              : add_steps(&planner, steps, count) && (!own->name || planner_store(&planner, own, input))) ||
         !check_work(&planner))
         return false;
     planned->result.shape = chain->output;
     return plan_finish(planned->plan, recipe->isa, error);
+}
+
+void branch_plan_free(struct branch_plan *planned) {
+    samepix_plan_free(planned->plan);
+    free(planned->table);
 }

@@ -13,15 +13,20 @@ struct plan_input {
 };
 
 struct branch_plan {
-    samepix_plan *plan;
+    samepix_plan *plan; /* NULL for a branch that is skipped */
+    /* For a model's view: the last steps, which are left to the scatter. */
+    struct value_table *table;
+    int32_t left, top;
+
     struct picture result; /* its metadata is still the input's */
     struct notices notices;
     bool blends_levels;     /* a filter mixes the input's own values */
     bool differs_in_newest; /* the newest release of a library would compute it otherwise */
 };
 
-/* A flip is left to the caller. Release `planned->plan` with samepix_plan_free(), also after a failure. */
+/* A flip is left to the caller. Call branch_plan_free() either way. */
 bool plan_branch(const struct resolved *resolved, int branch, const struct plan_input *input,
                  struct branch_plan *planned, samepix_error *error);
+void branch_plan_free(struct branch_plan *planned);
 
 #endif

@@ -8,13 +8,22 @@ static void notice(struct planner *planner, const char *text) {
 
 bool planner_convert(struct planner *planner, const struct color_step *color, enum color target) {
     const samepix_type type = planner->chain->output.type;
+    const bool is_for_model = planner->recipe->output_count;
     if (type == SAMEPIX_U16)
         notice(planner,
-               "16-bit samples were cut to 8 bits; --color keep keeps them, in PNG, TIFF or a tensor");
+               is_for_model
+                   ? "16-bit samples were cut to 8 bits, as the model's processor does"
+                   : "16-bit samples were cut to 8 bits; --color keep keeps them, in PNG, TIFF or a tensor");
     else if (type != SAMEPIX_U8)
-        notice(planner, "samples were cut to whole numbers from 0 to 255; --color keep keeps them");
+        notice(planner, is_for_model
+                            ? "samples were cut to whole numbers from 0 to 255, which a model takes"
+                            : "samples were cut to whole numbers from 0 to 255; --color keep keeps them");
     if (color->is_default && !color->background.count && picture_has_transparency(planner->picture))
-        notice(planner, "alpha was dropped; --color rgba keeps it, and --background blends it");
+        notice(
+            planner,
+            is_for_model
+                ? "alpha was dropped, as the processor does for a file; --background 255 blends it on white"
+                : "alpha was dropped; --color rgba keeps it, and --background blends it");
     planner->is_16_bit = false;
     return add_color_conversion(planner->chain, planner->picture, target, &color->background, planner->error);
 }
@@ -24,8 +33,7 @@ static bool cast_for_picture(struct planner *planner, samepix_type asked, enum f
     struct picture *picture = planner->picture;
     const samepix_type levels = planner->is_16_bit ? SAMEPIX_U16 : SAMEPIX_U8, own = chain->output.type;
     const bool had_levels = chain->source.type == SAMEPIX_U8 || chain->source.type == SAMEPIX_U16;
-    const bool is_scaled =
-        recipe_find(planner->recipe, STEP_RANGE) || recipe_find(planner->recipe, STEP_NORMALIZE);
+    const bool is_scaled = recipe_scales_values(planner->recipe);
     const bool keeps_own = (!had_levels || is_scaled) && format_holds(format, own);
     if (!asked && !had_levels && !keeps_own && own != levels) {
         if (planner->recipe->is_mask)

@@ -158,9 +158,11 @@ bool recipe_from_options(struct recipe *recipe, const struct options *options, s
     recipe->strip = options->strip;
     recipe->release_note = newest_release_note(options->method.library);
     recipe_warn(recipe, "%s", options->release_warning.text);
-    warn_of_levels(recipe, &options->mean);
+    if (!options->model.class)
+        warn_of_levels(recipe, &options->mean);
     add_steps(recipe, options);
-    if (options->mask && !recipe_turn_to_masks(recipe, options->mask_fill, error))
+    if (!model_add_steps(recipe, options, error) ||
+        (options->mask && !recipe_turn_to_masks(recipe, options->mask_fill, error)))
         return false;
     recipe->branches[0].dtype = options->dtype;
     recipe->branches[0].layout = options->layout;

@@ -26,6 +26,9 @@ static bool line_up(samepix_spec *method, samepix_error *error) {
 
 bool recipe_turn_to_masks(struct recipe *recipe, double fill, samepix_error *error) {
     int kept = 0;
+    if (recipe->branch_count > 1 || recipe->outputs[0].patch)
+        return fail(error, SAMEPIX_BAD_REQUEST, "a mask cannot follow a model that makes tiles or patches");
+    recipe->output_count = 0;
     recipe->is_mask = true;
     recipe->mask_fill = fill;
     recipe->draft = false;

@@ -107,7 +107,7 @@ const struct option_group decoding_options = {"Decoding", (const struct option_s
 
 const struct option_group value_options = {"Values", (const struct option_spec[]){
     {"preset", 'p', "NAME", "a whole recipe; other options override it", OPTION_CUSTOM, 0, preset_names,
-     .parse = parse_preset, .goes_first = true, .is_unrecorded = true},
+     .parse = parse_preset, .one_of = "recipe", .goes_first = true, .is_unrecorded = true},
     {"dtype", 0, "TYPE", "cast the result; never rescales", OPTION_CHOICE, AT(dtype), type_names},
     {"layout", 0, "LAYOUT", "the axes of a tensor result", OPTION_CHOICE, AT(layout), layout_names},
     {"clamp", 0, "LOW:HIGH", "limit the resized values", OPTION_CUSTOM, AT(clamp), .parse = parse_bounds, .show = show_values},

@@ -109,7 +109,8 @@ static bool finish_values(struct options *options, samepix_error *error) {
 }
 
 bool options_finish(struct options *options, samepix_error *error) {
-    return releases_resolve(&options->releases, &options->method, &options->release_warning, error) &&
+    return model_load(options, error) &&
+           releases_resolve(&options->releases, &options->method, &options->release_warning, error) &&
            finish_buckets(options, error) && check_geometry(&options->geometry, error) &&
            finish_mask(options, error) && finish_values(options, error) &&
            isa_resolve(&options->method.isa, error);

@@ -5,6 +5,7 @@
 
 #include "base/option.h"
 #include "recipe/extent.h"
+#include "recipe/models/model.h"
 #include "recipe/recipe.h"
 #include "recipe/releases.h"
 
@@ -49,6 +50,7 @@ struct given_options {
 struct options {
     samepix_spec method; /* without sizes */
     struct releases releases;
+    struct model model;
     struct geometry geometry;
     int64_t seed;
     bool draft;
@@ -84,7 +86,7 @@ extern const struct group_use recipe_groups[]; /* all of them */
 // clang-format off
 #define RECIPE_GROUPS(offset) \
     {&resampling_options, offset}, {&geometry_options, offset}, {&region_options, offset}, \
-    {&decoding_options, offset}, {&value_options, offset}, {&encoding_options, offset}
+    {&decoding_options, offset}, {&value_options, offset}, {&model_options, offset}, {&encoding_options, offset}
 // clang-format on
 /* In any of those groups. An underscore may stand for a dash. */
 const struct option_spec *find_recipe_option(const char *name, bool *negated);

@@ -43,6 +43,13 @@ const struct step *recipe_find(const struct recipe *recipe, enum step_kind kind)
     return NULL;
 }
 
+const struct output *recipe_output(const struct recipe *recipe, const char *name) {
+    for (int index = 0; name && index < recipe->output_count; index++)
+        if (!strcmp(recipe->outputs[index].name, name))
+            return &recipe->outputs[index];
+    return NULL;
+}
+
 static bool step_converts(const struct step *step) {
     return step->kind == STEP_COLOR && step->color.target > COLOR_KEEP;
 }
@@ -69,11 +76,18 @@ bool recipe_changes_values(const struct recipe *recipe) {
     return false;
 }
 
+bool recipe_scales_values(const struct recipe *recipe) {
+    return recipe_find(recipe, STEP_RANGE) || recipe_find(recipe, STEP_SCALE) ||
+           recipe_find(recipe, STEP_NORMALIZE);
+}
+
 bool recipe_check_format(const struct recipe *recipe, enum format format, samepix_error *error) {
     const struct codec *codec = codec_of(format);
-    const samepix_type dtype = recipe->branches[0].dtype;
-    if (codec->is_picture && !format_holds(format, SAMEPIX_F32) &&
-        (recipe_find(recipe, STEP_RANGE) || recipe_find(recipe, STEP_NORMALIZE)))
+    const samepix_type dtype = recipe->output_count ? recipe->outputs[0].type : recipe->branches[0].dtype;
+    if (codec->is_picture && recipe->outputs[0].patch)
+        return fail(error, SAMEPIX_BAD_REQUEST, "%s cannot hold the model's patches; write .safetensors",
+                    codec->title);
+    if (codec->is_picture && !format_holds(format, SAMEPIX_F32) && recipe_scales_values(recipe))
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "%s cannot hold normalised values; write .npy, or add --no-normalize", codec->title);
     if (codec->types && dtype && !format_holds(format, dtype))
@@ -88,5 +102,7 @@ bool recipe_check_format(const struct recipe *recipe, enum format format, samepi
 
 enum format recipe_default_format(const struct recipe *recipe, enum format input) {
     samepix_error unread;
-    return recipe_check_format(recipe, input, &unread) ? input : FORMAT_NPY;
+    return recipe->output_count                          ? FORMAT_SAFETENSORS
+           : recipe_check_format(recipe, input, &unread) ? input
+                                                         : FORMAT_NPY;
 }

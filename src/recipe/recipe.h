@@ -4,17 +4,22 @@
 #define RECIPE_RECIPE_H
 
 #include "codecs/codec.h"
+#include "recipe/output.h"
 #include "recipe/releases.h"
 #include "recipe/step.h"
 
 enum { MAX_STEPS = 32, MAX_BRANCHES = 8, NO_BRANCH = -1, MAX_RECIPE_WARNINGS = 6 };
 enum exif_policy { EXIF_IGNORE, EXIF_APPLY };
 
+/* Which views of the recipe's split a branch reads. One that is of a size of its own is at an edge. */
+enum cell_kind { WHOLE_IMAGE, INNER_CELLS, RIGHT_CELLS, LOWER_CELLS, CORNER_CELL };
+
 /* The first branch reads the input. Each other one reads the result of an earlier one. */
 struct branch {
     const char *name; /* of its output; NULL if it feeds others instead */
     int parent;
     int first_step, step_count;
+    enum cell_kind cells; /* the four kinds follow each other, and share their steps */
     /* Of an output. */
     samepix_type dtype;
     enum layout layout;
@@ -38,6 +43,13 @@ struct recipe {
     int warning_count;
     char warnings[MAX_RECIPE_WARNINGS][256];
     struct release_notice release_note; /* for an input that the newest release would resize otherwise */
+
+    /* Only a model has these, or more than one branch. */
+    int output_count;
+    struct output outputs[MAX_OUTPUTS];
+    const struct split_rule *split;
+    struct sizing split_sizing;
+    bool flips_input; /* a flip comes after the region, and before all else that moves pixels */
 
     int branch_count, step_count;
     struct branch branches[MAX_BRANCHES];
@@ -63,11 +75,15 @@ bool recipe_check_format(const struct recipe *recipe, enum format format, samepi
 /* The format to write when the user names none: the input's, or .npy if that cannot hold the result. */
 enum format recipe_default_format(const struct recipe *recipe, enum format input);
 
+/* The model's output of that name. NULL if there is none, or no name. */
+const struct output *recipe_output(const struct recipe *recipe, const char *name);
 /* Whether a colour that a file marks as transparent must be decoded as alpha. */
 bool recipe_wants_alpha(const struct recipe *recipe);
 /* Whether it may move pixels, and whether it may change the values of those that stay. */
 bool recipe_changes_geometry(const struct recipe *recipe);
 bool recipe_changes_values(const struct recipe *recipe);
+/* Whether its results are no longer levels. */
+bool recipe_scales_values(const struct recipe *recipe);
 
 static inline bool recipe_leaves_out(const struct recipe *recipe, samepix_shape input) {
     return MIN(input.width, input.height) < recipe->min_size;

@@ -1,23 +1,7 @@
 #include "recipe/resolve.h"
 
 #include "base/limits.h"
-
-struct resolver {
-    const struct recipe *recipe;
-    const struct draws *draws;
-    struct resolved *resolved;
-    samepix_error *error;
-    bool is_sized, may_shrink, is_deep_color;
-
-    /* The branch so far. */
-    struct resolved_branch *branch;
-    struct extent before_resize;
-    bool was_held_back; /* the last resize would have enlarged, and may not */
-};
-
-static struct extent size_so_far(const struct resolver *resolver) {
-    return resolver->branch->placement.output;
-}
+#include "recipe/resolver.h"
 
 static bool apply_rule(const struct resolver *resolver, const struct sizing *sizing,
                        struct rule_output *size) {
@@ -83,10 +67,15 @@ static bool resolve_region(struct resolver *resolver, samepix_window region, str
     if (!take_size(resolver, rule_size(region.width, region.height), step))
         return false;
     place(resolver, step, true);
+    resolver->resolved->model_input = step->size;
+    if (resolver->recipe->output_count)
+        resolver->branch->placement = (struct placement){step->size, step->size};
     return true;
 }
 
 static int32_t centred(int32_t length, int32_t frame, enum anchor anchor) {
+    if (anchor == ANCHOR_LATE || anchor == ANCHOR_EARLY)
+        return (int32_t)(anchor == ANCHOR_LATE ? ceil : floor)((frame - length) / 2.0);
     return anchor == ANCHOR_START                     ? 0
            : frame > length || anchor == ANCHOR_FLOOR ? (frame - length) / 2
                                                       : -(int32_t)rint((length - frame) / 2.0);
@@ -134,6 +123,9 @@ static bool resolve_method(struct resolver *resolver, struct resolved_step *step
 }
 
 static double to_multiple(double side, double most, const struct resize_step *resize) {
+    if (resize->to_multiple)
+        return resize->multiple *
+               (resize->to_multiple == MULTIPLE_ABOVE ? ceil : floor)(side / resize->multiple);
     const double count = rint(side / resize->multiple);
     return resize->multiple *
            fmax(resize->no_upscale ? fmin(count, floor(most / resize->multiple)) : count, 1);
@@ -185,6 +177,8 @@ static bool size_resize(struct resolver *resolver, struct resolved_step *step) {
         (struct extent){MAX((int32_t)rint(box[2] - box[0]), 1), MAX((int32_t)rint(box[3] - box[1]), 1)};
     if (!apply_rule(resolver, &resize->sizing, &size))
         return false;
+    if ((resolver->branch->is_skipped = size.skips))
+        return true;
     size = adjusted(resolver, resize, size);
     if (!take_size(resolver, size, step))
         return false;
@@ -218,6 +212,8 @@ static bool resolve_flip(struct resolver *resolver, struct resolved_step *step) 
         mirror(&map->scale_x, &map->offset_x, &map->shown.x, map->shown.width, step->size.width);
     else if (step->flip == SAMEPIX_FLIP_VERTICAL)
         mirror(&map->scale_y, &map->offset_y, &map->shown.y, map->shown.height, step->size.height);
+    if (step->flip && resolver->recipe->flips_input)
+        flip_input(resolver, step->flip);
     return step->flip || (!resolver->is_sized && step->step->flip.chance > 0);
 }
 
@@ -245,8 +241,10 @@ static bool resolve_step(struct resolver *resolver, const struct step *given, bo
         done = !is_sized || resolve_frame(resolver, step, is_joined);
         break;
     case STEP_FLIP: is_met = resolve_flip(resolver, step); break;
+    case STEP_TURN: is_met = turn_input(resolver, step); break;
     case STEP_CLAMP:
     case STEP_RANGE:
+    case STEP_SCALE:
     case STEP_NORMALIZE: break;
     }
     resolver->resolved->step_count += is_met;
@@ -257,10 +255,14 @@ static bool resolve_branch(struct resolver *resolver, const struct branch *branc
     const struct step *first = resolver->recipe->steps + branch->first_step,
                       *end = first + branch->step_count;
     resolver->branch->first_step = resolver->resolved->step_count;
-    resolver->before_resize = size_so_far(resolver);
-    for (const struct step *step = first; step < end; step++)
+    if (branch->cells && !resolver->branch->is_skipped && !take_cells(resolver, branch->cells))
+        return false;
+    resolver->branch->input = resolver->before_resize = size_so_far(resolver);
+    for (const struct step *step = first; step < end && !resolver->branch->is_skipped; step++)
         if (!resolve_step(resolver, step, step + 1 < end && step_joins(step + 1)))
             return false;
+    if (resolver->branch->is_skipped)
+        resolver->resolved->step_count = resolver->branch->first_step;
     resolver->branch->step_count = resolver->resolved->step_count - resolver->branch->first_step;
     resolver->may_shrink = false;
     return true;
@@ -281,8 +283,10 @@ bool recipe_resolve(const struct recipe *recipe, const struct picture *stored, b
     resolved->recipe = recipe;
     resolved->orientation = orientation;
     resolved->shrink = 1;
+    resolved->model_input = size;
     resolved->step_count = 0;
     const struct resolved_branch input = {
+        .cells = {0, 0, 1, 1},
         .placement = {size, size},
         .mapping = {size, 1, 1, .orientation = orientation, .shown = {0, 0, size.width, size.height}},
         .model = stored->model};

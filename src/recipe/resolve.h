@@ -37,6 +37,9 @@ struct mapping {
 
 struct resolved_branch {
     int first_step, step_count;
+    bool is_skipped;      /* it makes nothing of this input, and has no steps */
+    samepix_window cells; /* those of the split that it reads; else the one at 0, 0 */
+    struct extent input;  /* of each */
     struct placement placement;
     struct mapping mapping;
     enum color_model model;
@@ -47,6 +50,8 @@ struct resolved {
     int orientation; /* to apply, or 0 */
     int shrink;      /* the decoder's denominator: 1, 2, 4 or 8 */
     struct notices notices;
+    struct extent model_input; /* the upright input's size, or its region's */
+    struct cells cells;        /* of the recipe's split; zeros if it does not cut this input */
     struct resolved_branch branches[MAX_BRANCHES]; /* as the recipe's */
     int step_count;
     struct resolved_step steps[MAX_STEPS];

@@ -68,6 +68,8 @@ static void show_step(const struct step *step, struct text *text) {
         show_values(&step->frame.fill, text);
         break;
     case STEP_FLIP: text_add(text, "flip %d %.17g", (int)step->flip.flip, step->flip.chance); break;
+    case STEP_TURN: show_sizing("turn", &step->turn, text); break;
+    case STEP_SCALE: text_add(text, "scale %.17g %d", step->scale.factor, step->scale.is_wide); break;
     case STEP_CLAMP: text_add(text, "clamp %.17g %.17g", step->clamp.low, step->clamp.high); break;
     case STEP_RANGE: text_add(text, "range %d %d", (int)step->range.to, step->range.by_reciprocal); break;
     case STEP_NORMALIZE:

@@ -24,6 +24,7 @@ struct rule_output {
     double width, height;      /* whole numbers. One below 1 or past the limit refuses the image */
     double factor_x, factor_y; /* unless 0, the library resamples by these, not by the ratios of the sizes */
     const char *refusal;       /* or why the image does not suit the rule */
+    bool skips;                /* or the branch makes nothing of this image */
 };
 
 struct size_rule {
@@ -33,6 +34,18 @@ struct size_rule {
      * `height`; it is NULL if there is none. In it, {scale}, {contain} and {letterbox} are the library's
      * rounding. */
     const char *words, *python;
+};
+
+/* A grid of views. The last column and row take what is left. No columns is no view. */
+struct cells {
+    int32_t columns, rows;
+    struct extent size;
+};
+
+struct split_rule {
+    const char *name;
+    struct cells (*apply)(const struct sizing *sizing, struct extent image);
+    const char *words;
 };
 
 #define SIZING(size_rule, ...)                                                                               \

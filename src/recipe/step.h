@@ -12,9 +12,11 @@ enum step_kind {
     STEP_REGION,
     STEP_RESIZE,
     STEP_FRAME, /* crops and pads */
-    STEP_FLIP,  /* of the branch's result, so no step after it may move pixels */
+    STEP_FLIP,  /* of the branch's result, so no step after it may move pixels; but see `flips_input` */
+    STEP_TURN,  /* the input, a quarter clockwise, if its long side is not that of a size */
     STEP_CLAMP,
     STEP_RANGE,
+    STEP_SCALE,
     STEP_NORMALIZE,
 };
 
@@ -34,6 +36,8 @@ enum anchor {
     ANCHOR_FLOOR,     /* both put the less before */
     ANCHOR_START,     /* the top left */
     ANCHOR_LETTERBOX, /* where the library of `sizing` puts what it has fitted */
+    ANCHOR_LATE,      /* the image lies half a pixel after the middle */
+    ANCHOR_EARLY,     /* or before it */
 };
 
 /* torchvision's RandomResizedCrop. All zeros for none. */
@@ -53,10 +57,13 @@ struct region_step {
     struct random_region random;
 };
 
+enum to_multiple { MULTIPLE_NEAREST, MULTIPLE_ABOVE, MULTIPLE_BELOW };
+
 struct resize_step {
     samepix_spec method; /* resolved, and without sizes */
     struct sizing sizing;
     int32_t multiple; /* unless 0, each side is then rounded to a multiple of it */
+    enum to_multiple to_multiple;
     bool no_upscale;
     bool was_named;  /* the user chose its library or mode */
     bool keeps_type; /* the result is cast back to the type that came in */
@@ -66,6 +73,7 @@ struct frame_step {
     struct sizing sizing;
     enum anchor anchor;
     struct values fill; /* a colour in 8-bit levels; none for zeros */
+    bool only_pads;     /* it is never smaller than the image */
     bool joins;         /* the frame before is one with it: what that cut off shows where this is larger */
 };
 
@@ -83,6 +91,7 @@ struct step {
         struct resize_step resize;
         struct frame_step frame;
         struct flip_step flip;
+        struct sizing turn;
         struct {
             double low, high;
         } clamp;
@@ -90,6 +99,10 @@ struct step {
             enum range to;
             bool by_reciprocal;
         } range;
+        struct {
+            double factor;
+            bool is_wide; /* the product is in binary64, and then rounded */
+        } scale;
         struct {
             struct values mean, std;
         } normalize;
@@ -111,7 +124,8 @@ static inline bool step_has_region(const struct step *step) {
 }
 
 static inline bool step_is_on_values(const struct step *step) {
-    return step->kind == STEP_CLAMP || step->kind == STEP_RANGE || step->kind == STEP_NORMALIZE;
+    return step->kind == STEP_CLAMP || step->kind == STEP_RANGE || step->kind == STEP_SCALE ||
+           step->kind == STEP_NORMALIZE;
 }
 
 static inline enum color_model model_of_color(enum color color) {

@@ -5,16 +5,7 @@
 #include "base/parallel.h"
 #include "pipeline/api/guest.h"
 #include "pipeline/api/input.h"
-
-struct rows {
-    samepix_pipeline *pipeline;
-    const samepix_input *inputs;
-    const samepix_call *call;
-    samepix_result *made;
-    /* Inputs before the first failure still run, so that the same one is blamed on any number of threads. */
-    atomic_size_t first_failure;
-    atomic_bool is_stopped;
-};
+#include "pipeline/api/rows.h"
 
 /* The caller's release of the header decides how far apart they lie. */
 static const samepix_input *input_at(const struct rows *rows, size_t index) {
@@ -24,8 +15,9 @@ static const samepix_input *input_at(const struct rows *rows, size_t index) {
 static struct pipeline *prepare_row(const struct rows *rows, size_t index, struct workspace *workspace,
                                     bool is_dry, struct result *result, samepix_error *error) {
     struct pipeline *pipeline =
-        input_prepare(workspace, input_at(rows, index), FORMAT_RAW, true, is_dry, result, error);
-    if (!pipeline || result->image.count == 1)
+        input_prepare(workspace, input_at(rows, index), format_for_memory(&rows->pipeline->recipe->plain),
+                      true, is_dry, result, error);
+    if (!pipeline || result->image.count == 1 || result->outputs.count)
         return pipeline;
     error_set(error, SAMEPIX_BAD_INPUT, "a batch of images cannot be one row of a stack");
     return NULL;
@@ -54,31 +46,28 @@ static size_t bytes_of_a_row(const samepix_output *tensor) {
 }
 
 static bool place_row(const struct rows *rows, size_t index, struct result *result, samepix_error *error) {
-    for (int output = 0; output < result->count; output++) {
-        const samepix_output *tensor = &rows->made->tensors[output];
-        struct image *image = &result->images[output];
-        image->rank = 3;
-        const struct tensor own = image_tensor(image),
-                            row = {tensor->type, 3, {tensor->dims[1], tensor->dims[2], tensor->dims[3]}};
-        if (own.type != row.type || !same_shape(&own, &row))
-            return fail(error, SAMEPIX_BAD_INPUT,
-                        "the result is %s %s, where the first was %s %s; give --size or --crop, and --color",
-                        name_of(type_names, (int)own.type), shape_text(&own).text,
-                        name_of(type_names, (int)row.type), shape_text(&row).text);
-        if (tensor->data)
-            image->pixels = (uint8_t *)tensor->data + index * bytes_of_a_row(tensor);
-    }
+    const samepix_output *tensor = rows->made->tensors;
+    result->image.rank = 3;
+    const struct tensor own = image_tensor(&result->image),
+                        row = {tensor->type, 3, {tensor->dims[1], tensor->dims[2], tensor->dims[3]}};
+    if (own.type != row.type || !same_shape(&own, &row))
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "the result is %s %s, where the first was %s %s; give --size or --crop, and --color",
+                    name_of(type_names, (int)own.type), shape_text(&own).text,
+                    name_of(type_names, (int)row.type), shape_text(&row).text);
+    if (tensor->data)
+        result->image.pixels = (uint8_t *)tensor->data + index * bytes_of_a_row(tensor);
     return true;
 }
 
 /* `is_skipped` tells, after a failure, whether the batch may go on without this input. */
 static bool fill_row(struct rows *rows, size_t index, bool *is_skipped, samepix_error *error) {
-    const bool is_dry = rows->call->dry_run == SAMEPIX_ON;
+    const bool is_dry = rows->is_dry;
     struct workspace *workspace = workspace_take(rows->pipeline, error);
     struct result result;
     struct pipeline *pipeline =
         workspace ? prepare_row(rows, index, workspace, is_dry, &result, error) : NULL;
-    const bool done = pipeline && place_row(rows, index, &result, error) &&
+    const bool done = pipeline && rows->place(rows, index, &result, error) &&
                       (is_dry || pipeline_compute(pipeline, workspace->decoder, &result, error));
     if (done)
         item_describe(&rows->made->items[index], &result);
@@ -88,67 +77,82 @@ static bool fill_row(struct rows *rows, size_t index, bool *is_skipped, samepix_
     return done;
 }
 
+void rows_note_failure(struct rows *rows, size_t index, const samepix_error *error, bool may_skip) {
+    struct item *item = &rows->made->items[index];
+    if ((item->error = malloc(sizeof *error)))
+        *item->error = *error;
+    item->shown = (samepix_item){.row = -1, .error = item->error};
+    size_t first = rows->first_failure;
+    while (!(may_skip && item->error) && index < first &&
+           !atomic_compare_exchange_weak(&rows->first_failure, &first, index))
+        continue;
+}
+
 static void run_row(void *context, int64_t number, int thread) {
     struct rows *rows = context;
     const size_t index = (size_t)number;
-    struct item *item = &rows->made->items[index];
     if (!thread && !rows->is_stopped && rows->call->should_stop &&
         rows->call->should_stop(rows->call->context))
         rows->is_stopped = true;
-    if (rows->is_stopped || index > rows->first_failure)
+    if (rows->is_stopped || index > rows->first_failure || rows->made->items[index].error)
         return;
     struct visit visit;
     samepix_error error;
     bool is_skipped = false;
     const bool done = visit_begin(&visit) && fill_row(rows, index, &is_skipped, &visit.error);
-    if (!visit_end(&visit, done, &error))
-        return;
-    if ((item->error = malloc(sizeof error)))
-        *item->error = error;
-    item->shown = (samepix_item){.row = -1, .error = item->error};
-    size_t first = rows->first_failure;
-    while (!(is_skipped && item->error) && index < first &&
-           !atomic_compare_exchange_weak(&rows->first_failure, &first, index))
-        continue;
+    if (visit_end(&visit, done, &error))
+        rows_note_failure(rows, index, &error, is_skipped);
+}
+
+void rows_run(struct rows *rows) {
+    samepix_pool alone = pool_of(1);
+    pool_run(rows->call->pool ? rows->call->pool : &alone, (int64_t)rows->made->item_count, run_row, rows);
+}
+
+bool rows_check(const struct rows *rows, samepix_error *error) {
+    if (rows->is_stopped)
+        return fail(error, SAMEPIX_STOPPED, "the batch was stopped");
+    if (rows->first_failure == rows->made->item_count)
+        return true;
+    const samepix_error *cause = rows->made->items[rows->first_failure].error;
+    if (rows->call->failed_input)
+        *rows->call->failed_input = rows->first_failure;
+    return cause ? fail(error, cause->status, "%s", cause->message) : fail_memory(error);
 }
 
 static void close_gaps(samepix_result *made) {
+    samepix_output *tensor = made->tensors;
+    const size_t bytes = bytes_of_a_row(tensor);
     size_t kept = 0;
     for (size_t index = 0; index < made->item_count; index++) {
         if (made->items[index].error)
             continue;
-        for (const samepix_output *tensor = made->tensors; tensor < made->tensors + made->tensor_count;
-             tensor++) {
-            const size_t bytes = bytes_of_a_row(tensor);
-            if (kept < index && tensor->data)
-                memcpy((uint8_t *)tensor->data + kept * bytes, (uint8_t *)tensor->data + index * bytes,
-                       bytes);
-        }
+        if (kept < index && tensor->data)
+            memcpy((uint8_t *)tensor->data + kept * bytes, (uint8_t *)tensor->data + index * bytes, bytes);
         made->items[index].shown.row = (int64_t)kept++;
     }
-    for (samepix_output *tensor = made->tensors; tensor < made->tensors + made->tensor_count; tensor++) {
-        tensor->size = kept * bytes_of_a_row(tensor);
-        tensor->dims[0] = (int64_t)kept;
-    }
+    tensor->size = kept * bytes;
+    tensor->dims[0] = (int64_t)kept;
 }
 
 bool run_rows(samepix_pipeline *pipeline, const samepix_input *inputs, const samepix_call *call,
               samepix_result *made, samepix_error *error) {
-    struct rows rows = {pipeline, inputs, call, made, made->item_count, false};
-    samepix_pool alone = pool_of(1);
+    struct rows rows = {pipeline,
+                        inputs,
+                        call,
+                        made,
+                        call->dry_run == SAMEPIX_ON,
+                        place_row,
+                        .first_failure = made->item_count};
     if (call->format)
         return fail(error, SAMEPIX_BAD_REQUEST, "a batch is stacked, so it takes no format");
-    if (!find_shapes(&rows, error) || (call->dry_run != SAMEPIX_ON && !result_allocate(made, call, error)))
+    if (pipeline->recipe->plain.output_count)
+        return run_model_rows(&rows, error);
+    if (!find_shapes(&rows, error) || (!rows.is_dry && !result_allocate(made, call, error)))
         return false;
-    pool_run(call->pool ? call->pool : &alone, (int64_t)made->item_count, run_row, &rows);
-    if (rows.is_stopped)
-        return fail(error, SAMEPIX_STOPPED, "the batch was stopped");
-    if (rows.first_failure == made->item_count) {
-        close_gaps(made);
-        return true;
-    }
-    const samepix_error *cause = made->items[rows.first_failure].error;
-    if (call->failed_input)
-        *call->failed_input = rows.first_failure;
-    return cause ? fail(error, cause->status, "%s", cause->message) : fail_memory(error);
+    rows_run(&rows);
+    if (!rows_check(&rows, error))
+        return false;
+    close_gaps(made);
+    return true;
 }

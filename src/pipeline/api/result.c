@@ -23,7 +23,7 @@ samepix_result *result_create(size_t item_count, samepix_error *error) {
 void samepix_result_free(samepix_result *result) {
     if (!result)
         return;
-    for (int index = 0; index < MAX_BRANCHES; index++)
+    for (int index = 0; index < MAX_OUTPUTS; index++)
         free(result->owned[index]);
     for (size_t index = 0; index < result->item_count; index++)
         free(result->items[index].error);
@@ -31,22 +31,23 @@ void samepix_result_free(samepix_result *result) {
     free(result);
 }
 
+static bool add_tensor(samepix_result *made, const char *name, const struct tensor *own,
+                       samepix_error *error) {
+    samepix_output *tensor = &made->tensors[made->tensor_count++];
+    *tensor = (samepix_output){name, own->type, own->rank};
+    memcpy(tensor->dims, own->dims, (size_t)own->rank * sizeof *own->dims);
+    return tensor_bytes(own, &tensor->size) || fail(error, SAMEPIX_TOO_LARGE, "the result is too large");
+}
+
 bool result_shape(samepix_result *made, const struct result *result, int64_t rows, samepix_error *error) {
-    made->tensor_count = result->count;
-    for (int index = 0; index < result->count; index++) {
-        struct image image = result->images[index];
-        if (rows >= 0) {
-            image.rank = 4;
-            image.count = rows;
-        }
-        const struct tensor own = image_tensor(&image);
-        samepix_output *tensor = &made->tensors[index];
-        *tensor = (samepix_output){result->names[index], own.type, own.rank};
-        memcpy(tensor->dims, own.dims, (size_t)own.rank * sizeof *own.dims);
-        if (!tensor_bytes(&own, &tensor->size))
-            return fail(error, SAMEPIX_TOO_LARGE, "the result is too large");
+    struct image image = result->image;
+    if (rows >= 0) {
+        image.rank = 4;
+        image.count = rows;
     }
-    return true;
+    const struct tensor own = image_tensor(&image);
+    made->tensor_count = 0;
+    return add_tensor(made, "image", &own, error);
 }
 
 bool result_allocate(samepix_result *made, const samepix_call *call, samepix_error *error) {
@@ -56,6 +57,7 @@ bool result_allocate(samepix_result *made, const samepix_call *call, samepix_err
     made->tensors->data = call->data;
     for (int index = call->data != NULL; index < made->tensor_count; index++) {
         samepix_output *tensor = &made->tensors[index];
+        free(made->owned[index]);
         /* An aligned allocator would leave slivers that keep the block from being used again. */
         uint8_t *block = made->owned[index] = malloc(tensor->size + TENSOR_ALIGNMENT);
         if (!block)
@@ -63,6 +65,23 @@ bool result_allocate(samepix_result *made, const samepix_call *call, samepix_err
         os_prefer_huge_pages(block, tensor->size);
         tensor->data = block + -(uintptr_t)block % TENSOR_ALIGNMENT;
     }
+    return true;
+}
+
+bool result_take_outputs(samepix_result *made, const struct recipe *recipe, struct outputs *outputs,
+                         const samepix_call *call, samepix_error *error) {
+    made->tensor_count = 0;
+    for (int index = 0; index < outputs->count; index++)
+        if (is_returned(&recipe->outputs[index], &outputs->at[index]) &&
+            !add_tensor(made, recipe->outputs[index].name, &outputs->at[index], error))
+            return false;
+    if (call->dry_run == SAMEPIX_ON)
+        return true;
+    if (!result_allocate(made, call, error))
+        return false;
+    for (int index = 0; index < made->tensor_count; index++)
+        outputs->at[recipe_output(recipe, made->tensors[index].name) - recipe->outputs].data =
+            made->tensors[index].data;
     return true;
 }
 

@@ -11,8 +11,9 @@ void samepix_call_init(samepix_call *call, size_t struct_size) {
     sized_struct_init(call, struct_size);
 }
 
-static bool find_format(const samepix_call *call, enum format *format, samepix_error *error) {
-    int found = FORMAT_RAW;
+static bool find_format(const struct recipe *recipe, const samepix_call *call, enum format *format,
+                        samepix_error *error) {
+    int found = (int)format_for_memory(recipe);
     if (call->format && !name_parse(format_names, call->format, &found, error))
         return false;
     *format = (enum format)found;
@@ -36,14 +37,16 @@ static bool compute_file(struct pipeline *pipeline, struct decoder *decoder, str
 
 static bool compute_tensors(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
                             const samepix_call *call, samepix_result *made, samepix_error *error) {
+    if (result->outputs.count)
+        return result_take_outputs(made, pipeline->recipe, &result->outputs, call, error) &&
+               (call->dry_run == SAMEPIX_ON || pipeline_compute(pipeline, decoder, result, error));
     if (!result_shape(made, result, -1, error))
         return false;
     if (call->dry_run == SAMEPIX_ON)
         return true;
     if (!result_allocate(made, call, error))
         return false;
-    for (int index = 0; index < result->count; index++)
-        result->images[index].pixels = made->tensors[index].data;
+    result->image.pixels = made->tensors->data;
     return pipeline_compute(pipeline, decoder, result, error);
 }
 
@@ -51,7 +54,8 @@ static bool run_one(samepix_pipeline *shared, const samepix_input *input, const 
                     samepix_result *made, samepix_error *error) {
     enum format format;
     struct result result;
-    struct workspace *workspace = find_format(call, &format, error) ? workspace_take(shared, error) : NULL;
+    struct workspace *workspace =
+        find_format(&shared->recipe->plain, call, &format, error) ? workspace_take(shared, error) : NULL;
     struct pipeline *pipeline = workspace ? input_prepare(workspace, input, format, false,
                                                           call->dry_run == SAMEPIX_ON, &result, error)
                                           : NULL;

@@ -34,6 +34,11 @@ static bool make_plans(struct explanation *explanation, samepix_error *error) {
     explanation->plans = plan_cache_find(&explanation->cache, resolved, &input, error);
     for (int branch = 0; explanation->plans && branch < explanation->plans->count; branch++)
         notices_add_all(&explanation->notices, &explanation->plans->branches[branch].notices);
+    const struct recipe *recipe = resolved->recipe;
+    for (int index = 0; explanation->plans && index < recipe->output_count; index++)
+        if (!output_shape(resolved, &recipe->outputs[index], is_interleaved(recipe, explanation->format),
+                          &explanation->outputs[index], error))
+            return false;
     return explanation->plans;
 }
 
@@ -59,12 +64,15 @@ void explanation_free(struct explanation *explanation) {
 
 int explanation_output(const struct explanation *explanation) {
     int branch = 0;
-    while (!explanation->resolved.recipe->branches[branch].name)
+    while (!explanation->resolved.recipe->branches[branch].name ||
+           explanation->resolved.branches[branch].is_skipped)
         branch++;
     return branch;
 }
 
 bool explanation_is_planar(const struct explanation *explanation, int branch) {
+    if (explanation->resolved.recipe->output_count)
+        return !is_interleaved(explanation->resolved.recipe, explanation->format);
     const enum layout layout = explanation->resolved.recipe->branches[branch].layout;
     return !format_is_picture(explanation->format) &&
            (layout ? layout == LAYOUT_CHW : explanation->input.planar);

@@ -3,6 +3,7 @@
 #define TOOLS_EXPLAIN_EXPLANATION_H
 
 #include "pipeline/pipeline.h"
+#include "recipe/shapes.h"
 
 struct explanation {
     enum format format;       /* of the output */
@@ -12,7 +13,8 @@ struct explanation {
 
     struct resolved resolved;
     struct plan_cache cache;
-    const struct plans *plans; /* NULL if the input's size is unknown */
+    const struct plans *plans;          /* NULL if the input's size is unknown */
+    struct tensor outputs[MAX_OUTPUTS]; /* of a model, if there are plans */
     struct notices notices;
 };
 
@@ -22,7 +24,7 @@ bool explanation_init(struct explanation *explanation, const struct recipe *reci
                       const struct source *file, struct extent size, samepix_error *error);
 void explanation_free(struct explanation *explanation);
 
-/* The first branch with a name. */
+/* The first branch that gives this input a result. */
 int explanation_output(const struct explanation *explanation);
 bool explanation_is_planar(const struct explanation *explanation, int branch);
 
@@ -46,7 +48,7 @@ struct step_list {
         const char *name;
         struct text text;
         struct extent size; /* after the step; zeros if it is unknown or beside the point */
-    } at[MAX_STEPS + 2 * MAX_BRANCHES + 2];
+    } at[MAX_STEPS + 3 * MAX_BRANCHES + MAX_OUTPUTS + 2];
 };
 
 void explanation_list_steps(const struct explanation *explanation, struct step_list *list);

@@ -63,6 +63,8 @@ static bool add_step(struct python *python, const struct resolved_step *step, bo
     case STEP_RESIZE: add_resize(python, step); break;
     case STEP_FRAME: return python_frame(python, step, !is_last && step_joins(step[1].step), error);
     case STEP_FLIP: add_flip(python, step); break;
+    case STEP_TURN:
+    case STEP_SCALE: break;
     case STEP_CLAMP:
     case STEP_RANGE:
     case STEP_NORMALIZE: add_values(python, step->step); break;
@@ -183,7 +185,7 @@ bool explanation_python(const struct explanation *explanation, struct text *prog
                             resolved_find(&explanation->resolved, STEP_RESIZE),
                             .picture = explanation->input.picture,
                             .is_16_bit = explanation->input.picture.shape.type == SAMEPIX_U16};
-    if (python.recipe->branch_count > 1 || !python.resize)
+    if (python.recipe->flips_input || !python.resize)
         return fail(error, SAMEPIX_BAD_REQUEST, "--python: there is no program for these steps");
     if (python.recipe->branches[0].dtype == SAMEPIX_BF16)
         python.obstacle = "NumPy has no bf16";

@@ -4,6 +4,7 @@
 #include "tools/common/option_set.h"
 #include "tools/common/print.h"
 #include "tools/common/shared_options.h"
+#include "tools/explain/model.h"
 
 #define AT(field) offsetof(struct explain_request, field)
 
@@ -30,12 +31,18 @@ bool explain_report_init(struct explain_report *report, const struct explain_req
     if (!format && unread_image_of_path(request->output))
         return fail(error, SAMEPIX_BAD_REQUEST, "samepix does not write %s files; use .png, .jpg or .npy",
                     extension_of(request->output));
-    format = format ? format : request->options.dtype == SAMEPIX_BF16 ? FORMAT_RAW : FORMAT_NPY;
+    report->model = request->options.model;
+    format = format                                   ? format
+             : report->model.class                    ? FORMAT_SAFETENSORS
+             : request->options.dtype == SAMEPIX_BF16 ? FORMAT_RAW
+                                                      : FORMAT_NPY;
     if (!recipe_from_options(&report->recipe, &request->options, error) ||
         !explanation_init(&report->explanation, &report->recipe, format, file, request->input_size, error))
         return false;
     explanation_list_steps(&report->explanation, &report->steps);
-    return !request->python || explanation_python(&report->explanation, &report->program, error);
+    return !request->python ||
+           (report->model.class ? model_python(&request->options, &report->program, error)
+                                : explanation_python(&report->explanation, &report->program, error));
 }
 
 void explain_report_free(struct explain_report *report) {
@@ -58,7 +65,10 @@ void explain_report_text(const struct explain_report *report, bool with_stages, 
     const struct plans *plans = report->explanation.plans;
     const struct step_list *steps = &report->steps;
     const struct resolved_step *resize = resolved_find(&report->explanation.resolved, STEP_RESIZE);
-    if (resize && step_resamples(resize->step))
+    if (report->model.class) {
+        model_add_title(&report->model, text);
+        text_add(text, "\n\n");
+    } else if (resize && step_resamples(resize->step))
         text_add(text, "%s\n\n", method_text(&resize->method).text);
     for (const struct listed_step *step = steps->at; step < steps->at + steps->count; step++) {
         const size_t start = text->bytes.size;
@@ -73,7 +83,8 @@ void explain_report_text(const struct explain_report *report, bool with_stages, 
     if (!plans)
         text_add(text, "\nFor the sizes, name an input or give --input-size.\n");
     for (int branch = 0; plans && with_stages && branch < plans->count; branch++)
-        add_stages(&plans->branches[branch].plan->chain, text);
+        if (plans->branches[branch].plan)
+            add_stages(&plans->branches[branch].plan->chain, text);
 }
 
 static json_t *text_json(const struct text *text) {
@@ -87,10 +98,10 @@ static json_t *size_json(struct extent size) {
 static json_t *stages_json(const struct plans *plans) {
     json_t *stages = plans ? json_array() : json_null();
     for (int branch = 0; plans && branch < plans->count; branch++) {
-        const struct chain *chain = &plans->branches[branch].plan->chain;
-        for (int index = 0; index < chain->length; index++) {
+        const samepix_plan *plan = plans->branches[branch].plan;
+        for (int index = 0; plan && index < plan->chain.length; index++) {
             struct text stage = {0};
-            describe_stage(&chain->stages[index], &stage);
+            describe_stage(&plan->chain.stages[index], &stage);
             json_push(&stages, text_json(&stage));
             text_free(&stage);
         }
@@ -101,7 +112,12 @@ static json_t *stages_json(const struct plans *plans) {
 static json_t *output_json(const struct explanation *explanation, int branch) {
     if (!explanation->plans)
         return json_null();
-    const samepix_shape shape = explanation->plans->branches[branch].result.shape;
+    const struct resolved *resolved = &explanation->resolved;
+    const struct extent view = resolved->branches[branch].placement.output;
+    const samepix_shape shape =
+        resolved->recipe->output_count
+            ? (samepix_shape){view.width, view.height, 3, resolved->recipe->outputs[0].type}
+            : explanation->plans->branches[branch].result.shape;
     return json_pack("{si si si ss ss}", "width", shape.width, "height", shape.height, "channels",
                      shape.channels, "dtype", name_of(type_names, (int)shape.type), "layout",
                      explanation_is_planar(explanation, branch) ? "chw" : "hwc");
@@ -121,11 +137,14 @@ json_t *explain_report_json(const struct explain_report *report) {
                                    size_json(step->size)));
     for (int index = 0; index < explanation->notices.count; index++)
         json_push(&warnings, json_string(explanation->notices.texts[index]));
-    return json_pack(
+    json_t *json = json_pack(
         "{si ss ss ss so so so so so so so so}", "version", REPORT_VERSION, "library",
         library_name(method->library), "library_version", release_text(spec_release(method)).text, "mode",
         name_of(mode_names, (int)method->mode), "method", json_words(method_text(method).text), "input",
         size_json(branch->mapping.input), "resized", size_json(branch->placement.resized), "output",
         output_json(explanation, output), "steps", list, "stages", stages_json(explanation->plans), "python",
         report->program.bytes.size ? text_json(&report->program) : json_null(), "warnings", warnings);
+    if (report->model.class)
+        json_put(&json, "model", model_json(&report->model, explanation));
+    return json;
 }

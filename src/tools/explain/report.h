@@ -18,6 +18,7 @@ struct explain_request {
 extern const struct option_group explain_options;
 
 struct explain_report {
+    struct model model;
     struct recipe recipe;
     struct explanation explanation;
     struct step_list steps;

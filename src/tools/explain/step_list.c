@@ -1,7 +1,7 @@
 /* The resolved steps in words. */
 #include "engine/dialects/release.h"
 #include "tools/compare/response.h"
-#include "tools/explain/explanation.h"
+#include "tools/explain/model.h"
 
 static const struct extent no_size;
 
@@ -68,6 +68,13 @@ static void list_normalize(const struct values *mean, const struct values *std, 
     text_add_reals(text, std->at, std->count, ",");
 }
 
+static void list_scale(const struct step *step, struct step_list *list) {
+    struct text *text = add_step(list, "scale", no_size);
+    text_add(text, "multiply by ");
+    text_add_reals(text, &step->scale.factor, 1, "");
+    text_add(text, ", in %s", step->scale.is_wide ? "f64, and round to f32" : "f32");
+}
+
 static void list_region(const struct resolved_step *step, struct step_list *list) {
     const struct random_region *random = &step->step->region.random;
     const samepix_window window =
@@ -107,7 +114,8 @@ static void list_resize(const struct resolved_step *step, struct step_list *list
     if (resize->no_upscale)
         text_add(text, ", never enlarging");
     if (resize->multiple)
-        text_add(text, ", in multiples of %d", resize->multiple);
+        text_add(text, ", %s multiples of %d",
+                 (const char *[]){"in", "raised to", "cut to"}[resize->to_multiple], resize->multiple);
     text_add(text, ", as %s %s: %s", dialect_of(spec.library)->title, release_text(spec_release(&spec)).text,
              name_of(mode_names, (int)spec.mode));
     double coefficient;
@@ -130,7 +138,7 @@ static void list_resize(const struct resolved_step *step, struct step_list *list
 static void list_frame(const struct recipe *recipe, const struct resolved_step *step,
                        struct step_list *list) {
     const struct frame_step *frame = &step->step->frame;
-    const bool pads = frame->anchor == ANCHOR_LETTERBOX || step->grows;
+    const bool pads = frame->anchor == ANCHOR_LETTERBOX || frame->only_pads || step->grows;
     struct text *text = add_step(list, pads ? "pad" : "crop", step->size);
     sizing_add_text(&frame->sizing, frame->sizing.rule->words, NULL, text);
     text_add(text, frame->anchor == ANCHOR_START ? " from the top left" : " about the middle");
@@ -141,7 +149,7 @@ static void list_frame(const struct recipe *recipe, const struct resolved_step *
     }
     if (step->size.width)
         text_add(text, ", at %d,%d", pads ? step->left : -step->left, pads ? step->top : -step->top);
-    else if (frame->anchor == ANCHOR_FLOOR)
+    else if (frame->anchor == ANCHOR_FLOOR || frame->anchor == ANCHOR_LATE)
         text_add(text, ", its offset floored");
 }
 
@@ -155,6 +163,12 @@ static void list_step(const struct recipe *recipe, const struct resolved_step *r
     case STEP_RESIZE: list_resize(resolved, list); break;
     case STEP_FRAME: list_frame(recipe, resolved, list); break;
     case STEP_FLIP: list_flip(resolved, list); break;
+    case STEP_TURN:
+        text_add(add_step(list, "turn", resolved->size),
+                 "a quarter clockwise, as its long side is not that of %gx%g", step->turn.at[0],
+                 step->turn.at[1]);
+        break;
+    case STEP_SCALE: list_scale(step, list); break;
     case STEP_CLAMP:
         text_add(add_step(list, "clamp", no_size), "to %g..%g, in f32", step->clamp.low, step->clamp.high);
         break;
@@ -173,9 +187,7 @@ static void list_output(const struct explanation *explanation, int branch, struc
     const samepix_shape shape = explanation->plans ? explanation->plans->branches[branch].result.shape
                                                    : (samepix_shape){.type = recipe->branches[branch].dtype};
     struct text *text = add_step(list, "output", (struct extent){shape.width, shape.height});
-    text_add(text, "%s",
-             recipe->branch_count > 1 ? recipe->branches[branch].name
-                                      : name_of(format_names, (int)explanation->format));
+    text_add(text, "%s", name_of(format_names, (int)explanation->format));
     if (shape.channels)
         text_add(text, ", %d channel%s", shape.channels, shape.channels > 1 ? "s" : "");
     if (shape.type)
@@ -186,21 +198,49 @@ static void list_output(const struct explanation *explanation, int branch, struc
         text_add(text, ", channels %s", explanation_is_planar(explanation, branch) ? "first" : "last");
 }
 
+static void list_cells(const struct resolved *resolved, int index, struct step_list *list) {
+    const struct resolved_branch *branch = &resolved->branches[index];
+    const struct recipe *recipe = resolved->recipe;
+    struct text *text = add_step(list, "cut", branch->input);
+    text_add(text, "into ");
+    sizing_add_text(&recipe->split_sizing, recipe->split->words, NULL, text);
+    if (branch->input.width)
+        text_add(text, ": %d across and %d down are of this size", branch->cells.width, branch->cells.height);
+}
+
+/* Whether the branch, or one that it feeds, makes something of this input. */
+static bool is_shown(const struct resolved *resolved, int index) {
+    const struct recipe *recipe = resolved->recipe;
+    for (int child = index + 1; child < recipe->branch_count; child++)
+        if (recipe->branches[child].parent == index && is_shown(resolved, child))
+            return true;
+    return recipe->branches[index].name && !resolved->branches[index].is_skipped;
+}
+
 void explanation_list_steps(const struct explanation *explanation, struct step_list *list) {
     const struct resolved *resolved = &explanation->resolved;
     const struct recipe *recipe = resolved->recipe;
     list_decoding(explanation, list);
-    for (int index = 0; index < recipe->branch_count; index++) {
+    for (int index = 0, last = NO_BRANCH; index < recipe->branch_count; index++) {
         const struct resolved_branch *branch = &resolved->branches[index];
-        const int parent = recipe->branches[index].parent;
-        if (parent != index - 1)
-            text_add(add_step(list, "branch", resolved->branches[parent].placement.output),
-                     "go back to the image as branch %d left it", parent);
+        const struct branch *own = &recipe->branches[index];
+        if (!is_shown(resolved, index))
+            continue;
+        if (own->parent != last)
+            text_add(add_step(list, "branch", resolved->branches[own->parent].placement.output),
+                     "go back to the image %s", own->parent ? "before it was cut" : "that the views share");
+        last = index;
+        if (own->cells)
+            list_cells(resolved, index, list);
         for (int step = 0; step < branch->step_count; step++)
             list_step(recipe, &resolved->steps[branch->first_step + step], list);
-        if (recipe->branches[index].name)
-            list_output(explanation, index, list);
+        if (own->name && recipe->branch_count > 1)
+            text_add(add_step(list, "store", branch->placement.output), "in %s", own->name);
     }
+    for (int index = 0; index < recipe->output_count; index++)
+        model_add_output(explanation, index, add_step(list, "output", no_size));
+    if (!recipe->output_count)
+        list_output(explanation, 0, list);
 }
 
 void step_list_free(struct step_list *list) {

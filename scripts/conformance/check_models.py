@@ -1,0 +1,198 @@
+"""Compares --model with each real image processor, on random settings and image shapes, alone and in batches."""
+
+import argparse
+import json
+import sys
+import tempfile
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import safetensors.numpy
+import transformers
+from PIL import Image
+from transformers.models.auto.image_processing_auto import IMAGE_PROCESSOR_MAPPING_NAMES
+
+from common.command import ROOT, CommandError, samepix
+from common.model_settings import Settings, draw_config, load_processor, save_config
+from common.processors import (
+    OWN_RELEASES,
+    Outputs,
+    describe_releases,
+    difference,
+    offered_classes,
+    transformers_processor,
+)
+
+FILES = ["photo.jpg", "gray.jpg", "rotated.jpg", "progressive.jpg", "rgba.png", "palette.png", "gray.png"]
+# What the manual lists as refused, though the processor gives a result.
+KNOWN_REFUSALS = [
+    "would make image_sizes wrong",
+    "the type depends on the batch",
+    "gives float64",
+    "whole blocks",
+]
+
+
+def draw_image(random: Random, path: Path) -> Path:
+    """Noise shows a wrong tap or offset in every pixel."""
+    if random.random() < 0.08:
+        return ROOT / "tests" / "inputs" / random.choice(FILES)
+    side = random.randint(8, 160)
+    height, width = random.choice(
+        [(side, side), (side, 2 * side), (3 * side, side), (random.randint(5, 12), random.randint(100, 700))]
+        + [(random.randint(8, 300), random.randint(8, 300)) for _ in range(8)]
+    )
+    pixels = np.random.default_rng(random.getrandbits(32)).integers(0, 256, (height, width, 3), np.uint8)
+    Image.fromarray(pixels).save(path, compress_level=0)
+    return path
+
+
+def ours(folder: Path, paths: Sequence[Path], options: Sequence[object]) -> Outputs:
+    output = folder / "out.safetensors"
+    output.unlink(missing_ok=True)
+    samepix([*paths, "--model", folder, "-o", output, *OWN_RELEASES, *options])
+    outputs: Outputs = safetensors.numpy.load(output.read_bytes())
+    return outputs
+
+
+def judge(folder: Path, name: str, backend: str, paths: Sequence[Path]) -> tuple[str, str]:
+    """The outcome of one case, and the details of a bad one."""
+    try:
+        theirs = load_processor(folder, name, backend)(paths)
+    except Exception as cause:
+        theirs, refusal = None, repr(cause)
+    try:
+        given = ours(folder, paths, ["--model-backend", backend])
+    except CommandError as cause:
+        if (
+            ": status 1:" not in str(cause)
+            and ": status 2:" not in str(cause)
+            and ": status 3:" not in str(cause)
+        ):
+            return "wrong", str(cause)
+        if theirs is None:
+            return "refused by both", ""
+        is_known = any(text in str(cause) for text in KNOWN_REFUSALS)
+        return "refused as documented" if is_known else "wrong", str(cause)
+    if theirs is None:
+        return "refused by the processor alone", refusal
+    fault = difference(given, theirs)
+    return ("wrong", fault) if fault else ("identical", "")
+
+
+def check_class(name: str, backend: str, cases: int, seed: int, verbose: bool) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for case in range(cases):
+        random = Random(f"{seed} {name} {backend} {case}")
+        config = draw_config(random, name, backend, keeps_defaults=case < 2)
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch) / "model"
+            save_config(folder, name, config)
+            drawn = [
+                draw_image(random, folder / f"{index}.png")
+                for index in range(1 + case % 2 * random.randint(1, 2))
+            ]
+            paths = list(dict.fromkeys(drawn))
+            outcome, details = judge(folder, name, backend, paths)
+            counts[outcome] += 1
+            if outcome == "wrong" or (verbose and details):
+                sizes = [Image.open(path).size for path in paths]
+                print(
+                    f"{outcome}: {name} {backend} case {case}: {details.strip()[-240:]}\n  {sizes} {json.dumps(config)}"
+                )
+    if counts["identical"] < cases / 4:
+        print(f"wrong: {name} {backend} was identical in only {counts['identical']} of {cases} cases")
+        counts["wrong"] += 1
+    return counts
+
+
+def explained(config: Settings, file: str = "preprocessor_config.json") -> Settings:
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "preprocessor_config.json").write_text("{}")
+        (Path(folder) / file).write_text(json.dumps(config))
+        model: Settings = json.loads(samepix(["explain", "--json", "--model", folder]))["model"]
+        return model
+
+
+def check_model_types(offered: dict[str, list[str]]) -> int:
+    """Each model type leads to the class, and each class has the back ends, that transformers lists."""
+    faults = 0
+    for model_type, classes in IMAGE_PROCESSOR_MAPPING_NAMES.items():
+        backends = {backend: name.split("ImageProcessor")[0] for backend, name in classes.items() if name}
+        name = next(iter(backends.values()))
+        try:
+            found = explained({"model_type": model_type}, "config.json")["class"]
+        except CommandError:
+            found = None
+        is_right = (
+            found == f"{name}ImageProcessor" and set(offered[name]) == set(backends)
+            if name in offered
+            else not found
+        )
+        if not is_right:
+            print(f"wrong: the model type {model_type} gives {found}, and has {backends}")
+        faults += not is_right
+    print(f"{len(IMAGE_PROCESSOR_MAPPING_NAMES)} model types: {faults} wrong")
+    return faults
+
+
+def check_wrappers(offered: dict[str, list[str]], seed: int) -> int:
+    """A processor of text and images calls its image processor with its own images_kwargs."""
+    faults = count = 0
+    for model_type, classes in IMAGE_PROCESSOR_MAPPING_NAMES.items():
+        name = next(name for name in classes.values() if name).split("ImageProcessor")[0]
+        wrapper = transformers.models.auto.processing_auto.PROCESSOR_MAPPING_NAMES.get(model_type)
+        call = dict(getattr(getattr(transformers, wrapper or "", None), "images_kwargs", None) or {})
+        # The wrapper takes the rows and columns out again.
+        for key in ["return_tensors", "return_row_col_info"]:
+            call.pop(key, None)
+        for case in range(6 if call and name in offered else 0):
+            random = Random(f"{seed} {wrapper} {case}")
+            with tempfile.TemporaryDirectory() as scratch:
+                folder, backend = Path(scratch) / "model", offered[name][0]
+                save_config(folder, name, draw_config(random, name, backend) | {"processor_class": wrapper})
+                paths = [draw_image(random, folder / "0.png")]
+                try:
+                    theirs = transformers_processor(folder, backend, **call)(paths)
+                    fault = difference(ours(folder, paths, []), theirs)
+                except CommandError as cause:
+                    fault = None if any(text in str(cause) for text in KNOWN_REFUSALS) else str(cause)
+                except Exception:
+                    continue
+            if fault:
+                print(f"wrong: {wrapper} case {case}: {fault}")
+            faults += bool(fault)
+            count += 1
+    print(f"{count} cases with a processor_class: {faults} wrong")
+    return faults + (count == 0)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("classes", nargs="*", help="such as CLIP, timm or open_clip; all by default")
+    parser.add_argument("--cases", type=int, default=40, help="for each class and back end")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--verbose", action="store_true", help="show the cases that only one side refuses")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    offered = offered_classes()
+    print(describe_releases())
+    totals: Counter[str] = Counter()
+    for name, backends in (offered | {"timm": ["pil"], "open_clip": ["pil"]}).items():
+        for backend in backends if name in options.classes or not options.classes else []:
+            totals += check_class(name, backend, options.cases, options.seed, options.verbose)
+    print(
+        f"{len(options.classes or offered)} classes: "
+        + ", ".join(f"{count} {what}" for what, count in totals.most_common())
+    )
+    if not options.classes:
+        totals["wrong"] += check_model_types(offered) + check_wrappers(offered, options.seed)
+    return int(totals["wrong"] > 0 or not totals["identical"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,69 @@
+"""Stores the hash of the .safetensors file that each real processor's outputs make, for the drawn inputs."""
+
+import hashlib
+import json
+import tempfile
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+import safetensors.numpy
+
+from common.command import ROOT
+from common.model_settings import Settings, draw_config, load_processor, save_config
+from common.processors import offered_classes
+
+INPUTS = ROOT / "tests" / "inputs"
+BATCHES = [
+    ["gray.jpg", "photo.jpg"],
+    ["photo.jpg", "rgba.png", "rotated.jpg"],
+    ["palette.png"],
+    ["photo.jpg"],
+]
+# The settings that the processor takes and samepix refuses.
+REFUSED = {"Pixtral": "do_center_crop"}
+
+
+def stored_line(name: str, backend: str, config: Settings, files: list[str]) -> str | None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "model"
+        save_config(folder, name, config)
+        try:
+            outputs = load_processor(folder, name, backend)([INPUTS / file for file in files])
+        except Exception:
+            return None
+    digest = hashlib.sha256(safetensors.numpy.save(outputs)).hexdigest()[:16]
+    return f"{digest} {backend} {','.join(files)} {json.dumps(config, separators=(',', ':'))}\n"
+
+
+def drawn_lines(name: str, backend: str) -> Iterator[str | None]:
+    """A batch of unequal sizes, if the class joins one."""
+    random = Random(f"{name} {backend}")
+    for attempt in range(200):
+        config = draw_config(random, name, backend)
+        if (
+            config.get("do_resize", True)
+            and config.get("do_rescale", True)
+            and not config.get(REFUSED.get(name, ""))
+        ):
+            yield stored_line(
+                name, backend, config, BATCHES[attempt % 2 if attempt < 12 else 2 + attempt % 2]
+            )
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    defaults, drawn = [], []
+    for name, backends in (offered_classes() | {"timm": ["pil"], "open_clip": ["pil"]}).items():
+        config = draw_config(Random(name), name, backends[0], keeps_defaults=True)
+        defaults.append(stored_line(name, backends[0], config, ["photo.jpg"]) or f"{name} failed\n")
+        drawn += [next(filter(None, drawn_lines(name, backend))) for backend in backends]
+    folder = ROOT / "tests" / "references" / "models"
+    folder.mkdir(exist_ok=True)
+    (folder / "defaults.txt").write_text("".join(defaults))
+    (folder / "drawn.txt").write_text("".join(drawn))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+/* Storing rows of three channels as a model's planes, tiles or patches, as each row leaves the resize. */
+#ifndef PIPELINE_OUTPUTS_SCATTER_H
+#define PIPELINE_OUTPUTS_SCATTER_H
+
+#include "recipe/shapes.h"
+
+/* The stored value of each level of each channel, in the output's type. */
+struct value_table {
+    _Alignas(double) uint8_t bytes[3 * 256 * sizeof(double)];
+};
+
+/* `steps` are all on values. */
+void value_table_make(struct value_table *table, const struct resolved_step *steps, int count,
+                      samepix_type type);
+
+struct scatter {
+    uint8_t *view; /* the first that the rows reach */
+    size_t sample_bytes;
+    const struct value_table *table; /* NULL if the rows hold the output's type already */
+    struct arrangement arrangement;
+    bool reversed;
+    /* The rows are of a grid of cells this size, `columns` to a row. Each cell is a view. */
+    struct extent cell;
+    int32_t columns;
+    int32_t left, top; /* of a cell in its view, which has padding around it */
+};
+
+void scatter_row(const struct scatter *scatter, int32_t y, const uint8_t *row);
+
+#endif

@@ -1,0 +1,183 @@
+/* Rules that bound an image's area, or its number of patches. */
+#include "recipe/models/rules.h"
+
+enum { MOST_ASPECT = 200 };
+static const char too_thin[] = "the model takes no image that is over 200 times as long as it is wide";
+
+static double aspect(double w, double h) {
+    return fmax(w, h) / fmin(w, h);
+}
+
+/* Sides in multiples of at[0], with `frames` times their area from at[1] to at[2]. */
+static struct rule_output bound_area(const struct sizing *sizing, double w, double h, double frames,
+                                     double least_rounded, double least_shrunk) {
+    const double unit = sizing->at[0], least = sizing->at[1], most = sizing->at[2];
+    const double x = fmax(round_to(w, unit), least_rounded), y = fmax(round_to(h, unit), least_rounded);
+    if (frames * x * y > most) {
+        const double excess = sqrt(frames * h * w / most);
+        return rule_size(fmax(round_down_to(w / excess, unit), least_shrunk),
+                         fmax(round_down_to(h / excess, unit), least_shrunk));
+    }
+    if (frames * x * y < least) {
+        const double growth = sqrt(least / (frames * h * w));
+        return rule_size(round_up_to(w * growth, unit), round_up_to(h * growth, unit));
+    }
+    return rule_size(x, y);
+}
+
+static struct rule_output bound_unless_thin(const struct sizing *sizing, double w, double h, double frames) {
+    return aspect(w, h) > MOST_ASPECT ? rule_refusal(too_thin)
+                                      : bound_area(sizing, w, h, frames, 0, sizing->at[0]);
+}
+
+static struct rule_output qwen(const struct sizing *sizing, struct rule_input input) {
+    return bound_unless_thin(sizing, input.image.width, input.image.height, 1);
+}
+
+static struct rule_output glm(const struct sizing *sizing, struct rule_input input) {
+    const double w = input.image.width, h = input.image.height, unit = sizing->at[0];
+    const double scale = fmin(w, h) < unit ? unit / fmin(w, h) : 1;
+    return bound_unless_thin(sizing, trunc(w * scale), trunc(h * scale), sizing->at[3]);
+}
+
+static struct rule_output paddle(const struct sizing *sizing, struct rule_input input) {
+    const double unit = sizing->at[0];
+    double w = input.image.width, h = input.image.height;
+    if (h < unit) {
+        w = rint(w * unit / h);
+        h = unit;
+    }
+    if (w < unit) {
+        h = rint(h * unit / w);
+        w = unit;
+    }
+    return bound_unless_thin(sizing, w, h, 1);
+}
+
+static struct rule_output ovis(const struct sizing *sizing, struct rule_input input) {
+    const double unit = sizing->at[0];
+    double w = input.image.width, h = input.image.height;
+    double *a = h < w ? &h : &w, *b = h < w ? &w : &h;
+    if (*a < unit) {
+        *b = rint(unit / *a * *b);
+        *a = unit;
+    } else if (*b / *a > MOST_ASPECT) {
+        *b = MOST_ASPECT * *a;
+    }
+    return bound_area(sizing, w, h, 1, 0, 0);
+}
+
+static struct rule_output lfm2(const struct sizing *sizing, struct rule_input input) {
+    return bound_area(sizing, input.image.width, input.image.height, 1, sizing->at[0], sizing->at[0]);
+}
+
+static struct rule_output glm_image(const struct sizing *sizing, struct rule_input input) {
+    const double w = input.image.width, h = input.image.height, unit = sizing->at[0];
+    const double least = rint(sqrt(sizing->at[1])), most = rint(sqrt(sizing->at[2]));
+    if (fmin(w, h) < unit || aspect(w, h) > 4)
+        return rule_refusal("the model takes no image with a side under one block, or an aspect over 4");
+    double scale = fmin(w, h) < least ? least / fmin(w, h) : 1;
+    if (fmax(w, h) * scale > most)
+        scale = most / fmax(w, h);
+    const double x = fmax(round_to(floor(w / 2) * scale, unit), unit),
+                 y = fmax(round_to(floor(h / 2) * scale, unit), unit), excess = fmax(fmax(x, y) / most, 1);
+    return rule_size(fmax(round_down_to(x / excess, unit), unit),
+                     fmax(round_down_to(y / excess, unit), unit));
+}
+
+static double patches_along(double side, double scale, double patch) {
+    return fmax(ceil(side * scale / patch), 1);
+}
+
+static struct rule_output naflex(const struct sizing *sizing, struct rule_input input) {
+    const double w = input.image.width, h = input.image.height, patch = sizing->at[0], precision = 1e-5;
+    double low = precision / 10, high = 100;
+    while (high - low >= precision) {
+        const double scale = (low + high) / 2;
+        if (patches_along(w, scale, patch) * patches_along(h, scale, patch) <= sizing->at[1])
+            low = scale;
+        else
+            high = scale;
+    }
+    return rule_size(patches_along(w, low, patch) * patch, patches_along(h, low, patch) * patch);
+}
+
+static struct rule_output gemma4(const struct sizing *sizing, struct rule_input input) {
+    const double w = input.image.width, h = input.image.height, unit = sizing->at[0], most = sizing->at[1];
+    const double scale = sqrt(most * unit * unit / (h * w));
+    const double x = round_down_to(scale * w, unit), y = round_down_to(scale * h, unit);
+    const double strip = fmin(floor(aspect(w, h)), most) * unit;
+    return y == 0 ? rule_size(strip, unit) : x == 0 ? rule_size(unit, strip) : rule_size(x, y);
+}
+
+static struct rule_output navit(const struct sizing *sizing, struct rule_input input) {
+    const double w = input.image.width, h = input.image.height, patch = sizing->at[0];
+    const double patches = fmax(floor(w / patch), 1) * fmax(floor(h / patch), 1),
+                 most = sizing->at[2] * patch;
+    const double scale = fmin(fmin(sqrt(sizing->at[1] / patches), most / fmax(w, h)), 1);
+    return rule_size(fmin(fmax(trunc(w * scale), 1), most), fmin(fmax(trunc(h * scale), 1), most));
+}
+
+static double whole_blocks(double patches, double across, double block, double most) {
+    const double more = round_up_to(patches, block);
+    return more == patches || more * across <= most ? more : fmax(round_down_to(patches, block), block);
+}
+
+static struct rule_output nemotron(const struct sizing *sizing, struct rule_input input) {
+    const double patch = sizing->at[0], block = sizing->at[1], least = sizing->at[2], most = sizing->at[3];
+    double x = rint(input.image.width / patch + 0.5), y = rint(input.image.height / patch + 0.5);
+    double scale = fmin(sqrt(most / (x * y)), 1);
+    x = floor(scale * x);
+    y = floor(scale * y);
+    if (most > least && x * y < least && x * y > 0) {
+        scale = sqrt(least / (x * y));
+        x = ceil(scale * x);
+        y = ceil(scale * y);
+    }
+    y = whole_blocks(y, x, block, most);
+    return rule_size(whole_blocks(x, y, block, most) * patch, y * patch);
+}
+
+static struct rule_output scaled_by(struct extent image, double scale, double (*whole)(double)) {
+    return rule_size(fmax(whole(image.width * scale), 1), fmax(whole(image.height * scale), 1));
+}
+
+static bool exceeds(struct rule_output size, double side, double pixels) {
+    return fmax(size.width, size.height) > side || size.width * size.height > pixels;
+}
+
+static struct rule_output neomme(const struct sizing *sizing, struct rule_input input) {
+    const double w = input.image.width, h = input.image.height, least = sizing->at[1];
+    const double side = sizing->at[0] != 0 ? sizing->at[0] : INFINITY,
+                 most = sizing->at[2] != 0 ? sizing->at[2] : INFINITY;
+    const double scale =
+        fmin(fmin(w * h < least ? sqrt(least / (h * w)) : 1, side / fmax(w, h)), sqrt(most / (h * w)));
+    struct rule_output size = scaled_by(input.image, scale, rint);
+    if (exceeds(size, side, most)) {
+        size = scaled_by(input.image, scale, floor);
+        if (size.width * size.height > most && size.height >= size.width)
+            size.height = fmax(floor(most / size.width), 1);
+        else if (size.width * size.height > most)
+            size.width = fmax(floor(most / size.height), 1);
+        return size;
+    }
+    const struct rule_output larger = scaled_by(input.image, scale, ceil);
+    return w * h < least && size.width * size.height < least && !exceeds(larger, side, most) ? larger : size;
+}
+
+#define AREA_WORDS "to multiples of {0}, with {1} to {2} pixels"
+
+// clang-format off
+const struct size_rule
+    qwen_rule = {"qwen", qwen, AREA_WORDS},
+    paddle_rule = {"paddle", paddle, AREA_WORDS},
+    ovis_rule = {"ovis", ovis, AREA_WORDS},
+    lfm2_rule = {"lfm2", lfm2, AREA_WORDS},
+    glm_rule = {"glm", glm, AREA_WORDS " in {3} frames"},
+    glm_image_rule = {"glm-image", glm_image, "to half of the size between squares of {1} and {2} pixels, in multiples of {0}"},
+    naflex_rule = {"naflex", naflex, "to the largest size of at most {1} patches of {0}"},
+    gemma4_rule = {"gemma4", gemma4, "to the largest size of at most {1} blocks of {0}"},
+    navit_rule = {"navit", navit, "to at most {1} patches of {0}, and {2} along a side"},
+    nemotron_rule = {"nemotron", nemotron, "to {2} to {3} patches of {0}, in blocks of {1}"},
+    neomme_rule = {"neomme", neomme, "to {1} to {2} pixels and a side of at most {0}, where 0 is no limit"};
+// clang-format on

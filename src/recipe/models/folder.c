@@ -1,0 +1,186 @@
+#include "recipe/models/folder.h"
+
+#include <stdlib.h>
+
+#include "base/io/path.h"
+#include "base/io/source.h"
+
+/* config.json can list tens of thousands of labels. */
+enum { LARGEST_FILE = 64 << 20 };
+static const char name_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/";
+
+bool parse_json_object(const char *text, size_t size, json_t **object, samepix_error *error) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    const size_t start = size >= 3 && !memcmp(text, byte_order_mark, 3) ? 3 : 0;
+    json_error_t cause = {0};
+    *object = json_loadb(size ? text + start : "", size - start, JSON_DECODE_ANY | JSON_ALLOW_NUL, &cause);
+    if (!*object && (!cause.text[0] || json_error_code(&cause) == json_error_out_of_memory))
+        return fail_memory(error);
+    if (!*object)
+        return fail(error, SAMEPIX_BAD_REQUEST, "not JSON in UTF-8: line %d: %s", cause.line, cause.text);
+    return json_is_object(*object) || fail(error, SAMEPIX_BAD_REQUEST, "not a JSON object");
+}
+
+static bool read_bytes(struct source *source, const char *path, samepix_error *error) {
+    return source_open(source, path, error) && source_fill(source, LARGEST_FILE, error) &&
+           (source->available < LARGEST_FILE ||
+            fail(error, SAMEPIX_BAD_REQUEST, "too large to be a configuration file"));
+}
+
+static bool read_json(const char *path, json_t **object, samepix_error *error) {
+    struct source source = {0};
+    const bool done = read_bytes(&source, path, error) &&
+                      parse_json_object((const char *)source.next, source.available, object, error);
+    source_free(&source);
+    return done;
+}
+
+/* A link that leads nowhere counts as there, so that it is an error. */
+static bool exists(const char *path) {
+    struct stat status;
+    return !lstat(path, &status);
+}
+
+static bool read_if_there(const char *folder, const char *name, json_t **object, samepix_error *error) {
+    const struct path path = path_of("%s/%s", folder, name);
+    if (*object || !exists(path.text) || read_json(path.text, object, error))
+        return true;
+    error_prefix(error, "%s", name);
+    return false;
+}
+
+bool is_timm_config(const json_t *file) {
+    return json_object_get(file, "pretrained_cfg") ||
+           (json_object_get(file, "architecture") && json_object_get(file, "input_size"));
+}
+
+bool is_open_clip_config(const json_t *file) {
+    return json_object_get(file, "model_cfg") || json_object_get(file, "preprocess_cfg");
+}
+
+json_t *processor_settings(json_t *file) {
+    json_t *nested = json_object_get(file, "image_processor");
+    return nested ? nested : file;
+}
+
+const char *processor_type(const json_t *settings) {
+    const char *type = json_string_value(json_object_get(settings, "image_processor_type"));
+    return type ? type : json_string_value(json_object_get(settings, "feature_extractor_type"));
+}
+
+static bool read_class_file(const char *folder, struct model_files *files, samepix_error *error) {
+    return processor_type(processor_settings(files->main)) || is_timm_config(files->main) ||
+           is_open_clip_config(files->main) || read_if_there(folder, "config.json", &files->config, error);
+}
+
+/* Leaves `main` NULL if the folder has no such file. */
+static bool read_folder(const char *folder, struct model_files *files, samepix_error *error) {
+    if (!read_if_there(folder, "processor_config.json", &files->wrapper, error))
+        return false;
+    if (json_object_get(files->wrapper, "image_processor"))
+        files->main = json_incref(files->wrapper);
+    if (!read_if_there(folder, "preprocessor_config.json", &files->main, error))
+        return false;
+    files->has_open_clip_too = files->main && exists(path_of("%s/open_clip_config.json", folder).text);
+    if (!read_if_there(folder, "open_clip_config.json", &files->main, error) ||
+        !read_class_file(folder, files, error))
+        return false;
+    if (is_timm_config(files->config) && !files->main)
+        files->main = json_incref(files->config);
+    return true;
+}
+
+static bool read_file(const char *path, struct model_files *files, samepix_error *error) {
+    const struct path folder = path_of("%.*s.", (int)(base_name(path) - path), path);
+    if (!read_json(path, &files->main, error))
+        return false;
+    /* These two hold no settings themselves, so they stand for their folder. */
+    const bool is_config = json_object_get(files->main, "model_type") && !is_timm_config(files->main);
+    const bool is_wrapper = !strcmp(base_name(path), "processor_config.json");
+    if (!is_config && !is_wrapper)
+        return read_class_file(folder.text, files, error);
+    json_decref(files->main);
+    files->main = NULL;
+    return read_folder(folder.text, files, error);
+}
+
+static struct path cache_folder(void) {
+    static const char *const places[][2] = {{"HF_HUB_CACHE", ""},
+                                            {"HUGGINGFACE_HUB_CACHE", ""},
+                                            {"HF_HOME", "/hub"},
+                                            {"XDG_CACHE_HOME", "/huggingface/hub"},
+                                            {"HOME", "/.cache/huggingface/hub"}};
+    const char *home = getenv("HOME");
+    for (size_t index = 0; index < COUNT_OF(places); index++) {
+        const char *value = getenv(places[index][0]);
+        const bool from_home = value && home && !strncmp(value, "~/", 2);
+        if (value && *value)
+            return path_of("%s%s%s", from_home ? home : "", value + from_home, places[index][1]);
+    }
+    return path_of(".cache/huggingface/hub");
+}
+
+struct hub_name {
+    struct path repository, revision;
+};
+
+static bool parse_hub_name(const char *text, struct hub_name *name) {
+    if (!strncmp(text, "hf-hub:", 7) || !strncmp(text, "hf_hub:", 7))
+        text += 7;
+    const size_t length = strspn(text, name_letters);
+    const char *revision = text[length] == '@' ? text + length + 1 : "main";
+    *name = (struct hub_name){path_of("%.*s", (int)length, text), path_of("%s", revision)};
+    const char *repository = name->repository.text;
+    return length && !strchr("./-", text[0]) && text[length - 1] != '/' && !strstr(text, "..") &&
+           strchr(repository, '/') == strrchr(repository, '/') && strcmp(extension_of(repository), ".json") &&
+           (!text[length] || text[length] == '@') && *revision && !revision[strspn(revision, name_letters)];
+}
+
+static struct path snapshot_of(const struct hub_name *name) {
+    const char *text = name->repository.text, *slash = strchr(text, '/');
+    const struct path cache = cache_folder();
+    const struct path root =
+        slash ? path_of("%s/models--%.*s--%s", cache.text, (int)(slash - text), text, slash + 1)
+              : path_of("%s/models--%s", cache.text, text);
+    struct path commit = name->revision;
+    struct source reference = {0};
+    samepix_error unread;
+    if (read_bytes(&reference, path_of("%s/refs/%s", root.text, commit.text).text, &unread)) {
+        commit = path_of("%.*s", (int)MIN(reference.available, 64),
+                         reference.available ? (const char *)reference.next : "");
+        commit.text[strspn(commit.text, "0123456789abcdef")] = '\0';
+    }
+    source_free(&reference);
+    return path_of("%s/snapshots/%s", root.text, commit.text);
+}
+
+static bool read_cached(const struct hub_name *name, struct model_files *files, samepix_error *error) {
+    const bool is_main = !strcmp(name->revision.text, "main");
+    return read_folder(snapshot_of(name).text, files, error) &&
+           (files->main ||
+            fail(error, SAMEPIX_BAD_REQUEST,
+                 "no such file or folder, and the Hugging Face cache has no image processor of that name; to "
+                 "fetch "
+                 "one, run: hf download %.120s%s%.64s --include '*config.json'",
+                 name->repository.text, is_main ? "" : " --revision ", is_main ? "" : name->revision.text));
+}
+
+bool model_files_read(const char *source, struct model_files *files, samepix_error *error) {
+    struct hub_name name;
+    *files = (struct model_files){0};
+    if (!exists(source) && parse_hub_name(source, &name))
+        return read_cached(&name, files, error);
+    const struct path path = path_of("%s%s", is_standard_stream(source) ? "./" : "", source);
+    return (is_folder(path.text) ? read_folder(path.text, files, error)
+                                 : read_file(path.text, files, error)) &&
+           (files->main || fail(error, SAMEPIX_BAD_REQUEST,
+                                "the folder has no preprocessor_config.json, no image_processor in "
+                                "processor_config.json, and no configuration of timm or open_clip"));
+}
+
+void model_files_free(struct model_files *files) {
+    json_decref(files->main);
+    json_decref(files->config);
+    json_decref(files->wrapper);
+    *files = (struct model_files){0};
+}
