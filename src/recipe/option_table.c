@@ -91,6 +91,7 @@ const struct option_group decoding_options = {"Decoding", (const struct option_s
      CHOICES({"keep", COLOR_KEEP}, {"rgb", COLOR_RGB}, {"bgr", COLOR_BGR}, {"rgba", COLOR_RGBA},
              {"gray", COLOR_GRAY}, {"grey", COLOR_GRAY})},
     {"color-last", 0, NULL, "convert after resizing instead", OPTION_SWITCH, AT(color_last)},
+    {"to-srgb", 0, NULL, "convert through the embedded ICC profile", OPTION_FLAG, AT(decode.to_srgb)},
     {"exif", 0, "POLICY", "the orientation tag", OPTION_CHOICE, AT(exif),
      CHOICES({"ignore", EXIF_IGNORE}, {"apply", EXIF_APPLY}), GIVEN(exif)},
     {"mask", 0, NULL, "the inputs are label maps: keep their values and type", OPTION_FLAG, AT(mask)},
@@ -124,7 +125,9 @@ const struct option_group value_options = {"Values", (const struct option_spec[]
 }};
 
 const struct option_group encoding_options = {"Encoding", (const struct option_spec[]){
-    {"quality", 0, "Q", "JPEG quality, 1 to 100 (95)", OPTION_INT32, AT(encode.quality), .low = 1, .high = 100,
+    {"quality", 0, "Q", "JPEG and WebP quality, 1 to 100 (95)", OPTION_INT32, AT(encode.quality), .low = 1, .high = 100,
+     GIVEN(encoding)},
+    {"lossless", 0, NULL, "for WebP; default: only if the input is a lossless WebP", OPTION_SWITCH, AT(encode.lossless),
      GIVEN(encoding)},
     {"subsampling", 0, "S", "JPEG chroma", OPTION_CHOICE, AT(encode.subsampling),
      CHOICES({"4:2:0", SUBSAMPLING_420}, {"4:2:2", SUBSAMPLING_422}, {"4:4:4", SUBSAMPLING_444},
