@@ -52,6 +52,9 @@ void pipeline_free(struct pipeline *pipeline);
 
 /* Reads the header. The caller closes the decoder. */
 struct decoder *pipeline_open(struct pipeline *pipeline, struct source *source, samepix_error *error);
+/* If the output's format is known, a file with more bands than that holds gives just its colour. */
+struct decoder *pipeline_open_for(struct pipeline *pipeline, struct source *source, enum format format,
+                                  samepix_error *error);
 /* A decoder for interleaved pixels that are in memory already. It needs no closing. */
 struct decoder decoder_for_image(const struct image *image);
 

@@ -57,7 +57,8 @@ static bool suit_picture(struct planner *planner, const struct branch *branch, e
     const enum color_model model = picture->model;
     if (model == MODEL_CHANNELS && !codec->holds_many_channels)
         return fail(planner->error, SAMEPIX_BAD_INPUT,
-                    "%s holds up to 4 channels, and this has %d; write .npy, or check --input-layout",
+                    "%s holds grey, colour and alpha, not %d plain channels; write .npy or TIFF, or check "
+                    "--input-layout",
                     codec->title, planner->chain->output.channels);
     if (!cast_for_picture(planner, branch->dtype, format))
         return false;

@@ -147,7 +147,8 @@ bool recipe_from_options(struct recipe *recipe, const struct options *options, s
     recipe_init(recipe);
     recipe->decode = options->decode;
     recipe->decode.orientation_reader = orientation_reader_of(&options->method);
-    recipe->decode.color_only = options->color > COLOR_KEEP && !options->mask;
+    recipe->decode.to_srgb &= !options->mask;
+    recipe->decode.color_only = recipe->decode.to_8_bits = options->color > COLOR_KEEP && !options->mask;
     recipe->exif = options->exif;
     recipe->draft = options->draft;
     recipe->min_size = options->geometry.min_size;

@@ -73,7 +73,7 @@ bool recipe_changes_values(const struct recipe *recipe) {
     for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
         if (step_converts(step) || step_is_on_values(step))
             return true;
-    return false;
+    return recipe->decode.to_srgb;
 }
 
 bool recipe_scales_values(const struct recipe *recipe) {
@@ -102,7 +102,9 @@ bool recipe_check_format(const struct recipe *recipe, enum format format, samepi
 
 enum format recipe_default_format(const struct recipe *recipe, enum format input) {
     samepix_error unread;
-    return recipe->output_count                          ? FORMAT_SAFETENSORS
-           : recipe_check_format(recipe, input, &unread) ? input
-                                                         : FORMAT_NPY;
+    if (recipe->output_count)
+        return FORMAT_SAFETENSORS;
+    /* A TIFF could hold a model's tensor, but one folder of pictures must give files of one kind. */
+    const bool stays_a_picture = recipe_check_format(recipe, FORMAT_PNG, &unread);
+    return stays_a_picture && recipe_check_format(recipe, input, &unread) ? input : FORMAT_NPY;
 }
