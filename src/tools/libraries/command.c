@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "engine/dialects/release.h"
+#include "recipe/models/listing.h"
 #include "tools/common/option_set.h"
 #include "tools/common/print.h"
 
@@ -65,7 +66,8 @@ static json_t *registry_json(void) {
     json_t *list = json_array();
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
         json_push(&list, dialect_json(*dialect));
-    return json_pack("{si so}", "version", REPORT_VERSION, "libraries", list);
+    return json_pack("{si so so}", "version", REPORT_VERSION, "libraries", list, "models",
+                     model_classes_json());
 }
 
 static int run(const struct command *command, int argc, char **argv) {
@@ -82,7 +84,12 @@ static int run(const struct command *command, int argc, char **argv) {
         fputs(dialect == dialects ? "" : "\n", stdout);
         print_dialect(*dialect);
     }
-    return finish_output(EXIT_DONE);
+    struct text models = {0};
+    text_add(&models, "\n");
+    model_classes_text(&models);
+    status = print_text(&models, EXIT_DONE);
+    text_free(&models);
+    return status;
 }
 
 static const struct option_group options = {
