@@ -106,8 +106,8 @@ safetensors_header() {
     mkdir -p in/{.ipynb_checkpoints,a,b}
     cp "$INPUTS/rgb.png" in/b
     cp "$INPUTS/rgb.png" in/unclassed.png
-    samepix in -o out/ --labels dirs --manifest run.jsonl
-    [[ $(column label run.jsonl) == 1 ]]
+    exits 3 samepix in -o out/ --labels dirs --manifest run.jsonl
+    [[ $(column label run.jsonl) == "1 null" && $stderr == *"unclassed.png: skipped: "*"outside the class folders"* ]]
 }
 
 @test "the manifest maps boxes through a letterbox and a crop" {

@@ -155,9 +155,6 @@ members() {
         exits 3 samepix "${case% *}" -o out.tar --overwrite --json
         [[ $stderr == *"skipped: "*"${case#* }"* && $(jq .done <<<"$output") == 1 ]]
     done
-    gzip <whole.tar >packed.tar
-    exits 1 samepix packed.tar -o out.npy
-    [[ $stderr == *zcat* ]]
 }
 
 @test "a seed fixes the shuffle, and labels follow their images" {

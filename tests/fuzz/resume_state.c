@@ -11,13 +11,16 @@ static void copy_outcome(struct journal *journal, int64_t entry) {
     samepix_error error;
     if (!journal_read(journal, entry, &outcome, &error))
         return;
-    require(outcome_append(&line, &outcome, &error) && outcome_parse(bytes_of_buffer(&line), &copy) &&
-            copy.stamp == outcome.stamp && copy.end == outcome.end && copy.label == outcome.label);
+    require(outcome_append(&line, &outcome, &error));
+    line.data[line.size - 1] = '\0';
+    require(outcome_parse((const char *)line.data, &copy) && copy.stamp == outcome.stamp &&
+            copy.end == outcome.end && copy.label == outcome.label);
+    json_decref(copy.more);
     buffer_free(&line);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    struct journal journal = {"state", memfd_create("state", 0), (int64_t)size};
+    struct journal journal = {"state", memfd_create("state", 0), (int64_t)size, -1};
     struct hash_map entries = {0};
     json_t *settings = json_pack("{s:s}", "short", "8");
     samepix_error error;

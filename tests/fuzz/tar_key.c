@@ -1,6 +1,5 @@
 /* Whatever a member or a file is called, its key and its place in a tree stay below the output. */
-#include "dataset/containers/fields.h"
-#include "dataset/inputs/file_kinds.h"
+#include "dataset/containers/members.h"
 #include "dataset/job/job.h"
 #include "target.h"
 
@@ -13,15 +12,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct path name = path_of("%.*s", (int)size, size ? (const char *)data : "");
     if (!member_field(&(struct tar_member){name.text, .is_file = true}))
         return 0;
-    struct options recipe;
-    options_init(&recipe);
-    const struct batch_request request = {&recipe, .kind = OUTPUT_TREE,
-                                          .image_format = size % 2 ? FORMAT_PNG : FORMAT_UNKNOWN};
-    struct input input = {name.text, name.text};
-    struct sample samples[] = {{SAMPLE_MEMBERS, .text = name.text}, {SAMPLE_FILE}, {SAMPLE_RECORD}};
-    const struct job job = {&request, {&input, 1}, .container_count = size % 3, .samples = samples};
+    static struct recipe recipe;
+    const struct batch_request request = {
+        .recipe = &recipe, .kind = OUTPUT_TREE, .image_format = size % 2 ? FORMAT_PNG : FORMAT_UNKNOWN};
+    struct shard shard = {.contents.texts = {(uint8_t *)name.text}};
+    const struct entry entry = {.name = 1};
+    struct input input = {name.text, name.text, .shard = &shard};
+    struct sample samples[] = {
+        {ENTRY_MEMBERS, .entry = &entry}, {ENTRY_FILE}, {ENTRY_RECORD, .entry = &entry}};
+    const struct job job = {&request, {.inputs = {&input, 1}, .samples = samples, .shard_count = size % 3}};
     for (size_t index = 0; index < COUNT_OF(samples); index++) {
-        const struct path key = sample_key(&job, &samples[index]);
+        const struct path key = sample_key(&job, index);
         require(!strchr(base_name(key.text), '.'));
         require_confined(key.text);
         require_confined(output_path(&job, index).text);

@@ -1,13 +1,19 @@
-#include "dataset/containers/fields.h"
+#include "dataset/containers/container.h"
+#include "dataset/inputs/ledger.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const struct batch_request request = {0};
+    const struct shard_options options = {0};
     struct fields fields = {0};
     struct buffer output = {0};
+    json_t *notes = NULL;
     samepix_error error;
-    if (size && fields_from_members(&request, (struct bytes){data, size}, &fields, &error))
-        fields_to_record(&request, &fields, &output, &error);
+    fields_clear(&fields);
+    if (size && webdataset_container.unpack(&options, (struct bytes){data, size}, &fields, &error)) {
+        ledger_note_fields(&fields, "key.png", &options, (struct carriage){0}, &notes, &error);
+        records_container.pack(&options, &fields, "", "", &output, &error);
+    }
+    json_decref(notes);
     buffer_free(&output);
     fields_free(&fields);
     return 0;

@@ -25,6 +25,13 @@ const char *extension_of(const char *path) {
     return dot ? dot : path + strlen(path);
 }
 
+bool has_extension_among(const char *path, const char *const *extensions) {
+    const char *extension = extension_of(path);
+    while (*extensions && strcasecmp(extension, *extensions) != 0)
+        extensions++;
+    return *extensions;
+}
+
 const char *input_name(const char *path) {
     return is_standard_stream(path) ? "standard input" : path;
 }

@@ -17,6 +17,8 @@ struct path path_of(const char *format, ...) PRINTF_LIKE(1);
 const char *base_name(const char *path);
 /* The last dot of the last component, or the end of the text. */
 const char *extension_of(const char *path);
+/* In any letter case. `extensions` have their dots, and end with NULL. */
+bool has_extension_among(const char *path, const char *const *extensions);
 
 static inline bool is_standard_stream(const char *path) {
     return !strcmp(path, "-");

@@ -2,9 +2,43 @@
 #ifndef DATASET_CONTAINERS_FIELDS_H
 #define DATASET_CONTAINERS_FIELDS_H
 
-#include "dataset/containers/tar.h"
-#include "dataset/containers/tf_example.h"
-#include "dataset/job/batch.h"
+#include "base/bytes.h"
+#include "base/notices.h"
+#include "base/tensor.h"
+
+#define NO_LABEL INT64_MIN
+enum { MAX_FIELDS = 4096, MAX_EMBEDDING_RANK = 4 };
+
+enum embedding { EMBEDDING_NONE, EMBEDDING_LIST, EMBEDDING_TENSOR };
+enum archive_reading { ARCHIVE_WEBDATASET, ARCHIVE_FILES };
+
+/* How shards are read and written. */
+struct shard_options {
+    const char *image_key, *label_key, *embedding_key; /* may be NULL */
+    enum embedding embedding;
+    enum archive_reading archive;
+    bool needs_formats; /* of the images, before they are read */
+};
+
+/* Of several names in --image-key, the first is the sample's image. Empty if there is none. */
+static inline struct bytes first_key(const char *keys) {
+    return (struct bytes){(const uint8_t *)keys, keys ? strcspn(keys, ",") : 0};
+}
+
+/* The values are the field numbers in a tf.train.Feature. */
+enum field_kind { FIELD_EMPTY, FIELD_BYTES, FIELD_FLOATS, FIELD_INTEGERS };
+/* A handled field has been converted, or written to a file of its own. */
+enum field_role { FIELD_LOOSE, FIELD_HANDLED };
+
+/* A tar member or a file is one bare string. */
+struct field {
+    struct bytes name;
+    enum field_kind kind;
+    /* The encoded list or, if `is_bare`, what its one field would hold: a string, or packed numbers. */
+    struct bytes values;
+    bool is_bare;
+    enum field_role role;
+};
 
 /* It points into the bytes that it was read from. Starts as zeros, and can be filled again and again. */
 struct fields {
@@ -13,31 +47,38 @@ struct fields {
     struct tensor values;
     int64_t label;
     struct bytes content_name, label_name; /* in the record that it came from, or empty */
-    const char *warning;
-    struct buffer others; /* a struct feature for each field that only passes through */
-    struct buffer names, storage, text;
+    struct notices notices;
+    struct buffer others; /* a struct field for each of the rest */
+    struct buffer names, storage, text, rewritten;
 };
 
 void fields_clear(struct fields *fields);
 void fields_free(struct fields *fields);
 
-/* What follows the first dot of a member's last component; NULL if it is no part of any sample. */
-const char *member_field(const struct tar_member *member);
-/* Of a sample's fields, the first with the highest rank is its image. 0 for one that cannot be. */
-int image_field_rank(const char *field, const char *image_key);
+static inline struct field *fields_others(const struct fields *fields, size_t *count) {
+    *count = fields->others.size / sizeof(struct field);
+    return (struct field *)fields->others.data;
+}
 
-bool fields_from_members(const struct batch_request *request, struct bytes members, struct fields *fields,
-                         samepix_error *error);
-bool fields_from_record(const struct batch_request *request, struct bytes record, struct fields *fields,
-                        samepix_error *error);
-/* A .npy file as an embedding. */
-bool fields_from_array(struct bytes file, enum embedding embedding, struct fields *fields,
-                       samepix_error *error);
+/* The name and the values stay borrowed. */
+bool fields_add(struct fields *fields, struct field field, samepix_error *error);
+/* An exact match or, failing that, one in another letter case; else NULL. Valid until fields are added. */
+struct field *fields_find(const struct fields *fields, struct bytes name);
+void fields_remove(struct fields *fields, struct field *field);
+/* As members' names, in which a slash becomes an underscore. WebDataset ignores their letter case. */
+bool is_same_field_name(struct bytes a, struct bytes b);
+bool fail_field_taken(struct bytes name, samepix_error *error);
+/* The end of a message that lists them. */
+bool fields_list_names(const struct fields *fields, struct buffer *text, samepix_error *error);
 
-/* These two append the sample. `extension` is the image's. */
-bool fields_to_members(struct fields *fields, const char *key, const char *extension, struct buffer *output,
-                       samepix_error *error);
-bool fields_to_record(const struct batch_request *request, struct fields *fields, struct buffer *output,
-                      samepix_error *error);
+/* Gives the next string or run of packed numbers, and takes it off `rest`. */
+bool field_next(struct field *rest, struct bytes *piece);
+/* False unless the field is of that kind and has just one piece. */
+bool field_only_piece(struct field field, enum field_kind kind, struct bytes *piece);
+/* Appends the strings as lines, or the numbers with spaces between. */
+bool field_text(struct field field, struct buffer *text, samepix_error *error);
+
+#define NO_IMAGE_KEY_NOTICE "a sample lacks the field that --image-key names, so its usual image is taken"
+#define NO_LABEL_KEY_NOTICE "a sample has no whole number in the field that --label-key names"
 
 #endif

@@ -68,3 +68,14 @@ bool wire_append(struct buffer *output, int number, struct bytes value, samepix_
     return wire_begin(output, number, WIRE_BYTES, value.size, error) &&
            buffer_append(output, value.data, value.size, error);
 }
+
+bool wire_next_numbered(struct bytes *rest, uint64_t number, struct bytes *value) {
+    struct wire_field field;
+    while (wire_read_field(rest, &field)) {
+        if (field.number == number) {
+            *value = field.value;
+            return true;
+        }
+    }
+    return false;
+}

@@ -17,6 +17,8 @@ struct wire_field {
  */
 bool wire_read_varint(struct bytes *rest, uint64_t *value);
 bool wire_read_field(struct bytes *rest, struct wire_field *field);
+/* Steps over other fields, as every protocol buffer reader must. */
+bool wire_next_numbered(struct bytes *rest, uint64_t number, struct bytes *value);
 
 enum { MAX_VARINT_BYTES = 10 };
 /* Returns the number of bytes. */

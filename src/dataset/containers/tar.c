@@ -4,44 +4,52 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 enum { MAGIC_OFFSET = 257, READ_BYTES = 4096 };
 
-bool tar_has_magic(const uint8_t *bytes, size_t size) {
-    return size >= TAR_BLOCK_BYTES && !memcmp(bytes + MAGIC_OFFSET, "ustar", 5);
+bool tar_probe(struct bytes start) {
+    return start.size >= TAR_BLOCK_BYTES && !memcmp(start.data + MAGIC_OFFSET, "ustar", 5);
 }
 
 struct reader {
-    const struct tar_input *input;
+    struct stream *stream;
     int64_t position;
-    int cause; /* errno of a failed read */
-    uint8_t block[READ_BYTES];
+    struct buffer block;
+    bool has_failed;
+    samepix_error *error;
 };
 
 static la_ssize_t read_block(struct archive *archive, void *context, const void **block) {
     struct reader *reader = context;
-    const struct tar_input *input = reader->input;
-    ssize_t count = MIN(input->size - reader->position, READ_BYTES);
-    *block = input->memory ? input->memory + reader->position : reader->block;
-    if (!input->memory)
-        count = pread(input->descriptor, reader->block, (size_t)count, input->offset + reader->position);
-    if (count < 0)
-        reader->cause = errno;
-    reader->position += MAX(count, 0);
-    return count;
+    reader->block.size = 0;
+    reader->has_failed |=
+        !stream_read(reader->stream, reader->position, READ_BYTES, &reader->block, reader->error);
+    *block = reader->block.data;
+    reader->position += (int64_t)reader->block.size;
+    return reader->has_failed ? -1 : (la_ssize_t)reader->block.size;
 }
 
 static la_int64_t skip_bytes(struct archive *archive, void *context, la_int64_t count) {
     struct reader *reader = context;
-    count = MIN(count, reader->input->size - reader->position);
-    reader->position += count;
-    return count;
+    const int64_t before = reader->position;
+    reader->position += MIN(count, INT64_MAX / 2 - before);
+    reader->has_failed |= !stream_reach(reader->stream, &reader->position, reader->error);
+    return reader->has_failed ? 0 : reader->position - before;
 }
 
-static bool visit_members(struct archive *archive, const struct reader *reader, tar_visitor *visit,
-                          void *context, samepix_error *error) {
-    const int64_t total = reader->input->size;
+/* `end` is that of the last member. */
+static bool explain_failure(struct archive *archive, const struct reader *reader, int64_t end) {
+    if (archive_errno(archive) == ENOMEM)
+        return fail_memory(reader->error);
+    if (!end)
+        return fail(reader->error, SAMEPIX_BAD_INPUT, "not a tar file");
+    return reader->position - end < TAR_BLOCK_BYTES
+               ? fail(reader->error, SAMEPIX_BAD_INPUT, "the tar file is truncated")
+               : fail(reader->error, SAMEPIX_BAD_INPUT, "the tar header at byte %" PRId64 " is damaged", end);
+}
+
+static bool visit_members(struct archive *archive, const struct reader *reader, struct tar_visitor *visitor) {
+    uint8_t start[TAR_BLOCK_BYTES];
     int64_t end = 0;
     int status = archive_read_open1(archive);
     struct archive_entry *entry;
@@ -52,41 +60,37 @@ static bool visit_members(struct archive *archive, const struct reader *reader, 
         const bool is_plain = !archive_entry_hardlink(entry) && !archive_entry_sparse_count(entry);
         struct tar_member member = {
             .name = name ? name : "",
+            .hard_link = archive_entry_hardlink(entry),
             .is_folder = archive_entry_filetype(entry) == AE_IFDIR,
             .is_file = archive_entry_filetype(entry) == AE_IFREG && is_plain,
             .start = archive_read_header_position(archive),
             .data_start = archive_filter_bytes(archive, 0),
-            .size = CLAMP(archive_entry_size(entry), 0, INT64_MAX / 2),
+            .size = CLAMP(archive_entry_size(entry), 0, INT64_MAX / 4),
         };
+        if (member.is_file && visitor->wants_start && visitor->wants_start(member.name)) {
+            const la_ssize_t count = archive_read_data(archive, start, sizeof start);
+            member.first_bytes = (struct bytes){start, (size_t)MAX(count, 0)};
+        }
         status = archive_read_data_skip(archive);
-        end = member.end = status == ARCHIVE_OK ? archive_filter_bytes(archive, 0) : total;
-        if (!visit(context, &member, error))
+        end = member.end = status == ARCHIVE_OK ? archive_filter_bytes(archive, 0) : reader->position;
+        if (reader->has_failed || !visitor->visit(visitor->context, &member, reader->error))
             return false;
     }
-    errno = reader->cause;
-    if (errno)
-        return fail_errno(error, "cannot read");
-    if (archive_errno(archive) == ENOMEM)
-        return fail_memory(error);
-    if (status == ARCHIVE_EOF)
-        return true;
-    if (!end)
-        return fail(error, SAMEPIX_BAD_INPUT, "not a tar file; if it is compressed, pipe it through zcat");
-    return total - end < TAR_BLOCK_BYTES
-               ? fail(error, SAMEPIX_BAD_INPUT, "the tar file is truncated")
-               : fail(error, SAMEPIX_BAD_INPUT, "the tar header at byte %" PRId64 " is damaged", end);
+    visitor->lacks_end = end && reader->position - end < TAR_BLOCK_BYTES;
+    return !reader->has_failed && (status == ARCHIVE_EOF || explain_failure(archive, reader, end));
 }
 
-bool tar_list(const struct tar_input *input, tar_visitor *visit, void *context, samepix_error *error) {
-    struct reader reader = {.input = input};
+bool tar_list(struct stream *stream, struct tar_visitor *visitor, samepix_error *error) {
+    struct reader reader = {.stream = stream, .error = error};
     struct archive *archive = archive_read_new();
     bool done = archive && !archive_read_support_format_tar(archive) &&
                 !archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1") &&
                 !archive_read_set_read_callback(archive, read_block) &&
                 !archive_read_set_skip_callback(archive, skip_bytes) &&
                 !archive_read_set_callback_data(archive, &reader);
-    done = done ? visit_members(archive, &reader, visit, context, error) : fail_memory(error);
+    done = done ? visit_members(archive, &reader, visitor) : fail_memory(error);
     archive_read_free(archive);
+    buffer_free(&reader.block);
     return done;
 }
 

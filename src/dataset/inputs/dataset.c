@@ -1,59 +1,154 @@
 #include "dataset/inputs/dataset.h"
 
-bool dataset_open(struct dataset *dataset, samepix_error *error) {
-    /* As for a tree of PNG files, every shard is opened up into its samples. */
-    dataset->request.kind = OUTPUT_TREE;
-    dataset->request.image_format = FORMAT_PNG;
-    dataset->request.shuffle = NO_SHUFFLE;
-    dataset->job = (struct job){.request = &dataset->request, .spool = -1, .totals = &dataset->totals};
-    if (!inputs_find(&dataset->request.inputs, &dataset->job.inputs, error))
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/os.h"
+#include "dataset/inputs/feeder.h"
+#include "dataset/inputs/labels.h"
+
+static bool add_samples(struct dataset *dataset, size_t index, struct buffer *samples, samepix_error *error) {
+    const struct input *input = &dataset->inputs.at[index];
+    const int64_t label = dataset->request.inputs.with_classes ? input->label : NO_LABEL;
+    struct sample sample = {ENTRY_FILE, input->format, input->member, index, label};
+    dataset->shard_count += input->shard && !input->member;
+    if (!input->shard || !input->shard->kind.container || input->member)
+        return buffer_append(samples, &sample, sizeof sample, error);
+    size_t count;
+    for (const struct entry *entry = contents_entries(&input->shard->contents, &count); count--; entry++) {
+        sample = (struct sample){entry->kind, entry->format, entry->kind == ENTRY_FILE ? NULL : entry, index,
+                                 label};
+        if (entry_is_sample(entry) && !buffer_append(samples, &sample, sizeof sample, error))
+            return false;
+    }
+    return true;
+}
+
+static bool label_from_file(struct dataset *dataset, const char *path, samepix_error *error) {
+    struct buffer file = {0}, labels = {0};
+    bool done = read_whole_file(path, &file, error) && labels_parse(bytes_of_buffer(&file), &labels, error);
+    if (done && labels.size != dataset->count * sizeof(int64_t))
+        done = fail(error, SAMEPIX_BAD_INPUT, "there are %zu labels for %zu samples",
+                    labels.size / sizeof(int64_t), dataset->count);
+    for (size_t index = 0; done && index < dataset->count; index++)
+        dataset->samples[index].label = ((const int64_t *)labels.data)[index];
+    buffer_free(&labels);
+    buffer_free(&file);
+    return done || fail_in(error, path);
+}
+
+/* A name that no sample has is a slip. */
+static bool check_image_key(const struct dataset *dataset, samepix_error *error) {
+    const struct bytes key = first_key(dataset->request.inputs.shards.image_key);
+    const struct shard *example = NULL;
+    for (size_t index = 0; key.size && index < dataset->inputs.count; index++) {
+        const struct shard *shard = dataset->inputs.at[index].shard;
+        if (shard && shard->contents.has_image_key)
+            return true;
+        example = !example && shard && shard->contents.field_names ? shard : example;
+    }
+    return !example || dataset->request.writes_image_key ||
+           fail(error, SAMEPIX_BAD_REQUEST,
+                "%.150s: --image-key: no sample has a field '%.*s'; the first has %s",
+                input_name(example->path), (int)MIN(key.size, 80), key.data,
+                contents_text(&example->contents, example->contents.field_names));
+}
+
+bool dataset_list(struct dataset *dataset, samepix_error *error) {
+    struct dataset_request *request = &dataset->request;
+    request->inputs.opens_shards = !request->takes_whole_files;
+    request->inputs.opens_arrays = !request->takes_whole_files && !request->keeps_arrays_whole;
+    struct buffer samples = {0};
+    bool done = inputs_find(&request->inputs, &dataset->inputs, error) &&
+                buffer_reserve(&samples, dataset->inputs.count * sizeof *dataset->samples, error);
+    for (size_t index = 0; done && index < dataset->inputs.count; index++)
+        done = add_samples(dataset, index, &samples, error);
+    dataset->samples = (struct sample *)samples.data;
+    dataset->count = samples.size / sizeof *dataset->samples;
+    return done && check_image_key(dataset, error) &&
+           (!request->labels_file || label_from_file(dataset, request->labels_file, error));
+}
+
+/* SplitMix64 and Fisher-Yates. The manual gives both, so a seed's order never changes. */
+static uint64_t next_random(uint64_t *state) {
+    uint64_t bits = *state += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+}
+
+void dataset_shuffle(struct dataset *dataset, uint64_t seed) {
+    struct sample *samples = dataset->samples;
+    for (size_t count = dataset->count; count > 1; count--) {
+        struct sample *other = &samples[next_random(&seed) % count];
+        const struct sample last = samples[count - 1];
+        samples[count - 1] = *other;
+        *other = last;
+    }
+}
+
+bool dataset_account(struct dataset *dataset, const char *none, samepix_error *error) {
+    struct ledger *ledger = &dataset->ledger;
+    if (!ledger_add_inputs(ledger, &dataset->inputs, &dataset->request.inputs.shards, error))
         return false;
-    dataset->totals.passed_over = dataset->job.inputs.passed_over;
-    return job_list_samples(&dataset->job, error) &&
-           (dataset->job.count || fail(error, SAMEPIX_BAD_INPUT, "found no image"));
+    for (size_t index = 0; !dataset->count && index < ledger->count; index++)
+        if (ledger->lines[index].kind != LEDGER_WARNING)
+            return fail(error, SAMEPIX_BAD_INPUT, "%.200s; %.120s: %s", none,
+                        ledger_place(&ledger->lines[index]).text, ledger->lines[index].text);
+    return dataset->count || fail(error, SAMEPIX_BAD_INPUT, "%s", none);
+}
+
+bool dataset_begin_reading(struct dataset *dataset, size_t first, size_t end, samepix_error *error) {
+    for (const struct shard *shard = dataset->inputs.shelf.first; shard; shard = shard->next)
+        if (shard->kind.compression)
+            return (dataset->feeder = feeder_create(dataset, first, end)) || fail_memory(error);
+    return true;
+}
+
+bool dataset_open(struct dataset *dataset, samepix_error *error) {
+    return dataset_list(dataset, error) && dataset_account(dataset, "found no image", error) &&
+           dataset_begin_reading(dataset, 0, dataset->count, error);
 }
 
 void dataset_close(struct dataset *dataset) {
-    job_free(&dataset->job);
+    feeder_free(dataset->feeder);
+    free(dataset->samples);
+    ledger_free(&dataset->ledger);
+    inputs_free(&dataset->inputs);
+}
+
+size_t dataset_memory(const struct dataset_request *request) {
+    return (size_t)(request->memory_mib ? request->memory_mib << 20 : os_memory_limit() / 4);
 }
 
 bool is_container_file(const char *path) {
-    return format_is_shard(format_of_path(path));
+    int unread;
+    return kind_of_file(path, &unread).container;
 }
 
-struct path dataset_describe(const struct dataset *dataset, size_t index) {
-    return sample_description(&dataset->job, &dataset->job.samples[index]);
-}
-
-/* An array that could not be listed is opened again, so that its error keeps its status. */
-static bool is_whole_file(const struct job *job, const struct sample *sample) {
-    return sample->kind == SAMPLE_FILE ||
-           (sample->kind == SAMPLE_DAMAGE && job->inputs.at[sample->input].format == FORMAT_NPY);
+const char *dataset_member(const struct dataset *dataset, size_t index) {
+    const struct entry *entry = dataset->samples[index].entry;
+    return entry ? contents_text(&dataset_input(dataset, index)->shard->contents, entry->name) : NULL;
 }
 
 const char *dataset_file_name(const struct dataset *dataset, size_t index) {
-    const struct sample *sample = &dataset->job.samples[index];
-    return is_whole_file(&dataset->job, sample) ? dataset->job.inputs.at[sample->input].path
-           : sample->kind == SAMPLE_MEMBERS     ? sample->text
-                                                : "";
+    const char *member = dataset_member(dataset, index);
+    return member ? member : dataset->samples[index].entry ? "" : dataset_input(dataset, index)->path;
 }
 
-bool dataset_read(const struct dataset *dataset, size_t index, struct dataset_reader *reader,
-                  samepix_error *error) {
-    const struct sample *sample = &dataset->job.samples[index];
-    const struct container *container = dataset->job.containers[sample->input];
-    struct fields *fields = &reader->fields;
-    if (is_whole_file(&dataset->job, sample) && !(container && container->is_spooled))
-        return source_open(&reader->source, dataset_file_name(dataset, index), error);
-    if (!sample_load(&dataset->job, sample, &reader->bytes, fields, error))
-        return false;
-    source_open_memory(&reader->source, fields->image.data, fields->image.size);
-    return !fields->embedding ||
-           fail(error, SAMEPIX_BAD_INPUT, "the record holds an embedding, not an image");
+struct path dataset_describe(const struct dataset *dataset, size_t index) {
+    const struct sample *sample = &dataset->samples[index];
+    const char *path = input_name(input_file(dataset_input(dataset, index)));
+    const char *member = dataset_member(dataset, index);
+    if (sample->kind == ENTRY_RECORD || sample->kind == ENTRY_ROW)
+        return path_of("%s: %s %" PRId64, path, sample->kind == ENTRY_ROW ? "row" : "record",
+                       sample->entry->number);
+    return path_of("%s%s%s", path, member ? ": " : "", member ? member : "");
 }
 
-void dataset_reader_free(struct dataset_reader *reader) {
-    source_free(&reader->source);
-    buffer_free(&reader->bytes);
-    fields_free(&reader->fields);
+struct path skipped_field_place(const struct dataset *dataset, size_t index, const json_t *skipped) {
+    const char *member = json_string_value(json_object_get(skipped, "member"));
+    const char *field = json_string_value(json_object_get(skipped, "field"));
+    return member ? path_of("%s: %s", input_name(dataset_input(dataset, index)->path), member)
+                  : path_of("%s: %s", dataset_describe(dataset, index).text, field ? field : "");
 }

@@ -1,20 +1,26 @@
-/* The files that operands, folders and file lists name, in an order that does not depend on the machine. */
+/* The files that operands, folders, archives and file lists name, in an order that does not depend on the
+ * machine. */
 #ifndef DATASET_INPUTS_INPUTS_H
 #define DATASET_INPUTS_INPUTS_H
 
-#include <sys/stat.h>
-
-#include "codecs/codec.h"
+#include "dataset/inputs/shard.h"
 
 struct input {
-    char *path;
-    const char *name;   /* the end of `path` that a mirrored tree repeats */
-    enum format format; /* by the extension if that is an image's, else by the content; may be unknown */
-    int32_t label;      /* an index into `classes`, or -1 */
+    char *path;          /* a member's is the one that it would have if its archive were unpacked */
+    const char *name;    /* the end of `path` that a mirrored tree repeats */
+    enum format format;  /* by the extension if that is a picture's, else by the content; may be unknown */
+    int32_t label;       /* an index into `classes`, or -1 */
+    struct shard *shard; /* NULL for a plain file */
+    const struct entry *member; /* if `shard` is an archive that is read as a folder */
+
+    /* These are for a file that is no input. */
+    const char *unread; /* what it is, if it may hold images */
+    bool lacks_class;
+    bool is_claimed; /* it travels with a sample */
 };
 
 struct input_request {
-    char *const *operands; /* files, folders and "-" */
+    char *const *operands; /* files, folders, patterns and "-" */
     int operand_count;
     const char *list; /* a file of names, or "-"; may be NULL */
     bool nul_separated;
@@ -24,20 +30,47 @@ struct input_request {
      */
     bool (*excludes)(const void *context, const struct stat *folder, const char *name);
     const void *context;
+
+    bool opens_shards, opens_arrays; /* else each is one input, like an image */
+    struct shard_options shards;
+    struct source *opened; /* the first operand, if it is a pipe that has been peeked into */
+    const char *listing;   /* a file through which runs share what shards hold; may be NULL */
+    int threads;
 };
 
 struct inputs {
     struct input *at;
     size_t count;
+    struct input *others; /* the rest of what folders hold, sorted by path */
+    size_t other_count;
     char **classes; /* sorted */
     size_t class_count;
-    int64_t passed_over; /* files in folders that are plainly not images */
+    bool names_labels; /* a sample's label, and not its input's, is the index into `classes` */
+    struct shelf shelf;
 };
 
 /* A file or subfolder that cannot be read is listed all the same, and fails when it is opened. The message of
  * a failure starts with the file. Call inputs_free() either way. */
 bool inputs_find(const struct input_request *request, struct inputs *inputs, samepix_error *error);
 void inputs_free(struct inputs *inputs);
+
+/* The file that holds it. */
+static inline const char *input_file(const struct input *input) {
+    return input->member ? input->shard->path : input->path;
+}
+
+/* Its name in that file, or NULL. */
+static inline const char *input_member(const struct input *input) {
+    return input->member ? contents_text(&input->shard->contents, input->member->name) : NULL;
+}
+
+static inline struct file_state input_state(const struct input *input) {
+    return input->shard ? input->shard->state : file_state_of(input->path);
+}
+
+#define LABELS_IN_SHARD_MESSAGE                                                                              \
+    "--labels dirs does not look inside shards; leave it out to keep their own labels, or add --archive "    \
+    "files"
 
 /* Appends the names in a file list to `names`, each with a NUL after it. */
 bool file_list_parse(const uint8_t *bytes, size_t size, bool nul_separated, struct buffer *names,

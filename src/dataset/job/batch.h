@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "dataset/inputs/inputs.h"
+#include "dataset/inputs/dataset.h"
 #include "pipeline/pipeline.h"
 #include "recipe/options.h"
 
@@ -16,7 +16,6 @@ enum output_kind {
 };
 
 enum error_policy { ON_ERROR_DEFAULT, ON_ERROR_SKIP, ON_ERROR_STOP };
-enum embedding { EMBEDDING_NONE, EMBEDDING_LIST, EMBEDDING_TENSOR };
 enum { NO_SHUFFLE = -1 };
 
 struct part {
@@ -24,10 +23,12 @@ struct part {
 };
 
 struct batch_totals {
-    int64_t samples; /* in this part */
-    int64_t done, skipped, failed;
-    int64_t resumed;     /* of the done and skipped, those that an earlier run dealt with */
+    int64_t samples; /* in this part, with all that is skipped without being a sample */
+    int64_t done, skipped, filtered, failed;
+    int64_t resumed;     /* samples that an earlier run dealt with */
     int64_t passed_over; /* files and members that are not images */
+    int64_t companions;  /* of those, the ones that share an image's name */
+    int64_t left_fields; /* of samples in shards, for which the output has no place */
     int64_t rotated;     /* images whose EXIF orientation is not the plain one */
     bool met_bad_input;  /* one that is unusable in itself, and not only unlike the others */
     bool can_resume;     /* after a failure: work was kept */
@@ -40,28 +41,25 @@ struct batch_observer {
     void (*begin)(void *context); /* the files are about to be written */
     void (*skipped)(void *context, const char *input, const char *cause);
     void (*warning)(void *context, const char *file, const char *text);
-    /* After each sample. `output` is NULL if nothing was written for it. */
+    /* A warning that is worth saying only once, however many files draw it. With no file it is a note. */
+    void (*notice)(void *context, const char *file, const char *text);
+    /* After each sample. `output` and `input` are NULL unless something was written for it. */
     void (*progress)(void *context, const struct batch_totals *totals, const char *input, const char *output);
     const atomic_bool *interrupted;
 };
 
 struct batch_request {
-    bool times_rows;
     const struct options *options;
     const struct recipe *recipe; /* lowered from them */
-    bool must_encode;            /* the user chose an encoding, so no encoded bytes pass through */
-
-    struct input_request inputs;
-    bool takes_whole_files;  /* shards and arrays are not opened up into their samples */
-    struct source *opened;   /* the first operand, if it is a pipe that has been peeked into */
-    const char *labels_file; /* a .npy array with a label for each sample */
+    bool times_rows;
+    bool must_encode; /* the user chose an encoding, so no encoded bytes pass through */
+    struct dataset_request reading;
 
     const char *output, *manifest;
     enum output_kind kind;
-    enum format format;       /* of a stack or of shards */
-    enum format image_format; /* in a tree or in shards; unknown to follow each input */
-    const char *image_key, *label_key, *embedding_key;
-    enum embedding embedding;
+    enum format format;                /* of a stack */
+    const struct container *container; /* of shards, or of a stack that is not one plain tensor */
+    enum format image_format;          /* in a tree or in shards; unknown to follow each input */
     int64_t shard_size, shuffle;
     struct part part;
 
@@ -70,7 +68,6 @@ struct batch_request {
     bool keeps_state; /* leaves what a later --resume needs */
     int threads;
     struct device *device; /* NULL for the CPU */
-    size_t memory;         /* for images in flight; 0 for the default */
     struct batch_observer observer;
 };
 

@@ -1,42 +1,32 @@
 #include "dataset/job/budget.h"
 
-#include <malloc.h>
-#include <stdio.h>
-#include <unistd.h>
+#include "base/os.h"
 
-#include "base/number.h"
+/* A progressive JPEG holds two bytes for each sample, and a rotated or planar image is held twice. */
+enum { INPUT_COPIES = 3, OUTPUT_COPIES = 2, MAX_KEPT_BYTES = 128 << 20 };
 
-size_t available_memory(void) {
-    int64_t bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), cap;
-    char text[32];
-    const char *cursor = text;
-    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
-    if (file && fgets(text, sizeof text, file) && scan_integer(&cursor, &cap))
-        bytes = MIN(bytes, cap);
-    if (file)
-        fclose(file);
-    return (size_t)bytes;
-}
-
-void limit_freed_memory(size_t bytes) {
-#ifdef M_MMAP_THRESHOLD
-    enum { LEAST = 1 << 20, MOST = 32 << 20 };
-    mallopt(M_MMAP_THRESHOLD, (int)CLAMP(bytes / 2, LEAST, MOST));
-    mallopt(M_TRIM_THRESHOLD, (int)CLAMP(bytes, 2 * LEAST, 2 * MOST));
-#endif
-}
-
-void budget_init(struct budget *budget, size_t limit) {
-    *budget = (struct budget){
+static struct budget budget_of(size_t limit) {
+    return (struct budget){
         .limit = limit, .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 }
 
-void budget_free(struct budget *budget) {
+void budgets_init(struct budgets *budgets, size_t bytes, int threads) {
+    *budgets = (struct budgets){budget_of(bytes / 8), budget_of(bytes / 2),
+                                MIN(bytes / 4 / (size_t)threads, MAX_KEPT_BYTES)};
+    os_keep_freed_memory(budgets->kept_bytes);
+}
+
+static void free_budget(struct budget *budget) {
     pthread_mutex_destroy(&budget->mutex);
     pthread_cond_destroy(&budget->changed);
 }
 
-void budget_take(struct budget *budget, size_t bytes) {
+void budgets_free(struct budgets *budgets) {
+    free_budget(&budgets->files);
+    free_budget(&budgets->pixels);
+}
+
+static size_t take(struct budget *budget, size_t bytes) {
     pthread_mutex_lock(&budget->mutex);
     const unsigned long ticket = budget->next_ticket++;
     while (ticket != budget->serving || (budget->used && budget->used + bytes > budget->limit))
@@ -45,11 +35,29 @@ void budget_take(struct budget *budget, size_t bytes) {
     budget->used += bytes;
     pthread_cond_broadcast(&budget->changed);
     pthread_mutex_unlock(&budget->mutex);
+    return bytes;
 }
 
-void budget_give_back(struct budget *budget, size_t bytes) {
+void budgets_take_file(struct budgets *budgets, struct shares *shares, int64_t bytes) {
+    shares->file_bytes = take(&budgets->files, (size_t)MAX(bytes, 0));
+}
+
+void budgets_take_pixels(struct budgets *budgets, struct shares *shares, const struct image *input,
+                         size_t output_bytes) {
+    const double bytes = INPUT_COPIES * (double)input->count * (double)image_bytes(input->picture.shape) +
+                         OUTPUT_COPIES * (double)output_bytes;
+    shares->pixel_bytes = take(&budgets->pixels, (size_t)fmin(bytes, 0x1p50));
+}
+
+static void give_back(struct budget *budget, size_t bytes) {
     pthread_mutex_lock(&budget->mutex);
     budget->used -= bytes;
     pthread_cond_broadcast(&budget->changed);
     pthread_mutex_unlock(&budget->mutex);
+}
+
+void budgets_give_back(struct budgets *budgets, struct shares *shares) {
+    give_back(&budgets->pixels, shares->pixel_bytes);
+    give_back(&budgets->files, shares->file_bytes);
+    *shares = (struct shares){0};
 }

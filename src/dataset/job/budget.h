@@ -3,7 +3,8 @@
 #define DATASET_JOB_BUDGET_H
 
 #include <pthread.h>
-#include <stddef.h>
+
+#include "codecs/picture.h"
 
 struct budget {
     size_t limit, used;
@@ -12,15 +13,32 @@ struct budget {
     pthread_cond_t changed;
 };
 
-/* Of the machine, or of the container if that has less. */
-size_t available_memory(void);
-/* glibc otherwise holds on to as much as 64 MiB of what each thread has freed. */
-void limit_freed_memory(size_t bytes);
+/* An image's size shows only once its file is in memory. Shares of one budget, taken in two steps, could
+ * leave every thread waiting for another. */
+struct budgets {
+    struct budget files, pixels;
+    size_t kept_bytes; /* a thread frees its buffers after an image that needed more */
+};
 
-void budget_init(struct budget *budget, size_t limit);
-void budget_free(struct budget *budget);
-/* Waits, in order of arrival, until the bytes fit. More than the limit is granted when nothing else is. */
-void budget_take(struct budget *budget, size_t bytes);
-void budget_give_back(struct budget *budget, size_t bytes);
+/* What one thread has taken. It starts as zeros. */
+struct shares {
+    size_t file_bytes, pixel_bytes;
+};
+
+/* It also tunes the process's allocator. An eighth of `bytes` is left for results that wait to be written. */
+void budgets_init(struct budgets *budgets, size_t bytes, int threads);
+void budgets_free(struct budgets *budgets);
+
+/* These two wait, in order of arrival, until the bytes fit. More than the limit is granted when nothing else
+ * is. The file comes first. */
+void budgets_take_file(struct budgets *budgets, struct shares *shares, int64_t bytes);
+void budgets_take_pixels(struct budgets *budgets, struct shares *shares, const struct image *input,
+                         size_t output_bytes);
+
+static inline bool shares_are_large(const struct budgets *budgets, const struct shares *shares) {
+    return shares->file_bytes + shares->pixel_bytes > budgets->kept_bytes;
+}
+
+void budgets_give_back(struct budgets *budgets, struct shares *shares);
 
 #endif

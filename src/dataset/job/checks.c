@@ -1,7 +1,6 @@
-/* What is checked before anything is written. */
+/* What is checked before anything is written, and after everything is. */
 #include <errno.h>
 
-#include "dataset/inputs/hash_map.h"
 #include "dataset/job/job.h"
 
 struct checker {
@@ -12,11 +11,12 @@ struct checker {
 };
 
 static bool make_keys_unique(struct job *job, struct hash_map *keys, samepix_error *error) {
-    for (struct sample *sample = job->samples; sample < job->samples + job->count; sample++) {
-        const uint64_t plain = hash_text(sample_key(job, sample).text, 0);
+    for (size_t index = 0; index < job->dataset.count; index++) {
+        struct sample *sample = &job->dataset.samples[index];
+        const uint64_t plain = hash_text(sample_key(job, index).text, 0);
         uint64_t hash = plain;
         for (int64_t used; (used = hash_map_get(keys, hash)) >= 0;
-             hash = hash_text(sample_key(job, sample).text, 0))
+             hash = hash_text(sample_key(job, index).text, 0))
             sample->key_suffix = MAX(sample->key_suffix, (size_t)used) + 1;
         if (!hash_map_set(keys, hash, 0, error) ||
             !hash_map_set(keys, plain, (int64_t)sample->key_suffix, error))
@@ -34,22 +34,22 @@ static bool check_unclaimed(const struct checker *checker, size_t index, const c
         return true;
     return fail(checker->error, SAMEPIX_BAD_INPUT,
                 "%.*s: both %.150s and %.150s would be written to this name; rename one. Nothing was written",
-                (int)MIN(length, 120), path, sample_description(job, &job->samples[other]).text,
-                sample_description(job, &job->samples[index]).text);
+                (int)MIN(length, 120), path, dataset_describe(&job->dataset, (size_t)other).text,
+                dataset_describe(&job->dataset, index).text);
 }
 
 /* All parts look at all samples, so that no two of them can write one file. */
 static bool check_tree_names(struct checker *checker) {
     const struct job *job = checker->job;
-    for (size_t index = 0; index < job->count; index++) {
-        if (job->samples[index].kind == SAMPLE_DAMAGE)
+    for (size_t index = 0; index < job->dataset.count; index++) {
+        if (job->dataset.samples[index].kind == ENTRY_DAMAGE)
             continue;
         const struct path path = output_path(job, index);
         if (!check_unclaimed(checker, index, path.text, strlen(path.text)) ||
             !hash_map_set(&checker->names, hash_text(path.text, 0), (int64_t)index, checker->error))
             return false;
     }
-    for (size_t index = 0; index < job->count; index++) {
+    for (size_t index = 0; index < job->dataset.count; index++) {
         const struct path path = output_path(job, index);
         for (const char *slash = path.text + strlen(job->prefix.text); (slash = strchr(slash, '/')); slash++)
             if (!check_unclaimed(checker, index, path.text, (size_t)(slash - path.text)))
@@ -70,10 +70,11 @@ static bool add_inode(struct checker *checker, const char *path) {
 
 static bool find_inodes(struct checker *checker) {
     const struct job *job = checker->job;
-    for (size_t index = 0; index < job->inputs.count; index++)
-        if (!add_inode(checker, job->inputs.at[index].path))
+    for (size_t index = 0; index < job->dataset.inputs.count; index++)
+        if (!add_inode(checker, input_file(&job->dataset.inputs.at[index])))
             return false;
-    return add_inode(checker, job->request->inputs.list) && add_inode(checker, job->request->labels_file) &&
+    return add_inode(checker, job->dataset.request.inputs.list) &&
+           add_inode(checker, job->dataset.request.labels_file) &&
            hash_map_set(&checker->inodes, 0, 0, checker->error);
 }
 
@@ -104,23 +105,23 @@ static bool check_file(struct checker *checker, const char *path) {
 }
 
 static bool may_have_labels(const struct job *job, struct segment segment) {
-    for (const struct sample *sample = job->samples + segment.first; sample < job->samples + segment.end;
-         sample++)
-        if (sample->label != NO_LABEL || sample->kind == SAMPLE_MEMBERS || sample->kind == SAMPLE_RECORD)
+    for (const struct sample *sample = job->dataset.samples + segment.first;
+         sample < job->dataset.samples + segment.end; sample++)
+        if (sample->label != NO_LABEL || sample->kind == ENTRY_MEMBERS || sample->kind == ENTRY_RECORD)
             return true;
     return false;
 }
 
 static bool check_existing(struct checker *checker) {
     const struct job *job = checker->job;
-    for (size_t index = job->first; index < job->end && !job->writes_stream;) {
+    for (size_t index = job->first; index < job->end && !job->writes_stream;
+         index = next_output(job, index)) {
         const struct path path = output_path(job, index);
         const struct segment segment = segment_of(job, index);
         if (!check_file(checker, path.text) ||
             (job->request->kind == OUTPUT_STACK && may_have_labels(job, segment) &&
              !check_file(checker, labels_path(path.text).text)))
             return false;
-        index = job_has_segments(job) ? segment.end : index + 1;
     }
     return !*job->manifest.text || is_stream(job->manifest.text) ||
            check_replaceable(checker, job->manifest.text);
@@ -128,12 +129,23 @@ static bool check_existing(struct checker *checker) {
 
 bool job_check_outputs(struct job *job, samepix_error *error) {
     struct checker checker = {.job = job, .error = error};
-    const bool done = (job->request->format != FORMAT_TAR || make_keys_unique(job, &checker.names, error)) &&
+    const bool done = (!job_has_keys(job) || make_keys_unique(job, &checker.names, error)) &&
                       (job->request->kind != OUTPUT_TREE || check_tree_names(&checker)) &&
                       check_existing(&checker);
     hash_map_free(&checker.names);
     hash_map_free(&checker.inodes);
     return done;
+}
+
+bool job_check_written(const struct job *job, samepix_error *error) {
+    for (size_t index = job->first; index < job->end && !job->writes_stream;
+         index = next_output(job, index)) {
+        const struct path path = output_path(job, index);
+        if ((job_has_segments(job) || job->dataset.samples[index].has_output) && file_size(path.text) < 0)
+            return fail(error, SAMEPIX_IO_ERROR, "%.300s: this output was removed while the job ran",
+                        path.text);
+    }
+    return true;
 }
 
 void job_warn_if_left(const struct job *job, const char *path) {

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "base/io/output_file.h"
+#include "base/io/source.h"
+#include "base/os.h"
 #include "dataset/inputs/hash_map.h"
 
 struct path folder_of(const char *path) {
@@ -49,8 +51,8 @@ int create_file(const char *path, int flags, samepix_error *error) {
     return descriptor;
 }
 
-int create_locked_file(const char *path, samepix_error *error) {
-    const int descriptor = create_file(path, O_RDWR, error);
+int create_locked_file(const char *path, int flags, samepix_error *error) {
+    const int descriptor = create_file(path, flags, error);
     struct stat opened, named;
     /* Some network file systems have no locks. And the last holder may have renamed the file since it was
      * opened. */
@@ -61,11 +63,12 @@ int create_locked_file(const char *path, samepix_error *error) {
     close(descriptor);
     error_set(error, SAMEPIX_IO_ERROR, "%.300s: another samepix is writing this output; wait for it to end",
               path);
+    errno = EWOULDBLOCK;
     return -1;
 }
 
-int create_locked_empty_file(const char *path, samepix_error *error) {
-    const int descriptor = create_locked_file(path, error);
+int create_locked_empty_file(const char *path, int flags, samepix_error *error) {
+    const int descriptor = create_locked_file(path, flags, error);
     if (descriptor < 0 || !file_size(path) || !ftruncate(descriptor, 0))
         return descriptor;
     fail_file(error, path, "cannot write");
@@ -85,23 +88,137 @@ int create_scratch_file(samepix_error *error) {
     return descriptor;
 }
 
-bool publish_file(int descriptor, const char *partial, const char *path, samepix_error *error) {
-    return (!close(descriptor) && !rename(partial, path)) || fail_file(error, path, "cannot write");
+bool open_partial_file(struct output_file *file, const char *path, samepix_error *error) {
+    const struct path partial = hidden_beside(path, "partial");
+    if ((file->descriptor = create_locked_empty_file(partial.text, O_WRONLY, error)) < 0)
+        return false;
+    file->path = strdup(path);
+    file->temporary = strdup(partial.text);
+    return (file->path && file->temporary) || fail_memory(error);
 }
 
-bool replace_file(const char *path, struct bytes content, samepix_error *error) {
+bool write_partial_file(const char *path, struct bytes content, samepix_error *error) {
     const struct path partial = hidden_beside(path, "partial");
     const int descriptor = create_file(partial.text, O_WRONLY | O_TRUNC, error);
     if (descriptor < 0)
         return false;
-    if (!write_all(descriptor, content.data, content.size, error)) {
-        fail_in(error, path);
-        close(descriptor);
-    } else if (publish_file(descriptor, partial.text, path, error)) {
+    bool done = write_all(descriptor, content.data, content.size, error) || fail_in(error, path);
+    if (close(descriptor) && done)
+        done = fail_file(error, path, "cannot write");
+    if (!done)
+        unlink(partial.text);
+    return done;
+}
+
+bool publish_partial_file(const char *path, samepix_error *error) {
+    const struct path partial = hidden_beside(path, "partial");
+    if (!rename(partial.text, path))
         return true;
-    }
+    fail_file(error, path, "cannot write");
     unlink(partial.text);
     return false;
+}
+
+bool replace_file(const char *path, struct bytes content, samepix_error *error) {
+    return write_partial_file(path, content, error) && publish_partial_file(path, error);
+}
+
+bool probe_abilities(const char *path, struct abilities *abilities, samepix_error *error) {
+    const struct path first = path_of("%.*s" TEMPORARY_PREFIX "probe-%d", (int)(base_name(path) - path), path,
+                                      (int)getpid()),
+                      second = path_of("%s.renamed", first.text);
+    int descriptor = create_file(first.text, O_RDWR | O_TRUNC, error);
+    if (descriptor < 0 && (descriptor = create_file(first.text, O_WRONLY | O_TRUNC, error)) < 0)
+        return false;
+    char byte;
+    const bool is_written = write(descriptor, "ab", 2) == 2;
+    abilities->reads_back = !is_written || pread(descriptor, &byte, 1, 0) == 1;
+    abilities->seeks = !is_written || (!ftruncate(descriptor, 1) && !lseek(descriptor, 0, SEEK_SET) &&
+                                       write(descriptor, "a", 1) == 1);
+    close(descriptor);
+    /* Parts on other machines may have this process's number, and take the file away. */
+    const bool renames = !rename(first.text, second.text) || errno == ENOENT ||
+                         fail_file(error, path, "its file system must be able to rename a file, and cannot");
+    unlink(renames ? second.text : first.text);
+    return renames;
+}
+
+static struct file_state state_in(const struct stat *status) {
+    const struct timespec time = os_modified_time(status);
+    return (struct file_state){status->st_size, time.tv_sec, time.tv_nsec, status->st_mode,
+                               (int64_t)status->st_ino};
+}
+
+struct file_state file_state_of(const char *path) {
+    struct stat status;
+    return stat(path, &status) ? (struct file_state){0} : state_in(&status);
+}
+
+bool file_is_unchanged(int descriptor, const struct file_state *state) {
+    struct stat status;
+    if (fstat(descriptor, &status))
+        return false;
+    const struct file_state now = state_in(&status);
+    return now.size == state->size && now.seconds == state->seconds &&
+           now.nanoseconds == state->nanoseconds && now.inode == state->inode;
+}
+
+/* Takes as many bytes off the source as `content` has. */
+static bool goes_on_with(struct source *source, struct bytes content) {
+    samepix_error unread;
+    for (size_t at = 0, count; at < content.size; at += count) {
+        if (!source_fill(source, 1, &unread) || !(count = MIN(source->available, content.size - at)) ||
+            memcmp(source->next, content.data + at, count) != 0)
+            return false;
+        source_skip(source, count);
+    }
+    return true;
+}
+
+bool file_holds(const char *path, struct bytes content) {
+    struct source source = {0};
+    samepix_error unread;
+    const bool holds = file_size(path) == (int64_t)content.size && source_open(&source, path, &unread) &&
+                       goes_on_with(&source, content);
+    source_free(&source);
+    return holds;
+}
+
+bool files_are_equal(const char *one, const char *other) {
+    struct source a = {0}, b = {0};
+    samepix_error unread;
+    bool same = file_size(one) == file_size(other) && source_open(&a, one, &unread) &&
+                source_open(&b, other, &unread);
+    while (same && (same = source_fill(&a, 1, &unread)) && a.available) {
+        same = goes_on_with(&b, (struct bytes){a.next, a.available});
+        source_skip(&a, a.available);
+    }
+    source_free(&a);
+    source_free(&b);
+    return same;
+}
+
+int reading_fault(const char *path) {
+    char byte;
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    const int cause = pread(descriptor, &byte, 1, 0) < 0 ? errno : 0;
+    close(descriptor);
+    return cause;
+}
+
+bool is_lasting_fault(int cause) {
+    return cause == ENOENT || cause == ENOTDIR || cause == EISDIR || cause == EACCES || cause == EPERM ||
+           cause == ELOOP || cause == ENAMETOOLONG;
+}
+
+bool read_whole_file(const char *path, struct buffer *output, samepix_error *error) {
+    struct source source = {0};
+    const bool done = source_open(&source, path, error) && source_fill(&source, SIZE_MAX, error) &&
+                      buffer_append(output, source.next, source.available, error);
+    source_free(&source);
+    return done;
 }
 
 bool read_range(int descriptor, int64_t offset, size_t size, struct buffer *output, samepix_error *error) {

@@ -1,19 +1,25 @@
 #include "dataset/job/manifest.h"
 
+#include "recipe/releases.h"
+
 enum { MANIFEST_VERSION = 1, CHUNK_BYTES = 1 << 16 };
 
 static bool set_integer(json_t *object, const char *key, int64_t value) {
     return !json_object_set_new(object, key, json_integer(value));
 }
 
-static bool describe_input(json_t *line, const struct job *job, const struct sample *sample, int64_t label) {
-    const struct input *input = &job->inputs.at[sample->input];
-    return json_set_text(line, "input", input->path) &&
-           (sample->kind != SAMPLE_MEMBERS || json_set_text(line, "member", sample->text)) &&
-           ((sample->kind != SAMPLE_RECORD && sample->kind != SAMPLE_ROW) ||
-            set_integer(line, "record", sample->number)) &&
+static bool describe_input(json_t *line, const struct dataset *dataset, size_t index, int64_t label) {
+    const struct sample *sample = &dataset->samples[index];
+    const struct input *input = dataset_input(dataset, index);
+    const struct inputs *inputs = &dataset->inputs;
+    const char *member = dataset_member(dataset, index);
+    const int64_t class = inputs->names_labels ? sample->label : input->label;
+    return json_set_text(line, "input", input_file(input)) &&
+           (!member || json_set_text(line, "member", member)) &&
+           ((sample->kind != ENTRY_RECORD && sample->kind != ENTRY_ROW) ||
+            set_integer(line, "record", sample->entry->number)) &&
            (label == NO_LABEL || set_integer(line, "label", label)) &&
-           (input->label < 0 || json_set_text(line, "class", job->inputs.classes[input->label]));
+           ((uint64_t) class >= inputs->class_count || json_set_text(line, "class", inputs->classes[class]));
 }
 
 static bool describe_output(json_t *line, const struct job *job, size_t index,
@@ -21,8 +27,7 @@ static bool describe_output(json_t *line, const struct job *job, size_t index,
     const struct mapping *mapping = &outcome->mapping;
     if (!json_set_text(line, "output", output_path(job, index).text) ||
         (job_has_segments(job) && !set_integer(line, "row", outcome->row)) ||
-        (job->request->format == FORMAT_TAR &&
-         !json_set_text(line, "key", sample_key(job, &job->samples[index]).text)))
+        (job_has_keys(job) && !json_set_text(line, "key", sample_key(job, index).text)))
         return false;
     return !outcome->size.width ||
            (!json_object_update_new(line, json_pack("{s:i,s:i,s:i,s:i,s:f,s:f,s:f,s:f}", "input_width",
@@ -34,44 +39,101 @@ static bool describe_output(json_t *line, const struct job *job, size_t index,
             (outcome->orientation <= 1 || set_integer(line, "orientation", outcome->orientation)));
 }
 
-static bool append_line(struct buffer *output, const struct job *job, size_t index,
-                        const struct outcome *outcome, samepix_error *error) {
-    json_t *line = json_pack("{s:i,s:I,s:s}", "version", MANIFEST_VERSION, "index", (json_int_t)index,
-                             "status", outcome->is_skipped ? "skipped" : "done");
-    if (line && describe_input(line, job, &job->samples[index], outcome->label) &&
-        (outcome->is_skipped || describe_output(line, job, index, outcome)) &&
-        (!*outcome->message ||
-         !json_object_set_new(line, outcome->is_skipped ? "error" : "warning", json_text(outcome->message))))
+/* A bare name stands for one release for good, so only a chosen one needs saying. */
+static bool describe_release(json_t *line, const struct recipe *recipe) {
+    const struct step *step = recipe_find(recipe, STEP_RESIZE);
+    return !step || !step->resize.method.release ||
+           json_set_text(line, "like", like_text(&step->resize.method, false).text);
+}
+
+static json_t *start_line(size_t index, enum outcome_status status) {
+    static const char *const statuses[] = {"done", "skipped", "filtered"};
+    return json_pack("{s:i,s:I,s:s}", "version", MANIFEST_VERSION, "index", (json_int_t)index, "status",
+                     statuses[status]);
+}
+
+static bool end_line(struct buffer *output, json_t *line, bool is_whole, samepix_error *error) {
+    if (is_whole)
         return json_append_line(output, line, error);
     json_decref(line);
     return fail_memory(error);
 }
 
+static bool describe_more(json_t *line, json_t *more) {
+    const char *key;
+    json_t *value;
+    json_object_foreach (more, key, value)
+        if (*key != '_' && json_object_set(line, key, value))
+            return false;
+    return true;
+}
+
+/* An image beside the sample's own has a line with the sample's index. */
+static bool append_sample(struct buffer *output, const struct job *job, size_t index,
+                          const struct outcome *outcome, samepix_error *error) {
+    static const char *const message_keys[] = {"warning", "error", "reason"};
+    json_t *line = start_line(index, outcome->status), *skipped;
+    if (!end_line(output, line,
+                  line && describe_input(line, &job->dataset, index, outcome->label) &&
+                      (outcome->status != OUTCOME_DONE || (describe_output(line, job, index, outcome) &&
+                                                           describe_release(line, job->request->recipe))) &&
+                      describe_more(line, outcome->more) &&
+                      (!*outcome->message || !json_object_set_new(line, message_keys[outcome->status],
+                                                                  json_text(outcome->message))),
+                  error))
+        return false;
+    size_t place;
+    json_array_foreach (json_object_get(outcome->more, SKIPPED_FIELDS), place, skipped) {
+        line = start_line(index, OUTCOME_SKIPPED);
+        const bool is_begun = line && describe_input(line, &job->dataset, index, NO_LABEL);
+        json_object_del(line, "member_hex");
+        if (!end_line(output, line, is_begun && !json_object_update(line, skipped), error))
+            return false;
+    }
+    return true;
+}
+
+/* What is no sample is numbered on from the last one. */
+static bool append_ledger(struct buffer *output, const struct dataset *dataset, samepix_error *error) {
+    size_t index = dataset->count;
+    for (size_t place = 0; place < dataset->ledger.count; place++) {
+        const struct ledger_line *entry = &dataset->ledger.lines[place];
+        if (entry->kind == LEDGER_WARNING)
+            continue;
+        json_t *line = start_line(index++, OUTCOME_SKIPPED);
+        if (!end_line(output, line,
+                      line && json_set_text(line, "input", entry->path) &&
+                          (!entry->member || json_set_text(line, "member", entry->member)) &&
+                          !json_object_set_new(line, "error", json_text(entry->text)),
+                      error))
+            return false;
+    }
+    return true;
+}
+
 bool manifest_open(struct output_file *file, const char *path, samepix_error *error) {
     if (is_stream(path))
         return output_file_open(file, path, error) || fail_in(error, path);
-    const struct path partial = hidden_beside(path, "partial");
-    if ((file->descriptor = create_locked_empty_file(partial.text, error)) < 0)
-        return false;
-    file->path = strdup(path);
-    file->temporary = strdup(partial.text);
-    return (file->path && file->temporary) || fail_memory(error);
+    return open_partial_file(file, path, error);
 }
 
-bool manifest_write(struct output_file *file, const struct job *job, struct journal *journal,
-                    samepix_error *error) {
+static bool flush(const struct output_file *file, const struct job *job, struct buffer *text,
+                  samepix_error *error) {
+    const size_t size = text->size;
+    text->size = 0;
+    return write_all(file->descriptor, text->data, size, error) ||
+           fail_in(error, output_name(job->manifest.text));
+}
+
+bool manifest_write(struct output_file *file, const struct job *job, samepix_error *error) {
     struct buffer text = {0};
     struct outcome outcome;
     bool done = true;
-    for (size_t index = job->first; done && index < job->end; index++) {
-        done = journal_read(journal, job->samples[index].entry, &outcome, error) &&
-               append_line(&text, job, index, &outcome, error);
-        if (done && (text.size >= CHUNK_BYTES || index + 1 == job->end)) {
-            done = write_all(file->descriptor, text.data, text.size, error) ||
-                   fail_in(error, output_name(job->manifest.text));
-            text.size = 0;
-        }
-    }
+    for (size_t index = job->first; done && index < job->end; index++)
+        done = job_recall(job, index, &outcome, error) && append_sample(&text, job, index, &outcome, error) &&
+               (text.size < CHUNK_BYTES || flush(file, job, &text, error));
+    done = done && (!job_tells_ledger(job) || append_ledger(&text, &job->dataset, error)) &&
+           flush(file, job, &text, error);
     buffer_free(&text);
     return done && (output_file_commit(file, error) || fail_in(error, output_name(job->manifest.text)));
 }

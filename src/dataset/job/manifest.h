@@ -1,14 +1,14 @@
-/* A line of JSON for each sample, made from the journal once the job is done. */
+/* A line of JSON for each sample and for all else that is skipped, made from the journal once the job is
+ * done. */
 #ifndef DATASET_JOB_MANIFEST_H
 #define DATASET_JOB_MANIFEST_H
 
 #include "base/io/output_file.h"
-#include "dataset/resume/journal.h"
+#include "dataset/job/job.h"
 
 /* Comes before the job, so that a wrong path costs no work. Call output_file_abandon() either way. */
 bool manifest_open(struct output_file *file, const char *path, samepix_error *error);
 /* Writes and commits it. */
-bool manifest_write(struct output_file *file, const struct job *job, struct journal *journal,
-                    samepix_error *error);
+bool manifest_write(struct output_file *file, const struct job *job, samepix_error *error);
 
 #endif

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "dataset/inputs/file_kinds.h"
 #include "dataset/job/job.h"
 
 enum { DEFAULT_DIGITS = 5 };
@@ -35,6 +34,11 @@ static void name_segments(struct job *job) {
     }
 }
 
+struct path job_hidden_file(const struct job *job, const char *suffix) {
+    const bool is_tree = job->request->kind == OUTPUT_TREE;
+    return hidden_beside(is_tree ? path_of("%stree", job->prefix.text).text : job->request->output, suffix);
+}
+
 void job_name_outputs(struct job *job) {
     const struct batch_request *request = job->request;
     const char *output = request->output, *after;
@@ -45,11 +49,13 @@ void job_name_outputs(struct job *job) {
     if (job_has_segments(job))
         name_segments(job);
 
-    const struct path state = request->part.count
-                                  ? path_of("%d-of-%d.state", request->part.index, request->part.count)
-                                  : path_of("state");
+    char state[40] = "state";
+    if (request->part.count)
+        snprintf(state, sizeof state, "%d-of-%d.state", request->part.index, request->part.count);
     if (request->keeps_state && !job->writes_stream)
-        job->state = hidden_beside(is_tree ? path_of("%stree", job->prefix.text).text : output, state.text);
+        job->state = job_hidden_file(job, state);
+    if (*job->state.text && request->part.count > 1)
+        job->listing = job_hidden_file(job, "listing.state");
     int digits;
     const char *manifest = request->manifest ? request->manifest : "";
     const char *pattern = find_pattern(manifest, &digits, &after);
@@ -83,10 +89,10 @@ static size_t part_start(const struct job *job, size_t total, int32_t index) {
 
 /* Parts take whole shards, so that together they write just what one run would. */
 void job_choose_part(struct job *job) {
-    const size_t unit = (size_t)MAX(job->request->shard_size, 1), units = DIVIDE_UP(job->count, unit);
+    const size_t unit = (size_t)MAX(job->request->shard_size, 1), units = DIVIDE_UP(job->dataset.count, unit);
     const int32_t index = job->request->part.index;
-    job->first = MIN(part_start(job, units, index) * unit, job->count);
-    job->end = MIN(part_start(job, units, index + 1) * unit, job->count);
+    job->first = MIN(part_start(job, units, index) * unit, job->dataset.count);
+    job->end = MIN(part_start(job, units, index + 1) * unit, job->dataset.count);
 }
 
 struct segment segment_of(const struct job *job, size_t index) {
@@ -94,7 +100,7 @@ struct segment segment_of(const struct job *job, size_t index) {
     if (!size)
         return (struct segment){job->request->part.index, job->first, job->end};
     const size_t first = index - index % size;
-    return (struct segment){(int64_t)(index / size), first, MIN(first + size, job->count)};
+    return (struct segment){(int64_t)(index / size), first, MIN(first + size, job->dataset.count)};
 }
 
 struct path segment_path(const struct job *job, int64_t number) {
@@ -126,21 +132,21 @@ static struct path confined(const char *name) {
     return safe;
 }
 
-static size_t stem_length(const char *name) {
-    const char *extension = extension_of(name);
-    const bool is_known = format_of_path(extension) || is_image_extension(extension);
-    return is_known && extension > base_name(name) ? (size_t)(extension - name) : strlen(name);
+static bool is_numbered(const struct sample *sample) {
+    return sample->kind == ENTRY_RECORD || sample->kind == ENTRY_ROW;
 }
 
 /* The sample's place in a mirrored tree. Of several shards, each gets a folder. */
-static struct path mirrored_name(const struct job *job, const struct sample *sample) {
-    const struct input *input = &job->inputs.at[sample->input];
+static struct path mirrored_name(const struct dataset *dataset, size_t index) {
+    const struct sample *sample = &dataset->samples[index];
+    const struct input *input = dataset_input(dataset, index);
     const char *name = is_standard_stream(input->path) ? "stdin" : input->name;
-    const int stem = (int)stem_length(name);
-    if (sample->kind == SAMPLE_MEMBERS)
-        return confined(path_of("%.*s/%s", job->container_count > 1 ? stem : 0, name, sample->text).text);
-    if (sample->kind == SAMPLE_RECORD || sample->kind == SAMPLE_ROW)
-        return confined(path_of("%.*s/%06" PRId64, stem, name, sample->number).text);
+    if (sample->kind == ENTRY_MEMBERS)
+        return confined(path_of("%.*s/%s", dataset->shard_count > 1 ? (int)stem_length(name) : 0, name,
+                                dataset_member(dataset, index))
+                            .text);
+    if (is_numbered(sample))
+        return confined(path_of("%.*s/%06" PRId64, (int)stem_length(name), name, sample->entry->number).text);
     return confined(name);
 }
 
@@ -158,22 +164,23 @@ enum format tree_format(const struct job *job, const struct sample *sample) {
 struct path output_path(const struct job *job, size_t index) {
     if (job->request->kind != OUTPUT_TREE)
         return segment_path(job, segment_of(job, index).number);
-    const struct sample *sample = &job->samples[index];
-    const struct path name = mirrored_name(job, sample);
-    const bool is_numbered = sample->kind == SAMPLE_RECORD || sample->kind == SAMPLE_ROW;
+    const struct sample *sample = &job->dataset.samples[index];
+    const struct path name = mirrored_name(&job->dataset, index);
     enum format format = tree_format(job, sample);
-    format = !format && is_numbered ? sample->format : format;
+    format = !format && is_numbered(sample) ? sample->format : format;
     if (!format || format == format_of_path(name.text))
         return path_of("%s%s", job->prefix.text, name.text);
     return path_of("%s%.*s.%s", job->prefix.text, (int)stem_length(name.text), name.text,
-                   format_extension(format));
+                   codec_of(format)->extension);
 }
 
-struct path sample_key(const struct job *job, const struct sample *sample) {
-    struct path key = sample->kind == SAMPLE_MEMBERS ? confined(sample->text) : mirrored_name(job, sample);
+struct path sample_key(const struct job *job, size_t index) {
+    const struct sample *sample = &job->dataset.samples[index];
+    struct path key = sample->kind == ENTRY_MEMBERS ? confined(dataset_member(&job->dataset, index))
+                                                    : mirrored_name(&job->dataset, index);
     char *name = key.text + (base_name(key.text) - key.text);
-    key.text[sample->kind == SAMPLE_MEMBERS ? (size_t)(name - key.text) + strcspn(name, ".")
-                                            : stem_length(key.text)] = '\0';
+    key.text[sample->kind == ENTRY_MEMBERS ? (size_t)(name - key.text) + strcspn(name, ".")
+                                           : stem_length(key.text)] = '\0';
     for (char *dot = name; (dot = strchr(dot, '.'));)
         *dot = '_';
     /* WebDataset takes a first component such as __name__ for metadata, and drops it. */

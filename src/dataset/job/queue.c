@@ -6,7 +6,6 @@
 
 /* How far each thread may get ahead of a slow sample. */
 enum { AHEAD_SAMPLES = 128, AHEAD_BYTES = 8 << 20 };
-enum { MAX_KEPT_BYTES = 128 << 20 };
 
 struct slot {
     struct product product;
@@ -33,14 +32,14 @@ static struct slot resumed;
 
 static void free_slot(struct slot *slot) {
     if (slot && slot != &resumed) {
-        buffer_free(&slot->product.bytes);
+        product_free(&slot->product);
         free(slot);
     }
 }
 
 static void recycle(struct queue *queue, struct slot *slot) {
-    queue->ready_bytes -= slot->product.bytes.size;
-    if (slot == &resumed || slot->product.bytes.capacity > AHEAD_BYTES) {
+    queue->ready_bytes -= product_size(&slot->product);
+    if (slot == &resumed || slot->product.bytes.capacity + slot->product.files.capacity > AHEAD_BYTES) {
         free_slot(slot);
         return;
     }
@@ -93,7 +92,7 @@ static struct slot *convert_unlocked(struct queue *queue, struct worker *worker,
     pthread_mutex_unlock(&queue->mutex);
     worker_convert(worker, index, &slot->product);
     pthread_mutex_lock(&queue->mutex);
-    queue->ready_bytes += slot->product.bytes.size;
+    queue->ready_bytes += product_size(&slot->product);
     return slot;
 }
 
@@ -104,22 +103,15 @@ static void work(void *context, int64_t task, int thread) {
     pthread_mutex_lock(&queue->mutex);
     while (wait_for_turn(queue)) {
         const size_t index = queue->next_taken++;
-        struct slot *slot =
-            queue->workshop.job->samples[index].entry ? &resumed : convert_unlocked(queue, &worker, index);
+        struct slot *slot = queue->workshop.job->dataset.samples[index].is_kept
+                                ? &resumed
+                                : convert_unlocked(queue, &worker, index);
         queue->ready[index % queue->window] = slot;
         write_ready(queue);
     }
     worker_release(&worker);
     timings_add(&queue->timings, &worker.timings);
     pthread_mutex_unlock(&queue->mutex);
-}
-
-static void share_memory(struct queue *queue, size_t bytes, size_t threads) {
-    budget_init(&queue->workshop.pixels, bytes / 2);
-    queue->workshop.kept_bytes = MIN(bytes / 4 / threads, MAX_KEPT_BYTES);
-    limit_freed_memory(queue->workshop.kept_bytes);
-    budget_init(&queue->workshop.files, bytes / 8);
-    queue->most_ready_bytes = MIN(bytes / 8, threads * AHEAD_BYTES);
 }
 
 static bool run_threads(struct queue *queue, int threads) {
@@ -155,15 +147,19 @@ bool queue_run(struct writer *writer, samepix_error *error) {
         !recipe_from_options(&queue.workshop.picture_recipe, &stacked, error))
         return false;
     /* Threads that would get no image of their own help with the others'. */
-    const int threads = (int)CLAMP(job->end - job->first, 1, (size_t)request->threads);
+    size_t fresh = 0;
+    for (size_t index = job->first; index < job->end; index++)
+        fresh += !job->dataset.samples[index].is_kept;
+    const int threads = (int)CLAMP(fresh, 1, (size_t)request->threads);
     struct device *helpers = NULL;
     if (!request->device && request->threads >= 2 * threads &&
         !(queue.workshop.device = helpers = cpu_device_open(request->threads / threads, error)))
         return false;
-    share_memory(&queue, request->memory ? request->memory : available_memory() / 4, (size_t)threads);
+    const size_t memory = queue.workshop.memory = dataset_memory(&job->dataset.request);
+    budgets_init(&queue.workshop.budgets, memory, threads);
+    queue.most_ready_bytes = MIN(memory / 8, (size_t)threads * AHEAD_BYTES);
     const bool done = run_threads(&queue, threads);
-    budget_free(&queue.workshop.files);
-    budget_free(&queue.workshop.pixels);
+    budgets_free(&queue.workshop.budgets);
     device_close(helpers);
     pthread_mutex_destroy(&queue.mutex);
     pthread_cond_destroy(&queue.has_room);

@@ -2,41 +2,30 @@
 #ifndef DATASET_JOB_WORKER_H
 #define DATASET_JOB_WORKER_H
 
-#include "dataset/containers/fields.h"
 #include "dataset/job/budget.h"
-#include "dataset/job/outcome.h"
-
-enum fate { FATE_DONE, FATE_BAD_SAMPLE, FATE_FATAL };
-
-struct product {
-    enum fate fate;
-    samepix_error error; /* a fatal one names its file */
-    struct outcome outcome;
-    struct buffer bytes; /* for a segment. A file of a tree is written already */
-};
+#include "dataset/job/job.h"
+#include "dataset/job/product.h"
 
 /* What the workers of a job have in common. */
 struct workshop {
     const struct job *job;
-    struct recipe picture_recipe; /* for PNG and JPEG, which become RGB in a stack */
+    struct recipe picture_recipe; /* for pictures, which become RGB in a stack */
     struct device *device;        /* may be NULL */
-    /* An image's size shows only once its file is in memory. Shares of one budget, taken in two steps, could
-     * leave every thread waiting for another. */
-    struct budget files, pixels;
-    size_t kept_bytes; /* a worker frees its buffers after an image that needed more */
+    size_t memory;
+    struct budgets budgets;
 };
 
 struct worker {
-    struct device watcher; /* passes jobs on to the device, and notes its failure */
-    bool device_failed;
     struct workshop *workshop;
     struct pipeline pictures, arrays;
     struct timings timings; /* complete after worker_release() */
-    struct source source;
-    struct fields fields;
-    struct buffer input, encoded, cast;
-    size_t file_bytes, pixel_bytes; /* its shares of the two budgets */
-    bool may_pass_through;          /* the sample comes from a shard, or goes to one */
+    struct dataset_reader reader;
+    struct buffer encoded, cast;
+    struct shares shares;
+
+    /* Of the sample in hand. */
+    bool may_pass_through; /* it comes from a shard, or goes to one */
+    bool is_written;       /* as it was made */
 };
 
 void worker_init(struct worker *worker, struct workshop *workshop);

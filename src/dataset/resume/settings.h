@@ -3,7 +3,8 @@
 #define DATASET_RESUME_SETTINGS_H
 
 #include "base/io/json.h"
-#include "dataset/job/batch.h"
+
+struct batch_request;
 
 /* An object of texts. Options at their defaults are left out, so a release that adds one still resumes. */
 json_t *settings_describe(const struct batch_request *request, samepix_error *error);

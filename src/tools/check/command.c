@@ -1,5 +1,6 @@
 /* samepix check. */
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,6 +8,7 @@
 #include "base/parallel.h"
 #include "tools/check/inspection.h"
 #include "tools/common/print.h"
+#include "tools/common/progress.h"
 #include "tools/common/shared_options.h"
 
 enum { FILES_AT_ONCE = 2048 };
@@ -24,43 +26,47 @@ struct scan {
     size_t start; /* the first of the samples in hand */
     int64_t listed, counts[FINDING_KINDS];
     json_t *files;
+    struct budgets budgets;
+    struct progress progress;
+    atomic_size_t finished;
     struct inspector inspectors[MAX_THREADS];
     struct inspection inspections[FILES_AT_ONCE];
 };
 
 static void inspect_one(void *context, int64_t index, int thread) {
     struct scan *scan = context;
-    inspect_sample(&scan->inspectors[thread], &scan->settings->dataset, scan->start + (size_t)index,
-                   &scan->settings->decode, &scan->inspections[index]);
+    const struct dataset *dataset = &scan->settings->dataset;
+    inspect_sample(&scan->inspectors[thread], dataset, scan->start + (size_t)index, &scan->settings->decode,
+                   &scan->budgets, &scan->inspections[index]);
+    const size_t finished = ++scan->finished;
+    if (!thread)
+        progress_update(&scan->progress, (int64_t)finished, (int64_t)dataset->count, 0);
 }
 
-static bool list_file(struct scan *scan, size_t sample, const struct inspection *inspection,
+/* `details` has a text for each of the findings. */
+static bool list_file(struct scan *scan, const char *path, unsigned findings, const char *const *details,
                       samepix_error *error) {
-    const unsigned findings = inspection->findings & ~scan->settings->ignored;
-    if (!findings)
+    if (!(findings &= ~scan->settings->ignored))
         return true;
-    const struct path path = dataset_describe(&scan->settings->dataset, sample);
     const bool as_json = scan->settings->json;
     json_t *entries = as_json ? json_array() : NULL;
     struct text lines = {0};
     for (int finding = 0; finding < FINDING_KINDS; finding++) {
         if (!(findings & FINDING_BIT(finding)))
             continue;
-        char room[FINDING_TEXT_SIZE];
         const char *kind = name_of(finding_names, finding);
-        const char *detail = finding_text(inspection, (enum finding)finding, room);
         scan->counts[finding]++;
         if (as_json) {
-            json_push(&entries, json_pack("{ss so}", "kind", kind, "text", json_text(detail)));
+            json_push(&entries, json_pack("{ss so}", "kind", kind, "text", json_text(details[finding])));
             continue;
         }
-        text_add_name(&lines, path.text);
+        text_add_name(&lines, path);
         text_add(&lines, ": %s: ", kind);
-        text_add_name(&lines, detail);
+        text_add_name(&lines, details[finding]);
         text_add(&lines, "\n");
     }
     if (as_json)
-        json_push(&scan->files, json_with_path(json_pack("{so}", "findings", entries), path.text));
+        json_push(&scan->files, json_with_path(json_pack("{so}", "findings", entries), path));
     scan->listed++;
     fputs(text_string(&lines), stdout);
     const bool done = text_check(&lines, error);
@@ -68,23 +74,66 @@ static bool list_file(struct scan *scan, size_t sample, const struct inspection 
     return done;
 }
 
-static bool scan_inputs(struct scan *scan, samepix_error *error) {
-    const size_t samples = scan->settings->dataset.job.count;
-    for (; scan->start < samples && !ferror(stdout); scan->start += FILES_AT_ONCE) {
-        const size_t count = MIN(samples - scan->start, FILES_AT_ONCE);
-        parallel_for(scan->settings->threads, (int64_t)count, inspect_one, scan);
-        for (size_t index = 0; index < count; index++)
-            if (!list_file(scan, scan->start + index, &scan->inspections[index], error))
-                return false;
-        fflush(stdout);
+static bool list_one(struct scan *scan, const char *path, enum finding finding, const char *detail,
+                     samepix_error *error) {
+    const char *details[FINDING_KINDS] = {0};
+    details[finding] = detail ? detail : "";
+    return list_file(scan, path, FINDING_BIT(finding), details, error);
+}
+
+static bool list_sample(struct scan *scan, size_t sample, const struct inspection *inspection,
+                        samepix_error *error) {
+    const struct dataset *dataset = &scan->settings->dataset;
+    char texts[FINDING_KINDS][FINDING_TEXT_SIZE];
+    const char *details[FINDING_KINDS] = {0};
+    for (int finding = 0; finding < FINDING_KINDS; finding++)
+        if (inspection->findings & FINDING_BIT(finding))
+            details[finding] = finding_text(inspection, (enum finding)finding, texts[finding]);
+    if (inspection->findings &&
+        !list_file(scan, dataset_describe(dataset, sample).text, inspection->findings, details, error))
+        return false;
+    size_t place;
+    const json_t *skipped;
+    json_array_foreach (json_object_get(inspection->notes, SKIPPED_FIELDS), place, skipped)
+        if (!list_one(scan, skipped_field_place(dataset, sample, skipped).text, FINDING_UNCHECKED,
+                      json_string_value(json_object_get(skipped, "error")), error))
+            return false;
+    return true;
+}
+
+static bool list_ledger(struct scan *scan, samepix_error *error) {
+    static const enum finding findings[] = {[LEDGER_UNREAD] = FINDING_UNCHECKED,
+                                            [LEDGER_BROKEN] = FINDING_BROKEN,
+                                            [LEDGER_WARNING] = FINDING_PACKING};
+    const struct ledger *ledger = &scan->settings->dataset.ledger;
+    for (size_t index = 0; index < ledger->count; index++) {
+        const struct ledger_line *line = &ledger->lines[index];
+        if (!list_one(scan, ledger_place(line).text, findings[line->kind], line->text, error))
+            return false;
     }
     return true;
 }
 
+static bool scan_inputs(struct scan *scan, samepix_error *error) {
+    const size_t samples = scan->settings->dataset.count;
+    bool done = true;
+    for (; done && scan->start < samples && !ferror(stdout); scan->start += FILES_AT_ONCE) {
+        const size_t count = MIN(samples - scan->start, FILES_AT_ONCE);
+        parallel_for(scan->settings->threads, (int64_t)count, inspect_one, scan);
+        progress_clear(&scan->progress);
+        for (size_t index = 0; index < count; index++) {
+            done = done && list_sample(scan, scan->start + index, &scan->inspections[index], error);
+            json_decref(scan->inspections[index].notes);
+        }
+        fflush(stdout);
+    }
+    return done && list_ledger(scan, error);
+}
+
 static int summarise(struct scan *scan) {
     const struct settings *settings = scan->settings;
-    const size_t samples = settings->dataset.job.count;
-    const int64_t passed_over = settings->dataset.totals.passed_over;
+    const size_t samples = settings->dataset.count;
+    const int64_t passed_over = settings->dataset.ledger.passed_over;
     const int64_t broken = scan->counts[FINDING_BROKEN], unread = broken + scan->counts[FINDING_UNCHECKED];
     const int status = settings->strict && scan->listed ? EXIT_FAILED : unread ? EXIT_SKIPPED : EXIT_DONE;
     if (settings->json) {
@@ -118,9 +167,12 @@ static int check(const struct settings *settings) {
     }
     scan->settings = settings;
     scan->files = json_array();
+    budgets_init(&scan->budgets, dataset_memory(&settings->dataset.request), settings->threads);
+    progress_init(&scan->progress, settings->quiet);
     const int status = scan_inputs(scan, &error) ? summarise(scan) : report_error(NULL, &error);
     for (int thread = 0; thread < settings->threads; thread++)
         inspector_free(&scan->inspectors[thread]);
+    budgets_free(&scan->budgets);
     json_decref(scan->files);
     free(scan);
     return status;
@@ -137,6 +189,7 @@ static int run(const struct command *command, int argc, char **argv) {
     samepix_error error;
     settings.dataset.request.inputs.operands = operands.at;
     settings.dataset.request.inputs.operand_count = operands.count;
+    settings.dataset.request.inputs.threads = settings.threads;
     status = dataset_open(&settings.dataset, &error) ? check(&settings) : report_error(NULL, &error);
     dataset_close(&settings.dataset);
     return status;

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "dataset/inputs/file_kinds.h"
+#include "pipeline/label_probe.h"
 
 /* Image.MAX_IMAGE_PIXELS. */
 enum { PILLOW_WARNING_PIXELS = 89478485 };
@@ -19,6 +19,8 @@ const struct name finding_names[] = {
     {"palette", FINDING_PALETTE},
     {"alpha", FINDING_ALPHA},
     {"huge", FINDING_HUGE},
+    {"label-map", FINDING_LABEL_MAP},
+    {"packing", FINDING_PACKING},
     {NULL, 0},
 };
 
@@ -34,6 +36,8 @@ const char *const finding_consequences[FINDING_KINDS] = {
     [FINDING_PALETTE] = "Pillow gives indices and resizes with nearest, OpenCV colours; see --color",
     [FINDING_ALPHA] = "Pillow keeps it, OpenCV drops it and shows what is hidden; see --background",
     [FINDING_HUGE] = "Pillow warns, and refuses at twice the size",
+    [FINDING_LABEL_MAP] = "any filter but nearest blends their classes; see --mask",
+    [FINDING_PACKING] = "loaders lose samples or fields of these archives without a word",
 };
 
 static unsigned findings_in_header(const struct picture *picture) {
@@ -53,12 +57,24 @@ static unsigned findings_in_header(const struct picture *picture) {
 }
 
 /* Asking for the last pixel alone has the decoder go through all the data with the least work. */
-static bool read_to_end(struct decoder *decoder, struct buffer *row, samepix_error *error) {
+static bool read_to_end(struct decoder *decoder, struct buffer *row, struct label_probe *probe,
+                        samepix_error *error) {
     const samepix_shape shape = decoder->image.picture.shape;
-    return buffer_reserve(row, row_bytes(shape), error) &&
-           decoder_start(decoder, (samepix_window){shape.width - 1, shape.height - 1, 1, 1}, error) &&
-           (decoder->image.pixels || decoder_read(decoder, shape.height - 1, row->data, error)) &&
-           decoder_finish(decoder, row->data, error);
+    label_probe_start(probe, &decoder->image.picture, decoder->format);
+    const samepix_window window = probe->pixel_bytes
+                                      ? (samepix_window){0, 0, shape.width, shape.height}
+                                      : (samepix_window){shape.width - 1, shape.height - 1, 1, 1};
+    if (!buffer_reserve(row, row_bytes(shape), error) || !decoder_start(decoder, window, error))
+        return false;
+    if (decoder->image.pixels)
+        label_probe_image(probe, &decoder->image);
+    for (int32_t y = window.y; !decoder->image.pixels && y < shape.height; y++) {
+        const uint8_t *pixels = decoder_read(decoder, y, row->data, error);
+        if (!pixels)
+            return false;
+        label_probe_row(probe, y, pixels, shape.width);
+    }
+    return decoder_finish(decoder, row->data, error);
 }
 
 /* People delete what is called broken, so a file that other programs may read is not. */
@@ -70,14 +86,18 @@ static enum finding finding_for_failure(const struct inspection *inspection, boo
                : FINDING_BROKEN;
 }
 
-void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
-                    const struct decode_options *options, struct inspection *inspection) {
-    *inspection = (struct inspection){0};
+static void inspect(struct inspector *inspector, const struct dataset *dataset, size_t index,
+                    const struct decode_options *options, struct budgets *budgets,
+                    struct inspection *inspection) {
     samepix_error *error = &inspection->error;
     struct source *source = &inspector->reader.source;
     if (!dataset_read(dataset, index, &inspector->reader, error) ||
+        !dataset_note_fields(dataset, index, &inspector->reader.fields, (struct carriage){0},
+                             &inspection->notes, error) ||
         !source_fill(source, FORMAT_MAGIC_BYTES, error)) {
-        inspection->findings = FINDING_BIT(finding_for_failure(inspection, false));
+        inspection->findings = FINDING_BIT(dataset_blames_system(dataset, index, error)
+                                               ? FINDING_UNCHECKED
+                                               : finding_for_failure(inspection, false));
         return;
     }
     const char *extension = extension_of(dataset_file_name(dataset, index));
@@ -87,8 +107,13 @@ void inspect_sample(struct inspector *inspector, const struct dataset *dataset, 
     inspection->format = format_of_content(source->next, source->available);
 
     struct decoder *decoder = decoder_open(source, options, error);
-    if (!decoder || !read_to_end(decoder, &inspector->row, error))
+    struct label_probe probe;
+    if (decoder)
+        budgets_take_pixels(budgets, &inspector->shares, &decoder->image, 0);
+    if (!decoder || !read_to_end(decoder, &inspector->row, &probe, error))
         inspection->findings = FINDING_BIT(finding_for_failure(inspection, has_foreign_name));
+    else if (label_probe_found(&probe))
+        inspection->findings = FINDING_BIT(FINDING_LABEL_MAP);
     const bool is_image = inspection->format || error->status == SAMEPIX_UNAVAILABLE;
     if (is_image && *extension && named != inspection->format)
         inspection->findings |= FINDING_BIT(FINDING_WRONG_EXTENSION);
@@ -100,6 +125,17 @@ void inspect_sample(struct inspector *inspector, const struct dataset *dataset, 
             findings_in_header(picture) | (decoder->warning ? FINDING_BIT(FINDING_DAMAGED) : 0);
     }
     decoder_close(decoder);
+}
+
+void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
+                    const struct decode_options *options, struct budgets *budgets,
+                    struct inspection *inspection) {
+    *inspection = (struct inspection){0};
+    budgets_take_file(budgets, &inspector->shares, dataset_sample_bytes(dataset, index));
+    inspect(inspector, dataset, index, options, budgets, inspection);
+    if (shares_are_large(budgets, &inspector->shares))
+        inspector_free(inspector);
+    budgets_give_back(budgets, &inspector->shares);
 }
 
 void inspector_free(struct inspector *inspector) {
@@ -116,6 +152,7 @@ const char *finding_text(const struct inspection *inspection, enum finding findi
         [FINDING_1_BIT] = "1 bit a sample",
         [FINDING_PALETTE] = "stored as indices into a palette",
         [FINDING_ALPHA] = "has transparency",
+        [FINDING_LABEL_MAP] = "few values in flat areas, as in a mask",
     };
     if (finding == FINDING_WRONG_EXTENSION)
         snprintf(text, FINDING_TEXT_SIZE, "the content is %s",

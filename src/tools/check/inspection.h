@@ -3,6 +3,7 @@
 #define TOOLS_CHECK_INSPECTION_H
 
 #include "dataset/inputs/dataset.h"
+#include "dataset/job/budget.h"
 
 enum finding {
     FINDING_BROKEN,
@@ -16,6 +17,8 @@ enum finding {
     FINDING_PALETTE,
     FINDING_ALPHA,
     FINDING_HUGE,
+    FINDING_LABEL_MAP,
+    FINDING_PACKING,
     FINDING_KINDS
 };
 #define FINDING_BIT(finding) (1U << (finding))
@@ -30,17 +33,20 @@ struct inspection {
     samepix_shape shape;
     int orientation;
     samepix_error error; /* for FINDING_BROKEN and FINDING_UNCHECKED */
+    json_t *notes;       /* on its other fields, or NULL; the caller releases them */
 };
 
 /* Memory that one thread uses again and again. It starts as zeros. */
 struct inspector {
     struct dataset_reader reader;
     struct buffer row;
+    struct shares shares;
 };
 
 /* Decodes every pixel, a row at a time where the format allows. */
 void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
-                    const struct decode_options *options, struct inspection *inspection);
+                    const struct decode_options *options, struct budgets *budgets,
+                    struct inspection *inspection);
 void inspector_free(struct inspector *inspector);
 
 enum { FINDING_TEXT_SIZE = sizeof(samepix_error) };

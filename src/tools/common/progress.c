@@ -1,7 +1,9 @@
 #include "tools/common/progress.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -18,24 +20,25 @@ static int terminal_columns(void) {
     return !ioctl(STDERR_FILENO, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : USUAL_COLUMNS;
 }
 
-void progress_update(struct progress *progress, const struct batch_totals *totals) {
+void progress_update(struct progress *progress, int64_t finished, int64_t total, int64_t kept) {
     if (!progress->is_wanted)
         return;
     const double now = clock_ms();
-    const int64_t finished = totals->done + totals->skipped, fresh = finished - totals->resumed;
-    if (!fresh)
+    const int64_t fresh = finished - kept;
+    if (fresh <= 0)
         progress->start_ms = now;
-    if (!fresh || now - progress->drawn_ms < REDRAW_MS)
+    if (now - progress->drawn_ms < REDRAW_MS || finished > total || !total)
         return;
-    const double rate = (double)fresh * 1000 / fmax(now - progress->start_ms, 1);
-    const int64_t seconds = (int64_t)ceil((double)(totals->samples - finished) / rate);
-    char bar[BAR_COLUMNS + 1] = "", line[160];
-    memset(bar, '#', (size_t)(finished * BAR_COLUMNS / totals->samples));
-    snprintf(line, sizeof line,
-             "[%-*s] %" PRId64 "%%  %" PRId64 "/%" PRId64 "  %.*f/s  %" PRId64 ":%02" PRId64 ":%02" PRId64
-             " left",
-             BAR_COLUMNS, bar, finished * 100 / totals->samples, finished, totals->samples, rate < 10, rate,
-             seconds / 3600, seconds / 60 % 60, seconds % 60);
+    char bar[BAR_COLUMNS + 1] = "", estimate[80] = "kept from an earlier run", line[160];
+    if (fresh > 0) {
+        const double rate = (double)fresh * 1000 / fmax(now - progress->start_ms, 1);
+        const int64_t seconds = (int64_t)ceil((double)(total - finished) / rate);
+        snprintf(estimate, sizeof estimate, "%.*f/s  %" PRId64 ":%02" PRId64 ":%02" PRId64 " left", rate < 10,
+                 rate, seconds / 3600, seconds / 60 % 60, seconds % 60);
+    }
+    memset(bar, '#', (size_t)(finished * BAR_COLUMNS / total));
+    snprintf(line, sizeof line, "[%-*s] %" PRId64 "%%  %" PRId64 "/%" PRId64 "  %s", BAR_COLUMNS, bar,
+             finished * 100 / total, finished, total, estimate);
     fprintf(stderr, "\r%.*s\033[K", terminal_columns() - 1, line);
     progress->drawn_ms = now;
     progress->is_shown = true;

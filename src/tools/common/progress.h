@@ -2,7 +2,7 @@
 #ifndef TOOLS_COMMON_PROGRESS_H
 #define TOOLS_COMMON_PROGRESS_H
 
-#include "dataset/job/batch.h"
+#include "base/common.h"
 
 struct progress {
     bool is_wanted, is_shown;
@@ -10,7 +10,8 @@ struct progress {
 };
 
 void progress_init(struct progress *progress, bool quiet);
-void progress_update(struct progress *progress, const struct batch_totals *totals);
+/* `kept` of the finished ones are an earlier run's, and say nothing of the rate. */
+void progress_update(struct progress *progress, int64_t finished, int64_t total, int64_t kept);
 /* Call before printing anything else. */
 void progress_clear(struct progress *progress);
 

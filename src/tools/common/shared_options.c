@@ -1,6 +1,7 @@
 #include "tools/common/shared_options.h"
 
-#include "dataset/inputs/dataset.h"
+#include "dataset/options.h"
+#include "recipe/extent.h"
 
 #define AT(field) offsetof(struct dataset, request.field)
 
@@ -8,7 +9,9 @@
 const struct option_group dataset_reading_options = {"Datasets", (const struct option_spec[]){
     {"files-from", 0, "FILE", "read names from FILE, or from - for standard input", OPTION_TEXT, AT(inputs.list)},
     {"null", '0', NULL, "those names end with NUL", OPTION_FLAG, AT(inputs.nul_separated)},
-    {"image-key", 0, "NAME", "the field of a shard that holds the image", OPTION_TEXT, AT(image_key)},
+    {"image-key", 0, "NAME", "the field of a shard that holds the image", OPTION_TEXT, AT(inputs.shards.image_key)},
+    ARCHIVE_OPTION(AT(inputs.shards.archive)),
+    MEMORY_OPTION(AT(memory_mib)),
     {0},
 }};
 // clang-format on

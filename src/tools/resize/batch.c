@@ -2,40 +2,31 @@
 #include "tools/resize/batch.h"
 
 #include <inttypes.h>
-#include <signal.h>
 
 #include "base/clock.h"
-#include "base/io/path.h"
+#include "dataset/inputs/hash_map.h"
 #include "tools/common/option_set.h"
 #include "tools/common/print.h"
 #include "tools/common/progress.h"
+#include "tools/resize/endings.h"
 
-/* A dataset of masks would otherwise draw the same warning a million times. */
+/* Damage may be common in a large dataset. */
 enum { SHOWN_WARNINGS = 10 };
-
-static atomic_bool interrupted;
-static atomic_int ending_signal;
+/* A short run gives its notices with its summary. A long one gives them while it can still be stopped. */
+enum { SHORT_RUN_MS = 2000 };
 
 struct audience {
     const struct running *running;
     struct progress progress;
     int64_t warnings;
+    struct hash_map notices; /* that have come */
+    struct buffer unsaid;    /* for each, its file and its text, each with a NUL */
 };
 
-static void note_signal(int number) {
-    ending_signal = number;
-    interrupted = true;
-}
-
-/* The first signal lets the images in hand finish. A second one ends the program at once. */
+/* The first signal lets the images in hand finish. */
 static void begin(void *context) {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     struct audience *audience = context;
-    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    struct sigaction before;
-    for (size_t index = 0; index < COUNT_OF(endings); index++)
-        if (!sigaction(endings[index], NULL, &before) && before.sa_handler != SIG_IGN)
-            sigaction(endings[index], &action, NULL);
+    endings_catch();
     progress_init(&audience->progress, audience->running->quiet);
 }
 
@@ -52,6 +43,26 @@ static void show_warning(void *context, const char *file, const char *text) {
     report(file, "warning: %s", text);
 }
 
+static void take_notice(void *context, const char *file, const char *text) {
+    struct audience *audience = context;
+    samepix_error unread;
+    if (audience->running->quiet || hash_map_get(&audience->notices, hash_text(text, 0)) >= 0)
+        return;
+    if (!hash_map_set(&audience->notices, hash_text(text, 0), 0, &unread) ||
+        !buffer_printf(&audience->unsaid, &unread, "%s%c%s%c", file ? file : "", 0, text, 0))
+        report(file, "warning: %s", text);
+}
+
+static void say_notices(struct audience *audience) {
+    for (size_t at = 0; at < audience->unsaid.size;) {
+        const char *file = (const char *)audience->unsaid.data + at, *text = file + strlen(file) + 1;
+        progress_clear(&audience->progress);
+        report(*file ? file : NULL, "%s: %s", *file ? "warning" : "note", text);
+        at += strlen(file) + strlen(text) + 2;
+    }
+    audience->unsaid.size = 0;
+}
+
 static void show_progress(void *context, const struct batch_totals *totals, const char *input,
                           const char *output) {
     struct audience *audience = context;
@@ -59,38 +70,65 @@ static void show_progress(void *context, const struct batch_totals *totals, cons
         progress_clear(&audience->progress);
         report(input, "to %s", output);
     }
-    progress_update(&audience->progress, totals);
+    if (audience->unsaid.size && clock_ms() - audience->running->start_ms > SHORT_RUN_MS)
+        say_notices(audience);
+    progress_update(&audience->progress, totals->done + totals->skipped + totals->filtered, totals->samples,
+                    totals->resumed);
 }
 
-static void add_note(struct path *notes, int64_t count, const char *text) {
+static void add_note(struct text *notes, int64_t count, const char *text) {
     if (count > 0)
-        *notes = path_of("%s; %" PRId64 " %s", notes->text, count, text);
+        text_add(notes, "; %" PRId64 " %s", count, text);
 }
 
 static void print_summary(const struct batch_request *request, const struct batch_totals *totals,
                           const struct audience *audience, bool is_finished) {
-    struct path notes = {""};
+    struct text notes = {0};
+    add_note(&notes, totals->filtered, "left out by --min-size");
     add_note(&notes, totals->resumed, "kept from an earlier run");
     add_note(&notes, totals->passed_over, "passed over as not images");
+    if (totals->companions)
+        text_add(&notes, ", of which %" PRId64 " share an image's name (see --companions)",
+                 totals->companions);
+    add_note(&notes, totals->left_fields, "captions, labels or other fields left behind (see --companions)");
     add_note(&notes, totals->rotated,
              request->recipe->exif == EXIF_APPLY ? "rotated by EXIF tags"
                                                  : "with an EXIF rotation that was ignored (see --exif)");
     add_note(&notes, audience->running->verbose ? 0 : audience->warnings - SHOWN_WARNINGS,
              "more warnings (see -v)");
-    report(NULL, "%" PRId64 " done, %" PRId64 " skipped, %" PRId64 " failed in %.1f s%s%s%s", totals->done,
-           totals->skipped, totals->failed, (clock_ms() - audience->running->start_ms) / 1000, notes.text,
-           !is_finished && totals->can_resume ? "; --resume goes on from here" : "",
-           !is_finished && request->kind == OUTPUT_STACK && !request->on_error && totals->met_bad_input
-               ? "; --on-error skip leaves bad inputs out"
-               : "");
+    if (!is_finished && totals->can_resume)
+        text_add(&notes, "; --resume goes on from here");
+    if (!is_finished && request->kind == OUTPUT_STACK && !request->on_error && totals->met_bad_input)
+        text_add(&notes, "; --on-error skip leaves bad inputs out");
+    report(NULL, "%" PRId64 " done, %" PRId64 " skipped, %" PRId64 " failed in %.1f s%s", totals->done,
+           totals->skipped, totals->failed, (clock_ms() - audience->running->start_ms) / 1000,
+           text_string(&notes));
+    text_free(&notes);
 }
 
 static json_t *totals_json(const struct batch_totals *totals) {
-    return json_pack("{si sI sI sI sI sI sI sI}", "version", REPORT_VERSION, "samples",
-                     (json_int_t)totals->samples, "done", (json_int_t)totals->done, "skipped",
-                     (json_int_t)totals->skipped, "failed", (json_int_t)totals->failed, "resumed",
-                     (json_int_t)totals->resumed, "passed_over", (json_int_t)totals->passed_over, "rotated",
-                     (json_int_t)totals->rotated);
+    const struct {
+        const char *key;
+        int64_t count;
+        bool is_rare;
+    } counts[] = {
+        {"version", REPORT_VERSION},
+        {"samples", totals->samples},
+        {"done", totals->done},
+        {"skipped", totals->skipped},
+        {"failed", totals->failed},
+        {"resumed", totals->resumed},
+        {"passed_over", totals->passed_over},
+        {"rotated", totals->rotated},
+        {"filtered", totals->filtered, true},
+        {"companions", totals->companions, true},
+        {"left_fields", totals->left_fields, true},
+    };
+    json_t *object = json_object();
+    for (size_t index = 0; index < COUNT_OF(counts); index++)
+        if (counts[index].count || !counts[index].is_rare)
+            json_put(&object, counts[index].key, json_integer(counts[index].count));
+    return object;
 }
 
 int resize_batch_run(struct resize_batch *batch, const struct running *running, bool is_one_image) {
@@ -98,12 +136,12 @@ int resize_batch_run(struct resize_batch *batch, const struct running *running, 
     struct audience audience = {running};
     struct batch_totals totals;
     samepix_error error;
-    request->observer =
-        (struct batch_observer){&audience, begin, show_skipped, show_warning, show_progress, &interrupted};
+    request->observer = (struct batch_observer){&audience,   begin,         show_skipped,   show_warning,
+                                                take_notice, show_progress, &is_interrupted};
     request->threads = running->threads;
-    request->memory = (size_t)batch->memory_mib << 20;
     /* One image behaves here as it does anywhere: its output is replaced, and its failure is the run's. */
-    const bool is_lone = is_one_image && !request->shard_size && !request->part.count && !request->embedding;
+    const bool is_lone = is_one_image && !request->shard_size && !request->part.count &&
+                         !request->reading.inputs.shards.embedding;
     request->keeps_state = !is_lone || request->resume;
     request->overwrite |= is_lone;
     if (is_lone && !request->on_error)
@@ -117,13 +155,18 @@ int resize_batch_run(struct resize_batch *batch, const struct running *running, 
     device_close(request->device);
     progress_clear(&audience.progress);
     int status = !is_finished ? report_error(NULL, &error) : totals.skipped ? EXIT_SKIPPED : EXIT_DONE;
-    if (!running->quiet && !is_lone && (is_finished || totals.done || totals.skipped || totals.failed))
+    if (is_finished || totals.can_resume)
+        say_notices(&audience);
+    if (!running->quiet && (!is_lone || totals.filtered) &&
+        (is_finished || totals.done || totals.skipped || totals.failed))
         print_summary(request, &totals, &audience, is_finished);
     if (batch->json && status != EXIT_USAGE)
         status = print_json_line(totals_json(&totals), status);
     if (is_finished)
         running_print_timings(running, &totals.timings, request->options->method.isa);
-    if (!is_finished && ending_signal)
-        raise(ending_signal);
+    hash_map_free(&audience.notices);
+    buffer_free(&audience.unsaid);
+    if (!is_finished)
+        endings_raise();
     return status;
 }

@@ -8,7 +8,6 @@
 struct resize_batch {
     struct batch_request request;
     const char *labels;
-    int64_t memory_mib;
     bool json;
 };
 
@@ -16,9 +15,9 @@ extern const struct option_group resize_batch_options;
 
 void resize_batch_init(struct resize_batch *batch);
 
-/* Decides what kind of output the request asks for. `format` is from --format, or unknown. `is_one_image`
- * tells that the input is a single file or pipe, and no shard. */
-bool resize_batch_choose_output(struct resize_batch *batch, enum format format, bool is_one_image,
+/* Decides what kind of output the request asks for. `choice` is from --format: a format, a container's id or
+ * 0. `is_one_image` tells that the input is a single file or pipe, and no shard. */
+bool resize_batch_choose_output(struct resize_batch *batch, int choice, bool is_one_image,
                                 samepix_error *error);
 /* Whether one image to one file needs anything that only a batch does. */
 bool resize_batch_is_needed(const struct resize_batch *batch);

@@ -1,6 +1,7 @@
 /* The dataset options, and the kind of output that they ask for. */
 #include "base/io/path.h"
 #include "base/number.h"
+#include "dataset/options.h"
 #include "tools/resize/batch.h"
 
 enum { MAX_PARTS = 99999 };
@@ -17,12 +18,14 @@ static bool parse_part(void *field, const char *text, samepix_error *error) {
 }
 
 #define AT(field) offsetof(struct resize_batch, field)
+#define IN_SHARDS(field) AT(request.reading.inputs.shards.field)
 #define CHOICES(...) ((const struct name[]){__VA_ARGS__, {NULL, 0}})
 
 // clang-format off
 const struct option_group resize_batch_options = {"Datasets", (const struct option_spec[]){
-    {"files-from", 0, "FILE", "take the inputs from a list, one a line", OPTION_TEXT, AT(request.inputs.list)},
-    {"null", '0', NULL, "NUL bytes separate the names in the list", OPTION_FLAG, AT(request.inputs.nul_separated)},
+    {"files-from", 0, "FILE", "take the inputs from a list, one a line", OPTION_TEXT, AT(request.reading.inputs.list)},
+    {"null", '0', NULL, "NUL bytes separate the names in the list", OPTION_FLAG, AT(request.reading.inputs.nul_separated)},
+    ARCHIVE_OPTION(IN_SHARDS(archive)),
     {"labels", 0, "dirs|FILE", "class indices from folder names, or from a .npy array", OPTION_TEXT, AT(labels)},
     {"manifest", 0, "FILE", "write a line of JSON for each input", OPTION_TEXT, AT(request.manifest)},
     {"on-error", 0, "POLICY", "a stack stops at a bad input, and all else skips it", OPTION_CHOICE,
@@ -36,17 +39,15 @@ const struct option_group resize_batch_options = {"Datasets", (const struct opti
     {"part", 0, "K/N", "do one of N shares of the job; K counts from 0", OPTION_CUSTOM, AT(request.part),
      .parse = parse_part},
     {"image-format", 0, "FORMAT", "of the images in shards; default: each input's", OPTION_CHOICE,
-     AT(request.image_format), CHOICES({"png", FORMAT_PNG}, {"jpeg", FORMAT_JPEG}, {"npy", FORMAT_NPY},
-                                       {"jpg", FORMAT_JPEG})},
+     AT(request.image_format), image_format_names},
     {"reencode", 0, NULL, "encode images for shards even if nothing changes them", OPTION_FLAG,
      AT(request.must_encode)},
-    {"image-key", 0, "NAME", "the field of a shard that holds the image", OPTION_TEXT, AT(request.image_key)},
-    {"label-key", 0, "NAME", "the field that holds the label", OPTION_TEXT, AT(request.label_key)},
+    {"image-key", 0, "NAME", "the field of a shard that holds the image", OPTION_TEXT, IN_SHARDS(image_key)},
+    {"label-key", 0, "NAME", "the field that holds the label", OPTION_TEXT, IN_SHARDS(label_key)},
     {"embedding", 0, "FORM", "the rows of .npy inputs are float features, stored as", OPTION_CHOICE,
-     AT(request.embedding), CHOICES({"list", EMBEDDING_LIST}, {"tensor", EMBEDDING_TENSOR})},
-    {"embedding-key", 0, "NAME", "the field that holds the float features", OPTION_TEXT, AT(request.embedding_key)},
-    {"memory", 0, "MIB", "for the images in flight; default: a quarter of all", OPTION_INT64, AT(memory_mib),
-     .low = 1, .high = 1 << 30},
+     IN_SHARDS(embedding), CHOICES({"list", EMBEDDING_LIST}, {"tensor", EMBEDDING_TENSOR})},
+    {"embedding-key", 0, "NAME", "the field that holds the float features", OPTION_TEXT, IN_SHARDS(embedding_key)},
+    MEMORY_OPTION(AT(request.reading.memory_mib)),
     {"json", 0, NULL, "print the totals as JSON on standard output", OPTION_FLAG, AT(json)},
     {0},
 }};
@@ -54,10 +55,6 @@ const struct option_group resize_batch_options = {"Datasets", (const struct opti
 
 void resize_batch_init(struct resize_batch *batch) {
     *batch = (struct resize_batch){.request = {.output = "-", .shuffle = NO_SHUFFLE}};
-}
-
-static bool is_stackable(enum format format) {
-    return format == FORMAT_NPY || format == FORMAT_RAW || format == FORMAT_SAFETENSORS;
 }
 
 static bool refuse(samepix_error *error, const char *text) {
@@ -70,9 +67,9 @@ static bool check_combination(const struct resize_batch *batch, samepix_error *e
                                (request->manifest && is_standard_stream(request->manifest));
     if (uses_of_stdout > 1)
         return refuse(error, "only one of the output, --manifest and --json can have standard output");
-    if (request->inputs.nul_separated && !request->inputs.list)
+    if (request->reading.inputs.nul_separated && !request->reading.inputs.list)
         return refuse(error, "-0 needs --files-from");
-    if (request->kind < OUTPUT_STACK && (request->shard_size || request->embedding))
+    if (request->kind < OUTPUT_STACK && (request->shard_size || request->reading.inputs.shards.embedding))
         return refuse(error,
                       "--shard-size and --embedding need a .tar, .tfrecord, .npy or .safetensors output");
     if (request->kind == OUTPUT_STACK && request->image_format)
@@ -81,28 +78,34 @@ static bool check_combination(const struct resize_batch *batch, samepix_error *e
            recipe_check_format(request->recipe, request->image_format, error);
 }
 
-bool resize_batch_choose_output(struct resize_batch *batch, enum format format, bool is_one_image,
+bool resize_batch_choose_output(struct resize_batch *batch, int choice, bool is_one_image,
                                 samepix_error *error) {
     struct batch_request *request = &batch->request;
-    const enum format named = format_of_path(request->output);
-    request->inputs.with_classes = batch->labels && !strcmp(batch->labels, "dirs");
-    request->labels_file = request->inputs.with_classes ? NULL : batch->labels;
-    if (request->labels_file && file_size(request->labels_file) < 0 && !*extension_of(request->labels_file))
+    const struct container *container = container_of_id(choice), *named = container_of_path(request->output);
+    enum format format = container ? FORMAT_UNKNOWN : (enum format)choice;
+    named = named && named->pack && !names_compressed(request->output) ? named : NULL;
+    request->reading.inputs.with_classes = batch->labels && !strcmp(batch->labels, "dirs");
+    request->reading.labels_file = request->reading.inputs.with_classes ? NULL : batch->labels;
+    if (request->reading.labels_file && file_size(request->reading.labels_file) < 0 &&
+        !*extension_of(request->reading.labels_file))
         return fail(error, SAMEPIX_BAD_REQUEST, "--labels: '%.80s' is neither dirs nor a .npy file",
                     batch->labels);
-    if (format_is_shard(named) && format_is_image(format)) {
+    if (named && format_is_image(format)) {
         request->image_format = format;
-        format = named;
+        container = named;
+        format = FORMAT_UNKNOWN;
     }
     const bool splits = request->shard_size || request->part.count || request->shuffle != NO_SHUFFLE ||
-                        request->embedding || batch->labels;
-    if (names_folder(request->output, !is_one_image && (!format || format_is_picture(format)))) {
-        if (format_is_shard(format))
+                        request->reading.inputs.shards.embedding || batch->labels;
+    if (names_folder(request->output,
+                     !is_one_image && !container && (!format || format_is_picture(format)))) {
+        if (container)
             return refuse(error, "name the shards, as in -o 'FOLDER/train-%05d.tar'");
         request->kind = OUTPUT_TREE;
-    } else if (format_is_shard(format = format ? format : named)) {
+    } else if ((request->container = container || format ? container : named)) {
         request->kind = OUTPUT_SHARDS;
-    } else if (is_stackable(format) && (!is_one_image || splits)) {
+    } else if (format_stacks(format = format ? format : format_of_path(request->output)) &&
+               (!is_one_image || splits)) {
         request->kind = OUTPUT_STACK;
     } else if (is_one_image) {
         request->kind = OUTPUT_SINGLE;
@@ -120,5 +123,5 @@ bool resize_batch_choose_output(struct resize_batch *batch, enum format format, 
 bool resize_batch_is_needed(const struct resize_batch *batch) {
     const struct batch_request *request = &batch->request;
     return request->kind != OUTPUT_SINGLE || request->manifest || request->resume || request->part.count ||
-           batch->json;
+           batch->json || request->recipe->min_size;
 }

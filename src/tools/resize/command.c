@@ -3,28 +3,29 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/io/output_file.h"
-#include "dataset/inputs/file_kinds.h"
+#include "dataset/inputs/braces.h"
 #include "tools/common/option_set.h"
 #include "tools/resize/batch.h"
+#include "tools/resize/one_image.h"
 
 struct settings {
     struct options recipe;
     struct recipe steps;
     struct running running;
     struct resize_batch batch;
-    const char *output;
-    enum format format;
+    const char *output, *unused_output;
+    int format; /* an enum format or an enum container_id */
 };
 
 static bool check_output_name(const struct settings *settings, samepix_error *error) {
     const char *extension = extension_of(settings->output);
-    static const struct name unwritten[] = {
-        {".npz", 0}, {".pt", 0}, {".pdf", 0},  {".gz", 0},  {".tgz", 0},     {".zip", 0}, {".pth", 0},
-        {".pkl", 0}, {".h5", 0}, {".hdf5", 0}, {".mat", 0}, {".parquet", 0}, {NULL, 0}};
+    static const struct name unwritten[] = {{".npz", 0}, {".pt", 0},      {".pdf", 0}, {".zip", 0},
+                                            {".pth", 0}, {".pkl", 0},     {".h5", 0},  {".hdf5", 0},
+                                            {".mat", 0}, {".parquet", 0}, {NULL, 0}};
     int unused;
     if (!settings->format && !format_of_path(extension) &&
-        (is_image_extension(extension) || name_find(unwritten, extension, &unused)) &&
+        (is_image_extension(extension) || names_compressed(extension) ||
+         name_find(unwritten, extension, &unused)) &&
         !is_folder(settings->output))
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "samepix does not write %s files; use .png, .jpg, .npy, .safetensors, .tar or .tfrecord, "
@@ -36,44 +37,20 @@ static bool check_output_name(const struct settings *settings, samepix_error *er
     return true;
 }
 
-static int resize_one(const struct settings *settings, const char *input, struct source *source,
-                      struct device *device) {
-    const char *name = input_name(input);
-    struct pipeline pipeline;
-    struct buffer encoded = {0};
-    struct result result;
-    samepix_error error;
-    pipeline_init(&pipeline, &settings->steps, device);
-    pipeline.times_rows = settings->running.timings;
-    bool done = pipeline_run(&pipeline, source, settings->batch.request.image_format, &result, &error) &&
-                pipeline_encode(&pipeline, &result, &encoded, &error);
-    if (done && result.warning && !settings->running.quiet)
-        report(name, "warning: %s", result.warning);
-    for (int index = 0; done && index < result.notices.count && !settings->running.quiet; index++)
-        report(name, "warning: %s", result.notices.texts[index]);
-    if (done && result.release_note && !settings->running.quiet)
-        report(NULL, "note: %s", result.release_note);
-    if (done && settings->running.verbose)
-        report(name, "%dx%d to %dx%d with %s", result.mapping.input.width, result.mapping.input.height,
-               result.image.picture.shape.width, result.image.picture.shape.height,
-               method_text(&settings->recipe.method).text);
-    if (done) {
-        name = output_name(settings->output);
-        done = write_whole_file(settings->output, encoded.data, encoded.size, &error);
-    }
-    int status = done ? EXIT_DONE : report_error(name, &error);
-    if (done)
-        running_print_timings(&settings->running, &pipeline.timings, settings->recipe.method.isa);
-    buffer_free(&encoded);
-    pipeline_free(&pipeline);
-    return status;
+/* Whether the input is a shard or an archive. Compressed data may need a block to show what they are. */
+static bool holds_many(const char *input, struct source *source) {
+    enum { COMPRESSED_BLOCK_BYTES = 1 << 18 };
+    samepix_error unread;
+    if (compression_of_content((struct bytes){source->next, source->available}))
+        source_fill(source, COMPRESSED_BLOCK_BYTES, &unread);
+    struct stream start = {source->next, .size = (int64_t)source->available};
+    return kind_of_stream(input, &start).container;
 }
 
 /* `source` is open if there is one input and it is no folder. */
 static int route(struct settings *settings, const char *input, struct source *source) {
     struct resize_batch *batch = &settings->batch;
-    const enum format content = source ? sniff_bytes(source->next, source->available) : FORMAT_UNKNOWN;
-    const bool is_one_image = source && !format_is_shard(content ? content : format_of_path(input));
+    const bool is_one_image = source && !holds_many(input, source);
     samepix_error error;
     if (!check_output_name(settings, &error) ||
         !resize_batch_choose_output(batch, settings->format, is_one_image, &error))
@@ -82,14 +59,11 @@ static int route(struct settings *settings, const char *input, struct source *so
         return report_usage("%s: the output is the input; choose another name", settings->output);
     if (resize_batch_is_needed(batch)) {
         struct resize_batch reading = *batch;
-        reading.request.opened =
+        reading.request.reading.inputs.opened =
             source && (is_standard_stream(input) || file_size(input) < 0) ? source : NULL;
         return resize_batch_run(&reading, &settings->running, is_one_image);
     }
-    struct device *device = running_open_device(&settings->running, &error);
-    const int status = device ? resize_one(settings, input, source, device) : report_error(NULL, &error);
-    device_close(device);
-    return status;
+    return resize_one_image(&batch->request, &settings->running, input, source);
 }
 
 /* A word that names nothing is mostly a slip, as in "--size 64 48", and the rest is then not what was meant.
@@ -110,21 +84,37 @@ static bool check_operands(const struct input_request *inputs) {
 
 /* Whether an input is an image or a shard shows only in its first bytes, and a pipe gives those just once. */
 static int peek_and_route(struct settings *settings) {
-    const struct input_request *inputs = &settings->batch.request.inputs;
+    const struct input_request *inputs = &settings->batch.request.reading.inputs;
     if (inputs->list || inputs->operand_count > 1 || is_folder(inputs->operands[0]))
         return route(settings, NULL, NULL);
     const char *input = inputs->operands[0];
     struct source source = {0};
     samepix_error error;
-    const int result = source_open(&source, input, &error) && source_fill(&source, SNIFF_BYTES, &error)
+    const int result = source_open(&source, input, &error) && source_fill(&source, PROBE_BYTES, &error)
                            ? route(settings, input, &source)
                            : report_error(input_name(input), &error);
     source_free(&source);
     return result;
 }
 
+static int expand_and_route(struct settings *settings, struct operands operands) {
+    struct batch_request *request = &settings->batch.request;
+    struct input_request *inputs = &request->reading.inputs;
+    struct expansion expansion;
+    samepix_error error;
+    int status = expansion_init(&expansion, operands.at, operands.count, &error) ? KEEP_GOING
+                                                                                 : report_error(NULL, &error);
+    inputs->operands = expansion.at;
+    inputs->operand_count = expansion.count;
+    if (status == KEEP_GOING)
+        status = request->on_error == ON_ERROR_SKIP || check_operands(inputs) ? peek_and_route(settings)
+                                                                              : EXIT_FAILED;
+    expansion_free(&expansion);
+    return status;
+}
+
 static int run(const struct command *command, int argc, char **argv) {
-    struct settings settings = {.output = "-"};
+    struct settings settings = {0};
     struct batch_request *request = &settings.batch.request;
     struct operands operands;
     samepix_error error;
@@ -142,7 +132,7 @@ static int run(const struct command *command, int argc, char **argv) {
         return report_error(NULL, &error);
     for (int index = 0; index < settings.steps.warning_count && !settings.running.quiet; index++)
         report(NULL, "warning: %s", settings.steps.warnings[index]);
-    if (!operands.count && !request->inputs.list) {
+    if (!operands.count && !request->reading.inputs.list) {
         static char dash[] = "-", *standard_input[] = {dash};
         if (isatty(STDIN_FILENO))
             return report_usage("no input; name a file or pipe one in, or see 'samepix --help'");
@@ -150,20 +140,28 @@ static int run(const struct command *command, int argc, char **argv) {
     }
     request->options = &settings.recipe;
     request->recipe = &settings.steps;
-    request->output = settings.output;
-    request->inputs.operands = operands.at;
-    request->inputs.operand_count = operands.count;
-    if (request->on_error != ON_ERROR_SKIP && !check_operands(&request->inputs))
-        return EXIT_FAILED;
-    return peek_and_route(&settings);
+    request->output = settings.output = settings.output ? settings.output : "-";
+    if (settings.unused_output && !settings.running.quiet)
+        report(settings.unused_output,
+               "warning: not written, as a run has one output and the last -o counts");
+    return expand_and_route(&settings, operands);
 }
 
 #define AT(field) offsetof(struct settings, field)
 
+static bool parse_output(void *field, const char *text, samepix_error *error) {
+    struct settings *settings = field;
+    if (settings->output && strcmp(settings->output, text) != 0)
+        settings->unused_output = settings->output;
+    settings->output = text;
+    return true;
+}
+
 // clang-format off
 static const struct option_group output_options = {"Output", (const struct option_spec[]){
-    {"output", 'o', "PATH", "a file, a folder, or - for standard output", OPTION_TEXT, AT(output)},
-    {"format", 'f', "FORMAT", "default: the extension's, else the input's", OPTION_CHOICE, AT(format), format_names},
+    {"output", 'o', "PATH", "a file, a folder, or - for standard output", OPTION_CUSTOM, 0, .parse = parse_output},
+    {"format", 'f', "FORMAT", "default: the extension's, else the input's", OPTION_CHOICE, AT(format),
+     (const struct name[]){NAMES_OF(EACH_FORMAT) NAMES_OF(EACH_WRITTEN_CONTAINER){NULL, 0}}},
     {0},
 }};
 // clang-format on

@@ -1,0 +1,32 @@
+/* How WebDataset reads the names of a tar file's members. */
+#ifndef DATASET_CONTAINERS_MEMBERS_H
+#define DATASET_CONTAINERS_MEMBERS_H
+
+#include "base/io/path.h"
+#include "dataset/containers/fields.h"
+#include "dataset/containers/kinds.h"
+#include "dataset/containers/tar.h"
+
+/* What follows the first dot of a member's last component; NULL if it is no part of any sample. */
+static inline const char *member_field(const struct tar_member *member) {
+    const char *name = base_name(member->name), *dot = strchr(name, '.');
+    return !member->is_folder && dot && dot > name ? dot + 1 : NULL;
+}
+
+/* Of a sample's fields, the first with the highest rank is its image. */
+enum image_rank { RANK_NONE, RANK_ARRAY, RANK_NAMED_IMAGE, RANK_PLAIN_IMAGE, RANK_CHOSEN };
+
+/* The dot before `field` must be there. */
+static inline enum image_rank image_field_rank(const char *field, const char *image_key) {
+    const char *extension = extension_of(field - 1);
+    if (image_key && is_same_field_name(bytes_of_text(field), first_key(image_key)))
+        return RANK_CHOSEN;
+    if (!is_image_extension(extension))
+        return RANK_NONE;
+    const enum format format = format_of_path(extension);
+    return format && !format_is_picture(format) ? RANK_ARRAY
+           : extension < field                  ? RANK_PLAIN_IMAGE
+                                                : RANK_NAMED_IMAGE;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* A compressed shard can be read only from its start. The feeder reads such shards for all threads, in one
+ * pass if the samples are wanted in the shards' order. Otherwise each pass gathers as many of the coming
+ * samples as its share of the memory holds. */
+#ifndef DATASET_INPUTS_FEEDER_H
+#define DATASET_INPUTS_FEEDER_H
+
+#include "dataset/inputs/dataset.h"
+
+/* NULL for lack of memory. */
+struct feeder *feeder_create(const struct dataset *dataset, size_t first, size_t end);
+void feeder_free(struct feeder *feeder);
+/* About how often each shard will be decompressed. */
+int64_t feeder_passes(const struct feeder *feeder);
+
+/* `output` must be empty. */
+bool feeder_take(struct feeder *feeder, size_t index, struct buffer *output, samepix_error *error);
+/* Appends a member that is no sample. The first call for an archive gathers all its claimed members. */
+bool feeder_take_other(struct feeder *feeder, const struct input *file, struct buffer *output,
+                       samepix_error *error);
+
+#endif

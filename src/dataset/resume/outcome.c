@@ -1,0 +1,141 @@
+#include "dataset/resume/outcome.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+
+enum { STORED_DIMS = 5 };
+
+bool outcome_note(struct outcome *outcome, const char *key, json_t *value, samepix_error *error) {
+    outcome->more = outcome->more ? outcome->more : json_object();
+    json_put(&outcome->more, key, value);
+    return outcome->more || fail_memory(error);
+}
+
+struct path json_get_path(const json_t *object, const char *key) {
+    char hex_key[32];
+    snprintf(hex_key, sizeof hex_key, "%s_hex", key);
+    const char *text = json_string_value(json_object_get(object, key));
+    const char *hex = json_string_value(json_object_get(object, hex_key));
+    struct path path = path_of("%s", text ? text : "");
+    for (size_t at = 0; hex && at + 1 < sizeof path.text && hex[2 * at] && hex[2 * at + 1]; at++) {
+        path.text[at] = (char)strtol((const char[]){hex[2 * at], hex[2 * at + 1], '\0'}, NULL, 16);
+        path.text[at + 1] = '\0';
+    }
+    return path;
+}
+
+bool outcome_append(struct buffer *output, const struct outcome *outcome, samepix_error *error) {
+    const struct mapping *mapping = &outcome->mapping;
+    const int64_t *dims = outcome->tensor.dims;
+    const char *type = name_of(type_names, (int)outcome->tensor.type);
+    json_t *line =
+        json_pack("{s:I,s:b,s:I,s:I,s:I,s:s,s:i,s:[IIIII],s:[ii],s:[ii],s:[ffff],s:i}", "stamp",
+                  (json_int_t)outcome->stamp, "skipped", outcome->status != OUTCOME_DONE, "end",
+                  (json_int_t)outcome->end, "row", (json_int_t)outcome->row, "label",
+                  (json_int_t)outcome->label, "type", type ? type : "", "rank", outcome->tensor.rank, "dims",
+                  (json_int_t)dims[0], (json_int_t)dims[1], (json_int_t)dims[2], (json_int_t)dims[3],
+                  (json_int_t)dims[4], "input", mapping->input.width, mapping->input.height, "size",
+                  outcome->size.width, outcome->size.height, "mapping", mapping->scale_x, mapping->scale_y,
+                  mapping->offset_x, mapping->offset_y, "orientation", outcome->orientation);
+    if (*outcome->message)
+        json_put(&line, "message", json_text(outcome->message));
+    if (outcome->status == OUTCOME_FILTERED)
+        json_put(&line, "filtered", json_true());
+    if (outcome->more)
+        json_put(&line, "more", json_incref(outcome->more));
+    return json_append_line(output, line, error);
+}
+
+/* A line is read in the very form in which it is written, as a JSON parser would take longer over the line of
+ * a small image than the image took. Each of these steps past `before` and then past its values. */
+static bool take_text(const char **cursor, const char *before) {
+    const size_t length = strlen(before);
+    const bool matches = !strncmp(*cursor, before, length);
+    *cursor += matches ? length : 0;
+    return matches;
+}
+
+static bool take_integers(const char **cursor, const char *before, int64_t *values, int count) {
+    for (int index = 0; index < count; index++)
+        if (!take_text(cursor, index ? ", " : before) || !scan_integer(cursor, &values[index]))
+            return false;
+    return true;
+}
+
+static bool take_extent(const char **cursor, const char *before, struct extent *extent) {
+    int64_t sides[2] = {0};
+    const bool is_read = take_integers(cursor, before, sides, 2);
+    *extent = (struct extent){(int32_t)sides[0], (int32_t)sides[1]};
+    return is_read;
+}
+
+static bool take_tensor(const char **cursor, struct tensor *tensor) {
+    char name[8];
+    int type = 0;
+    int64_t rank;
+    size_t bytes;
+    if (!take_text(cursor, ", \"type\": \""))
+        return false;
+    const size_t length = MIN(strcspn(*cursor, "\""), sizeof name - 1);
+    memcpy(name, *cursor, length);
+    name[length] = '\0';
+    *cursor += length;
+    name_find(type_names, name, &type);
+    if (!take_integers(cursor, "\", \"rank\": ", &rank, 1) || rank < 0 || rank >= STORED_DIMS ||
+        (rank && !type))
+        return false;
+    *tensor = (struct tensor){(samepix_type)type, (int)rank};
+    return take_integers(cursor, ", \"dims\": [", tensor->dims, STORED_DIMS) && tensor_bytes(tensor, &bytes);
+}
+
+static bool take_mapping(const char **cursor, struct mapping *mapping) {
+    double *const values[] = {&mapping->scale_x, &mapping->scale_y, &mapping->offset_x, &mapping->offset_y};
+    for (size_t index = 0; index < COUNT_OF(values); index++)
+        if (!take_text(cursor, index ? ", " : "], \"mapping\": [") || !scan_real(cursor, values[index]))
+            return false;
+    return true;
+}
+
+static bool parse_rest(const char *line, struct outcome *outcome) {
+    json_t *object = json_loads(line, 0, NULL), *more = json_object_get(object, "more");
+    const char *message = json_string_value(json_object_get(object, "message"));
+    snprintf(outcome->message, sizeof outcome->message, "%s", message ? message : "");
+    if (json_is_true(json_object_get(object, "filtered")))
+        outcome->status = OUTCOME_FILTERED;
+    outcome->more = json_is_object(more) ? json_incref(more) : NULL;
+    const bool is_read = object;
+    json_decref(object);
+    return is_read;
+}
+
+bool outcome_parse_stamp(const char **line, uint64_t *stamp) {
+    int64_t value = 0;
+    const bool is_read = take_integers(line, "{\"stamp\": ", &value, 1);
+    *stamp = (uint64_t)value;
+    return is_read;
+}
+
+bool outcome_parse(const char *line, struct outcome *outcome) {
+    const char *cursor = line;
+    int64_t orientation;
+    *outcome = (struct outcome){0};
+    if (!outcome_parse_stamp(&cursor, &outcome->stamp))
+        return false;
+    if (take_text(&cursor, ", \"skipped\": true"))
+        outcome->status = OUTCOME_SKIPPED;
+    else if (!take_text(&cursor, ", \"skipped\": false"))
+        return false;
+    if (!take_integers(&cursor, ", \"end\": ", &outcome->end, 1) || outcome->end < 0 ||
+        !take_integers(&cursor, ", \"row\": ", &outcome->row, 1) ||
+        !take_integers(&cursor, ", \"label\": ", &outcome->label, 1) ||
+        !take_tensor(&cursor, &outcome->tensor) ||
+        !take_extent(&cursor, "], \"input\": [", &outcome->mapping.input) ||
+        !take_extent(&cursor, "], \"size\": [", &outcome->size) ||
+        !take_mapping(&cursor, &outcome->mapping) ||
+        !take_integers(&cursor, "], \"orientation\": ", &orientation, 1))
+        return false;
+    outcome->orientation = (int)orientation;
+    return !strcmp(cursor, "}") || parse_rest(line, outcome);
+}

@@ -1,0 +1,48 @@
+/* What became of one sample. The journal stores it, and the manifest is made from it. */
+#ifndef DATASET_RESUME_OUTCOME_H
+#define DATASET_RESUME_OUTCOME_H
+
+#include "base/bytes.h"
+#include "base/io/json.h"
+#include "base/io/path.h"
+#include "pipeline/pipeline.h"
+
+enum outcome_status {
+    OUTCOME_DONE,
+    OUTCOME_SKIPPED,
+    OUTCOME_FILTERED, /* left out because the user asked for that, so no failure */
+};
+
+struct outcome {
+    uint64_t stamp;
+    enum outcome_status status;
+    char message[sizeof(samepix_error)]; /* why it has no output, or a warning */
+    int64_t end;                         /* the size of its output file once it was in there */
+    int64_t row;                         /* the samples before it in that file */
+    int64_t label;
+    struct tensor tensor; /* the type and shape of the result */
+    /* These are zeros for an embedding. */
+    struct extent size;
+    struct mapping mapping;
+    int orientation;
+    /* An object of further facts, or NULL. Those whose keys do not start with '_' go in the manifest. */
+    json_t *more;
+};
+
+/* Among `more`: a list of objects with the "path" and "size" of each file that goes with the sample's. */
+#define SIDE_FILES "_files"
+
+/* Takes over `value`, which is NULL for lack of memory. */
+bool outcome_note(struct outcome *outcome, const char *key, json_t *value, samepix_error *error);
+
+/* The exact bytes of a name that json_set_text() stored. */
+struct path json_get_path(const json_t *object, const char *key);
+
+/* One line of the journal. */
+bool outcome_append(struct buffer *output, const struct outcome *outcome, samepix_error *error);
+/* Reads the start of a line, and steps past it. */
+bool outcome_parse_stamp(const char **line, uint64_t *stamp);
+/* The caller releases `more`. */
+bool outcome_parse(const char *line, struct outcome *outcome);
+
+#endif
