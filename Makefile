@@ -7,7 +7,7 @@
 #
 # docs/testing.md has the other targets.
 # BUILD=DIR builds elsewhere. SANITIZE=address,undefined adds sanitizers. WERROR=1 makes warnings errors.
-# CUDA=0 leaves CUDA out.
+# CUDA=0, WEBP=0, TIFF=0 and LCMS=0 leave those out. LINK_ALL=1 links the last three, which else load on first use.
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
@@ -40,7 +40,10 @@ MAIN_OBJECT = $(call objects_of,src/tools/main.c)
 INTERNAL_OBJECTS = $(COMMAND_OBJECTS) $(PIPELINE_OBJECTS) $(CORE_OBJECTS)
 
 # The libraries of each layer. The core has none.
-PIPELINE_LIBS = -lpng -ljpeg -ldeflate -ljansson -lz
+PIPELINE_LIBS = -lpng -ljpeg -ldeflate -ljansson -lz $(if $(LINK_ALL),$(OPTIONAL_LIBS),-ldl)
+LEFT_OUT = $(foreach name,WEBP TIFF LCMS,$(if $(filter 0,$($(name))),$(name)))
+OPTIONAL_LIBS = $(if $(filter WEBP,$(LEFT_OUT)),,-lwebpdemux -lwebpmux -lwebp) $(if $(filter TIFF,$(LEFT_OUT)),,-ltiff) \
+	$(if $(filter LCMS,$(LEFT_OUT)),,-llcms2)
 # libarchive's shared object loads a dozen others, which would double start-up. Its static one refers to them
 # too, but only from sections that are not used.
 COMMAND_LIBS = -lcsv -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a -lisal $(PIPELINE_LIBS)
@@ -52,6 +55,7 @@ SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=a
 ALL_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) $(SANITIZE_FLAGS) $(CFLAGS) \
 	-ffp-contract=off -fno-math-errno -fno-trapping-math
 ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE $(CPPFLAGS)
+$(BUILD)/obj/src/codecs/%.o: ALL_CPPFLAGS += $(addprefix -DWITHOUT_,$(LEFT_OUT)) $(if $(LINK_ALL),-DLINK_ALL)
 ALL_LDFLAGS = -pthread $(SANITIZE_FLAGS) $(LDFLAGS)
 
 # isa_flags gives the files of a CPU level their instructions.
@@ -87,7 +91,7 @@ clean:
 	rm -rf $(BUILD)
 
 # test and its programs; the further checks of CI; the fuzzers; CUDA in emulation.
-include tests/tests.mk tests/checks.mk tests/fuzz.mk tests/cuda.mk
+include tests/tests.mk tests/checks.mk tests/libjpeg.mk tests/fuzz.mk tests/cuda.mk
 # install, dist and deb; lint and format; conformance, references and bench; static and check-gpu.
 include scripts/install.mk scripts/lint.mk scripts/scripts.mk scripts/gpu.mk
 # python, wheel and test-python.

@@ -17,6 +17,11 @@ done
 # dpkg-shlibdeps works only beside a debian/control file.
 touch "$root/../control"
 depends=$(cd "$root/../.." && dpkg-shlibdeps -O "$root/usr/bin/samepix")
+# These are loaded on first use, so dpkg-shlibdeps cannot see them.
+codecs=$("$root/usr/bin/samepix" --version)
+case $codecs in *"libwebp "[0-9]*) depends="$depends, libwebpdemux2, libwebpmux3" ;; esac
+case $codecs in *"libtiff "[0-9]*) depends="$depends, libtiff6" ;; esac
+case $codecs in *"Little CMS "[0-9]*) depends="$depends, liblcms2-2" ;; esac
 mkdir "$root/DEBIAN"
 echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
 cat >"$root/DEBIAN/control" <<END

@@ -2,7 +2,7 @@
 .PHONY: checks test-sanitized test-threads test-arm test-corpus test-released
 # The build that two checks share comes first. Then the longest starts, and the others run beside it.
 checks: fuzzers
-	$(MAKE) test-sanitized fuzz test-threads test-arm test-cuda-slow test-corpus test-released lint test-programs
+	$(MAKE) test-sanitized fuzz test-threads test-arm test-cuda-slow test-corpus test-released test-libjpeg3 lint test-programs
 
 # Clang's, with coverage counters, so that the fuzzers can share it.
 SANITIZED = BUILD=$(BUILD)/sanitized CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-only' SANITIZE=address,undefined \

@@ -2,16 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <jconfig.h>
-#include <libdeflate.h>
-#include <png.h>
-
+#include "codecs/codec.h"
 #include "engine/dialects/dialect.h"
 #include "engine/plan/device.h"
 #include "tools/common/command.h"
-
-#define QUOTED(text) #text
-#define TEXT_OF(macro) QUOTED(macro)
 
 enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };
 
@@ -56,8 +50,7 @@ void print_help(const struct command *command) {
 }
 
 void print_version(void) {
-    printf("samepix %s\ncodecs: libpng %s, libjpeg-turbo %s, libdeflate %s\nCPU levels:", samepix_version(),
-           png_get_libpng_ver(NULL), TEXT_OF(LIBJPEG_TURBO_VERSION), LIBDEFLATE_VERSION_STRING);
+    printf("samepix %s\ncodecs: %s\nCPU levels:", samepix_version(), codecs_describe_libraries().text);
     for (const struct name *level = isa_names; level->text; level++)
         if (isa_available((samepix_isa)level->value))
             printf(" %s", level->text);

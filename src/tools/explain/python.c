@@ -134,13 +134,16 @@ static void add_needs(const samepix_spec *method, struct text *program) {
 
 static void add_head(const struct python *python, struct text *program) {
     static const char *const imports[] = {
+        [IMPORT_IO] = "import io",
         [IMPORT_MATH] = "import math",
         [IMPORT_OPENCV] = "import cv2",
         [IMPORT_NUMPY] = "import numpy as np",
         [IMPORT_ONNX] = "import onnx\nimport onnxruntime",
         [IMPORT_TENSORFLOW] = "import tensorflow as tf",
+        [IMPORT_TIFFFILE] = "import tifffile",
         [IMPORT_TORCH] = "import torch",
         [IMPORT_PILLOW] = "from PIL import Image",
+        [IMPORT_IMAGE_CMS] = "from PIL import ImageCms",
         [IMPORT_IMAGE_FILE] = "from PIL import ImageFile",
         [IMPORT_IMAGE_OPS] = "from PIL import ImageOps",
         [IMPORT_TORCHVISION_V1] = "from torchvision import transforms",
@@ -163,12 +166,13 @@ static void add_head(const struct python *python, struct text *program) {
 
 static void add_main(const struct python *python, struct text *program) {
     const struct explanation *explanation = python->explanation;
-    const struct encode_options *encode = &python->recipe->encode;
+    struct encode_options encode = python->recipe->encode;
+    encode.lossless = encodes_without_loss(&encode, &explanation->input.picture) ? SAMEPIX_ON : SAMEPIX_OFF;
     const bool is_batch = explanation->input.rank == 4;
     text_add(program, "\n\nif __name__ == \"__main__\":\n    ");
     char arguments[128] = "";
     if (format_is_picture(explanation->format))
-        codec_of(explanation->format)->pillow_arguments(encode, arguments, sizeof arguments);
+        codec_of(explanation->format)->pillow_arguments(&encode, arguments, sizeof arguments);
     if (*arguments)
         text_add(program, "preprocess(sys.argv[1]%s).save(sys.argv[2], %s)\n", is_batch ? ", 0" : "",
                  arguments);

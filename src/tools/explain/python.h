@@ -6,12 +6,15 @@
 #include "tools/explain/explanation.h"
 
 enum python_import {
+    IMPORT_IO,
     IMPORT_MATH,
     IMPORT_OPENCV,
     IMPORT_NUMPY,
     IMPORT_ONNX,
+    IMPORT_TIFFFILE,
     IMPORT_TORCH,
     IMPORT_PILLOW,
+    IMPORT_IMAGE_CMS,
     IMPORT_IMAGE_FILE,
     IMPORT_IMAGE_OPS,
     IMPORT_TORCHVISION_V1,

@@ -32,6 +32,38 @@ static void load_deep_color(struct python *python) {
         python->obstacle = "no library turns 16-bit colour upright; add --color rgb";
 }
 
+static void load_bands(struct python *python) {
+    python_import(python, IMPORT_NUMPY);
+    python_import(python, IMPORT_TIFFFILE);
+    python_line(python, "with tifffile.TiffFile(path) as file:");
+    python_line(python, "    page = file.pages.first");
+    python_line(
+        python,
+        "    assert page.tags.valueof(274, 1) == 1, \"samepix turns this file, and tifffile does not\"");
+    python_line(
+        python,
+        "    pixels = np.moveaxis(page.asarray(), 0, -1) if page.axes[0] == \"S\" else page.asarray()");
+    python_line(python, "pixels = np.atleast_3d(pixels)[..., :%d].astype(%s)", python->picture.shape.channels,
+                python_type(python->picture.shape.type));
+}
+
+static void add_profile(struct python *python) {
+    if (python->picture.model == MODEL_PALETTE)
+        python->obstacle = "ImageCms does not convert a palette; leave out --to-srgb, or explain an RGB file";
+    python_import(python, IMPORT_IO);
+    python_import(python, IMPORT_IMAGE_CMS);
+    python_line(python, "profile = image.info.get(\"icc_profile\") or b\"\"");
+    python_line(python, "mode = image.mode if image.mode == \"CMYK\" else Image.getmodebase(image.mode)");
+    python_line(python, "if profile[16:20] == {\"CMYK\": b\"CMYK\", \"L\": b\"GRAY\"}.get(mode, b\"RGB \"):");
+    python_line(python, "    source, target = io.BytesIO(profile), ImageCms.createProfile(\"sRGB\")");
+    python_line(
+        python,
+        "    colors = ImageCms.profileToProfile(image.convert(mode), source, target, outputMode=\"RGB\")");
+    python_line(python, "    if image.has_transparency_data:");
+    python_line(python, "        colors.putalpha(image.convert(\"RGBA\").getchannel(\"A\"))");
+    python_line(python, "    image = colors");
+}
+
 static void add_draft(struct python *python) {
     const bool has_box = spec_has_box(&python->resize->method);
     const double *box = python->resize->step->resize.method.box;
@@ -91,6 +123,12 @@ static void load_with_pillow(struct python *python) {
         python_import(python, IMPORT_IMAGE_OPS);
         python_line(python, "image = ImageOps.exif_transpose(image)");
     }
+    if (codec_of(explanation->input_format)->holds_many_channels)
+        python_line(
+            python,
+            "image = image.convert({\"LAB\": \"RGB\", \"PA\": \"RGBA\"}.get(image.mode, image.mode))");
+    if (recipe->decode.to_srgb)
+        add_profile(python);
 
     if (explanation->alpha_is_key && python->is_16_bit)
         python->obstacle = "Pillow misreads the transparent colour of a 16-bit PNG";
@@ -107,8 +145,18 @@ static void load_with_pillow(struct python *python) {
 
 void python_load(struct python *python) {
     const struct resolved *resolved = &python->explanation->resolved;
+    const struct picture *picture = &python->picture;
+    const bool is_deep = picture->shape.type != SAMEPIX_U8;
+    const bool is_narrowed =
+        python->is_16_bit && (picture->model == MODEL_CMYK ||
+                              (!model_is_gray(picture->model) && resolved_find(resolved, STEP_COLOR)));
+    if (python->recipe->decode.to_srgb && is_deep)
+        python->obstacle = "ImageCms converts only 8-bit images; add --color rgb";
     if (explanation_reads_array(python->explanation))
         load_array(python);
+    else if (codec_of(python->explanation->input_format)->holds_many_channels &&
+             (picture->model == MODEL_CHANNELS || (is_deep && !is_narrowed)))
+        load_bands(python);
     else if (python->is_16_bit && python->picture.model != MODEL_GRAY && !resolved_find(resolved, STEP_COLOR))
         load_deep_color(python);
     else
