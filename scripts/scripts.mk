@@ -9,6 +9,10 @@ conformance: $(CONFORMANCE)
 conformance-%: $(BUILD)/samepix
 	IMAGES=$(abspath $(IMAGES)) $(call python_for,reference) -m conformance.check_$* $(ARGS)
 
+# The newest releases on PyPI, whether or not samepix knows them.
+conformance-latest: $(BUILD)/samepix
+	IMAGES=$(abspath $(IMAGES)) $(call python_for,reference) -m conformance.latest $(ARGS)
+
 references: $(patsubst scripts/references/make_%.py,references-%,$(wildcard scripts/references/make_*.py))
 references-%: $(BUILD)/samepix
 	$(call python_for,reference) -m references.make_$*

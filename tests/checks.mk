@@ -22,9 +22,10 @@ $(BUILD)/bare/%: $(BUILD)/obj/tests/c/%.o $(CORE_OBJECTS)
 
 test-arm:
 	$(MAKE) BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CUDA=0 CFLAGS=-O2 \
-		$(BUILD)/arm/bare/check_kernels $(BUILD)/arm/bare/check_operators
+		$(BUILD)/arm/bare/check_kernels $(BUILD)/arm/bare/check_operators $(BUILD)/arm/bare/check_ranges
 	qemu-aarch64 $(BUILD)/arm/bare/check_kernels neon 600
 	qemu-aarch64 $(BUILD)/arm/bare/check_operators 100
+	qemu-aarch64 $(BUILD)/arm/bare/check_ranges tests/references/ranges.txt neon
 
 test-corpus: $(BUILD)/samepix
 	$(if $(IMAGES),IMAGES=$(abspath $(IMAGES)) $(call python_for,checks) -m conformance.check_corpus, \

@@ -61,7 +61,7 @@ static bool add_swizzle(struct chain *chain, struct picture *picture, enum color
 }
 
 bool add_color_conversion(struct chain *chain, struct picture *picture, enum color target,
-                          const struct values *background, samepix_error *error) {
+                          const struct values *background, samepix_library library, samepix_error *error) {
     if (picture->model == MODEL_CHANNELS)
         return fail(
             error, SAMEPIX_BAD_INPUT,
@@ -89,7 +89,7 @@ bool add_color_conversion(struct chain *chain, struct picture *picture, enum col
     }
     if (target == COLOR_GRAY && !is_gray(picture->model)) {
         picture->model = MODEL_GRAY;
-        chain_add_pixel_op(chain, PIXEL_LUMA, 1);
+        dialect_add_luma(library, chain);
     }
     return add_swizzle(chain, picture, model_of_color(target), error);
 }

@@ -4,10 +4,11 @@
 
 #include "recipe/step.h"
 
-/* To 8 bits and `target`, as Pillow's convert(). Alpha that is dropped is blended onto `background`, if any.
+/* To 8 bits and `target`, as Pillow's convert() or `library`'s own. Alpha that is dropped is blended onto
+ * `background`, if any.
  */
 bool add_color_conversion(struct chain *chain, struct picture *picture, enum color target,
-                          const struct values *background, samepix_error *error);
+                          const struct values *background, samepix_library library, samepix_error *error);
 void add_eight_bits(struct chain *chain, struct picture *picture);
 
 /* The chain's output pixel for a colour; all zeros for none. `pixel` holds one pixel. */
