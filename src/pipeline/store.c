@@ -25,7 +25,9 @@ bool planner_convert(struct planner *planner, const struct color_step *color, en
                 ? "alpha was dropped, as the processor does for a file; --background 255 blends it on white"
                 : "alpha was dropped; --color rgba keeps it, and --background blends it");
     planner->is_16_bit = false;
-    return add_color_conversion(planner->chain, planner->picture, target, &color->background, planner->error);
+    const struct step *resize = recipe_find(planner->recipe, STEP_RESIZE);
+    return add_color_conversion(planner->chain, planner->picture, target, &color->background,
+                                resize ? resize->resize.method.library : SAMEPIX_ANY_LIBRARY, planner->error);
 }
 
 static bool cast_for_picture(struct planner *planner, samepix_type asked, enum format format) {
