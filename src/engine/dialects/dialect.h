@@ -44,6 +44,13 @@ struct extent {
     int32_t width, height;
 };
 
+/* The library's own call, for explain --python. */
+struct python_call {
+    const char *imports;
+    const char *lines; /* a template, whose variables tools/explain/python_resize.c lists */
+    bool takes_images; /* Pillow's, where it can, in place of arrays */
+};
+
 struct dialect {
     samepix_library library;
     char names[4][16];              /* for --like: the usual one, then synonyms, then an empty one */
@@ -53,8 +60,9 @@ struct dialect {
     const struct release *releases; /* oldest first; ends with zeros */
     const struct quirk_text *quirk_texts; /* NULL, or ends with zeros */
     /* These two are used only when named. */
-    const struct dialect *wraps;    /* the library that does its arithmetic */
-    const struct dialect *replaces; /* the library whose module and calls it takes over when installed */
+    const struct dialect *wraps;      /* the library that does its arithmetic */
+    const struct dialect *replaces;   /* the library whose module and calls it takes over when installed */
+    const struct python_call *python; /* NULL takes that of `replaces` */
     unsigned own_options;
     bool aligns_nearest; /* its nearest takes the alignment flags of its other modes */
     samepix_mode default_mode;

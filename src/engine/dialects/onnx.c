@@ -236,11 +236,41 @@ static const struct release releases[] = {
 static const struct quirk_text quirk_texts[] = {{ONNX_LOOSE_TIES, "which pixel nearest takes near a tie"},
                                                 {0}};
 
+static const struct python_call python = {
+    "import onnx\n"
+    "import onnxruntime",
+    "{factors?target = np.float32([1, 1, fy, fx])\n"
+    "}{factors!{frame!target, policy = np.int64(size[::-1]), \"stretch\"\n"
+    "}}{frame?target, policy = np.int64(frame[::-1]), \"not_larger\"\n"
+    "{no_upscale?if min(bounds / sides) > 1:\n"
+    "    target, policy = np.int64(size[::-1]), \"stretch\"\n"
+    "}}node = onnx.helper.make_node(\n"
+    "    \"Resize\", [\"x\", \"\", {factors!\"\", }\"target\"], [\"y\"], mode=\"{short_mode}\",\n"
+    "    coordinate_transformation_mode=\"{coordinates}\",\n"
+    "{factors!    axes=[2, 3], keep_aspect_ratio_policy=policy,\n"
+    "}{antialias?    antialias=1,\n"
+    "}{nearest_mode?    nearest_mode=\"{nearest_mode}\",\n"
+    "}{cubic?    cubic_coeff_a=float({cubic}),\n"
+    "}{exclude_outside?    exclude_outside=1,\n"
+    "})\n"
+    "batch = pixels.transpose(2, 0, 1)[None].copy()\n"
+    "x, wanted, y = (\n"
+    "    onnx.helper.make_tensor_value_info(name, onnx.helper.np_dtype_to_tensor_dtype(like.dtype), None)\n"
+    "    for name, like in [(\"x\", batch), (\"target\", target), (\"y\", batch)]\n"
+    ")\n"
+    "graph = onnx.helper.make_graph([node], \"resize\", [x, wanted], [y])\n"
+    "model = onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid(\"\", 19)], "
+    "ir_version=9)\n"
+    "session = onnxruntime.InferenceSession(model.SerializeToString())\n"
+    "pixels = session.run(None, dict(x=batch, target=target))[0][0].transpose(1, 2, 0)",
+};
+
 const struct dialect onnx_dialect = {
     .library = SAMEPIX_ONNX,
     .names = {"onnx", "onnxruntime"},
     .packages = {"onnxruntime", "onnxruntime-gpu", "onnxruntime-openvino", "onnxruntime-training"},
     .title = "onnxruntime Resize",
+    .python = &python,
     .version = "1.24.2",
     .releases = releases,
     .quirk_texts = quirk_texts,

@@ -176,12 +176,20 @@ static const struct quirk_text quirk_texts[] = {
     {0},
 };
 
+static const struct python_call python = {
+    "import cv2",
+    "{no_ipp?cv2.ipp.setUseIPP(False)\n"
+    "}pixels = np.atleast_3d(cv2.resize(pixels, {factors?None, fx=fx, fy=fy}{factors!size}, "
+    "interpolation=cv2.INTER_{SHORT_MODE}))",
+};
+
 const struct dialect opencv_dialect = {
     .library = SAMEPIX_OPENCV,
     .names = {"opencv", "cv2"},
     .packages = {"opencv-python", "opencv-python-headless", "opencv-contrib-python",
                  "opencv-contrib-python-headless", "opencv", "py-opencv"},
     .title = "cv2.resize",
+    .python = &python,
     .version = "4.13.0",
     .releases = releases,
     .quirk_texts = quirk_texts,

@@ -228,11 +228,22 @@ static const struct quirk_text quirk_texts[] = {
     {0},
 };
 
+static const struct python_call python = {
+    "from PIL import Image",
+    "{box?box = ({box})\n"
+    "}{image!planes = [Image.fromarray(plane) for plane in pixels.transpose(2, 0, 1)]\n"
+    "pixels = np.dstack([plane}{image?image = image}.resize(size, Image.Resampling.{MODE}{box?, "
+    "{draft!box}{draft?[edge / shrink for edge in box]}}{gap?, reducing_gap={gap}}){image! for plane in "
+    "planes])}",
+    .takes_images = true,
+};
+
 const struct dialect pillow_dialect = {
     .library = SAMEPIX_PILLOW,
     .names = {"pillow", "pil"},
     .packages = {"pillow"},
     .title = "PIL.Image.Image.resize",
+    .python = &python,
     .version = "12.3.0",
     .releases = releases,
     .quirk_texts = quirk_texts,

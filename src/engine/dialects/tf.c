@@ -85,11 +85,18 @@ static const struct variant variants[] = {
     {0},
 };
 
+static const struct python_call python = {
+    "import tensorflow as tf",
+    "pixels = tf.image.resize(pixels, size[::-1], \"{full_mode}\", "
+    "antialias={antialias?True}{antialias!False}).numpy()",
+};
+
 const struct dialect tf_dialect = {
     .library = SAMEPIX_TF,
     .names = {"tf", "tensorflow", "keras"},
     .packages = TF_PACKAGES,
     .title = "tf.image.resize",
+    .python = &python,
     .version = "2.21.0",
     .releases = tf_releases,
     .default_mode = SAMEPIX_BILINEAR,

@@ -156,11 +156,19 @@ static const struct variant variants[] = {
     {0},
 };
 
+static const struct python_call python = {
+    "import tensorflow as tf",
+    "batch = tf.raw_ops.Resize{Mode}{nearest?Neighbor}(images=pixels[None], size=size[::-1]{align_corners?, "
+    "align_corners=True}{half_pixel?, half_pixel_centers=True})\n"
+    "pixels = batch[0].numpy()",
+};
+
 const struct dialect tf1_dialect = {
     .library = SAMEPIX_TF1,
     .names = {"tf1"},
     .packages = TF_PACKAGES,
     .title = "tf.raw_ops.Resize*",
+    .python = &python,
     .version = "2.21.0",
     .releases = tf_releases,
     .aligns_nearest = true,

@@ -146,11 +146,25 @@ static const struct quirk_text quirk_texts[] = {
     {0},
 };
 
+static const struct python_call python = {
+    "import torch",
+    "torch.set_num_threads({many_threads?2}{many_threads!1})  # float results depend on it; a DataLoader "
+    "worker has 1\n"
+    "tensor = torch.from_numpy({channels_last?pixels[None].copy()).permute(0, 3, 1, "
+    "2}{channels_last!pixels.transpose(2, 0, 1)[None].copy()})\n"
+    "tensor = torch.nn.functional.interpolate(\n"
+    "    tensor, {factors?scale_factor=(fy, fx)}{factors!size[::-1]}, mode=\"{mode}\"{align_corners?, "
+    "align_corners=True}{antialias?, antialias=True}\n"
+    ")\n"
+    "pixels = tensor[0].permute(1, 2, 0).numpy()",
+};
+
 const struct dialect torch_dialect = {
     .library = SAMEPIX_TORCH,
     .names = {"torch", "pytorch"},
     .packages = {"torch", "pytorch"},
     .title = "torch.nn.functional.interpolate",
+    .python = &python,
     .version = "2.13.0",
     .releases = releases,
     .quirk_texts = quirk_texts,

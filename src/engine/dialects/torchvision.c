@@ -63,10 +63,23 @@ static const struct release releases[] = {
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32) | TYPE_BIT(SAMEPIX_F64),                           \
     .scaled_length = length_truncated, .fit_inside = fit_like_imageops
 
+static const char python_lines[] =
+    "torch.set_num_threads({many_threads?2}{many_threads!1})  # float results depend on it; a DataLoader "
+    "worker has 1\n"
+    "tensor = torch.from_numpy({channels_last?pixels[None].copy()).permute(0, 3, 1, "
+    "2}{channels_last!pixels.transpose(2, 0, 1)[None].copy()})\n"
+    "resize = transforms.Resize(size[::-1], transforms.InterpolationMode.{MODE}, "
+    "antialias={antialias?True}{antialias!False})\n"
+    "pixels = resize(tensor)[0].permute(1, 2, 0).numpy()";
+static const struct python_call
+    python_v2 = {"import torch\nfrom torchvision.transforms import v2 as transforms", python_lines},
+    python_v1 = {"import torch\nfrom torchvision import transforms", python_lines};
+
 const struct dialect torchvision_dialect = {
     .library = SAMEPIX_TORCHVISION,
     .names = {"torchvision", "torchvision-v2"},
     .title = "torchvision.transforms.v2.Resize",
+    .python = &python_v2,
     .variants = v2_variants,
     .build = build_v2,
     SHARED_FIELDS,
@@ -76,6 +89,7 @@ const struct dialect torchvision_v1_dialect = {
     .library = SAMEPIX_TORCHVISION_V1,
     .names = {"torchvision-v1"},
     .title = "torchvision.transforms.Resize",
+    .python = &python_v1,
     .variants = v1_variants,
     .build = build_v1,
     SHARED_FIELDS,

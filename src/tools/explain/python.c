@@ -138,16 +138,12 @@ static void add_head(const struct python *python, struct text *program) {
         [IMPORT_MATH] = "import math",
         [IMPORT_OPENCV] = "import cv2",
         [IMPORT_NUMPY] = "import numpy as np",
-        [IMPORT_ONNX] = "import onnx\nimport onnxruntime",
         [IMPORT_TENSORFLOW] = "import tensorflow as tf",
         [IMPORT_TIFFFILE] = "import tifffile",
-        [IMPORT_TORCH] = "import torch",
         [IMPORT_PILLOW] = "from PIL import Image",
         [IMPORT_IMAGE_CMS] = "from PIL import ImageCms",
         [IMPORT_IMAGE_FILE] = "from PIL import ImageFile",
         [IMPORT_IMAGE_OPS] = "from PIL import ImageOps",
-        [IMPORT_TORCHVISION_V1] = "from torchvision import transforms",
-        [IMPORT_TORCHVISION] = "from torchvision.transforms import v2",
     };
     const struct explanation *explanation = python->explanation;
     add_needs(&python->resize->method, program);
@@ -158,8 +154,11 @@ static void add_head(const struct python *python, struct text *program) {
              explanation->input_format
                  ? "INPUT may have any size, but is of the same kind as the file that was explained."
                  : "INPUT is an 8-bit RGB image. For another kind, name such a file to samepix explain.");
+    /* The library comes first, since importing torchvision after TensorFlow crashes. */
+    const char *library = python->library_imports ? python->library_imports : "";
+    text_add(program, "%s%s", library, *library ? "\n" : "");
     for (size_t index = 0; index < COUNT_OF(imports); index++)
-        if (python->imports >> index & 1)
+        if (python->imports >> index & 1 && strcmp(imports[index], library) != 0)
             text_add(program, "%s\n", imports[index]);
     text_add(program, "\n\ndef preprocess(path%s):\n", explanation->input.rank == 4 ? ", index" : "");
 }

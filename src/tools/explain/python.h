@@ -10,16 +10,12 @@ enum python_import {
     IMPORT_MATH,
     IMPORT_OPENCV,
     IMPORT_NUMPY,
-    IMPORT_ONNX,
     IMPORT_TIFFFILE,
-    IMPORT_TORCH,
     IMPORT_PILLOW,
     IMPORT_IMAGE_CMS,
     IMPORT_IMAGE_FILE,
     IMPORT_IMAGE_OPS,
-    IMPORT_TORCHVISION_V1,
-    IMPORT_TORCHVISION,
-    IMPORT_TENSORFLOW, /* last: importing torchvision after it crashes */
+    IMPORT_TENSORFLOW,
 };
 
 struct python {
@@ -29,6 +25,7 @@ struct python {
     bool has_drafted;                   /* and so `size` is set already for the first */
     struct text body;
     unsigned imports;
+    const char *library_imports;
     const char *obstacle; /* why there can be no program */
 
     /* The image at this point of the program. */
