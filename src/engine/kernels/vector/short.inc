@@ -4,7 +4,8 @@
  * Besides what types.h lists, the level defines:
  *   ints shuffle_bytes(ints bytes, ints indices)   within each quad; an index past 127 gives 0
  *   floats spread_lane(floats values, int lane)    that lane of each quad, over the quad
- *   ints round_for_bytes(floats values, bool to_even)   as an 8-bit sample, before the clamp; else toward
+ *   floats spread_lane_by_threes(floats values, int lane)   the same, over three lanes for each quad, with no
+ * gaps ints round_for_bytes(floats values, bool to_even)   as an 8-bit sample, before the clamp; else toward
  * zero ints narrow_to_bytes(const ints values[4])     clamps, and keeps the order bool any_lane(ints mask)
  *   void store_quads_as_bytes(uint8_t *target, size_t step, ints values)   clamps; four bytes for each quad
  */

@@ -10,6 +10,8 @@ struct short_plan {
     size_t in_pixel;
     /* Outputs from `start` to `end` are a span as they stand. Those from `regular` on have another form. */
     int32_t start, end, regular;
+    int32_t couple_count; /* if not 0, these cover that span but for its last vector */
+    struct couple *couples;
 };
 
 /* Copies the taps of a few outputs side by side, which makes them a span too, and keeps its spill to itself.
@@ -80,7 +82,10 @@ static void run_short_pixels(const struct stage *stage, const void *packed, cons
     struct span part = whole;
     for (int32_t row = 0; row < whole.rows; row++)
         part.out[row] += (size_t)plan->start * pixel;
+    part.couples = plan->couple_count ? plan->couples : NULL;
+    part.couple_count = plan->couple_count;
     filter_middle(plan, &part, plan->start, (plan->end - plan->start - 1) / QUADS * QUADS);
+    part.couples = NULL;
     for (int32_t row = 0; row < whole.rows; row++)
         part.out[row] = last[row];
     filter_middle(plan, &part, plan->end - QUADS, QUADS);
@@ -96,6 +101,17 @@ static void run_short_pixels(const struct stage *stage, const void *packed, cons
 static bool fits_span(const struct axis *axis, int32_t x, enum form form) {
     return axis->first[x] >= 0 && axis->first[x] + taps_of(form) <= axis->inputs &&
            (axis->count[x] == taps_of(form) || (form == LERP && AXIS_WEIGHTS(const float, axis, x)[1] == 0));
+}
+
+static void list_couples(struct short_plan *plan) {
+    const int32_t *first = plan->across->x.axis.first + plan->start,
+                  *count = plan->across->x.axis.count + plan->start, pixels = plan->end - plan->start - QUADS;
+    int32_t couples = 0;
+    for (int32_t x = 0; x < pixels; x += first[x + 1] == first[x] + 1 && count[x + 1] == count[x] ? 2 : 1)
+        plan->couples[couples++] =
+            (struct couple){(uint32_t)x, (uint32_t)((size_t)first[x] * plan->in_pixel)};
+    /* A couple costs about two thirds of a vector of any two pixels. */
+    plan->couple_count = 4 * couples <= 3 * pixels ? couples : 0;
 }
 
 /* `plan` has its stages and `regular`. */
@@ -115,11 +131,17 @@ static bool choose_spans(struct kernel *kernel, const char *name, struct short_p
         plan.end++;
     if (plan.end - plan.start <= 2 * QUADS || 2 * (plan.end - plan.start) < axis->outputs)
         return true;
-    struct short_plan *packed = kernel_allocate(sizeof plan);
-    if (packed)
-        *packed = plan;
+    const bool couples = can_couple(form) && axis->inputs < 2 * axis->outputs;
+    struct short_plan *packed =
+        kernel_allocate(sizeof plan + (couples ? (size_t)axis->outputs : 0) * sizeof *plan.couples);
+    if (!packed)
+        return false;
+    *packed = plan;
+    packed->couples = (struct couple *)(packed + 1);
+    if (couples)
+        list_couples(packed);
     *kernel = (struct kernel){name, run_short_pixels, packed, .batch = batch_of(form), .last = plan.last};
-    return packed;
+    return true;
 }
 
 static bool choose_short_pixels(struct kernel *kernel, const struct stage *stage) {

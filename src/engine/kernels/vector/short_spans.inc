@@ -15,6 +15,13 @@ struct span_form {
     samepix_type in, out;
 };
 
+/* Near a scale of 1, most outputs have a neighbour whose taps are the very next pixels. One plain load then
+ * has a tap of both, and one store writes both. An output with no such neighbour goes alone, and spills. */
+struct couple {
+    uint32_t x;      /* in the span */
+    uint32_t offset; /* of its first tap, in bytes */
+};
+
 /* A whole number of vectors of outputs, whose taps all lie inside the rows. A pixel of three channels spills.
  */
 struct span {
@@ -23,20 +30,41 @@ struct span {
     const int32_t *first, *count;
     const float *across, *down; /* MOST_TAPS weights for each pixel, and for each output row */
     int32_t pixels, rows;
+    const struct couple *couples; /* NULL, or those that cover the pixels */
+    int32_t couple_count;
     float across_empty, down_empty;
     bool to_even;
 };
 
 /* What the rows share for one vector of outputs. */
 struct step {
+    bool coupled;
     floats weights[MOST_TAPS];
     size_t offsets[QUADS][MOST_TAPS];
+    size_t target; /* in samples */
 };
 
-ALWAYS_INLINE struct step step_at(const struct span *span, size_t x, struct span_form form, size_t channels) {
+ALWAYS_INLINE struct step couple_at(const struct span *span, size_t index, struct span_form form,
+                                    size_t channels) {
+    const struct couple couple = span->couples[index];
+    const floats weights = (floats)load_ints(span->across + (size_t)couple.x * MOST_TAPS);
+    struct step step = {true, .target = couple.x * channels};
+    UNROLLED
+    for (int tap = 0; tap < taps_of(form.across); tap++) {
+        const size_t later = form.across == LERP && tap ? (uint32_t)span->count[couple.x] - 1 : (size_t)tap;
+        step.weights[tap] = channels == 3 ? spread_lane_by_threes(weights, tap) : spread_lane(weights, tap);
+        step.offsets[0][tap] = couple.offset + later * channels * sizeof(float);
+    }
+    return step;
+}
+
+ALWAYS_INLINE struct step step_at(const struct span *span, size_t index, struct span_form form,
+                                  size_t channels, bool coupled) {
+    if (coupled)
+        return couple_at(span, index, form, channels);
+    const size_t x = index * QUADS, pixel = channels * type_size(form.in);
     const floats weights = (floats)load_ints(span->across + x * MOST_TAPS);
-    const size_t pixel = channels * type_size(form.in);
-    struct step step;
+    struct step step = {false, .target = x * channels};
     UNROLLED
     for (int tap = 0; tap < taps_of(form.across); tap++) {
         step.weights[tap] = spread_lane(weights, tap);
@@ -54,6 +82,8 @@ ALWAYS_INLINE struct step step_at(const struct span *span, size_t x, struct span
 
 ALWAYS_INLINE floats load_tap(const struct step *step, const uint8_t *row, int tap, struct span_form form,
                               int channels) {
+    if (step->coupled)
+        return (floats)load_ints(row + step->offsets[0][tap]);
     /* One load has all the taps of an 8-bit pixel. Those are finite, so a second tap of no weight is
      * harmless. */
     float_quad quads[QUADS];
@@ -102,13 +132,12 @@ ALWAYS_INLINE floats filter_down(const struct span *span, const struct step *ste
     return combine(form.across, each, step->weights, SPLAT(floats, span->across_empty));
 }
 
-ALWAYS_INLINE void store_pixels(const struct span *span, int row, size_t x, floats values, samepix_type type,
-                                size_t channels) {
+ALWAYS_INLINE void store_pixels(const struct span *span, uint8_t *target, floats values, samepix_type type,
+                                size_t channels, bool coupled) {
     const size_t pixel = channels * type_size(type);
-    uint8_t *target = span->out[row] + x * pixel;
     if (type == SAMEPIX_U8) {
         store_quads_as_bytes(target, pixel, round_for_bytes(values, span->to_even));
-    } else if (channels == 4) {
+    } else if (channels == 4 || coupled) {
         memcpy(target, &values, sizeof values);
     } else {
         float_quad quads[QUADS];
@@ -128,7 +157,8 @@ ALWAYS_INLINE void hold_window(const struct span *span, const struct step *step,
                                          : filter_across(span, step, i, form, channels);
 }
 
-ALWAYS_INLINE void filter_span(const struct span *given, struct span_form form, int channels, int rows) {
+ALWAYS_INLINE void filter_span(const struct span *given, struct span_form form, int channels, int rows,
+                               bool coupled) {
     /* A copy, which the compiler knows that the stores leave alone. */
     const struct span span = *given;
     const int down_rows = form.course == ACROSS_ONLY ? 0 : rows;
@@ -138,24 +168,28 @@ ALWAYS_INLINE void filter_span(const struct span *given, struct span_form form, 
         splat_weights(span.down + row * MOST_TAPS, down[row]);
     /* Where registers allow, the first sums run one step ahead, so that fewer instructions wait for loads. */
     const bool ahead = form.course == ACROSS_FIRST && taps_of(form.down) == 2;
-    const size_t last = (size_t)span.pixels - QUADS;
-    struct step step = step_at(&span, 0, form, (size_t)channels);
+    const size_t last = (size_t)(coupled ? span.couple_count : span.pixels / QUADS) - 1;
+    struct step step = step_at(&span, 0, form, (size_t)channels, coupled);
     hold_window(&span, &step, form, channels, held);
     ints nans = {0};
-    for (size_t x = 0; x <= last; x += QUADS) {
-        step = step_at(&span, ahead ? MIN(x + QUADS, last) : x, form, (size_t)channels);
-        if (!ahead)
+    for (size_t index = 0; index <= last; index++) {
+        if (!ahead) {
+            step = step_at(&span, index, form, (size_t)channels, coupled);
             hold_window(&span, &step, form, channels, held);
+        }
         UNROLLED
         for (int row = 0; row < rows; row++) {
             const floats values = form.course == ACROSS_ONLY
                                       ? filter_across(&span, &step, row, form, channels)
                                       : filter_down(&span, &step, held, down[row], form, channels);
             nans |= values != values;
-            store_pixels(&span, row, x, values, form.out, (size_t)channels);
+            store_pixels(&span, span.out[row] + step.target * type_size(form.out), values, form.out,
+                         (size_t)channels, coupled);
         }
-        if (ahead)
+        if (ahead && index < last) {
+            step = step_at(&span, index + 1, form, (size_t)channels, coupled);
             hold_window(&span, &step, form, channels, held);
+        }
     }
     for (int row = 0; form.out == SAMEPIX_F32 && any_lane(nans) && row < rows; row++)
         mend_nans(given->out[row], (size_t)span.pixels * (size_t)channels * sizeof(float));
@@ -166,11 +200,25 @@ ALWAYS_INLINE int batch_of(struct span_form form) {
     return form.course == ACROSS_ONLY ? MOST_ROWS : form.course == CORNERS || taps_of(form.down) == 2 ? 2 : 1;
 }
 
-ALWAYS_INLINE void filter_by_rows(const struct span *span, struct span_form form, int channels) {
+/* A couple fills a vector of two quads. Four rows at once are for shrinking a lot, which leaves no couples.
+ */
+ALWAYS_INLINE bool can_couple(struct span_form form) {
+    return QUADS == 2 && form.in == SAMEPIX_F32 && batch_of(form) > 1;
+}
+
+ALWAYS_INLINE void filter_by_rows(const struct span *span, struct span_form form, int channels,
+                                  bool coupled) {
     if (batch_of(form) == 2 && span->rows == 1)
-        filter_span(span, form, channels, 1);
+        filter_span(span, form, channels, 1, coupled);
     else
-        filter_span(span, form, channels, batch_of(form));
+        filter_span(span, form, channels, batch_of(form), coupled);
+}
+
+ALWAYS_INLINE void filter_by_layout(const struct span *span, struct span_form form, int channels) {
+    if (can_couple(form) && span->couples)
+        filter_by_rows(span, form, channels, true);
+    else
+        filter_by_rows(span, form, channels, false);
 }
 
 /* The forms that libraries have. Others are left to the general kernels. */
@@ -210,7 +258,7 @@ typedef void span_filter(const struct span *span, int32_t channels);
 #define DEFINE_FILTER(...)                                                                                   \
     static void SPAN_FILTER(__VA_ARGS__)(const struct span *span, int32_t channels) {                        \
         const struct span_form form = SPAN_FORM(__VA_ARGS__);                                                \
-        channels == 3 ? filter_by_rows(span, form, 3) : filter_by_rows(span, form, 4);                       \
+        channels == 3 ? filter_by_layout(span, form, 3) : filter_by_layout(span, form, 4);                   \
     }
 #define LIST_FILTER(...) {SPAN_FORM(__VA_ARGS__), SPAN_FILTER(__VA_ARGS__)},
 EACH_SPAN_FORM(DEFINE_FILTER)

@@ -12,6 +12,10 @@ ALWAYS_INLINE floats spread_lane(floats values, int lane) {
                        : _mm256_shuffle_ps(values, values, 0xff);
 }
 
+ALWAYS_INLINE floats spread_lane_by_threes(floats values, int lane) {
+    return _mm256_permutevar8x32_ps(values, (__m256i)((ints){0, 0, 0, 4, 4, 4, 4, 4} + lane));
+}
+
 ALWAYS_INLINE bool any_lane(ints mask) {
     return _mm256_movemask_ps((__m256)mask);
 }
