@@ -1,5 +1,5 @@
 /* Random JPEGs, sound and damaged, must give the same rows and warnings with our Huffman decoder as with
- * libjpeg's alone. Exits with 77 if ours is not built. */
+ * libjpeg's alone. */
 #include <string.h>
 
 #include "codecs/jpeg/huffman.h"
@@ -84,22 +84,18 @@ static void decode(struct file file, bool ours, JDIMENSION skipped, struct decod
         jpeg_mem_src(&info, file.bytes, file.size);
         jpeg_read_header(&info, TRUE);
         jpeg_start_decompress(&info);
-        const struct jpeg_entropy_decoder *original = info.entropy;
         if (ours)
             jpeg_huffman_take_over(&info);
         jpeg_skip_scanlines(&info, skipped % info.output_height);
         while (info.output_scanline < info.output_height)
             jpeg_read_scanlines(&info, &(JSAMPROW){decoded->rows[info.output_scanline]}, 1);
-        decoded->handed_back = info.entropy == original;
+        decoded->handed_back = !jpeg_huffman_is_in_charge(&info);
         decoded->finished = true;
     }
     jpeg_destroy_decompress(&info);
 }
 
 int main(void) {
-#if !__has_include(<jpegint.h>)
-    return 77;
-#endif
     static struct decoded expected, actual;
     int handed_back = 0;
     for (int seed = 0; seed < CASES; seed++) {

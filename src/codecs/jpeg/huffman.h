@@ -7,7 +7,10 @@
 #include "codecs/jpeg/errors.h"
 
 /* For a started, single-scan Huffman file whose remaining bytes are all in the source manager's buffer. It
- * allocates from libjpeg's pool, and so may escape. */
+ * allocates from libjpeg's pool, and so may escape. `info->progress` becomes a copy, and must then be left
+ * alone. */
 void jpeg_huffman_take_over(j_decompress_ptr info);
+/* False before that, and once libjpeg has the scan back. */
+bool jpeg_huffman_is_in_charge(j_decompress_ptr info);
 
 #endif
