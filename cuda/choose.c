@@ -22,8 +22,8 @@ bool kernel_writes_planes(enum step_kernel kernel) {
 static void take_down_kernel(struct route_step *step, enum step_kernel kernel, size_t samples_per_thread) {
     const samepix_shape out = step->step.output;
     step->kernel = kernel;
-    step->blocks = (uint32_t)DIVIDE_UP(DIVIDE_UP(row_samples(out), samples_per_thread) * (size_t)out.height,
-                                       BLOCK_THREADS);
+    step->blocks = (uint32_t)DIVIDE_UP(row_samples(out), samples_per_thread * WARP_THREADS) *
+                   (uint32_t)DIVIDE_UP(out.height, WARPS);
 }
 
 static bool is_f32_sum(const struct pass *pass) {

@@ -1,6 +1,6 @@
 /* Vertical passes that follow no horizontal one in a tile. They ignore channels: a thread takes a few
- * neighbouring samples of a flat row with one load for each tap. The last thread of a row may work on its
- * padding. */
+ * neighbouring samples of a flat row with one load for each tap, and the last of a row may work on its
+ * padding. A block's warps take neighbouring rows, whose windows overlap in the cache. */
 #include "kernel.h"
 
 #include "instructions.cuh"
@@ -8,17 +8,19 @@
 struct run_place {
     const struct gpu_step *step;
     int32_t y;
-    size_t sample;
+    uint32_t sample;
+    bool is_inside;
 };
 
 DEVICE_INLINE struct run_place place_of(const struct launch *launch, uint32_t block, uint32_t thread,
                                         uint32_t samples) {
     struct run_place place;
     place.step = step_of(launch, &block);
-    const uint32_t per_row = DIVIDE_UP((uint32_t)row_samples(place.step->stage.out), samples);
-    const uint32_t index = block * BLOCK_THREADS + thread;
-    place.y = (int32_t)(index / per_row);
-    place.sample = (size_t)(index % per_row) * samples;
+    const samepix_shape out = place.step->output;
+    const uint32_t across = DIVIDE_UP((uint32_t)row_samples(out), samples * WARP_THREADS);
+    place.y = block / across * WARPS + thread / WARP_THREADS;
+    place.sample = (block % across * WARP_THREADS + thread % WARP_THREADS) * samples;
+    place.is_inside = place.y < out.height && place.sample < (uint32_t)row_samples(out);
     return place;
 }
 
@@ -26,16 +28,17 @@ DEVICE_INLINE void sum_digits(const struct run_place *place, int digit_count) {
     const struct gpu_step *step = place->step;
     const struct pass *pass = &step->stage.y;
     const int32_t count = pass->axis.count[place->y], shift = pass->shift;
-    const size_t pitch = step->in_pitch;
+    const uint32_t pitch = step->in_pitch, last = (count - 1) * pitch;
     const uint8_t *in = step->in + (size_t)pass->axis.first[place->y] * pitch + place->sample;
     const struct wide *digits = step->down.weights + (size_t)place->y * (size_t)step->down.stride;
     struct digit_sums sums[DOWN_DIGITS_SAMPLES] = {{{0}}};
-    for (int32_t tap = 0; tap < count; tap += 4) {
-        const struct wide weights = load_wide(&digits[tap / 4]);
+#pragma unroll 1
+    for (uint32_t at = 0; at <= last; at += 4 * pitch) {
+        const struct wide weights = load_wide(digits++);
         uint32_t columns[2][4];
         UNROLLED
         for (int32_t row = 0; row < 4; row++) {
-            const uint2 loaded = __ldg((const uint2 *)(in + (size_t)MIN(tap + row, count - 1) * pitch));
+            const uint2 loaded = __ldg((const uint2 *)(in + (row ? MIN(at + row * pitch, last) : at)));
             columns[0][row] = loaded.x;
             columns[1][row] = loaded.y;
         }
@@ -55,7 +58,7 @@ DEVICE_INLINE void sum_digits(const struct run_place *place, int digit_count) {
 
 DEVICE_INLINE void filter_digits(const struct launch *launch, uint32_t block, uint32_t thread) {
     const struct run_place place = place_of(launch, block, thread, DOWN_DIGITS_SAMPLES);
-    if (place.y >= place.step->stage.out.height)
+    if (!place.is_inside)
         return;
     if (place.step->down.method == METHOD_TWO_DIGITS)
         sum_digits(&place, 2);
@@ -67,7 +70,7 @@ DEVICE_INLINE void filter_digits(const struct launch *launch, uint32_t block, ui
 DEVICE_INLINE void filter_sums(const struct launch *launch, uint32_t block, uint32_t thread) {
     const struct run_place place = place_of(launch, block, thread, DOWN_SUMS_SAMPLES);
     const struct gpu_step *step = place.step;
-    if (place.y >= step->stage.out.height)
+    if (!place.is_inside)
         return;
     const struct pass *pass = pass_at(&step->stage, place.sample);
     const struct taps taps =

@@ -46,40 +46,52 @@ template <typename function> DEVICE_INLINE void with_ring_lines(const struct til
         pitch == ring_pitch(1) ? lines(1) : lines(2);
 }
 
-DEVICE_INLINE void down_digits(const struct tile *tile, struct rows_left *rows, int digit_count) {
-    const int32_t shift = tile->step->second.y.shift;
-    const struct wide *weights = tile->step->down.weights;
+/* Calls make(bytes, lines, window) for each ready row of 8-bit samples, and stores the bytes. */
+template <typename function>
+DEVICE_INLINE void make_bytes(const struct tile *tile, struct rows_left *rows, function make) {
     with_ring_lines(tile, [&](struct lines lines) {
         each_ready_row(tile, rows,
                        [&](struct window window, uint8_t *row, const uint32_t *offsets, int32_t samples) {
-                           uint32_t totals[MAX_LINES];
-                           sum_digits(totals, lines, weights, window, digit_count, half_of(shift));
+                           uint8_t bytes[MAX_LINES];
+                           make(bytes, lines, window);
                            UNROLLED
                            for (int32_t line = 0; line < lines.count; line++)
                                if (line * WARP_THREADS < samples)
-                                   row[offsets[line]] = finish_fixed(totals[line], shift);
+                                   row[offsets[line]] = bytes[line];
                        });
+    });
+}
+
+DEVICE_INLINE void down_digits(const struct tile *tile, struct rows_left *rows, int digit_count) {
+    const int32_t shift = tile->step->second.y.shift;
+    const struct wide *weights = tile->step->down.weights;
+    make_bytes(tile, rows, [&](uint8_t *bytes, struct lines lines, struct window window) {
+        uint32_t totals[MAX_LINES];
+        sum_digits(totals, lines, weights, window, digit_count, half_of(shift));
+        UNROLLED
+        for (int32_t line = 0; line < lines.count; line++)
+            bytes[line] = finish_fixed(totals[line], shift);
     });
 }
 
 DEVICE_INLINE void down_truncated(const struct tile *tile, struct rows_left *rows) {
     const struct axis axis = tile->step->second.y.axis;
-    with_ring_lines(tile, [&](struct lines lines) {
-        each_ready_row(
-            tile, rows, [&](struct window window, uint8_t *row, const uint32_t *offsets, int32_t samples) {
-                uint8_t results[MAX_LINES];
-                UNROLLED
-                for (int32_t line = 0; line < lines.count; line++) {
-                    const struct taps taps = {
-                        NULL, lines.origin + window.first * lines.tap_step + line * lines.line_step,
-                        (size_t)lines.tap_step, 0, 1};
-                    results[line] = truncated_sum(&axis, rows->y, &taps);
-                }
-                UNROLLED
-                for (int32_t line = 0; line < lines.count; line++)
-                    if (line * WARP_THREADS < samples)
-                        row[offsets[line]] = results[line];
-            });
+    make_bytes(tile, rows, [&](uint8_t *bytes, struct lines lines, struct window window) {
+        const uint8_t *in = lines.origin + window.first * lines.tap_step;
+        UNROLLED
+        for (int32_t line = 0; line < lines.count; line++) {
+            const struct taps taps = {NULL, in + line * lines.line_step, (size_t)lines.tap_step, 0, 1};
+            bytes[line] = truncated_sum(&axis, rows->y, &taps);
+        }
+    });
+}
+
+DEVICE_INLINE void copy_bytes(const struct tile *tile, struct rows_left *rows) {
+    make_bytes(tile, rows, [&](uint8_t *bytes, struct lines lines, struct window window) {
+        const uint8_t *in = lines.origin + (window.first / 4U * lines.tap_step + window.first % 4U);
+        UNROLLED
+        for (int32_t line = 0; line < lines.count; line++)
+            bytes[line] = in[line * lines.line_step];
     });
 }
 
@@ -112,7 +124,7 @@ DEVICE_INLINE void down_samples(const struct tile *tile, struct rows_left *rows)
     const int32_t pitch = step->tiling.ring_pitch,
                   first_sample = tile->x * step->output.channels + lane_of(tile);
     const uint8_t *origin = tile->shared + (ring_start(&step->tiling) + 4 * lane_of(tile));
-    const bool copies = step->down.method == METHOD_COPY, holds_bytes = step->tiling.ring_holds_bytes;
+    const bool copies = step->down.method == METHOD_COPY;
     each_ready_row(
         tile, rows, [&](struct window window, uint8_t *row, const uint32_t *offsets, int32_t samples) {
 #pragma unroll 1
@@ -127,8 +139,6 @@ DEVICE_INLINE void down_samples(const struct tile *tile, struct rows_left *rows)
                 } else if (!has_digits) {
                     store_real(step->output.type, out, *(const float *)(in + window.first * pitch),
                                step->stage.rounding);
-                } else if (holds_bytes) {
-                    *out = in[(uint32_t)window.first / 4 * pitch + window.first % 4U];
                 } else {
                     *(uint32_t *)out = *(const uint32_t *)(in + window.first * pitch);
                 }
@@ -143,6 +153,8 @@ DEVICE_INLINE void run_down(const struct tile *tile, struct rows_left *rows) {
         down_digits(tile, rows, 3);
     else if (has_digits && method == METHOD_TWO_DIGITS)
         down_digits(tile, rows, 2);
+    else if (has_digits && tile->step->tiling.ring_holds_bytes)
+        copy_bytes(tile, rows);
     else if (has_digits && method == METHOD_TRUNCATED)
         down_truncated(tile, rows);
     else if (!has_digits && method_is_real(method) && method != METHOD_REAL_RULE &&

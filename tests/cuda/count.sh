@@ -26,6 +26,7 @@ printf '%-14s %12s %12s %12s %13s  %s\n' case instructions bytes-read bytes-writ
 count pillow-u8 u1 1920 1080 --size 224x224 --like pillow --mode bicubic
 count torch-u8 u1 1920 1080 --size 224x224 --like torch --mode bicubic --antialias
 count torch-f32 f4 1920 1080 --size 224x224 --like torch --mode bicubic --antialias
+count vertical-first u1 1080 2400 --size 224x224 --like pillow@13 --mode bicubic
 count imagenet u1 500 375 --preset imagenet
 count yolo u1 1920 1080 --preset yolo
 count tf-bilinear u1 1920 1080 --size 224x224 --like tf --mode bilinear
