@@ -24,24 +24,36 @@ static bool run_jobs(struct device *device, const struct resize_job *jobs, size_
     return gpu_jobs_run(&((struct cuda_device *)device)->queue, jobs, count, error);
 }
 
-/* Has the rows that the plan needs written one below the other, each as a whole source row. Sets the job's
- * input. */
-static bool gather_rows(struct resize_job *job, const struct row_source *source, uint8_t *memory,
+static size_t room_for_rows(const struct resize_job *job, int32_t rows) {
+    return (size_t)rows * job->input_stride + ROW_SLACK;
+}
+
+/* Has the rows that the plan needs written one below the other, each as a whole source row, and makes them
+ * the job's input. `rows` grows as they arrive, unless it has room for all, so that a header alone cannot
+ * claim much memory. */
+static bool gather_rows(struct resize_job *job, const struct row_source *source, struct buffer *rows,
                         samepix_error *error) {
     const struct chain *chain = &job->plan->chain;
     const struct ring *wanted = &job->plan->rings[0];
+    const size_t all = room_for_rows(job, chain->window.height);
     size_t lead = 0; /* where the window starts in a row, which is the decoder's choice */
     for (int32_t index = 0; index < wanted->count; index++) {
-        uint8_t *room = memory + (size_t)wanted->rows[index] * job->input_stride;
-        const uint8_t *row =
-            source->read(source->context, chain->window.y + wanted->rows[index], room, error);
+        const int32_t y = wanted->rows[index];
+        const size_t end = room_for_rows(job, y + 1);
+        if (end > rows->capacity && !buffer_reserve(rows, MIN(4 * end, all), error))
+            return false;
+        uint8_t *room = rows->data + (size_t)y * job->input_stride;
+        const uint8_t *row = source->read(source->context, chain->window.y + y, room, error);
         if (!row)
             return false;
         lead = index ? lead : (size_t)(row - room);
         if (row != room + lead)
             memmove(room + lead, row, (size_t)chain->window.width * pixel_bytes(chain->source));
     }
-    job->input = memory + lead;
+    /* The last rows go up too, even if nothing reads them. */
+    if (all > rows->capacity && !buffer_reserve(rows, all, error))
+        return false;
+    job->input = rows->data + lead;
     return true;
 }
 
@@ -49,14 +61,16 @@ static bool run_rows(struct device *device, const samepix_plan *plan, const stru
                      uint8_t *output, samepix_error *error) {
     struct cuda_device *cuda = (struct cuda_device *)device;
     struct resize_job job = {plan, NULL, row_bytes(plan->chain.source), output};
+    struct staging_block *block = NULL;
     if (!gpu_enter(&cuda->gpu, error))
         return false;
-    struct staging_block *block =
-        staging_take(&cuda->staging, (size_t)plan->chain.window.height * job.input_stride + ROW_SLACK, error);
-    const bool done = block && gather_rows(&job, source, block->memory, error) &&
-                      gpu_jobs_run_window(&cuda->queue, &job, block->is_pinned, error);
-    if (block)
-        staging_return(&cuda->staging, block);
+    bool done = staging_take(&cuda->staging, room_for_rows(&job, plan->chain.window.height), &block, error);
+    struct buffer rows = block ? (struct buffer){block->memory, 0, block->bytes} : (struct buffer){0};
+    done = done && gather_rows(&job, source, &rows, error) &&
+           gpu_jobs_run_window(&cuda->queue, &job, block, error);
+    if (!block)
+        buffer_free(&rows);
+    staging_return(&cuda->staging, block);
     gpu_leave(&cuda->gpu);
     return done;
 }

@@ -10,10 +10,8 @@ void staging_init(struct staging *staging, const struct gpu *gpu) {
 }
 
 static void free_block(const struct staging *staging, struct staging_block *block) {
-    if (block && block->is_pinned)
+    if (block)
         gpu_free_pinned(staging->gpu, block->memory);
-    else if (block)
-        free(block->memory);
     free(block);
 }
 
@@ -25,14 +23,16 @@ void staging_free(struct staging *staging) {
     pthread_mutex_destroy(&staging->lock);
 }
 
-/* One that is large enough or, failing that, any. The caller holds the lock. */
+/* One that is large enough or, failing that, any. */
 static struct staging_block *take_idle(struct staging *staging, size_t bytes) {
+    pthread_mutex_lock(&staging->lock);
     struct staging_block **link = &staging->idle;
     while (*link && (*link)->bytes < bytes && (*link)->next)
         link = &(*link)->next;
     struct staging_block *block = *link;
     if (block)
         *link = block->next;
+    pthread_mutex_unlock(&staging->lock);
     return block;
 }
 
@@ -45,41 +45,31 @@ static bool reserve(struct staging *staging, size_t released, size_t wanted) {
     return fits;
 }
 
-struct staging_block *staging_take(struct staging *staging, size_t bytes, samepix_error *error) {
-    struct staging_block *block = NULL;
+bool staging_take(struct staging *staging, size_t bytes, struct staging_block **block, samepix_error *error) {
+    *block = bytes <= LARGEST_BLOCK ? take_idle(staging, bytes) : NULL;
+    if (bytes > LARGEST_BLOCK || (*block && (*block)->bytes >= bytes))
+        return true;
     size_t rounded = SMALLEST_BLOCK;
-    while (rounded < MIN(bytes, LARGEST_BLOCK))
+    while (rounded < bytes)
         rounded *= 2;
-    bool pins = bytes <= rounded;
-    if (pins) {
-        pthread_mutex_lock(&staging->lock);
-        block = take_idle(staging, bytes);
-        pthread_mutex_unlock(&staging->lock);
-        if (block && block->bytes >= bytes)
-            return block;
-        pins = reserve(staging, block ? block->bytes : 0, rounded);
-        free_block(staging, block);
+    const bool has_room = reserve(staging, *block ? (*block)->bytes : 0, rounded);
+    free_block(staging, *block);
+    *block = NULL;
+    if (!has_room)
+        return true;
+    uint8_t *memory = gpu_allocate_pinned(staging->gpu, rounded, error);
+    if (memory && (*block = malloc(sizeof **block))) {
+        **block = (struct staging_block){memory, rounded};
+        return true;
     }
-    block = malloc(sizeof *block);
-    uint8_t *memory = !block ? NULL
-                      : pins ? gpu_allocate_pinned(staging->gpu, rounded, error)
-                             : malloc(bytes);
-    if (memory) {
-        *block = (struct staging_block){memory, pins ? rounded : bytes, pins};
-        return block;
-    }
-    if (!block || !pins)
-        (void)fail_memory(error);
-    (void)reserve(staging, pins ? rounded : 0, 0);
-    free(block);
-    return NULL;
+    (void)reserve(staging, rounded, 0);
+    gpu_free_pinned(staging->gpu, memory);
+    return memory && fail_memory(error);
 }
 
 void staging_return(struct staging *staging, struct staging_block *block) {
-    if (!block->is_pinned) {
-        free_block(staging, block);
+    if (!block)
         return;
-    }
     pthread_mutex_lock(&staging->lock);
     block->next = staging->idle;
     staging->idle = block;

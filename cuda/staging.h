@@ -10,7 +10,6 @@
 struct staging_block {
     uint8_t *memory;
     size_t bytes;
-    bool is_pinned;
     struct staging_block *next;
 };
 
@@ -23,8 +22,8 @@ struct staging {
 
 void staging_init(struct staging *staging, const struct gpu *gpu);
 void staging_free(struct staging *staging);
-/* At least `bytes`. It is ordinary memory if the image is very large, or too much is pinned already. */
-struct staging_block *staging_take(struct staging *staging, size_t bytes, samepix_error *error);
-void staging_return(struct staging *staging, struct staging_block *block);
+/* Gives a block of at least `bytes`, or NULL if the image is very large or too much is pinned already. */
+bool staging_take(struct staging *staging, size_t bytes, struct staging_block **block, samepix_error *error);
+void staging_return(struct staging *staging, struct staging_block *block); /* accepts NULL */
 
 #endif
