@@ -77,3 +77,37 @@ load cuda/helpers
         --device-memory 1 -o out.npy
     [[ ! -e out.npy ]]
 }
+
+@test "a decoder's rows go up from where it wrote them, and only those of the region" {
+    samepix "$INPUTS/photo.jpg" --size 400x300 -q -o large.jpg
+    same_on_both large.jpg --region 101,50,201,130 --size 9 --flip h
+    [[ $(after_self_test | grep ^upload-rows) == "upload-rows $((100 * 80 * 3))" ]]
+    (($(after_self_test | awk '$1 == "upload" { print $2 }') < 100 * 80))
+    # With nothing that may be pinned, they go through the batch.
+    samepix large.jpg --size 900x700 -q -o larger.jpg
+    same_on_both larger.jpg --size 50 --device-memory 1
+    run -1 grep upload-rows emulator.log
+}
+
+@test "flips, random regions, masks and buckets" {
+    make_dataset
+    same_dataset stack.npy --size 20 --random-region --random-flip 0.5 --seed 3 --layout chw
+    same_dataset tree/ --buckets 16x32,32x16 --flip v
+    same_on_both "$INPUTS/palette.png" --mask --size 31x17 --fit pad --flip h
+    same_on_both "$INPUTS/rgb.png" --size 7x5 --mode nearest --dtype i64
+}
+
+@test "other releases: the vertical pass first, patches, and an old clamp" {
+    samepix "$INPUTS/photo.jpg" --size 60x200 -q -o tall.png
+    same_on_both tall.png --size 50 --like pillow@13
+    [[ $(kernels) == "down_digits tile_digits" ]]
+    same_on_both "$INPUTS/rgba.png" --size 23x9 --like pillow-simd
+    same_on_both "$INPUTS/f4.npy" --scale 4 --like opencv@5.1
+    same_on_both "$INPUTS/gray16.png" --size 50 --like pillow@11 --mode lanczos
+    same_on_both "$INPUTS/photo.jpg" --preset clip --releases latest
+}
+
+@test "the C pipeline gives the CPU's tensors" {
+    device_pipeline-emulated "$INPUTS/photo.jpg"
+    grep -q ^upload-rows emulator.log
+}

@@ -21,7 +21,7 @@ $(BUILD)/tests/samepix-emulated: $(BUILD)/samepix $(EMULATOR)
 $(BUILD)/tests/%-emulated: $(BUILD)/tests/% $(EMULATOR)
 	$(call write_emulated_script,$*)
 
-.PHONY: emulated test-cuda-slow count-cuda
+.PHONY: emulated test-cuda-slow test-cuda-python count-cuda
 ifeq ($(CUDA),0)
 # The tests look for these to know whether to skip.
 emulated:
@@ -31,8 +31,12 @@ emulated: $(EMULATED_PROGRAMS)
 endif
 test-programs: emulated
 
-test-cuda-slow: emulated static
+test-cuda-slow: emulated $(if $(filter 0,$(CUDA)),,static test-cuda-python)
 	SAMEPIX_BUILD=$(abspath $(BUILD)) tests/run.sh tests/cuda/slow.bats
+
+test-cuda-python: python $(EMULATOR)
+	SAMEPIX_CUDA_GUARDS=1 LD_LIBRARY_PATH=$(abspath $(dir $(EMULATOR))) PYTHONPATH=$(abspath $(BUILD))/python \
+		"$$(scripts/environment.sh python-tests)" -B -m pytest -q -p no:cacheprovider tests/cuda/test_python.py
 
 count-cuda: emulated
 	tests/cuda/count.sh $(BUILD)
