@@ -22,10 +22,11 @@ static bool find_calls(const char *soname, const char *const *names, void *calls
 bool library_load(const char *soname, const char *const *names, void *calls, atomic_bool *is_loaded,
                   samepix_error *error) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    if (*is_loaded)
+    if (atomic_load(is_loaded))
         return true;
     pthread_mutex_lock(&lock);
-    const bool loaded = *is_loaded = *is_loaded || find_calls(soname, names, calls, error);
+    const bool loaded = atomic_load(is_loaded) || find_calls(soname, names, calls, error);
+    atomic_store(is_loaded, loaded);
     pthread_mutex_unlock(&lock);
     return loaded;
 }
