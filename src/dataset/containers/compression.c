@@ -3,11 +3,9 @@
 
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
-#ifdef WITH_ZSTD
-#include <zstd.h>
-#endif
 
 #include "base/io/path.h"
+#include "dataset/containers/optional.h"
 
 static bool is_gzip(struct bytes start) {
     return start.size >= 3 && !memcmp(start.data, "\37\213\10", 3);
@@ -18,21 +16,23 @@ static bool is_zlib(struct bytes start) {
     return start.size >= 2 && start.data[0] == 0x78 && memchr("\x01\x5e\x9c\xda", start.data[1], 4);
 }
 
-static void *create_deflate(uint32_t wrapper) {
+static void *create_deflate(uint32_t wrapper, samepix_error *error) {
     struct inflate_state *state = calloc(1, sizeof *state);
-    if (state) {
-        isal_inflate_init(state);
-        state->crc_flag = wrapper;
+    if (!state) {
+        (void)fail_memory(error);
+        return NULL;
     }
+    isal_inflate_init(state);
+    state->crc_flag = wrapper;
     return state;
 }
 
-static void *create_gzip(void) {
-    return create_deflate(ISAL_GZIP);
+static void *create_gzip(samepix_error *error) {
+    return create_deflate(ISAL_GZIP, error);
 }
 
-static void *create_zlib(void) {
-    return create_deflate(ISAL_ZLIB);
+static void *create_zlib(samepix_error *error) {
+    return create_deflate(ISAL_ZLIB, error);
 }
 
 static enum inflation inflate_deflate(void *context, struct bytes *input, struct buffer *output) {
@@ -60,24 +60,27 @@ static bool is_zstd(struct bytes start) {
                                (start.data[0] >> 4 == 5 && !memcmp(start.data + 1, "\x2a\x4d\x18", 3)));
 }
 
-#ifdef WITH_ZSTD
-#include <zstd_errors.h>
-
-static void *create_zstd(void) {
-    return ZSTD_createDStream();
+#ifdef HAVE_ZSTD
+static void *create_zstd(samepix_error *error) {
+    if (!libzstd_load(error))
+        return NULL;
+    void *state = libzstd.ZSTD_createDStream();
+    if (!state)
+        (void)fail_memory(error);
+    return state;
 }
 
 static void destroy_zstd(void *state) {
-    ZSTD_freeDStream(state);
+    libzstd.ZSTD_freeDStream(state);
 }
 
 static enum inflation inflate_zstd(void *state, struct bytes *input, struct buffer *output) {
     ZSTD_inBuffer in = {input->data, input->size, 0};
     ZSTD_outBuffer out = {output->data + output->size, output->capacity - output->size, 0};
-    const size_t status = ZSTD_decompressStream(state, &out, &in);
+    const size_t status = libzstd.ZSTD_decompressStream(state, &out, &in);
     *input = (struct bytes){input->data + in.pos, input->size - in.pos};
     output->size += out.pos;
-    switch (ZSTD_getErrorCode(status)) {
+    switch (libzstd.ZSTD_getErrorCode(status)) {
     case ZSTD_error_no_error: return status ? INFLATION_GOES_ON : INFLATION_ENDED;
     case ZSTD_error_memory_allocation: return INFLATION_NO_MEMORY;
     case ZSTD_error_frameParameter_windowTooLarge: return INFLATION_TOO_LARGE;
@@ -85,17 +88,22 @@ static enum inflation inflate_zstd(void *state, struct bytes *input, struct buff
     }
 }
 
-static const struct compression zstd = {"zstd",       {".zst", ".zstd"}, is_zstd,           create_zstd,
-                                        destroy_zstd, inflate_zstd,      ZSTD_versionString};
+static const struct compression zstd = {"zstd",      {".zst", ".zstd"}, is_zstd,
+                                        create_zstd, destroy_zstd,      inflate_zstd};
 #else
-static const struct compression zstd = {"zstd", {".zst", ".zstd"}, is_zstd};
+static void *create_zstd(samepix_error *error) {
+    (void)fail_not_built(error, "a zstd file", "libzstd");
+    return NULL;
+}
+
+static const struct compression zstd = {"zstd", {".zst", ".zstd"}, is_zstd, create_zstd};
 #endif
 
 static const struct compression gzip = {"gzip", {".gz"}, is_gzip, create_gzip, free, inflate_deflate},
                                 zlib = {"zlib", {".zlib", ".zz"}, is_zlib, create_zlib,
                                         free,   inflate_deflate};
 
-const struct compression *const compressions[] = {&gzip, &zlib, &zstd, NULL};
+static const struct compression *const compressions[] = {&gzip, &zlib, &zstd, NULL};
 
 const struct compression *compression_of_content(struct bytes start) {
     const struct compression *const *row = compressions;

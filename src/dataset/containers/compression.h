@@ -16,17 +16,12 @@ struct compression {
     const char *name;
     const char *extensions[3];
     bool (*probe)(struct bytes start);
-    /* NULL in a build that lacks the library. `create` returns NULL for lack of memory. */
-    void *(*create)(void);
+    void *(*create)(samepix_error *error); /* returns NULL for a failure */
     void (*destroy)(void *state);
     /* Takes bytes off `input` and adds to `output`, within its capacity. After the end of a frame, whose
      * checksum has then been verified, it starts on the next. */
     enum inflation (*inflate)(void *state, struct bytes *input, struct buffer *output);
-    const char *(*release)(void); /* of an optional library */
 };
-
-/* Ends with NULL. */
-extern const struct compression *const compressions[];
 
 /* These two return NULL if there is none. */
 const struct compression *compression_of_content(struct bytes start);

@@ -65,12 +65,9 @@ static bool inflate(struct stream *stream, struct buffer *window, samepix_error 
 }
 
 static bool restart(struct stream *stream, samepix_error *error) {
-    if (!stream->compression->create)
-        return fail(error, SAMEPIX_UNAVAILABLE, "this samepix was built without %s; decompress the file",
-                    stream->compression->name);
     stream_free(stream);
-    stream->state = stream->compression->create();
-    return (stream->state || fail_memory(error)) && buffer_reserve(&stream->skipped, BLOCK_BYTES, error);
+    return (stream->state = stream->compression->create(error)) &&
+           buffer_reserve(&stream->skipped, BLOCK_BYTES, error);
 }
 
 bool stream_reach(struct stream *stream, int64_t *offset, samepix_error *error) {

@@ -1,26 +1,23 @@
 /* A zip file as a folder, through libarchive. Its directory is read once; each member is then inflated from
  * its own header, so that any thread can read any member. */
-#include "dataset/containers/zip.h"
-
-#include "dataset/containers/container.h"
+#include "dataset/containers/kinds.h"
+#include "dataset/containers/optional.h"
 
 static bool probe(struct bytes start) {
     return has_magic(start.data, start.size, 0, "PK\3\4") || has_magic(start.data, start.size, 0, "PK\5\6");
 }
 
-#ifdef WITH_ZIP
-#include <archive_entry.h>
+#ifdef HAVE_ZIP
 #include <errno.h>
+#include <locale.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "base/sample.h"
-#include "dataset/containers/kinds.h"
-#include "dataset/containers/zip_library.h"
 
 enum { READ_BYTES = 1 << 16, HEADER_READ_BYTES = 4096, HEADER_BYTES = 30, LONGEST_HEADER_BYTES = 1 << 18 };
 
 struct reader {
-    const struct libarchive *library;
     struct archive *archive;
     struct stream *stream;
     int64_t position;
@@ -56,32 +53,39 @@ static la_int64_t skip(struct archive *archive, void *context, la_int64_t count)
 static bool fail_reading(const struct reader *reader) {
     if (reader->has_failed)
         return false;
-    if (!reader->archive || reader->library->archive_errno(reader->archive) == ENOMEM)
+    if (!reader->archive || libarchive.archive_errno(reader->archive) == ENOMEM)
         return fail_memory(reader->error);
-    const char *cause = reader->library->archive_error_string(reader->archive);
+    const char *cause = libarchive.archive_error_string(reader->archive);
     return fail(reader->error, SAMEPIX_BAD_INPUT, "the zip file is damaged or cut short: %.*s",
                 cause ? (int)strcspn(cause, "\n") : 0, cause ? cause : "");
 }
 
+static locale_t utf8;
+
+static void make_locale(void) {
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
 /* libarchive gives names in the thread's encoding, and none at all where that cannot hold them. */
 static bool open_reader(struct reader *reader, bool has_directory) {
-    const struct libarchive *library = reader->library = libarchive_load();
-    if (!library)
-        return fail(reader->error, SAMEPIX_UNAVAILABLE, "reading a zip file needs " LIBARCHIVE_SONAME);
-    reader->locale_before = uselocale(library->utf8);
-    struct archive *archive = reader->archive = library->archive_read_new();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!libarchive_load(reader->error))
+        return false;
+    pthread_once(&once, make_locale);
+    reader->locale_before = uselocale(utf8);
+    struct archive *archive = reader->archive = libarchive.archive_read_new();
     return (archive &&
-            !(has_directory ? library->archive_read_support_format_zip_seekable
-                            : library->archive_read_support_format_zip_streamable)(archive) &&
-            !library->archive_read_set_format_option(archive, "zip", "mac-ext", NULL) &&
-            (!has_directory || !library->archive_read_set_seek_callback(archive, seek)) &&
-            !library->archive_read_open2(archive, reader, NULL, read_block, skip, NULL)) ||
+            !(has_directory ? libarchive.archive_read_support_format_zip_seekable
+                            : libarchive.archive_read_support_format_zip_streamable)(archive) &&
+            !libarchive.archive_read_set_format_option(archive, "zip", "mac-ext", NULL) &&
+            (!has_directory || !libarchive.archive_read_set_seek_callback(archive, seek)) &&
+            !libarchive.archive_read_open2(archive, reader, NULL, read_block, skip, NULL)) ||
            fail_reading(reader);
 }
 
 static void close_reader(struct reader *reader) {
-    if (reader->library) {
-        reader->library->archive_read_free(reader->archive);
+    if (reader->locale_before) {
+        libarchive.archive_read_free(reader->archive);
         uselocale(reader->locale_before);
     }
     buffer_free(&reader->block);
@@ -108,24 +112,23 @@ static bool find_header(struct reader *reader, int64_t data_start, struct buffer
 
 static bool add_member(struct reader *reader, struct archive_entry *member, struct buffer *scratch,
                        struct contents *contents) {
-    const struct libarchive *library = reader->library;
-    const char *name = library->archive_entry_pathname(member);
-    const unsigned type = library->archive_entry_filetype(member);
+    const char *name = libarchive.archive_entry_pathname(member);
+    const unsigned type = libarchive.archive_entry_filetype(member);
     if (!name)
         return contents_add(contents, (struct entry){ENTRY_LEFTOVER}, "?",
                             "a member whose name is not valid UTF-8", reader->error);
     if (type == AE_IFDIR)
         return contents_add(contents, (struct entry){ENTRY_FOLDER}, name, NULL, reader->error);
-    const char *obstacle = type != AE_IFREG                              ? "it is a link or no plain file"
-                           : library->archive_entry_is_encrypted(member) ? "it is encrypted"
-                                                                         : NULL;
-    struct entry entry = {.size = CLAMP(library->archive_entry_size(member), 0, INT64_MAX / 4)};
+    const char *obstacle = type != AE_IFREG                                ? "it is a link or no plain file"
+                           : libarchive.archive_entry_is_encrypted(member) ? "it is encrypted"
+                                                                           : NULL;
+    struct entry entry = {.size = CLAMP(libarchive.archive_entry_size(member), 0, INT64_MAX / 4)};
     if (!obstacle &&
-        !find_header(reader, library->archive_filter_bytes(reader->archive, 0), scratch, &entry.offset))
+        !find_header(reader, libarchive.archive_filter_bytes(reader->archive, 0), scratch, &entry.offset))
         return false;
     uint8_t start[PROBE_BYTES];
     const la_ssize_t count = !obstacle && needs_sniffing(name)
-                                 ? library->archive_read_data(reader->archive, start, sizeof start)
+                                 ? libarchive.archive_read_data(reader->archive, start, sizeof start)
                                  : 0;
     return contents_add_file(contents, entry, name, (struct bytes){start, (size_t)MAX(count, 0)}, obstacle,
                              reader->error);
@@ -137,7 +140,7 @@ static bool list(struct stream *stream, struct contents *contents, samepix_error
     struct archive_entry *member;
     bool done = open_reader(&reader, true);
     for (int status;
-         done && (status = reader.library->archive_read_next_header(reader.archive, &member)) != ARCHIVE_EOF;)
+         done && (status = libarchive.archive_read_next_header(reader.archive, &member)) != ARCHIVE_EOF;)
         done =
             status >= ARCHIVE_WARN ? add_member(&reader, member, &scratch, contents) : fail_reading(&reader);
     buffer_free(&scratch);
@@ -155,8 +158,7 @@ static bool inflate_member(struct reader *reader, size_t size, struct buffer *ou
         const size_t room = MIN(end + 1 - output->size, MAX(output->size, (size_t)1 << 20));
         if (!buffer_reserve(output, output->size + room, reader->error))
             return false;
-        if ((count = reader->library->archive_read_data(reader->archive, output->data + output->size, room)) <
-            0)
+        if ((count = libarchive.archive_read_data(reader->archive, output->data + output->size, room)) < 0)
             return fail_reading(reader);
     }
     return output->size == end ||
@@ -171,26 +173,17 @@ static bool load(struct stream *stream, const struct contents *contents, const s
                             .error = error};
     struct archive_entry *member;
     const bool done = open_reader(&reader, false) &&
-                      (reader.library->archive_read_next_header(reader.archive, &member) >= ARCHIVE_WARN ||
+                      (libarchive.archive_read_next_header(reader.archive, &member) >= ARCHIVE_WARN ||
                        fail_reading(&reader)) &&
                       inflate_member(&reader, (size_t)entry->size, output);
     close_reader(&reader);
     return done;
 }
 
-const char *zip_library(void) {
-    const struct libarchive *library = libarchive_load();
-    return library ? library->archive_version_string() : NULL;
-}
-
 const struct container zip_container = {.name = "zip", .probe = probe, .list_files = list, .load = load};
 #else
 static bool list(struct stream *stream, struct contents *contents, samepix_error *error) {
-    return fail(error, SAMEPIX_UNAVAILABLE, "this samepix was built without zip files; unpack it");
-}
-
-const char *zip_library(void) {
-    return NULL;
+    return fail_not_built(error, "a zip file", "the shared libarchive");
 }
 
 const struct container zip_container = {.name = "zip", .probe = probe, .list_files = list};
