@@ -77,8 +77,8 @@ static void add_frame(struct recipe *recipe, const struct options *options, stru
                       enum anchor anchor) {
     const bool joins = recipe->steps[recipe->step_count - 1].kind == STEP_FRAME;
     sizing.library = options->method.library;
-    recipe_add(recipe, STEP_FRAME)->frame =
-        (struct frame_step){sizing, anchor, options->fill.count ? options->fill : options->background, joins};
+    recipe_add(recipe, STEP_FRAME)->frame = (struct frame_step){
+        sizing, anchor, options->fill.count ? options->fill : options->background, .joins = joins};
 }
 
 static void add_frames(struct recipe *recipe, const struct options *options) {
