@@ -213,7 +213,11 @@ def draw_timm(random: Random) -> Settings:
         "crop_pct": DRAWS["crop_pct"](random),
         "crop_mode": random.choice(["center", "squash", "border"]),
     }
-    return {"architecture": "resnet18", "pretrained_cfg": {"tag": "drawn"} | some_of(random, settings)}
+    return {
+        "architecture": "resnet18",
+        "num_classes": 2,
+        "pretrained_cfg": {"tag": "drawn"} | some_of(random, settings),
+    }
 
 
 def draw_open_clip(random: Random) -> Settings:
@@ -242,8 +246,7 @@ def draw_config(random: Random, name: str, backend: str, keeps_defaults: bool = 
 def save_config(folder: Path, name: str, config: Settings) -> None:
     files = {"timm": "config.json", "TimmWrapper": "config.json", "open_clip": "open_clip_config.json"}
     folder.mkdir()
-    wrapped = {"model_type": "timm_wrapper"} if name == "TimmWrapper" else {}
-    (folder / files.get(name, "preprocessor_config.json")).write_text(json.dumps(config | wrapped))
+    (folder / files.get(name, "preprocessor_config.json")).write_text(json.dumps(config))
 
 
 def load_processor(folder: Path, name: str, backend: str) -> Processor:

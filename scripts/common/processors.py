@@ -26,6 +26,8 @@ transformers.logging.set_verbosity_error()
 NESTED = {"Fuyu", "Idefics2", "Idefics3", "Mllama", "SmolVLM", "Tvp", "VideoMAE", "Vivit"}
 # These open no file themselves.
 NO_PATHS = {"VideoMAE", "Vivit"}
+# Outputs that are text, and do not depend on the image.
+TEXTS = {"task_inputs"}
 OWN_RELEASES = ["--releases", sys.prefix]
 
 
@@ -68,7 +70,7 @@ def transformers_processor(folder: Path | str, backend: str, **call: Any) -> Pro
         )
         if isinstance(outputs, torch.Tensor):
             outputs = {"pixel_values": outputs}
-        return {key: as_array(value) for key, value in outputs.items()}
+        return {key: as_array(value) for key, value in outputs.items() if key not in TEXTS}
 
     return run
 

@@ -81,6 +81,15 @@ static void show_step(const struct step *step, struct text *text) {
     }
 }
 
+static void show_output(const struct output *output, struct text *text) {
+    text_add(text, "%s %s (%s) %d %d %d %" PRId64 " %d %d", output->name,
+             name_of(type_names, (int)output->type), output->axes, output->patch, output->merge,
+             output->copies, output->slots, output->reversed, output->pads);
+    for (int index = 0; index < output->count; index++)
+        text_add(text, " %.17g", output->numbers[index].constant);
+    text_add(text, "; ");
+}
+
 json_t *recipe_describe(const struct recipe *recipe) {
     struct text text = {0};
     for (const struct branch *branch = recipe->branches; branch < recipe->branches + recipe->branch_count;
@@ -91,6 +100,13 @@ json_t *recipe_describe(const struct recipe *recipe) {
             text_add(&text, "; ");
         }
     }
+    if (recipe->split) {
+        text_add(&text, "split %s ", recipe->split->name);
+        show_reals(recipe->split_sizing.at, recipe->split_sizing.count, &text);
+        text_add(&text, "; ");
+    }
+    for (int index = 0; index < recipe->output_count; index++)
+        show_output(&recipe->outputs[index], &text);
     json_t *description = text.failed ? NULL : json_string(text_string(&text));
     text_free(&text);
     return description;

@@ -24,14 +24,11 @@ static bool encode_with(const struct recipe *recipe, const uint8_t *data, size_t
     return done;
 }
 
-static void run_recipe(const char *text, const uint8_t *data, size_t size, enum format format) {
-    struct options options;
+static void run_options(struct options *options, const uint8_t *data, size_t size, enum format format) {
     struct recipe recipe;
     struct buffer fast = {0}, scalar = {0};
     samepix_error error;
-    options_init(&options);
-    if (!option_set_apply(text, &options, &error) || !options_finish(&options, &error) ||
-        !recipe_from_options(&recipe, &options, &error))
+    if (!options_finish(options, &error) || !recipe_from_options(&recipe, options, &error))
         return;
     recipe.decode.max_pixels = 1 << 14;
     if (encode_with(&recipe, data, size, format, &fast)) {
@@ -41,6 +38,14 @@ static void run_recipe(const char *text, const uint8_t *data, size_t size, enum 
     }
     buffer_free(&fast);
     buffer_free(&scalar);
+}
+
+static inline void run_recipe(const char *text, const uint8_t *data, size_t size, enum format format) {
+    struct options options;
+    samepix_error error;
+    options_init(&options);
+    if (option_set_apply(text, &options, &error))
+        run_options(&options, data, size, format);
 }
 
 #endif

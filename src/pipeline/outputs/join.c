@@ -70,6 +70,18 @@ bool is_returned(const struct output *output, const struct tensor *tensor) {
     return !output->is_optional || tensor_count(tensor);
 }
 
+bool gives_plain_rows(const struct recipe *recipe) {
+    return recipe->branch_count == 1 && !recipe->outputs[0].pads &&
+           !strcmp(recipe->outputs[0].axes, "n c y x");
+}
+
+size_t outputs_bytes(const struct outputs *outputs) {
+    size_t bytes = 0;
+    for (int index = 0; index < outputs->count; index++)
+        bytes += bytes_of_tensor(&outputs->at[index]);
+    return bytes;
+}
+
 int outputs_in_format(const struct recipe *recipe, enum format format) {
     return format == FORMAT_SAFETENSORS ? recipe->output_count : 1;
 }

@@ -28,6 +28,10 @@ void copy_padded(const struct tensor *batch, const struct tensor *part, void *ta
 /* Whether the processor returns it at all. */
 bool is_returned(const struct output *output, const struct tensor *tensor);
 
+/* Whether each input gives the first output one image, which is never padded. */
+bool gives_plain_rows(const struct recipe *recipe);
+size_t outputs_bytes(const struct outputs *outputs);
+
 /* How many of the outputs a file of that format holds: all, or the first. */
 int outputs_in_format(const struct recipe *recipe, enum format format);
 /* Appends a file's header, and lists the indices of the outputs whose data follow. Returns their count, or

@@ -15,11 +15,11 @@ static bool parse_source(void *field, const char *text, samepix_error *error) {
            fail(error, SAMEPIX_BAD_REQUEST, "needs a folder, a file or a name");
 }
 
-/* Where its files lie changes no byte, so what they said is recorded. */
+/* Where its files lie changes no byte. What they say is in the steps. */
 static void show_model(const void *field, struct text *text) {
     const struct model *model = field;
     if (model->class)
-        text_add(text, "%s %s", model->class->name, model->settings);
+        text_add(text, "%s", model->class->name);
 }
 
 /* A value that is not JSON is a word, or one of Python's three. */

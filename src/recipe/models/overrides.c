@@ -64,6 +64,20 @@ static bool move_crop_fraction(struct options *options, json_t *settings, samepi
     return setting_put(settings, "crop_pct", json_real(geometry->crop_fraction), error);
 }
 
+samepix_mode mode_of_filter(const struct options *options, double filter) {
+    static const samepix_mode modes[] = {SAMEPIX_NEAREST, SAMEPIX_LANCZOS, SAMEPIX_BILINEAR,
+                                         SAMEPIX_BICUBIC, SAMEPIX_BOX,     SAMEPIX_HAMMING};
+    const samepix_mode mode = filter >= 0 && filter <= 5 ? modes[(int)filter] : SAMEPIX_MODE_DEFAULT;
+    const samepix_release release = options->releases.of[SAMEPIX_TORCHVISION];
+    if (options->model.backend == BACKEND_PIL || options->given.like)
+        return mode;
+    if (mode == SAMEPIX_LANCZOS && release > 0 && release < SAMEPIX_RELEASE(0, 27, 0))
+        return SAMEPIX_BICUBIC;
+    return mode == SAMEPIX_NEAREST                          ? SAMEPIX_NEAREST_EXACT
+           : mode == SAMEPIX_BOX || mode == SAMEPIX_HAMMING ? SAMEPIX_MODE_DEFAULT
+                                                            : mode;
+}
+
 bool apply_options(struct options *options, json_t *settings, samepix_error *error) {
     struct model *model = &options->model;
     if (!refuse_others(options, error))
@@ -71,6 +85,8 @@ bool apply_options(struct options *options, json_t *settings, samepix_error *err
     model->asked = options->method;
     if (!options->given.like)
         options->method.library = model->backend == BACKEND_PIL ? SAMEPIX_PILLOW : SAMEPIX_TORCHVISION;
+    if (!options->method.mode && setting_of(settings, "resample"))
+        options->method.mode = mode_of_filter(options, json_number_value(setting_of(settings, "resample")));
     if (!options->given.exif)
         options->exif = model->class->traits & IGNORES_EXIF ? EXIF_IGNORE : EXIF_APPLY;
     if (!options->color_last && model->class->traits & CONVERTS_LAST)

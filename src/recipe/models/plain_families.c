@@ -153,10 +153,11 @@ const struct row llava_family[] = ROWS(
     RESIZE("do_resize", FORMS({&nearest_long_rule, p "size.height min_size", p "size.height=" p "size.width"}), \
            .filter = p "resample"), \
     FRAME("do_pad", ANCHOR_FLOOR, BY(square_rule, ""), .fill = "int(" p "image_mean*255)?127")
-const struct row janus_family[] = ROWS(SQUARED(""), VALUES, PIXEL_VALUES);
+static const struct row squared[] = ROWS(SQUARED("")), squared_large[] = ROWS(SQUARED("high_res_"));
+const struct row janus_family[] = ROWS(INCLUDE("", squared), VALUES, PIXEL_VALUES);
 const struct row deepseek_hybrid_family[] = ROWS(
-    REFUSE("!do_resize", "the processor needs do_resize"), SQUARED("high_res_"),
-    BRANCH("", "pixel_values"), INCLUDE("", janus_family),
+    INCLUDE("do_resize", squared_large),
+    BRANCH("", "pixel_values"), INCLUDE("do_resize", squared), VALUES, PIXEL_VALUES,
     BRANCH("", "high_res_pixel_values"), VALUES_OF("", "high_res_"), PIXELS("", "high_res_pixel_values", PLANES));
 const struct row donut_family[] = ROWS(
     {ROW_TURN, "do_align_long_axis", .forms = fixed_size},

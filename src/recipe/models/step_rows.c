@@ -1,5 +1,6 @@
 /* From a family's rows to steps. */
 #include "recipe/models/builder.h"
+#include "recipe/models/overrides.h"
 
 struct sizing sizing_of_forms(struct builder *builder, const struct form *forms) {
     struct formulas *formulas = &builder->formulas;
@@ -35,19 +36,12 @@ bool flags_change_geometry(const struct options *options) {
 }
 
 static samepix_mode mode_of(struct builder *builder, const struct row *row) {
-    static const samepix_mode modes[] = {SAMEPIX_NEAREST, SAMEPIX_LANCZOS3, SAMEPIX_BILINEAR,
-                                         SAMEPIX_BICUBIC, SAMEPIX_BOX,      SAMEPIX_HAMMING};
-    const samepix_mode mode =
-        modes[(int)formula_value(&builder->formulas, row->filter ? row->filter : "resample", -1)];
-    const samepix_release release = builder->options->releases.of[SAMEPIX_TORCHVISION];
-    if (builder->is_pil || builder->options->given.like)
-        return mode;
-    if (mode == SAMEPIX_BOX || mode == SAMEPIX_HAMMING)
+    const double filter = formula_value(&builder->formulas, row->filter ? row->filter : "resample", -1);
+    const samepix_mode mode = mode_of_filter(builder->options, filter);
+    if (!mode)
         formulas_refuse(&builder->formulas,
                         "the torchvision back end has no resample 4 or 5; try --model-backend pil");
-    if (mode == SAMEPIX_LANCZOS3 && release > 0 && release < SAMEPIX_RELEASE(0, 27, 0))
-        return SAMEPIX_BICUBIC;
-    return mode == SAMEPIX_NEAREST && !(row->quirks & LEGACY_NEAREST) ? SAMEPIX_NEAREST_EXACT : mode;
+    return mode == SAMEPIX_NEAREST_EXACT && row->quirks & LEGACY_NEAREST ? SAMEPIX_NEAREST : mode;
 }
 
 static samepix_spec method_of(struct builder *builder, const struct row *row) {

@@ -1,4 +1,5 @@
 /* The resolved steps in words. */
+#include "base/number.h"
 #include "engine/dialects/release.h"
 #include "tools/compare/response.h"
 #include "tools/explain/model.h"
@@ -60,12 +61,19 @@ static void list_color(const struct resolved_step *step, struct step_list *list)
     }
 }
 
+/* They are used as binary32. */
+static void add_singles(const struct values *values, struct text *text) {
+    char digits[REAL_TEXT_SIZE];
+    for (int index = 0; index < values->count; index++)
+        text_add(text, "%s%s", index ? "," : "", format_real((float)values->at[index], true, digits));
+}
+
 static void list_normalize(const struct values *mean, const struct values *std, struct step_list *list) {
     struct text *text = add_step(list, "normalize", no_size);
     text_add(text, "%s", mean->count ? "subtract " : "");
-    text_add_reals(text, mean->at, mean->count, ",");
+    add_singles(mean, text);
     text_add(text, "%s", !std->count ? "" : mean->count ? "; divide by " : "divide by ");
-    text_add_reals(text, std->at, std->count, ",");
+    add_singles(std, text);
 }
 
 static void list_scale(const struct step *step, struct step_list *list) {

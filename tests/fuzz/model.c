@@ -1,0 +1,23 @@
+/* A model's configuration file, which is then tried on a small image. Its length picks the back end and the
+ * image's shape. */
+#include "codecs/tensor/npy.h"
+#include "run_recipe.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const struct tensor tensor = {SAMEPIX_U8, 3, {5 + (int64_t)size % 61, 5 + (int64_t)size % 47, 3}};
+    struct options options;
+    struct buffer file = {0};
+    samepix_error error = {0};
+    options_init(&options);
+    options.model.backend = (enum backend)(size % 3);
+    if (!model_load_text(&options, (const char *)data, size, &error)) {
+        require(error.status && *error.message);
+        return 0;
+    }
+    require(npy_write_header(&tensor, &file, &error));
+    for (size_t index = 0; index < tensor_count(&tensor); index++)
+        require(buffer_append(&file, &(uint8_t){(uint8_t)(index * index * 37 >> 3)}, 1, &error));
+    run_options(&options, file.data, file.size, FORMAT_SAFETENSORS);
+    buffer_free(&file);
+    return 0;
+}
