@@ -154,6 +154,7 @@ static bool read_file(struct parser *parser) {
         else
             scan_value(scanner);
     }
+    coco->categories_hash = hash_bytes(category_list.data, category_list.size, 0);
     scan_peek(scanner);
     if (done && is_object && (scanner->has_failed || scanner->at != scanner->end))
         return fail_syntax(parser);
@@ -204,9 +205,9 @@ const struct coco_category *coco_category(const struct coco *coco, struct bytes 
     return index < 0 ? NULL : (const struct coco_category *)coco->categories.data + index;
 }
 
-uint64_t coco_image_hash(const struct coco *coco, size_t image) {
+uint64_t coco_image_hash(const struct coco *coco, size_t image, uint64_t seed) {
     const struct coco_image *entry = coco_image(coco, image);
-    uint64_t hash = hash_bytes(entry->text.data, entry->text.size, 0);
+    uint64_t hash = hash_bytes(entry->text.data, entry->text.size, seed ^ coco->categories_hash);
     for (int64_t index = entry->first_annotation; index != COCO_NONE;
          index = coco_annotation(coco, index)->next)
         hash = hash_bytes(coco_annotation(coco, index)->text.data, coco_annotation(coco, index)->text.size,

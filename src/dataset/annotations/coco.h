@@ -33,6 +33,7 @@ struct coco {
     struct bytes file, image_list, annotation_list;
     struct buffer images, annotations, categories, orders, names;
     struct hash_map category_ids;
+    uint64_t categories_hash;
     int64_t orphans; /* annotations of no image */
 };
 
@@ -58,8 +59,8 @@ static inline const char *coco_name(const struct coco *coco, size_t name) {
 
 /* By the JSON text of its id; NULL if there is none. */
 const struct coco_category *coco_category(const struct coco *coco, struct bytes id);
-/* Changes with the image's entry and with its annotations. */
-uint64_t coco_image_hash(const struct coco *coco, size_t image);
+/* Changes with the image's entry, its annotations and the categories. */
+uint64_t coco_image_hash(const struct coco *coco, size_t image, uint64_t seed);
 
 /* coco_object.c: puts `before` and one annotation, unless the crop removes it, and counts it. A mark's class
  * is the index of its category, or COCO_NONE. */

@@ -17,10 +17,8 @@ struct projection projection_upright(struct vertex stored, int orientation) {
                                bounds_of_size(upright)};
 }
 
-/* The two quarter turns undo each other, and every other orientation undoes itself. */
 struct projection projection_stored(struct vertex stored, int orientation) {
-    return projection_upright(swapped_if(orientation >= 5, stored),
-                              orientation == 6 || orientation == 8 ? 14 - orientation : orientation);
+    return projection_upright(swapped_if(orientation >= 5, stored), orientation_undoing(orientation));
 }
 
 struct projection projection_then(const struct projection *first, const struct projection *second) {

@@ -19,6 +19,11 @@ struct projection {
     struct bounds visible;       /* the part of the output that shows the input */
 };
 
+/* The two quarter turns undo each other, and every other EXIF orientation undoes itself. */
+static inline int orientation_undoing(int orientation) {
+    return orientation == 6 || orientation == 8 ? 14 - orientation : orientation;
+}
+
 /* From a stored picture of this size to the upright one. `orientation` is an EXIF tag, or 0. */
 struct projection projection_upright(struct vertex stored, int orientation);
 /* The way back. */
