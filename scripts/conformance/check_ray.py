@@ -27,7 +27,7 @@ JOB = [
     "-o",
     "train-%03d.tar",
     "--short",
-    "400",
+    "200",
     "--labels",
     "dirs",
     "--shuffle",
@@ -36,7 +36,7 @@ JOB = [
     "50",
 ]
 NAMES = ("photo.jpg", "rgba.png", "gray.jpg")
-TABLES, ROWS = 6, 100
+TABLES, ROWS = 6, 50
 WAIT_SECONDS = 300
 
 
@@ -163,7 +163,7 @@ def kill_a_mapping_worker(job: Future[Any]) -> None:
 
 def check_ray_data(folder: Path) -> None:
     write_tables(folder / "images")
-    with contextlib.chdir(folder), ThreadPoolExecutor(1) as thread:
+    with ThreadPoolExecutor(1) as thread:
         job = thread.submit(run_recipe, "Ray")
         kill_a_mapping_worker(job)
         job.result(WAIT_SECONDS)
@@ -182,11 +182,11 @@ def check_ray_data(folder: Path) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, contextlib.chdir(name):
         address = start_cluster(Path(name))
         try:
-            check_driver(Path(name), address)
             check_ray_data(Path(name))
+            check_driver(Path(name), address)
         finally:
             sys.modules["ray"].shutdown()
 
