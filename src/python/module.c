@@ -26,6 +26,7 @@ static PyMethodDef functions[] = {
     {"run", core_run, METH_VARARGS},
     {"run_batch", core_run_batch, METH_VARARGS},
     {"probe", core_probe, METH_O},
+    {"explain", core_explain, METH_VARARGS},
     {"arrow_array", core_arrow_array, METH_VARARGS},
     {"arrow_stream", core_arrow_stream, METH_O},
     {0},

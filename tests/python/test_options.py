@@ -54,7 +54,7 @@ def test_bfloat16_comes_as_its_bits():
     assert result.tobytes() == command("-q --size 8 --dtype bf16 --format raw", PHOTO)
 
 
-@pytest.mark.parametrize("format", ["jpeg", "png", "npy"])
+@pytest.mark.parametrize("format", ["jpeg", "png", "webp", "tiff", "npy"])
 def test_encode(format):
     pipeline = samepix.Pipeline(short=33, quiet=True)
     assert pipeline.encode(PHOTO, format) == command(f"-q --short 33 --format {format}", PHOTO)

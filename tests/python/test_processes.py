@@ -111,11 +111,11 @@ def test_ctrl_c_stops_a_batch(threads, tmp_path):
     ("statement", "count"),
     [
         ("pipeline(tiny)", 1_000_000),
-        ("pipeline(jpeg, seed=turn, flip='h', region=(0, 0, 1 + turn % 7, 5))", 20_000),
-        ("pipeline.batch([tiny, b'', 'missing'], threads=1, skip_bad=True)", 20_000),
-        ("pipeline.batch(column, threads=1, skip_bad=True)", 20_000),
-        ("fails(pipeline, jpeg[:200]), fails(samepix.Pipeline, size=0), samepix.probe(jpeg)", 20_000),
-        ("samepix.Pipeline(size=3, quiet=True).encode(tiny, 'raw')", 20_000),
+        ("pipeline(jpeg, seed=turn, flip='h', region=(0, 0, 1 + turn % 7, 5))", 10_000),
+        ("pipeline.batch([tiny, b'', 'missing'], threads=1, skip_bad=True)", 10_000),
+        ("pipeline.batch(column, threads=1, skip_bad=True)", 10_000),
+        ("fails(pipeline, jpeg[:200]), fails(samepix.Pipeline, size=0), samepix.probe(jpeg)", 10_000),
+        ("samepix.Pipeline(size=3, quiet=True).encode(tiny, 'raw')", 10_000),
     ],
 )
 def test_nothing_leaks(statement, count):

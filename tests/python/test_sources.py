@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import samepix
 from PIL import Image
-from support import INPUTS, PHOTO, assert_same, command_array, noise
+from support import INPUTS, PHOTO, ROOT, assert_same, command_array, noise
 
 pipeline = samepix.Pipeline(width=13, height=7, quiet=True)
 
@@ -51,6 +51,15 @@ def test_a_pillow_image_is_its_file(name, color):
     upright = samepix.Pipeline(short=9, color=color, exif="apply", quiet=True)
     with Image.open(INPUTS / name) as image:
         assert_same(upright(image), command_array(f"--short 9 --color {color} --exif apply", INPUTS / name))
+
+
+@pytest.mark.parametrize("name", ["wide.jpg", "wide.webp", "wide.tif", "wide-palette.png", "inks.jpg"])
+def test_to_srgb(name):
+    path = ROOT / "tests" / "formats" / "read" / name
+    expected = command_array("--to-srgb", path)
+    with Image.open(path) as image:
+        for source in (path, path.read_bytes(), image):
+            assert_same(samepix.resize(source, to_srgb=True, quiet=True), expected)
 
 
 def test_a_pillow_palette_made_in_memory():

@@ -10,6 +10,7 @@ Keywords are the long options of the samepix command, with underscores. `samepix
 """
 
 from samepix._core import VERSION as __version__
+from samepix._diagnose import explain
 from samepix._errors import (
     Error,
     FileError,
@@ -38,6 +39,7 @@ __all__ = [
     "TooLargeError",
     "UnavailableError",
     "__version__",
+    "explain",
     "probe",
     "resize",
 ]

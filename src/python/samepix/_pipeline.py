@@ -25,7 +25,7 @@ from samepix._results import (
     geometry_of,
     notices_of,
 )
-from samepix._sources import Source, data_of, list_of
+from samepix._sources import Source, data_of, list_of, profiled_data_of
 
 if TYPE_CHECKING:
     from samepix._core import Draws, Options, Result
@@ -67,6 +67,7 @@ class Pipeline(Generic[Output]):
         "_is_random",
         "_has_seed",
         "_has_drawn",
+        "_data_of",
     )
 
     @overload
@@ -89,6 +90,7 @@ class Pipeline(Generic[Output]):
         self._is_random = bool(given & {b"random_region", b"random_flip"})
         self._has_seed = b"seed" in given
         self._has_drawn = False
+        self._data_of = profiled_data_of if b"to_srgb" in given else data_of
         try:
             self._core = _core.pipeline(options, device)
         except _core.Failure as failure:
@@ -212,7 +214,7 @@ class Pipeline(Generic[Output]):
         for index, (source, region, flip, sample) in enumerate(columns):
             draws = draws_of(region, flip, seed, sample)
             try:
-                inputs[index] = data_of(source), draws
+                inputs[index] = self._data_of(source), draws
             except Error as error:
                 skipped[index] = blame(error, source, index)
                 if not skip_bad:
@@ -271,7 +273,7 @@ class Pipeline(Generic[Output]):
         is_dry: bool = False,
     ) -> Result:
         try:
-            data = data_of(source)
+            data = self._data_of(source)
         except Error as error:
             raise blame(error, source) from None
         if out is not None:

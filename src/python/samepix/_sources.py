@@ -64,9 +64,13 @@ def array_data(array: np.ndarray) -> Data:
     return kind, array, None
 
 
-def png_data(image: Any) -> Data:
+def saved_data(image: Any) -> Data:
+    """A Pillow image as a file that loses nothing of it."""
     file = io.BytesIO()
-    image.save(file, "PNG", compress_level=0, exif=image.getexif())
+    if image.mode in ("CMYK", "I", "F"):
+        image.save(file, "TIFF", compression="raw", exif=image.getexif())
+    else:
+        image.save(file, "PNG", compress_level=0, exif=image.getexif())
     return BYTES, file.getbuffer(), None
 
 
@@ -79,7 +83,7 @@ def pillow_data(image: Any) -> Data:
         raise InputError(f"Pillow cannot decode it: {error}") from None
     if "transparency" in image.info and image.mode in ("1", "L", "I;16", "RGB", "P"):
         # Pillow keeps this apart from the pixels and the palette, as a PNG does.
-        return png_data(image)
+        return saved_data(image)
     color = COLORS.index(PILLOW_COLORS[image.mode])
     palette = bytes(image.getpalette("RGBA")) if image.mode == "P" else b""
     orientation = image.getexif().get(EXIF_ORIENTATION)
@@ -112,6 +116,26 @@ def data_of(source: Any) -> Data:
     except TypeError:
         return BYTES, contents_of(source), None
     return (BYTES, view, None) if view.ndim == 1 and view.contiguous else array_data(np.asarray(view))
+
+
+def file_data_of(source: Any) -> Data:
+    """As data_of(), but pixels in memory become the bytes of a file."""
+    kind, content, picture = data_of(source)
+    if picture:
+        return saved_data(source)
+    if kind == BF16:
+        raise InputError("bfloat16 cannot be examined; convert it to float32")
+    if kind > BYTES:
+        np.save(file := io.BytesIO(), content)
+        return BYTES, file.getbuffer(), None
+    # For the command, this name is standard input.
+    return kind, b"./-" if kind == PATH and content == b"-" else content, None
+
+
+def profiled_data_of(source: Any) -> Data:
+    """For to_srgb, which converts as it decodes."""
+    data = _, _, picture = data_of(source)
+    return saved_data(source) if picture and picture[3] else data
 
 
 def contents_of(file: Any) -> bytes:

@@ -1,0 +1,55 @@
+import json
+import pickle
+
+import numpy as np
+import pytest
+import samepix
+from support import PHOTO, SMALL, assert_same, command
+
+DTYPES = {"F32": "<f4", "I64": "<i8", "I32": "<i4", "U8": "u1", "BOOL": "?"}
+
+
+@pytest.fixture(params=["CLIPImageProcessor", "Qwen2VLImageProcessor"])
+def model(request, tmp_path):
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps({"image_processor_type": request.param}))
+    return tmp_path
+
+
+def command_outputs(options, *operands):
+    file = command(f"-q --format safetensors {options}", *operands)
+    start = 8 + int.from_bytes(file[:8], "little")
+    entries = {name: entry for name, entry in json.loads(file[8:start]).items() if "dtype" in entry}
+    return {
+        name: np.ndarray(entry["shape"], DTYPES[entry["dtype"]], file, start + entry["data_offsets"][0])
+        for name, entry in entries.items()
+    }
+
+
+def assert_same_outputs(actual, expected):
+    assert actual.keys() == expected.keys() >= {"pixel_values"}
+    for name in expected:
+        assert_same(actual[name], expected[name])
+
+
+def test_a_model_gives_the_commands_outputs(model):
+    pipeline = pickle.loads(pickle.dumps(samepix.Pipeline(model=model, quiet=True)))
+    assert_same_outputs(pipeline(PHOTO), command_outputs("--model", model, PHOTO))
+
+
+def test_a_batch_joins_them(model):
+    pipeline = samepix.Pipeline(model=model, quiet=True)
+    singles = [pipeline(PHOTO), pipeline(SMALL)]
+    expected = {name: np.concatenate([single[name] for single in singles]) for name in singles[0]}
+    assert_same_outputs(pipeline.batch([PHOTO, SMALL]), expected)
+    assert_same_outputs(pipeline.batch([PHOTO, b"", SMALL], skip_bad=True).data, expected)
+    out = np.empty((len(expected["pixel_values"]) + 2, *expected["pixel_values"].shape[1:]), np.float32)
+    filled = pipeline.batch([PHOTO, SMALL], out=out)
+    assert_same_outputs(filled, expected)
+    assert np.shares_memory(filled["pixel_values"], out)
+
+
+def test_settings_are_a_dict(model):
+    settings = {"do_normalize": False, "rescale_factor": 0.5}
+    pipeline = samepix.Pipeline(model=model, model_backend="pil", model_setting=settings, quiet=True)
+    options = "--model-backend pil --model-setting do_normalize=false --model-setting rescale_factor=0.5"
+    assert_same_outputs(pipeline(PHOTO), command_outputs(f"{options} --model", model, PHOTO))
