@@ -26,7 +26,8 @@ static bool add_samples(struct dataset *dataset, size_t index, struct buffer *sa
 
 static bool label_from_file(struct dataset *dataset, const char *path, samepix_error *error) {
     struct buffer file = {0}, labels = {0};
-    bool done = read_whole_file(path, &file, error) && labels_parse(bytes_of_buffer(&file), &labels, error);
+    bool done = read_whole_file(path, &file, error);
+    done = done && labels_parse(bytes_of_buffer(&file), &labels, error);
     if (done && labels.size != dataset->count * sizeof(int64_t))
         done = fail(error, SAMEPIX_BAD_INPUT, "there are %zu labels for %zu samples",
                     labels.size / sizeof(int64_t), dataset->count);
@@ -113,6 +114,7 @@ bool dataset_open(struct dataset *dataset, samepix_error *error) {
 void dataset_close(struct dataset *dataset) {
     feeder_free(dataset->feeder);
     free(dataset->samples);
+    buffer_free(&dataset->label_table);
     ledger_free(&dataset->ledger);
     inputs_free(&dataset->inputs);
 }
@@ -151,4 +153,36 @@ struct path skipped_field_place(const struct dataset *dataset, size_t index, con
     const char *field = json_string_value(json_object_get(skipped, "field"));
     return member ? path_of("%s: %s", input_name(dataset_input(dataset, index)->path), member)
                   : path_of("%s: %s", dataset_describe(dataset, index).text, field ? field : "");
+}
+
+struct path confined_name(const char *name) {
+    struct path safe = path_of("%s", name);
+    char *end = safe.text;
+    for (const char *at = safe.text; *(at += strspn(at, "/"));) {
+        const size_t length = strcspn(at, "/");
+        const bool is_dots = length <= 2 && strspn(at, ".") == length;
+        if (!is_dots || length == 2) {
+            if (end > safe.text)
+                *end++ = '/';
+            memmove(end, is_dots ? "__" : at, length);
+            end += length;
+        }
+        at += length;
+    }
+    *end = '\0';
+    return safe;
+}
+
+struct path dataset_mirrored_name(const struct dataset *dataset, size_t index) {
+    const struct sample *sample = &dataset->samples[index];
+    const struct input *input = dataset_input(dataset, index);
+    const char *name = is_standard_stream(input->path) ? "stdin" : input->name;
+    if (sample->kind == ENTRY_MEMBERS)
+        return confined_name(path_of("%.*s/%s", dataset->shard_count > 1 ? (int)stem_length(name) : 0, name,
+                                     dataset_member(dataset, index))
+                                 .text);
+    if (sample_is_numbered(sample))
+        return confined_name(
+            path_of("%.*s/%06" PRId64, (int)stem_length(name), name, sample->entry->number).text);
+    return confined_name(name);
 }

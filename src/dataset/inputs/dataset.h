@@ -38,7 +38,8 @@ struct dataset {
     size_t count;
     size_t shard_count; /* the inputs that are read in ranges, apart from archives that stand for folders */
     struct ledger ledger;
-    struct feeder *feeder; /* NULL unless a shard is compressed */
+    struct buffer label_table; /* the labels file, if it is no array; samples/pairing.h reads it */
+    struct feeder *feeder;     /* NULL unless a shard is compressed */
 };
 
 /* Finds and labels the samples. The message of a failure starts with the file. Call dataset_close() either
@@ -84,6 +85,15 @@ static inline bool dataset_note_fields(const struct dataset *dataset, size_t ind
 
 /* For messages: one of its SKIPPED_FIELDS. */
 struct path skipped_field_place(const struct dataset *dataset, size_t index, const json_t *skipped);
+
+/* A relative name that stays below its folder: no empty or "." components, and "__" for "..". */
+struct path confined_name(const char *name);
+/* The sample's place in a mirrored tree. Of several shards, each gets a folder. */
+struct path dataset_mirrored_name(const struct dataset *dataset, size_t index);
+
+static inline bool sample_is_numbered(const struct sample *sample) {
+    return sample->kind == ENTRY_RECORD || sample->kind == ENTRY_ROW;
+}
 
 /* reading.c */
 

@@ -5,6 +5,8 @@
 #include <stdatomic.h>
 
 #include "dataset/inputs/dataset.h"
+#include "dataset/samples/options.h"
+#include "dataset/samples/tally.h"
 #include "pipeline/pipeline.h"
 #include "recipe/options.h"
 
@@ -32,6 +34,7 @@ struct batch_totals {
     int64_t rotated;     /* images whose EXIF orientation is not the plain one */
     bool met_bad_input;  /* one that is unusable in itself, and not only unlike the others */
     bool can_resume;     /* after a failure: work was kept */
+    struct sample_tally tally;
     struct timings timings;
 };
 
@@ -54,6 +57,7 @@ struct batch_request {
     bool times_rows;
     bool must_encode; /* the user chose an encoding, so no encoded bytes pass through */
     struct dataset_request reading;
+    struct whole_options whole;
 
     const char *output, *manifest;
     enum output_kind kind;

@@ -75,7 +75,25 @@ static bool find_inodes(struct checker *checker) {
             return false;
     return add_inode(checker, job->dataset.request.inputs.list) &&
            add_inode(checker, job->dataset.request.labels_file) &&
+
            hash_map_set(&checker->inodes, 0, 0, checker->error);
+}
+
+static bool check_unread(struct checker *checker, const char *path, const struct stat *status) {
+    if (!checker->inodes.count && !find_inodes(checker))
+        return false;
+    if (hash_map_get(&checker->inodes, hash_inode(status)) >= 0)
+        return fail(checker->error, SAMEPIX_BAD_REQUEST,
+                    "%.300s: the output is an input; choose another name", path);
+    return true;
+}
+
+bool job_check_unread(const struct job *job, const char *path, samepix_error *error) {
+    struct checker checker = {.job = job, .error = error};
+    struct stat status;
+    const bool done = stat(path, &status) || check_unread(&checker, path, &status);
+    hash_map_free(&checker.inodes);
+    return done;
 }
 
 static bool check_replaceable(struct checker *checker, const char *path) {
@@ -83,11 +101,8 @@ static bool check_replaceable(struct checker *checker, const char *path) {
     struct stat status;
     if (stat(path, &status))
         return errno != ENOTDIR || fail_file(checker->error, path, "cannot create");
-    if (!checker->inodes.count && !find_inodes(checker))
+    if (!check_unread(checker, path, &status))
         return false;
-    if (hash_map_get(&checker->inodes, hash_inode(&status)) >= 0)
-        return fail(checker->error, SAMEPIX_BAD_REQUEST,
-                    "%.300s: the output is an input; choose another name", path);
     if (S_ISDIR(status.st_mode))
         return fail(checker->error, SAMEPIX_IO_ERROR, "%.300s: a folder has this output's name", path);
     return request->resume || request->overwrite ||

@@ -8,9 +8,7 @@
 #include "dataset/containers/image_fields.h"
 #include "dataset/job/array_stream.h"
 
-/* By its name below its folder, so that a sample draws the same on any machine, in any order and part. One
- * image draws as it does outside a batch. */
-static struct draws draws_for(const struct job *job, size_t index) {
+struct draws draws_for(const struct job *job, size_t index) {
     const struct dataset *dataset = &job->dataset;
     const struct sample *sample = &dataset->samples[index];
     if (job->request->kind == OUTPUT_SINGLE)
@@ -22,18 +20,30 @@ static struct draws draws_for(const struct job *job, size_t index) {
                                         : hash_number(sample->entry->number, name)};
 }
 
+static bool may_keep_bytes(const struct batch_request *request) {
+    const struct recipe *recipe = request->recipe;
+    return !request->must_encode && !recipe->strip && !recipe->decode.to_srgb &&
+           !recipe->decode.allow_truncated;
+}
+
+static bool asks_nothing(const struct recipe *recipe) {
+    return !recipe_changes_geometry(recipe) && !recipe_changes_values(recipe) && !recipe->branches[0].dtype;
+}
+
+bool keeps_further_images(const struct batch_request *request) {
+    return asks_nothing(request->recipe) && may_keep_bytes(request) && request->recipe->exif == EXIF_IGNORE;
+}
+
 static bool leaves_untouched(const struct batch_request *request, const struct result *result) {
     const struct recipe *recipe = request->recipe;
     const struct chain *chain = &result->plan->chain;
-    const bool asks_nothing =
-        !recipe_changes_geometry(recipe) && !recipe_changes_values(recipe) && !recipe->branches[0].dtype;
+
     const bool does_nothing =
         !result->mapping.flip && !chain->length && chain->output.width == result->mapping.input.width &&
         chain->output.height == result->mapping.input.height && chain->window.width == chain->source.width &&
         chain->window.height == chain->source.height && result->image.picture.model == result->input_model;
-    return (asks_nothing || does_nothing) && format_is_picture(result->format) &&
-           result->format == result->input_format && !request->must_encode && !recipe->strip &&
-           !recipe->decode.to_srgb && !recipe->decode.allow_truncated &&
+    return (asks_nothing(recipe) || does_nothing) && format_is_picture(result->format) &&
+           result->format == result->input_format && may_keep_bytes(request) &&
            (recipe->exif == EXIF_IGNORE || result->input_orientation <= 1);
 }
 
@@ -129,7 +139,7 @@ bool convert_image(struct worker *worker, size_t index, enum format *format, str
         return false;
     const bool is_picture = format_is_picture(format_of_content(source->next, source->available));
     struct pipeline *pipeline = is_picture ? &worker->pictures : &worker->arrays;
-    if (!is_picture && !job_has_segments(job) && !pipeline->recipe->min_size) {
+    if (!is_picture && !job_has_segments(job) && !pipeline->recipe->min_size && !job->whole) {
         const struct draws draws = draws_for(job, index);
         struct array_stream stream = {
             pipeline, source, *format, worker->workshop->memory, &draws, job->request->observer.interrupted};

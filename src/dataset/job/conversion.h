@@ -4,6 +4,12 @@
 
 #include "dataset/job/worker.h"
 
+/* By its name below its folder, so that a sample draws the same on any machine, in any order and part. One
+ * image draws as it does outside a batch. */
+struct draws draws_for(const struct job *job, size_t index);
+/* Whether the bytes of a sample's other images may pass through. */
+bool keeps_further_images(const struct batch_request *request);
+
 /* Points `fields.image` at the result, which is in `encoded` unless it passes through, and sets `format` if
  * that is unknown. A large array is written to its file at once. The product's outcome describes it, or says
  * that it is filtered out. */

@@ -14,8 +14,9 @@ struct segment {
 struct job {
     const struct batch_request *request;
     struct dataset dataset;
-    size_t first, end; /* this part's samples */
-    bool stops;        /* at the first bad sample */
+    struct whole *whole; /* NULL if the samples are images alone */
+    size_t first, end;   /* this part's samples */
+    bool stops;          /* at the first bad sample */
     bool writes_stream;
     /* A segment's path is these two with its number between them, if `digits` is not negative. */
     struct path prefix, suffix;
@@ -62,6 +63,10 @@ enum format tree_format(const struct job *job, const struct sample *sample);
 struct path output_path(const struct job *job, size_t index);
 /* A WebDataset key: no dot in its last component, and none like it in the job. */
 struct path sample_key(const struct job *job, size_t index);
+/* An image keeps the name of its member, such as seg.png, apart from the extension. */
+struct path member_extension(const struct dataset *dataset, size_t index, enum format format);
+/* `path` for one of `count` parts, or with a negative count for a shard. A %d in it takes the number. */
+struct path numbered_path(const char *path, int64_t number, int32_t count);
 
 /* The first sample after `index` that has another output. */
 static inline size_t next_output(const struct job *job, size_t index) {
@@ -70,6 +75,8 @@ static inline size_t next_output(const struct job *job, size_t index) {
 
 /* checks.c: makes keys unique, and refuses outputs that clash, are inputs or are not to be replaced. */
 bool job_check_outputs(struct job *job, samepix_error *error);
+/* Refuses a path that leads to one of the inputs. */
+bool job_check_unread(const struct job *job, const char *path, samepix_error *error);
 /* Fails if something has removed a file that the job wrote. */
 bool job_check_written(const struct job *job, samepix_error *error);
 /* For a file that the job does not write, but that a reader would take for one of its outputs. */

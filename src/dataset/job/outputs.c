@@ -113,43 +113,6 @@ struct path labels_path(const char *stack) {
     return path_of("%.*s.labels.npy", (int)(extension_of(stack) - stack), stack);
 }
 
-/* A relative name that stays below its folder: no empty or "." components, and "__" for "..". */
-static struct path confined(const char *name) {
-    struct path safe = path_of("%s", name);
-    char *end = safe.text;
-    for (const char *at = safe.text; *(at += strspn(at, "/"));) {
-        const size_t length = strcspn(at, "/");
-        const bool is_dots = length <= 2 && strspn(at, ".") == length;
-        if (!is_dots || length == 2) {
-            if (end > safe.text)
-                *end++ = '/';
-            memmove(end, is_dots ? "__" : at, length);
-            end += length;
-        }
-        at += length;
-    }
-    *end = '\0';
-    return safe;
-}
-
-static bool is_numbered(const struct sample *sample) {
-    return sample->kind == ENTRY_RECORD || sample->kind == ENTRY_ROW;
-}
-
-/* The sample's place in a mirrored tree. Of several shards, each gets a folder. */
-static struct path mirrored_name(const struct dataset *dataset, size_t index) {
-    const struct sample *sample = &dataset->samples[index];
-    const struct input *input = dataset_input(dataset, index);
-    const char *name = is_standard_stream(input->path) ? "stdin" : input->name;
-    if (sample->kind == ENTRY_MEMBERS)
-        return confined(path_of("%.*s/%s", dataset->shard_count > 1 ? (int)stem_length(name) : 0, name,
-                                dataset_member(dataset, index))
-                            .text);
-    if (is_numbered(sample))
-        return confined(path_of("%.*s/%06" PRId64, (int)stem_length(name), name, sample->entry->number).text);
-    return confined(name);
-}
-
 enum format tree_format(const struct job *job, const struct sample *sample) {
     const struct batch_request *request = job->request;
     if (request->image_format || request->kind == OUTPUT_SINGLE)
@@ -165,9 +128,9 @@ struct path output_path(const struct job *job, size_t index) {
     if (job->request->kind != OUTPUT_TREE)
         return segment_path(job, segment_of(job, index).number);
     const struct sample *sample = &job->dataset.samples[index];
-    const struct path name = mirrored_name(&job->dataset, index);
+    const struct path name = dataset_mirrored_name(&job->dataset, index);
     enum format format = tree_format(job, sample);
-    format = !format && is_numbered(sample) ? sample->format : format;
+    format = !format && sample_is_numbered(sample) ? sample->format : format;
     if (!format || format == format_of_path(name.text))
         return path_of("%s%s", job->prefix.text, name.text);
     return path_of("%s%.*s.%s", job->prefix.text, (int)stem_length(name.text), name.text,
@@ -176,8 +139,8 @@ struct path output_path(const struct job *job, size_t index) {
 
 struct path sample_key(const struct job *job, size_t index) {
     const struct sample *sample = &job->dataset.samples[index];
-    struct path key = sample->kind == ENTRY_MEMBERS ? confined(dataset_member(&job->dataset, index))
-                                                    : mirrored_name(&job->dataset, index);
+    struct path key = sample->kind == ENTRY_MEMBERS ? confined_name(dataset_member(&job->dataset, index))
+                                                    : dataset_mirrored_name(&job->dataset, index);
     char *name = key.text + (base_name(key.text) - key.text);
     key.text[sample->kind == ENTRY_MEMBERS ? (size_t)(name - key.text) + strcspn(name, ".")
                                            : stem_length(key.text)] = '\0';
@@ -189,4 +152,26 @@ struct path sample_key(const struct job *job, size_t index) {
         !strncmp(key.text + length - 2, "__", 2))
         key.text[length - 1] = '-';
     return sample->key_suffix ? path_of("%s~%zu", key.text, sample->key_suffix) : key;
+}
+
+struct path member_extension(const struct dataset *dataset, size_t index, enum format format) {
+    const struct sample *sample = &dataset->samples[index];
+    const char *member = sample->kind == ENTRY_MEMBERS ? dataset_member(dataset, index) : NULL;
+    const char *field = member ? strchr(base_name(member), '.') + 1 : "";
+    if (member && (sample->format == format || !is_image_extension(extension_of(member))))
+        return path_of("%s", field);
+    const char *dot = strrchr(field, '.');
+    return path_of("%.*s%s", dot ? (int)(dot + 1 - field) : 0, field, codec_of(format)->extension);
+}
+
+struct path numbered_path(const char *path, int64_t number, int32_t count) {
+    const char *extension = extension_of(path), *after;
+    int digits;
+    const char *pattern = find_pattern(path, &digits, &after);
+    if (pattern)
+        return path_of("%.*s%0*" PRId64 "%s", (int)(pattern - path), path, digits, number, after);
+    if (!count)
+        return path_of("%s", path);
+    return path_of("%.*s-%0*" PRId64 "%s%s", (int)(extension - path), path, DEFAULT_DIGITS, number,
+                   count > 0 ? path_of("-of-%05d", count).text : "", extension);
 }

@@ -24,21 +24,20 @@ static bool next_file(const struct product *product, struct side_file *file) {
 
 void product_clear(struct product *product) {
     json_decref(product->outcome.more);
-    *product = (struct product){.bytes = product->bytes, .files = product->files};
-    product->bytes.size = product->files.size = 0;
+    *product =
+        (struct product){.bytes = product->bytes, .mask_row = product->mask_row, .files = product->files};
+    product->bytes.size = product->mask_row.size = product->files.size = 0;
 }
 
 void product_free(struct product *product) {
     product_clear(product);
     buffer_free(&product->bytes);
+    buffer_free(&product->mask_row);
     buffer_free(&product->files);
 }
 
 bool product_add_file(struct product *product, const char *path, struct bytes content, samepix_error *error) {
-    json_t *known = json_object_get(product->outcome.more, SIDE_FILES);
-    json_t *list = known ? json_incref(known) : json_array();
-    json_push(&list, json_with_path(json_pack("{s:I}", "size", (json_int_t)content.size), path));
-    return outcome_note(&product->outcome, SIDE_FILES, list, error) &&
+    return outcome_note_file(&product->outcome, path, (int64_t)content.size, error) &&
            buffer_append(&product->files, path, strlen(path) + 1, error) &&
            buffer_append(&product->files, &(uint64_t){content.size}, sizeof(uint64_t), error) &&
            buffer_append(&product->files, content.data, content.size, error);

@@ -14,16 +14,17 @@ struct product {
     bool is_damaged; /* the outcome's message tells of damage that was read through */
     struct notices notices;
     const char *release_note;
-    struct buffer bytes; /* for a segment. A file of a tree is written already */
-    struct buffer files; /* that go with it, and are not written yet */
-    bool is_confirmed;   /* its files were doubted, and hold just these bytes */
+    struct buffer bytes;    /* for a segment. A file of a tree is written already */
+    struct buffer mask_row; /* for a stack of masks */
+    struct buffer files;    /* that go with it, and are not written yet */
+    bool is_confirmed;      /* its files were doubted, and hold just these bytes */
 };
 
 void product_clear(struct product *product);
 void product_free(struct product *product);
 
 static inline size_t product_size(const struct product *product) {
-    return product->bytes.size + product->files.size;
+    return product->bytes.size + product->mask_row.size + product->files.size;
 }
 
 /* Copies a file that must be there whenever the sample's own output is: its mask, labels or caption. */

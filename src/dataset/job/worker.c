@@ -76,17 +76,6 @@ static bool convert_embedding(struct worker *worker, enum format *format, struct
     return true;
 }
 
-/* An image keeps the name of its member, such as seg.png, apart from the extension. */
-static struct path member_extension(const struct dataset *dataset, size_t index, enum format format) {
-    const struct sample *sample = &dataset->samples[index];
-    const char *member = sample->kind == ENTRY_MEMBERS ? dataset_member(dataset, index) : NULL;
-    const char *field = member ? strchr(base_name(member), '.') + 1 : "";
-    if (member && (sample->format == format || !is_image_extension(extension_of(member))))
-        return path_of("%s", field);
-    const char *dot = strrchr(field, '.');
-    return path_of("%.*s%s", dot ? (int)(dot + 1 - field) : 0, field, codec_of(format)->extension);
-}
-
 static bool account_for_fields(struct worker *worker, size_t index, struct product *product) {
     const struct job *job = worker->workshop->job;
     const struct batch_request *request = job->request;

@@ -13,6 +13,13 @@ bool outcome_note(struct outcome *outcome, const char *key, json_t *value, samep
     return outcome->more || fail_memory(error);
 }
 
+bool outcome_note_file(struct outcome *outcome, const char *path, int64_t size, samepix_error *error) {
+    json_t *known = json_object_get(outcome->more, SIDE_FILES);
+    json_t *list = known ? json_incref(known) : json_array();
+    json_push(&list, json_with_path(json_pack("{s:I}", "size", (json_int_t)size), path));
+    return outcome_note(outcome, SIDE_FILES, list, error);
+}
+
 struct path json_get_path(const json_t *object, const char *key) {
     char hex_key[32];
     snprintf(hex_key, sizeof hex_key, "%s_hex", key);

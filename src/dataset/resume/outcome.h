@@ -35,6 +35,9 @@ struct outcome {
 /* Takes over `value`, which is NULL for lack of memory. */
 bool outcome_note(struct outcome *outcome, const char *key, json_t *value, samepix_error *error);
 
+/* Adds to SIDE_FILES. */
+bool outcome_note_file(struct outcome *outcome, const char *path, int64_t size, samepix_error *error);
+
 /* The exact bytes of a name that json_set_text() stored. */
 struct path json_get_path(const json_t *object, const char *key);
 
