@@ -7,6 +7,7 @@
 #include "base/io/output_file.h"
 #include "dataset/containers/image_fields.h"
 #include "dataset/job/array_stream.h"
+#include "dataset/job/model_stack.h"
 
 struct draws draws_for(const struct job *job, size_t index) {
     const struct dataset *dataset = &job->dataset;
@@ -118,7 +119,7 @@ static bool run(struct worker *worker, size_t index, struct pipeline *pipeline, 
         return fail(error, SAMEPIX_BAD_INPUT, "a batch of images cannot be one row of a stack");
     if (!pipeline_prepare(pipeline, decoder, format, &draws, result, error))
         return false;
-    const size_t output_bytes = image_total_bytes(&result->image);
+    const size_t output_bytes = MAX(image_total_bytes(&result->image), outputs_bytes(&result->outputs));
     budgets_take_pixels(&worker->workshop->budgets, &worker->shares, &decoder->image, output_bytes);
     return pipeline_compute(pipeline, decoder, result, error);
 }
@@ -139,7 +140,8 @@ bool convert_image(struct worker *worker, size_t index, enum format *format, str
         return false;
     const bool is_picture = format_is_picture(format_of_content(source->next, source->available));
     struct pipeline *pipeline = is_picture ? &worker->pictures : &worker->arrays;
-    if (!is_picture && !job_has_segments(job) && !pipeline->recipe->min_size && !job->whole) {
+    if (!is_picture && !job_has_segments(job) && !pipeline->recipe->min_size && !job->whole &&
+        !pipeline->recipe->output_count) {
         const struct draws draws = draws_for(job, index);
         struct array_stream stream = {
             pipeline, source, *format, worker->workshop->memory, &draws, job->request->observer.interrupted};
@@ -165,7 +167,8 @@ bool convert_image(struct worker *worker, size_t index, enum format *format, str
         return false;
     if (worker->may_pass_through && leaves_untouched(job->request, &result))
         return job_has_segments(job) || fields_follow_image(fields, input, input, *format, error);
-    if (!pipeline_encode(pipeline, &result, encoded, error))
+    if (!(is_model_stack(job->request) ? spool_pack(&result.outputs, encoded, error)
+                                       : pipeline_encode(pipeline, &result, encoded, error)))
         return false;
     fields->image = bytes_of_buffer(encoded);
     return fields_follow_image(fields, input, result.image.picture.shape, *format, error);

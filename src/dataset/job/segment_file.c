@@ -36,6 +36,7 @@ bool segment_open(struct segment_file *file, struct segment segment, samepix_err
     file->size = file->rows = 0;
     file->labels.size = 0;
     file->has_labels = false;
+    file->shapes.count = 0;
     file->is_kept = samples[segment.first].is_kept && file_size(file->partial.text) < 0;
     if (job->writes_stream)
         return is_joined(job) ? (file->descriptor = create_scratch_file(error)) >= 0
@@ -48,6 +49,9 @@ bool segment_open(struct segment_file *file, struct segment segment, samepix_err
     struct outcome last = {0};
     if (kept_end > segment.first && !job_recall(job, kept_end - 1, &last, error))
         return false;
+    if (last.end && is_model_stack(job->request) &&
+        !model_stack_measure(job->request->recipe, file->partial.text, last.end, &file->shapes, error))
+        return fail_in(error, file->path.text);
     /* ext4 flushes a file at its closing if it was ever cut to nothing, so it is made anew. */
     if (!last.end)
         unlink(file->partial.text);
@@ -57,8 +61,11 @@ bool segment_open(struct segment_file *file, struct segment segment, samepix_err
             fail_file(error, file->path.text, "cannot write"));
 }
 
-bool segment_takes(const struct segment_file *file, const struct tensor *tensor, samepix_error *error) {
+bool segment_takes(struct segment_file *file, const struct tensor *tensor, struct bytes bytes,
+                   samepix_error *error) {
     const struct tensor *row = &file->row;
+    if (is_model_stack(file->job->request))
+        return spool_admit(file->job->request->recipe, bytes.data, &file->shapes, error);
     return !is_plain_stack(file->job) || !file->rows ||
            (tensor->type == row->type && same_shape(tensor, row)) ||
            fail(error, SAMEPIX_BAD_INPUT,

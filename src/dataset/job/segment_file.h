@@ -3,6 +3,7 @@
 #define DATASET_JOB_SEGMENT_FILE_H
 
 #include "dataset/job/job.h"
+#include "dataset/job/model_stack.h"
 
 struct segment_file {
     const struct job *job;
@@ -11,15 +12,17 @@ struct segment_file {
     int descriptor;
     bool is_kept; /* an earlier run finished it */
     int64_t size, rows;
-    struct tensor row; /* of a stack */
+    struct tensor row;     /* of a stack */
+    struct outputs shapes; /* of a model's */
     struct buffer labels, header;
     bool has_labels;
 };
 
 /* Goes on after the segment's kept samples. */
 bool segment_open(struct segment_file *file, struct segment segment, samepix_error *error);
-/* Whether a result of this type and shape may be the next sample. */
-bool segment_takes(const struct segment_file *file, const struct tensor *tensor, samepix_error *error);
+/* Whether a result of this type and shape may be the next sample. If so, it must be appended. */
+bool segment_takes(struct segment_file *file, const struct tensor *tensor, struct bytes bytes,
+                   samepix_error *error);
 /* Whether the file can do with a sample less than was planned. */
 bool segment_may_lack_row(const struct segment_file *file, samepix_error *error);
 bool segment_append(struct segment_file *file, const struct tensor *tensor, struct bytes bytes,

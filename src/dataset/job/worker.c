@@ -5,6 +5,7 @@
 #include "base/io/output_file.h"
 #include "dataset/job/conversion.h"
 #include "dataset/job/embedding.h"
+#include "dataset/job/model_stack.h"
 
 void worker_init(struct worker *worker, struct workshop *workshop) {
     const struct batch_request *request = workshop->job->request;
@@ -59,7 +60,8 @@ static bool open_sample(struct worker *worker, size_t index, samepix_error *erro
 
 static enum format target_format(const struct job *job, const struct sample *sample) {
     const struct batch_request *request = job->request;
-    return request->kind == OUTPUT_STACK    ? FORMAT_RAW
+    return is_model_stack(request)          ? request->format
+           : request->kind == OUTPUT_STACK  ? FORMAT_RAW
            : request->kind == OUTPUT_SHARDS ? request->image_format
                                             : tree_format(job, sample);
 }

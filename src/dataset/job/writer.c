@@ -65,7 +65,7 @@ static bool add_product(struct writer *writer, size_t index, struct product *pro
     struct outcome *outcome = &product->outcome;
     job->totals->met_bad_input |= product->fate == FATE_BAD_SAMPLE;
     if (!product->fate && outcome->status == OUTCOME_DONE &&
-        !segment_takes(&writer->file, &outcome->tensor, &product->error))
+        !segment_takes(&writer->file, &outcome->tensor, bytes_of_buffer(&product->bytes), &product->error))
         product->fate = FATE_BAD_SAMPLE;
     if (product->fate == FATE_FATAL || (product->fate && job->stops))
         return stop_at(writer, index, product, error);

@@ -1,6 +1,7 @@
 /* The dataset options, and the kind of output that they ask for. */
 #include "base/io/path.h"
 #include "base/number.h"
+#include "dataset/job/model_stack.h"
 #include "dataset/options.h"
 #include "tools/resize/batch.h"
 
@@ -107,6 +108,7 @@ bool resize_batch_choose_output(struct resize_batch *batch, int choice, bool is_
     } else if (format_stacks(format = format ? format : format_of_path(request->output)) &&
                (!is_one_image || splits)) {
         request->kind = OUTPUT_STACK;
+        request->container = model_stack_for(request->recipe, format);
     } else if (is_one_image) {
         request->kind = OUTPUT_SINGLE;
     } else {
