@@ -42,9 +42,7 @@ no_output() {
 }
 
 @test "our Huffman decoder equals libjpeg's, on sound and damaged scans" {
-    run check_huffman
-    ((status != 77)) || skip "this build lacks jpegint.h"
-    ((status == 0))
+    check_huffman
 }
 
 @test "JPEG gets transparency blended onto white, or onto --background" {

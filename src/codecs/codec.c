@@ -7,10 +7,7 @@
 #include "codecs/optional.h"
 #include "codecs/unread.h"
 
-const struct name format_names[] = {NAMES_OF(EACH_FORMAT){"tar", FORMAT_TAR},
-                                    {"tfrecord", FORMAT_TFRECORD},
-                                    {"tfrecords", FORMAT_TFRECORD},
-                                    {NULL, 0}};
+const struct name format_names[] = {NAMES_OF(EACH_FORMAT){NULL, 0}};
 const struct name image_format_names[] = {NAMES_OF(EACH_IMAGE_FORMAT){NULL, 0}};
 
 const struct name layout_names[] = {
@@ -22,7 +19,7 @@ static const struct codec *const codecs[] = {[FORMAT_UNKNOWN] = &no_codec,
                                              EACH_FORMAT(CODEC_OF_ROW, NO_SYNONYM)};
 
 const struct codec *codec_of(enum format format) {
-    return codecs[format < COUNT_OF(codecs) ? format : FORMAT_UNKNOWN];
+    return codecs[format];
 }
 
 enum format format_of_path(const char *path) {
@@ -32,7 +29,7 @@ enum format format_of_path(const char *path) {
 }
 
 enum format format_of_content(const uint8_t *bytes, size_t size) {
-    for (enum format format = FORMAT_UNKNOWN; format < COUNT_OF(codecs); format++)
+    for (enum format format = FORMAT_UNKNOWN; format < FORMAT_COUNT; format++)
         if (codecs[format]->probe && codecs[format]->probe(bytes, size))
             return format;
     return FORMAT_UNKNOWN;
@@ -142,9 +139,6 @@ bool image_encode(const struct image *image, enum format format, const struct en
         return codec->encode(image, options, output, error);
     if (codec->library)
         return fail_not_built(error, codec->title, codec->library);
-    if (!codec->write_header)
-        return fail(error, SAMEPIX_BAD_REQUEST, "one image cannot be written as %s",
-                    name_of(format_names, (int)format));
     return codec->write_header(&tensor, output, error) &&
            buffer_append(output, image->pixels, image_total_bytes(image), error);
 }

@@ -156,12 +156,8 @@ static inline bool format_holds(enum format format, samepix_type type) {
     return codec_of(format)->types & TYPE_BIT(type);
 }
 
-static inline bool format_is_shard(enum format format) {
-    return format == FORMAT_TAR || format == FORMAT_TFRECORD;
-}
-
 static inline const char *format_extension(enum format format) {
-    return format_is_shard(format) ? name_of(format_names, (int)format) : codec_of(format)->extension;
+    return codec_of(format)->extension;
 }
 
 static inline bool has_magic(const uint8_t *bytes, size_t size, size_t offset, const char *magic) {

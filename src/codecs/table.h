@@ -30,6 +30,6 @@
 #define ID_OF_ROW(id, codec, name) id,
 #define NO_SYNONYM(id, name)
 
-enum format { FORMAT_UNKNOWN, EACH_FORMAT(ID_OF_ROW, NO_SYNONYM) FORMAT_TAR, FORMAT_TFRECORD };
+enum format { FORMAT_UNKNOWN, EACH_FORMAT(ID_OF_ROW, NO_SYNONYM) FORMAT_COUNT };
 
 #endif

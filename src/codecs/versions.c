@@ -18,7 +18,7 @@ static size_t describe(const char *library, bool (*find_release)(char *, size_t)
 struct codec_libraries codecs_describe_libraries(void) {
     struct codec_libraries list;
     size_t length = 0;
-    for (enum format format = FORMAT_UNKNOWN + 1; codec_of(format) != codec_of(FORMAT_UNKNOWN); format++)
+    for (enum format format = FORMAT_UNKNOWN; format < FORMAT_COUNT; format++)
         if (codec_of(format)->library)
             length += describe(codec_of(format)->library, codec_of(format)->find_release, list.text + length,
                                sizeof list.text - length);
