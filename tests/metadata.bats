@@ -87,10 +87,10 @@ TAGGED=$FORMATS/tagged
 
 @test "an array that may be a stack of planes is said to be read as channels" {
     samepix "$INPUTS/photo.jpg" -s 28x2800 --color gray -f npy | sed '1s/(2800, 28, 1)/(100, 28, 28)/' >stack.npy
-    fails 0 "add --input-layout chw" samepix stack.npy -s 14 -o out.npy
-    samepix stack.npy -s 14 --input-layout chw -o out.npy 2>messages
+    fails 0 "add --input-layout chw" samepix stack.npy -s 14 -m nearest -o out.npy
+    samepix stack.npy -s 14 -m nearest --input-layout chw -o out.npy 2>messages
     grep -qa '(100, 14, 14)' out.npy
-    sed '1s/(100, 28, 28)/(28, 28, 100)/' stack.npy | samepix -s 14 -o out.npy 2>>messages
+    sed '1s/(100, 28, 28)/(28, 28, 100)/' stack.npy | samepix -s 14 -m nearest -o out.npy 2>>messages
     [[ ! -s messages ]]
 }
 
@@ -105,4 +105,17 @@ TAGGED=$FORMATS/tagged
 @test "JPEGs that only some releases of libjpeg read are refused by name" {
     fails 1 "lossless JPEG is not supported" samepix "$FORMATS/other/lossless.jpg" -o out.npy
     fails 1 "JPEG of 12 bits a sample is not supported" samepix "$FORMATS/other/12-bit.jpg" -o out.npy
+}
+
+@test "--version gives the libjpeg that is loaded, and a switch leaves Huffman decoding to it" {
+    local library release
+    library=$(ldd "$BUILD/samepix" | awk '/libjpeg/ { print $3 }')
+    release=$(grep -aoP 'libjpeg-turbo version \K[0-9.]+' "$library")
+    [[ $(samepix --version) == *"libjpeg-turbo $release,"* ]]
+    [[ $(SAMEPIX_JPEG_HUFFMAN=libjpeg samepix --version) == *"Huffman decoder: libjpeg"* ]]
+    SAMEPIX_JPEG_HUFFMAN=libjpeg samepix "$INPUTS/photo.jpg" -f raw | cmp - <(samepix "$INPUTS/photo.jpg" -f raw)
+
+    mkdir future
+    sed 's/libjpeg-turbo version [0-9]/libjpeg-turbo version 9/' "$library" >"future/${library##*/}"
+    [[ $(LD_LIBRARY_PATH=future samepix --version) == *"libjpeg-turbo 9."*"Huffman decoder: libjpeg"* ]]
 }

@@ -1,0 +1,151 @@
+#!/usr/bin/env bats
+# WebP, TIFF and --to-srgb, against what Pillow, tifffile and ImageCms read from the files in tests/formats.
+load helpers
+
+FORMATS=$ROOT/tests/formats
+READ=$FORMATS/read
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    [[ $(samepix --version) != *@(libwebp|libtiff|CMS)" not built in"* ]] || skip "built without libwebp, libtiff or Little CMS"
+}
+
+digest() {
+    samepix -q -f raw "$@" | sha256sum | head -c 16
+}
+
+@test "pixels are the reference's, whole and in a region" {
+    local name options whole region words count=0
+    while IFS='|' read -r name options whole region; do
+        echo "$name $options"
+        read -ra words <<<"$options"
+        [[ $(digest "$READ/$name" "${words[@]}") == "$whole" ]]
+        [[ -z $region || $(digest "$READ/$name" "${words[@]}" --region 7,9,18,18) == "$region" ]]
+        count=$((count + 1))
+    done <"$FORMATS/pixels.txt"
+    ((count > 50))
+}
+
+@test "a large TIFF gives the same pixels from a file, which is read in pieces, as from a pipe" {
+    for name in planar big-tiles jpeg; do
+        { cat "$READ/$name.tif" && head -c 5M /dev/zero; } >large.tif
+        [[ $(digest large.tif) == "$(digest "$READ/$name.tif")" && $(digest < <(cat large.tif)) == "$(digest large.tif)" ]]
+    done
+    samepix "$INPUTS/photo.jpg" -s 1500 --dtype f32 -m lanczos --compute f32 -o large.npy
+    samepix large.npy -o large.tif
+    (($(stat -c %s large.tif) > 4 << 20))
+    [[ $(digest large.tif --region 9,1400,99,1500) == "$(digest large.npy --region 9,1400,99,1500)" ]]
+}
+
+@test "a gigapixel TIFF shrinks within 128 MiB" {
+    skip_if_sanitized "sanitizers need more address space"
+    fails 1 "raise --max-pixels" samepix "$FORMATS/other/gigapixel.tif" -s 2 -f txt
+    ulimit -v $((128 * 1024))
+    [[ $(samepix "$FORMATS/other/gigapixel.tif" -s 2 -m box -f txt --max-pixels $((1 << 30))) == $'77 77\n77 77' ]]
+}
+
+@test "a TIFF is written with the samples, type and model that were read" {
+    for input in "$READ"/{bands,infrared,float16,float32,int64,big-endian,gray-alpha,palette,fax}.tif "$INPUTS/rgba.png"; do
+        samepix "$input" -o out.tif
+        samepix "$input" -f npy | cmp - <(samepix out.tif -f npy)
+    done
+    for name in palette keyed; do
+        samepix "$INPUTS/$name.png" -o out.tif
+        [[ $(digest out.tif) == "$(digest "$INPUTS/$name.png" --color rgba)" ]]
+    done
+}
+
+@test "WebP is written without loss if that is asked for, or if the input was" {
+    for name in gray gray-alpha rgba palette keyed bilevel; do
+        samepix "$INPUTS/$name.png" --lossless -o out.webp
+        [[ $(digest out.webp --color rgba) == "$(digest "$INPUTS/$name.png" --color rgba)" ]]
+    done
+    samepix "$READ/lossless.webp" -s 9 | grep -qa VP8L
+    samepix "$READ/lossless.webp" -s 9 --no-lossless | grep -qa 'VP8 '
+    samepix "$INPUTS/photo.jpg" -o best.webp
+    samepix "$INPUTS/photo.jpg" --quality 20 -o worst.webp
+    (($(stat -c %s best.webp) > 2 * $(stat -c %s worst.webp)))
+    fails 1 "WebP holds sides of up to 16383" samepix "$INPUTS/gray.png" -s 16384x1 -o long.webp
+    [[ ! -e long.webp ]]
+}
+
+@test "a layout or format that is not read is refused by name" {
+    printf GIF89a >gif.jpg
+    printf '\0\0\0\34ftypavif' >a.avif
+    printf '\0\0\0\30ftypheic' >a.heic
+    printf 'BM\106\0\0\0\0\0\0\0\66\0\0\0\50\0' >a.bmp
+    while IFS='|' read -r name text; do
+        fails 1 "$text" samepix "$name" -o out.npy
+    done <<END
+$FORMATS/refused/complex.tif|TIFF with complex samples is not supported
+$FORMATS/refused/jpeg-2000.tif|(JPEG 2000) is not supported
+$FORMATS/refused/mosaic.tif|a camera's raw image is not supported
+$FORMATS/refused/past-int32.tif|unsigned samples of 2^31 or more
+gif.jpg|it looks like a GIF image
+a.avif|it looks like an AVIF image
+a.heic|it looks like a HEIC image
+a.bmp|it looks like a BMP image
+END
+    fails 1 "has 5 bands, and does not say which are colour" samepix "$READ/bands.tif" -o out.png
+    [[ ! -e out.npy && ! -e out.png ]]
+}
+
+@test "truncation is found even where a region does not look, and --allow-truncated reads what is there" {
+    samepix "$INPUTS/photo.jpg" -o photo.webp
+    for input in photo.webp "$READ"/{big-endian,big-tiles,predicted}.tif; do
+        head -c -40 "$input" >cut
+        fails 1 "truncated; --allow-truncated" samepix cut --region 0,0,8,8 -o out.npy
+        [[ $(digest cut --allow-truncated --region 0,0,8,8) == "$(digest "$input" --region 0,0,8,8)" ]]
+        samepix cut --allow-truncated -f raw >pixels
+        [[ $(tail -c 2 pixels | od -An -tx2) == " 0000" ]]
+    done
+    head -c 900 "$READ/lzw.tif" >cut.tif
+    fails 1 "truncated before the end of its header" samepix cut.tif -o out.npy
+}
+
+@test "damage is an error of samepix's own, and no library prints" {
+    for name in big-tiles.tif lzw.tif lossless.webp; do
+        cp "$READ/$name" damaged
+        head -c 300 /dev/zero | tr '\0' '\377' | dd of=damaged bs=1 seek=$([[ $name == big* ]] && echo 600 || echo 30) conv=notrunc status=none
+        fails 1 "cannot decode" samepix damaged -o out.npy
+    done
+}
+
+@test "what a reader leaves out is said" {
+    fails 0 "only the first frame" samepix "$READ/animated.webp" -o out.npy
+    fails 0 "only the first page" samepix "$READ/pages.tif" -o out.npy
+    fails 0 "bands beyond colour and alpha are dropped" samepix "$READ/infrared.tif" -o out.png
+    fails 0 "add --to-srgb" samepix "$READ/inks.jpg" -o out.png
+    fails 0 "CMYK with no ICC profile" samepix "$READ/cmyk.tif" --to-srgb -o out.png
+    for name in lossy.webp lzw.tif wide.jpg; do
+        samepix "$READ/$name" --to-srgb -o out.png 2>messages
+        [[ ! -s messages ]]
+    done
+}
+
+@test "a profile travels with the pixels until --to-srgb has used it" {
+    local converted
+    converted=$(digest "$READ/wide.tif" --to-srgb)
+    [[ $converted != "$(digest "$READ/wide.tif")" ]]
+    for format in png webp tif; do
+        samepix "$READ/wide.tif" --lossless -o "kept.$format"
+        samepix "kept.$format" --to-srgb --lossless -o "used.$format"
+        [[ $(digest "used.$format") == "$converted" && $(digest "used.$format" --to-srgb) == "$converted" ]]
+    done
+}
+
+@test "a folder of mixed formats is converted, and not just copied, when --to-srgb is all that is asked" {
+    mkdir in
+    cp "$READ"/wide.{tif,jpg} "$READ/lossy.webp" in
+    samepix in -o out/ --to-srgb
+    [[ $(digest out/wide.tif) == "$(digest in/wide.tif --to-srgb)" && -s out/lossy.webp ]]
+    run ! grep -qa ICC_PROFILE out/wide.jpg
+}
+
+@test "the optional libraries are listed, and loaded only for the files that need them" {
+    [[ $(samepix --version) =~ libwebp\ [0-9].*libtiff\ [0-9].*Little\ CMS\ [0-9] ]]
+    ! ldd "$BUILD/samepix" | grep -q libtiff || skip "built with LINK_ALL=1"
+    LD_DEBUG=files samepix "$READ/wide.jpg" -o out.jpg 2>loaded
+    run ! grep -E 'libtiff|libwebp|liblcms' loaded
+    LD_DEBUG=files samepix "$READ/lzw.tif" -o out.jpg 2>&1 | grep -q libtiff
+}
