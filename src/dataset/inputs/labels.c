@@ -12,7 +12,8 @@ static int64_t load_integer(const uint8_t *bytes, size_t size, bool is_signed, b
 }
 
 static bool fail_not_labels(samepix_error *error) {
-    return fail(error, SAMEPIX_BAD_INPUT, "--labels takes 'dirs' or a .npy array of integers");
+    return fail(error, SAMEPIX_BAD_INPUT,
+                "--labels takes 'dirs' or a .npy array of integers, or a table of names");
 }
 
 /* A column will do as well as a list. */
