@@ -24,8 +24,13 @@ SHORT=("short rows" "short pixels" "one pass" corners "pixel blocks")
 }
 
 @test "every NEON kernel equals scalar" {
-    check_level neon "${GENERAL[@]/#/neon }"
+    check_level neon "${GENERAL[@]/#/neon }" "${SHORT[@]/#/neon }" "neon byte tiles"
 }
+
+@test "AVX-VNNI equals scalar" { check_level avx-vnni "avx-vnni dot tiles" "avx-vnni dot rows"; }
+@test "AVX-512 without VBMI equals scalar" { check_level avx512-vnni "avx512-vnni dot tiles" "avx512 byte rows"; }
+@test "AVX-512 without VNNI equals scalar" { check_level avx512 "avx2 byte tiles" "avx512 strips" "avx2 pick"; }
+@test "Arm's dot products equal scalar" { check_level neon-dotprod "neon-dotprod dot tiles" "neon-dotprod dot rows"; }
 
 @test "the checker times a resize, its plan and each of its kernels" {
     run check_kernels scalar --time "pillow bilinear u8 40x30x3 20x10"

@@ -4,7 +4,7 @@
 
 #include "engine/kernels/choosers.h"
 
-enum { AVX512_BYTES = CPU_AVX512 | CPU_AVX512_VNNI | CPU_AVX512_VBMI };
+enum { AVX512_VNNI = CPU_AVX512 | CPU_AVX512_VNNI, AVX512_VBMI = AVX512_VNNI | CPU_AVX512_VBMI };
 
 /* The best first. A stage goes to the first that this level allows and that takes it. */
 static const struct {
@@ -15,12 +15,22 @@ static const struct {
 #if defined(__x86_64__)
     {CPU_AVX2, avx2_choose_short_fused, true},
     {CPU_AVX2, avx2_choose_bytes_fused, true},
-    {AVX512_BYTES, avx512_choose},
+    {AVX512_VBMI, avx512_choose_blocks},
+    {AVX512_VNNI, avx512_choose_rows},
+    {AVX512_VBMI, avx512_choose_with_vbmi},
+    {AVX512_VNNI, avx512_vnni_choose},
+    {CPU_AVX_VNNI, avx_vnni_choose},
     {CPU_AVX2, avx2_choose_tiles},
     {CPU_AVX2, avx2_choose_rows},
     {CPU_AVX2, avx2_choose_short},
+    {CPU_AVX512, avx512_choose},
     {CPU_AVX2, avx2_choose},
 #elif defined(__aarch64__)
+    {CPU_NEON, neon_choose_short_fused, true},
+    {CPU_DOT_PRODUCT, neon_dotprod_choose},
+    {CPU_NEON, neon_choose_tiles},
+    {CPU_NEON, neon_choose_rows},
+    {CPU_NEON, neon_choose_short},
     {CPU_NEON, neon_choose},
 #endif
     {CPU_VECTORS, portable_choose},
@@ -38,7 +48,8 @@ static bool may_fuse(const struct stage *stage, const struct stage *next, unsign
     if (!next || across->kind != STAGE_HORIZONTAL || down->kind != STAGE_VERTICAL)
         return false;
     /* Two passes on vectors twice as wide are kept, unless most of what they load would go unused. */
-    return !(features & CPU_AVX512) || (sparseness(&across->x.axis) >= 2 && sparseness(&down->y.axis) >= 1);
+    return !(features & CPU_AVX512_VBMI) ||
+           (sparseness(&across->x.axis) >= 2 && sparseness(&down->y.axis) >= 1);
 }
 
 bool kernel_choose(struct kernel *kernel, const struct stage *stage, const struct stage *next,

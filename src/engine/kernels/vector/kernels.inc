@@ -44,7 +44,7 @@ struct block_planes {
 #include "engine/kernels/vector/float_windows.inc"
 #include "engine/kernels/vector/pointwise.inc"
 
-static bool choose_for_floats(struct kernel *kernel, const struct stage *stage) {
+static bool choose_for_floats(struct kernel *kernel, const struct stage *stage, bool gathers) {
     if (stage->kind == STAGE_HORIZONTAL && (stage->x.rule == RULE_LERP || stage->x.rule == RULE_SUM) &&
         (stage->in.type == SAMEPIX_U8 || stage->in.type == SAMEPIX_F32) && stage->out.type == SAMEPIX_F32) {
         const int32_t taps = axis_most_taps(&stage->x.axis);
@@ -55,18 +55,19 @@ static bool choose_for_floats(struct kernel *kernel, const struct stage *stage) 
             choose_pixels(kernel, stage, taps);
 #endif
     }
-    return kernel->run || choose_f32(kernel, stage);
+    return kernel->run || choose_f32(kernel, stage, gathers);
 }
 
-static bool choose_vector_kernel(struct kernel *kernel, const struct stage *stage) {
+/* Without `gathers`, it leaves alone the stages whose kernel would call permute_bytes(). */
+static bool choose_vector_kernel(struct kernel *kernel, const struct stage *stage, bool gathers) {
     const struct pass *pass = stage->kind == STAGE_HORIZONTAL ? &stage->x : &stage->y;
     const samepix_type arithmetic = stage->kind == STAGE_BLOCK ? pass->accumulator : pass->axis.weight_type;
     if (arithmetic == SAMEPIX_F32)
-        return choose_for_floats(kernel, stage);
+        return choose_for_floats(kernel, stage, gathers);
     if (arithmetic == SAMEPIX_F64)
-        return choose_f64(kernel, stage);
+        return choose_f64(kernel, stage, gathers);
     if (stage->kind == STAGE_PICK)
-        return choose_pick(kernel, stage);
+        return !gathers || choose_pick(kernel, stage);
     if (stage->kind == STAGE_CAST || stage->kind == STAGE_NORMALISE)
         return choose_values(kernel, stage);
     if (stage->kind == STAGE_VERTICAL && stage->in.type == SAMEPIX_I32)

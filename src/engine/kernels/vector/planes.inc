@@ -42,8 +42,8 @@ static size_t gathered_bytes(const struct planes *planes) {
 }
 
 /* `upcoming` is NULL, or a row whose same bytes are fetched into the cache on the way. */
-static void gather_row(const struct planes *planes, const uint8_t *row, const uint8_t *upcoming,
-                       uint8_t *gathered) {
+static GATHER_TARGET void gather_row(const struct planes *planes, const uint8_t *row, const uint8_t *upcoming,
+                                     uint8_t *gathered) {
     const uint8_t *map = planes->map;
     for (size_t left = planes->steps; left; left--, map += GATHER_STEP_BYTES) {
         struct gather_step step;

@@ -20,13 +20,13 @@ static bool FOR_REAL(choose_with_planes)(struct kernel *kernel, const struct sta
     return planes;
 }
 
-static bool FOR_REAL(choose)(struct kernel *kernel, const struct stage *stage) {
+static bool FOR_REAL(choose)(struct kernel *kernel, const struct stage *stage, bool gathers) {
     if (!FOR_REAL(loads)(stage->in.type) || !FOR_REAL(stores)(stage->out.type, stage->rounding))
         return true;
     if (stage->kind == STAGE_BLOCK)
-        return FOR_REAL(choose_block)(kernel, stage);
+        return !gathers || FOR_REAL(choose_block)(kernel, stage);
     if (stage->kind == STAGE_FOUR_TAP)
-        return stage->lower_first_channels || !planes_fit(stage, 2) ||
+        return !gathers || stage->lower_first_channels || !planes_fit(stage, 2) ||
                FOR_REAL(choose_with_planes)(kernel, stage, 2);
     if (stage->kind == STAGE_VERTICAL) {
         *kernel = (struct kernel){LEVEL " real vertical", FOR_REAL(run_vertical), .batch = 1};
@@ -38,7 +38,7 @@ static bool FOR_REAL(choose)(struct kernel *kernel, const struct stage *stage) {
         return true;
     }
     const int32_t taps = axis_most_taps(&stage->x.axis);
-    return FOR_REAL(suits_planes)(stage, taps) ? FOR_REAL(choose_with_planes)(kernel, stage, taps)
+    return FOR_REAL(suits_planes)(stage, taps) ? !gathers || FOR_REAL(choose_with_planes)(kernel, stage, taps)
                                                : FOR_REAL(choose_strips)(kernel, stage);
 }
 

@@ -6,6 +6,11 @@
 
 #include "engine/chain/stage.h"
 
+/* A level defines this too if its byte permute needs instructions that the rest of it does not. */
+#ifndef GATHER_TARGET
+#define GATHER_TARGET
+#endif
+
 enum { INT_LANES = VECTOR_BYTES / 4 };
 
 typedef int32_t ints __attribute__((vector_size(VECTOR_BYTES)));
@@ -42,7 +47,8 @@ ALWAYS_INLINE void transpose_f32(floats *square);
 ALWAYS_INLINE void transpose_f64(doubles *square);
 
 /* Writes GATHER_BYTES bytes, picked from the GATHER_WINDOW at `source`. */
-ALWAYS_INLINE void permute_bytes(uint8_t *target, const uint8_t *source, const uint8_t *indices);
+ALWAYS_INLINE GATHER_TARGET void permute_bytes(uint8_t *target, const uint8_t *source,
+                                               const uint8_t *indices);
 
 ALWAYS_INLINE ints load_ints(const void *address) {
     ints values;

@@ -4,5 +4,5 @@
 #include "engine/kernels/vector/kernels.inc"
 
 bool avx2_choose(struct kernel *kernel, const struct stage *stage) {
-    return filters_bytes(stage) || choose_vector_kernel(kernel, stage);
+    return choose_vector_kernel(kernel, stage, true);
 }

@@ -1,12 +1,11 @@
-/* AVX-512 with VNNI and VBMI. The 8-bit rules have files of their own. */
+/* AVX-512 of any kind; only the byte permute needs VBMI. The 8-bit rules have files of their own. */
 #include <immintrin.h>
-
-#include "engine/kernels/x86/avx512_bytes.h"
 
 #define LEVEL "avx512"
 #define VECTOR_BYTES 64
 #define GATHER_BYTES 64
 #define GATHER_WINDOW 128
+#define GATHER_TARGET __attribute__((target("avx512vbmi")))
 #include "engine/kernels/vector/types.h"
 
 ALWAYS_INLINE ints load_u8(const uint8_t *address) {
@@ -116,7 +115,8 @@ ALWAYS_INLINE void transpose_f64(doubles *square) {
         square[i] = (doubles)result[i];
 }
 
-ALWAYS_INLINE void permute_bytes(uint8_t *target, const uint8_t *source, const uint8_t *indices) {
+ALWAYS_INLINE GATHER_TARGET void permute_bytes(uint8_t *target, const uint8_t *source,
+                                               const uint8_t *indices) {
     _mm512_storeu_si512(target,
                         _mm512_permutex2var_epi8(_mm512_loadu_si512(source), _mm512_loadu_si512(indices),
                                                  _mm512_loadu_si512(source + 64)));
@@ -125,7 +125,9 @@ ALWAYS_INLINE void permute_bytes(uint8_t *target, const uint8_t *source, const u
 #include "engine/kernels/vector/kernels.inc"
 
 bool avx512_choose(struct kernel *kernel, const struct stage *stage) {
-    if (!filters_bytes(stage))
-        return choose_vector_kernel(kernel, stage);
-    return avx512_choose_blocks(kernel, stage) && (kernel->run || avx512_choose_rows(kernel, stage));
+    return choose_vector_kernel(kernel, stage, false);
+}
+
+bool avx512_choose_with_vbmi(struct kernel *kernel, const struct stage *stage) {
+    return choose_vector_kernel(kernel, stage, true);
 }

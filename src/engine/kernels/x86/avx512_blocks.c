@@ -1,7 +1,7 @@
-/* The horizontal 8-bit pass, on the blocks of lanes.h. Several rows share each load of digits. */
+/* The horizontal 8-bit pass, on the blocks of avx512_lanes.h. Several rows share each load of digits. */
 #include "engine/kernels/x86/avx512_bytes.h"
 
-#include "engine/kernels/lanes.h"
+#include "engine/kernels/x86/avx512_lanes.h"
 
 enum { LANES = 16, ROWS = 4, BATCH = 8 };
 
@@ -216,8 +216,8 @@ static bool choose_layout(struct lane_layout *layout, const struct stage *stage)
 bool avx512_choose_blocks(struct kernel *kernel, const struct stage *stage) {
     const struct axis *axis = &stage->x.axis;
     struct lane_layout layout;
-    if (stage->kind != STAGE_HORIZONTAL || (stage->in.channels > 2 * LANES && stage->x.rule == RULE_FIXED) ||
-        !choose_layout(&layout, stage))
+    if (!filters_bytes(stage) || stage->kind != STAGE_HORIZONTAL ||
+        (stage->in.channels > 2 * LANES && stage->x.rule == RULE_FIXED) || !choose_layout(&layout, stage))
         return true;
     size_t block_count = 0, vector_count = 0;
     for (struct lane_block block = {0}; lanes_next_block(&layout, stage, &block); block_count++)

@@ -108,7 +108,8 @@ static void run_wide_pixels(const struct stage *stage, const void *packed, const
 bool avx512_choose_rows(struct kernel *kernel, const struct stage *stage) {
     const struct pass *pass = stage->kind == STAGE_VERTICAL ? &stage->y : &stage->x;
     const struct axis *axis = &pass->axis;
-    if (pass->rule != RULE_FIXED)
+    /* A few channels would leave most lanes empty. */
+    if (!filters_bytes(stage) || pass->rule != RULE_FIXED || (pass == &stage->x && stage->in.channels < 32))
         return true;
     struct digit_form *forms =
         kernel_allocate((size_t)axis->outputs * sizeof *forms + axis_weight_bytes(axis) + sizeof(__m512i));

@@ -1,4 +1,4 @@
-#include "engine/kernels/lanes.h"
+#include "engine/kernels/x86/avx512_lanes.h"
 
 /* The bytes that one sample reads in one step. */
 static int32_t sample_span(int32_t split, int32_t channels) {

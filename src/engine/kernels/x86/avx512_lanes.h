@@ -8,8 +8,8 @@
  *     split 2:  lanes of the low half     taps 0-3, then 8-11, ...
  *               lanes of the high half    taps 4-7, then 12-15, ...
  */
-#ifndef ENGINE_KERNELS_LANES_H
-#define ENGINE_KERNELS_LANES_H
+#ifndef ENGINE_KERNELS_X86_AVX512_LANES_H
+#define ENGINE_KERNELS_X86_AVX512_LANES_H
 
 #include "engine/chain/stage.h"
 
