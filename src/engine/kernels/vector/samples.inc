@@ -1,7 +1,7 @@
 /* load_sample() and store_sample() for vectors. */
 
 static inline bool loads_f32(samepix_type type) {
-    return type_is_integer(type) || type == SAMEPIX_F32;
+    return type == SAMEPIX_U8 || type == SAMEPIX_U16 || type == SAMEPIX_I32 || type == SAMEPIX_F32;
 }
 
 ALWAYS_INLINE floats load_f32(samepix_type type, const uint8_t *address) {
