@@ -4,16 +4,17 @@
 checks: fuzzers
 	$(MAKE) test-sanitized fuzz test-threads test-arm test-cuda-slow test-corpus test-released test-libjpeg3 lint test-programs
 
-# Clang's, with coverage counters, so that the fuzzers can share it.
-SANITIZED = BUILD=$(BUILD)/sanitized CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-only' SANITIZE=address,undefined \
+# Clang's, with coverage counters, so that the fuzzers can share it. The emulated GPU needs only the kernels' PTX.
+SANITIZED = BUILD=$(BUILD)/sanitized CC=clang CUDA_ARCHS= CFLAGS='-O1 -gline-tables-only' SANITIZE=address,undefined \
 	COVERAGE=1
 test-sanitized:
 	$(MAKE) $(SANITIZED) test
 
 test-threads:
-	$(MAKE) BUILD=$(BUILD)/threads CC=clang CUDA=0 CFLAGS='-O1 -gline-tables-only' SANITIZE=thread \
-		$(BUILD)/threads/samepix host-programs
-	SAMEPIX_BUILD=$(abspath $(BUILD))/threads SANITIZE=thread tests/run.sh tests/threads.bats tests/pipeline_library.bats
+	$(MAKE) BUILD=$(BUILD)/threads CC=clang CUDA_ARCHS= CFLAGS='-O1 -gline-tables-only' SANITIZE=thread \
+		$(BUILD)/threads/samepix host-programs emulated
+	SAMEPIX_BUILD=$(abspath $(BUILD))/threads SANITIZE=thread tests/run.sh tests/threads.bats tests/pipeline_library.bats \
+		tests/cuda/threads.bats
 
 # The checkers need only the library, and so no codecs built for Arm.
 $(BUILD)/bare/%: $(BUILD)/obj/tests/c/%.o $(CORE_OBJECTS)
