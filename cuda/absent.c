@@ -1,6 +1,7 @@
 /* The driver of a build without CUDA. */
 #include "driver.h"
 #include "engine/plan/device.h"
+#include "entry.h"
 
 bool driver_load(struct driver *driver, samepix_error *error) {
     return fail(error, SAMEPIX_UNAVAILABLE,

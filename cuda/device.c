@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "entry.h"
 #include "jobs.h"
 #include "self_test.h"
 #include "staging.h"

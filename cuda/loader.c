@@ -2,6 +2,7 @@
  * run on the CPU pays for neither. cuda.mk defines CUDA_IMAGES and CUDA_TARGETS. */
 #include "driver.h"
 #include "engine/plan/device.h"
+#include "entry.h"
 
 #include <dlfcn.h>
 #include <string.h>

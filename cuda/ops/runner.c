@@ -1,5 +1,6 @@
 #include "engine/ops/runner.h"
 
+#include "entry.h"
 #include "session.h"
 
 static bool run_in_session(struct cuda_session *session, const struct op_job *job, samepix_error *error) {

@@ -2,6 +2,7 @@
 #ifndef CODECS_PICTURE_H
 #define CODECS_PICTURE_H
 
+#include "base/orientation_reader.h"
 #include "base/sample.h"
 
 enum color_model {
@@ -16,9 +17,6 @@ enum color_model {
     MODEL_BGR,
     MODEL_LAB, /* only within a decoder, which converts it */
 };
-
-/* Libraries look for the orientation in different places. The first is Pillow before release 13. */
-enum orientation_reader { READER_PILLOW, READER_PILLOW_13, READER_OPENCV, READER_TORCHVISION, READER_COUNT };
 
 enum orientation_place {
     PLACE_EXIF,      /* which all of them read */

@@ -120,13 +120,8 @@ static void add_steps(struct recipe *recipe, const struct options *options) {
 }
 
 static enum orientation_reader orientation_reader_of(const samepix_spec *method) {
-    if (method->library == SAMEPIX_OPENCV)
-        return READER_OPENCV;
-    if (dialect_of(method->library)->wraps)
-        return READER_TORCHVISION;
-    return method->library == SAMEPIX_PILLOW && method->release >= SAMEPIX_RELEASE(13, 0, 0)
-               ? READER_PILLOW_13
-               : READER_PILLOW;
+    const struct dialect *dialect = dialect_of(method->library);
+    return dialect->orientation_reader ? dialect->orientation_reader(method) : READER_PILLOW;
 }
 
 /* mmcv and Caffe give their statistics in levels, and those would flatten every image to one value. */

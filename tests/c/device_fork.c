@@ -2,6 +2,7 @@
  * on. */
 #include <sys/wait.h>
 
+#include "entry.h"
 #include "support/device_jobs.h"
 
 static bool is_refused(bool succeeded, const samepix_error *error) {

@@ -1,4 +1,5 @@
 /* device_operators [CASES]: random operator cases on cuda:0 must give the scalar level's bytes. */
+#include "entry.h"
 #include "support/operator_cases.h"
 
 int main(int argc, char **argv) {

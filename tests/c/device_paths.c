@@ -3,6 +3,7 @@
  * and windows too wide for any. Usage: device_paths [newest], where that leaves out older releases. */
 #include "base/names.h"
 #include "engine/dialects/release.h"
+#include "entry.h"
 #include "support/device_jobs.h"
 
 static const struct extent shapes[][2] = {

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/parallel.h"
+#include "entry.h"
 #include "support/device_jobs.h"
 
 enum { CASES_PER_CALL = 6, MAX_COPIES = 3 };

@@ -2,6 +2,7 @@
  * that bound it. Prints "NAME MILLISECONDS BYTES" for each, the best of a few rounds. Usage: gpu_benchmark
  * [IMAGES] */
 #include "base/clock.h"
+#include "entry.h"
 #include "jobs.h"
 #include "support/random_plan.h"
 

@@ -3,6 +3,7 @@
 #define ENGINE_DIALECTS_DIALECT_H
 
 #include "base/names.h"
+#include "base/orientation_reader.h"
 #include "engine/chain/chain.h"
 
 /* One combination that a library has. SAMEPIX_UNSET means that it takes either value, to no effect. */
@@ -83,6 +84,8 @@ struct dialect {
     double (*fit_factor)(struct extent image, struct extent frame);
     /* Appends the stages that resize the chain's output to spec->width by spec->height. */
     bool (*build)(const samepix_spec *spec, struct chain *chain, samepix_error *error);
+    /* NULL for a library whose users load files with Pillow. */
+    enum orientation_reader (*orientation_reader)(const samepix_spec *spec);
     /* NULL, or its own way from 8-bit RGB to grey. */
     void (*add_luma)(struct chain *chain);
     /* NULL, or a quick test that rules out most resizes that the `changed` quirks leave alone. */

@@ -176,6 +176,10 @@ static const struct quirk_text quirk_texts[] = {
     {0},
 };
 
+static enum orientation_reader orientation_reader(const samepix_spec *spec) {
+    return READER_OPENCV;
+}
+
 static const struct python_call python = {
     "import cv2",
     "{no_ipp?cv2.ipp.setUseIPP(False)\n"
@@ -190,6 +194,7 @@ const struct dialect opencv_dialect = {
                  "opencv-contrib-python-headless", "opencv", "py-opencv"},
     .title = "cv2.resize",
     .python = &python,
+    .orientation_reader = orientation_reader,
     .version = "4.13.0",
     .releases = releases,
     .quirk_texts = quirk_texts,

@@ -228,6 +228,10 @@ static const struct quirk_text quirk_texts[] = {
     {0},
 };
 
+static enum orientation_reader orientation_reader(const samepix_spec *spec) {
+    return spec->release >= SAMEPIX_RELEASE(13, 0, 0) ? READER_PILLOW_13 : READER_PILLOW;
+}
+
 static const struct python_call python = {
     "from PIL import Image",
     "{box?box = ({box})\n"
@@ -244,6 +248,7 @@ const struct dialect pillow_dialect = {
     .packages = {"pillow"},
     .title = "PIL.Image.Image.resize",
     .python = &python,
+    .orientation_reader = orientation_reader,
     .version = "12.3.0",
     .releases = releases,
     .quirk_texts = quirk_texts,

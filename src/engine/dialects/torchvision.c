@@ -63,6 +63,10 @@ static const struct release releases[] = {
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32) | TYPE_BIT(SAMEPIX_F64),                           \
     .scaled_length = length_truncated, .fit_inside = fit_like_imageops
 
+static enum orientation_reader orientation_reader(const samepix_spec *spec) {
+    return READER_TORCHVISION;
+}
+
 static const char python_lines[] =
     "torch.set_num_threads({many_threads?2}{many_threads!1})  # float results depend on it; a DataLoader "
     "worker has 1\n"
@@ -80,6 +84,7 @@ const struct dialect torchvision_dialect = {
     .names = {"torchvision", "torchvision-v2"},
     .title = "torchvision.transforms.v2.Resize",
     .python = &python_v2,
+    .orientation_reader = orientation_reader,
     .variants = v2_variants,
     .build = build_v2,
     SHARED_FIELDS,
@@ -90,6 +95,7 @@ const struct dialect torchvision_v1_dialect = {
     .names = {"torchvision-v1"},
     .title = "torchvision.transforms.Resize",
     .python = &python_v1,
+    .orientation_reader = orientation_reader,
     .variants = v1_variants,
     .build = build_v1,
     SHARED_FIELDS,

@@ -15,7 +15,5 @@ struct op_runner {
 };
 
 bool op_run_on_cpu(const struct op_runner *runner, const struct op_job *job, samepix_error *error);
-/* From cuda/ops/, so not in the library. `device` is from cuda_device_open(). */
-bool op_run_on_cuda(const struct op_runner *runner, const struct op_job *job, samepix_error *error);
 
 #endif

@@ -35,11 +35,6 @@ struct device {
 /* Splits large jobs across `threads`. */
 struct device *cpu_device_open(int threads, samepix_error *error);
 
-/* From cuda/, which has a version for builds without CUDA too. A `memory_budget` of 0 takes the default. */
-struct device *cuda_device_open(int index, size_t memory_budget, samepix_error *error);
-/* For --version: the GPU architectures that are built in, or NULL. */
-const char *cuda_build_description(void);
-
 static inline void device_close(struct device *device) {
     if (device)
         device->functions->close(device);

@@ -72,14 +72,6 @@ struct pipeline *input_prepare(struct workspace *workspace, const samepix_input 
     return pipeline_prepare(pipeline, workspace->decoder, format, &draws, result, error) ? pipeline : NULL;
 }
 
-void input_close(struct workspace *workspace) {
-    if (workspace->decoder != &workspace->in_memory)
-        decoder_close(workspace->decoder);
-    workspace->decoder = NULL;
-    /* This closes a file, and keeps the memory. */
-    source_open_memory(&workspace->source, "", 0);
-}
-
 static void describe(const struct image *image, enum format format, samepix_header *header) {
     const struct picture *picture = &image->picture;
     const samepix_header known = {header->struct_size,  format ? name_of(format_names, (int)format) : "array",

@@ -8,7 +8,6 @@
  * array's samples are not touched if `is_dry`. */
 struct pipeline *input_prepare(struct workspace *workspace, const samepix_input *given, enum format format,
                                bool is_stacked, bool is_dry, struct result *result, samepix_error *error);
-void input_close(struct workspace *workspace);
 
 /* After a failure: whether the cause is only that the input is smaller than the recipe wants. */
 static inline bool input_is_left_out(const struct workspace *workspace) {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "entry.h"
 #include "pipeline/api/guest.h"
-#include "pipeline/api/input.h"
 #include "pipeline/devices.h"
 #include "recipe/options.h"
 
@@ -110,9 +110,17 @@ struct workspace *workspace_take(samepix_pipeline *pipeline, samepix_error *erro
     return workspace;
 }
 
+static void close_input(struct workspace *workspace) {
+    if (workspace->decoder != &workspace->in_memory)
+        decoder_close(workspace->decoder);
+    workspace->decoder = NULL;
+    /* This closes a file, and keeps the memory. */
+    source_open_memory(&workspace->source, "", 0);
+}
+
 void workspace_give_back(samepix_pipeline *pipeline, struct workspace *workspace) {
     if (workspace)
-        input_close(workspace);
+        close_input(workspace);
     for (int slot = 0; slot < KEPT_WORKSPACES && workspace; slot++)
         workspace = atomic_exchange(&pipeline->idle[slot], workspace);
     workspace_free(workspace);

@@ -5,6 +5,7 @@
 #include "codecs/codec.h"
 #include "engine/dialects/dialect.h"
 #include "engine/plan/device.h"
+#include "entry.h"
 #include "tools/common/command.h"
 
 enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };

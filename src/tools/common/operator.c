@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/io/output_file.h"
 #include "codecs/tensor/npy.h"
+#include "entry.h"
 
 #define AT(field) offsetof(struct operator_run, field)
 

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "entry.h"
 #include "tools/common/shared_options.h"
 
 #define AT(field) offsetof(struct running, field)

@@ -3,6 +3,7 @@
 #define TESTS_DEVICE_JOBS_H
 
 #include "engine/plan/device.h"
+#include "entry.h"
 #include "random_plan.h"
 
 static inline void *allocate(size_t bytes) {
