@@ -88,8 +88,9 @@ struct dialect {
     enum orientation_reader (*orientation_reader)(const samepix_spec *spec);
     /* NULL, or its own way from 8-bit RGB to grey. */
     void (*add_luma)(struct chain *chain);
-    /* NULL, or a quick test that rules out most resizes that the `changed` quirks leave alone. */
-    bool (*may_feel)(const samepix_spec *spec, unsigned changed);
+    /* The quirks that may change this resize, by a quick test; NULL if no release has any. The spec has its
+     * input and its sizes. */
+    unsigned (*felt_quirks)(const samepix_spec *spec);
 };
 
 /* In the order of samepix_library. */

@@ -207,8 +207,8 @@ static const struct variant variants[] = {
     EACH_ALIGNMENT(SAMEPIX_BICUBIC, SAMEPIX_ON),  {0},
 };
 
-static bool may_feel(const samepix_spec *spec, unsigned changed) {
-    return spec->mode == SAMEPIX_NEAREST;
+static unsigned felt_quirks(const samepix_spec *spec) {
+    return spec->mode == SAMEPIX_NEAREST ? ONNX_LOOSE_TIES : 0;
 }
 
 // clang-format off
@@ -285,5 +285,5 @@ const struct dialect onnx_dialect = {
     .fit_inside = fit_inside,
     .fit_factor = fit_factor,
     .build = build,
-    .may_feel = may_feel,
+    .felt_quirks = felt_quirks,
 };

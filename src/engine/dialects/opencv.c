@@ -132,12 +132,12 @@ static samepix_window fit_inside(struct extent image, struct extent frame, bool 
     return (samepix_window){(frame.width - width) / 2, (frame.height - height) / 2, width, height};
 }
 
-static bool may_feel(const samepix_spec *spec, unsigned changed) {
+static unsigned felt_quirks(const samepix_spec *spec) {
     const bool is_linear = spec->mode == SAMEPIX_BILINEAR || spec->mode == SAMEPIX_BILINEAR_EXACT;
     if (!is_linear || (spec->input.type == SAMEPIX_U8 && !spec->compute))
-        return spec->mode == SAMEPIX_NEAREST_EXACT;
-    return (changed & OPENCV_IPP_2021) || spec->width > 2 * spec->input.width ||
-           spec->input.width == 2 * spec->width;
+        return spec->mode == SAMEPIX_NEAREST_EXACT ? OPENCV_EARLY_PICKS | OPENCV_RUNNING_PICKS : 0;
+    return OPENCV_IPP_2021 | (spec->width > 2 * spec->input.width ? OPENCV_IPP_UNFUSED_BORDERS : 0) |
+           (spec->input.width == 2 * spec->width ? OPENCV_IPP_HALVES_BY_MEANS : 0);
 }
 
 static const struct variant variants[] = {
@@ -208,5 +208,5 @@ const struct dialect opencv_dialect = {
     .scaled_length = length_rounded,
     .fit_inside = fit_inside,
     .build = build,
-    .may_feel = may_feel,
+    .felt_quirks = felt_quirks,
 };

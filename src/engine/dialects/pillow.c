@@ -184,10 +184,16 @@ static bool build(const samepix_spec *spec, struct chain *chain, samepix_error *
     return pillow_build(spec, unpremultiply, chain, error);
 }
 
-static bool may_feel(const samepix_spec *spec, unsigned changed) {
-    return spec->mode != SAMEPIX_NEAREST &&
-           (spec->reducing_gap != 0 || spec->input.type == SAMEPIX_U16 ||
-            spec->input.height > (int64_t)100 * spec->input.width || vertical_is_cheaper(spec, spec->input));
+unsigned pillow_felt_quirks(const samepix_spec *spec) {
+    const samepix_shape image = spec->input;
+    const bool reduces = spec->reducing_gap != 0, is_16_bit = image.type == SAMEPIX_U16 && !spec->compute;
+    const bool may_turn =
+        reduces || image.height > (int64_t)100 * image.width || vertical_is_cheaper(spec, image);
+    if (spec->mode == SAMEPIX_NEAREST)
+        return 0;
+    return (may_turn ? PILLOW_HORIZONTAL_FIRST | PILLOW_CHEAPER_PASS_FIRST : 0) |
+           (reduces && image.channels % 2 == 0 ? PILLOW_REDUCES_ALPHA : 0) |
+           (is_16_bit ? PILLOW_NO_16_BIT_FILTERS | PILLOW_CLAMPS_BYTEWISE : 0);
 }
 
 static const struct variant variants[] = {
@@ -222,8 +228,8 @@ static const struct release releases[] = {
 // clang-format on
 
 static const struct quirk_text quirk_texts[] = {
-    {PILLOW_HORIZONTAL_FIRST | PILLOW_CHEAPER_PASS_FIRST, "which pass runs first"},
     {PILLOW_REDUCES_ALPHA, "whether reducing_gap holds for an image with alpha"},
+    {PILLOW_HORIZONTAL_FIRST | PILLOW_CHEAPER_PASS_FIRST, "which pass runs first"},
     {PILLOW_CLAMPS_BYTEWISE, "how a 16-bit sample that overshoots is clamped"},
     {0},
 };
@@ -254,6 +260,6 @@ const struct dialect pillow_dialect = {
     .quirk_texts = quirk_texts,
     .variants = variants,
     .build = build,
-    .may_feel = may_feel,
+    .felt_quirks = pillow_felt_quirks,
     PILLOW_FIELDS,
 };

@@ -18,6 +18,7 @@ typedef bool alpha_builder(struct chain *chain, samepix_error *error);
 
 bool pillow_build(const samepix_spec *spec, alpha_builder *unpremultiply, struct chain *chain,
                   samepix_error *error);
+unsigned pillow_felt_quirks(const samepix_spec *spec);
 
 // clang-format off
 #define PILLOW_VARIANTS                                                                                      \

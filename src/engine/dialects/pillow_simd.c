@@ -79,5 +79,6 @@ const struct dialect pillow_simd_dialect = {
     .variants = variants,
     .build = build,
     .add_luma = add_luma,
+    .felt_quirks = pillow_felt_quirks,
     PILLOW_FIELDS,
 };

@@ -46,11 +46,16 @@ static inline bool has_quirk(const samepix_spec *spec, unsigned quirk) {
     return release_of(spec)->quirks & quirk;
 }
 
-/* Whether two releases of one library would compute an input of this shape by other arithmetic. The specs are
- * as dialect_build() takes them, and differ only in their releases. */
-bool releases_differ(const samepix_spec *first, const samepix_spec *second, samepix_shape input);
-/* Whether the spec names no release, and the newest known one would compute this input otherwise. It is quick
- * when the answer is no. */
+/* Whether two chains for one input, of one library, do the same arithmetic. */
+bool chains_match(const struct chain *first, const struct chain *second);
+
+/* The specs of these two are as dialect_build() takes them, and both are quick when the answer is no. */
+
+/* NULL if two releases of a library compute an input of this shape alike; else what differs, such as "which
+ * pass runs first". */
+const char *release_difference(const samepix_spec *spec, const samepix_spec *in_other_release,
+                               samepix_shape input);
+/* Whether the spec names no release, and the newest known one would compute this input otherwise. */
 bool newest_release_differs(const samepix_spec *spec, samepix_shape input);
 
 #endif

@@ -91,9 +91,17 @@ static bool build(const samepix_spec *given, struct chain *chain, samepix_error 
     return add_passes(&spec, chain, &(struct pass){.order = ORDER_SECOND_FIRST}, false, error);
 }
 
-static bool may_feel(const samepix_spec *spec, unsigned changed) {
-    return changed != TORCH_PLAIN_COORDINATE ||
-           (spec->mode == SAMEPIX_BILINEAR && spec->antialias == SAMEPIX_OFF && !torch_takes_four_taps(spec));
+unsigned torch_felt_quirks(const samepix_spec *spec) {
+    const bool is_plain = spec->antialias == SAMEPIX_OFF, is_cubic = spec->mode == SAMEPIX_BICUBIC;
+    const samepix_type type = spec->compute ? spec->compute : spec->input.type;
+    if (type == SAMEPIX_U8)
+        return is_plain && is_cubic ? TORCH_DROPS_OUTSIDE_TAPS : 0;
+    if (is_plain && is_cubic)
+        return type == SAMEPIX_F64 ? TORCH_FUSED_DOUBLE_CUBIC
+                                   : TORCH_FUSED_SINGLE_CUBIC | TORCH_PLAIN_SINGLE_CUBIC;
+    if (is_plain && spec->mode == SAMEPIX_BILINEAR)
+        return torch_takes_four_taps(spec) ? 0 : TORCH_PLAIN_COORDINATE;
+    return spec->antialias == SAMEPIX_ON ? TORCH_FUSED_SUMS : 0;
 }
 
 static const struct variant variants[] = {
@@ -178,5 +186,5 @@ const struct dialect torch_dialect = {
     .scaled_length = length_truncated,
     .fit_inside = fit_like_imageops,
     .build = build,
-    .may_feel = may_feel,
+    .felt_quirks = torch_felt_quirks,
 };

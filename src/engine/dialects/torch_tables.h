@@ -30,6 +30,8 @@ static inline bool torch_takes_four_taps(const samepix_spec *spec) {
            (spec->input.channels == 3 && spec->torch_threads != SAMEPIX_MANY_THREADS);
 }
 
+unsigned torch_felt_quirks(const samepix_spec *spec);
+
 axis_builder torch_picks, torch_area_windows;
 /* Real weights: binary32 for an f32 input, else binary64. */
 axis_builder torch_weights;

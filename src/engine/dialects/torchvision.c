@@ -1,5 +1,5 @@
 /* torchvision's Resize on tensors, in both versions. Each hands torch a size, never a factor. */
-#include "engine/dialects/release.h"
+#include "engine/dialects/torch_tables.h"
 
 static bool build_v2(const samepix_spec *given, struct chain *chain, samepix_error *error) {
     samepix_spec spec = wrapped_spec(given);
@@ -17,6 +17,12 @@ static bool build_v1(const samepix_spec *spec, struct chain *chain, samepix_erro
         return false;
     chain_add_cast(chain, type);
     return true;
+}
+
+static unsigned v1_felt_quirks(const samepix_spec *given) {
+    samepix_spec spec = *given;
+    spec.input.type = spec.input.type == SAMEPIX_U8 ? SAMEPIX_F32 : spec.input.type;
+    return torch_felt_quirks(&spec);
 }
 
 // clang-format off
@@ -87,6 +93,7 @@ const struct dialect torchvision_dialect = {
     .orientation_reader = orientation_reader,
     .variants = v2_variants,
     .build = build_v2,
+    .felt_quirks = torch_felt_quirks,
     SHARED_FIELDS,
 };
 
@@ -98,5 +105,6 @@ const struct dialect torchvision_v1_dialect = {
     .orientation_reader = orientation_reader,
     .variants = v1_variants,
     .build = build_v1,
+    .felt_quirks = v1_felt_quirks,
     SHARED_FIELDS,
 };

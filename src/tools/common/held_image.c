@@ -10,6 +10,13 @@ bool read_whole_source(struct source *source, const char *path, samepix_error *e
     return source_open(source, path, error) && fill_whole_source(source, error);
 }
 
+bool read_whole_input(struct source *source, const samepix_input *input, samepix_error *error) {
+    if (input->path)
+        return read_whole_source(source, input->path, error);
+    source_open_memory(source, input->bytes, input->size);
+    return true;
+}
+
 bool held_allocate(struct held_image *held, samepix_shape shape, samepix_error *error) {
     if (!buffer_reserve(&held->pixels, image_bytes(shape), error))
         return false;
@@ -52,7 +59,9 @@ bool held_decode(struct held_image *held, const struct source *file, struct deco
     return done;
 }
 
-bool held_convert(struct held_image *held, const struct options *recipe, samepix_error *error) {
+/* From `source`, or if that is NULL from the image itself. */
+static bool run_recipe(struct held_image *held, struct source *source, const struct options *recipe,
+                       samepix_error *error) {
     struct options interleaved = *recipe;
     struct recipe steps;
     struct pipeline pipeline;
@@ -61,9 +70,23 @@ bool held_convert(struct held_image *held, const struct options *recipe, samepix
     if (!recipe_from_options(&steps, &interleaved, error))
         return false;
     pipeline_init(&pipeline, &steps, NULL);
-    const bool done = pipeline_run_image(&pipeline, &held->image, FORMAT_RAW, &result, error) &&
+    const bool done = (source ? pipeline_run(&pipeline, source, FORMAT_RAW, &result, error)
+                              : pipeline_run_image(&pipeline, &held->image, FORMAT_RAW, &result, error)) &&
                       held_copy(held, &result.image, error);
     pipeline_free(&pipeline);
+    return done;
+}
+
+bool held_convert(struct held_image *held, const struct options *recipe, samepix_error *error) {
+    return run_recipe(held, NULL, recipe, error);
+}
+
+bool held_process(struct held_image *held, const struct source *file, const struct options *recipe,
+                  samepix_error *error) {
+    struct source source = {0};
+    source_open_memory(&source, file->next, file->available);
+    const bool done = run_recipe(held, &source, recipe, error);
+    source_free(&source);
     return done;
 }
 

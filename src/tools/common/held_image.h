@@ -15,6 +15,8 @@ struct held_image {
 /* These two read a whole file. Its bytes are then source->next and source->available. */
 bool fill_whole_source(struct source *source, samepix_error *error);
 bool read_whole_source(struct source *source, const char *path, samepix_error *error);
+/* The same from a caller's path or bytes. */
+bool read_whole_input(struct source *source, const samepix_input *input, samepix_error *error);
 
 /* Makes room for one image, whose pixels the caller writes. */
 bool held_allocate(struct held_image *held, samepix_shape shape, samepix_error *error);
@@ -25,6 +27,9 @@ bool held_decode(struct held_image *held, const struct source *file, struct deco
                  int shrink, samepix_error *error);
 /* Applies a finished recipe. */
 bool held_convert(struct held_image *held, const struct options *recipe, samepix_error *error);
+/* Becomes what a finished recipe makes of a file that is wholly in memory. */
+bool held_process(struct held_image *held, const struct source *file, const struct options *recipe,
+                  samepix_error *error);
 /* To 8 bits and `color`. */
 bool held_convert_color(struct held_image *held, enum color color, samepix_error *error);
 void held_free(struct held_image *held);

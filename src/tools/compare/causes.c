@@ -19,6 +19,15 @@ void causes_hint(struct causes *causes, const char *hint) {
     causes->at[causes->count - 1].hint = hint;
 }
 
+bool causes_name_odd_one(struct causes *causes, const struct side *first, const struct side *other,
+                         bool (*has_trait)(const struct side *), const char *kind, const char *trait) {
+    const bool in_first = has_trait(first);
+    if (in_first == has_trait(other))
+        return false;
+    causes_add(causes, kind, "%s %s", (in_first ? first : other)->name, trait);
+    return true;
+}
+
 void causes_add_shapes(const struct image *first, const struct image *other, struct causes *causes) {
     const samepix_shape a = first->picture.shape, b = other->picture.shape;
     if (a.width != b.width || a.height != b.height)

@@ -2,9 +2,8 @@
 #ifndef TOOLS_COMPARE_CAUSES_H
 #define TOOLS_COMPARE_CAUSES_H
 
-#include "pipeline/pipeline.h"
-#include "recipe/options.h"
 #include "tools/compare/difference.h"
+#include "tools/compare/side.h"
 
 enum { MAX_CAUSES = 8, CAUSE_BYTES = 160 };
 
@@ -24,14 +23,17 @@ void causes_hint(struct causes *causes, const char *hint);
 #define CROP_OFFSET_HINT "as when a centre crop's offset is floored in one and rounded in the other"
 #define FLOAT_ROUNDING_HINT "float rounding alone"
 
-/* One way to process an input. */
-struct side {
-    const char *name;
-    const struct options *recipe;
-    bool antialias_was_given;
-    const struct result *result;
-};
+/* If just one of the sides has a trait, says so of it. */
+bool causes_name_odd_one(struct causes *causes, const struct side *first, const struct side *other,
+                         bool (*has_trait)(const struct side *), const char *kind, const char *trait);
+/* Those in colour, alpha, padding and the scaling of values. */
+void causes_from_values(const struct side *first, const struct side *other, struct causes *causes);
 
+/* These two are for results whose weights agree. The second always finds one. */
+void causes_from_pass_order(const struct side *first, const struct side *other, struct causes *causes);
+void causes_from_arithmetic(const struct side *first, const struct side *other,
+                            const struct difference *difference, bool has_negative_weights,
+                            struct causes *causes);
 /* From the recipes and plans of two results of one input. "X against Y" has `other` first. */
 bool causes_from_plans(const struct side *first, const struct side *other,
                        const struct difference *difference, struct causes *causes, samepix_error *error);

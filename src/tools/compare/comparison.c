@@ -23,6 +23,11 @@ bool contender_init(struct contender *contender, const char *options, const stru
            recipe_from_options(&contender->steps, &contender->recipe, error);
 }
 
+const samepix_spec *contender_method(const struct contender *contender) {
+    const struct step *resize = recipe_find(&contender->steps, STEP_RESIZE);
+    return resize ? &resize->resize.method : &contender->recipe.method;
+}
+
 struct comparison *comparison_create(const struct contender *contenders, int count, samepix_error *error) {
     struct comparison *comparison = calloc(1, sizeof *comparison + (size_t)count * sizeof(struct pipeline));
     if (!comparison) {
@@ -47,17 +52,6 @@ void comparison_free(struct comparison *comparison) {
     free(comparison);
 }
 
-/* What full scale has become in a result; 0 if that is not known. */
-static double peak_of(const struct options *recipe, const struct result *result) {
-    const samepix_type input = result->plan->chain.source.type;
-    if (!recipe->range)
-        return recipe->color > COLOR_KEEP ? 255 : type_peak(input);
-    double least_std = recipe->std.count ? INFINITY : 1;
-    for (int channel = 0; channel < recipe->std.count; channel++)
-        least_std = fmin(least_std, fabs(recipe->std.at[channel]));
-    return (recipe->range == RANGE_SIGNED ? 2 : 1) / least_std;
-}
-
 static struct verdict *measure(struct comparison *comparison, int index, double peak) {
     const struct image *first = comparison->images[0], *image = comparison->images[index];
     struct verdict *verdict = &comparison->verdicts[index];
@@ -69,17 +63,27 @@ static struct verdict *measure(struct comparison *comparison, int index, double 
 
 static struct side side_of(const struct comparison *comparison, int index) {
     const struct contender *contender = &comparison->contenders[index];
-    return (struct side){contender->name, &contender->recipe, contender->antialias_was_given,
-                         &comparison->results[index]};
+    return (struct side){contender->name, contender->recipe.given.mode || contender->recipe.model.class,
+                         contender->antialias_was_given, &comparison->results[index]};
+}
+
+static void take_notices(struct comparison *comparison, int count) {
+    comparison->warning = comparison->results[0].warning;
+    comparison->notices.count = 0;
+    comparison->release_note = NULL;
+    for (const struct result *result = comparison->results; result < comparison->results + count; result++) {
+        notices_add_all(&comparison->notices, &result->notices);
+        comparison->release_note = comparison->release_note ? comparison->release_note : result->release_note;
+    }
 }
 
 static bool judge_results(struct comparison *comparison, samepix_error *error) {
     const struct side first = side_of(comparison, 0);
-    comparison->warning = first.result->warning;
+    take_notices(comparison, comparison->count);
     for (int index = 0; index < comparison->count; index++) {
         const struct side other = side_of(comparison, index);
         comparison->images[index] = &other.result->image;
-        struct verdict *verdict = measure(comparison, index, peak_of(first.recipe, first.result));
+        struct verdict *verdict = measure(comparison, index, value_map_of(&first).peak);
         if (!verdict_is_identical(verdict) &&
             !causes_from_plans(&first, &other, &verdict->difference, &verdict->causes, error))
             return false;
@@ -87,15 +91,20 @@ static bool judge_results(struct comparison *comparison, samepix_error *error) {
     return true;
 }
 
+static bool run_on_bytes(struct comparison *comparison, int index, const struct source *source,
+                         samepix_error *error) {
+    struct source bytes = {0};
+    source_open_memory(&bytes, source->next, source->available);
+    const bool done =
+        pipeline_run(&comparison->pipelines[index], &bytes, FORMAT_RAW, &comparison->results[index], error);
+    source_free(&bytes);
+    return done;
+}
+
 bool comparison_run_source(struct comparison *comparison, struct source *source, samepix_error *error) {
     bool done = fill_whole_source(source, error);
-    for (int index = 0; index < comparison->count && done; index++) {
-        struct source bytes = {0};
-        source_open_memory(&bytes, source->next, source->available);
-        done = pipeline_run(&comparison->pipelines[index], &bytes, FORMAT_RAW, &comparison->results[index],
-                            error);
-        source_free(&bytes);
-    }
+    for (int index = 0; index < comparison->count && done; index++)
+        done = run_on_bytes(comparison, index, source, error);
     return done && judge_results(comparison, error);
 }
 
@@ -121,22 +130,35 @@ static bool unify_colors(struct held_image files[2], samepix_error *error) {
     return held_convert_color(&files[0], color, error) && held_convert_color(&files[1], color, error);
 }
 
-bool comparison_run_pair(struct comparison *comparison, const char *const paths[2], const char **culprit,
+static bool load_side(struct comparison *comparison, int index, const samepix_input *input,
+                      samepix_error *error) {
+    const struct contender *contender = &comparison->contenders[index];
+    struct held_image *file = &comparison->files[index];
+    comparison->images[index] = &file->image;
+    if (!read_whole_input(&comparison->source, input, error))
+        return false;
+    if (contender->is_file)
+        return held_decode(file, &comparison->source, contender->recipe.decode, 1, error) &&
+               held_convert(file, &contender->recipe, error);
+    file->format = FORMAT_RAW;
+    if (!run_on_bytes(comparison, index, &comparison->source, error))
+        return false;
+    take_notices(comparison, 1);
+    return held_copy(file, &comparison->results[index].image, error);
+}
+
+bool comparison_run_pair(struct comparison *comparison, const samepix_input inputs[2], int *culprit,
                          samepix_error *error) {
-    for (int index = 0; index < 2; index++) {
-        const struct options *recipe = &comparison->contenders[index].recipe;
-        struct held_image *file = &comparison->files[index];
-        *culprit = paths[index];
-        comparison->images[index] = &file->image;
-        if (!read_whole_source(&comparison->source, paths[index], error) ||
-            !held_decode(file, &comparison->source, recipe->decode, 1, error) ||
-            !held_convert(file, recipe, error))
+    for (*culprit = 0; *culprit < 2; ++*culprit)
+        if (!load_side(comparison, *culprit, &inputs[*culprit], error))
             return false;
-    }
+    *culprit = 1;
     if (!unify_colors(comparison->files, error))
         return false;
-    measure(comparison, 0, 0);
-    struct verdict *verdict = measure(comparison, 1, 0);
+    const struct side made = side_of(comparison, 0);
+    const double peak = comparison->contenders[0].is_file ? 0 : value_map_of(&made).peak;
+    measure(comparison, 0, peak);
+    struct verdict *verdict = measure(comparison, 1, peak);
     causes_add_shapes(comparison->images[0], comparison->images[1], &verdict->causes);
     if (verdict->difference.differing)
         causes_from_pixels(comparison->images[0], comparison->images[1], &verdict->difference,

@@ -12,6 +12,7 @@ struct contender {
     struct options recipe;           /* finished */
     struct recipe steps;
     bool antialias_was_given;
+    bool is_file; /* a result already; the recipe only says how to read it */
 };
 
 /* Those that are common to all results are for the ones that run torch. */
@@ -19,6 +20,9 @@ void drop_torch_settings(samepix_spec *method);
 /* `options` go on top of the unfinished recipe `common`. */
 bool contender_init(struct contender *contender, const char *options, const struct options *common,
                     samepix_error *error);
+
+/* Of its first resize. */
+const samepix_spec *contender_method(const struct contender *contender);
 
 struct verdict {
     bool comparable; /* the shapes agree; `difference` is zeros if not */
@@ -36,7 +40,8 @@ struct comparison {
     int count;
     const struct image *images[MAX_CONTENDERS];
     struct verdict verdicts[MAX_CONTENDERS];
-    const char *warning;
+    const char *warning, *release_note; /* as in a result */
+    struct notices notices;
     struct source source;
     struct held_image files[2];
     struct result results[MAX_CONTENDERS];
@@ -50,8 +55,9 @@ void comparison_free(struct comparison *comparison);
 /* Leaves the file's bytes in `source`. */
 bool comparison_run_source(struct comparison *comparison, struct source *source, samepix_error *error);
 bool comparison_run_image(struct comparison *comparison, const struct image *image, samepix_error *error);
-/* For a comparison of two: each file goes through its own contender. `culprit` is the path that failed. */
-bool comparison_run_pair(struct comparison *comparison, const char *const paths[2], const char **culprit,
+/* For two contenders, of which the second is a file. If the first is not, it processes the first input.
+ * `culprit` gets the index of the input that failed. */
+bool comparison_run_pair(struct comparison *comparison, const samepix_input inputs[2], int *culprit,
                          samepix_error *error);
 
 #endif

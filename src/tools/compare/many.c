@@ -10,6 +10,8 @@ struct file_verdicts {
     bool done, twin_failed;
     samepix_error error;
     struct verdict at[MAX_CONTENDERS];
+    struct notices notices;
+    const char *release_note;
 };
 
 struct round {
@@ -24,19 +26,21 @@ struct round {
 static struct path twin_of(const struct round *round, size_t index) {
     const char *folder = round->job->twin_folder;
     return path_of("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                   dataset_input(round->totals->dataset, index)->name);
+                   dataset_input(round->job->dataset, index)->name);
 }
 
 static bool compare_sample(struct round *round, size_t index, int thread, struct file_verdicts *file) {
     struct comparison *comparison = round->comparisons[thread];
     struct dataset_reader *reader = &round->readers[thread];
     if (!round->job->twin_folder)
-        return dataset_read(round->totals->dataset, index, reader, &file->error) &&
+        return dataset_read(round->job->dataset, index, reader, &file->error) &&
                comparison_run_source(comparison, &reader->source, &file->error);
     const struct path twin = twin_of(round, index);
-    const char *culprit, *const paths[] = {dataset_input(round->totals->dataset, index)->path, twin.text};
-    const bool done = comparison_run_pair(comparison, paths, &culprit, &file->error);
-    file->twin_failed = culprit == twin.text;
+    const samepix_input inputs[] = {{.path = dataset_input(round->job->dataset, index)->path},
+                                    {.path = twin.text}};
+    int culprit;
+    const bool done = comparison_run_pair(comparison, inputs, &culprit, &file->error);
+    file->twin_failed = culprit == 1;
     return done;
 }
 
@@ -46,20 +50,26 @@ static void compare_one(void *context, int64_t index, int thread) {
     struct comparison **comparison = &round->comparisons[thread];
     file->twin_failed = false;
     if (!*comparison)
-        *comparison = comparison_create(round->job->contenders, round->totals->count, &file->error);
+        *comparison = comparison_create(round->totals->contenders, round->totals->count, &file->error);
     file->done = *comparison && compare_sample(round, round->start + (size_t)index, thread, file);
-    if (file->done)
-        memcpy(file->at, (*comparison)->verdicts, (size_t)round->totals->count * sizeof *file->at);
+    if (!file->done)
+        return;
+    memcpy(file->at, (*comparison)->verdicts, (size_t)round->totals->count * sizeof *file->at);
+    file->notices = (*comparison)->notices;
+    file->release_note = (*comparison)->release_note;
 }
 
 static void take_verdicts(const struct round *round, size_t sample, const struct file_verdicts *file) {
     struct compare_report *totals = round->totals;
     for (int index = 0; file->done && index < totals->count; index++)
         tally_add(&totals->tallies[index], sample, &file->at[index], round->job->worst_kept);
-    if (file->done)
+    if (file->done) {
+        notices_add_all(&totals->notices, &file->notices);
+        totals->release_note = totals->release_note ? totals->release_note : file->release_note;
         return;
+    }
     const struct path name =
-        file->twin_failed ? twin_of(round, sample) : dataset_describe(totals->dataset, sample);
+        file->twin_failed ? twin_of(round, sample) : dataset_describe(round->job->dataset, sample);
     report(name.text, "%s", file->error.message);
     totals->skipped++;
 }
@@ -70,7 +80,7 @@ static bool report_lone_twins(const struct compare_many *job, struct compare_rep
     struct path folder = path_of("%s", job->twin_folder);
     struct inputs twins = {0};
     const bool done = inputs_find(&(struct input_request){(char *const[]){folder.text}, 1}, &twins, error);
-    const char *first = totals->dataset->request.inputs.operands[0];
+    const char *first = job->dataset->request.inputs.operands[0];
     for (size_t index = 0; done && index < twins.count; index++)
         if (file_size(path_of("%s/%s", first, twins.at[index].name).text) < 0) {
             report(twins.at[index].path, "%s has no file of this name", first);
@@ -80,11 +90,17 @@ static bool report_lone_twins(const struct compare_many *job, struct compare_rep
     return done;
 }
 
+static struct path name_sample(const void *dataset, size_t index) {
+    return dataset_describe(dataset, index);
+}
+
 bool compare_many_run(const struct compare_many *job, struct compare_report *totals, samepix_error *error) {
-    const size_t samples = dataset_count(totals->dataset);
+    const size_t samples = dataset_count(job->dataset);
     struct round *round = calloc(1, sizeof *round);
     if (!round)
         return fail_memory(error);
+    totals->samples = job->dataset;
+    totals->name_sample = name_sample;
     round->job = job;
     round->totals = totals;
     for (; round->start < samples; round->start += FILES_AT_ONCE) {

@@ -2,15 +2,16 @@
 #ifndef TOOLS_COMPARE_MANY_H
 #define TOOLS_COMPARE_MANY_H
 
+#include "dataset/inputs/dataset.h"
 #include "tools/compare/report.h"
 
 struct compare_many {
-    const struct contender *contenders;
+    const struct dataset *dataset;
     const char *twin_folder; /* if set, each file is compared with the one of its name in there */
     int threads, worst_kept;
 };
 
-/* Goes through the report's dataset. Reports and counts the inputs that fail. The tallies do not depend on
+/* Goes through the dataset. Reports and counts the inputs that fail. The tallies do not depend on
  * the number of threads. */
 bool compare_many_run(const struct compare_many *job, struct compare_report *totals, samepix_error *error);
 

@@ -1,6 +1,8 @@
 /* The causes that lie in two recipes and their plans. A setting is named only if it changes the tables. */
 #include "tools/compare/causes.h"
 
+#include <stdlib.h>
+
 #include "tools/compare/response.h"
 
 /* Above what the coarsest weights, OpenCV's 8-bit ones, lose to rounding. */
@@ -12,60 +14,30 @@ struct inquiry {
     struct table_gap gap; /* the larger of the two axes' */
 };
 
-static const struct chain *chain_of(const struct side *side) {
-    return &side->result->plan->chain;
-}
-
-static const samepix_spec *method_of(const struct side *side) {
-    return &side->recipe->method;
-}
-
-static bool same_values(const struct values *a, const struct values *b) {
-    return a->count == b->count && !memcmp(a->at, b->at, (size_t)a->count * sizeof *a->at);
-}
-
-static const struct stage *find_stage(const struct side *side, enum stage_kind kind, enum pixel_op op) {
-    const struct chain *chain = chain_of(side);
-    for (const struct stage *stage = chain->stages; stage < chain->stages + chain->length; stage++)
-        if (stage->kind == kind && (kind != STAGE_PIXEL || stage->pixel_op == op))
-            return stage;
-    return NULL;
-}
-
-/* If just one of the sides has a trait, says so of it. */
 static bool name_odd_one(const struct inquiry *inquiry, bool (*has_trait)(const struct side *),
                          const char *kind, const char *trait) {
-    const bool in_first = has_trait(inquiry->first);
-    if (in_first == has_trait(inquiry->other))
-        return false;
-    causes_add(inquiry->causes, kind, "%s %s", (in_first ? inquiry->first : inquiry->other)->name, trait);
-    return true;
+    return causes_name_odd_one(inquiry->causes, inquiry->first, inquiry->other, has_trait, kind, trait);
 }
 
 static bool turns_upright(const struct side *side) {
-    return side->recipe->exif == EXIF_APPLY && side->result->input_orientation > 1;
+    return side->result->mapping.orientation > 1;
 }
 
 static bool uses_fast_dct(const struct side *side) {
-    return side->result->input_format == FORMAT_JPEG && side->recipe->decode.dct == DCT_FAST;
+    return codec_of(side->result->input_format)->has_dct &&
+           side->result->resolved->recipe->decode.dct == DCT_FAST;
 }
 
 static bool drafts(const struct side *side) {
-    const samepix_shape decoded = chain_of(side)->source;
-    const struct extent input = side->result->mapping.input;
-    return decoded.width < input.width || decoded.height < input.height;
+    return side->result->resolved->shrink > 1;
 }
 
-static bool is_bgr(const struct side *side) {
-    return side->result->image.picture.model == MODEL_BGR;
+static bool is_mirrored(const struct side *side) {
+    return side->result->mapping.scale_x < 0;
 }
 
-static bool premultiplies(const struct side *side) {
-    return find_stage(side, STAGE_PIXEL, PIXEL_PREMULTIPLY);
-}
-
-static bool flattens(const struct side *side) {
-    return find_stage(side, STAGE_PIXEL, PIXEL_FLATTEN);
+static bool is_upside_down(const struct side *side) {
+    return side->result->mapping.scale_y < 0;
 }
 
 static bool reduces_first(const struct side *side) {
@@ -84,72 +56,16 @@ static bool samples_at_corners(const struct side *side) {
     return method_of(side)->half_pixel_centers == SAMEPIX_OFF && !aligns_corners(side);
 }
 
-static bool resizes_indices(const struct side *side) {
-    const enum color_model model = side->result->input_model;
-    return (model == MODEL_PALETTE || model == MODEL_BILEVEL) &&
-           (side->recipe->color <= COLOR_KEEP || side->recipe->color_last == SAMEPIX_ON);
-}
-
-static samepix_mode mode_of(const struct side *side) {
-    return resizes_indices(side) ? SAMEPIX_NEAREST : method_of(side)->mode;
-}
-
 /* The filter, less the differences that other causes describe. */
 static samepix_mode family_of(const struct side *side) {
-    const samepix_mode mode = mode_of(side);
+    const samepix_mode mode = method_of(side)->mode;
     return mode == SAMEPIX_NEAREST_EXACT    ? SAMEPIX_NEAREST
            : mode == SAMEPIX_BILINEAR_EXACT ? SAMEPIX_BILINEAR
                                             : mode;
 }
 
 static bool counts_whole_pixels(const struct side *side) {
-    return find_stage(side, STAGE_BLOCK, 0);
-}
-
-static bool truncates(const struct side *side) {
-    const struct chain *chain = chain_of(side);
-    for (const struct stage *stage = chain->stages; stage < chain->stages + chain->length; stage++)
-        if (stage->rounding == ROUND_TOWARD_ZERO && type_is_integer(stage->out.type))
-            return true;
-    return false;
-}
-
-/* The type that the first or the last of the resampling stages writes. */
-static samepix_type resampled_type(const struct side *side, bool last) {
-    const struct chain *chain = chain_of(side);
-    samepix_type type = SAMEPIX_TYPE_DEFAULT;
-    for (const struct stage *stage = chain->stages; stage < chain->stages + chain->length; stage++)
-        if ((resampling_pass(stage, ALONG_X) || resampling_pass(stage, ALONG_Y)) && (last || !type))
-            type = stage->out.type;
-    return type ? type : chain->output.type;
-}
-
-static bool clips_between_passes(const struct side *side) {
-    return type_peak(resampled_type(side, false)) != 0;
-}
-
-static bool keeps_overshoot(const struct side *side) {
-    return type_peak(resampled_type(side, true)) == 0 && !side->recipe->clamp.count &&
-           type_peak(chain_of(side)->output.type) == 0;
-}
-
-static void add_value_causes(const struct inquiry *inquiry) {
-    static const char *const ranges[] = {"left as they are", "from 0 to 1", "from -1 to 1"};
-    const struct options *a = inquiry->first->recipe, *b = inquiry->other->recipe;
-    name_odd_one(inquiry, is_bgr, "color", "has blue first (BGR)");
-    if (!same_values(&a->mean, &b->mean) || !same_values(&a->std, &b->std))
-        causes_add(inquiry->causes, "values", "normalised with another mean or std");
-    else if (a->range != b->range)
-        causes_add(inquiry->causes, "values", "values %s against %s", ranges[b->range], ranges[a->range]);
-    if (!same_values(&a->clamp, &b->clamp))
-        causes_add(inquiry->causes, "values", "clamped to other limits");
-    if (!name_odd_one(inquiry, flattens, "alpha", "blends transparent pixels onto a background") &&
-        flattens(inquiry->first) && !same_values(&a->background, &b->background))
-        causes_add(inquiry->causes, "alpha", "another background behind transparent pixels");
-    name_odd_one(inquiry, premultiplies, "alpha", "premultiplies alpha");
-    if (find_stage(inquiry->first, STAGE_PAD, 0) && find_stage(inquiry->other, STAGE_PAD, 0) &&
-        !same_values(a->fill.count ? &a->fill : &a->background, b->fill.count ? &b->fill : &b->background))
-        causes_add(inquiry->causes, "padding", "padded with another colour");
+    return side_stage(side, STAGE_BLOCK, 0);
 }
 
 /* Returns whether there was one: then the tables cannot be laid side by side. */
@@ -159,11 +75,17 @@ static bool add_placement_cause(const struct inquiry *inquiry) {
     if (a->resized.width != b->resized.width || a->resized.height != b->resized.height)
         causes_add(inquiry->causes, "placement", "resized to %dx%d against %dx%d before cropping or padding",
                    b->resized.width, b->resized.height, a->resized.width, a->resized.height);
-    else if (a->left != b->left || a->top != b->top)
+    else if (a->left != b->left || a->top != b->top) {
         causes_add(inquiry->causes, "placement", "placed at %d,%d against %d,%d", b->left, b->top, a->left,
                    a->top);
+        if (a->left <= 0 && a->top <= 0 && abs(a->left - b->left) <= 1 && abs(a->top - b->top) <= 1)
+            causes_hint(inquiry->causes, CROP_OFFSET_HINT);
+    }
     const double *box_a = method_of(inquiry->first)->box, *box_b = method_of(inquiry->other)->box;
-    if (box_a[0] != box_b[0] || box_a[1] != box_b[1] || box_a[2] != box_b[2] || box_a[3] != box_b[3])
+    const samepix_window *regions[] = {&inquiry->first->result->mapping.region,
+                                       &inquiry->other->result->mapping.region};
+    if (memcmp(regions[0], regions[1], sizeof **regions) != 0 || box_a[0] != box_b[0] ||
+        box_a[1] != box_b[1] || box_a[2] != box_b[2] || box_a[3] != box_b[3])
         causes_add(inquiry->causes, "placement", "another region of the input is resized");
     return inquiry->causes->count > count;
 }
@@ -177,7 +99,7 @@ static bool can_antialias(const samepix_spec *spec) {
 
 static bool aliases(const struct side *side) {
     const struct mapping *mapping = &side->result->mapping;
-    return fmin(mapping->scale_x, mapping->scale_y) < 1 &&
+    return fmin(fabs(mapping->scale_x), fabs(mapping->scale_y)) < 1 &&
            (method_of(side)->antialias == SAMEPIX_OFF || family_of(side) == SAMEPIX_NEAREST);
 }
 
@@ -204,8 +126,9 @@ static void add_shift_cause(const struct inquiry *inquiry) {
 static bool add_filter_cause(const struct inquiry *inquiry, samepix_error *error) {
     const struct side *first = inquiry->first, *other = inquiry->other;
     if (family_of(first) != family_of(other)) {
-        causes_add(inquiry->causes, "mode", "%s%s against %s", name_of(mode_names, (int)mode_of(other)),
-                   other->recipe->given.mode ? "" : " by default", name_of(mode_names, (int)mode_of(first)));
+        causes_add(
+            inquiry->causes, "mode", "%s%s against %s", name_of(mode_names, (int)method_of(other)->mode),
+            other->mode_was_given ? "" : " by default", name_of(mode_names, (int)method_of(first)->mode));
         return true;
     }
     double a = 0, b = 0;
@@ -268,23 +191,30 @@ static bool add_table_causes(struct inquiry *inquiry, bool tables_line_up, samep
     return true;
 }
 
-/* For results whose weights agree. */
-static void add_arithmetic_causes(const struct inquiry *inquiry, const struct difference *difference) {
-    const struct side *first = inquiry->first, *other = inquiry->other;
-    /* Two roundings of half a level each, widened by the filter's lobes, stay below this. */
-    if (inquiry->gap.has_negative_weights && difference->largest > 1.5 * difference->peak / 255 &&
-        (name_odd_one(inquiry, keeps_overshoot, "overshoot", "keeps overshoot that the other clips") ||
-         name_odd_one(inquiry, clips_between_passes, "overshoot", "clips overshoot between its two passes")))
+/* Whether the first side's own resize would change in the other's release. */
+static void add_release_cause(const struct inquiry *inquiry) {
+    const samepix_spec *first = method_of(inquiry->first), *other = method_of(inquiry->other);
+    const struct stage *stage = chain_of(inquiry->first)->stages;
+    const struct stage *end = stage + chain_of(inquiry->first)->length;
+    while (stage < end && !resampling_pass(stage, ALONG_X) && !resampling_pass(stage, ALONG_Y))
+        stage++;
+    if (!first->library || first->library != other->library || first->mode != other->mode || stage == end)
         return;
-    const samepix_type a = resampled_type(first, true), b = resampled_type(other, true);
-    if (truncates(first) != truncates(other))
-        causes_add(inquiry->causes, "rounding", "rounding only: %s truncates",
-                   (truncates(first) ? first : other)->name);
-    else if (a != b)
-        causes_add(inquiry->causes, "rounding", "rounding only: %s against %s", name_of(type_names, (int)b),
-                   name_of(type_names, (int)a));
-    else
-        causes_add(inquiry->causes, "rounding", "rounding only");
+    const struct mapping *mapping = &inquiry->first->result->mapping;
+    const samepix_shape input = {mapping->region.width ? mapping->region.width : mapping->input.width,
+                                 mapping->region.width ? mapping->region.height : mapping->input.height,
+                                 stage->in.channels,
+                                 stage->out.type == SAMEPIX_F32 ? SAMEPIX_F32 : stage->in.type};
+    samepix_spec moved = *first;
+    moved.release = other->release;
+    moved.torch_release = other->torch_release;
+    const char *difference = release_difference(first, &moved, input);
+    const bool is_inner = spec_release(first) == spec_release(other);
+    const samepix_spec a = is_inner ? wrapped_spec(first) : *first,
+                       b = is_inner ? wrapped_spec(other) : *other;
+    if (difference)
+        causes_add(inquiry->causes, "release", "%s %s and %s differ in %s", library_name(a.library),
+                   release_text(spec_release(&b)).text, release_text(spec_release(&a)).text, difference);
 }
 
 bool causes_from_plans(const struct side *first, const struct side *other,
@@ -295,13 +225,21 @@ bool causes_from_plans(const struct side *first, const struct side *other,
         causes_add_shapes(&first->result->image, &other->result->image, causes);
         return true;
     }
-    add_value_causes(&inquiry);
+    causes_from_values(first, other, causes);
+    name_odd_one(&inquiry, is_mirrored, "flip", "is mirrored");
+    name_odd_one(&inquiry, is_upside_down, "flip", "is upside down");
     const bool drafted = name_odd_one(&inquiry, drafts, "draft", "lets the JPEG decoder shrink first");
     const bool moved = !turned && add_placement_cause(&inquiry);
-    if (!add_table_causes(&inquiry, !turned && !drafted && !moved, error))
+    add_release_cause(&inquiry);
+    /* A model may resize twice, and then a plan shows only the second. */
+    const bool is_whole = first->result->resolved->recipe->branch_count == 1 &&
+                          other->result->resolved->recipe->branch_count == 1;
+    if (!add_table_causes(&inquiry, is_whole && !turned && !drafted && !moved, error))
         return false;
     name_odd_one(&inquiry, uses_fast_dct, "jpeg-dct", "decodes JPEG with the fast DCT");
+    if (!causes->count || !strcmp(causes->at[causes->count - 1].kind, "release"))
+        causes_from_pass_order(first, other, causes);
     if (!causes->count)
-        add_arithmetic_causes(&inquiry, difference);
+        causes_from_arithmetic(first, other, difference, inquiry.gap.has_negative_weights, causes);
     return true;
 }

@@ -80,7 +80,7 @@ static void add_worst_files(struct text *text, const struct compare_report *repo
     for (const struct worst_file *file = tally->worst; file < tally->worst + tally->worst_count; file++) {
         add_figures(text, &file->difference);
         text_add(text, "  ");
-        text_add_name(text, dataset_describe(report->dataset, file->sample).text);
+        text_add_name(text, report->name_sample(report->samples, file->sample).text);
         text_add(text, file->comparable ? "\n" : " (another size)\n");
     }
 }
@@ -199,10 +199,11 @@ static json_t *result_json(const struct compare_report *report, int index) {
                                      "hint", cause->cause.hint, "files", (json_int_t)cause->files));
     for (const struct worst_file *file = tally->worst; file < tally->worst + tally->worst_count; file++)
         json_push(&worst, json_with_path(difference_json(&file->difference),
-                                         dataset_describe(report->dataset, file->sample).text));
-    if (report->contenders) {
-        json_put(&entry, "label", json_string(report->labels[index]));
-        json_put(&entry, "method", json_words(method_text(&report->contenders[index].recipe.method).text));
+                                         report->name_sample(report->samples, file->sample).text));
+    if (!report->contenders[index].is_file) {
+        json_put(&entry, "label", json_text(report->labels[index]));
+        json_put(&entry, "method",
+                 json_words(method_text(contender_method(&report->contenders[index])).text));
     } else {
         entry = json_with_path(entry, report->labels[index]);
     }

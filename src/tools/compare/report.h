@@ -2,16 +2,19 @@
 #ifndef TOOLS_COMPARE_REPORT_H
 #define TOOLS_COMPARE_REPORT_H
 
-#include "dataset/inputs/dataset.h"
+#include "base/io/path.h"
 #include "tools/common/print.h"
 #include "tools/compare/tally.h"
 
 struct compare_report {
     int count;
     const char *labels[MAX_CONTENDERS];
-    const struct contender *contenders; /* NULL if the labels are files */
-    const struct comparison *single;    /* NULL if there are many inputs */
-    const struct dataset *dataset;      /* those inputs */
+    const struct contender *contenders;
+    const struct comparison *single; /* NULL if there are many inputs */
+    const void *samples;             /* those inputs */
+    struct path (*name_sample)(const void *samples, size_t index);
+    struct notices notices;
+    const char *release_note;
     int64_t skipped;
     double tolerance; /* below 0 for none */
     bool with_values;

@@ -2,7 +2,7 @@
 #ifndef TOOLS_COMPARE_RESPONSE_H
 #define TOOLS_COMPARE_RESPONSE_H
 
-#include "engine/dialects/dialect.h"
+#include "engine/dialects/release.h"
 
 /* How two chains with one source and one output size differ along an axis. */
 struct table_gap {

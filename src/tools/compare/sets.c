@@ -36,7 +36,7 @@ static bool parse_set(void *field, const char *text, samepix_error *error) {
 
 // clang-format off
 const struct option_group compare_set_options = {"What to compare", (const struct option_spec[]){
-    {"like", 'l', "LIB,...", "by default, all of these that have the mode", OPTION_CUSTOM, 0, library_names,
+    {"like", 'l', "LIB,...", "each may be LIB@RELEASE; by default, all that have the mode", OPTION_CUSTOM, 0, library_names,
      .parse = parse_libraries},
     {"with", 'w', "OPTIONS", "one more result: a library, a preset, options, or both, in one quoted word; repeatable",
      OPTION_CUSTOM, 0, .parse = parse_set},
@@ -74,7 +74,7 @@ static void name_contenders(const struct compare_sets *sets, struct contender *c
             const char *name = sets->at[index].text + strspn(sets->at[index].text, " ");
             const samepix_library library = contenders[index].recipe.method.library;
             if (attempt || *name == '-')
-                name = library_name(library);
+                name = contenders[index].recipe.model.class && !attempt ? "model" : library_name(library);
             if (attempt == 2 && library == contenders[0].recipe.method.library)
                 snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%s",
                          index ? "this one" : "the first");
@@ -84,9 +84,35 @@ static void name_contenders(const struct compare_sets *sets, struct contender *c
         }
 }
 
-bool compare_sets_resolve(struct compare_sets *sets, const struct options *common,
+/* The common model stands first, as a set with no options of its own. */
+static bool put_model_first(struct compare_sets *sets, samepix_error *error) {
+    if (!add_set(sets, "", 0, error))
+        return false;
+    memmove(sets->at + 1, sets->at, (size_t)(sets->count - 1) * sizeof *sets->at);
+    sets->at[0] = (struct option_set){""};
+    return true;
+}
+
+/* A set that says nothing of the size is the common model with other options. Any other stands by itself. */
+static bool init_beside_model(struct contender *contender, const char *set, const struct options *common,
+                              samepix_error *error) {
+    struct options own;
+    options_init(&own);
+    if (!option_set_apply(set, &own, error))
+        return false;
+    const bool stands_alone =
+        own.geometry.sizing != SIZING_NONE || own.geometry.buckets.count || own.model.source[0];
+    own = *common;
+    if (stands_alone)
+        own.model = (struct model){0};
+    return contender_init(contender, set, &own, error);
+}
+
+bool compare_sets_resolve(struct compare_sets *sets, const struct options *common, int fewest,
                           struct contender *contenders, samepix_error *error) {
-    const bool were_named = sets->count > 0;
+    const bool has_model = common->model.source[0], were_named = sets->count || has_model;
+    if (has_model && !put_model_first(sets, error))
+        return false;
     if (!were_named)
         take_all_libraries(sets, common);
     if (!sets->count) {
@@ -95,15 +121,18 @@ bool compare_sets_resolve(struct compare_sets *sets, const struct options *commo
             return false;
     }
     for (int index = 0; index < sets->count; index++)
-        if (!contender_init(&contenders[index], sets->at[index].text, common, error)) {
+        if (!(has_model ? init_beside_model : contender_init)(&contenders[index], sets->at[index].text,
+                                                              common, error)) {
             if (strchr(sets->at[index].text, ' '))
                 error_prefix(error, "--with '%.120s'", sets->at[index].text);
             return false;
         }
-    if (sets->count < 2)
+    if (sets->count < fewest)
         return fail(error, SAMEPIX_BAD_REQUEST, "%s; name two or more with --like A,B or --with OPTIONS",
                     were_named ? "one result has nothing to differ from"
                                : "only one library has this combination");
+    if (has_model)
+        option_set_add(&sets->at[0], "model");
     name_contenders(sets, contenders);
     return true;
 }

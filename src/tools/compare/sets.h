@@ -14,8 +14,8 @@ struct compare_sets {
 /* Fills a struct compare_sets. */
 extern const struct option_group compare_set_options;
 
-/* With no sets, takes every library that has the combination in `common`. */
-bool compare_sets_resolve(struct compare_sets *sets, const struct options *common,
+/* With no sets and no model, takes every library that has the combination in `common`. */
+bool compare_sets_resolve(struct compare_sets *sets, const struct options *common, int fewest,
                           struct contender *contenders, samepix_error *error);
 
 #endif

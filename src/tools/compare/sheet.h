@@ -4,6 +4,8 @@
 
 #include "tools/compare/comparison.h"
 
+#define SHEET_FORMAT FORMAT_PNG
+
 struct sheet {
     const char *title;
     const struct comparison *comparison;

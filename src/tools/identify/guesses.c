@@ -40,11 +40,12 @@ void guess_methods(struct guesses *guesses) {
         for (const struct variant *variant = (*dialect)->variants; variant->mode; variant++) {
             const samepix_spec spec = variant_spec(*dialect, variant);
             const struct option_set method = method_text(&spec);
+            const bool has_attributes = (*dialect)->own_options & TAKES_ONNX_ATTRIBUTES;
             guesses_add(guesses, "%s", method.text);
-            if (spec.library == SAMEPIX_ONNX && spec.mode == SAMEPIX_BICUBIC)
+            if (has_attributes && spec.mode == SAMEPIX_BICUBIC)
                 guesses_add(guesses, "%s --cubic-coeff -0.5", method.text);
             for (const struct name *rule = nearest_names + 1;
-                 spec.library == SAMEPIX_ONNX && spec.mode == SAMEPIX_NEAREST && rule->text; rule++)
+                 has_attributes && spec.mode == SAMEPIX_NEAREST && rule->text; rule++)
                 guesses_add(guesses, "%s --nearest-mode %s", method.text, rule->text);
         }
 }

@@ -33,6 +33,8 @@ struct refinement {
     const char *options;
     bool (*applies)(const struct trials *trials, const struct options *recipe);
     int round; /* those of one round exclude each other */
+    /* NULL, or whether it may change the result in another release, though it does not in this one. */
+    bool (*may_count_later)(const struct trials *trials, const struct options *recipe);
 };
 
 extern const struct refinement refinements[]; /* by round; ends with NULL options */

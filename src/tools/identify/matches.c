@@ -1,4 +1,4 @@
-#include "tools/identify/search.h"
+#include "tools/identify/matches.h"
 
 enum { NEAREST_GROUPS = 3 };
 
@@ -26,6 +26,48 @@ void matches_insert(struct matches *matches, const struct match *match) {
     memmove(&matches->at[place + 1], &matches->at[place],
             (size_t)(matches->count - 1 - place) * sizeof *matches->at);
     matches->at[place] = *match;
+}
+
+struct option_set with_release(const char *options, samepix_library library, samepix_release release) {
+    static const char like[] = "--like ";
+    const struct release_text name = like_text(&(samepix_spec){.library = library, .release = release}, true);
+    struct option_set changed = {""};
+    if (strncmp(options, like, strlen(like)) != 0)
+        option_set_add(&changed, "%s %s%s", options, like, name.text);
+    else
+        option_set_add(&changed, "%s%s%s", like, name.text,
+                       options + strlen(like) + strcspn(options + strlen(like), " "));
+    return changed;
+}
+
+bool next_older_range(samepix_library library, samepix_release *release) {
+    const struct dialect *dialect = dialect_of(library);
+    const samepix_release above = *release;
+    *release = 0;
+    for (const struct release *row = dialect->releases; row->number; row++) {
+        row = range_end(dialect, row);
+        *release = !above || row->number < above ? row->number : *release;
+    }
+    return *release;
+}
+
+/* A release with the same plan needs no run. */
+static bool find_releases(struct trials *trials, struct match *match, samepix_error *error) {
+    struct options recipe;
+    if (!trial_recipe(trials, match->options.text, &recipe, error))
+        return false;
+    const struct dialect *dialect = dialect_of(match->library = recipe.method.library);
+    for (const struct release *first = dialect->releases, *last; first->number; first = last + 1) {
+        last = range_end(dialect, first);
+        const struct option_set options = with_release(match->options.text, match->library, last->number);
+        struct trial trial = {0};
+        if (!trials_have_same_plan(trials, match->options.text, options.text) &&
+            !trial_run(trials, options.text, TRIAL_FULL, &trial, error))
+            return false;
+        for (const struct release *row = first; trial.score == 0 && row <= last; row++)
+            match->releases |= UINT64_C(1) << (row - dialect->releases) % 64;
+    }
+    return true;
 }
 
 static bool add_file_options(struct trials *trials, struct option_set *options, samepix_error *error) {
@@ -59,7 +101,8 @@ bool matches_finish(struct trials *trials, struct matches *matches, samepix_erro
             match->group == NEAREST_GROUPS || match->trial.score > 4 * matches->at[0].trial.score;
         if (exact ? match->trial.difference.differing > 0 : is_far)
             matches->count = index;
-        else if (!add_file_options(trials, &match->options, error))
+        else if ((exact && match->method != METHOD_NONE && !find_releases(trials, match, error)) ||
+                 (match->method != METHOD_MODEL && !add_file_options(trials, &match->options, error)))
             return false;
     }
     return true;

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "tools/identify/guesses.h"
+#include "tools/identify/whole_recipes.h"
 
 enum { GEOMETRIES_KEPT = 5, BEAM_WIDTH = 48, NEAREST_VERIFIED = 12, MOST_VERIFIED = 160 };
 
@@ -17,6 +17,8 @@ struct candidate {
     unsigned refinements; /* a bit for each */
     double score;
     int method;
+    samepix_library library; /* set with `release` */
+    samepix_release release; /* 0 for that of the base */
 };
 
 struct search {
@@ -36,10 +38,14 @@ static struct candidate *candidates(const struct buffer *ranking, int *count) {
 
 static int compare_candidates(const void *first, const void *second) {
     const struct candidate *a = first, *b = second;
-    const int extra = __builtin_popcount(a->refinements) - __builtin_popcount(b->refinements);
+    const int extra = __builtin_popcount(a->refinements) - __builtin_popcount(b->refinements) +
+                      8 * (!!a->release - !!b->release);
     if (a->score != b->score)
         return a->score < b->score ? -1 : 1;
-    return extra ? extra : a->base != b->base ? a->base - b->base : (int)a->refinements - (int)b->refinements;
+    return extra                      ? extra
+           : a->base != b->base       ? a->base - b->base
+           : a->release != b->release ? b->release - a->release
+                                      : (int)a->refinements - (int)b->refinements;
 }
 
 static struct candidate *sorted(struct buffer *ranking, int *count) {
@@ -62,7 +68,7 @@ static struct option_set options_of(const struct search *search, struct candidat
     for (int index = 0; refinements[index].options; index++)
         if (candidate.refinements >> index & 1)
             option_set_add(&options, "%s", refinements[index].options);
-    return options;
+    return candidate.release ? with_release(options.text, candidate.library, candidate.release) : options;
 }
 
 static bool score(struct search *search, const struct option_set *options, enum trial_kind kind,
@@ -167,8 +173,34 @@ static bool refine(struct search *search, int start, int end) {
             if (!refinements[index].applies(search->trials, &recipe))
                 continue;
             const struct option_set options = options_of(search, child);
+            const bool waits = refinements[index].may_count_later &&
+                               refinements[index].may_count_later(search->trials, &recipe);
             if (!score(search, &options, TRIAL_PROBE, &child.score) ||
-                ((child.score != parent.score || child.score == 0) &&
+                ((child.score != parent.score || child.score == 0 || waits) &&
+                 !enter(search, &search->ranking, child)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Tries the best candidates in each range of releases. As in refine(), those that change nothing are dropped.
+ */
+static bool vary_releases(struct search *search) {
+    int count, unused;
+    sorted(&search->ranking, &count);
+    for (int rank = 0; rank < MIN(count, BEAM_WIDTH); rank++) {
+        const struct candidate parent = candidates(&search->ranking, &unused)[rank];
+        struct candidate child = parent;
+        struct options recipe;
+        if (!trial_recipe(search->trials, options_of(search, parent).text, &recipe, search->error))
+            return false;
+        child.library = recipe.method.library;
+        while (dialect_of(child.library)->felt_quirks && next_older_range(child.library, &child.release)) {
+            const struct option_set options = options_of(search, child);
+            const double newer = child.score;
+            if (!score(search, &options, TRIAL_PROBE, &child.score) ||
+                ((child.score == 0 || (child.score != parent.score && child.score != newer)) &&
                  !enter(search, &search->ranking, child)))
                 return false;
         }
@@ -212,9 +244,12 @@ static bool try_geometry(struct search *search, const char *geometry, const char
         if (!refine(search, start, end))
             return false;
     }
+    if (!verify_best(search) ||
+        (!matches_are_exact(search->matches) && !(vary_releases(search) && verify_best(search))))
+        return false;
     if (count)
         search->best_probe = fmin(search->best_probe, sorted(&search->ranking, &count)->score);
-    return verify_best(search);
+    return true;
 }
 
 static bool try_look_alikes(struct search *search, const char *geometry) {
@@ -249,50 +284,6 @@ static bool try_resizes(struct search *search) {
     return done;
 }
 
-/* Lists a whole recipe if its error is at most `limit`. */
-static bool try_recipe(struct search *search, struct match match, double limit) {
-    struct trial *trial = &match.trial;
-    if (!trial_run(search->trials, match.options.text, TRIAL_PROBE, trial, search->error) ||
-        (trial->score <= limit &&
-         !trial_run(search->trials, match.options.text, TRIAL_FULL, trial, search->error)))
-        return false;
-    if (trial->score <= limit)
-        matches_insert(search->matches, &match);
-    return true;
-}
-
-static bool try_without_resizing(struct search *search) {
-    const struct picture *original = &search->trials->original.image.picture;
-    const samepix_shape target = search->trials->target.image.picture.shape;
-    const int colors = search->colors.count, appearances = colors * search->values.count;
-    for (int index = 0; index < 8 * appearances && !matches_are_exact(search->matches); index++) {
-        const bool crops = index / appearances & 1, turns = index / appearances & 2,
-                   fast = index / appearances & 4;
-        if ((turns && original->orientation <= 1) || (fast && search->trials->original.format != FORMAT_JPEG))
-            continue;
-        struct option_set options =
-            joined(guess_at(&search->colors, index % colors),
-                   guess_at(&search->values, index % appearances / colors), turns ? "--exif apply" : "");
-        option_set_add(&options, "%s", fast ? "--jpeg-dct fast" : "");
-        if (crops)
-            option_set_add(&options, "--crop %dx%d", target.width, target.height);
-        if (!try_recipe(search, (struct match){options, METHOD_NONE}, index < appearances ? INFINITY : 0))
-            return false;
-    }
-    return true;
-}
-
-static bool try_presets(struct search *search) {
-    const bool is_integer = type_is_integer(search->trials->target.image.picture.shape.type);
-    for (const struct preset *preset = presets; preset->name; preset++) {
-        const struct option_set options =
-            joined("--preset", preset->name, is_integer ? "--no-normalize" : "");
-        if (!try_recipe(search, (struct match){options, search->methods.count + (int)(preset - presets)}, 0))
-            return false;
-    }
-    return true;
-}
-
 bool search_matches(struct trials *trials, struct matches *matches, samepix_error *error) {
     struct search search = {trials, matches, .best_probe = INFINITY, .error = error};
     struct guesses *lists[] = {&search.colors, &search.values, &search.geometries, &search.methods,
@@ -304,10 +295,9 @@ bool search_matches(struct trials *trials, struct matches *matches, samepix_erro
     bool done = true;
     for (size_t index = 0; index < COUNT_OF(lists); index++)
         done = done && (!lists[index]->failed || fail_memory(error));
-    matches->count = 0;
-    done = done && try_without_resizing(&search) &&
-           (matches_are_exact(matches) || (try_presets(&search) && try_resizes(&search))) &&
-           matches_finish(trials, matches, error);
+    done = done && try_without_resizing(trials, &search.colors, &search.values, matches, error) &&
+           (matches_are_exact(matches) ||
+            (try_presets(trials, search.methods.count, matches, error) && try_resizes(&search)));
     for (size_t index = 0; index < COUNT_OF(lists); index++)
         guesses_free(lists[index]);
     buffer_free(&search.ranking);

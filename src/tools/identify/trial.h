@@ -4,21 +4,25 @@
 
 #include "tools/common/held_image.h"
 #include "tools/compare/difference.h"
+#include "tools/identify/bands.h"
 #include "tools/identify/jpeg_recoder.h"
 
-enum { MAX_BANDS = 4, SHRINK_LEVELS = 4 };
+enum { SHRINK_LEVELS = 4 };
 
-/* Fill the first five fields, leave the rest zeros, and call trials_start(). */
+/* A path may hold spaces, so in a set of options this stands for the model of the trials. */
+#define THE_MODEL "--model MODEL"
+
+/* Fill the first six fields, leave the rest zeros, and call trials_start(). */
 struct trials {
     const struct source *original_file, *target_file;
     struct held_image original, target;
     struct decode_options decode; /* for the original */
+    const char *model;            /* may be NULL */
 
     struct jpeg_recoder *recoder; /* if the target is a JPEG */
     struct jpeg_settings jpeg;
     struct buffer probe_target, output, scratch;
-    int band_count;
-    int32_t band_height, band_tops[MAX_BANDS];
+    struct bands bands;
     struct held_image decodings[2][2][SHRINK_LEVELS]; /* by DCT, EXIF policy and shrink */
 };
 
@@ -40,6 +44,11 @@ void trials_free(struct trials *trials);
 /* Fails only if the search cannot go on. The result is cast to the target's type. */
 bool trial_run(struct trials *trials, const char *options, enum trial_kind kind, struct trial *trial,
                samepix_error *error);
+/* False too if either fails, or is a model's. */
+bool trials_have_same_plan(struct trials *trials, const char *options, const char *others);
+/* What a set of options that starts with THE_MODEL makes, with its channels last. */
+bool trial_run_model(struct trials *trials, const char *options, struct held_image *result,
+                     samepix_error *error);
 /* The type that the options give by themselves. */
 bool trial_own_type(struct trials *trials, const char *options, samepix_type *type, samepix_error *error);
 /* A finished recipe. */
