@@ -15,8 +15,10 @@ void pipeline_free(struct pipeline *pipeline) {
     struct buffer *buffers[] = {&pipeline->decoded, &pipeline->upright, &pipeline->scratch, &pipeline->icc};
     for (size_t index = 0; index < COUNT_OF(buffers); index++)
         buffer_free(buffers[index]);
-    for (int branch = 0; branch < MAX_BRANCHES; branch++)
+    for (int branch = 0; branch < MAX_BRANCHES; branch++) {
         buffer_free(&pipeline->pixels[branch]);
+        buffer_free(&pipeline->strips[branch]);
+    }
     for (int output = 0; output < MAX_OUTPUTS; output++)
         buffer_free(&pipeline->outputs[output]);
     plan_cache_free(&pipeline->cache);

@@ -43,7 +43,8 @@ struct pipeline {
     struct resolved resolved;
     struct plan_cache cache;
     const struct plans *plans;
-    struct buffer decoded, upright, scratch, icc, pixels[MAX_BRANCHES], outputs[MAX_OUTPUTS];
+    struct buffer decoded, upright, scratch, icc, pixels[MAX_BRANCHES], strips[MAX_BRANCHES],
+        outputs[MAX_OUTPUTS];
 };
 
 void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struct device *device);

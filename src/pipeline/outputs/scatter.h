@@ -23,8 +23,12 @@ struct scatter {
     struct extent cell;
     int32_t columns;
     int32_t left, top; /* of a cell in its view, which has padding around it */
+    /* For patches: rows wait here until they complete some, which are then written one after another. */
+    uint8_t *strip;
 };
 
+size_t scatter_strip_bytes(const struct scatter *scatter);
+/* Rows must come in order. */
 void scatter_row(const struct scatter *scatter, int32_t y, const uint8_t *row);
 
 #endif

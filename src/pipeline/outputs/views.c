@@ -88,7 +88,7 @@ static bool start_outputs(struct computation *work) {
 }
 
 /* For the rows of `columns` of the branch's views side by side, from that of one cell on. */
-static void add_scatter(struct computation *work, int branch, int32_t column, int32_t row, int32_t columns) {
+static bool add_scatter(struct computation *work, int branch, int32_t column, int32_t row, int32_t columns) {
     const struct resolved *resolved = &work->pipeline->resolved;
     const struct branch_plan *planned = &work->pipeline->plans->branches[branch];
     const struct output *output = &resolved->recipe->outputs[output_of(work, branch)];
@@ -108,6 +108,11 @@ static void add_scatter(struct computation *work, int branch, int32_t column, in
     scatter->view +=
         (size_t)(view_number(resolved, branch, column, row) * scatter->arrangement.stride[OF_VIEW]) *
         scatter->sample_bytes;
+    struct buffer *strip = &work->pipeline->strips[branch];
+    if (output->patch && !buffer_reserve(strip, scatter_strip_bytes(scatter), work->error))
+        return false;
+    scatter->strip = output->patch ? strip->data : NULL;
+    return true;
 }
 
 /* Whether a branch only stores its parent's rows, all of them, which it can do as they are made. */
@@ -144,10 +149,10 @@ static bool set_destination(struct computation *work, int branch) {
     for (int child = branch + 1; child < pipeline->recipe->branch_count; child++) {
         if (pipeline->recipe->branches[child].parent != branch || !is_needed(work, child))
             continue;
-        if (only_stores(work, child))
-            add_scatter(work, child, 0, 0, pipeline->resolved.branches[child].cells.width);
-        else
+        if (!only_stores(work, child))
             is_held = true;
+        else if (!add_scatter(work, child, 0, 0, pipeline->resolved.branches[child].cells.width))
+            return false;
     }
     const bool done =
         buffer_reserve(&pipeline->scratch, plan->scratch_bytes, work->error) &&
@@ -158,10 +163,9 @@ static bool set_destination(struct computation *work, int branch) {
 
 static bool run_cell(struct computation *work, int branch, int32_t column, int32_t row) {
     const struct pipeline *pipeline = work->pipeline;
-    if (!set_destination(work, branch))
+    if (!set_destination(work, branch) ||
+        (output_of(work, branch) >= 0 && !add_scatter(work, branch, column, row, 1)))
         return false;
-    if (output_of(work, branch) >= 0)
-        add_scatter(work, branch, column, row, 1);
     if (!branch)
         return run_first_branch(work);
     const int parent = pipeline->recipe->branches[branch].parent;
