@@ -14,7 +14,10 @@ const struct option_group explain_options = {"Options", (const struct option_spe
     {"input-size", 0, "SIZE", "in place of a file: an 8-bit RGB image of this size", OPTION_CUSTOM, AT(input_size),
      .parse = parse_both_sides},
     {"output", 'o', "PATH", "only its extension counts; nothing is written", OPTION_TEXT, AT(output)},
-    {"format", 'f', "FORMAT", "default: the extension's, else npy", OPTION_CHOICE, AT(format), format_names},
+    {"format", 'f', "FORMAT", "default: the extension's, else npy", OPTION_CHOICE, AT(format),
+     /* A shard holds what would be written without it. */
+     (const struct name[]){NAMES_OF(EACH_FORMAT){"tar", FORMAT_UNKNOWN}, {"tfrecord", FORMAT_UNKNOWN},
+                           {"tfrecords", FORMAT_UNKNOWN}, {NULL, 0}}},
     {0},
 }};
 // clang-format on
