@@ -21,6 +21,7 @@ LICENCES = {
     "libLerc": "Apache-2.0",
     "liblz4": "BSD-2-Clause",
     "liblzma": "public domain",
+    "libnettle": "LGPL-3.0-or-later",
     "libpng16": "libpng-2.0",
     "libsharpyuv": "BSD-3-Clause",
     "libtiff": "libtiff",
