@@ -38,9 +38,9 @@ PREFACE = """\
 This wheel holds the libraries below, as Debian built them. The folder beside this file has their notices.
 This software is based in part on the work of the Independent JPEG Group.
 
-libcsv is under the LGPL. Only the samepix command uses it, as a shared library in samepix.libs, which you may
-replace with your own build. `apt-get source SOURCE=VERSION` fetches the source of each library; whoever
-passes this wheel on must offer libcsv's with it.
+Those under the LGPL are shared libraries in samepix.libs, which you may replace with your own builds. Only
+the samepix command uses them. `apt-get source SOURCE=VERSION` fetches the source of each library; whoever
+passes this wheel on must offer the source of those under the LGPL with it.
 
 """
 

@@ -42,6 +42,8 @@ PyObject *core_pool(PyObject *module, PyObject *arguments);
 PyObject *core_run(PyObject *module, PyObject *arguments);
 PyObject *core_run_batch(PyObject *module, PyObject *arguments);
 PyObject *core_probe(PyObject *module, PyObject *list);
+PyObject *core_compare(PyObject *module, PyObject *arguments);
+PyObject *core_identify(PyObject *module, PyObject *arguments);
 PyObject *core_explain(PyObject *module, PyObject *arguments);
 PyObject *core_arrow_array(PyObject *module, PyObject *arguments);
 PyObject *core_arrow_stream(PyObject *module, PyObject *capsule);

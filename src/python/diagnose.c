@@ -3,6 +3,8 @@
 
 #include "pipeline/api/guest.h"
 #include "python/explain.h"
+#include "tools/compare/call.h"
+#include "tools/identify/call.h"
 
 typedef bool reporter(const samepix_option *options, size_t option_count, const samepix_input *inputs,
                       size_t input_count, json_t **report, samepix_error *error);
@@ -51,6 +53,14 @@ static PyObject *report_of(reporter *make, PyObject *arguments) {
     inputs_release(&inputs);
     PyMem_Free(options);
     return text;
+}
+
+PyObject *core_compare(PyObject *module, PyObject *arguments) {
+    return report_of(compare_json, arguments);
+}
+
+PyObject *core_identify(PyObject *module, PyObject *arguments) {
+    return report_of(identify_json, arguments);
 }
 
 PyObject *core_explain(PyObject *module, PyObject *arguments) {

@@ -26,6 +26,8 @@ static PyMethodDef functions[] = {
     {"run", core_run, METH_VARARGS},
     {"run_batch", core_run_batch, METH_VARARGS},
     {"probe", core_probe, METH_O},
+    {"compare", core_compare, METH_VARARGS},
+    {"identify", core_identify, METH_VARARGS},
     {"explain", core_explain, METH_VARARGS},
     {"arrow_array", core_arrow_array, METH_VARARGS},
     {"arrow_stream", core_arrow_stream, METH_O},

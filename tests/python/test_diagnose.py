@@ -1,9 +1,78 @@
 """compare, identify and explain give the command's JSON."""
 
+import numpy as np
 import pytest
 import samepix
 from PIL import Image
 from support import BROKEN, INPUTS, PHOTO, command_json, noise
+
+
+def without(report, *names):
+    return {name: value for name, value in report.items() if name not in names}
+
+
+@pytest.fixture
+def array(tmp_path):
+    pixels = samepix.resize(PHOTO, short=60, quiet=True)
+    np.save(tmp_path / "array.npy", pixels)
+    return pixels
+
+
+@pytest.mark.parametrize(
+    ("keywords", "options"),
+    [
+        (dict(size=20, mode="bilinear", like=["pillow", "torch"]), "-s 20 -m bilinear --like pillow,torch"),
+        (
+            dict(with_=["clip", "clip --like opencv"], tolerance=50),
+            "--with clip --with 'clip --like opencv' -t 50",
+        ),
+    ],
+)
+def test_compare_libraries(keywords, options, array, tmp_path):
+    report = samepix.compare(np.asfortranarray(array), quiet=True, **keywords)
+    assert not report["identical"] and report["results"][1]["causes"]
+    assert without(report, "warnings") == without(
+        command_json(f"compare -q {options}", tmp_path / "array.npy"), "warnings"
+    )
+
+
+def test_compare_a_pattern_and_draw_it(tmp_path):
+    samepix.compare(
+        pattern="ramp", size=4, mode="bilinear", like="pillow,tf", sheet=tmp_path / "sheet.png", quiet=True
+    )
+    assert samepix.probe(tmp_path / "sheet.png").format == "png"
+
+
+def test_compare_two_arrays(array):
+    assert samepix.compare(array, Image.fromarray(array))["identical"]
+    changed = array.copy()
+    changed[5, 7, 1] ^= 4
+    result = samepix.compare(array, changed)["results"][1]
+    assert (result["differing_samples"], result["max_error"]) == (1, 4)
+
+
+def test_identify(array, tmp_path):
+    resized = np.asarray(Image.fromarray(array).resize((31, 17), Image.Resampling.HAMMING))
+    np.save(tmp_path / "resized.npy", resized)
+    report = samepix.identify(array, resized)
+    assert report["exact"] and "hamming" in report["matches"][0]["args"]
+    expected = command_json("identify", tmp_path / "array.npy", tmp_path / "resized.npy")
+    assert without(report, "warnings") == without(expected, "warnings")
+
+
+@pytest.mark.parametrize("function", [samepix.compare, samepix.identify])
+def test_the_bad_one_of_two_is_named(function, array):
+    with pytest.raises(samepix.InputError, match=r"^sources\[1\], the input of 3 bytes: the file"):
+        function(array, BROKEN)
+    with pytest.raises(samepix.FileError, match=r"^sources\[0\], 'missing.png': "):
+        function("missing.png", array)
+    with pytest.raises(samepix.OptionError, match="sise"):
+        function(array, array, sise=8)
+
+
+def test_compare_takes_at_most_two(array):
+    with pytest.raises(samepix.OptionError):
+        samepix.compare(array, array, array)
 
 
 def test_explain():

@@ -10,7 +10,7 @@ Keywords are the long options of the samepix command, with underscores. `samepix
 """
 
 from samepix._core import VERSION as __version__
-from samepix._diagnose import explain
+from samepix._diagnose import compare, explain, identify
 from samepix._errors import (
     Error,
     FileError,
@@ -39,7 +39,9 @@ __all__ = [
     "TooLargeError",
     "UnavailableError",
     "__version__",
+    "compare",
     "explain",
+    "identify",
     "probe",
     "resize",
 ]

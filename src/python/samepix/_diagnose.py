@@ -39,6 +39,21 @@ def report_of(
     return report
 
 
+def compare(*sources: Source, quiet: bool = False, **options: Option) -> dict[str, Any]:
+    """How and why resizes differ, as `samepix compare --json` reports it.
+
+    One source, or `pattern`, is resized by each library in the list `like`, or by each set of options in the
+    list `with_`. Two sources are compared as they are, unless the options give one recipe for the first.
+    A difference past `tolerance` raises nothing: the report's "within_tolerance" tells.
+    """
+    return report_of(_core.compare, sources, options, quiet)
+
+
+def identify(original: Source, resized: Source, *, quiet: bool = False, **options: Option) -> dict[str, Any]:
+    """The options that turn `original` into `resized`, as `samepix identify --json` reports them."""
+    return report_of(_core.identify, [original, resized], options, quiet)
+
+
 def explain(source: Source | None = None, *, quiet: bool = False, **options: Option) -> dict[str, Any]:
     """The steps that options stand for, as `samepix explain --json` reports them.
 
