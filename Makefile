@@ -7,7 +7,8 @@
 #
 # docs/testing.md has the other targets.
 # BUILD=DIR builds elsewhere. SANITIZE=address,undefined adds sanitizers. WERROR=1 makes warnings errors.
-# CUDA=0, WEBP=0, TIFF=0 and LCMS=0 leave those out. LINK_ALL=1 links the last three, which else load on first use.
+# CUDA=0, WEBP=0, TIFF=0, LCMS=0, ZIP=0 and ZSTD=0 leave those out. LINK_ALL=1 links all but the first, which else
+# load on first use.
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
@@ -41,12 +42,13 @@ INTERNAL_OBJECTS = $(COMMAND_OBJECTS) $(PIPELINE_OBJECTS) $(CORE_OBJECTS)
 
 # The libraries of each layer. The core has none.
 PIPELINE_LIBS = -lpng -ljpeg -ldeflate -ljansson -lz $(if $(LINK_ALL),$(OPTIONAL_LIBS),-ldl)
-LEFT_OUT = $(foreach name,WEBP TIFF LCMS,$(if $(filter 0,$($(name))),$(name)))
+LEFT_OUT = $(foreach name,WEBP TIFF LCMS ZIP ZSTD,$(if $(filter 0,$($(name))),$(name)))
 OPTIONAL_LIBS = $(if $(filter WEBP,$(LEFT_OUT)),,-lwebpdemux -lwebpmux -lwebp) $(if $(filter TIFF,$(LEFT_OUT)),,-ltiff) \
 	$(if $(filter LCMS,$(LEFT_OUT)),,-llcms2)
 # libarchive's shared object loads a dozen others, which would double start-up. Its static one refers to them
 # too, but only from sections that are not used.
-COMMAND_LIBS = -lcsv -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a -lisal $(PIPELINE_LIBS)
+COMMAND_LIBS = -lcsv -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a -lisal $(PIPELINE_LIBS) \
+	$(if $(LINK_ALL),$(if $(filter ZIP,$(LEFT_OUT)),,-lbz2 -llzma -lnettle -lzstd) $(if $(filter ZSTD,$(LEFT_OUT)),,-lzstd))
 
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -55,7 +57,8 @@ SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=a
 ALL_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) $(SANITIZE_FLAGS) $(CFLAGS) \
 	-ffp-contract=off -fno-math-errno -fno-trapping-math
 ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE $(CPPFLAGS)
-$(BUILD)/obj/src/codecs/%.o: ALL_CPPFLAGS += $(addprefix -DWITHOUT_,$(LEFT_OUT)) $(if $(LINK_ALL),-DLINK_ALL)
+$(BUILD)/obj/src/codecs/%.o $(BUILD)/obj/src/dataset/containers/%.o: \
+	ALL_CPPFLAGS += $(addprefix -DWITHOUT_,$(LEFT_OUT)) $(if $(LINK_ALL),-DLINK_ALL)
 ALL_LDFLAGS = -pthread $(SANITIZE_FLAGS) $(LDFLAGS)
 
 # isa_flags gives the files of a CPU level their instructions.

@@ -22,6 +22,8 @@ codecs=$("$root/usr/bin/samepix" --version)
 case $codecs in *"libwebp "[0-9]*) depends="$depends, libwebpdemux2, libwebpmux3" ;; esac
 case $codecs in *"libtiff "[0-9]*) depends="$depends, libtiff6" ;; esac
 case $codecs in *"Little CMS "[0-9]*) depends="$depends, liblcms2-2" ;; esac
+case $codecs in *"zip libarchive "[0-9]*) depends="$depends, libarchive13" ;; esac
+case $codecs in *"zstd "[0-9]*) depends="$depends, libzstd1" ;; esac
 mkdir "$root/DEBIAN"
 echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
 cat >"$root/DEBIAN/control" <<END

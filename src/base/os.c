@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 int available_cpus(void) {
@@ -72,6 +73,19 @@ void os_prefer_huge_pages(uint8_t *block, size_t bytes) {
 
 struct timespec os_modified_time(const struct stat *status) {
     return status->st_mtim;
+}
+
+struct timespec os_changed_time(const struct stat *status) {
+    return status->st_ctim;
+}
+
+void os_await_file_clock(void) {
+    struct timespec before, now;
+    if (clock_gettime(CLOCK_REALTIME_COARSE, &before))
+        return;
+    do
+        nanosleep(&(struct timespec){.tv_nsec = 250000}, NULL);
+    while (!clock_gettime(CLOCK_REALTIME_COARSE, &now) && now.tv_nsec == before.tv_nsec);
 }
 
 void os_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),

@@ -23,6 +23,9 @@ void os_keep_freed_memory(size_t bytes);
 const char *os_segment_around(const char *address, size_t *size);
 
 struct timespec os_modified_time(const struct stat *status);
+struct timespec os_changed_time(const struct stat *status); /* of the inode */
+/* Returns once a file that is written would get a later time than one written before the call. */
+void os_await_file_clock(void);
 void os_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
              void *context);
 

@@ -26,13 +26,26 @@ void text_add(struct text *text, const char *format, ...) {
     va_end(arguments);
 }
 
-static bool is_control(unsigned char byte) {
-    return byte < ' ' || byte == 0x7f;
+bool is_control_at(const char *text, size_t at) {
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[at] < ' ' || bytes[at] == 0x7f || (bytes[at] == 0xc2 && bytes[at + 1] >> 5 == 4))
+        return true;
+    if (bytes[at] >> 5 != 4)
+        return false;
+    size_t lead = at;
+    while (lead && at - lead < 3 && bytes[lead] >> 6 == 2)
+        lead--;
+    const size_t length = bytes[lead] >= 0xf0 ? 4 : bytes[lead] >= 0xe0 ? 3 : 2;
+    return bytes[lead] <= 0xc2 || at >= lead + length || !is_utf8(text + lead, strnlen(text + lead, length));
 }
 
 void text_add_name(struct text *text, const char *name) {
-    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++)
-        text_add(text, *byte == '\n' ? "\\n" : is_control(*byte) ? "\\x%02x" : "%c", *byte);
+    for (size_t at = 0; name[at]; at++)
+        text_add(text,
+                 name[at] == '\n'          ? "\\n"
+                 : is_control_at(name, at) ? "\\x%02x"
+                                           : "%c",
+                 (uint8_t)name[at]);
 }
 
 void text_add_shell_word(struct text *text, const char *word) {
@@ -45,7 +58,8 @@ void text_add_shell_word(struct text *text, const char *word) {
     const bool is_readable = is_utf8(word, strlen(word));
     text_add(text, "'");
     for (const unsigned char *byte = (const unsigned char *)word; *byte; byte++) {
-        const bool is_unprintable = is_control(*byte) || (*byte >= 0x80 && !is_readable);
+        const bool is_unprintable =
+            is_control_at(word, (size_t)((const char *)byte - word)) || (*byte >= 0x80 && !is_readable);
         text_add(text, *byte == '\'' ? "'\\''" : is_unprintable ? "'$'\\x%02x''" : "%c", *byte);
     }
     text_add(text, "'");

@@ -15,6 +15,9 @@ struct text {
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_add_list(struct text *text, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
+/* Whether that byte could drive a terminal: ASCII's controls, U+0080 to U+009F, and those 32 bytes where they
+ * are no part of a character. */
+bool is_control_at(const char *text, size_t at);
 /* A user's text with its control characters escaped, so that it stays on its line. */
 void text_add_name(struct text *text, const char *name);
 /* One word of a shell command, quoted if it needs to be. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "codecs/codec.h"
+#include "dataset/containers/optional.h"
 #include "engine/dialects/dialect.h"
 #include "engine/plan/device.h"
 #include "entry.h"
@@ -51,7 +52,8 @@ void print_help(const struct command *command) {
 }
 
 void print_version(void) {
-    printf("samepix %s\ncodecs: %s\nCPU levels:", samepix_version(), codecs_describe_libraries().text);
+    printf("samepix %s\ncodecs: %s\narchives: %s\nCPU levels:", samepix_version(),
+           codecs_describe_libraries().text, containers_describe_libraries().text);
     for (const struct name *level = isa_names; level->text; level++)
         if (isa_available((samepix_isa)level->value))
             printf(" %s", level->text);
