@@ -324,3 +324,20 @@ END
 @test "an empty list from a pipe is named" {
     fails 1 "standard input: no images found" samepix --files-from - -o out/ </dev/null
 }
+
+@test "a large array streams to one file, with the bytes that it gives as a whole" {
+    samepix "$INPUTS/rgb.png" --size 128 -o row.npy
+    for _ in {1..1000}; do echo row.npy; done | samepix --files-from - -o large.npy
+    job=(--size 20x30 --layout chw --range 0:1)
+    samepix large.npy large.npy "${job[@]}" --part 0/2 -o 'rows%d.npy'
+    samepix "${job[@]}" --memory 16 < <(cat large.npy) | cmp - rows0.npy
+    samepix large.npy row.npy "${job[@]}" --memory 16 -o tree/
+    cmp tree/large.npy rows0.npy
+    fails 1 "truncated" samepix "${job[@]}" --memory 16 -o cut.npy < <(head -c -1 large.npy)
+    fails 1 "more data" samepix "${job[@]}" --memory 16 -o cut.npy < <(cat large.npy row.npy)
+    [[ ! -e cut.npy ]]
+    skip_if_sanitized "sanitizers take memory of their own"
+    type -P time || skip "GNU time is not installed"
+    command time -f %M -o peak samepix large.npy "${job[@]}" --memory 16 -o out.npy
+    (($(<peak) < 24 * 1024))
+}

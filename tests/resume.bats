@@ -157,3 +157,114 @@ make_listed() {
         resumes_with '. >= 15' "$target"
     done
 }
+
+@test "a part with other settings is refused, and outputs that changed behind the state are made again" {
+    make_listed
+    for target in tree/ 'x-%d.npy --shard-size 10'; do
+        unbroken "$target"
+        (job broken "$target")
+        exits 2 job broken "$target" --resume --mode nearest --part 0/2
+        [[ $stderr == *"the settings have changed: --mode"* ]]
+        (job broken "$target" --overwrite --mode nearest --part 0/2)
+        rm broken/{,tree/}.samepix-*-of-2.state || true
+        resumes_with '. <= 15 and . >= 10' "$target" 2>messages
+        grep -q "warning: it had changed since it was written" messages
+        # Neither the size nor the time shows this one.
+        file=broken/$(files_in broken | cut -d' ' -f3)
+        touch -r "$file" time
+        patch_byte "$file" 130
+        touch -r time "$file"
+        resumes_with '. < 20' "$target"
+        touch "$file"
+        resumes_with '. == 20' "$target"
+    done
+}
+
+# goes_on: lets a held run go on, and waits for it.
+goes_on() {
+    cat held >&8
+    release
+    status=0
+    wait "$running" || status=$?
+}
+
+@test "an input that vanishes stops the run, and --resume takes it up again" {
+    make_listed
+    target='s-%02d.tar --shard-size 5'
+    unbroken "$target"
+    start_and_hold "$target" 1
+    mv in/2 away
+    goes_on
+    mv away in/2
+    ((status == 1))
+    resumes_with '. >= 10' "$target"
+    # One that was away from the start is a bad input, until it is back.
+    mv in/2 away
+    exits 3 job broken "$target" --overwrite
+    mv away in/2
+    resumes_with '. >= 10' "$target"
+}
+
+@test "a lack of descriptors skips nothing" {
+    skip_if_sanitized "sanitizers need descriptors of their own"
+    make_listed
+    target='s-%02d.tar --shard-size 5'
+    unbroken "$target"
+    for limit in {5..12}; do
+        rm -rf broken
+        status=0
+        (exec 3>&- 4>&- && ulimit -n "$limit" && job broken "$target" -j 4) || status=$?
+        ((status <= 1))
+        resumes_with '. >= 0' "$target"
+    done
+}
+
+@test "a run fails if its outputs are removed, or an array that it reads is replaced" {
+    make_listed
+    start_and_hold tree/ 1
+    rm -r broken/tree/0
+    goes_on
+    ((status == 1))
+    rm -r broken
+    mkdir in/3
+    cp "$INPUTS/batch.npy" in/3/rows.npy
+    echo ../in/3/rows.npy >>list
+    start_and_hold 's.tar' 1
+    cp "$INPUTS/batch.npy" new.npy
+    mv new.npy in/3/rows.npy
+    goes_on
+    [[ $status == 1 && ! -e broken/s.tar ]]
+}
+
+@test "runs share a tree while their outputs do not overlap" {
+    make_listed
+    start_and_hold tree/ 1
+    cp "$INPUTS/rgb.png" extra.png
+    samepix extra.png "$INPUTS/gray.png" -o broken/tree/ --size 8
+    exits 1 job broken tree/ --overwrite --part 1/2
+    overlapping=$stderr
+    goes_on
+    [[ $status == 0 && $overlapping == *"another samepix is writing this output"* ]]
+    find in -type f -print0 | xargs -0 -P4 -n2 samepix -o flat/ --size 8 -q
+    [[ $(find flat -mindepth 1 -not -name .samepix-tree.state | wc -l) == 20 ]]
+}
+
+@test "a file system that only appends takes any output in which no row is skipped" {
+    skip_if_sanitized "it preloads a library"
+    cc -D_GNU_SOURCE -shared -fPIC "$ROOT/tests/faults/append_only.c" -o append_only.so -ldl
+    make_many in 6
+    on_mount() { LD_PRELOAD=$PWD/append_only.so samepix in --size 8 --labels dirs "$@"; }
+    for target in s.npy s.tar tree/; do
+        samepix in --size 8 --labels dirs -o "disk/$target"
+        on_mount -o "mount/$target" --manifest mount/run.jsonl --resume
+        on_mount -o "mount/$target" --manifest mount/run.jsonl --resume --json | jq -e '.resumed == 6'
+    done
+    diff -r -x run.jsonl disk mount
+    # What a killed run leaves cannot be added to.
+    touch mount/.samepix-{run.jsonl,s.npy}.partial
+    on_mount -o mount/s.npy --manifest mount/run.jsonl --resume
+    diff -r -x run.jsonl disk mount
+    : >in/0/empty.png
+    exits 1 on_mount -o mount/gaps.npy --on-error skip
+    [[ ${stderr_lines[0]} == *"warning: this file system only appends"* && ! -e mount/gaps.npy ]]
+}

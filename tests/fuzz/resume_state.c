@@ -9,11 +9,11 @@ static void copy_outcome(struct journal *journal, int64_t entry) {
     struct outcome outcome, copy;
     struct buffer line = {0};
     samepix_error error;
-    if (!journal_read(journal, entry, &outcome, &error))
+    if (!journal_read(journal, entry, WITH_MAPPING, &outcome, &error))
         return;
     require(outcome_append(&line, &outcome, &error));
     line.data[line.size - 1] = '\0';
-    require(outcome_parse((const char *)line.data, &copy) && copy.stamp == outcome.stamp &&
+    require(outcome_parse((const char *)line.data, WITH_MAPPING, &copy) && copy.stamp == outcome.stamp &&
             copy.end == outcome.end && copy.label == outcome.label);
     json_decref(copy.more);
     buffer_free(&line);

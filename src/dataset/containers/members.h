@@ -14,7 +14,7 @@ static inline const char *member_field(const struct tar_member *member) {
 }
 
 /* Of a sample's fields, the first with the highest rank is its image. */
-enum image_rank { RANK_NONE, RANK_ARRAY, RANK_NAMED_IMAGE, RANK_PLAIN_IMAGE, RANK_CHOSEN };
+enum image_rank { RANK_NONE, RANK_ARRAY, RANK_UNREAD, RANK_NAMED_IMAGE, RANK_PLAIN_IMAGE, RANK_CHOSEN };
 
 /* The dot before `field` must be there. */
 static inline enum image_rank image_field_rank(const char *field, const char *image_key) {
@@ -24,9 +24,9 @@ static inline enum image_rank image_field_rank(const char *field, const char *im
     if (!is_image_extension(extension))
         return RANK_NONE;
     const enum format format = format_of_path(extension);
-    return format && !format_is_picture(format) ? RANK_ARRAY
-           : extension < field                  ? RANK_PLAIN_IMAGE
-                                                : RANK_NAMED_IMAGE;
+    if (!format_is_picture(format))
+        return format ? RANK_ARRAY : RANK_UNREAD;
+    return extension < field ? RANK_PLAIN_IMAGE : RANK_NAMED_IMAGE;
 }
 
 #endif

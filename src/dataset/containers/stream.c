@@ -2,9 +2,10 @@
 
 #include "dataset/job/files.h"
 
-enum { BLOCK_BYTES = 1 << 17, BOMB_RATIO = 100 };
-/* Passing over more than this, at more than that ratio, is given up. */
-#define BOMB_BYTES (INT64_C(3) << 30)
+enum { BLOCK_BYTES = 1 << 17 };
+/* Passing over more than BOMB_BYTES is given up if its start has inflated at more than that ratio. */
+enum { BOMB_RATIO = 100, BOMB_START_BYTES = 256 << 20 };
+#define BOMB_BYTES (INT64_C(4) << 30)
 
 static bool read_stored(const struct stream *stream, int64_t offset, size_t size, struct buffer *output,
                         samepix_error *error) {
@@ -83,7 +84,8 @@ bool stream_reach(struct stream *stream, int64_t *offset, samepix_error *error) 
                                 (size_t)MIN(*offset - stream->position, BLOCK_BYTES)};
         if (!inflate(stream, &window, error))
             return false;
-        if (stream->position - from > MAX(BOMB_BYTES, BOMB_RATIO * (stream->consumed - stored_from)))
+        if (*offset - from > BOMB_BYTES &&
+            stream->position - from > MAX(BOMB_START_BYTES, BOMB_RATIO * (stream->consumed - stored_from)))
             end(stream, "a member inflates far past the limit for a sample; what follows it is not read",
                 false);
     }

@@ -72,7 +72,8 @@ static bool visit_members(struct archive *archive, const struct reader *reader, 
             member.first_bytes = (struct bytes){start, (size_t)MAX(count, 0)};
         }
         status = archive_read_data_skip(archive);
-        end = member.end = status == ARCHIVE_OK ? archive_filter_bytes(archive, 0) : reader->position;
+        end = status == ARCHIVE_OK ? archive_filter_bytes(archive, 0) : reader->position;
+        member.end = member.is_file ? MAX(end, member.data_start + member.size) : end;
         if (reader->has_failed || !visitor->visit(visitor->context, &member, reader->error))
             return false;
     }

@@ -12,6 +12,7 @@ struct input {
     int32_t label;       /* an index into `classes`, or -1 */
     struct shard *shard; /* NULL for a plain file */
     const struct entry *member; /* if `shard` is an archive that is read as a folder */
+    uint64_t inode;             /* of a plain file, once a job has stamped it; else 0 */
 
     /* These are for a file that is no input. */
     const char *unread; /* what it is, if it may hold images */

@@ -10,6 +10,7 @@
 #include "dataset/resume/claim.h"
 #include "dataset/resume/resume.h"
 #include "dataset/resume/settings.h"
+#include "dataset/resume/stamps.h"
 
 static bool has_header(const struct batch_request *request) {
     return request->kind == OUTPUT_STACK && !request->container && request->format != FORMAT_RAW;
@@ -78,6 +79,9 @@ static bool plan(struct job *job, samepix_error *error) {
     job->totals->samples = (int64_t)(job->end - job->first);
     job->totals->passed_over = dataset->ledger.passed_over;
     job->totals->companions = dataset->ledger.companions;
+    if (!job_make_keys_unique(job, error))
+        return false;
+    stamp_samples(job);
     return job_check_outputs(job, error);
 }
 

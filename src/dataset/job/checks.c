@@ -10,7 +10,7 @@ struct checker {
     samepix_error *error;
 };
 
-static bool make_keys_unique(struct job *job, struct hash_map *keys, samepix_error *error) {
+static bool number_repeated_keys(struct job *job, struct hash_map *keys, samepix_error *error) {
     for (size_t index = 0; index < job->dataset.count; index++) {
         struct sample *sample = &job->dataset.samples[index];
         const uint64_t plain = hash_text(sample_key(job, index).text, 0);
@@ -58,10 +58,6 @@ static bool check_tree_names(struct checker *checker) {
     return true;
 }
 
-static uint64_t hash_inode(const struct stat *status) {
-    return hash_number((int64_t)status->st_ino, status->st_dev);
-}
-
 static bool add_inode(struct checker *checker, const char *path) {
     struct stat status;
     return !path || !stat_input(path, &status) ||
@@ -70,12 +66,15 @@ static bool add_inode(struct checker *checker, const char *path) {
 
 static bool find_inodes(struct checker *checker) {
     const struct job *job = checker->job;
-    for (size_t index = 0; index < job->dataset.inputs.count; index++)
-        if (!add_inode(checker, input_file(&job->dataset.inputs.at[index])))
+    for (size_t index = 0; index < job->dataset.inputs.count; index++) {
+        const struct input *input = &job->dataset.inputs.at[index];
+        const uint64_t known = input->shard ? input->shard->state.inode : input->inode;
+        if (!(known ? hash_map_set(&checker->inodes, known, 0, checker->error)
+                    : add_inode(checker, input->path)))
             return false;
+    }
     return add_inode(checker, job->dataset.request.inputs.list) &&
            add_inode(checker, job->dataset.request.labels_file) &&
-
            hash_map_set(&checker->inodes, 0, 0, checker->error);
 }
 
@@ -142,11 +141,17 @@ static bool check_existing(struct checker *checker) {
            check_replaceable(checker, job->manifest.text);
 }
 
-bool job_check_outputs(struct job *job, samepix_error *error) {
+bool job_make_keys_unique(struct job *job, samepix_error *error) {
+    struct hash_map keys = {0};
+    const bool done = !job_has_keys(job) || number_repeated_keys(job, &keys, error);
+    hash_map_free(&keys);
+    return done;
+}
+
+bool job_check_outputs(const struct job *job, samepix_error *error) {
     struct checker checker = {.job = job, .error = error};
-    const bool done = (!job_has_keys(job) || make_keys_unique(job, &checker.names, error)) &&
-                      (job->request->kind != OUTPUT_TREE || check_tree_names(&checker)) &&
-                      check_existing(&checker);
+    const bool done =
+        (job->request->kind != OUTPUT_TREE || check_tree_names(&checker)) && check_existing(&checker);
     hash_map_free(&checker.names);
     hash_map_free(&checker.inodes);
     return done;

@@ -47,6 +47,7 @@ int create_file(const char *path, int flags, samepix_error *error) {
             folder.text[strlen(folder.text) - 1] = '\0';
         errno = cause;
         fail_file(error, folder.text, "cannot create a file there");
+        errno = cause;
     }
     return descriptor;
 }
@@ -68,7 +69,10 @@ int create_locked_file(const char *path, int flags, samepix_error *error) {
 }
 
 int create_locked_empty_file(const char *path, int flags, samepix_error *error) {
-    const int descriptor = create_locked_file(path, flags, error);
+    int descriptor = create_locked_file(path, flags, error);
+    /* Where files only grow, one that a killed run left cannot be opened again. */
+    if (descriptor < 0 && errno == EPERM && !unlink(path))
+        descriptor = create_locked_file(path, flags, error);
     if (descriptor < 0 || !file_size(path) || !ftruncate(descriptor, 0))
         return descriptor;
     fail_file(error, path, "cannot write");
@@ -143,10 +147,14 @@ bool probe_abilities(const char *path, struct abilities *abilities, samepix_erro
     return renames;
 }
 
+uint64_t hash_inode(const struct stat *status) {
+    return hash_number((int64_t)status->st_ino, status->st_dev);
+}
+
 static struct file_state state_in(const struct stat *status) {
     const struct timespec time = os_modified_time(status);
     return (struct file_state){status->st_size, time.tv_sec, time.tv_nsec, status->st_mode,
-                               (int64_t)status->st_ino};
+                               hash_inode(status)};
 }
 
 struct file_state file_state_of(const char *path) {

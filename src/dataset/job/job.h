@@ -43,7 +43,7 @@ static inline bool job_tells_ledger(const struct job *job) {
 /* What became of a sample that has been dealt with. Valid until the journal's next use. */
 static inline bool job_recall(const struct job *job, size_t index, struct outcome *outcome,
                               samepix_error *error) {
-    return journal_read(job->journal, job->dataset.samples[index].line, outcome, error);
+    return journal_read(job->journal, job->dataset.samples[index].line, WITH_MAPPING, outcome, error);
 }
 
 /* outputs.c */
@@ -73,8 +73,10 @@ static inline size_t next_output(const struct job *job, size_t index) {
     return job_has_segments(job) ? segment_of(job, index).end : index + 1;
 }
 
-/* checks.c: makes keys unique, and refuses outputs that clash, are inputs or are not to be replaced. */
-bool job_check_outputs(struct job *job, samepix_error *error);
+/* checks.c */
+bool job_make_keys_unique(struct job *job, samepix_error *error);
+/* Refuses outputs that clash, are inputs or are not to be replaced. */
+bool job_check_outputs(const struct job *job, samepix_error *error);
 /* Refuses a path that leads to one of the inputs. */
 bool job_check_unread(const struct job *job, const char *path, samepix_error *error);
 /* Fails if something has removed a file that the job wrote. */

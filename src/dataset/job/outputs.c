@@ -113,12 +113,21 @@ struct path labels_path(const char *stack) {
     return path_of("%.*s.labels.npy", (int)(extension_of(stack) - stack), stack);
 }
 
+static bool suits_every_picture(const struct recipe *recipe) {
+    for (const struct name *name = image_format_names; name->text; name++) {
+        const enum format format = (enum format)name->value;
+        if (format_is_picture(format) && recipe_default_format(recipe, format) != format)
+            return false;
+    }
+    return true;
+}
+
 enum format tree_format(const struct job *job, const struct sample *sample) {
     const struct batch_request *request = job->request;
     if (request->image_format || request->kind == OUTPUT_SINGLE)
         return request->image_format;
     /* A name is kept whenever the file's own format will do, whatever that turns out to be. */
-    if (recipe_default_format(request->recipe, FORMAT_JPEG) == FORMAT_JPEG)
+    if (suits_every_picture(request->recipe))
         return FORMAT_UNKNOWN;
     return recipe_default_format(request->recipe,
                                  format_is_image(sample->format) ? sample->format : FORMAT_NPY);

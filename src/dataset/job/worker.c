@@ -106,10 +106,12 @@ static bool convert(struct worker *worker, size_t index, struct product *product
     encoded->size = 0;
     if (!open_sample(worker, index, &product->error))
         return false;
+    worker->has_untouched_fields = true;
     outcome->label = fields->label = sample->label != NO_LABEL ? sample->label : fields->label;
     if (!(fields->embedding ? convert_embedding(worker, &format, encoded, product)
                             : convert_image(worker, index, &format, encoded, product)))
         return false;
+    worker->has_untouched_fields = false;
     if (outcome->status == OUTCOME_FILTERED)
         return true;
     if (!account_for_fields(worker, index, product) ||
@@ -153,13 +155,23 @@ static enum fate write_file(const struct worker *worker, size_t index, struct pr
     return product_write(product, path.text, file, error) ? FATE_DONE : FATE_FATAL;
 }
 
+/* If its image is at fault, its other fields are still to be entered, and none of them is written. */
+static void account_for_bad_sample(struct worker *worker, size_t index, struct product *product) {
+    samepix_error unread;
+    json_decref(product->outcome.more);
+    product->outcome.more = NULL;
+    if (worker->has_untouched_fields)
+        dataset_note_fields(&worker->workshop->job->dataset, index, &worker->reader.fields,
+                            (struct carriage){.label = true}, &product->outcome.more, &unread);
+}
+
 void worker_convert(struct worker *worker, size_t index, struct product *product) {
     const struct job *job = worker->workshop->job;
     const struct sample *sample = &job->dataset.samples[index];
     struct budgets *budgets = &worker->workshop->budgets;
     product_clear(product);
     product->outcome = (struct outcome){.stamp = sample->stamp, .label = sample->label};
-    worker->is_written = false;
+    worker->is_written = worker->has_untouched_fields = false;
     if (convert(worker, index, product)) {
         if (!job_has_segments(job) && !worker->is_written && product->outcome.status == OUTCOME_DONE)
             product->fate = write_file(worker, index, product);
@@ -170,6 +182,8 @@ void worker_convert(struct worker *worker, size_t index, struct product *product
     } else {
         product->fate = FATE_BAD_SAMPLE;
     }
+    if (product->fate == FATE_BAD_SAMPLE)
+        account_for_bad_sample(worker, index, product);
     if (shares_are_large(budgets, &worker->shares))
         worker_release(worker);
     budgets_give_back(budgets, &worker->shares);

@@ -26,6 +26,7 @@ struct worker {
     /* Of the sample in hand. */
     bool may_pass_through; /* it comes from a shard, or goes to one */
     bool is_written;       /* as it was made */
+    bool has_untouched_fields;
 };
 
 void worker_init(struct worker *worker, struct workshop *workshop);

@@ -60,19 +60,31 @@ static bool add_to_segment(struct segment_file *file, struct product *product, s
     return done;
 }
 
+static void keep_only_account(json_t *more) {
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(more, next, key, value) {
+        if (strcmp(key, SKIPPED_FIELDS) != 0 && strcmp(key, LEFT_FIELDS) != 0)
+            json_object_del(more, key);
+    }
+}
+
 static bool add_product(struct writer *writer, size_t index, struct product *product, samepix_error *error) {
     const struct job *job = writer->job;
     struct outcome *outcome = &product->outcome;
     job->totals->met_bad_input |= product->fate == FATE_BAD_SAMPLE;
     if (!product->fate && outcome->status == OUTCOME_DONE &&
-        !segment_takes(&writer->file, &outcome->tensor, bytes_of_buffer(&product->bytes), &product->error))
+        !segment_takes(&writer->file, &outcome->tensor, bytes_of_buffer(&product->bytes), &product->error)) {
         product->fate = FATE_BAD_SAMPLE;
+        keep_only_account(outcome->more);
+    }
     if (product->fate == FATE_FATAL || (product->fate && job->stops))
         return stop_at(writer, index, product, error);
     if (product->fate) {
-        json_decref(outcome->more);
-        *outcome =
-            (struct outcome){.stamp = outcome->stamp, .status = OUTCOME_SKIPPED, .label = outcome->label};
+        json_t *more = outcome->more;
+        *outcome = (struct outcome){
+            .stamp = outcome->stamp, .status = OUTCOME_SKIPPED, .label = outcome->label, .more = more};
         snprintf(outcome->message, sizeof outcome->message, "%s", product->error.message);
     }
     writer->has_written = true;
@@ -135,7 +147,9 @@ bool writer_add(struct writer *writer, size_t index, struct product *product, sa
     const struct outcome *outcome = product ? &product->outcome : &recalled;
     if (has_segments && index == segment.first && !segment_open(&writer->file, segment, error))
         return false;
-    if (!(product ? add_product(writer, index, product, error) : job_recall(job, index, &recalled, error)) ||
+    if (!(product ? add_product(writer, index, product, error)
+                  : journal_read(job->journal, job->dataset.samples[index].line, WITHOUT_MAPPING, &recalled,
+                                 error)) ||
         (has_segments && !segment_count(&writer->file, outcome, error)))
         return false;
     job->dataset.samples[index].has_output = outcome->status == OUTCOME_DONE;

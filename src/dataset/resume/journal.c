@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/io/output_file.h"
+#include "base/os.h"
 #include "dataset/job/files.h"
 #include "dataset/resume/settings.h"
 
@@ -166,26 +166,19 @@ bool journal_append(struct journal *journal, const struct outcome *outcome, int6
            (outcome_append(&journal->unwritten, outcome, error) && flush(journal, error));
 }
 
-bool journal_read(struct journal *journal, int64_t line, struct outcome *outcome, samepix_error *error) {
+bool journal_read(struct journal *journal, int64_t line, enum outcome_detail detail, struct outcome *outcome,
+                  samepix_error *error) {
     struct bytes text;
     if (!read_line(journal, line, &text, error))
         return false;
-    if (!text.size || !outcome_parse((const char *)text.data, outcome))
+    if (!text.size || !outcome_parse((const char *)text.data, detail, outcome))
         return fail_damaged(journal, error);
     json_decref(journal->more);
     journal->more = outcome->more;
     return true;
 }
 
-/* Files take their times from a clock that ticks only every few milliseconds, so this waits for one tick. */
 void journal_seal(const struct journal *journal) {
-#ifdef CLOCK_REALTIME_COARSE
-    struct timespec before, now;
-    if (!*journal->path || futimens(journal->descriptor, NULL) ||
-        clock_gettime(CLOCK_REALTIME_COARSE, &before))
-        return;
-    do
-        nanosleep(&(struct timespec){.tv_nsec = 250000}, NULL);
-    while (!clock_gettime(CLOCK_REALTIME_COARSE, &now) && now.tv_nsec == before.tv_nsec);
-#endif
+    if (*journal->path && !futimens(journal->descriptor, NULL))
+        os_await_file_clock();
 }

@@ -40,7 +40,8 @@ void journal_abandon(struct journal *next);
 bool journal_append(struct journal *journal, const struct outcome *outcome, int64_t *line,
                     samepix_error *error);
 /* `outcome->more` is borrowed until the next call. */
-bool journal_read(struct journal *journal, int64_t line, struct outcome *outcome, samepix_error *error);
+bool journal_read(struct journal *journal, int64_t line, enum outcome_detail detail, struct outcome *outcome,
+                  samepix_error *error);
 
 /* Leaves the journal newer than all that it speaks of, and older than any later change. */
 void journal_seal(const struct journal *journal);

@@ -57,16 +57,28 @@ bool outcome_append(struct buffer *output, const struct outcome *outcome, samepi
 
 /* A line is read in the very form in which it is written, as a JSON parser would take longer over the line of
  * a small image than the image took. Each of these steps past `before` and then past its values. */
-static bool take_text(const char **cursor, const char *before) {
+ALWAYS_INLINE bool take_text(const char **cursor, const char *before) {
     const size_t length = strlen(before);
     const bool matches = !strncmp(*cursor, before, length);
     *cursor += matches ? length : 0;
     return matches;
 }
 
-static bool take_integers(const char **cursor, const char *before, int64_t *values, int count) {
-    for (int index = 0; index < count; index++)
-        if (!take_text(cursor, index ? ", " : before) || !scan_integer(cursor, &values[index]))
+static bool take_integer(const char **cursor, int64_t *value) {
+    const bool is_negative = **cursor == '-';
+    const char *first = *cursor + is_negative;
+    uint64_t magnitude = 0;
+    for (*cursor = first; **cursor >= '0' && **cursor <= '9'; ++*cursor)
+        magnitude = magnitude * 10 + (uint64_t)(**cursor - '0');
+    *value = (int64_t)(is_negative ? -magnitude : magnitude);
+    return *cursor > first;
+}
+
+ALWAYS_INLINE bool take_integers(const char **cursor, const char *before, int64_t *values, int count) {
+    if (!take_text(cursor, before) || !take_integer(cursor, values))
+        return false;
+    for (int index = 1; index < count; index++)
+        if (!take_text(cursor, ", ") || !take_integer(cursor, &values[index]))
             return false;
     return true;
 }
@@ -97,7 +109,9 @@ static bool take_tensor(const char **cursor, struct tensor *tensor) {
     return take_integers(cursor, ", \"dims\": [", tensor->dims, STORED_DIMS) && tensor_bytes(tensor, &bytes);
 }
 
-static bool take_mapping(const char **cursor, struct mapping *mapping) {
+static bool take_mapping(const char **cursor, enum outcome_detail detail, struct mapping *mapping) {
+    if (detail == WITHOUT_MAPPING)
+        return take_text(cursor, "], \"mapping\": [") && (*cursor = strchr(*cursor, ']'));
     double *const values[] = {&mapping->scale_x, &mapping->scale_y, &mapping->offset_x, &mapping->offset_y};
     for (size_t index = 0; index < COUNT_OF(values); index++)
         if (!take_text(cursor, index ? ", " : "], \"mapping\": [") || !scan_real(cursor, values[index]))
@@ -124,7 +138,7 @@ bool outcome_parse_stamp(const char **line, uint64_t *stamp) {
     return is_read;
 }
 
-bool outcome_parse(const char *line, struct outcome *outcome) {
+bool outcome_parse(const char *line, enum outcome_detail detail, struct outcome *outcome) {
     const char *cursor = line;
     int64_t orientation;
     *outcome = (struct outcome){0};
@@ -140,7 +154,7 @@ bool outcome_parse(const char *line, struct outcome *outcome) {
         !take_tensor(&cursor, &outcome->tensor) ||
         !take_extent(&cursor, "], \"input\": [", &outcome->mapping.input) ||
         !take_extent(&cursor, "], \"size\": [", &outcome->size) ||
-        !take_mapping(&cursor, &outcome->mapping) ||
+        !take_mapping(&cursor, detail, &outcome->mapping) ||
         !take_integers(&cursor, "], \"orientation\": ", &orientation, 1))
         return false;
     outcome->orientation = (int)orientation;

@@ -45,7 +45,9 @@ struct path json_get_path(const json_t *object, const char *key);
 bool outcome_append(struct buffer *output, const struct outcome *outcome, samepix_error *error);
 /* Reads the start of a line, and steps past it. */
 bool outcome_parse_stamp(const char **line, uint64_t *stamp);
+/* The scales and offsets take longer to read than all the rest. */
+enum outcome_detail { WITHOUT_MAPPING, WITH_MAPPING };
 /* The caller releases `more`. */
-bool outcome_parse(const char *line, struct outcome *outcome);
+bool outcome_parse(const char *line, enum outcome_detail detail, struct outcome *outcome);
 
 #endif

@@ -31,7 +31,7 @@ static enum standing standing_of(const struct resumer *resumer, const char *path
     if (stat(path, &status) || !S_ISREG(status.st_mode))
         return OUTPUT_GONE;
     const bool is_newer = nanoseconds(os_modified_time(&status)) > resumer->sealed ||
-                          (resumer->is_original && nanoseconds(status.st_ctim) > resumer->sealed);
+                          (resumer->is_original && nanoseconds(os_changed_time(&status)) > resumer->sealed);
     return is_newer || (size >= 0 && status.st_size != size) ? OUTPUT_TOUCHED : OUTPUT_UNTOUCHED;
 }
 
@@ -51,7 +51,8 @@ static enum standing standing_of_side_files(const struct resumer *resumer, const
 static int64_t recall(struct resumer *resumer, uint64_t stamp, struct outcome *outcome) {
     const int64_t line = hash_map_get(&resumer->lines, stamp);
     samepix_error unread;
-    return line > 0 && journal_read(resumer->job->journal, line, outcome, &unread) ? line : 0;
+    return line > 0 && journal_read(resumer->job->journal, line, WITHOUT_MAPPING, outcome, &unread) ? line
+                                                                                                    : 0;
 }
 
 static bool keep(struct resumer *resumer, struct sample *sample) {
@@ -135,7 +136,7 @@ static bool keep_work(struct resumer *resumer) {
     if (fstat(job->journal->descriptor, &status))
         return fail_file(resumer->error, job->state.text, "cannot read");
     resumer->sealed = nanoseconds(os_modified_time(&status));
-    resumer->is_original = nanoseconds(status.st_ctim) == resumer->sealed;
+    resumer->is_original = nanoseconds(os_changed_time(&status)) == resumer->sealed;
     for (size_t index = job->first; index < job->end; index = next_output(job, index))
         if (!(job_has_segments(job) ? keep_segment(resumer, segment_of(job, index))
                                     : keep_file(resumer, index)))
@@ -174,7 +175,6 @@ static bool start_next(struct resumer *resumer, json_t *settings) {
 
 bool resume_begin(struct job *job, json_t *settings, samepix_error *error) {
     struct resumer resumer = {job, NO_JOURNAL, .error = error};
-    stamp_samples(job);
     if (!*job->state.text && !*job->manifest.text)
         return true;
     const bool done =

@@ -4,7 +4,7 @@
 
 #include "dataset/job/job.h"
 
-/* Stamps this part's samples, and starts the journal anew. With --resume, a sample whose output is still
+/* Starts the journal anew, once the samples are stamped. With --resume, a sample whose output is still
  * right is kept, with its outcome. One whose output has been touched since is doubted: it is made again and
  * compared. All that is not kept is forgotten before any file changes, so that the journal never speaks of
  * bytes that have since been replaced. */

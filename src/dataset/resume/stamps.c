@@ -17,6 +17,8 @@ static void stamp_sample(const struct job *job, size_t index) {
                              sample->label,
                              (int64_t)sample->key_suffix};
     sample->existed = state.mode;
+    if (!input->shard)
+        job->dataset.inputs.at[sample->input].inode = state.inode;
     sample->stamp = hash_bytes(facts, sizeof facts, hash_text(input->path, hash_text(input->name, 0)));
     if (job->request->kind == OUTPUT_TREE)
         sample->stamp = hash_text(output_path(job, index).text + strlen(job->prefix.text), sample->stamp);

@@ -102,7 +102,7 @@ static void inspect(struct inspector *inspector, const struct dataset *dataset, 
     }
     const char *extension = extension_of(dataset_file_name(dataset, index));
     /* An MPO file is a JPEG with more frames after it. */
-    const enum format named = strcasecmp(extension, ".mpo") != 0 ? format_of_path(extension) : FORMAT_JPEG;
+    const enum format named = format_of_path(strcasecmp(extension, ".mpo") != 0 ? extension : ".jpg");
     const bool has_foreign_name = !named && is_image_extension(extension) && source->available;
     inspection->format = format_of_content(source->next, source->available);
 

@@ -3,24 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/io/json.h"
+#include "base/io/text.h"
 #include "tools/common/command.h"
 
 enum { MAX_LINE = 8192 };
-
-/* Beside ASCII's, U+0080 to U+009F, and those bytes where they are no part of a character. */
-static bool is_control_at(const char *text, size_t at) {
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (bytes[at] < ' ' || bytes[at] == 0x7f || (bytes[at] == 0xc2 && bytes[at + 1] >> 5 == 4))
-        return true;
-    if (bytes[at] >> 5 != 4)
-        return false;
-    size_t lead = at;
-    while (lead && at - lead < 3 && bytes[lead] >> 6 == 2)
-        lead--;
-    const size_t length = bytes[lead] >= 0xf0 ? 4 : bytes[lead] >= 0xe0 ? 3 : 2;
-    return bytes[lead] <= 0xc2 || at >= lead + length || !is_utf8(text + lead, strnlen(text + lead, length));
-}
 
 static void report_list(const char *file, const char *format, va_list arguments) {
     char text[MAX_LINE], line[MAX_LINE + 8];

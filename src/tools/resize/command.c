@@ -13,7 +13,8 @@ struct settings {
     struct recipe steps;
     struct running running;
     struct resize_batch batch;
-    const char *output, *unused_output;
+    const char *output;
+    struct notices unused_outputs;
     int format; /* an enum format or an enum container_id */
 };
 
@@ -141,9 +142,10 @@ static int run(const struct command *command, int argc, char **argv) {
     request->options = &settings.recipe;
     request->recipe = &settings.steps;
     request->output = settings.output = settings.output ? settings.output : "-";
-    if (settings.unused_output && !settings.running.quiet)
-        report(settings.unused_output,
-               "warning: not written, as a run has one output and the last -o counts");
+    for (int index = 0; index < settings.unused_outputs.count && !settings.running.quiet; index++)
+        if (strcmp(settings.unused_outputs.texts[index], settings.output) != 0)
+            report(settings.unused_outputs.texts[index],
+                   "warning: not written, as a run has one output and the last -o counts");
     return expand_and_route(&settings, operands);
 }
 
@@ -151,8 +153,7 @@ static int run(const struct command *command, int argc, char **argv) {
 
 static bool parse_output(void *field, const char *text, samepix_error *error) {
     struct settings *settings = field;
-    if (settings->output && strcmp(settings->output, text) != 0)
-        settings->unused_output = settings->output;
+    notices_add(&settings->unused_outputs, settings->output);
     settings->output = text;
     return true;
 }

@@ -1,0 +1,187 @@
+#!/usr/bin/env bats
+# Status 0 means that nothing was lost: each file, member and field is converted, carried, named or counted.
+# shellcheck disable=SC2154 # bats sets $stderr
+load helpers
+load datasets
+
+# Compares what draw_dataset made with a manifest and the totals. Something that may hold images is named, unless
+# it shares an image's name and is counted for that. A shard's `carried` members are neither, and a label
+# may reach only the manifest.
+# shellcheck disable=SC2016 # jq's variables
+BALANCE='
+    ($truth | split("\n")[:-1] | map(capture("(?<kind>[a-z]+) (?<place>.*)"))) as $items
+    | map([.input, .member, (.record | values | tostring), (if .record then .field // "image" else null end)]
+          | map(values) | join(": ")) as $named
+    | ($totals | .passed_over + (.left_fields // 0) + $carried) as $passed
+    | ($passed + (map(select(.label and .key == null)) | length)) as $counted
+    | ($named | length == (unique | length))
+      and ($named - ($items | map(select(.kind != "other").place)) == [])
+      and (($items | length) == ($named | length) + $counted)
+      and ($is_shard or ($items | map(select(.kind == "image").place)) - $named == [])
+      and ($is_shard or (($items | map(select(.kind == "unread").place)) - $named | length) <= ($totals.companions // 0))
+      and (map(select(.status == "skipped")) | length) == $totals.skipped
+      and length == $totals.samples
+      and $status == (if $totals.skipped > 0 then 3 else 0 end)'
+
+# balances OPTION...
+balances() {
+    local status=0 carried=0
+    samepix in --size 4 --on-error skip --overwrite --manifest run.jsonl --json -q "$@" >totals 2>/dev/null || status=$?
+    [[ $2 != out.tar ]] || carried=$(($(tar -tf out.tar | wc -l) - $(jq .done totals)))
+    jq -se --rawfile truth truth --argjson totals "$(<totals)" --argjson carried "$carried" --argjson status "$status" \
+        --argjson is_shard "$([[ $2 == out.tar ]] && echo true || echo false)" \
+        "$BALANCE" run.jsonl >/dev/null
+}
+
+@test "every file, member and field of a random dataset is accounted for" {
+    for seed in $(seq "${SEEDS:-6}"); do
+        rm -rf in out
+        draw_dataset "$seed" in "$INPUTS/gray.jpg" >truth
+        for target in "out.npy --archive files" out.tar out/; do
+            # shellcheck disable=SC2086 # several words
+            balances -o $target || { echo "seed $seed, $target" && false; }
+        done
+        # check must miss what a job misses.
+        samepix check in --json >checked || true
+        jq -se --slurpfile checked checked '(map(select(.status == "skipped")) | length) == $checked[0].counts.unchecked' run.jsonl
+    done
+}
+
+# pack NAME MEMBER...: a tar of images, and of captions where the name says so.
+pack() {
+    local member
+    for member in "${@:2}"; do
+        case $member in
+        *.jpg) cp "$INPUTS/gray.jpg" "$member" ;;
+        *) echo 7 >"$member" ;;
+        esac
+    done
+    tar -cf "$@"
+}
+
+@test "images that share a key are skipped by name, unless the user chooses one or reads them as files" {
+    pack dotted.tar cat.{0,1,2}.jpg dog.{0,1,2}.jpg
+    exits 3 samepix dotted.tar -o out/ --manifest run.jsonl
+    [[ $stderr == *"dotted.tar: cat.1.jpg: skipped: "*"--archive files"*"2 done, 4 skipped"* ]]
+    exits 3 samepix dotted.tar -o out/ --resume --json
+    jq -e '.resumed == 2 and .skipped == 4' <<<"$output"
+    exits 1 samepix dotted.tar -o stopped/ --on-error stop
+    exits 1 samepix check --strict dotted.tar
+    samepix dotted.tar -o all/ --archive files --json | jq -e '.done == 6'
+    samepix dotted.tar -o chosen/ --image-key 1.jpg --json | jq -e '.done == 2 and .left_fields == 4'
+    fails 2 "no sample has a field '7.jpg'; the first has 0.jpg, 1.jpg, 2.jpg" samepix dotted.tar -o out.tar --image-key 7.jpg
+    fails 2 "no sample has a field 'imgae'" samepix "$DATASETS/images.tfrecord" -o out.tar --image-key imgae
+}
+
+@test "what may hold images is skipped by name, and shifts no sample" {
+    make_many in 4
+    samepix in -o 'clean-%d.tar' --shard-size 3 --shuffle 1
+    samepix in -o clean.npy --size 4
+    echo x >in/0/table.parquet
+    ln -s /nowhere in/unmounted
+    exits 3 samepix in -o 'mixed-%d.tar' --shard-size 3 --shuffle 1
+    [[ $stderr == *"table.parquet: skipped: it is a Parquet table"*"unmounted: skipped: "* ]]
+    cmp clean-1.tar mixed-1.tar
+    exits 3 samepix in -o mixed.npy --size 4
+    cmp clean.npy mixed.npy
+    for k in 0 1; do samepix in -o out/ --part "$k/2" --manifest 'part%d.jsonl' || true; done
+    [[ $(cat part?.jsonl | column index -) == "0 1 2 3 4 5" ]]
+}
+
+@test "a tar that is out of order or lacks its end draws a warning, and fails a strict check" {
+    pack unsorted.tar a.jpg b.jpg a.txt b.txt
+    pack whole.tar a.jpg b.jpg
+    head -c 2048 whole.tar >cut.tar
+    for case in "unsorted.tar tar --sort=name" "cut.tar may be cut short"; do
+        exits 0 samepix "${case%% *}" -o out.tar --overwrite
+        [[ $stderr == *"${case%% *}: warning: "*"${case#* }"* ]]
+        exits 1 samepix check --strict "${case%% *}"
+    done
+    samepix check --strict whole.tar
+}
+
+@test "members' names are read in any letter case, as WebDataset reads them" {
+    pack in.tar a.jpg a.CLS a.Kind
+    samepix in.tar -o out/ --manifest run.jsonl
+    samepix in.tar -o out/ --manifest other.jsonl --overwrite --label-key kind --json | jq -e '.left_fields == 1'
+    [[ $(column label run.jsonl) == 7 && $(column label other.jsonl) == 7 ]]
+    exits 0 samepix in.tar -o out.tar --label-key knid
+    [[ $stderr == *"warning: "*"--label-key"* ]]
+}
+
+@test "captions that stay behind are counted, with the option that takes them along" {
+    mkdir in
+    (cd in && pack ../in.tar a.jpg a.txt)
+    for input in in in.tar; do
+        exits 0 samepix "$input" -o "$input.npy"
+        [[ $stderr == *"1 "*"(see --companions)" ]]
+    done
+}
+
+@test "a record's size and format follow its image, and its mask draws a warning" {
+    exits 0 samepix "$DATASETS/segmentation.tfrecord" -o out.tfrecord --size 12x8 --image-format png
+    [[ $stderr == *"record 0: warning: other images share its record"* ]]
+    samepix out.tfrecord -o out.tar
+    for field in image_width image_height image_format width; do tar -xOf out.tar "out/000000.$field" && echo; done >fields
+    # The last is not the image's width, so it stays.
+    [[ $(paste -sd' ' fields) == "12 8 PNG 5" ]]
+}
+
+@test "a tensor that gives its last value once is filled with it" {
+    samepix "$DATASETS/repeated.tfrecord" -o out.raw
+    [[ $(od -An -tf4 -v out.raw | xargs) == "1.5 1.5 1.5 1.5 1.5 1.5" ]]
+}
+
+@test "a notice is said once for a run, and photos draw none" {
+    mkdir masks photos
+    samepix "$INPUTS/bilevel.png" --scale 16 --color gray --mode nearest -o masks/0.png
+    for copy in 1 2 3; do cp masks/0.png "masks/$copy.png" && cp "$INPUTS/photo.jpg" "photos/$copy.jpg"; done
+    exits 0 samepix masks -o out/ --size 20
+    [[ ${#stderr_lines[@]} == 2 && $stderr == *"warning: "*"label map"*--mask* ]]
+    samepix check masks photos --json | jq -e '.counts["label-map"] == 4 and (.files | length) == 4'
+    exits 0 samepix photos -o out.npy --size 20
+    [[ ${#stderr_lines[@]} == 1 ]]
+}
+
+@test "a closed descriptor changes no byte, and a closed output is a failure" {
+    make_many in 4
+    samepix in -o open.npy --size 8
+    samepix in -o 0.npy --size 8 -v <&-
+    samepix in -o 1.npy --size 8 -v >&-
+    samepix in -o 2.npy --size 8 -v <&- >&- 2>&-
+    for closed in 0 1 2; do cmp open.npy "$closed.npy"; done
+    fails 1 "standard output: cannot write" bash -c 'samepix in --size 8 --format raw -q >&-'
+}
+
+@test "an output that a later -o replaces is named" {
+    fails 0 "a.jpg: warning: not written" samepix "$INPUTS/rgb.jpg" -o a.jpg -o b.jpg
+    [[ $(entries) == b.jpg ]]
+}
+
+@test "no control character in a name reaches the terminal" {
+    name=$'a\xc2\x9bb\x9bc\xc4\x9b.png'
+    fails 1 $'a\\xc2\\x9bb\\x9bc\xc4\x9b.png: cannot open' samepix "$name" -o out.png
+    cp "$INPUTS/rgba.png" "$name"
+    [[ $(samepix check -q "$name") == $'a\\xc2\\x9bb\\x9bc\xc4\x9b.png: alpha'* ]]
+}
+
+@test "a draw depends on the seed and the sample, not on the order or the folder's spelling" {
+    make_many in 8
+    job=(--size 8 --random-region --random-flip 0.5)
+    samepix in -o one/ "${job[@]}" --seed 3 --manifest run.jsonl
+    for k in 0 1; do samepix "$PWD/in/" -o other/ "${job[@]}" --seed 3 --shuffle 9 --part "$k/2"; done
+    diff -r -x '.samepix-*' one other
+    jq -se '(map(.region) | unique | length) == 8 and (map(.flip) | unique) == [null, "h"]' run.jsonl
+    read -r input output region < <(jq -r 'select(.flip) | [.input, .output, (.region | join(","))] | join(" ")' run.jsonl)
+    samepix "$input" --size 8 --region "$region" --flip h | cmp - "$output"
+    exits 2 samepix in -o one/ "${job[@]}" --seed 4 --resume
+}
+
+@test "the manifest and the state record a release, and small images are left out with no failure" {
+    make_many in 4
+    samepix in -o out.npy --size 8 --like pillow@13 --min-size 50 --manifest run.jsonl --json | jq -e '.filtered == 3'
+    jq -se 'map(select(.status == "done").like | startswith("pillow@13")) == [true]' run.jsonl
+    head -1 out.npy | grep -aq '(1, 8, 8, 3)'
+    samepix in -o out.npy --size 8 --like pillow@13 --min-size 50 --resume --json | jq -e '.filtered == 3 and .resumed == 4'
+    fails 2 "--like was pillow@13" samepix in -o out.npy --size 8 --like pillow --min-size 50 --resume
+}

@@ -1,0 +1,169 @@
+#!/usr/bin/env bats
+# Compressed shards, archives that stand for folders, and patterns of names.
+# shellcheck disable=SC2154 # bats sets $stderr
+load helpers
+load datasets
+
+ARCHIVES=$REFERENCES/archives
+
+needs() {
+    samepix --version | grep -q "$1 [a-z ]*[0-9]" || skip "$1 is not built in"
+}
+
+# same_stack INPUT REFERENCE [OPTION]...
+same_stack() {
+    samepix "$1" -o one.npy --size 8x6 --overwrite "${@:3}"
+    samepix "$2" -o other.npy --size 8x6 --overwrite "${@:3}"
+    cmp one.npy other.npy
+    cmp one.labels.npy other.labels.npy
+}
+
+@test "gzipped shards are found by their content, in folders and pipes too" {
+    mkdir plain packed
+    cp "$DATASETS"/{webdataset.tar,images.tfrecord} plain
+    gzip <plain/images.tfrecord >packed/images-00000-of-00001
+    # Two gzip members, and padding.
+    { head -c 3000 plain/webdataset.tar | gzip && tail -c +3001 plain/webdataset.tar | gzip && head -c 99 /dev/zero; } >packed/webdataset.tgz
+    echo notes | gzip >packed/notes.txt.gz
+    same_stack packed plain
+    same_stack packed plain --shuffle 5
+    samepix --format tar --size 8 < <(cat packed/webdataset.tgz) | cmp - <(samepix plain/webdataset.tar --format tar --size 8)
+    mv packed/images-* packed/images.tfrecord.gz
+    for name in plain packed; do samepix "$name" -o "$name-out/" --size 8; done
+    diff -r -x '.samepix-*' plain-out packed-out
+    fails 2 "does not write .gz files" samepix plain -o out.tar.gz
+}
+
+@test "zstd shards are read" {
+    needs zstd
+    for name in webdataset.tar images.tfrecord; do same_stack "$ARCHIVES/$name.zst" "$DATASETS/$name"; done
+    head -c -5 "$ARCHIVES/images.tfrecord.zst" >cut.zst
+    exits 3 samepix cut.zst "$INPUTS/rgb.png" -o out/
+    [[ $stderr == *cut.zst* ]]
+}
+
+@test "a compressed shard that is cut keeps its start, and one that is corrupt keeps only what has a checksum" {
+    make_many in 12
+    samepix in -o whole.tar
+    gzip whole.tar
+    head -c -9000 whole.tar.gz >cut.tar.gz
+    exits 3 samepix cut.tar.gz -o out.tar --json
+    [[ $stderr == *"cut.tar.gz: skipped: the compressed file is truncated"* && $(jq .done <<<"$output") -ge 8 ]]
+    gzip <"$DATASETS/images.tfrecord" >whole.tfrecord.gz
+    for case in "whole.tar.gz 0" "whole.tfrecord.gz 2"; do
+        patch_byte "${case% *}" $(($(stat -c %s "${case% *}") - 6))
+        exits 3 samepix "${case% *}" -o out.tar --overwrite --json
+        [[ $stderr == *"fail their checksum"* && $(jq .done <<<"$output") == "${case#* }" ]]
+    done
+}
+
+@test "a tar that is read as a folder gives what the folder gives, in any order of members" {
+    make_classes set
+    mkdir set/empty
+    ln set/dog/a.jpg set/dog/twin.jpg
+    find set | LC_ALL=C sort -r | tar --no-recursion -T - -czf outer.tar.gz
+    tar -C set -cf inner.tar .
+    for archive in outer.tar.gz inner.tar; do
+        same_stack "$archive" set --archive files --labels dirs
+        same_stack "$archive" set --archive files --labels dirs --shuffle 2 --memory 1 -j 3
+    done
+    samepix inner.tar --archive files -o tree/ --size 8 --manifest run.jsonl
+    [[ $(files_in tree) == "$(files_in set)" ]]
+    jq -se '.[0] | .input == "inner.tar" and .member == "./Zebra/b.png"' run.jsonl
+    samepix check inner.tar --archive files --json | jq -e '.checked == 9'
+    fails 2 "add --archive files" samepix inner.tar --labels dirs -o out.npy
+}
+
+@test "the archives in a folder are its classes with --archive files" {
+    make_classes set
+    mkdir packed
+    for class in set/*; do tar -C "$class" -cf "packed/${class#set/}.tar" .; done
+    same_stack packed set --archive files --labels dirs
+}
+
+@test "a zip file is a folder, with sizes before or after its members" {
+    needs zip
+    mkdir -p set/{cat,dog,empty,größe}
+    cp "$INPUTS/gray.jpg" set/dog/b.jpg
+    cp "$INPUTS/gray.jpg" set/cat/no-extension
+    cp "$INPUTS/rgb.jpg" set/cat/z.jpg
+    cp "$INPUTS/bilevel.png" set/größe/a.png
+    for name in classes piped; do same_stack "$ARCHIVES/$name.zip" set --labels dirs; done
+    same_stack - set --labels dirs < <(cat "$ARCHIVES/classes.zip")
+    mkdir in
+    cp "$ARCHIVES/classes.zip" in/download
+    cp "$ARCHIVES/classes.zip" in/report.docx
+    exits 0 samepix in -o out/ --json
+    [[ $(files_in out/download/set) == "$(files_in set)" && $(jq -c '[.passed_over, .companions]' <<<"$output") == '[3,1]' ]]
+    patch_byte in/download 300
+    exits 3 samepix in -o out/ --overwrite --json
+    [[ $stderr == *"in/download: set/dog/b.jpg: skipped: "* && $(jq .done <<<"$output") == 3 ]]
+    head -c -300 "$ARCHIVES/classes.zip" >cut.zip
+    fails 1 "damaged or cut short" samepix cut.zip -o none/
+}
+
+@test "a member that inflates past the limit, or past its own size, is refused" {
+    needs zip
+    exits 3 samepix "$ARCHIVES/bombs.zip" -o out/
+    [[ $stderr == *"large.png: skipped: "*"limit of 1024 MiB"*"small.png: skipped: it inflates past"* ]]
+    [[ $(files_in out) == __/sound.png ]]
+}
+
+@test "a gzipped member of 64 GiB is given up near its start" {
+    truncate -s 64G huge.png
+    head -c 16M /dev/zero | gzip >zeros.gz
+    # The file ends after 320 MiB, which would be reported as truncation.
+    { (tar -cf - huge.png || true) | head -c 512 | gzip && for _ in {1..20}; do cat zeros.gz; done; } >bomb.tar.gz
+    exits 3 samepix bomb.tar.gz -o out/
+    [[ $stderr == *"huge.png: skipped: "*"limit of 1024 MiB"*"inflates far past the limit"* ]]
+}
+
+@test "compressed inputs resume, and split into parts, exactly" {
+    make_many in 20
+    samepix in -o 'in-%d.tar' --shard-size 7 --labels dirs
+    gzip -k in-?.tar
+    mkdir whole parts
+    job=(--size 40 --shuffle 1 --shard-size 3 -o 's-%d.tfrecord')
+    (cd whole && samepix ../in-?.tar "${job[@]}")
+    (cd parts && for k in 1 0; do samepix ../in-?.tar.gz "${job[@]}" --part "$k/2" -j 3; done)
+    diff -r -x '*.state' whole parts
+    rm parts/s-5.tfrecord
+    (cd parts && samepix ../in-?.tar.gz "${job[@]}" --part 1/2 --resume --json) | jq -e '.resumed == 8'
+    diff -r -x '*.state' whole parts
+}
+
+@test "parts share one listing, which follows its shards" {
+    make_many in 8
+    samepix in -o 'in-%d.tar' --shard-size 4 --size 8 --image-format png
+    job=(samepix in-0.tar in-1.tar --size 8 --shard-size 4 -o 'out-%d.tar' --overwrite --json)
+    "${job[@]}" --part 0/2
+    # The second shard's later headers are spoilt unseen: a part that read them would count fewer samples.
+    cp -p in-1.tar sound
+    dd if=/dev/urandom of=in-1.tar bs=512 seek=2 count=4 conv=notrunc status=none
+    touch -r sound in-1.tar
+    run -3 --separate-stderr "${job[@]}" --part 1/2
+    [[ $(jq .samples <<<"$output") == 4 ]]
+    samepix "$INPUTS/rgb.png" -o in-1.tar
+    "${job[@]}" --part 1/2 | jq -e '.samples == 1 and .done == 1'
+    patch_byte '.samepix-out-%d.tar.listing.state' 120
+    "${job[@]}" --part 1/2 | jq -e '.done == 1'
+}
+
+@test "braces expand as in WebDataset, unless a file has that name" {
+    for name in s-08 s-09 s-10 s-9 t-10; do cp "$INPUTS/rgb.png" "$name.png"; done
+    cp s-9.png '{1..2}.png'
+    while read -r pattern expected; do
+        samepix "$pattern" -o out.tar --overwrite --manifest run.jsonl
+        [[ $(column key run.jsonl) == "$expected" ]]
+    done <<'END'
+s-{08..10}.png s-08 s-09 s-10
+s-{10..9}.png s-10 s-9
+s-{08..10..2}.png s-08 s-10
+{t,s}-{10..10}.png t-10 s-10
+{1..2}.png {1__2}
+END
+    samepix check 's-{08..10}.png' --json | jq -e '.checked == 3'
+    echo 's-{08..09}.png' | samepix --files-from - -o listed/ --json | jq -e '.done == 2'
+    fails 1 "s-11.png: cannot open" samepix 's-{08..11}.png' -o none/
+    fails 2 "past the limit" samepix "$(printf '{a,b}%.0s' {1..40})" -o none/
+}
