@@ -185,9 +185,8 @@ safetensors_header() {
 END
     [[ $(paste -sd/ labels) == "7 255/7 -1/258 -2/513 2147483648" ]]
     printf '0\n1\n' >labels.txt
-    for file in labels.txt "$INPUTS/flat.npy"; do
-        fails 1 "$file: --labels takes 'dirs' or a .npy array of integers" samepix in -o new/ --labels "$file"
-    done
+    fails 1 "labels.txt: no row has the name of an input" samepix in -o new/ --labels labels.txt
+    fails 1 "flat.npy: --labels takes 'dirs' or a .npy array of integers" samepix in -o new/ --labels "$INPUTS/flat.npy"
     exits 0 samepix in -o out.npy --size 4 --overwrite
     [[ $stderr == "samepix: out.labels.npy: warning: left by an earlier run"* ]]
 }

@@ -27,6 +27,10 @@ static bool add_samples(struct dataset *dataset, size_t index, struct buffer *sa
 static bool label_from_file(struct dataset *dataset, const char *path, samepix_error *error) {
     struct buffer file = {0}, labels = {0};
     bool done = read_whole_file(path, &file, error);
+    if (done && format_of_content(file.data, file.size) != FORMAT_NPY && format_of_path(path) != FORMAT_NPY) {
+        dataset->label_table = file;
+        return buffer_reserve(&dataset->label_table, 1, error);
+    }
     done = done && labels_parse(bytes_of_buffer(&file), &labels, error);
     if (done && labels.size != dataset->count * sizeof(int64_t))
         done = fail(error, SAMEPIX_BAD_INPUT, "there are %zu labels for %zu samples",

@@ -11,6 +11,7 @@
 #include "dataset/resume/resume.h"
 #include "dataset/resume/settings.h"
 #include "dataset/resume/stamps.h"
+#include "dataset/samples/whole.h"
 
 static bool has_header(const struct batch_request *request) {
     return request->kind == OUTPUT_STACK && !request->container && request->format != FORMAT_RAW;
@@ -69,6 +70,8 @@ static bool plan(struct job *job, samepix_error *error) {
         return false;
     if (request->shuffle != NO_SHUFFLE)
         dataset_shuffle(dataset, (uint64_t)request->shuffle);
+    if (!whole_open(job, error))
+        return false;
     job_choose_part(job);
     char none[sizeof error->message];
     snprintf(none, sizeof none, "%.300s: no images found%s",
@@ -79,6 +82,8 @@ static bool plan(struct job *job, samepix_error *error) {
     job->totals->samples = (int64_t)(job->end - job->first);
     job->totals->passed_over = dataset->ledger.passed_over;
     job->totals->companions = dataset->ledger.companions;
+    if (request->whole.preview)
+        return true;
     if (!job_make_keys_unique(job, error))
         return false;
     stamp_samples(job);
@@ -148,9 +153,11 @@ static bool write_outputs(struct job *job, json_t *settings, samepix_error *erro
                 resume_begin(job, settings, error);
     job->totals->can_resume = done && *job->state.text;
     const bool has_begun = done;
+    if (done)
+        coco_output_begin(job);
     done = done && begin_reading(job, error) && queue_run(&writer, error) &&
            (!writer.has_written || job_check_written(job, error)) && resume_tidy(job, settings, error) &&
-           (!*manifest_path || manifest_write(&manifest, job, error));
+           coco_output_write(job, error) && (!*manifest_path || manifest_write(&manifest, job, error));
     if (done)
         warn_of_leftover(job);
     if (*job->state.text && (has_begun ? !job->totals->can_resume : !job->journal->size))
@@ -164,17 +171,21 @@ static bool write_outputs(struct job *job, json_t *settings, samepix_error *erro
 
 bool batch_run(const struct batch_request *request, struct batch_totals *totals, samepix_error *error) {
     *totals = (struct batch_totals){0};
+    sample_tally_init(&totals->tally, request->recipe);
     struct journal journal = NO_JOURNAL;
     struct claim claim = {.descriptor = -1};
     struct job job = {.request = request, .journal = &journal, .totals = totals};
     job.stops = request->on_error ? request->on_error == ON_ERROR_STOP : request->kind == OUTPUT_STACK;
     json_t *settings = settings_describe(request, error);
-    const bool done = settings && plan(&job, error) && tell_ledger(&job, error) &&
-                      probe_output(&job, error) && claim_outputs(&claim, &job, error) &&
-                      write_outputs(&job, settings, error);
+    const bool done =
+        settings && plan(&job, error) && tell_ledger(&job, error) &&
+        (request->whole.preview ? preview_write(&job, error)
+                                : probe_output(&job, error) && claim_outputs(&claim, &job, error) &&
+                                      write_outputs(&job, settings, error));
     claim_release(&claim, &job, done);
     journal_close(&journal);
     json_decref(settings);
+    whole_close(&job);
     dataset_close(&job.dataset);
     return done;
 }

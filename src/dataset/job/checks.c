@@ -1,7 +1,7 @@
 /* What is checked before anything is written, and after everything is. */
 #include <errno.h>
 
-#include "dataset/job/job.h"
+#include "dataset/samples/whole.h"
 
 struct checker {
     const struct job *job;
@@ -64,6 +64,10 @@ static bool add_inode(struct checker *checker, const char *path) {
            hash_map_set(&checker->inodes, hash_inode(&status), 0, checker->error);
 }
 
+static bool add_part_inode(void *checker, size_t index, const char *path) {
+    return add_inode(checker, path);
+}
+
 static bool find_inodes(struct checker *checker) {
     const struct job *job = checker->job;
     for (size_t index = 0; index < job->dataset.inputs.count; index++) {
@@ -75,6 +79,7 @@ static bool find_inodes(struct checker *checker) {
     }
     return add_inode(checker, job->dataset.request.inputs.list) &&
            add_inode(checker, job->dataset.request.labels_file) &&
+           whole_each_input(job, add_part_inode, checker) &&
            hash_map_set(&checker->inodes, 0, 0, checker->error);
 }
 
@@ -141,6 +146,21 @@ static bool check_existing(struct checker *checker) {
            check_replaceable(checker, job->manifest.text);
 }
 
+static bool check_side_file(void *context, size_t index, const char *path) {
+    struct checker *checker = context;
+    const struct job *job = checker->job;
+    const uint64_t hash = hash_text(path, 0);
+    const int64_t other = hash_map_get(&checker->names, hash);
+    if (other >= 0 || !strcmp(path, job->request->output))
+        return fail(checker->error, SAMEPIX_BAD_INPUT,
+                    "%.120s: a part of %.150s would be written to this name, and so would another "
+                    "output%s%.150s. Nothing was written",
+                    path, dataset_describe(&job->dataset, index).text, other >= 0 ? ", from " : "",
+                    other >= 0 ? dataset_describe(&job->dataset, (size_t)other).text : "");
+    return hash_map_set(&checker->names, hash, (int64_t)index, checker->error) &&
+           (index < job->first || index >= job->end || is_stream(path) || check_file(checker, path));
+}
+
 bool job_make_keys_unique(struct job *job, samepix_error *error) {
     struct hash_map keys = {0};
     const bool done = !job_has_keys(job) || number_repeated_keys(job, &keys, error);
@@ -150,8 +170,8 @@ bool job_make_keys_unique(struct job *job, samepix_error *error) {
 
 bool job_check_outputs(const struct job *job, samepix_error *error) {
     struct checker checker = {.job = job, .error = error};
-    const bool done =
-        (job->request->kind != OUTPUT_TREE || check_tree_names(&checker)) && check_existing(&checker);
+    const bool done = (job->request->kind != OUTPUT_TREE || check_tree_names(&checker)) &&
+                      check_existing(&checker) && whole_each_output(job, check_side_file, &checker);
     hash_map_free(&checker.names);
     hash_map_free(&checker.inodes);
     return done;

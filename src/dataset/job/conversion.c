@@ -38,7 +38,6 @@ bool keeps_further_images(const struct batch_request *request) {
 static bool leaves_untouched(const struct batch_request *request, const struct result *result) {
     const struct recipe *recipe = request->recipe;
     const struct chain *chain = &result->plan->chain;
-
     const bool does_nothing =
         !result->mapping.flip && !chain->length && chain->output.width == result->mapping.input.width &&
         chain->output.height == result->mapping.input.height && chain->window.width == chain->source.width &&
@@ -163,6 +162,7 @@ bool convert_image(struct worker *worker, size_t index, enum format *format, str
     if (!done)
         return is_left_out;
     *format = result.format;
+    worker->framing = framing_of(&result);
     if (!describe_result(&result, product))
         return false;
     if (worker->may_pass_through && leaves_untouched(job->request, &result))

@@ -73,6 +73,7 @@ static bool append_sample(struct buffer *output, const struct job *job, size_t i
                           const struct outcome *outcome, samepix_error *error) {
     static const char *const message_keys[] = {"warning", "error", "reason"};
     json_t *line = start_line(index, outcome->status), *skipped;
+    sample_tally_put_bucket(&job->totals->tally, outcome, &line);
     if (!end_line(output, line,
                   line && describe_input(line, &job->dataset, index, outcome->label) &&
                       (outcome->status != OUTCOME_DONE || (describe_output(line, job, index, outcome) &&

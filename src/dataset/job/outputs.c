@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "dataset/job/job.h"
+#include "dataset/samples/pairing.h"
 
 enum { DEFAULT_DIGITS = 5 };
 
@@ -79,7 +80,8 @@ bool job_excludes(const void *context, const struct stat *folder, const char *na
     struct stat own;
     const bool may_be_own =
         name ? job_has_segments(job) && is_segment_name(job, name) : !job_has_segments(job);
-    return may_be_own && !stat(folder_of(job->prefix.text).text, &own) && is_same_inode(folder, &own);
+    return (may_be_own && !stat(folder_of(job->prefix.text).text, &own) && is_same_inode(folder, &own)) ||
+           (!name && pairing_excludes(&job->request->whole, folder));
 }
 
 /* Where part `index` starts, among `total` things. */

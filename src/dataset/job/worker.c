@@ -12,6 +12,9 @@ void worker_init(struct worker *worker, struct workshop *workshop) {
     *worker = (struct worker){.workshop = workshop};
     pipeline_init(&worker->pictures, &workshop->picture_recipe, workshop->device);
     pipeline_init(&worker->arrays, request->recipe, workshop->device);
+    struct whole *whole = workshop->job->whole;
+    if (whole)
+        parts_init(&worker->parts, &whole->pairing, request->recipe, &whole->mask_recipes);
     worker->pictures.times_rows = worker->arrays.times_rows = request->times_rows;
 }
 
@@ -28,6 +31,7 @@ void worker_release(struct worker *worker) {
     pipeline_free(&worker->pictures);
     pipeline_free(&worker->arrays);
     dataset_reader_free(&worker->reader);
+    parts_free(&worker->parts);
     buffer_free(&worker->encoded);
     buffer_free(&worker->cast);
 }
@@ -83,7 +87,8 @@ static bool account_for_fields(struct worker *worker, size_t index, struct produ
     const struct batch_request *request = job->request;
     const struct dataset *dataset = &job->dataset;
     const bool is_shard = request->kind == OUTPUT_SHARDS;
-    const bool keeps_label = is_shard || request->manifest || dataset->samples[index].label != NO_LABEL ||
+    const bool keeps_label = is_shard || request->whole.companions || request->manifest ||
+                             dataset->samples[index].label != NO_LABEL ||
                              (request->kind == OUTPUT_STACK && !job->writes_stream);
     if (!dataset_note_fields(dataset, index, &worker->reader.fields, (struct carriage){is_shard, keeps_label},
                              &product->outcome.more, &product->error))
@@ -114,7 +119,10 @@ static bool convert(struct worker *worker, size_t index, struct product *product
     worker->has_untouched_fields = false;
     if (outcome->status == OUTCOME_FILTERED)
         return true;
-    if (!account_for_fields(worker, index, product) ||
+    const struct part_request parts = {index, worker->framing,
+                                       .keeps_image_bytes = keeps_further_images(request)};
+    if ((job->whole && !whole_convert(job, &worker->parts, parts, format, fields, product)) ||
+        !account_for_fields(worker, index, product) ||
         (request->kind == OUTPUT_SHARDS &&
          !request->container->pack(&job->dataset.request.inputs.shards, fields,
                                    job_has_keys(job) ? sample_key(job, index).text : "",
@@ -172,6 +180,7 @@ void worker_convert(struct worker *worker, size_t index, struct product *product
     product_clear(product);
     product->outcome = (struct outcome){.stamp = sample->stamp, .label = sample->label};
     worker->is_written = worker->has_untouched_fields = false;
+    worker->framing = (struct framing){0};
     if (convert(worker, index, product)) {
         if (!job_has_segments(job) && !worker->is_written && product->outcome.status == OUTCOME_DONE)
             product->fate = write_file(worker, index, product);

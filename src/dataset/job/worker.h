@@ -3,8 +3,7 @@
 #define DATASET_JOB_WORKER_H
 
 #include "dataset/job/budget.h"
-#include "dataset/job/job.h"
-#include "dataset/job/product.h"
+#include "dataset/samples/whole.h"
 
 /* What the workers of a job have in common. */
 struct workshop {
@@ -20,10 +19,12 @@ struct worker {
     struct pipeline pictures, arrays;
     struct timings timings; /* complete after worker_release() */
     struct dataset_reader reader;
+    struct parts parts;
     struct buffer encoded, cast;
     struct shares shares;
 
     /* Of the sample in hand. */
+    struct framing framing;
     bool may_pass_through; /* it comes from a shard, or goes to one */
     bool is_written;       /* as it was made */
     bool has_untouched_fields;

@@ -4,6 +4,7 @@
 
 #include "dataset/resume/resume.h"
 #include "dataset/resume/stamps.h"
+#include "dataset/samples/mask_stack.h"
 
 /* When a bad sample stops a job that has made less than this, nothing is left behind. */
 enum { WORTH_KEEPING_BYTES = 16 << 20 };
@@ -13,6 +14,8 @@ void writer_init(struct writer *writer, struct job *job) {
 }
 
 void writer_free(struct writer *writer) {
+    if (!writer->job->totals->can_resume)
+        mask_stack_abandon(writer->job, writer->file.segment);
     segment_free(&writer->file, writer->job->totals->can_resume);
 }
 
@@ -25,14 +28,19 @@ static bool close_segment(struct writer *writer, samepix_error *error) {
     int64_t unread;
     if (file->is_kept)
         return true;
-    if (!segment_close(file, &closing, &is_same, error))
+    if (!mask_stack_close(job, file->segment, file->rows, &closing, error) ||
+        !segment_close(file, &closing, &is_same, error)) {
+        json_decref(closing.more);
         return false;
+    }
     writer->has_published = true;
     if (is_same)
         job->totals->resumed += (int64_t)(file->segment.end - file->segment.first);
     else if (job->dataset.samples[file->segment.first].is_doubted)
         observer->warning(observer->context, file->path.text, CHANGED_OUTPUT_WARNING);
-    return job->writes_stream || journal_append(job->journal, &closing, &unread, error);
+    const bool done = job->writes_stream || journal_append(job->journal, &closing, &unread, error);
+    json_decref(closing.more);
+    return done;
 }
 
 static bool stop_at(struct writer *writer, size_t index, const struct product *product,
@@ -75,10 +83,14 @@ static bool add_product(struct writer *writer, size_t index, struct product *pro
     struct outcome *outcome = &product->outcome;
     job->totals->met_bad_input |= product->fate == FATE_BAD_SAMPLE;
     if (!product->fate && outcome->status == OUTCOME_DONE &&
-        !segment_takes(&writer->file, &outcome->tensor, bytes_of_buffer(&product->bytes), &product->error)) {
+        !segment_takes(&writer->file, &outcome->tensor, bytes_of_buffer(&product->bytes), &product->error))
         product->fate = FATE_BAD_SAMPLE;
+    if (!product->fate && outcome->status == OUTCOME_DONE &&
+        !mask_stack_put(job, writer->file.segment, writer->file.rows, bytes_of_buffer(&product->mask_row),
+                        &product->error))
+        product->fate = product->error.status == SAMEPIX_BAD_INPUT ? FATE_BAD_SAMPLE : FATE_FATAL;
+    if (product->fate)
         keep_only_account(outcome->more);
-    }
     if (product->fate == FATE_FATAL || (product->fate && job->stops))
         return stop_at(writer, index, product, error);
     if (product->fate) {
@@ -128,6 +140,7 @@ static void tell(const struct job *job, size_t index, const struct outcome *outc
     totals->skipped += outcome->status == OUTCOME_SKIPPED;
     totals->filtered += outcome->status == OUTCOME_FILTERED;
     totals->resumed += !product;
+    sample_tally_add(&totals->tally, outcome);
     totals->rotated += outcome->orientation > 1;
     totals->left_fields += json_integer_value(json_object_get(outcome->more, LEFT_FIELDS));
     if (outcome->status == OUTCOME_SKIPPED)

@@ -175,7 +175,7 @@ static bool start_next(struct resumer *resumer, json_t *settings) {
 
 bool resume_begin(struct job *job, json_t *settings, samepix_error *error) {
     struct resumer resumer = {job, NO_JOURNAL, .error = error};
-    if (!*job->state.text && !*job->manifest.text)
+    if (!*job->state.text && !*job->manifest.text && !job->whole)
         return true;
     const bool done =
         (!job->request->resume || (check_other_states(job, settings, error) &&

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "dataset/job/batch.h"
+#include "dataset/samples/whole.h"
 #include "recipe/settings.h"
 
 static bool set(json_t *settings, const char *name, const char *text, samepix_error *error) {
@@ -54,7 +54,8 @@ static bool describe_steps(json_t *settings, const struct recipe *recipe, samepi
 json_t *settings_describe(const struct batch_request *request, samepix_error *error) {
     json_t *settings = json_object();
     if ((settings || fail_memory(error)) && options_describe(request->options, settings, error) &&
-        describe_job(settings, request, error) && describe_steps(settings, request->recipe, error))
+        describe_job(settings, request, error) && whole_describe(settings, request, error) &&
+        describe_steps(settings, request->recipe, error))
         return settings;
     json_decref(settings);
     return NULL;

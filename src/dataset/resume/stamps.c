@@ -1,6 +1,7 @@
 #include "dataset/resume/stamps.h"
 
 #include "base/parallel.h"
+#include "dataset/samples/whole.h"
 
 /* Stamping fewer files than this takes less time than starting a thread. */
 enum { STAMPS_PER_TASK = 256 };
@@ -20,6 +21,8 @@ static void stamp_sample(const struct job *job, size_t index) {
     if (!input->shard)
         job->dataset.inputs.at[sample->input].inode = state.inode;
     sample->stamp = hash_bytes(facts, sizeof facts, hash_text(input->path, hash_text(input->name, 0)));
+    if (job->whole)
+        sample->stamp = pairing_stamp(&job->whole->pairing, index, sample->stamp);
     if (job->request->kind == OUTPUT_TREE)
         sample->stamp = hash_text(output_path(job, index).text + strlen(job->prefix.text), sample->stamp);
 }

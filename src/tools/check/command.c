@@ -16,6 +16,8 @@ enum { FILES_AT_ONCE = 2048 };
 struct settings {
     struct decode_options decode;
     struct dataset dataset;
+    struct whole_options whole;
+    struct survey survey;
     bool json, strict, quiet;
     unsigned ignored;
     int32_t threads;
@@ -36,8 +38,8 @@ struct scan {
 static void inspect_one(void *context, int64_t index, int thread) {
     struct scan *scan = context;
     const struct dataset *dataset = &scan->settings->dataset;
-    inspect_sample(&scan->inspectors[thread], dataset, scan->start + (size_t)index, &scan->settings->decode,
-                   &scan->budgets, &scan->inspections[index]);
+    inspect_sample(&scan->inspectors[thread], &scan->settings->survey, scan->start + (size_t)index,
+                   &scan->settings->decode, &scan->budgets, &scan->inspections[index]);
     const size_t finished = ++scan->finished;
     if (!thread)
         progress_update(&scan->progress, (int64_t)finished, (int64_t)dataset->count, 0);
@@ -114,6 +116,11 @@ static bool list_ledger(struct scan *scan, samepix_error *error) {
     return true;
 }
 
+static bool list_unpaired(void *scan, const struct unpaired *unpaired, samepix_error *error) {
+    const struct ledger_line line = {.path = (char *)unpaired->path, .member = (char *)unpaired->member};
+    return list_one(scan, ledger_place(&line).text, FINDING_UNPAIRED, unpaired->cause, error);
+}
+
 static bool scan_inputs(struct scan *scan, samepix_error *error) {
     const size_t samples = scan->settings->dataset.count;
     bool done = true;
@@ -127,14 +134,17 @@ static bool scan_inputs(struct scan *scan, samepix_error *error) {
         }
         fflush(stdout);
     }
-    return done && list_ledger(scan, error);
+    return done && list_ledger(scan, error) &&
+           pairing_each_unpaired(&scan->settings->survey.pairing, list_unpaired, scan, error);
 }
 
 static int summarise(struct scan *scan) {
     const struct settings *settings = scan->settings;
     const size_t samples = settings->dataset.count;
     const int64_t passed_over = settings->dataset.ledger.passed_over;
-    const int64_t broken = scan->counts[FINDING_BROKEN], unread = broken + scan->counts[FINDING_UNCHECKED];
+    const int64_t broken = scan->counts[FINDING_BROKEN], unread = broken + scan->counts[FINDING_UNCHECKED] +
+                                                                  scan->counts[FINDING_UNPAIRED] +
+                                                                  scan->counts[FINDING_BAD_PART];
     const int status = settings->strict && scan->listed ? EXIT_FAILED : unread ? EXIT_SKIPPED : EXIT_DONE;
     if (settings->json) {
         json_t *counts = json_object();
@@ -148,7 +158,8 @@ static int summarise(struct scan *scan) {
     if (settings->quiet)
         return finish_output(status);
     report(NULL, "checked %zu image%s: %" PRId64 " broken, %" PRId64 " that loaders read differently",
-           samples, samples > 1 ? "s" : "", broken, scan->listed - unread);
+           samples, samples > 1 ? "s" : "", broken,
+           MAX(scan->listed - unread - scan->counts[FINDING_BARE], 0));
     for (int finding = 0; finding < FINDING_KINDS; finding++)
         if (scan->counts[finding])
             report(NULL, "%6" PRId64 " %s: %s", scan->counts[finding], name_of(finding_names, finding),
@@ -178,6 +189,20 @@ static int check(const struct settings *settings) {
     return status;
 }
 
+static bool excludes(const void *whole, const struct stat *folder, const char *name) {
+    return !name && pairing_excludes(whole, folder);
+}
+
+static bool open_inputs(struct settings *settings, samepix_error *error) {
+    struct dataset *dataset = &settings->dataset;
+    dataset->request.inputs.excludes = excludes;
+    dataset->request.inputs.context = &settings->whole;
+    return dataset_list(dataset, error) &&
+           survey_open(&settings->survey, dataset, &settings->whole, settings->decode.max_pixels, error) &&
+           dataset_account(dataset, "found no image", error) &&
+           dataset_begin_reading(dataset, 0, dataset->count, error);
+}
+
 static int run(const struct command *command, int argc, char **argv) {
     struct settings settings = {.decode.max_pixels = DEFAULT_MAX_PIXELS, .threads = available_cpus()};
     struct operands operands;
@@ -190,7 +215,8 @@ static int run(const struct command *command, int argc, char **argv) {
     settings.dataset.request.inputs.operands = operands.at;
     settings.dataset.request.inputs.operand_count = operands.count;
     settings.dataset.request.inputs.threads = settings.threads;
-    status = dataset_open(&settings.dataset, &error) ? check(&settings) : report_error(NULL, &error);
+    status = open_inputs(&settings, &error) ? check(&settings) : report_error(NULL, &error);
+    pairing_close(&settings.survey.pairing);
     dataset_close(&settings.dataset);
     return status;
 }
@@ -231,6 +257,8 @@ const struct command check_command = {
                 "  samepix check masks/ --ignore palette --strict\n"
                 "  samepix check train/ --json | jq .counts\n",
     .usage = "[OPTION]... INPUT...",
-    .groups = (const struct group_use[]){{&options, 0}, {&dataset_reading_options, AT(dataset)}, {0}},
+    .groups =
+        (const struct group_use[]){
+            {&options, 0}, {&dataset_reading_options, AT(dataset)}, {&whole_input_options, AT(whole)}, {0}},
     .run = run,
 };

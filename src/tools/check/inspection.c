@@ -21,6 +21,9 @@ const struct name finding_names[] = {
     {"huge", FINDING_HUGE},
     {"label-map", FINDING_LABEL_MAP},
     {"packing", FINDING_PACKING},
+    {"unpaired", FINDING_UNPAIRED},
+    {"bad-part", FINDING_BAD_PART},
+    {"bare", FINDING_BARE},
     {NULL, 0},
 };
 
@@ -38,6 +41,10 @@ const char *const finding_consequences[FINDING_KINDS] = {
     [FINDING_HUGE] = "Pillow warns, and refuses at twice the size",
     [FINDING_LABEL_MAP] = "any filter but nearest blends their classes; see --mask",
     [FINDING_PACKING] = "loaders lose samples or fields of these archives without a word",
+    [FINDING_UNPAIRED] =
+        "an image without its mask or annotations is skipped, and those without an image are left out",
+    [FINDING_BAD_PART] = "a mask or annotations that are broken or do not fit; the whole sample is skipped",
+    [FINDING_BARE] = "converted all the same; to YOLO, an image with no label file is a background",
 };
 
 static unsigned findings_in_header(const struct picture *picture) {
@@ -86,14 +93,28 @@ static enum finding finding_for_failure(const struct inspection *inspection, boo
                : FINDING_BROKEN;
 }
 
-static void inspect(struct inspector *inspector, const struct dataset *dataset, size_t index,
+/* `picture` is NULL if the image cannot be read. */
+static void inspect_parts(struct inspector *inspector, const struct survey *survey, size_t index,
+                          const struct picture *picture, struct inspection *inspection) {
+    static const unsigned findings[] = {[VERDICT_BARE] = FINDING_BIT(FINDING_BARE),
+                                        [VERDICT_UNPAIRED] = FINDING_BIT(FINDING_UNPAIRED),
+                                        [VERDICT_BAD_PART] = FINDING_BIT(FINDING_BAD_PART)};
+    struct fields *fields = &inspector->reader.fields;
+    inspection->findings |=
+        findings[survey_sample(survey, &inspector->parts, index, picture, fields, &inspection->part_error)];
+    if (!dataset_note_fields(survey->pairing.dataset, index, fields,
+                             (struct carriage){survey->pairing.options->companions}, &inspection->notes,
+                             &inspection->error))
+        inspection->findings |= FINDING_BIT(FINDING_UNCHECKED);
+}
+
+static void inspect(struct inspector *inspector, const struct survey *survey, size_t index,
                     const struct decode_options *options, struct budgets *budgets,
                     struct inspection *inspection) {
+    const struct dataset *dataset = survey->pairing.dataset;
     samepix_error *error = &inspection->error;
     struct source *source = &inspector->reader.source;
     if (!dataset_read(dataset, index, &inspector->reader, error) ||
-        !dataset_note_fields(dataset, index, &inspector->reader.fields, (struct carriage){0},
-                             &inspection->notes, error) ||
         !source_fill(source, FORMAT_MAGIC_BYTES, error)) {
         inspection->findings = FINDING_BIT(dataset_blames_system(dataset, index, error)
                                                ? FINDING_UNCHECKED
@@ -124,15 +145,16 @@ static void inspect(struct inspector *inspector, const struct dataset *dataset, 
         inspection->findings |=
             findings_in_header(picture) | (decoder->warning ? FINDING_BIT(FINDING_DAMAGED) : 0);
     }
+    inspect_parts(inspector, survey, index, decoder ? &decoder->image.picture : NULL, inspection);
     decoder_close(decoder);
 }
 
-void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
+void inspect_sample(struct inspector *inspector, const struct survey *survey, size_t index,
                     const struct decode_options *options, struct budgets *budgets,
                     struct inspection *inspection) {
     *inspection = (struct inspection){0};
-    budgets_take_file(budgets, &inspector->shares, dataset_sample_bytes(dataset, index));
-    inspect(inspector, dataset, index, options, budgets, inspection);
+    budgets_take_file(budgets, &inspector->shares, dataset_sample_bytes(survey->pairing.dataset, index));
+    inspect(inspector, survey, index, options, budgets, inspection);
     if (shares_are_large(budgets, &inspector->shares))
         inspector_free(inspector);
     budgets_give_back(budgets, &inspector->shares);
@@ -140,6 +162,7 @@ void inspect_sample(struct inspector *inspector, const struct dataset *dataset, 
 
 void inspector_free(struct inspector *inspector) {
     dataset_reader_free(&inspector->reader);
+    parts_free(&inspector->parts);
     buffer_free(&inspector->row);
 }
 
@@ -161,6 +184,8 @@ const char *finding_text(const struct inspection *inspection, enum finding findi
         snprintf(text, FINDING_TEXT_SIZE, "EXIF orientation %d", inspection->orientation);
     else if (finding == FINDING_HUGE)
         snprintf(text, FINDING_TEXT_SIZE, "%dx%d pixels", inspection->shape.width, inspection->shape.height);
+    else if (finding >= FINDING_UNPAIRED)
+        return inspection->part_error.message;
     else
         return fixed[finding] ? fixed[finding] : inspection->error.message;
     return text;

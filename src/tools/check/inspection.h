@@ -2,8 +2,8 @@
 #ifndef TOOLS_CHECK_INSPECTION_H
 #define TOOLS_CHECK_INSPECTION_H
 
-#include "dataset/inputs/dataset.h"
 #include "dataset/job/budget.h"
+#include "dataset/samples/survey.h"
 
 enum finding {
     FINDING_BROKEN,
@@ -19,6 +19,9 @@ enum finding {
     FINDING_HUGE,
     FINDING_LABEL_MAP,
     FINDING_PACKING,
+    FINDING_UNPAIRED,
+    FINDING_BAD_PART,
+    FINDING_BARE,
     FINDING_KINDS
 };
 #define FINDING_BIT(finding) (1U << (finding))
@@ -32,19 +35,21 @@ struct inspection {
     enum format format;
     samepix_shape shape;
     int orientation;
-    samepix_error error; /* for FINDING_BROKEN and FINDING_UNCHECKED */
-    json_t *notes;       /* on its other fields, or NULL; the caller releases them */
+    samepix_error error;      /* for FINDING_BROKEN and FINDING_UNCHECKED */
+    samepix_error part_error; /* for the last three */
+    json_t *notes;            /* on its other fields, or NULL; the caller releases them */
 };
 
 /* Memory that one thread uses again and again. It starts as zeros. */
 struct inspector {
     struct dataset_reader reader;
+    struct parts parts;
     struct buffer row;
     struct shares shares;
 };
 
 /* Decodes every pixel, a row at a time where the format allows. */
-void inspect_sample(struct inspector *inspector, const struct dataset *dataset, size_t index,
+void inspect_sample(struct inspector *inspector, const struct survey *survey, size_t index,
                     const struct decode_options *options, struct budgets *budgets,
                     struct inspection *inspection);
 void inspector_free(struct inspector *inspector);

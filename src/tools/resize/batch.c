@@ -85,6 +85,7 @@ static void print_summary(const struct batch_request *request, const struct batc
                           const struct audience *audience, bool is_finished) {
     struct text notes = {0};
     add_note(&notes, totals->filtered, "left out by --min-size");
+    sample_tally_summarise(&totals->tally, &notes);
     add_note(&notes, totals->resumed, "kept from an earlier run");
     add_note(&notes, totals->passed_over, "passed over as not images");
     if (totals->companions)
@@ -96,6 +97,8 @@ static void print_summary(const struct batch_request *request, const struct batc
                                                  : "with an EXIF rotation that was ignored (see --exif)");
     add_note(&notes, audience->running->verbose ? 0 : audience->warnings - SHOWN_WARNINGS,
              "more warnings (see -v)");
+    if (is_finished && request->whole.preview)
+        text_add(&notes, "; drawn on %s, and nothing else was written", request->whole.preview);
     if (!is_finished && totals->can_resume)
         text_add(&notes, "; --resume goes on from here");
     if (!is_finished && request->kind == OUTPUT_STACK && !request->on_error && totals->met_bad_input)
@@ -128,6 +131,7 @@ static json_t *totals_json(const struct batch_totals *totals) {
     for (size_t index = 0; index < COUNT_OF(counts); index++)
         if (counts[index].count || !counts[index].is_rare)
             json_put(&object, counts[index].key, json_integer(counts[index].count));
+    sample_tally_put_totals(&totals->tally, &object);
     return object;
 }
 
@@ -157,7 +161,7 @@ int resize_batch_run(struct resize_batch *batch, const struct running *running, 
     int status = !is_finished ? report_error(NULL, &error) : totals.skipped ? EXIT_SKIPPED : EXIT_DONE;
     if (is_finished || totals.can_resume)
         say_notices(&audience);
-    if (!running->quiet && (!is_lone || totals.filtered) &&
+    if (!running->quiet && (!is_lone || totals.filtered || totals.tally.objects.dropped) &&
         (is_finished || totals.done || totals.skipped || totals.failed))
         print_summary(request, &totals, &audience, is_finished);
     if (batch->json && status != EXIT_USAGE)

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "dataset/job/model_stack.h"
 #include "dataset/options.h"
+#include "dataset/samples/whole.h"
 #include "tools/resize/batch.h"
 
 enum { MAX_PARTS = 99999 };
@@ -27,7 +28,7 @@ const struct option_group resize_batch_options = {"Datasets", (const struct opti
     {"files-from", 0, "FILE", "take the inputs from a list, one a line", OPTION_TEXT, AT(request.reading.inputs.list)},
     {"null", '0', NULL, "NUL bytes separate the names in the list", OPTION_FLAG, AT(request.reading.inputs.nul_separated)},
     ARCHIVE_OPTION(IN_SHARDS(archive)),
-    {"labels", 0, "dirs|FILE", "class indices from folder names, or from a .npy array", OPTION_TEXT, AT(labels)},
+    {"labels", 0, "dirs|FILE", "class indices from folder names, a table of names or a .npy array", OPTION_TEXT, AT(labels)},
     {"manifest", 0, "FILE", "write a line of JSON for each input", OPTION_TEXT, AT(request.manifest)},
     {"on-error", 0, "POLICY", "a stack stops at a bad input, and all else skips it", OPTION_CHOICE,
      AT(request.on_error), CHOICES({"skip", ON_ERROR_SKIP}, {"stop", ON_ERROR_STOP})},
@@ -43,7 +44,7 @@ const struct option_group resize_batch_options = {"Datasets", (const struct opti
      AT(request.image_format), image_format_names},
     {"reencode", 0, NULL, "encode images for shards even if nothing changes them", OPTION_FLAG,
      AT(request.must_encode)},
-    {"image-key", 0, "NAME", "the field of a shard that holds the image", OPTION_TEXT, IN_SHARDS(image_key)},
+    {"image-key", 0, "A,B", "the fields of a shard that hold images", OPTION_TEXT, IN_SHARDS(image_key)},
     {"label-key", 0, "NAME", "the field that holds the label", OPTION_TEXT, IN_SHARDS(label_key)},
     {"embedding", 0, "FORM", "the rows of .npy inputs are float features, stored as", OPTION_CHOICE,
      IN_SHARDS(embedding), CHOICES({"list", EMBEDDING_LIST}, {"tensor", EMBEDDING_TENSOR})},
@@ -75,7 +76,8 @@ static bool check_combination(const struct resize_batch *batch, samepix_error *e
                       "--shard-size and --embedding need a .tar, .tfrecord, .npy or .safetensors output");
     if (request->kind == OUTPUT_STACK && request->image_format)
         return refuse(error, "--image-format is for shards; a stack holds plain values");
-    return recipe_check_format(request->recipe, request->format, error) &&
+    return whole_check_request(request, error) &&
+           recipe_check_format(request->recipe, request->format, error) &&
            recipe_check_format(request->recipe, request->image_format, error);
 }
 
@@ -89,7 +91,7 @@ bool resize_batch_choose_output(struct resize_batch *batch, int choice, bool is_
     request->reading.labels_file = request->reading.inputs.with_classes ? NULL : batch->labels;
     if (request->reading.labels_file && file_size(request->reading.labels_file) < 0 &&
         !*extension_of(request->reading.labels_file))
-        return fail(error, SAMEPIX_BAD_REQUEST, "--labels: '%.80s' is neither dirs nor a .npy file",
+        return fail(error, SAMEPIX_BAD_REQUEST, "--labels: '%.80s' is neither dirs nor a file",
                     batch->labels);
     if (named && format_is_image(format)) {
         request->image_format = format;
@@ -98,8 +100,11 @@ bool resize_batch_choose_output(struct resize_batch *batch, int choice, bool is_
     }
     const bool splits = request->shard_size || request->part.count || request->shuffle != NO_SHUFFLE ||
                         request->reading.inputs.shards.embedding || batch->labels;
-    if (names_folder(request->output,
-                     !is_one_image && !container && (!format || format_is_picture(format)))) {
+    if (request->whole.preview && is_standard_stream(request->output) && !is_one_image && !container &&
+        !format) {
+        request->kind = OUTPUT_TREE;
+    } else if (names_folder(request->output,
+                            !is_one_image && !container && (!format || format_is_picture(format)))) {
         if (container)
             return refuse(error, "name the shards, as in -o 'FOLDER/train-%05d.tar'");
         request->kind = OUTPUT_TREE;
@@ -125,5 +130,5 @@ bool resize_batch_choose_output(struct resize_batch *batch, int choice, bool is_
 bool resize_batch_is_needed(const struct resize_batch *batch) {
     const struct batch_request *request = &batch->request;
     return request->kind != OUTPUT_SINGLE || request->manifest || request->resume || request->part.count ||
-           batch->json || request->recipe->min_size;
+           batch->json || whole_options_are_used(&request->whole) || request->recipe->min_size;
 }

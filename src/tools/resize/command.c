@@ -32,7 +32,8 @@ static bool check_output_name(const struct settings *settings, samepix_error *er
                     "samepix does not write %s files; use .png, .jpg, .npy, .safetensors, .tar or .tfrecord, "
                     "or give --format",
                     extension);
-    if (is_standard_stream(settings->output) && settings->format != FORMAT_TXT && isatty(STDOUT_FILENO))
+    if (is_standard_stream(settings->output) && settings->format != FORMAT_TXT &&
+        !settings->batch.request.whole.preview && isatty(STDOUT_FILENO))
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "binary data is not written to a terminal; give -o FILE, a pipe, or --format txt");
     return true;
@@ -181,6 +182,8 @@ const struct command resize_command = {
     .groups = (const struct group_use[]){{&output_options, 0},
                                          RECIPE_GROUPS(AT(recipe)),
                                          {&resize_batch_options, AT(batch)},
+                                         {&whole_input_options, AT(batch.request.whole)},
+                                         {&whole_output_options, AT(batch.request.whole)},
                                          {&running_options, AT(running)},
                                          {0}},
     .run = run,
