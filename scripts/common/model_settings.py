@@ -177,11 +177,7 @@ def draw_settings(random: Random, name: str, backend: str) -> Settings:
     processor = real_class(name, backend)
     keys = {*processor.valid_kwargs.__annotations__, *inspect.signature(processor.__init__).parameters}
     keys |= {key for key, names in OLDER_KEYS.items() if name in names.split()}
-    default_size = (
-        processor().size
-        if hasattr(processor, "size") or "size" in keys and name in {"Vivit", "VideoLlava"}
-        else None
-    )
+    default_size = getattr(processor(), "size", None)
     by_area = any(value > 3000 for value in dict(default_size or {}).values())
     settings: Settings = {}
     for key in sorted(keys):
@@ -194,6 +190,8 @@ def draw_settings(random: Random, name: str, backend: str) -> Settings:
             settings[key] = draw(random)
     if settings.get("do_center_crop") and "crop_size" not in settings and name != "BridgeTower":
         settings["crop_size"] = DRAWS["crop_size"](random)
+    if settings.get("do_normalize") and getattr(processor, "image_mean", None) is None:
+        settings |= {key: DRAWS[key](random) for key in ["image_mean", "image_std"]}
     return settings
 
 

@@ -3,6 +3,7 @@
 import argparse
 import inspect
 import json
+import re
 import sys
 import tempfile
 import warnings
@@ -10,6 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -21,7 +23,9 @@ from common.command import ROOT, CommandError, samepix
 from common.model_settings import Settings, draw_config, load_processor, save_config
 from common.processors import (
     OWN_RELEASES,
+    TEXTS,
     Outputs,
+    as_array,
     describe_releases,
     difference,
     offered_classes,
@@ -35,21 +39,34 @@ KNOWN_REFUSALS = [
     "the type depends on the batch",
     "gives float64",
     "whole blocks",
+    "no resample 4 or 5",
+    "the result is empty",
 ]
 
 
-def draw_image(random: Random, path: Path) -> Path:
+def draw_image(random: Random, path: Path, like: Path | None = None) -> Path:
     """Noise shows a wrong tap or offset in every pixel."""
-    if random.random() < 0.08:
+    if random.random() < 0.08 and not like:
         return ROOT / "tests" / "inputs" / random.choice(FILES)
     side = random.randint(8, 160)
     height, width = random.choice(
         [(side, side), (side, 2 * side), (3 * side, side), (random.randint(5, 12), random.randint(100, 700))]
         + [(random.randint(8, 300), random.randint(8, 300)) for _ in range(8)]
     )
+    if like:
+        width, height = Image.open(like).size
     pixels = np.random.default_rng(random.getrandbits(32)).integers(0, 256, (height, width, 3), np.uint8)
     Image.fromarray(pixels).save(path, compress_level=0)
     return path
+
+
+def draw_batch(random: Random, folder: Path, count: int) -> list[Path]:
+    """Some are of one size, since many classes join no others."""
+    first = draw_image(random, folder / "0.png")
+    like = first if random.random() < 0.3 else None
+    return list(
+        dict.fromkeys([first, *(draw_image(random, folder / f"{n}.png", like) for n in range(1, count))])
+    )
 
 
 def ours(folder: Path, paths: Sequence[Path], options: Sequence[object]) -> Outputs:
@@ -69,11 +86,7 @@ def judge(folder: Path, name: str, backend: str, paths: Sequence[Path]) -> tuple
     try:
         given = ours(folder, paths, ["--model-backend", backend])
     except CommandError as cause:
-        if (
-            ": status 1:" not in str(cause)
-            and ": status 2:" not in str(cause)
-            and ": status 3:" not in str(cause)
-        ):
+        if not re.search(": status [123]:", str(cause)):
             return "wrong", str(cause)
         if theirs is None:
             return "refused by both", ""
@@ -85,20 +98,32 @@ def judge(folder: Path, name: str, backend: str, paths: Sequence[Path]) -> tuple
     return ("wrong", fault) if fault else ("identical", "")
 
 
+def program_fault(folder: Path, backend: str, path: Path) -> str | None:
+    """How the program of explain --python differs from samepix."""
+    options = ["--model-backend", backend]
+    names: dict[str, Any] = {"__name__": "program"}
+    try:
+        exec(samepix(["explain", "--python", "--model", folder, *options, *OWN_RELEASES]), names)
+        outputs = names["preprocess"](path)
+    except Exception as cause:
+        return repr(cause)
+    theirs = {key: as_array(value) for key, value in outputs.items() if key not in TEXTS}
+    return difference(ours(folder, [path], options), theirs)
+
+
 def check_class(name: str, backend: str, cases: int, seed: int, verbose: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
     for case in range(cases):
         random = Random(f"{seed} {name} {backend} {case}")
-        config = draw_config(random, name, backend, keeps_defaults=case < 2)
+        config = draw_config(random, name, backend, keeps_defaults=case in (0, 21))
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch) / "model"
             save_config(folder, name, config)
-            drawn = [
-                draw_image(random, folder / f"{index}.png")
-                for index in range(1 + case % 2 * random.randint(1, 2))
-            ]
-            paths = list(dict.fromkeys(drawn))
+            paths = draw_batch(random, folder, 1 + case % 2 * random.randint(1, 2))
             outcome, details = judge(folder, name, backend, paths)
+            is_first_drawn = outcome == "identical" and case > 0 and counts[outcome] < 2
+            if is_first_drawn and (fault := program_fault(folder, backend, paths[0])):
+                outcome, details = "wrong", f"explain --python: {fault}"
             counts[outcome] += 1
             if outcome == "wrong" or (verbose and details):
                 sizes = [Image.open(path).size for path in paths]

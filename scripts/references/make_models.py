@@ -5,6 +5,7 @@ import json
 import tempfile
 import warnings
 from collections.abc import Iterator
+from importlib.metadata import version
 from pathlib import Path
 from random import Random
 
@@ -61,6 +62,8 @@ def main() -> None:
         drawn += [next(filter(None, drawn_lines(name, backend))) for backend in backends]
     folder = ROOT / "tests" / "references" / "models"
     folder.mkdir(exist_ok=True)
+    releases = [f"{name}=={version(name)}\n" for name in ["pillow", "torch", "torchvision", "transformers"]]
+    (folder / "releases.txt").write_text("".join(releases))
     (folder / "defaults.txt").write_text("".join(defaults))
     (folder / "drawn.txt").write_text("".join(drawn))
 

@@ -21,7 +21,8 @@ const struct row video_llama_family[] = ROWS(
 const struct row hunyuan_family[] = ROWS(
     RESIZE("do_resize", BY(qwen_rule, BLOCK AREAS), .filter = "3"), PATCHES("HhWw ctyx", "merge_size"));
 const struct row paddle_family[] = ROWS(BY_AREA(paddle_rule), PATCHES("HW ct y x", "1"));
-#define GLM_RESIZE RESIZE("do_resize", BY(glm_rule, BLOCK "*max(patch_expand_factor?1,1)" AREAS " temporal_patch_size"))
+/* The PIL back end forgets patch_expand_factor. */
+#define GLM_RESIZE RESIZE("do_resize", BY(glm_rule, BLOCK "*max(patch_expand_factor*!is_pil?1,1)" AREAS " temporal_patch_size"))
 const struct row glm_family[] = ROWS(GLM_RESIZE, INCLUDE("", blocks));
 const struct row cosmos_family[] = ROWS(GLM_RESIZE, PATCHES("HWhw yxct", "merge_size"));
 

@@ -12,7 +12,8 @@ struct sizing sizing_of_forms(struct builder *builder, const struct form *forms)
         if (sizing.count >= 0 && formulas_hold(formulas, form->when))
             return sizing;
     }
-    if (forms && !forms[1].rule && sizing.count < 0)
+    const bool lacks_other = *formulas->missing && !strstr(formulas->missing, "size.");
+    if (forms && (lacks_other || (!forms[1].rule && sizing.count < 0)))
         formulas_refuse(formulas, "%s is needed, and is missing or null", formulas->missing);
     else if (forms)
         formulas_refuse(formulas, "size has other keys or sides than the processor takes");

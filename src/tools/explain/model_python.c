@@ -33,7 +33,7 @@ static const char open_clip[] =
     "transform = open_clip.image_transform(\n"
     "    (settings[\"size\"][\"height\"], settings[\"size\"][\"width\"]),\n"
     "    is_train=False,\n" SHARED_ARGUMENTS "    resize_mode=dict(center=\"shortest\", squash=\"squash\", "
-                                             "border=\"longest\")[settings[\"crop_mode\"]],\n"
+    "border=\"longest\")[settings[\"crop_mode\"]],\n"
     "    fill_color=settings[\"fill_color\"],\n"
     ")\n";
 
@@ -49,6 +49,7 @@ static const char tail[] =
     "\n\n"
     "if __name__ == \"__main__\":\n"
     "    outputs = preprocess(sys.argv[1])\n"
+    "    outputs.pop(\"task_inputs\", None)  # OneFormer's, which is text\n"
     "    safetensors.torch.save_file(dict((name, as_tensor(value)) for name, value in outputs.items()), "
     "sys.argv[2])\n";
 
