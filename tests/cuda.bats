@@ -111,3 +111,22 @@ load cuda/helpers
     device_pipeline-emulated "$INPUTS/photo.jpg"
     grep -q ^upload-rows emulator.log
 }
+
+@test "a model's value tables, tiles, patches and masks, from either back end" {
+    while read -r backend class settings; do
+        echo "{\"image_processor_type\": \"${class}ImageProcessor\", $settings}" >preprocessor_config.json
+        set -- "$INPUTS"/{photo.jpg,rgba.png} --model . --model-backend "$backend" -q --overwrite
+        samepix "$@" -o cpu.safetensors
+        rm -f emulator.log
+        samepix-emulated "$@" -o gpu.safetensors --device cuda
+        cmp {cpu,gpu}.safetensors
+        [[ $(kernels) == *tile_* ]]
+    done <<'END'
+pil CLIP "size": {"shortest_edge": 40}, "crop_size": 33
+torchvision Qwen2VL "min_pixels": 784, "max_pixels": 3136
+pil Siglip2 "max_num_patches": 12
+torchvision LlavaNext "size": {"shortest_edge": 16}, "crop_size": 16, "image_grid_pinpoints": [[32, 48], [48, 32]]
+pil Idefics3 "size": {"longest_edge": 70}, "max_image_size": {"longest_edge": 28}
+torchvision Detr "size": {"shortest_edge": 30, "longest_edge": 50}
+END
+}
