@@ -196,3 +196,42 @@ in.png .|a folder with a folder
 . -s 9 --values|show one image
 END
 }
+
+IMAGENET=(--mean "0.485,0.456,0.406" --std "0.229,0.224,0.225")
+
+@test "the mistakes of a port are named from two normalised tensors" {
+    tensor() { samepix "$INPUTS/photo.jpg" -q -m bilinear -s 67 --crop 64 --layout chw "$@"; }
+    tensor "${IMAGENET[@]}" -o expected.npy
+    while IFS='|' read -r options expected; do
+        # shellcheck disable=SC2086 # the options are separate words
+        tensor "${IMAGENET[@]}" $options -o port.npy
+        found=$(samepix compare expected.npy port.npy --json | jq -r '[.results[1].causes[] | .text, .hint // empty] | join("; ")')
+        # shellcheck disable=SC2053 # $expected is a pattern
+        [[ $found == $expected ]] || { echo "$options: $found" && false; }
+    done <<'END'
+--crop-offset floor|shifted right and down by a pixel; as when a centre crop's offset is floored*
+--mean 0.00190196,0.00178824,0.00159216 --std 0.00089804,0.00087843,0.00088235|a forgotten /255: this one*
+--mean 0.48145466,0.4578275,0.40821073 --std 0.26862954,0.26130258,0.27577711|CLIP's mean and std against ImageNet's*
+--mean 0.4,0.45,0.5 --std 0.2,0.3,0.25|each channel is the first's times 1.145, 0.7467, 0.9 plus 0.425, 0.02, -0.376; *
+--mean 0.483,0.456,0.406|each channel is the first's times 1, 1, 1 plus 0.008734, 0, 0; *
+--color bgr|red and blue are swapped; before normalising
+--reciprocal|rounding only; float rounding alone
+--like torchvision|rounding only
+--crop-offset floor --color bgr --mean 0.5 --std 0.5|shifted*; red and blue are swapped; a mean and std of 0.5 against*
+--mode bicubic --mean 0.5 --std 0.5|a mean and std of 0.5 against ImageNet's*
+--flip h|
+END
+}
+
+@test "a model is one side, against recipes or against a file" {
+    echo '{"image_processor_type": "CLIPImageProcessor", "size": 64, "crop_size": 61}' >"a model.json"
+    model=(--model "a model.json")
+    port="-l torchvision -m bicubic --short 64 --crop 61 --mean 0.48145466,0.4578275,0.40821073 --std 0.26862954,0.26130258,0.27577711"
+    [[ $(causes "$INPUTS/photo.jpg" "${model[@]}" --with "$port") == "placed at -12,-2 against -11,-1" ]]
+    [[ $(causes "$INPUTS/photo.jpg" "${model[@]}" --with "$port --crop-offset floor") == "rounding only" ]]
+    [[ $(causes "$INPUTS/photo.jpg" "${model[@]}" --like opencv) == "opencv does not antialias"* ]]
+    samepix "$INPUTS/photo.jpg" "${model[@]}" -q -o right.npy
+    samepix "$INPUTS/photo.jpg" "${model[@]}" -q --color bgr -o wrong.npy
+    samepix compare "$INPUTS/photo.jpg" right.npy "${model[@]}" --tolerance 0
+    [[ $(causes "$INPUTS/photo.jpg" wrong.npy "${model[@]}") == "red and blue are swapped" ]]
+}

@@ -116,3 +116,18 @@ END
     fails 1 "cmyk.jpg: samepix makes no CMYK" samepix identify "$INPUTS/rgb.png" "$INPUTS/cmyk.jpg"
     fails 1 "gray-alpha.png: nothing makes these 2 channels" samepix identify "$INPUTS/rgb.png" "$INPUTS/gray-alpha.png"
 }
+
+@test "a model is a candidate, on either back end, and a miss is diagnosed" {
+    echo '{"image_processor_type": "ViTImageProcessor", "size": 48, "image_mean": 0.4}' >"a model.json"
+    echo '{"image_processor_type": "Qwen2VLImageProcessor", "max_pixels": 12544}' >patches.json
+    for options in "a model.json|torchvision" "a model.json|pil" "patches.json|torchvision"; do
+        samepix "$INPUTS/photo.jpg" --model "${options%|*}" --model-backend "${options#*|}" -q -o expected.npy
+        samepix identify "$INPUTS/photo.jpg" expected.npy --model "${options%|*}" | sed -n 2p >command.sh
+        grep -q -- --model command.sh
+        bash command.sh
+        cmp reproduced.npy expected.npy
+    done
+    samepix "$INPUTS/photo.jpg" --model "a model.json" --color bgr -q -o wrong.npy
+    samepix identify "$INPUTS/photo.jpg" wrong.npy --model "a model.json" --json |
+        jq -e '(.model.exact | not) and .model.causes[0].text == "red and blue are swapped"'
+}

@@ -87,6 +87,10 @@ static bool take_release(const struct releases *releases, samepix_spec *spec, st
             error, SAMEPIX_BAD_REQUEST,
             "--releases lists %s without one exact release; pin it with ==, or give the environment's folder",
             dialect->packages[0]);
+    if (spec->release == RELEASE_AMBIGUOUS)
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "--releases has two releases of %s; choose with --like %s@RELEASE", dialect->packages[0],
+                    dialect->names[0]);
     if (dialect->wraps && spec->release && releases->of[dialect->wraps->library] > 0)
         spec->torch_release = releases->of[dialect->wraps->library];
     if (!spec->release)

@@ -4,11 +4,12 @@
 
 #include "engine/dialects/release.h"
 
-/* A package that is listed without one exact release, such as "pillow>=10". */
+/* A package that is listed without one exact release, such as "pillow>=10", and one that is there in two. */
 #define RELEASE_UNPINNED (-2)
+#define RELEASE_AMBIGUOUS (-3)
 
 /* Plain data. All zeros names nothing. Each release is a number, 0 if the package is absent,
- * SAMEPIX_LATEST_RELEASE or RELEASE_UNPINNED. */
+ * SAMEPIX_LATEST_RELEASE or one of those two. */
 struct releases {
     bool is_given;
     samepix_release of[LIBRARY_LIMIT]; /* by samepix_library */

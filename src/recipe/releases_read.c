@@ -1,4 +1,5 @@
 /* The releases of a Python environment, from the names in its folders or from a list of requirements. */
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -25,19 +26,14 @@ struct reading {
     samepix_error *error;
 };
 
-static bool record(struct reading *reading, const struct package *package, samepix_release release,
-                   samepix_release *slot) {
+static void record(samepix_release *slot, samepix_release release) {
     if (*slot > 0 && release > 0 && *slot != release)
-        return fail(reading->error, SAMEPIX_BAD_REQUEST,
-                    "%.*s is there as both %s and %s; keep one, or name it with --like NAME@RELEASE alone",
-                    (int)package->length, package->name, release_text(*slot).text,
-                    release_text(release).text);
-    if (*slot <= 0)
+        *slot = RELEASE_AMBIGUOUS;
+    else if (!*slot || *slot == RELEASE_UNPINNED)
         *slot = release;
-    return true;
 }
 
-static bool add_package(struct reading *reading, const struct package *package) {
+static void add_package(struct reading *reading, const struct package *package) {
     struct releases *releases = reading->releases;
     const struct {
         const char *name;
@@ -48,17 +44,14 @@ static bool add_package(struct reading *reading, const struct package *package) 
     reading->packages++;
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (name_is(others[i].name, package->name, package->length))
-            return record(reading, package, package->release, others[i].slot);
-    for (const struct dialect *const *dialect = dialects; *dialect; dialect++) {
-        const samepix_release release =
-            package->prefix_parts ? release_complete(*dialect, package->release, package->prefix_parts)
-                                  : package->release;
+            record(others[i].slot, package->release);
+    for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
         for (const char *const *name = (*dialect)->packages; *name; name++)
-            if (name_is(*name, package->name, package->length) &&
-                !record(reading, package, release, &releases->of[(*dialect)->library]))
-                return false;
-    }
-    return true;
+            if (name_is(*name, package->name, package->length))
+                record(&releases->of[(*dialect)->library],
+                       package->prefix_parts
+                           ? release_complete(*dialect, package->release, package->prefix_parts)
+                           : package->release);
 }
 
 static void read_version(struct package *package, const char *text) {
@@ -71,10 +64,8 @@ static void read_version(struct package *package, const char *text) {
 
 /* "NAME @ URL" tells the release if the URL is of a wheel: .../NAME-RELEASE-TAGS.whl. */
 static const char *version_in_url(const char *url) {
-    const char *wheel = strstr(url, ".whl"), *name = wheel;
-    while (name && name > url && name[-1] != '/')
-        name--;
-    return wheel ? name + strcspn(name, "-") + 1 : "";
+    const char *name = base_name(url), *dash = strchr(name, '-');
+    return dash && strstr(name, ".whl") ? dash + 1 : "";
 }
 
 static bool read_list_file(struct reading *reading, const char *path);
@@ -106,7 +97,8 @@ static bool read_line(struct reading *reading, const char *path, char *line) {
         rest += strcspn(rest, "]");
     rest += strspn(rest, BLANKS "](=");
     read_version(&package, *rest == '@' ? version_in_url(rest) : rest);
-    return add_package(reading, &package);
+    add_package(reading, &package);
+    return true;
 }
 
 static bool read_list(struct reading *reading, const char *path, const char *text, size_t size) {
@@ -154,10 +146,10 @@ static bool read_folder(struct reading *reading, const char *path, int depth) {
     for (const struct dirent *entry; done && (entry = readdir(folder));) {
         const char *name = entry->d_name;
         struct package package = {name, strcspn(name, "-")};
-        if (ends_with(name, ".dist-info") ||
-            (ends_with(name, ".egg-info") && name[package.length + 1] <= '9')) {
+        if (name[package.length] && (ends_with(name, ".dist-info") || ends_with(name, ".egg-info")) &&
+            isdigit((unsigned char)name[package.length + 1])) {
             read_version(&package, name + package.length + 1);
-            done = add_package(reading, &package);
+            add_package(reading, &package);
         } else if (depth < 3 && leads_to_packages(name)) {
             done = read_folder(reading, path_of("%s/%s", path, name).text, depth + 1);
         }

@@ -1,8 +1,12 @@
 #include "tools/compare/many.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/limits.h"
 #include "base/parallel.h"
+#include "dataset/job/budget.h"
+#include "tools/common/progress.h"
 
 enum { FILES_AT_ONCE = 512 };
 
@@ -18,6 +22,9 @@ struct round {
     const struct compare_many *job;
     struct compare_report *totals;
     size_t start;
+    struct budgets budgets;
+    struct progress progress;
+    atomic_size_t finished;
     struct comparison *comparisons[MAX_THREADS];
     struct dataset_reader readers[MAX_THREADS];
     struct file_verdicts files[FILES_AT_ONCE];
@@ -29,12 +36,29 @@ static struct path twin_of(const struct round *round, size_t index) {
                    dataset_input(round->job->dataset, index)->name);
 }
 
-static bool compare_sample(struct round *round, size_t index, int thread, struct file_verdicts *file) {
+/* Waits until the image fits in the memory. One that cannot be read takes none, and fails later. */
+static void take_memory(struct round *round, struct source *source, struct shares *shares) {
+    struct source header = {0};
+    samepix_error unread;
+    if (source_fill(source, SIZE_MAX, &unread))
+        source_open_memory(&header, source->next, source->available);
+    struct decoder *decoder =
+        decoder_open(&header, &(struct decode_options){.max_pixels = HIGHEST_MAX_PIXELS}, &unread);
+    if (decoder)
+        budgets_take_pixels(&round->budgets, shares, &decoder->image, image_total_bytes(&decoder->image));
+    decoder_close(decoder);
+}
+
+static bool compare_sample(struct round *round, size_t index, int thread, struct shares *shares,
+                           struct file_verdicts *file) {
     struct comparison *comparison = round->comparisons[thread];
     struct dataset_reader *reader = &round->readers[thread];
+    budgets_take_file(&round->budgets, shares, dataset_sample_bytes(round->job->dataset, index));
+    if (!dataset_read(round->job->dataset, index, reader, &file->error))
+        return false;
+    take_memory(round, &reader->source, shares);
     if (!round->job->twin_folder)
-        return dataset_read(round->job->dataset, index, reader, &file->error) &&
-               comparison_run_source(comparison, &reader->source, &file->error);
+        return comparison_run_source(comparison, &reader->source, &file->error);
     const struct path twin = twin_of(round, index);
     const samepix_input inputs[] = {{.path = dataset_input(round->job->dataset, index)->path},
                                     {.path = twin.text}};
@@ -48,15 +72,25 @@ static void compare_one(void *context, int64_t index, int thread) {
     struct round *round = context;
     struct file_verdicts *file = &round->files[index];
     struct comparison **comparison = &round->comparisons[thread];
+    struct shares shares = {0};
     file->twin_failed = false;
     if (!*comparison)
         *comparison = comparison_create(round->totals->contenders, round->totals->count, &file->error);
-    file->done = *comparison && compare_sample(round, round->start + (size_t)index, thread, file);
-    if (!file->done)
-        return;
-    memcpy(file->at, (*comparison)->verdicts, (size_t)round->totals->count * sizeof *file->at);
-    file->notices = (*comparison)->notices;
-    file->release_note = (*comparison)->release_note;
+    file->done = *comparison && compare_sample(round, round->start + (size_t)index, thread, &shares, file);
+    if (file->done) {
+        memcpy(file->at, (*comparison)->verdicts, (size_t)round->totals->count * sizeof *file->at);
+        file->notices = (*comparison)->notices;
+        file->release_note = (*comparison)->release_note;
+    }
+    if (shares_are_large(&round->budgets, &shares)) {
+        comparison_free(*comparison);
+        *comparison = NULL;
+        dataset_reader_free(&round->readers[thread]);
+    }
+    budgets_give_back(&round->budgets, &shares);
+    const size_t finished = ++round->finished;
+    if (!thread)
+        progress_update(&round->progress, (int64_t)finished, (int64_t)dataset_count(round->job->dataset), 0);
 }
 
 static void take_verdicts(const struct round *round, size_t sample, const struct file_verdicts *file) {
@@ -72,6 +106,14 @@ static void take_verdicts(const struct round *round, size_t sample, const struct
         file->twin_failed ? twin_of(round, sample) : dataset_describe(round->job->dataset, sample);
     report(name.text, "%s", file->error.message);
     totals->skipped++;
+}
+
+static void report_ledger(const struct ledger *ledger, struct compare_report *totals) {
+    for (size_t index = 0; index < ledger->count; index++)
+        report(ledger_place(&ledger->lines[index]).text, "%s: %s",
+               ledger->lines[index].kind == LEDGER_WARNING ? "warning" : "skipped",
+               ledger->lines[index].text);
+    totals->skipped += ledger->skipped;
 }
 
 /* A file that only the second folder has counts as skipped, like one that only the first has. */
@@ -103,9 +145,13 @@ bool compare_many_run(const struct compare_many *job, struct compare_report *tot
     totals->name_sample = name_sample;
     round->job = job;
     round->totals = totals;
+    budgets_init(&round->budgets, dataset_memory(&job->dataset->request), job->threads);
+    progress_init(&round->progress, false);
+    report_ledger(&job->dataset->ledger, totals);
     for (; round->start < samples; round->start += FILES_AT_ONCE) {
         const size_t count = MIN(samples - round->start, FILES_AT_ONCE);
         parallel_for(job->threads, (int64_t)count, compare_one, round);
+        progress_clear(&round->progress);
         for (size_t index = 0; index < count; index++)
             take_verdicts(round, round->start + index, &round->files[index]);
     }
@@ -113,6 +159,7 @@ bool compare_many_run(const struct compare_many *job, struct compare_report *tot
         comparison_free(round->comparisons[thread]);
         dataset_reader_free(&round->readers[thread]);
     }
+    budgets_free(&round->budgets);
     free(round);
     return !job->twin_folder || report_lone_twins(job, totals, error);
 }

@@ -23,9 +23,9 @@ struct account {
     bool swaps_statistics; /* the other's channels were swapped after normalising, not before */
 };
 
-/* How far the account's values lie from the fitted ones, over the span of the other's samples. */
+/* The root mean square distance of the account's values from the fitted ones. */
 static double misfit(const struct relation *relation, const struct account *account) {
-    double largest = 0;
+    double squares = 0;
     for (int32_t channel = 0; channel < MIN(relation->channels, 3); channel++) {
         const int32_t source = relation->swaps_red_and_blue ? 2 - channel : channel;
         const int32_t own = account->swaps_statistics ? source : channel;
@@ -33,11 +33,13 @@ static double misfit(const struct relation *relation, const struct account *acco
         const double scale = account->factor * account->first->std[source] / other_std;
         const double offset =
             (account->factor * account->first->mean[source] - account->other->mean[own]) / other_std;
-        largest =
-            fmax(largest, fabs(offset - relation->offset[channel]) +
-                              fabs(scale / relation->scale[channel] - 1) * relation->deviation[channel]);
+        const double mean = relation->mean[channel],
+                     first_mean = (mean - relation->offset[channel]) / relation->scale[channel];
+        const double bias = scale * first_mean + offset - mean;
+        const double spread = (scale / relation->scale[channel] - 1) * relation->deviation[channel];
+        squares += bias * bias + spread * spread;
     }
-    return largest;
+    return sqrt(squares / MIN(relation->channels, 3));
 }
 
 /* The simplest account that fits as well as the noise allows; `first` is NULL if there is none. */
@@ -45,7 +47,7 @@ static struct account find_account(const struct relation *relation) {
     static const double factors[] = {1, 255, 1 / 255.0};
     const size_t known = COUNT_OF(normalisations);
     struct account best = {0};
-    double least = relation->error / 2 + 1e-4 * relation->size;
+    double least = relation->error * 0.75 + 1e-4 * relation->size;
     for (size_t index = 0; index < 2 * COUNT_OF(factors) * known * known; index++) {
         struct account account = {&normalisations[index / known % known], &normalisations[index % known],
                                   factors[index / known / known % 3], index >= 3 * known * known};

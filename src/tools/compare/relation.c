@@ -69,6 +69,7 @@ static void measure(struct relation *relation, const struct statistics *statisti
         squares += fmax(scale * scale * own->variance_a - 2 * scale * own->covariance + own->variance_b, 0) +
                    bias * bias;
         sizes += own->variance_b + own->mean_b * own->mean_b;
+        relation->mean[channel] = own->mean_b;
         relation->deviation[channel] = sqrt(own->variance_b);
     }
     relation->error = sqrt(squares / relation->channels);

@@ -14,7 +14,7 @@ struct relation {
     double scale[RELATED_CHANNELS], offset[RELATED_CHANNELS];
     /* Roots of mean squares, in the other's units: of the error that is left, and of its samples. */
     double error, size;
-    double deviation[RELATED_CHANNELS]; /* of the other's samples */
+    double mean[RELATED_CHANNELS], deviation[RELATED_CHANNELS]; /* of the other's samples */
 };
 
 /* Of the first image of two batches of one shape. Samples that are not finite are left out. */

@@ -1,0 +1,171 @@
+#!/usr/bin/env bats
+# How a release is chosen. references.bats holds each one's pixels against the real library's.
+load helpers
+
+# It loses height and gains width, so Pillow 13 runs its vertical pass first.
+resize() {
+    samepix "$INPUTS/rgb.png" -s 70x20 -f npy "$@"
+}
+
+# reproduces TEXT OPTION...: explain names this library and release.
+reproduces() {
+    local expected=$1 found
+    shift
+    found=$(samepix explain -s 9 -q --json "$@" | jq -r '"\(.library) \(.library_version)"')
+    [[ $found == "$expected" ]] || { echo "$*: $found, not $expected" && false; }
+}
+
+# environment FOLDER NAME-RELEASE...
+environment() {
+    local folder=$1 package
+    shift
+    for package; do mkdir -p "$folder/$package.dist-info"; done
+}
+
+@test "a prefix means its newest known release" {
+    while read -r like expected; do reproduces "$expected" --like "$like"; done <<'END'
+pillow pillow 12.3.0
+PIL@13 pillow 13.0.0
+pillow@10 pillow 10.4.0
+pillow@11.2 pillow 11.2.1
+pillow@10.0.0 pillow 10.0.0
+torch@2.1.0+cu118 torch 2.1.0
+opencv@4 opencv 4.14.0
+cv2@4.13.0.92 opencv 4.13.0
+onnx@latest onnx 1.32.0
+pillow-simd@9.0.0.post1 pillow-simd 9.0.0
+END
+}
+
+@test "an unknown release gets a warning, and an old or misspelt one is refused" {
+    resize --like pillow@13 >expected
+    fails 0 "pillow 14.2.0 is newer than any release" resize --like pillow@14.2 -o out.npy
+    cmp out.npy expected
+    fails 2 "pillow 8.4.0 is older than any release that samepix knows: 9.2-" resize --like pillow@8.4
+    for release in "" x 13x 13..0 -1 0 1000 13@13; do fails 2 "is no release" resize --like "pillow@$release"; done
+}
+
+@test "a mode needs a release that has it" {
+    fails 2 "pillow 12.3.0 has no --mode mks2021; try --like pillow@13.0" resize --like pillow --mode mks2021
+    fails 2 "torch 2.11.0 has no --mode lanczos3" resize --like torch@2.11 --mode lanczos --antialias
+    fails 1 "cannot filter 16-bit" samepix "$INPUTS/gray16.png" -s 9 --like pillow@10 -o out.png
+    reproduces "torch 2.16.0" --mode inter-area
+}
+
+@test "the note comes only when no release is named and the newest would differ" {
+    fails 0 "13.0.0, the newest release, gives others; choose with --like pillow@13.0 or --releases" resize -o out.npy
+    run ! cmp -s out.npy <(resize --releases latest)
+    for options in -q "--like pillow@12.3" "--releases latest" "-s 20x40" "-m nearest" "--like opencv"; do
+        # shellcheck disable=SC2086 # the options are separate words
+        [[ -z $(resize $options 2>&1 >/dev/null) ]] || { echo "a note with $options" && false; }
+    done
+    mkdir in
+    for name in a b c; do cp "$INPUTS/rgb.png" "in/$name.png"; done
+    [[ $(samepix in -s 70x20 -o out/ 2>&1 | grep -c "newest release") == 1 ]]
+}
+
+@test "--releases reads a virtual, a conda and a Windows environment" {
+    environment venv/lib/python3.11/site-packages Pillow-9.5.0 opencv_python_headless-4.7.0.72 numpy-1.26.4
+    ln -s lib venv/lib64
+    environment windows/Lib/site-packages pillow-13.0.0 tensorflow_cpu-2.15.0.post1 onnxruntime_gpu-1.27.0
+    reproduces "pillow 9.5.0" --releases venv
+    reproduces "opencv 4.7.0" --releases venv/lib/python3.11/site-packages --like opencv
+    reproduces "tf1 2.15.0" --releases windows --like tf1
+    reproduces "onnx 1.27.0" --releases windows --like onnx
+    reproduces "pillow 11.3.0" --releases windows --like pillow@11
+    cmp <(resize --releases windows) <(resize --like pillow@13)
+    cmp <(resize --releases windows --preset imagenet --crop none) <(resize --like pillow@13 --preset imagenet --crop none)
+}
+
+@test "--releases reads requirements as people write them" {
+    mkdir sub
+    echo 'pillow==11.1.0' >sub/base.txt
+    while read -r text; do
+        printf '%b' "$text" >list.txt
+        reproduces "pillow 11.1.0" --releases list.txt
+    done <<'END'
+\xef\xbb\xbfPillow == 11.1.0\r\n\r\nnumpy>=2\r\n
+# pillow==9.5.0\n--extra-index-url x\npillow[webp]==11.1.0 ; os_name == "posix"  # pinned
+pillow==11.1.0 \\\n    --hash=sha256:00\npillow-heif==1.0.0\npillow>=9
+pillow==11.1.*
+Package Version\n------- -------\npillow  11.1.0
+dependencies:\n  - pillow=11.1.0=py311_0
+pillow @ file:///a-b/pillow-11.1.0-cp311-cp311-linux_x86_64.whl
+-r sub/base.txt
+END
+}
+
+@test "an environment's Pillow-SIMD and its torch under torchvision count" {
+    echo 'Pillow-SIMD==9.5.0.post1' >simd.txt
+    reproduces "pillow-simd 9.5.0" --releases simd.txt --preset imagenet
+    printf '%s\n' torch==2.14.1 torchvision==0.29.2 >old-torch.txt
+    gray() { samepix "$INPUTS/photo.jpg" --color gray --compute f32 --no-antialias -s 97x61 -f npy "$@"; }
+    cmp <(gray --like torchvision --releases old-torch.txt) <(gray --like torchvision@0.28)
+    cmp <(gray --like torchvision@0.29+torch@2.14) <(gray --like torchvision@0.28)
+    run ! cmp -s <(gray --like torchvision@0.29) <(gray --like torchvision@0.28)
+}
+
+@test "torchvision 0.16 does not antialias by default" {
+    cmp <(resize --like torchvision@0.16) <(resize --like torchvision@0.17 --no-antialias)
+    run ! cmp -s <(resize --like torchvision@0.16) <(resize --like torchvision@0.17)
+}
+
+@test "what an environment leaves open is said, and only for the library that is used" {
+    printf '%s\n' 'torch>=2' opencv-python==4.8.1.78 opencv-python-headless==4.11.0.86 tensorflow==1.15.0 >list.txt
+    fails 0 "has no pillow, so its release 12.3.0 is reproduced" resize -s 9 --releases list.txt -o out.npy
+    fails 2 "lists torch without one exact release" resize --releases list.txt --like torch
+    fails 2 "two releases of opencv-python" resize --releases list.txt --like opencv
+    fails 2 "tf 1.15.0 is older" resize --releases list.txt --like tf
+    printf '%s\n' pillow==13.0.0 pillow-simd==9.5.0.post1 >both.txt
+    fails 0 "has both pillow and pillow-simd" resize --releases both.txt -o out.npy
+}
+
+@test "--releases refuses what is no environment" {
+    mkdir empty
+    echo numpy==2.0.0 >other.txt
+    echo '-r loop.txt' >loop.txt
+    fails 2 "empty: is no Python environment" resize --releases empty
+    fails 2 "other.txt: has none of the libraries" resize --releases other.txt
+    fails 2 "cannot follow '-r loop.txt'" resize --releases loop.txt
+    fails 2 "not a list of requirements" resize --releases "$INPUTS/rgb.png"
+    run ! resize --releases absent
+    [[ $output == *"absent: cannot open"* ]]
+}
+
+@test "a run resumes only under its own release" {
+    mkdir in
+    cp "$INPUTS/rgb.png" in
+    samepix in -s 70x20 -q -o bare/
+    samepix in -s 70x20 -q -o bare/ --resume --like pillow@12.3
+    fails 2 "pillow@13.0.0" samepix in -s 70x20 -q -o bare/ --resume --releases latest
+}
+
+@test "libraries lists ranges that hold each release once" {
+    samepix libraries | grep -q "same pixels: 9.2-10.4, 11.0-12.1, 12.2, 12.3, 13.0"
+    samepix libraries --json | jq -e 'all(.libraries[]; [.ranges[].releases[] | split(".") | map(tonumber)] | . == unique)'
+}
+
+@test "compare names the cause between releases" {
+    samepix compare "$INPUTS/rgb.png" -s 70x20 --like pillow@12.3,pillow@13 --json |
+        jq -e '[.results[1].causes[].text] ==
+            ["pillow 13.0.0 and 12.3.0 differ in which pass runs first", "pillow@13 runs the vertical pass first"]'
+    samepix compare --pattern zone-plate --pattern-size 14 -s 19 -m nearest --like onnx@1.26,onnx@1.27 --json |
+        jq -e '.results[1].causes[0] | .kind == "release" and (.text | endswith("which pixel nearest takes near a tie"))'
+}
+
+@test "identify reports the releases that make a file" {
+    while IFS='|' read -r input options expected; do
+        # shellcheck disable=SC2086 # the options are separate words
+        samepix "$INPUTS/$input" $options -q -o out.npy
+        samepix identify "$INPUTS/$input" out.npy --json |
+            jq -r 'select(.exact) | .matches[].releases | [.library, .ranges[]] | join(" ")' >found
+        grep -qx "$expected" found || { echo "$options:" && cat found && false; }
+    done <<'END'
+rgb.png|-s 70x20|pillow 9.2-12.3
+rgb.png|-s 70x20 -l pillow@13 --range 0:1|pillow 13.0
+rgb.png|-s 20x30|pillow 9.2-13.0
+rgba.png|-s 9x8 -l pillow@13 --reducing-gap 2|pillow 13.0
+rgb.png|-s 99x70 -l torch@2.2 -m bicubic|torch 2.1-2.2
+photo.jpg|-s 97x61 -l torch@2.4 -m bilinear --compute f32 --torch-threads many|torch 2.4-2.6 2.8-2.9 2.15-2.16
+END
+}
