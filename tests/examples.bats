@@ -12,6 +12,13 @@ setup() {
         mkdir -p "$class"
         cp photo.jpg "$INPUTS/rgb.jpg" "$class"
     done
+    mkdir -p {yolo/{images,labels},coco/train,voc/{images,masks},captioned}
+    for folder in yolo/images coco/train voc/images captioned; do cp "$INPUTS/rgb.jpg" $folder/a.jpg; done
+    echo '0 0.5 0.5 0.4 0.4' >yolo/labels/a.txt
+    cp "$REFERENCES/samples/coco.json" coco/train.json
+    cp mask.png voc/masks/a.png
+    cp photo.jpg captioned/b.jpg
+    echo 'a caption' | tee captioned/{a,b}.txt >/dev/null
 }
 
 # run_in_copy NAME: runs the script on standard input in a copy of the folder.

@@ -139,8 +139,7 @@ bool convert_image(struct worker *worker, size_t index, enum format *format, str
         return false;
     const bool is_picture = format_is_picture(format_of_content(source->next, source->available));
     struct pipeline *pipeline = is_picture ? &worker->pictures : &worker->arrays;
-    if (!is_picture && !job_has_segments(job) && !pipeline->recipe->min_size && !job->whole &&
-        !pipeline->recipe->output_count) {
+    if (!is_picture && !job_has_segments(job) && !pipeline->recipe->min_size && !job->whole) {
         const struct draws draws = draws_for(job, index);
         struct array_stream stream = {
             pipeline, source, *format, worker->workshop->memory, &draws, job->request->observer.interrupted};

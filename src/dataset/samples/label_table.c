@@ -1,10 +1,14 @@
 #include "dataset/samples/label_table.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "base/number.h"
+#include "dataset/annotations/decimal.h"
+#include "dataset/containers/fields.h"
 #include "dataset/inputs/file_kinds.h"
 #include "dataset/inputs/hash_map.h"
 
@@ -34,13 +38,17 @@ static bool is_too_long(const struct label_table *labels, size_t entry) {
     return table_row(&labels->table, row_of(labels, entry))->cell_count > labels->columns.width;
 }
 
-/* pandas writes 3.0 in a column that has gaps. */
+/* pandas writes 3.0 in a column that has gaps, and NumPy 3.0e+00. But 3.000 could be three thousand. */
 static bool read_whole_number(const char *text, int64_t *number) {
-    text += *text == '+';
-    if (!scan_integer(&text, number) || *number == INT64_MIN)
+    const char *end = text + (*text == '+');
+    double real;
+    if (scan_integer(&end, number) && !*end)
+        return *number != NO_LABEL;
+    if (!decimal_parse(bytes_of_text(text), &real) || real != floor(real) ||
+        (real != 0 && strlen(end) == strlen(".000") && !end[1 + strspn(end + 1, "0")]))
         return false;
-    return !*text ||
-           (strchr(".,", *text) && !text[1 + strspn(text + 1, "0")] && strlen(text) != strlen(",000"));
+    *number = (int64_t)real;
+    return true;
 }
 
 static bool is_gap(const char *class) {
@@ -52,6 +60,9 @@ static bool is_gap(const char *class) {
 }
 
 static bool looks_numeric(const char *class) {
+    double unread;
+    if (decimal_parse(bytes_of_text(class), &unread))
+        return true;
     class += *class == '-';
     return !class[strspn(class, "0123456789+., \t")];
 }
@@ -83,18 +94,28 @@ static int compare_texts(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static int compare_in_any_case(const void *a, const void *b) {
-    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+static const unsigned char *next_letter(const unsigned char *text) {
+    while (ispunct(*text) || isspace(*text))
+        text++;
+    return text;
+}
+
+static int compare_letters(const void *left, const void *right) {
+    const unsigned char *a = *(const unsigned char *const *)left, *b = *(const unsigned char *const *)right;
+    for (; *(a = next_letter(a)) && tolower(*a) == tolower(*(b = next_letter(b))); a++)
+        b++;
+    return tolower(*a) - tolower(*next_letter(b));
 }
 
 static void sort_classes(struct label_table *labels, bool has_numbers) {
     const char **classes = (const char **)labels->classes.data;
     const size_t count = labels->classes.size / sizeof *classes;
-    qsort(classes, count, sizeof *classes, compare_in_any_case);
+    qsort(classes, count, sizeof *classes, compare_letters);
     for (size_t index = 1; index < count; index++)
-        if (!strcasecmp(classes[index - 1], classes[index]))
-            notices_add(&labels->notices,
-                        "some classes differ only in letter case, and each has a label of its own");
+        if (!compare_letters(&classes[index - 1], &classes[index]))
+            notices_add(
+                &labels->notices,
+                "some classes differ only in letter case or punctuation, and each has a label of its own");
     if (has_numbers)
         notices_add(&labels->notices,
                     "some classes are numbers and some are not, so all are numbered as names");

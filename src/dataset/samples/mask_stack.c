@@ -28,7 +28,7 @@ struct path mask_stack_path(const struct job *job, struct segment segment) {
 
 bool mask_stack_pack(const struct tensor *mask, struct bytes values, struct buffer *packed,
                      samepix_error *error) {
-    struct tensor stack = {mask->type, mask->rank + 1};
+    struct tensor stack = {mask->type, mask->rank + 1, {1}};
     memcpy(stack.dims + 1, mask->dims, (size_t)mask->rank * sizeof *stack.dims);
     return npy_write_header(&stack, packed, error) && buffer_append(packed, values.data, values.size, error);
 }
@@ -39,10 +39,10 @@ static size_t read_header(struct bytes file, struct tensor *stack) {
     struct npy_header header;
     samepix_error unread;
     source_open_memory(&source, file.data, file.size);
-    if (!npy_read_any_header(&source, &header, &unread))
+    if (!npy_read_header(&source, &header, &unread))
         return 0;
     *stack = header.tensor;
-    stack->dims[0] = 0;
+    stack->dims[0] = 1;
     return file.size - source.available;
 }
 

@@ -6,7 +6,7 @@
 #include "dataset/job/job.h"
 
 struct path mask_stack_path(const struct job *job, struct segment segment);
-/* Makes the header of a stack of such masks with no rows, and puts the mask after it. */
+/* Makes a stack of this one mask. */
 bool mask_stack_pack(const struct tensor *mask, struct bytes values, struct buffer *packed,
                      samepix_error *error);
 

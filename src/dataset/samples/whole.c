@@ -72,6 +72,22 @@ bool whole_check_request(const struct batch_request *request, samepix_error *err
            check_annotations(request, has_fields, has_siblings, error);
 }
 
+/* Nothing else shows that a slip in one row has made a class of its own. */
+static void tell_classes(const struct job *job) {
+    enum { SHOWN_CLASSES = 8 };
+    const struct inputs *inputs = &job->dataset.inputs;
+    const struct batch_observer *observer = &job->request->observer;
+    struct text text = {0};
+    text_add(&text, "the table's %zu classes are numbered from 0:", inputs->class_count);
+    for (size_t index = 0; index < MIN(inputs->class_count, SHOWN_CLASSES); index++) {
+        text_add(&text, index ? ", " : " ");
+        text_add_name(&text, inputs->classes[index]);
+    }
+    text_add(&text, "%s", inputs->class_count > SHOWN_CLASSES ? ", ..." : "");
+    observer->notice(observer->context, NULL, text_string(&text));
+    text_free(&text);
+}
+
 bool whole_open(struct job *job, samepix_error *error) {
     const struct batch_request *request = job->request;
     const struct whole_options *options = &request->whole;
@@ -87,6 +103,8 @@ bool whole_open(struct job *job, samepix_error *error) {
          !mask_recipes_init(&whole->mask_recipes, request->recipe, request->options->mask_fill, error)) ||
         !pairing_open(&whole->pairing, &job->dataset, options, error))
         return false;
+    if (whole->pairing.labels.classes.size)
+        tell_classes(job);
     if (pairing_has_coco(&whole->pairing) && options->annotations_output)
         whole->coco_output =
             numbered_path(options->annotations_output, request->part.index, request->part.count);
