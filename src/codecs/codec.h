@@ -110,7 +110,8 @@ struct codec {
     bool holds_alpha;
     bool holds_palette; /* and one-bit images, and a transparent colour */
     bool holds_color_chunks;
-    bool has_dct; /* heeds --dct */
+    bool skips_blocks; /* a window is decoded without reading what lies before it, and any damage there */
+    bool has_dct;      /* heeds --dct */
     /* What follows the path in Pillow's Image.save(), for the same pixels. NULL but for pictures. */
     void (*pillow_arguments)(const struct encode_options *options, char *text, size_t capacity);
 

@@ -14,8 +14,7 @@ static bool find_calls(const char *soname, const char *const *names, void *calls
         }
         memcpy((char *)calls + index * sizeof address, &address, sizeof address);
     }
-    return library ||
-           fail(error, SAMEPIX_UNAVAILABLE, "cannot load a library that this needs: %s", dlerror());
+    return library || fail(error, SAMEPIX_IO_ERROR, "cannot load a library that this needs: %s", dlerror());
 }
 
 /* A failure is not remembered, since it may come from a passing lack of memory or descriptors. */

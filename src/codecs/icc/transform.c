@@ -3,6 +3,7 @@
 #include "codecs/icc/lcms.h"
 
 #ifdef HAVE_LCMS
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -97,12 +98,15 @@ bool transform_find(const struct picture *picture, samepix_type type, struct tra
     transform->profile_size = size;
     if (size)
         memcpy(transform->profile, picture->icc, size);
+    /* The library does not say whether the profile or a lack of memory made it fail. */
+    errno = 0;
     make_handle(transform);
-    if (transform->handle)
+    const bool lacks_memory = errno == ENOMEM;
+    if (transform->handle && !lacks_memory)
         keep(*result = transform);
     else
         transform_release(transform);
-    return true;
+    return !lacks_memory || fail_memory(error);
 }
 
 void transform_run(const struct transform *transform, const void *input, void *output, size_t count) {

@@ -33,7 +33,8 @@ static bool join_data_chunks(struct png_file file, struct buffer *stream) {
     return true;
 }
 
-bool png_decode_whole(struct png_file file, samepix_shape shape, struct buffer *pixels) {
+bool png_decode_whole(struct png_file file, samepix_shape shape, samepix_window window,
+                      struct buffer *pixels) {
     /* Filtered rows lie further on than finished ones, so each is undone into the room of those before it. */
     const size_t stride = row_bytes(shape), lead = stride + 2 * PNG_FILTER_SLACK,
                  filtered = (stride + 1) * (size_t)shape.height;
@@ -48,8 +49,12 @@ bool png_decode_whole(struct png_file file, samepix_shape shape, struct buffer *
         memset(blank.data, 0, stride + PNG_FILTER_SLACK);
     for (size_t y = 0; decoded && y < (size_t)shape.height; y++) {
         uint8_t *row = pixels->data + y * stride;
-        decoded = png_unfilter_row(pixels->data + lead + y * (stride + 1), y ? row - stride : blank.data, row,
-                                   stride, pixel_bytes(shape));
+        const uint8_t *line = pixels->data + lead + y * (stride + 1);
+        decoded = y >= (size_t)window.y + (size_t)window.height
+                      ? *line < PNG_FILTER_VALUE_LAST
+                      : png_unfilter_row(line, y ? row - stride : blank.data, row,
+                                         (size_t)(window.x + window.width) * pixel_bytes(shape),
+                                         pixel_bytes(shape));
     }
     libdeflate_free_decompressor(inflater);
     buffer_free(&stream);

@@ -32,8 +32,9 @@ extern const struct color_chunk_type {
 bool png_read_metadata(struct png_file file, struct decoder *decoder, struct buffer *icc,
                        samepix_error *error);
 
-/* Decodes a flawless 8-bit file without interlacing in one go. False for anything else, which libpng then
- * reads or explains. */
-bool png_decode_whole(struct png_file file, samepix_shape shape, struct buffer *pixels);
+/* Decodes a flawless 8-bit file without interlacing in one go, as far right and down as `window`. False for
+ * anything else, which libpng then reads or explains. */
+bool png_decode_whole(struct png_file file, samepix_shape shape, samepix_window window,
+                      struct buffer *pixels);
 
 #endif

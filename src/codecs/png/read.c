@@ -15,10 +15,10 @@ struct png_decoder {
     struct png_file file;
     size_t position;
     samepix_error *error;
-    bool allow_truncated, is_plain, truncated;
+    bool allow_truncated, is_plain, is_decoded, truncated;
     int64_t rows_left; /* of all passes */
     int32_t next_row;
-    size_t window_offset;
+    size_t window_offset, window_bytes;
     struct buffer icc, pixels;
 };
 
@@ -197,9 +197,12 @@ static bool start_png(struct decoder *decoder, samepix_window window, samepix_er
     reader->error = error;
     if (png_get_interlace_type(reader->png, reader->info) != PNG_INTERLACE_NONE)
         return read_interlaced(reader);
-    if (reader->is_plain && image_bytes(shape) <= WHOLE_IMAGE_BYTES &&
-        png_decode_whole(reader->file, shape, &reader->pixels))
+    reader->is_decoded = reader->is_plain && image_bytes(shape) <= WHOLE_IMAGE_BYTES &&
+                         png_decode_whole(reader->file, shape, window, &reader->pixels);
+    if (reader->is_decoded && window.x + window.width == shape.width &&
+        window.y + window.height == shape.height)
         decoder->image.pixels = reader->pixels.data;
+    reader->window_bytes = (size_t)window.width * pixel_bytes(shape);
     reader->rows_left = shape.height;
     reader->window_offset = (size_t)window.x * pixel_bytes(shape);
     return true;
@@ -215,6 +218,9 @@ static bool read_next_row(struct png_decoder *reader, uint8_t *room) {
 static const uint8_t *read_png_row(struct decoder *decoder, int32_t y, uint8_t *room, samepix_error *error) {
     struct png_decoder *reader = (struct png_decoder *)decoder;
     const samepix_shape shape = decoder->image.picture.shape;
+    if (reader->is_decoded)
+        return memcpy(room, reader->pixels.data + (size_t)y * row_bytes(shape) + reader->window_offset,
+                      reader->window_bytes);
     reader->error = error;
     for (; reader->next_row <= y; reader->next_row++)
         if (!reader->truncated && !read_next_row(reader, room))
@@ -225,7 +231,8 @@ static const uint8_t *read_png_row(struct decoder *decoder, int32_t y, uint8_t *
 }
 
 static bool finish_png(struct decoder *decoder, uint8_t *room, samepix_error *error) {
-    return read_png_row(decoder, decoder->image.picture.shape.height - 1, room, error);
+    return ((struct png_decoder *)decoder)->is_decoded ||
+           read_png_row(decoder, decoder->image.picture.shape.height - 1, room, error);
 }
 
 static void close_png(struct decoder *decoder) {

@@ -252,7 +252,7 @@ bool tiff_blocks_fetch(struct tiff_decoder *tiff, int32_t y, samepix_error *erro
     const uint32_t band = (uint32_t)y / blocks->height;
     bool done = true;
     for (int32_t plane = 0; plane < blocks->planes && done; plane++) {
-        tiff->file.first_error.status = SAMEPIX_OK;
+        tiff_forget_errors(&tiff->file);
         switch (blocks->route) {
         case ROUTE_BLOCKS: done = read_blocks(tiff, band, plane, error); break;
         case ROUTE_PLAIN: done = read_plain_row(tiff, y, plane, error); break;

@@ -1,6 +1,7 @@
 #include "codecs/tiff/file.h"
 
 #ifdef HAVE_TIFF
+#include <errno.h>
 #include <string.h>
 
 DEFINE_LIBRARY(libtiff, EACH_TIFF_CALL, "libtiff.so.6")
@@ -66,9 +67,12 @@ __attribute__((format(printf, 4, 0))) static int note_error(TIFF *handle, void *
     file->saw_damage = true;
     if (file->first_error.status)
         return 1;
+    const bool lacks_memory = errno == ENOMEM;
     vsnprintf(text, sizeof text, format, arguments);
     text[strcspn(text, "\n")] = '\0';
-    if (strstr(text, "Can not read TIFF directory") || strstr(text, "Cannot read TIFF header"))
+    if (lacks_memory)
+        (void)fail_memory(&file->first_error);
+    else if (strstr(text, "Can not read TIFF directory") || strstr(text, "Cannot read TIFF header"))
         error_set(&file->first_error, SAMEPIX_BAD_INPUT,
                   "the file is truncated before the end of its header");
     else
@@ -87,6 +91,11 @@ static int note_warning(TIFF *handle, void *context, const char *module, const c
     return 1;
 }
 
+void tiff_forget_errors(struct tiff_file *file) {
+    file->first_error.status = SAMEPIX_OK;
+    errno = 0;
+}
+
 bool tiff_file_open(struct tiff_file *file, const char *mode, samepix_error *error) {
     if (!libtiff_load(error))
         return false;
@@ -98,12 +107,13 @@ bool tiff_file_open(struct tiff_file *file, const char *mode, samepix_error *err
     libtiff.TIFFOpenOptionsSetMaxSingleMemAlloc(options, file->memory_limit + (int64_t)file->size);
     libtiff.TIFFOpenOptionsSetErrorHandlerExtR(options, note_error, file);
     libtiff.TIFFOpenOptionsSetWarningHandlerExtR(options, note_warning, file);
+    tiff_forget_errors(file);
     file->handle = libtiff.TIFFClientOpenExt("", mode, file, read_bytes, write_bytes, seek, close_nothing,
                                              size_of, lend_memory, return_nothing, options);
     libtiff.TIFFOpenOptionsFree(options);
     if (!file->handle)
         return tiff_fail(file, error);
-    file->first_error.status = SAMEPIX_OK;
+    tiff_forget_errors(file);
     file->saw_damage = false;
     return true;
 }

@@ -32,7 +32,7 @@ struct tiff_file {
 
     TIFF *handle;
     uint64_t start, position, size; /* `start` is where the file begins in `output` */
-    samepix_error first_error;      /* since it was last cleared */
+    samepix_error first_error;      /* since tiff_forget_errors() */
     bool saw_damage;
     bool lacks_extra_samples_tag;
 };
@@ -40,6 +40,7 @@ struct tiff_file {
 /* The struct must stay where it is until it is closed. */
 bool tiff_file_open(struct tiff_file *file, const char *mode, samepix_error *error);
 void tiff_file_close(struct tiff_file *file);
+void tiff_forget_errors(struct tiff_file *file);
 /* Reports why a call of libtiff has failed. */
 bool tiff_fail(const struct tiff_file *file, samepix_error *error);
 
