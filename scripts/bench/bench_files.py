@@ -1,10 +1,12 @@
 """Times whole jobs from file to file. Commands are timed with their start-up; Python loops without."""
 
 import json
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -18,9 +20,20 @@ from common.command import ENVIRONMENT, IMAGES, SAMEPIX
 from common.drawing import scene_bytes
 
 FLOOR = Path(SAMEPIX).with_name("floor")
-SHRINK = ["--short", "256", "--mode", "bilinear", "-q"]
+SHRINK = ["--short", "256", "--mode", "bilinear", "--releases", "latest", "-q"]
 ONE_THREAD = ENVIRONMENT | {"VIPS_CONCURRENCY": "1", "MAGICK_THREAD_LIMIT": "1"}
 DRAWN = {"photos": (100, 500, 375, "jpg"), "large": (3, 3264, 2448, "jpg"), "png": (4, 768, 512, "png")}
+
+
+def is_installed(program: str) -> bool:
+    if not shutil.which(program):
+        print(f"{program} is not installed, and is left out", file=sys.stderr)
+    return bool(shutil.which(program))
+
+
+def commands_cpu_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 class Bench:
@@ -46,19 +59,31 @@ class Bench:
         folder.mkdir(parents=True)
         return folder
 
-    def command(self, name: str, words: Sequence[object], seconds: float = 0) -> float:
+    def command(
+        self,
+        name: str,
+        words: Sequence[object],
+        seconds: float = 0,
+        clock: Callable[[], float] = commands_cpu_time,
+    ) -> float:
         run = partial(subprocess.run, [str(word) for word in words], env=ONE_THREAD, check=True)
-        return best_milliseconds(partial(run, cwd=self.emptied(name)), seconds)
+        return best_milliseconds(partial(run, cwd=self.emptied(name)), seconds, clock)
 
     def race(
-        self, commands: dict[str, list[object]], loops: Sequence[str], files: list[Path]
+        self,
+        commands: dict[str, list[object]],
+        loops: Sequence[str],
+        files: list[Path],
+        clock: Callable[[], float] = commands_cpu_time,
     ) -> dict[str, float]:
         turns: dict[str, Callable[[], float]] = {
-            name: partial(self.command, name, words) for name, words in commands.items()
+            name: partial(self.command, name, words, clock=clock)
+            for name, words in commands.items()
+            if name == "samepix" or is_installed(str(words[0]))
         }
         for name in loops:
             turns[name] = partial(lambda peer: ask(peer, "files", files, self.emptied(peer)), name)
-        return {name: time / len(files) for name, time in interleaved(turns, self.rounds).items()}
+        return {name: total / len(files) for name, total in interleaved(turns, self.rounds).items()}
 
     def outputs(self, name: str) -> list[Path]:
         found = (self.scratch / "out" / name).rglob("[!.]*")
@@ -73,7 +98,7 @@ class Bench:
 def others(times: dict[str, float]) -> str:
     ours = times["samepix"]
     return ", ".join(
-        f"{name} {figure(time)} ({time / ours:.2f}×)" for name, time in times.items() if name != "samepix"
+        f"{name} {figure(each)} ({each / ours:.2f}×)" for name, each in times.items() if name != "samepix"
     )
 
 
@@ -122,13 +147,17 @@ def shrink_rows(bench: Bench, kind: str) -> Iterator[list[str]]:
         yield [
             "The same with `--draft`",
             figure(draft),
-            others({"samepix": draft, "vipsthumbnail": times["vipsthumbnail"]}),
+            others(
+                {"samepix": draft}
+                | {name: times[name] for name in ("vipsthumbnail", "pillow") if name in times}
+            ),
         ]
 
 
 def tensor_rows(bench: Bench) -> Iterator[list[str]]:
     folder, files = bench.inputs("photos")
     ours: list[object] = [SAMEPIX, folder, "-o", "tensor.raw", "-j", 1, "-q", "--preset", "imagenet"]
+    ours += ["--releases", "latest"]
     times = bench.race({"samepix": ours}, ["torchvision"], files)
     if len({(bench.scratch / "out" / name / "tensor.raw").read_bytes() for name in times}) != 1:
         sys.exit("the tensor differs from torchvision's")
@@ -155,7 +184,10 @@ def thread_rows(bench: Bench) -> Iterator[list[str]]:
     folder, files = bench.inputs("photos")
     counts = {"samepix": 2, "one thread": 1}
     times = bench.race(
-        {name: [SAMEPIX, folder, "-o", "./", "-j", n, *SHRINK] for name, n in counts.items()}, [], files
+        {name: [SAMEPIX, folder, "-o", "./", "-j", n, *SHRINK] for name, n in counts.items()},
+        [],
+        files,
+        time.perf_counter,
     )
     yield ["`photos/` on two threads", figure(times["samepix"]), others(times)]
 

@@ -1,10 +1,11 @@
 """Times the resize alone, weight tables included, on one thread, beside the libraries and fast peers."""
 
+import argparse
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
-from pathlib import Path
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from PIL import Image
@@ -25,6 +26,10 @@ SIZES = [
 ]
 FILTERS = ("bilinear", "bicubic", "lanczos3")
 PEERS = ["pillow", "pillow-simd", "cykooz", "pic-scale", "torch-channels-last", "tf", "opencv"]
+# The default is the first that the machine has.
+LEVELS = {"avx2": "AVX2", "avx512": "AVX-512", "neon": "NEON"}
+# Every case gets two turns. One that comes closer than this, where noise could decide it, gets 3 more for each round.
+CLOSE = 2
 
 
 @dataclass
@@ -32,7 +37,6 @@ class Row:
     title: str
     methods: list[Method]
     dtype: str
-    target: float
     channels: int = 3
 
 
@@ -44,33 +48,29 @@ def antialiased(library: str) -> list[Method]:
 
 
 def plain(library: str, *modes: str) -> list[Method]:
-    return [Method(library, mode, half_pixel_centers=library != "tf1") for mode in modes]
+    """With the library's usual centres. Only ONNX would choose other settings than samepix if told none."""
+    return [Method(library, mode, half_pixel_centers=True if library == "onnx" else None) for mode in modes]
+
+
+def rows_for(dtype: str) -> list[Row]:
+    floats = dtype == "float32"
+    return [
+        Row(f"torch, {dtype}", plain("torch", "nearest", *FILTERS[:2], *["area"] * floats), dtype),
+        Row(f"torch, {dtype}, antialiased", antialiased("torch"), dtype),
+        Row(f"tf, {dtype}", plain("tf", "nearest", *FILTERS[:2], "area") + antialiased("tf")[1:2], dtype),
+        Row(f"tf1, {dtype}", plain("tf1", "nearest", *FILTERS[:2]), dtype),
+        Row(f"onnx, {dtype}", plain("onnx", "nearest", *FILTERS[: 1 + floats]) + antialiased("onnx"), dtype),
+        Row(f"opencv, {dtype}", plain("opencv", "nearest", *FILTERS[:2], "lanczos4", "area"), dtype),
+    ]
 
 
 ROWS = [
-    Row("Pillow, grey", antialiased("pillow"), "uint8", 6, 1),
-    Row("Pillow, RGBA", antialiased("pillow"), "uint8", 6, 4),
-    Row("Pillow, 16-bit", antialiased("pillow"), "uint16", 6, 1),
-    Row("Pillow, float", antialiased("pillow"), "float32", 4, 1),
-    Row("torch, uint8, antialiased", antialiased("torch"), "uint8", 2.5),
-    Row("torch, float32, antialiased", antialiased("torch"), "float32", 5),
-    *(
-        row
-        for dtype in ("uint8", "float32")
-        for row in (
-            Row(
-                f"tf, {dtype}", plain("tf", "bilinear", "bicubic", "area") + antialiased("tf")[1:2], dtype, 2
-            ),
-            Row(f"tf1, {dtype}", plain("tf1", "bilinear", "bicubic"), dtype, 2),
-            Row(
-                f"onnx, {dtype}",
-                plain("onnx", *FILTERS[: 1 + (dtype != "uint8")]) + antialiased("onnx"),
-                dtype,
-                2,
-            ),
-            Row(f"opencv, {dtype}", plain("opencv", "bilinear", "bicubic", "lanczos4", "area"), dtype, 1),
-        )
-    ),
+    Row("Pillow, RGB", plain("pillow", "nearest") + antialiased("pillow"), "uint8"),
+    Row("Pillow, grey", antialiased("pillow"), "uint8", 1),
+    Row("Pillow, RGBA", antialiased("pillow"), "uint8", 4),
+    Row("Pillow, 16-bit", antialiased("pillow"), "uint16", 1),
+    Row("Pillow, float", plain("pillow", "nearest") + antialiased("pillow"), "float32", 1),
+    *sorted(rows_for("uint8") + rows_for("float32"), key=lambda row: row.methods[0].library),
 ]
 
 
@@ -81,6 +81,7 @@ def photograph(size: Size) -> Array:
     return np.asarray(picture.resize(size))
 
 
+@lru_cache(maxsize=1)
 def test_image(size: Size, channels: int, dtype: str) -> Array:
     image = np.dstack([photograph(size), photograph(size)[::-1]])[..., :channels].astype(dtype, order="C")
     return image / 255 if dtype == "float32" else image * 257 if dtype == "uint16" else image
@@ -89,74 +90,86 @@ def test_image(size: Size, channels: int, dtype: str) -> Array:
 def race(
     method: Method, image: Array, size: Size, names: list[str], rounds: int
 ) -> tuple[dict[str, float], set[str]]:
-    """The best times, and the contenders whose pixels are not the reference's."""
+    """The best times, and the contenders whose pixels are not the reference's. samepix is the first."""
     results = {name: ask(name, "prepare", method, image, size) for name in names}
     inexact = {name for name in names if not np.array_equal(results[name], results[method.library])}
-    for name in inexact & {"samepix", "samepix-avx2"}:
+    for name in inexact & {names[0]}:
         error = np.abs(results[name].astype(np.float64) - results[method.library]).max()
         if not cases.may_differ(method, image, Target(size), size) or error > (
             1 if image.dtype == np.uint8 else 2e-6
         ):
             sys.exit(f"{name} differs from {method} at {image.shape} to {size}")
-    return interleaved({name: partial(ask, name, "time") for name in names}, rounds), inexact
+    turns: dict[str, Callable[[], float]] = {name: partial(ask, name, "time") for name in names}
+    times = interleaved(turns, 2)
+    close = {name: turn for name, turn in turns.items() if times[name] < CLOSE * times[names[0]]}
+    if len(close) > 1:
+        times |= {name: min(times[name], time) for name, time in interleaved(close, 3 * rounds).items()}
+    return times, inexact
 
 
 def case_title(source: Size, size: Size, method: Method) -> str:
     return f"{source[0]}x{source[1]} to {size[0]}x{size[1]}, {method.mode}"
 
 
-def twelve_cases(rounds: int, page: Path | None) -> None:
-    ours = ["samepix", *["samepix-avx2"] * (b"avx2" in samepix(["--version"]))]
-    names, times, inexact = ours + PEERS, {}, set()
+def twelve_cases(options: argparse.Namespace) -> None:
+    names, times, inexact = [f"samepix-{options.isa}", *PEERS], {}, set()
     for source, size in SIZES:
         for method in antialiased("pillow"):
             title = case_title(source, size, method)
-            times[title], differing = race(method, test_image(source, 3, "uint8"), size, names, rounds)
+            times[title], differing = race(
+                method, test_image(source, 3, "uint8"), size, names, options.rounds
+            )
             inexact |= differing
     speed = {name: geometric_mean(case["pillow"] / case[name] for case in times.values()) for name in names}
     rows = [[title, *(figure(case[name]) for name in names)] for title, case in times.items()]
     rows.append(["Times as fast as Pillow", *(figure(speed[name]) for name in names)])
     rows.append(["Pillow's pixels", *("no" if name in inexact else "yes" for name in names)])
-    publish(["RGB, 8 bits, in ms", *names], rows, page)
-    if page:
-        bars = [f"{name}={speed[name]}={name not in inexact}" for name in names if name != "opencv"]
+    publish([f"{LEVELS[options.isa]}, ms", "samepix", *PEERS], rows, options.page)
+    if options.page and options.isa == "avx2":
+        bars = [
+            f"{name.removesuffix('-avx2')}={speed[name]}={name not in inexact}"
+            for name in names
+            if name != "opencv"
+        ]
+        chart = options.page.with_name("speed.svg")
         subprocess.run(
-            [python_of("peers"), "-m", "bench.chart", str(page.with_name("speed.svg")), *bars], check=True
+            [python_of("peers"), "-m", "bench.chart", str(chart), LEVELS[options.isa], *bars], check=True
         )
 
 
-def library_row(row: Row, rounds: int, verbose: bool) -> list[str]:
-    ratios = {}
+def library_row(row: Row, options: argparse.Namespace) -> list[str]:
+    ratios, ours = {}, f"samepix-{options.isa}"
     for source, size in SIZES:
         for method in row.methods:
             theirs = [method.library, *["torch-channels-last"] * (method.library == "torch")]
-            times, _ = race(
-                method, test_image(source, row.channels, row.dtype), size, ["samepix", *theirs], rounds
-            )
+            image = test_image(source, row.channels, row.dtype)
+            times, _ = race(method, image, size, [ours, *theirs], options.rounds)
             title = case_title(source, size, method) + ", antialiased" * bool(method.antialias)
-            ratios[title] = min(times[name] for name in theirs) / times["samepix"]
-            if verbose:
-                print(
-                    f"{row.title}: {title}: {times['samepix']:.3f} ms, {ratios[title]:.2f}", file=sys.stderr
-                )
+            ratios[title] = min(times[name] for name in theirs) / times[ours]
+            if options.verbose:
+                print(f"{row.title}: {title}: {times[ours]:.3f} ms, {ratios[title]:.2f}", file=sys.stderr)
     worst = min(ratios, key=lambda title: ratios[title])
+    losses = sum(ratio < 1 for ratio in ratios.values())
     return [
         row.title,
         figure(geometric_mean(ratios.values())),
-        f"{row.target:g}",
         f"{figure(ratios[worst])} ({worst})",
+        f"{losses} of {len(ratios)}",
     ]
 
 
 def main() -> None:
     parser = common_arguments(__doc__)
+    levels = [level for level in LEVELS if level.encode() in samepix(["--version"])]
+    parser.add_argument("--isa", choices=levels, default=levels[0], help="samepix's CPU level")
     parser.add_argument("--verbose", action="store_true", help="show every case")
     options = parser.parse_args()
     if options.only in "twelve":
-        twelve_cases(options.rounds, options.page)
-    rows = [library_row(row, options.rounds, options.verbose) for row in ROWS if options.only in row.title]
+        twelve_cases(options)
+    rows = [library_row(row, options) for row in ROWS if options.only in row.title]
     if rows:
-        publish(["Library and type", "Times as fast", "Target", "Worst case"], rows, options.page)
+        heading = [f"{LEVELS[options.isa]}, by library", "Times as fast", "Worst case", "Cases lost"]
+        publish(heading, rows, options.page)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """libsamepix through ctypes, for timing a resize without a process or files around it."""
 
 import ctypes
-from ctypes import byref, c_double, c_int32, c_size_t, c_void_p
+from ctypes import byref, c_char, c_double, c_int32, c_size_t, c_void_p
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +16,7 @@ LIBRARIES = ["", "pillow", "torch", "torchvision", "torchvision-v1", "tf", "tf1"
 MODES = ["", "nearest", "nearest-exact", "box", "area", "bilinear", "bilinear-exact", "hamming", "bicubic"]
 MODES += ["lanczos", "lanczos3", "lanczos4", "lanczos5", "gaussian", "mitchellcubic"]
 LEVELS = ["", "scalar", "avx2", "avx512", "neon"]
+LATEST_RELEASE = -1
 SWITCH = {None: 0, False: 1, True: 2}
 
 
@@ -31,15 +32,16 @@ class Spec(ctypes.Structure):
         ("scale", c_double * 2),
         ("crop", c_int32 * 4),
         ("method", c_int32 * 7),
-        ("rest", c_int32 * 19),
+        ("options", c_int32 * 19),
+        ("release", c_int32),
+        ("rest", c_int32 * 3),
     ]
 
 
 @cache
 def library() -> ctypes.CDLL:
-    loaded = ctypes.CDLL(str(Path(SAMEPIX).with_name("libsamepix.so")))
+    loaded = ctypes.PyDLL(str(Path(SAMEPIX).with_name("libsamepix.so")))
     loaded.samepix_plan_output.restype = Shape
-    loaded.samepix_resize.argtypes = [c_void_p, c_void_p, c_size_t, c_void_p, c_size_t, c_void_p]
     return loaded
 
 
@@ -50,27 +52,31 @@ class Resize:
         flags = [SWITCH[flag] for flag in (method.antialias, method.align_corners, method.half_pixel_centers)]
         settings = (LIBRARIES.index(method.library), MODES.index(method.mode), *flags, 0, LEVELS.index(level))
         shape = Shape(image.shape[1], image.shape[0], image.shape[2], TYPES.index(image.dtype.name))
-        self.spec = byref(Spec(ctypes.sizeof(Spec), shape, size, method=settings))
-        self.image, self.address, self.library = image, image.ctypes.data, library()
-        plan = self.plan()
-        self.shape, self.dtype = (
-            (*size[::-1], image.shape[2]),
-            np.dtype(TYPES[self.library.samepix_plan_output(plan).type]),
-        )
-        self.library.samepix_plan_free(plan)
-
-    def plan(self) -> c_void_p:
-        plan = c_void_p()
-        if self.library.samepix_plan_create(self.spec, byref(plan), None):
+        self.spec = byref(Spec(ctypes.sizeof(Spec), shape, size, method=settings, release=LATEST_RELEASE))
+        self.image, self.library, self.plan = image, library(), c_void_p()
+        self.result = byref(self.plan)
+        if self.library.samepix_plan_create(self.spec, self.result, None):
             raise RuntimeError("samepix refused the resize")
-        return plan
+        self.shape = (*size[::-1], image.shape[2])
+        self.dtype = np.dtype(TYPES[self.library.samepix_plan_output(self.plan).type])
+        self.library.samepix_plan_free(self.plan)
+        # Converted once: the libraries' own bindings are compiled, and the smallest cases take 40 microseconds.
+        self.address, self.stride = c_void_p(image.ctypes.data), c_size_t(image.strides[0])
+        self.output_stride = c_size_t(size[0] * image.shape[2] * self.dtype.itemsize)
 
     def __call__(self) -> Array:
-        plan, output = self.plan(), np.empty(self.shape, self.dtype)
-        status = self.library.samepix_resize(
-            plan, self.address, self.image.strides[0], output.ctypes.data, output.strides[0], None
+        output = np.empty(self.shape, self.dtype)
+        status = self.library.samepix_plan_create(
+            self.spec, self.result, None
+        ) or self.library.samepix_resize(
+            self.plan,
+            self.address,
+            self.stride,
+            byref(c_char.from_buffer(output.data)),
+            self.output_stride,
+            None,
         )
-        self.library.samepix_plan_free(plan)
+        self.library.samepix_plan_free(self.plan)
         if status:
             raise MemoryError
         return output

@@ -1,4 +1,4 @@
-"""Draws the README's chart: chart.py FILE NAME=SPEED=EXACT..."""
+"""Draws the README's chart: chart.py FILE LEVEL NAME=SPEED=EXACT..."""
 
 import sys
 
@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 LABELS = {
-    "samepix-avx2": "samepix, AVX2 only",
     "pillow": "Pillow",
     "pillow-simd": "Pillow-SIMD",
     "cykooz": "fast_image_resize",
@@ -19,13 +18,15 @@ COLORS = {"True": "#1f6fb2", "False": "#b8bcc2"}
 
 def main() -> None:
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "samepix"})
-    bars = sorted((bar.split("=") for bar in sys.argv[2:]), key=lambda bar: float(bar[1]))
+    bars = sorted((bar.split("=") for bar in sys.argv[3:]), key=lambda bar: float(bar[1]))
     figure = Figure(figsize=(7.5, 3.2), layout="constrained")
     axes = figure.subplots()
     names, speeds = [LABELS.get(bar[0], bar[0]) for bar in bars], [float(bar[1]) for bar in bars]
     axes.bar_label(axes.barh(names, speeds, color=[COLORS[bar[2]] for bar in bars]), fmt="%.1f×", padding=3)
     axes.set_title(
-        "Resize speed against Pillow: 8-bit RGB, one thread, twelve cases", loc="left", fontsize=11
+        f"Resize speed against Pillow: 8-bit RGB, twelve cases, one thread, {sys.argv[2]}",
+        loc="left",
+        fontsize=11,
     )
     axes.spines[["top", "right", "bottom"]].set_visible(False)
     axes.set_xticks([])

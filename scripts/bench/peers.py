@@ -1,7 +1,7 @@
 """How each resizer is called. Inputs are converted to its own fastest form before the clock starts."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from bench.binding import Resize
 from common import libraries
 from common.command import Array
-from common.libraries import Method, Target
+from common.libraries import Method
 
 Size = tuple[int, int]
 # What is timed, and what turns its result into an HWC array.
@@ -69,7 +69,8 @@ def tensorflow(method: Method, image: Array, size: Size) -> Timed:
     tf = libraries.tensorflow_module()
     tensor, wanted = tf.constant(image[None]), tf.constant(size[::-1])
     if method.library == "tf1":
-        operator = getattr(tf.raw_ops, f"Resize{method.mode.capitalize()}")
+        name = "NearestNeighbor" if method.mode == "nearest" else method.mode.capitalize()
+        operator = getattr(tf.raw_ops, f"Resize{name}")
         return lambda: operator(
             images=tensor, size=wanted, align_corners=bool(method.align_corners)
         ), lambda r: r[0]
@@ -79,8 +80,11 @@ def tensorflow(method: Method, image: Array, size: Size) -> Timed:
 
 
 def opencv(method: Method, image: Array, size: Size) -> Timed:
-    same_name, target = Method("opencv", method.mode.replace("lanczos3", "lanczos4")), Target(size=size)
-    return lambda: libraries.with_opencv(same_name, image, target), np.asarray
+    import cv2
+
+    cv2.setNumThreads(1)
+    flag = libraries.opencv_flag(method.mode.replace("lanczos3", "lanczos4"))
+    return lambda: cv2.resize(image, size, interpolation=flag), np.asarray
 
 
 def onnx(method: Method, image: Array, size: Size) -> Timed:
@@ -94,7 +98,7 @@ def onnx(method: Method, image: Array, size: Size) -> Timed:
 
 RESIZERS: dict[str, Callable[[Method, Array, Size], Timed]] = {
     "samepix": samepix,
-    "samepix-avx2": partial(samepix, level="avx2"),
+    **{f"samepix-{level}": partial(samepix, level=level) for level in ("avx2", "avx512", "neon")},
     "pillow": pillow,
     "pillow-simd": pillow,
     "cykooz": cykooz,
@@ -130,14 +134,20 @@ def opencv_file(source: Path, target: Path) -> None:
     )
 
 
-def imagenet_tensor(source: Path) -> Array:
+@cache
+def imagenet_transform() -> Any:
     libraries.torch_module()
-    from PIL import Image
     from torchvision import transforms
 
     steps = [transforms.Resize(256), transforms.CenterCrop(224), transforms.ToTensor()]
     steps.append(transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]))
-    return np.asarray(transforms.Compose(steps)(Image.open(source).convert("RGB")))
+    return transforms.Compose(steps)
+
+
+def imagenet_tensor(source: Path) -> Array:
+    from PIL import Image
+
+    return np.asarray(imagenet_transform()(Image.open(source).convert("RGB")))
 
 
 def convert_files(name: str, sources: list[Path], folder: Path) -> None:

@@ -14,7 +14,7 @@ from bench import peers
 from common.command import ENVIRONMENT, ROOT
 
 ENVIRONMENTS = {"pillow-simd": "pillow-simd", "cykooz": "peers", "pic-scale": "peers"}
-TURN_SECONDS = 0.03
+TURN_SECONDS = 0.015
 
 
 @cache
@@ -34,22 +34,24 @@ def worker(environment: str) -> "subprocess.Popen[bytes]":
 
 
 def ask(peer: str, request: str, *arguments: Any) -> Any:
-    process = worker(ENVIRONMENTS.get(peer, "reference"))
+    process = worker(ENVIRONMENTS.get(peer, "latest"))
     assert process.stdin and process.stdout
     pickle.dump((peer, request, arguments), process.stdin)
     process.stdin.flush()
     return pickle.load(process.stdout)
 
 
-def best_milliseconds(work: Callable[[], object], seconds: float = TURN_SECONDS) -> float:
+def best_milliseconds(
+    work: Callable[[], object], seconds: float = TURN_SECONDS, clock: Callable[[], float] = time.process_time
+) -> float:
     """The fastest of as many runs as fit in `seconds`, and at least one."""
-    best, deadline = np.inf, time.perf_counter() + seconds
+    best, deadline = np.inf, clock() + seconds
     while True:
-        start = time.perf_counter()
+        start = clock()
         work()
-        end = time.perf_counter()
+        end = clock()
         best = min(best, end - start)
-        if end > deadline:
+        if end >= deadline:
             return best * 1e3
 
 
