@@ -39,13 +39,17 @@ void axis_free(struct axis *axis) {
     *axis = (struct axis){0};
 }
 
-void axis_set_weight(struct axis *axis, int32_t output, int32_t tap, double weight) {
+ALWAYS_INLINE void set_weight(const struct axis *axis, int32_t output, int32_t tap, double weight) {
     if (axis->weight_type == SAMEPIX_I32)
         AXIS_WEIGHTS(int32_t, axis, output)[tap] = (int32_t)weight;
     else if (axis->weight_type == SAMEPIX_F32)
         AXIS_WEIGHTS(float, axis, output)[tap] = (float)weight;
     else
         AXIS_WEIGHTS(double, axis, output)[tap] = weight;
+}
+
+void axis_set_weight(struct axis *axis, int32_t output, int32_t tap, double weight) {
+    set_weight(axis, output, tap, weight);
 }
 
 double axis_weight(const struct axis *axis, int32_t output, int32_t tap) {
@@ -59,8 +63,9 @@ double axis_weight(const struct axis *axis, int32_t output, int32_t tap) {
 void axis_set(struct axis *axis, int32_t output, int32_t first, int32_t count, const double *weights) {
     axis->first[output] = first;
     axis->count[output] = count;
+    const struct axis copy = *axis;
     for (int32_t tap = 0; tap < count; tap++)
-        axis_set_weight(axis, output, tap, weights[tap]);
+        set_weight(&copy, output, tap, weights[tap]);
 }
 
 void axis_pick(struct axis *axis, int32_t output, int64_t input) {

@@ -3,6 +3,7 @@
 #define ENGINE_KERNELS_CHOOSERS_H
 
 #include "engine/kernels/kernel.h"
+#include "engine/kernels/specialising.h"
 
 /* Leaves `kernel` alone if it has nothing for the stage, and fails only for lack of memory. One whose name
  * ends in "fused" takes the following stage too. */

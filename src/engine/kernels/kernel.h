@@ -29,6 +29,7 @@ struct kernel_call {
     const uint8_t *const *upcoming;
     int32_t upcoming_count;
     int32_t rows;
+    bool slid; /* the second output's taps are one row further on, and `in` has that row too */
 };
 
 /* Fetches the upcoming rows from byte *fetched to byte `end`. Spread over a kernel's work, this hides the
@@ -46,6 +47,7 @@ struct kernel {
     size_t scratch_bytes;
     int32_t batch;
     bool spills;
+    bool slides; /* it can take calls that are `slid` */
     /* The stages that it runs: one, or a horizontal and a vertical one together. `run` gets the first. */
     const struct stage *first, *last;
 };

@@ -3,6 +3,7 @@
  *   FUSED_F32, FUSED_F64    a * b + c on vectors
  *   TILE_VECTORS            the vectors of positions that a convolution holds for each channel of a block
  *   LEVEL_KERNELS           the table to define */
+#include "engine/kernels/specialising.h"
 #include "engine/ops/cpu.h"
 #include "engine/ops/rules.h"
 

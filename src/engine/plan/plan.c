@@ -47,12 +47,12 @@ static bool list_rows(struct ring *ring, int32_t height, const struct kernel *re
         position[low]++;
         position[high]--;
     }
-    int32_t open = 0, count = 0;
+    int32_t open = 0, count = 0, *rows = ring->rows;
     for (int32_t y = 0; y < height; y++) {
         open += position[y];
         position[y] = count;
-        if (open)
-            ring->rows[count++] = y;
+        rows[count] = y;
+        count += open != 0;
     }
     position[height] = ring->count = count;
     return true;
@@ -92,9 +92,10 @@ static bool schedule_ring(samepix_plan *plan, int index) {
     if (!list_rows(ring, writer ? writer->last->out.height : chain->window.height, reader, ring + 1))
         return false;
 
-    int32_t read_at_once = !reader               ? 1
-                           : kernel_rows(reader) ? widest_window(ring, kernel_rows(reader), ring + 1)
-                                                 : reader->batch;
+    int32_t read_at_once = !reader ? 1
+                           : kernel_rows(reader)
+                               ? widest_window(ring, kernel_rows(reader), ring + 1) + reader->slides
+                               : reader->batch;
     int32_t written_at_once = writer ? writer->batch : 1;
     ring->capacity = MIN(read_at_once + written_at_once - 1, MAX(ring->count, 1));
     ring->stride = ring_stride(writer ? writer->last->out : chain->source);

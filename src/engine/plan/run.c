@@ -17,6 +17,9 @@ struct run {
     uint8_t *scratch;
     uint8_t *direct_output; /* set if the last kernel can write the caller's rows itself */
     size_t output_stride;
+    /* For a source in memory: the corner of the window, and its first row with too little after it. */
+    const uint8_t *corner;
+    int32_t first_tight_row;
     samepix_error *error;
     struct cursor cursors[MAX_STAGES + 1];
 };
@@ -50,28 +53,44 @@ static void hold_row(struct run *run, int index, const uint8_t *row) {
         cursor->next_slot = 0;
 }
 
-static bool fetch_source_row(struct run *run) {
-    const struct chain *chain = &run->plan->chain;
-    const struct row_source *source = run->source;
-    int32_t y = chain->window.y + run->plan->rings[0].rows[run->cursors[0].next];
-    uint8_t *room = run->cursors[0].storage + (size_t)run->cursors[0].next_slot * run->plan->rings[0].stride;
-    const uint8_t *row;
-    if (source->pixels) {
-        size_t size = pixel_bytes(chain->source);
-        row = source->pixels + (size_t)y * source->stride + (size_t)chain->window.x * size;
-        /* The rows below are the slack of a row in memory. The last ones have none, so they are copied. */
-        if ((size_t)(chain->source.height - 1 - y) * source->stride < ROW_SLACK)
-            row = memcpy(room, row, (size_t)chain->window.width * size);
-    } else if (!(row = source->read(source->context, y, room, run->error))) {
-        return false;
-    }
-    hold_row(run, 0, row);
-    return true;
+/* The rows below are the slack of a row in memory. The last ones have none, so they are copied. */
+ALWAYS_INLINE const uint8_t *row_in_memory(const struct run *run, int32_t y) {
+    const uint8_t *row = run->corner + (size_t)y * run->source->stride;
+    if (y < run->first_tight_row)
+        return row;
+    const struct ring *ring = &run->plan->rings[0];
+    return memcpy(run->cursors[0].storage + (size_t)(ring->position[y] % ring->capacity) * ring->stride, row,
+                  (size_t)run->plan->chain.window.width * pixel_bytes(run->plan->chain.source));
 }
 
-static bool collect_window(struct run *run, int index, int32_t y, const uint8_t **in) {
+static bool fetch_source_row(struct run *run) {
+    const struct cursor *cursor = &run->cursors[0];
+    const struct ring *ring = &run->plan->rings[0];
+    const int32_t y = ring->rows[cursor->next];
+    const uint8_t *row =
+        run->corner
+            ? row_in_memory(run, y)
+            : run->source->read(run->source->context, run->plan->chain.window.y + y,
+                                cursor->storage + (size_t)cursor->next_slot * ring->stride, run->error);
+    if (row)
+        hold_row(run, 0, row);
+    return row;
+}
+
+/* Rows in memory need no ring, which counts when a row is a hundred nanoseconds' work. */
+static void window_in_memory(struct run *run, const struct axis *axis, int32_t y, int32_t count,
+                             const uint8_t **in) {
+    int32_t tap = 0, input = 0;
+    for (; tap < count; tap++)
+        in[tap] = row_in_memory(run, input = axis_tap(axis, y, tap));
+    for (; tap % WINDOW_PADDING; tap++)
+        in[tap] = in[count - 1];
+    run->cursors[0].next = MAX(run->cursors[0].next, run->plan->rings[0].position[input + 1]);
+}
+
+static bool collect_window(struct run *run, int index, int32_t y, int32_t count, const uint8_t **in) {
     const struct axis *axis = kernel_rows(&run->plan->kernels[index]);
-    const int32_t *position = run->plan->rings[index].position, count = axis->count[y];
+    const int32_t *position = run->plan->rings[index].position;
     if (count && !advance(run, index, position[axis_tap(axis, y, count - 1)] + 1))
         return false;
     const struct cursor *cursor = &run->cursors[index];
@@ -90,27 +109,22 @@ static bool collect_window(struct run *run, int index, int32_t y, const uint8_t 
 
 /* The rows in memory that the first kernel will ask for next. */
 static const uint8_t *const *list_upcoming(const struct run *run, int32_t count, const uint8_t **upcoming) {
-    const struct chain *chain = &run->plan->chain;
     const struct cursor *cursor = &run->cursors[0];
-    if (!run->source->pixels || cursor->next >= cursor->end)
+    if (!run->corner || cursor->next >= cursor->end)
         return NULL;
-    const uint8_t *left = run->source->pixels + (size_t)chain->window.x * pixel_bytes(chain->source);
-    for (int32_t row = 0; row < count; row++) {
-        const int32_t y =
-            chain->window.y + run->plan->rings[0].rows[MIN(cursor->next + row, cursor->end - 1)];
-        upcoming[row] = left + (size_t)y * run->source->stride;
-    }
+    for (int32_t row = 0; row < count; row++)
+        upcoming[row] =
+            run->corner +
+            (size_t)run->plan->rings[0].rows[MIN(cursor->next + row, cursor->end - 1)] * run->source->stride;
     return upcoming;
 }
 
-/* How many of `most` output rows from `rows[0]` on follow each other and read the same window. */
-static int32_t sharing_window(const struct axis *axis, const int32_t *rows, int32_t most) {
+/* Whether the output row after `rows[0]` is the next one made, and has as many taps, `gap` rows further on.
+ */
+static bool follows(const struct axis *axis, const int32_t *rows, int32_t gap) {
     const int32_t y = rows[0];
-    int32_t count = 1;
-    while (count < most && rows[count] == y + count && axis->first[y + count] == axis->first[y] &&
-           axis->count[y + count] == axis->count[y])
-        count++;
-    return count;
+    return rows[1] == y + 1 && axis->first[y + 1] == axis->first[y] + gap &&
+           axis->count[y + 1] == axis->count[y];
 }
 
 /* Runs the kernel that writes ring `index` once. */
@@ -118,15 +132,20 @@ static bool run_kernel(struct run *run, int index) {
     const struct kernel *kernel = &run->plan->kernels[index - 1];
     const struct ring *ring = &run->plan->rings[index];
     const struct axis *axis = kernel_rows(kernel);
-    const int32_t start = run->cursors[index].next,
-                  most = MIN(kernel->batch, run->cursors[index].end - start),
-                  rows = axis ? sharing_window(axis, ring->rows + start, most) : most;
+    const int32_t start = run->cursors[index].next, y = ring->rows[start],
+                  most = MIN(kernel->batch, run->cursors[index].end - start);
+    const bool slid = kernel->slides && axis && most > 1 && follows(axis, ring->rows + start, 1);
+    int32_t rows = axis ? 1 + slid : most;
+    while (axis && !slid && rows < most && follows(axis, ring->rows + start + rows - 1, 0))
+        rows++;
     const uint8_t **in = (const uint8_t **)(run->scratch + ring->window);
     const int32_t held = run->cursors[index - 1].next;
     uint8_t *out[MAX_BATCH];
 
-    if (axis) {
-        if (!collect_window(run, index - 1, ring->rows[start], in))
+    if (axis && index == 1 && run->corner) {
+        window_in_memory(run, axis, y, axis->count[y] + slid, in);
+    } else if (axis) {
+        if (!collect_window(run, index - 1, y, axis->count[y] + slid, in))
             return false;
     } else {
         /* With no vertical axis, the two rings list the same rows. */
@@ -145,11 +164,12 @@ static bool run_kernel(struct run *run, int index) {
     const int32_t wanted = axis ? MIN(run->cursors[index - 1].next - held, MAX_BATCH) : kernel->batch;
     const struct kernel_call call = {in,
                                      out,
-                                     ring->rows[start],
+                                     y,
                                      run->scratch + ring->kernel_scratch,
                                      index == 1 ? list_upcoming(run, wanted, upcoming) : NULL,
                                      wanted,
-                                     rows};
+                                     rows,
+                                     slid};
     kernel->run(kernel->first, kernel->packed, &call);
     for (int32_t row = 0; kernel->first->patch_count && row < rows; row++)
         scalar_run_patches(kernel->first, axis ? in : in + row, out[row], ring->rows[start + row]);
@@ -167,6 +187,14 @@ static void start_run(struct run *run, int32_t start, int32_t end, void *scratch
     const samepix_plan *plan = run->plan;
     assert(plan->kernel_count >= 0);
     run->scratch = (uint8_t *)scratch + -(uintptr_t)scratch % KERNEL_ALIGNMENT;
+    if (run->source->pixels) {
+        const samepix_window window = plan->chain.window;
+        const size_t stride = run->source->stride;
+        const int32_t height = plan->chain.source.height;
+        run->corner = run->source->pixels + (size_t)window.y * stride +
+                      (size_t)window.x * pixel_bytes(plan->chain.source);
+        run->first_tight_row = height - window.y - (stride ? (int32_t)DIVIDE_UP(ROW_SLACK, stride) : height);
+    }
     for (int index = plan->kernel_count; index >= 0; index--) {
         const struct ring *ring = &plan->rings[index];
         run->cursors[index] =

@@ -49,6 +49,7 @@ static inline bool read_case(const char *words, samepix_spec *spec) {
                            .input.type = (samepix_type)values[2],
                            .library = (samepix_library)values[0],
                            .mode = (samepix_mode)values[1],
+                           .release = SAMEPIX_LATEST_RELEASE,
                            .antialias = suffix ? SAMEPIX_ON : SAMEPIX_UNSET};
     return read_sizes(input, 3,
                       (int32_t *[]){&spec->input.width, &spec->input.height, &spec->input.channels}) &&
@@ -100,7 +101,7 @@ static inline double least_time(const struct timed_case *timed, int part) {
     return least;
 }
 
-/* With `once`, makes a single whole call and prints nothing, for a tool that counts instructions. */
+/* With `once`, makes one plan, runs it and prints nothing, for a tool that counts instructions. */
 static inline bool time_case(const char *words, const struct cpu_level *level, bool once) {
     struct timed_case timed = {.level = level};
     if (!read_case(words, &timed.spec)) {
@@ -115,7 +116,9 @@ static inline bool time_case(const char *words, const struct cpu_level *level, b
     if (!input || !timed.output)
         abort();
     if (once) {
-        time_once(&timed, WHOLE_CALL);
+        samepix_error error;
+        if (samepix_resize(plan, input, timed.source.stride, timed.output, plan_output_stride(plan), &error))
+            abort();
     } else {
         /* No kernel's time depends on the values, so long as they are ordinary numbers. */
         memset(input, 0x3c, image_bytes(shape));

@@ -154,7 +154,10 @@ static inline bool add_random_finish(struct random *random, struct chain *chain,
         if (!add_random_table(random, stage, (size_t)shape.channels * 2 * sizeof(float), 0x3e, 0x40))
             return false;
     }
-    if (one_in(random, 6))
+    /* No library resizes 64-bit integers, so only a cast reads them. */
+    if (one_in(random, 40))
+        chain_add_cast(chain, SAMEPIX_I64);
+    if (one_in(random, 6) || chain->output.type == SAMEPIX_I64)
         chain_add_cast(chain, (samepix_type)random_from(random, SAMEPIX_U8, SAMEPIX_F64));
     chain->planar = one_in(random, 6);
     return true;

@@ -41,14 +41,15 @@ static size_t gathered_bytes(const struct planes *planes) {
     return ROUND_UP((size_t)planes->count * planes->plane_bytes + ROW_SLACK, KERNEL_ALIGNMENT);
 }
 
-/* `upcoming` is NULL, or a row whose same bytes are fetched into the cache on the way. */
+/* `upcoming` is NULL, or a row whose same bytes are fetched into the cache on the way, where steps
+ * are a cache line or more. */
 static GATHER_TARGET void gather_row(const struct planes *planes, const uint8_t *row, const uint8_t *upcoming,
                                      uint8_t *gathered) {
     const uint8_t *map = planes->map;
-    for (size_t left = planes->steps; left; left--, map += GATHER_STEP_BYTES) {
+    _Pragma("GCC unroll 4") for (size_t left = planes->steps; left; left--, map += GATHER_STEP_BYTES) {
         struct gather_step step;
         memcpy(&step, map, sizeof step);
-        for (size_t line = 0; upcoming && line < GATHER_WINDOW; line += KERNEL_ALIGNMENT)
+        for (size_t line = 0; upcoming && line + KERNEL_ALIGNMENT <= GATHER_WINDOW; line += KERNEL_ALIGNMENT)
             __builtin_prefetch(upcoming + step.source + line, 0, 2);
         permute_bytes(gathered + step.target, row + step.source, map + sizeof step);
     }

@@ -12,6 +12,7 @@ struct short_plan {
     int32_t start, end, regular;
     int32_t couple_count; /* if not 0, these cover that span but for its last vector */
     struct couple *couples;
+    floats *couple_weights;
 };
 
 /* Copies the taps of a few outputs side by side, which makes them a span too, and keeps its spill to itself.
@@ -33,7 +34,7 @@ static void filter_edge(const struct short_plan *plan, const struct span *whole,
         memcpy(weights[slot], AXIS_WEIGHTS(const float, axis, x), sizeof *weights);
         for (int32_t tap = 0; tap < plan->taps; tap++) {
             const size_t offset = (size_t)axis_tap(axis, x, MIN(tap, axis->count[x] - 1)) * in_pixel;
-            for (int32_t row = 0; row < plan->rows_in; row++)
+            for (int32_t row = 0; row < plan->rows_in + whole->slid; row++)
                 memcpy(in[row] + (size_t)(first[slot] + tap) * in_pixel, whole->in[row] + offset, QUAD_BYTES);
         }
     }
@@ -71,6 +72,7 @@ static void run_short_pixels(const struct stage *stage, const void *packed, cons
                          .rows = down ? call->rows : MOST_ROWS,
                          .across_empty = empty_sum_f32(across),
                          .down_empty = down ? empty_sum_f32(down) : 0,
+                         .slid = call->slid,
                          .to_even = plan->last->rounding == ROUND_HALF_EVEN};
     memcpy(whole.in, call->in, sizeof whole.in);
     for (int32_t row = 0; row < whole.rows; row++)
@@ -84,6 +86,7 @@ static void run_short_pixels(const struct stage *stage, const void *packed, cons
         part.out[row] += (size_t)plan->start * pixel;
     part.couples = plan->couple_count ? plan->couples : NULL;
     part.couple_count = plan->couple_count;
+    part.couple_weights = plan->couple_weights;
     filter_middle(plan, &part, plan->start, (plan->end - plan->start - 1) / QUADS * QUADS);
     part.couples = NULL;
     for (int32_t row = 0; row < whole.rows; row++)
@@ -103,7 +106,7 @@ static bool fits_span(const struct axis *axis, int32_t x, enum form form) {
            (axis->count[x] == taps_of(form) || (form == LERP && AXIS_WEIGHTS(const float, axis, x)[1] == 0));
 }
 
-static void list_couples(struct short_plan *plan) {
+static void list_couples(struct short_plan *plan, enum form form) {
     const int32_t *first = plan->across->x.axis.first + plan->start,
                   *count = plan->across->x.axis.count + plan->start, pixels = plan->end - plan->start - QUADS;
     int32_t couples = 0;
@@ -112,6 +115,14 @@ static void list_couples(struct short_plan *plan) {
             (struct couple){(uint32_t)x, (uint32_t)((size_t)first[x] * plan->in_pixel)};
     /* A couple costs about two thirds of a vector of any two pixels. */
     plan->couple_count = 4 * couples <= 3 * pixels ? couples : 0;
+    floats *spread = plan->couple_weights;
+    for (int32_t index = 0; index < plan->couple_count; index++) {
+        const floats weights = (floats)load_ints(
+            AXIS_WEIGHTS(const float, &plan->across->x.axis, plan->start + (int32_t)plan->couples[index].x));
+        for (int tap = unweighted_taps(form); tap < taps_of(form); tap++)
+            *spread++ = plan->across->in.channels == 3 ? spread_lane_by_threes(weights, tap)
+                                                       : spread_lane(weights, tap);
+    }
 }
 
 /* `plan` has its stages and `regular`. */
@@ -131,16 +142,24 @@ static bool choose_spans(struct kernel *kernel, const char *name, struct short_p
         plan.end++;
     if (plan.end - plan.start <= 2 * QUADS || 2 * (plan.end - plan.start) < axis->outputs)
         return true;
-    const bool couples = can_couple(form) && axis->inputs < 2 * axis->outputs;
+    const size_t head = ROUND_UP(sizeof plan, sizeof(floats)),
+                 couples = can_couple(form) && axis->inputs < 2 * axis->outputs ? (size_t)axis->outputs : 0,
+                 weights = couples * (size_t)(plan.taps - unweighted_taps(form.across));
     struct short_plan *packed =
-        kernel_allocate(sizeof plan + (couples ? (size_t)axis->outputs : 0) * sizeof *plan.couples);
+        kernel_allocate(head + weights * sizeof(floats) + couples * sizeof *plan.couples);
     if (!packed)
         return false;
     *packed = plan;
-    packed->couples = (struct couple *)(packed + 1);
+    packed->couple_weights = (floats *)((uint8_t *)packed + head);
+    packed->couples = (struct couple *)(packed->couple_weights + weights);
     if (couples)
-        list_couples(packed);
-    *kernel = (struct kernel){name, run_short_pixels, packed, .batch = batch_of(form), .last = plan.last};
+        list_couples(packed, form.across);
+    *kernel = (struct kernel){name,
+                              run_short_pixels,
+                              packed,
+                              .batch = batch_of(form),
+                              .slides = can_slide(form),
+                              .last = plan.last};
     return true;
 }
 

@@ -32,6 +32,8 @@ struct span {
     int32_t pixels, rows;
     const struct couple *couples; /* NULL, or those that cover the pixels */
     int32_t couple_count;
+    const floats *couple_weights; /* for each couple, a vector for each tap that has a weight */
+    bool slid;
     float across_empty, down_empty;
     bool to_even;
 };
@@ -44,15 +46,20 @@ struct step {
     size_t target; /* in samples */
 };
 
+ALWAYS_INLINE int unweighted_taps(enum form form) {
+    return form <= LERP_FUSED;
+}
+
 ALWAYS_INLINE struct step couple_at(const struct span *span, size_t index, struct span_form form,
                                     size_t channels) {
     const struct couple couple = span->couples[index];
-    const floats weights = (floats)load_ints(span->across + (size_t)couple.x * MOST_TAPS);
+    const int unweighted = unweighted_taps(form.across);
+    const floats *weights = span->couple_weights + index * (size_t)(taps_of(form.across) - unweighted);
     struct step step = {true, .target = couple.x * channels};
     UNROLLED
     for (int tap = 0; tap < taps_of(form.across); tap++) {
         const size_t later = form.across == LERP && tap ? (uint32_t)span->count[couple.x] - 1 : (size_t)tap;
-        step.weights[tap] = channels == 3 ? spread_lane_by_threes(weights, tap) : spread_lane(weights, tap);
+        step.weights[tap] = weights[MAX(tap - unweighted, 0)];
         step.offsets[0][tap] = couple.offset + later * channels * sizeof(float);
     }
     return step;
@@ -86,12 +93,16 @@ ALWAYS_INLINE floats load_tap(const struct step *step, const uint8_t *row, int t
         return (floats)load_ints(row + step->offsets[0][tap]);
     /* One load has all the taps of an 8-bit pixel. Those are finite, so a second tap of no weight is
      * harmless. */
+    const bool bytes = form.in == SAMEPIX_U8;
+    /* A large shrink waits only for memory, and a fourth sample past the last tap could take another cache
+     * line. */
+    const bool early = !bytes && channels == 3 && tap == 1 && taps_of(form.across) == 2;
     float_quad quads[QUADS];
     UNROLLED
     for (size_t quad = 0; quad < QUADS; quad++)
-        quads[quad] = load_quad(row + step->offsets[quad][form.in == SAMEPIX_U8 ? 0 : tap]);
-    if (form.in == SAMEPIX_F32)
-        return join_quads(quads);
+        quads[quad] = load_quad(row + step->offsets[quad][bytes ? 0 : tap] - (early ? sizeof(float) : 0));
+    if (!bytes)
+        return early ? drop_first_lane(join_quads(quads)) : join_quads(quads);
     ints indices;
     UNROLLED
     for (int lane = 0; lane < INT_LANES; lane++)
@@ -149,8 +160,8 @@ ALWAYS_INLINE void store_pixels(const struct span *span, uint8_t *target, floats
 }
 
 ALWAYS_INLINE void hold_window(const struct span *span, const struct step *step, struct span_form form,
-                               int channels, floats *held) {
-    const int count = form.course == ACROSS_FIRST || form.course == CORNERS ? taps_of(form.down) : 0;
+                               int channels, bool slid, floats *held) {
+    const int count = form.course == ACROSS_FIRST || form.course == CORNERS ? taps_of(form.down) + slid : 0;
     UNROLLED
     for (int i = 0; i < count; i++)
         held[i] = form.course == CORNERS ? load_tap(step, span->in[i / 2], i % 2, form, channels)
@@ -158,7 +169,7 @@ ALWAYS_INLINE void hold_window(const struct span *span, const struct step *step,
 }
 
 ALWAYS_INLINE void filter_span(const struct span *given, struct span_form form, int channels, int rows,
-                               bool coupled) {
+                               bool coupled, bool slid) {
     /* A copy, which the compiler knows that the stores leave alone. */
     const struct span span = *given;
     const int down_rows = form.course == ACROSS_ONLY ? 0 : rows;
@@ -167,28 +178,29 @@ ALWAYS_INLINE void filter_span(const struct span *given, struct span_form form, 
     for (int row = 0; row < down_rows; row++)
         splat_weights(span.down + row * MOST_TAPS, down[row]);
     /* Where registers allow, the first sums run one step ahead, so that fewer instructions wait for loads. */
-    const bool ahead = form.course == ACROSS_FIRST && taps_of(form.down) == 2;
+    const bool ahead = form.course == ACROSS_FIRST && taps_of(form.down) == 2 && !coupled;
     const size_t last = (size_t)(coupled ? span.couple_count : span.pixels / QUADS) - 1;
     struct step step = step_at(&span, 0, form, (size_t)channels, coupled);
-    hold_window(&span, &step, form, channels, held);
+    hold_window(&span, &step, form, channels, slid, held);
     ints nans = {0};
     for (size_t index = 0; index <= last; index++) {
         if (!ahead) {
             step = step_at(&span, index, form, (size_t)channels, coupled);
-            hold_window(&span, &step, form, channels, held);
+            hold_window(&span, &step, form, channels, slid, held);
         }
         UNROLLED
         for (int row = 0; row < rows; row++) {
-            const floats values = form.course == ACROSS_ONLY
-                                      ? filter_across(&span, &step, row, form, channels)
-                                      : filter_down(&span, &step, held, down[row], form, channels);
+            const floats values =
+                form.course == ACROSS_ONLY
+                    ? filter_across(&span, &step, row, form, channels)
+                    : filter_down(&span, &step, held + (slid ? row : 0), down[row], form, channels);
             nans |= values != values;
             store_pixels(&span, span.out[row] + step.target * type_size(form.out), values, form.out,
                          (size_t)channels, coupled);
         }
         if (ahead && index < last) {
             step = step_at(&span, index + 1, form, (size_t)channels, coupled);
-            hold_window(&span, &step, form, channels, held);
+            hold_window(&span, &step, form, channels, slid, held);
         }
     }
     for (int row = 0; form.out == SAMEPIX_F32 && any_lane(nans) && row < rows; row++)
@@ -206,12 +218,19 @@ ALWAYS_INLINE bool can_couple(struct span_form form) {
     return QUADS == 2 && form.in == SAMEPIX_F32 && batch_of(form) > 1;
 }
 
+/* The same down the image: two outputs share the sums of the middle one of three rows. */
+ALWAYS_INLINE bool can_slide(struct span_form form) {
+    return form.course == ACROSS_FIRST && taps_of(form.down) == 2;
+}
+
 ALWAYS_INLINE void filter_by_rows(const struct span *span, struct span_form form, int channels,
                                   bool coupled) {
     if (batch_of(form) == 2 && span->rows == 1)
-        filter_span(span, form, channels, 1, coupled);
+        filter_span(span, form, channels, 1, coupled, false);
+    else if (can_slide(form) && span->slid)
+        filter_span(span, form, channels, 2, coupled, true);
     else
-        filter_span(span, form, channels, batch_of(form), coupled);
+        filter_span(span, form, channels, batch_of(form), coupled, false);
 }
 
 ALWAYS_INLINE void filter_by_layout(const struct span *span, struct span_form form, int channels) {

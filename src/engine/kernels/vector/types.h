@@ -5,6 +5,7 @@
 #define ENGINE_KERNELS_VECTOR_TYPES_H
 
 #include "engine/chain/stage.h"
+#include "engine/kernels/specialising.h"
 
 /* A level defines this too if its byte permute needs instructions that the rest of it does not. */
 #ifndef GATHER_TARGET
