@@ -1,8 +1,9 @@
 /* Holds every kernel of one CPU level against scalar, on seeded random plans between guard pages, or times
- * it. check_kernels LEVEL [CASES [FIRST_SEED]]   prints how often each kernel ran check_kernels LEVEL --time
- * [RESIZE...]     kernel_timing.h shows how to name one; by default, a few of each kind check_kernels LEVEL
- * --once RESIZE...       one untimed call of each, for counting instructions LEVEL is a row of cpu_levels.
- * Exits with 77 if the CPU lacks it. */
+ * them.
+ *   check_kernels LEVEL [CASES [FIRST_SEED]]   prints how often each kernel ran
+ *   check_kernels LEVEL --time [RESIZE...]     named as kernel_timing.h shows; by default, a few of each kind
+ *   check_kernels LEVEL --once RESIZE...       one untimed call of each, for counting instructions
+ * LEVEL is a row of cpu_levels. Exits with 77 if the CPU lacks it. */
 #include "support/kernel_timing.h"
 
 enum { GAP_BYTE = 0xa5, SKIPPED = 77, MAX_KERNELS = 64 };

@@ -23,7 +23,13 @@ static void run_pick(const struct stage *stage, const void *packed, const struct
     case 2: copy_pixels(stage, call, 2, 2); break;
     case 3: copy_pixels(stage, call, 3, 4); break;
     case 4: copy_pixels(stage, call, 4, 4); break;
-    case 12: copy_pixels(stage, call, 12, 16); break;
+    case 12:
+        /* A large shrink waits only for memory, and the excess could take another cache line. */
+        if (stage->in.width > 5 * stage->out.width)
+            copy_pixels(stage, call, 12, 12);
+        else
+            copy_pixels(stage, call, 12, 16);
+        break;
     default:
         if (size <= 8)
             copy_pixels(stage, call, size, 8);

@@ -13,6 +13,10 @@ ALWAYS_INLINE floats spread_lane_by_threes(floats values, int lane) {
     return spread_lane(values, lane);
 }
 
+ALWAYS_INLINE floats drop_first_lane(floats values) {
+    return vextq_f32(values, values, 1);
+}
+
 ALWAYS_INLINE bool any_lane(ints mask) {
     return vmaxvq_u32((uint32x4_t)mask);
 }

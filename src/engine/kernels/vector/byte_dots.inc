@@ -3,13 +3,13 @@
  * the sums.
  *
  * The level defines VECTOR_BYTES, LEVEL, the type `ints`, and:
- *   PIXEL_BIAS      128 if pixels must be signed, which the two readers then make them; else 0
- *   ints add_dots(ints sums, ints pixels, ints digits)
- *   void read_quads(rows, at, order, ints quads[4])     16 bytes of each row of a strip, shuffled and
- * transposed void interleave_rows(rows, at, ints quads[4])       a vector of each of four rows, with a byte
- * of each in a lane ints narrow_rows(const ints sums[4], int32_t shift) shifts, clamps, and undoes the order
- * of interleave_rows() void write_quads(stage, tile, const ints *totals, rows)   a tile's totals, to the rows
- * of a strip */
+ *   PIXEL_BIAS                              128 if pixels must be signed, as the readers then make them; or 0
+ *   ints add_dots(sums, pixels, digits)
+ *   read_quads(rows, at, order, quads)      16 bytes of each row of a strip, shuffled and transposed
+ *   interleave_rows(rows, at, quads)        a vector of each of four rows, with a byte of each in a lane
+ *   ints narrow_rows(sums, shift)           shifts, clamps, and undoes the order of interleave_rows()
+ *   write_quads(stage, tile, totals, rows)  a tile's totals, to the rows of a strip
+ */
 #include <stdlib.h>
 
 #include "engine/kernels/tiles.h"

@@ -1,13 +1,15 @@
 /* Filters of two or four taps in binary32, which are those without antialiasing. The sums are so short that
  * any test in a loop would cost as much as they do, so each form of sum gets loops of its own.
  *
- * Besides what types.h lists, the level defines:
- *   ints shuffle_bytes(ints bytes, ints indices)   within each quad; an index past 127 gives 0
- *   floats spread_lane(floats values, int lane)    that lane of each quad, over the quad
- *   floats spread_lane_by_threes(floats values, int lane)   the same, over three lanes for each quad, with no
- * gaps ints round_for_bytes(floats values, bool to_even)   as an 8-bit sample, before the clamp; else toward
- * zero ints narrow_to_bytes(const ints values[4])     clamps, and keeps the order bool any_lane(ints mask)
- *   void store_quads_as_bytes(uint8_t *target, size_t step, ints values)   clamps; four bytes for each quad
+ * Besides what types.h lists, the level defines these. The first four work on each quad alone.
+ *   ints shuffle_bytes(bytes, indices)             an index past 127 gives 0
+ *   floats drop_first_lane(values)                 moves the other lanes down
+ *   floats spread_lane(values, lane)               that lane, over the quad
+ *   floats spread_lane_by_threes(values, lane)     the same over three lanes, with no gaps between quads
+ *   bool any_lane(ints mask)
+ *   ints round_for_bytes(floats, to_even)          or toward zero; what is clamped next is the 8-bit sample
+ *   ints narrow_to_bytes(const ints values[4])     clamps, and keeps the order
+ *   void store_quads_as_bytes(target, step, ints)  clamps; four bytes for each quad
  */
 #include "engine/chain/axis.h"
 #include "engine/kernels/choosers.h"

@@ -1,7 +1,7 @@
 /* The kernels around the loops of short_spans.inc. They read the stages' own tables, and so cost little to
  * make. */
 
-enum { EDGE_PIXELS = 8, QUAD_BYTES = 16 };
+enum { EDGE_PIXELS = 8, QUAD_BYTES = 16, HEAD_START_BYTES = 768 };
 
 struct short_plan {
     span_filter *filter;
@@ -88,6 +88,8 @@ static void run_short_pixels(const struct stage *stage, const void *packed, cons
     part.couple_count = plan->couple_count;
     part.couple_weights = plan->couple_weights;
     filter_middle(plan, &part, plan->start, (plan->end - plan->start - 1) / QUADS * QUADS);
+    /* Keeps memory busy until the next call, after which the processor follows the rows by itself. */
+    fetch_upcoming(call, plan->down ? call->upcoming_count : 0, &(size_t){0}, HEAD_START_BYTES);
     part.couples = NULL;
     for (int32_t row = 0; row < whole.rows; row++)
         part.out[row] = last[row];
@@ -103,7 +105,7 @@ static void run_short_pixels(const struct stage *stage, const void *packed, cons
 
 static bool fits_span(const struct axis *axis, int32_t x, enum form form) {
     return axis->first[x] >= 0 && axis->first[x] + taps_of(form) <= axis->inputs &&
-           (axis->count[x] == taps_of(form) || (form == LERP && AXIS_WEIGHTS(const float, axis, x)[1] == 0));
+           (axis->count[x] == taps_of(form) || (form == LERP && axis->first[x] > 0 && AXIS_WEIGHTS(const float, axis, x)[1] == 0));
 }
 
 static void list_couples(struct short_plan *plan, enum form form) {

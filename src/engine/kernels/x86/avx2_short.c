@@ -16,6 +16,10 @@ ALWAYS_INLINE floats spread_lane_by_threes(floats values, int lane) {
     return _mm256_permutevar8x32_ps(values, (__m256i)((ints){0, 0, 0, 4, 4, 4, 4, 4} + lane));
 }
 
+ALWAYS_INLINE floats drop_first_lane(floats values) {
+    return _mm256_shuffle_ps(values, values, 0xf9);
+}
+
 ALWAYS_INLINE bool any_lane(ints mask) {
     return _mm256_movemask_ps((__m256)mask);
 }
