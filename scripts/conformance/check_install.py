@@ -45,7 +45,7 @@ def result_in_environment(python: str, requirement: object, folder: Path) -> str
 
 
 def result_in_bare_root(wheel: Path, root: Path) -> str:
-    run("mmdebstrap", "--quiet", "--variant=essential", "--include=python3-venv", "bookworm", root)
+    run("mmdebstrap", "--quiet", "--variant=apt", "--include=python3-venv", "bookworm", root)
     assert not list(root.glob("usr/lib/*/libjpeg*")), "the root is not bare"
     run(
         sys.executable,

@@ -5,8 +5,6 @@ PYTHON_FLAGS = -isystem '$(shell '$(PYTHON)' -c 'import sysconfig; print(sysconf
 PYTHON_OBJECTS = $(call objects_of,$(wildcard src/python/*.c))
 PYTHON_TREE = $(BUILD)/python
 PYTHON_FILES = $(patsubst src/python/%,$(PYTHON_TREE)/%,$(wildcard $(addprefix src/python/,*.py samepix/*.py* samepix/py.typed)))
-# In a wheel, the extension has a libjpeg of its own, whose functions no other copy in the process can replace.
-PYTHON_LIBS = $(if $(PRIVATE_JPEG),$(patsubst -ljpeg,-l:libjpeg.a,$(COMMAND_LIBS)),$(COMMAND_LIBS))
 
 .PHONY: python python-site test-python
 python: $(PYTHON_FILES) $(addprefix $(PYTHON_TREE)/samepix/,_core.abi3.so bin/samepix ray_parts.py)
@@ -23,7 +21,7 @@ $(BUILD)/obj/internal.a: $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 $(PYTHON_TREE)/samepix/_core.abi3.so: $(PYTHON_OBJECTS) $(BUILD)/obj/internal.a src/python/exports.map
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -shared -Wl,--version-script=src/python/exports.map,--as-needed $(filter-out %.map,$^) \
-		$(PYTHON_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
+		$(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 
 link_to_source = mkdir -p $(@D) && ln -sf '$(abspath $<)' $@
 $(PYTHON_FILES): $(PYTHON_TREE)/%: src/python/%
