@@ -27,7 +27,7 @@ EPOCH_IMAGES = 640
 
 def photos(scratch: Path) -> list[Path]:
     if IMAGES:
-        return sorted((IMAGES / "photos").rglob("*.jpg"))
+        return sorted((IMAGES / "photos").rglob("*.*"))
     for seed in range(100):
         Image.fromarray(scene_bytes(500, 375, seed=seed)).save(scratch / f"{seed}.jpg", quality=92)
     return sorted(scratch.glob("*.jpg"))
@@ -63,11 +63,21 @@ def cpu_seconds() -> float:
     return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
+def wait_until_idle() -> None:
+    """DALI reads ahead past the end of an epoch, which must not be charged to the next contender."""
+    before = -np.inf
+    while time.process_time() - before > 0.002:
+        before = time.process_time()
+        time.sleep(0.2)
+
+
 def epoch_seconds(epoch: Callable[[], Iterable[Any]]) -> tuple[float, float]:
     cpu, wall = cpu_seconds(), time.perf_counter()
     count = sum(len(images) for images in epoch())
     assert count == EPOCH_IMAGES, count
-    return (time.perf_counter() - wall) / count, (cpu_seconds() - cpu) / count
+    wall = time.perf_counter() - wall
+    wait_until_idle()
+    return wall / count, (cpu_seconds() - cpu) / count
 
 
 def epoch_rows(files: list[Path], scratch: Path, rounds: int) -> Iterator[list[str]]:
@@ -78,7 +88,10 @@ def epoch_rows(files: list[Path], scratch: Path, rounds: int) -> Iterator[list[s
     epochs = loaders.epochs(folder.parent, EPOCH_IMAGES)
     times = np.min([[epoch_seconds(epoch) for epoch in epochs.values()] for _ in range(rounds)], axis=0)
     for clock, column in zip(("wall", "CPU"), times.T, strict=True):
-        yield row(f"A training epoch on two workers, {clock} time", dict(zip(epochs, column, strict=True)))
+        seconds = dict(zip(epochs, column, strict=True))
+        on_threads = seconds.pop("samepix on threads")
+        yield row(f"A training epoch on two workers, {clock} time", dict(seconds))
+        yield row(f"The same with samepix on two threads, {clock} time", seconds | {"samepix": on_threads})
 
 
 def overhead_rows(rounds: int) -> Iterator[list[str]]:

@@ -80,7 +80,14 @@ def epochs(folder: Path, count: int) -> dict[str, Callable[[], Iterable[Any]]]:
         [transforms.RandomResizedCrop(224), transforms.RandomHorizontalFlip(), *V1_END]
     )
     second = v2.Compose([v2.RandomResizedCrop(224), v2.RandomHorizontalFlip(), *V2_END])
+
+    def collate(samples: list[tuple[str, int]]) -> Any:
+        paths, labels = zip(*samples, strict=True)
+        return torch.from_numpy(ours.batch(paths, threads=WORKERS)), torch.tensor(labels)
+
+    threaded = DataLoader(ImageFolder(folder, loader=str), BATCH, shuffle=True, collate_fn=collate)
     loaders = {
+        "samepix on threads": lambda: (images for images, _ in threaded),
         "samepix": with_workers(loader=ours),
         "torchvision v1": with_workers(transform=first),
         "torchvision v2": with_workers(loader=lambda path: decode_image(path, "RGB"), transform=second),

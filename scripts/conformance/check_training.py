@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -33,7 +34,7 @@ def make_files(folder: Path) -> list[Path]:
         image = Image.fromarray(scene_bytes(333 + seed, 250 - seed, seed=seed))
         image.save(folder / f"{seed}.jpg", subsampling=subsampling, progressive=seed == 1)
     names = ("photo.jpg", "gray.jpg", "cmyk.jpg", "palette.png", "rgba.png")
-    photos = sorted((IMAGES / "photos").rglob("*.jpg"))[::4] if IMAGES else []
+    photos = sorted((IMAGES / "photos").rglob("*.*"))[::4] if IMAGES else []
     return [*sorted(folder.glob("*.jpg")), *(INPUTS / name for name in names), *photos]
 
 
@@ -108,12 +109,14 @@ def check_data_loader() -> None:
 
     def epochs(loader: Any) -> list[bytes]:
         torch.manual_seed(0)
+        random.seed(0)
         return [row.numpy().tobytes() for _ in range(2) for images, _ in loader for row in images]
 
-    images, labels = next(iter(recipe.loader))
-    assert (images.shape, images.dtype, labels.shape) == ((64, 3, 224, 224), torch.float32, (64,))
-    rows = epochs(recipe.loader)
-    assert len(set(rows)) == len(rows) == 2 * len(recipe.loader.dataset), "workers or epochs repeat draws"
+    for loader in (recipe.threaded, recipe.loader):
+        images, labels = next(iter(loader))
+        assert (images.shape, images.dtype, labels.shape) == ((64, 3, 224, 224), torch.float32, (64,))
+        rows = epochs(loader)
+        assert len(set(rows)) == len(rows) == 2 * len(loader.dataset), "batches or epochs repeat draws"
     recipe.loader.multiprocessing_context = "spawn"
     assert epochs(recipe.loader) == rows, "spawned workers draw otherwise than forked ones"
     print("the DataLoader recipe draws anew in each worker and epoch, and repeats under torch.manual_seed")

@@ -13,7 +13,7 @@ def test_the_examples_run(tmp_path, monkeypatch):
     command("photo.jpg -o photo.png")
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.DOTALL)
     light = [
-        example for example in examples if not re.search(r"import ray|import datasets|from torch", example)
+        example for example in examples if not re.search(r"import (ray|datasets|torch)|from torch", example)
     ]
-    assert len(light) == len(examples) - 3
+    assert len(light) == len(examples) - 4
     exec("".join(light), {})
