@@ -31,7 +31,7 @@ ISA_FOLDER_aarch64 = src/engine/kernels/arm
 OTHER_ISA_FILES = $(addsuffix /%,$(filter-out $(ISA_FOLDER_$(ARCH)),$(ISA_FOLDER_x86_64) $(ISA_FOLDER_aarch64)))
 CORE_SOURCES := $(wildcard src/base/*.c) $(filter-out $(OTHER_ISA_FILES),$(call sources_in,src/engine))
 PIPELINE_SOURCES := $(call sources_in,src/base/io src/codecs src/recipe src/pipeline)
-COMMAND_SOURCES := $(filter-out src/tools/main.c,$(call sources_in,src/dataset src/tools))
+COMMAND_SOURCES := $(filter-out src/tools/main.c,$(call sources_in,src/base/drawing src/dataset src/tools))
 
 CORE_OBJECTS = $(call objects_of,$(CORE_SOURCES))
 PIPELINE_OBJECTS = $(call objects_of,$(PIPELINE_SOURCES))

@@ -129,8 +129,9 @@ typedef enum samepix_nearest {
  */
 typedef int32_t samepix_release;
 #define SAMEPIX_RELEASE(major, minor, patch) ((major)*1000000 + (minor)*1000 + (patch))
-#define SAMEPIX_LATEST_RELEASE (-1) /* the newest known, so its results can change when samepix is updated   \
-                                     */
+#define SAMEPIX_LATEST_RELEASE                                                                               \
+    (-1) /* the newest known, so its results can change when samepix is updated                              \
+          */
 
 /* torch picks its float kernels by torch.get_num_threads() and by the tensor's memory format. */
 typedef enum samepix_threads {

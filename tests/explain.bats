@@ -61,7 +61,7 @@ END
     done <<'END'
 pillow|image.resize(size, Image.Resampling.BILINEAR)
 torch|tensor[None], size[::-1], mode="bilinear"
-torchvision|v2.Resize(size[::-1], v2.InterpolationMode.BILINEAR, antialias=True)
+torchvision|from torchvision.transforms import v2 as transforms
 torchvision-v1|transforms.Resize(size[::-1], transforms.InterpolationMode.BILINEAR, antialias=True)
 tf|tf.image.resize(pixels, size[::-1], "bilinear", antialias=False)
 tf1|tf.raw_ops.ResizeBilinear(images=pixels[None], size=size[::-1])

@@ -23,4 +23,11 @@ static inline bool bytes_equal(struct bytes a, struct bytes b) {
     return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
 }
 
+/* Windows programs start UTF-8 text with three bytes that are no part of it. */
+static inline struct bytes without_byte_order_mark(struct bytes text) {
+    return text.size >= 3 && !memcmp(text.data, "\xef\xbb\xbf", 3)
+               ? (struct bytes){text.data + 3, text.size - 3}
+               : text;
+}
+
 #endif

@@ -25,8 +25,8 @@ void pipeline_free(struct pipeline *pipeline) {
     pipeline->timings = (struct timings){0};
 }
 
-struct decoder *pipeline_open_for(struct pipeline *pipeline, struct source *source, enum format format,
-                                  samepix_error *error) {
+struct decoder *pipeline_open(struct pipeline *pipeline, struct source *source, enum format format,
+                              samepix_error *error) {
     struct decode_options options = pipeline->recipe->decode;
     options.color_only |= format_is_picture(format) && !codec_of(format)->holds_many_channels;
     options.key_to_alpha |= recipe_wants_alpha(pipeline->recipe);
@@ -34,10 +34,6 @@ struct decoder *pipeline_open_for(struct pipeline *pipeline, struct source *sour
     struct decoder *decoder = decoder_open(source, &options, error);
     pipeline->timings.decode_ms += clock_ms() - start;
     return decoder;
-}
-
-struct decoder *pipeline_open(struct pipeline *pipeline, struct source *source, samepix_error *error) {
-    return pipeline_open_for(pipeline, source, FORMAT_UNKNOWN, error);
 }
 
 struct decoder decoder_for_image(const struct image *image) {
@@ -112,7 +108,7 @@ bool pipeline_run_decoder(struct pipeline *pipeline, struct decoder *decoder, en
 
 bool pipeline_run(struct pipeline *pipeline, struct source *source, enum format format, struct result *result,
                   samepix_error *error) {
-    struct decoder *decoder = pipeline_open_for(pipeline, source, format, error);
+    struct decoder *decoder = pipeline_open(pipeline, source, format, error);
     bool done = decoder && pipeline_run_decoder(pipeline, decoder, format, result, error);
     decoder_close(decoder);
     return done;

@@ -1,6 +1,6 @@
 #include "dataset/annotations/coco.h"
 
-#include "dataset/annotations/byte_order_mark.h"
+#include "base/bytes.h"
 #include "dataset/annotations/decimal.h"
 #include "dataset/annotations/json_scan.h"
 

@@ -5,7 +5,7 @@
 
 #include "dataset/annotations/keypoints.h"
 #include "dataset/annotations/rewriter.h"
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 
 enum { COCO_NONE = -1 };
 

@@ -2,7 +2,7 @@
 #ifndef DATASET_ANNOTATIONS_YOLO_ROWS_H
 #define DATASET_ANNOTATIONS_YOLO_ROWS_H
 
-#include "dataset/annotations/byte_order_mark.h"
+#include "base/bytes.h"
 #include "dataset/annotations/yolo.h"
 
 enum { BOX_COLUMNS = 5 };

@@ -1,7 +1,7 @@
 #include "dataset/containers/tar_listing.h"
 
+#include "dataset/common/hash_map.h"
 #include "dataset/containers/members.h"
-#include "dataset/inputs/hash_map.h"
 
 struct lister {
     const struct shard_options *options;

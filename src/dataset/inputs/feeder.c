@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 
 struct order {
     const struct shard *shard;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 
 bool ledger_add(struct ledger *ledger, enum ledger_kind kind, const char *path, const char *member,
                 const char *text, samepix_error *error) {

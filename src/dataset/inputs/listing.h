@@ -3,7 +3,7 @@
 #ifndef DATASET_INPUTS_LISTING_H
 #define DATASET_INPUTS_LISTING_H
 
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 #include "dataset/inputs/shard.h"
 
 /* Fill the first three fields, and leave the rest zeros. */

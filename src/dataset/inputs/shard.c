@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/io/output_file.h"
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 
 enum { SPOOL_BYTES = 1 << 20 };
 

@@ -61,7 +61,7 @@ static bool convert_piece(struct array_stream *stream, const struct buffer *piec
     struct source source = {0};
     struct notices notices = stream->result.notices;
     source_open_memory(&source, piece->data, piece->size);
-    struct decoder *decoder = pipeline_open(stream->pipeline, &source, error);
+    struct decoder *decoder = pipeline_open(stream->pipeline, &source, FORMAT_UNKNOWN, error);
     const bool done =
         decoder &&
         pipeline_prepare(stream->pipeline, decoder, stream->format, stream->draws, &stream->result, error) &&

@@ -146,7 +146,7 @@ bool convert_image(struct worker *worker, size_t index, enum format *format, str
         if (array_stream_applies(&stream))
             return stream_array(worker, index, &stream, product);
     }
-    struct decoder *decoder = pipeline_open_for(pipeline, source, *format, error);
+    struct decoder *decoder = pipeline_open(pipeline, source, *format, error);
     if (!decoder)
         return false;
     const samepix_shape input = decoder->image.picture.shape;

@@ -11,7 +11,7 @@
 #include "base/io/output_file.h"
 #include "base/io/source.h"
 #include "base/os.h"
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 
 struct path folder_of(const char *path) {
     return path_of("%.*s.", (int)(base_name(path) - path), path);

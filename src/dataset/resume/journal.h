@@ -3,7 +3,7 @@
 #ifndef DATASET_RESUME_JOURNAL_H
 #define DATASET_RESUME_JOURNAL_H
 
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 #include "dataset/resume/outcome.h"
 
 struct journal {

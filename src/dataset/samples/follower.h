@@ -3,7 +3,7 @@
 #define DATASET_SAMPLES_FOLLOWER_H
 
 #include "dataset/annotations/rewriter.h"
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 #include "dataset/samples/options.h"
 #include "pipeline/pipeline.h"
 

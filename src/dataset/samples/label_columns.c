@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "dataset/annotations/byte_order_mark.h"
+#include "base/bytes.h"
+#include "dataset/common/hash_map.h"
 #include "dataset/inputs/file_kinds.h"
-#include "dataset/inputs/hash_map.h"
 
 enum { MAX_COLUMNS = 32, MAX_HEADING_ROWS = 20 };
 #define NOWHERE SIZE_MAX

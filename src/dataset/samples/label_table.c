@@ -8,9 +8,9 @@
 
 #include "base/number.h"
 #include "dataset/annotations/decimal.h"
+#include "dataset/common/hash_map.h"
 #include "dataset/containers/fields.h"
 #include "dataset/inputs/file_kinds.h"
-#include "dataset/inputs/hash_map.h"
 
 static size_t entry_count(const struct label_table *labels) {
     return labels->rows.size / sizeof(size_t);

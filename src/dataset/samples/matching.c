@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "dataset/common/hash_map.h"
 #include "dataset/inputs/file_kinds.h"
-#include "dataset/inputs/hash_map.h"
 
 enum spelling { SAME_NAME, SAME_STEM, ANY_CASE, SPELLINGS };
 /* What an entry has before the sample's name: at most the sample's own folders, less than the name, or

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "dataset/annotations/byte_order_mark.h"
+#include "base/bytes.h"
 #include "dataset/annotations/json_scan.h"
 #include "dataset/annotations/yolo.h"
 #include "dataset/samples/sheet.h"
@@ -171,10 +171,10 @@ static bool add_picture(const struct work *work, enum part_kind kind, const stru
     struct sample_part *part = add_part(work, kind, given->field);
     struct source source = {0};
     source_open_memory(&source, given->bytes.data, given->bytes.size);
-    struct decoder *decoder =
-        part
-            ? pipeline_open(kind == PART_MASK ? &parts->follower.masks : &parts->images, &source, work->error)
-            : NULL;
+    struct decoder *decoder = part
+                                  ? pipeline_open(kind == PART_MASK ? &parts->follower.masks : &parts->images,
+                                                  &source, FORMAT_UNKNOWN, work->error)
+                                  : NULL;
     const bool done =
         decoder && (kind == PART_MASK ? convert_mask : convert_image)(work, decoder, given, part);
     decoder_close(decoder);

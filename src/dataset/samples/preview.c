@@ -30,7 +30,7 @@ static bool convert_first_image(struct previewer *previewer, size_t index, struc
     struct pipeline *pipeline = &previewer->pipeline;
     const struct draws draws = draws_for(previewer->job, index);
     struct decoder *decoder = dataset_read(&previewer->job->dataset, index, &previewer->reader, error)
-                                  ? pipeline_open(pipeline, &previewer->reader.source, error)
+                                  ? pipeline_open(pipeline, &previewer->reader.source, FORMAT_UNKNOWN, error)
                                   : NULL;
     previewer->is_left_out = decoder && recipe_leaves_out(pipeline->recipe, decoder->image.picture.shape);
     const bool done = decoder && pipeline_prepare(pipeline, decoder, FORMAT_RAW, &draws, result, error) &&

@@ -2,9 +2,9 @@
 #ifndef DATASET_SAMPLES_SHEET_H
 #define DATASET_SAMPLES_SHEET_H
 
+#include "base/drawing/canvas.h"
 #include "codecs/picture.h"
 #include "dataset/annotations/coco.h"
-#include "tools/compare/canvas.h"
 
 enum { SHEET_TILES = 12 };
 

@@ -65,7 +65,7 @@ struct pipeline *input_prepare(struct workspace *workspace, const samepix_input 
     const bool is_picture =
         input.array ? input.color : format_is_picture(format_of_content(source->next, source->available));
     struct pipeline *pipeline = is_stacked && is_picture ? &workspace->stacked : &workspace->plain;
-    if (!input.array && !(workspace->decoder = pipeline_open(pipeline, source, error)))
+    if (!input.array && !(workspace->decoder = pipeline_open(pipeline, source, format, error)))
         return NULL;
     const struct draws draws = {input.region, input.flip, .has_seed = input.has_seed == SAMEPIX_ON,
                                 .seed = input.seed, .sample = input.sample};

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "tools/compare/canvas.h"
+#include "base/drawing/canvas.h"
 
 enum { TILE = 256, MARGIN = 20, GAP = 8, MOST_COLUMNS = 4, LEGEND_WIDTH = 160, CHECK_SIZE = 8 };
 enum {

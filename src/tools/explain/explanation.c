@@ -7,7 +7,7 @@ static bool read_header(struct explanation *explanation, const struct recipe *re
     pipeline_init(&pipeline, recipe, NULL);
     source_open_memory(&bytes, file->next, file->available);
     source_open_memory(&again, file->next, file->available);
-    struct decoder *decoder = pipeline_open(&pipeline, &bytes, error);
+    struct decoder *decoder = pipeline_open(&pipeline, &bytes, FORMAT_UNKNOWN, error);
     struct decoder *plain = decoder ? decoder_open(&again, &recipe->decode, error) : NULL;
     if (plain) {
         explanation->input_format = decoder->format;

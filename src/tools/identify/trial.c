@@ -1,6 +1,6 @@
 #include "tools/identify/trial.h"
 
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 #include "pipeline/orient.h"
 #include "tools/common/option_set.h"
 

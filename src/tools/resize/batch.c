@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 #include "tools/common/option_set.h"
 #include "tools/common/print.h"
 #include "tools/common/progress.h"

@@ -31,7 +31,8 @@ struct inputs {
 
 static bool decode_picture(struct settings *settings, struct inputs *inputs) {
     struct operator_run *run = &settings->run;
-    struct decoder *decoder = pipeline_open(&inputs->pipeline, &inputs->images.source, &run->error);
+    struct decoder *decoder =
+        pipeline_open(&inputs->pipeline, &inputs->images.source, FORMAT_UNKNOWN, &run->error);
     if (!decoder)
         return false;
     /* Indices and single bits cannot be blended. */

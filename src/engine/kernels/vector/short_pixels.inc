@@ -105,7 +105,8 @@ static void run_short_pixels(const struct stage *stage, const void *packed, cons
 
 static bool fits_span(const struct axis *axis, int32_t x, enum form form) {
     return axis->first[x] >= 0 && axis->first[x] + taps_of(form) <= axis->inputs &&
-           (axis->count[x] == taps_of(form) || (form == LERP && axis->first[x] > 0 && AXIS_WEIGHTS(const float, axis, x)[1] == 0));
+           (axis->count[x] == taps_of(form) ||
+            (form == LERP && axis->first[x] > 0 && AXIS_WEIGHTS(const float, axis, x)[1] == 0));
 }
 
 static void list_couples(struct short_plan *plan, enum form form) {

@@ -1,6 +1,6 @@
 /* A map from 64-bit hashes to numbers. All zeros is an empty one. */
-#ifndef DATASET_INPUTS_HASH_MAP_H
-#define DATASET_INPUTS_HASH_MAP_H
+#ifndef DATASET_COMMON_HASH_MAP_H
+#define DATASET_COMMON_HASH_MAP_H
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "tools/compare/font.h"
+#include "base/drawing/font.h"
 
 #include "base/common.h"
 

@@ -1,4 +1,4 @@
-#include "dataset/inputs/hash_map.h"
+#include "dataset/common/hash_map.h"
 
 #include <stdlib.h>
 #include <string.h>

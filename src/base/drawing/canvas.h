@@ -1,6 +1,6 @@
 /* Drawing on an RGB image. Whatever falls outside it is dropped. */
-#ifndef TOOLS_COMPARE_CANVAS_H
-#define TOOLS_COMPARE_CANVAS_H
+#ifndef BASE_DRAWING_CANVAS_H
+#define BASE_DRAWING_CANVAS_H
 
 #include "base/common.h"
 

@@ -1,6 +1,6 @@
 /* A small stroke font for ASCII. */
-#ifndef TOOLS_COMPARE_FONT_H
-#define TOOLS_COMPARE_FONT_H
+#ifndef BASE_DRAWING_FONT_H
+#define BASE_DRAWING_FONT_H
 
 enum { MAX_GLYPH_SEGMENTS = 96, GLYPH_ROWS = 14 };
 

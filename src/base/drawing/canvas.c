@@ -1,9 +1,9 @@
-#include "tools/compare/canvas.h"
+#include "base/drawing/canvas.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "tools/compare/font.h"
+#include "base/drawing/font.h"
 
 enum { LETTER_GAP = 3, ROOM_ABOVE = 2 };
 
