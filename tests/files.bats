@@ -144,6 +144,7 @@ END
     done
     same_pixels cut.jpg "$INPUTS/photo.jpg" --box 0,0,8,8 --allow-truncated
     same_pixels cut.png "$INPUTS/rgb.png" --box 0,0,61,40 --allow-truncated
+    fails 0 "missing pixels are filled in" samepix cut.png --allow-truncated -o filled.npy
     [[ $(samepix cut.png --allow-truncated -f txt | tail -1 | tr -d ' ') == "$(printf '0%.0s' {1..183})" ]]
 }
 

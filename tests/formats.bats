@@ -93,10 +93,10 @@ END
 @test "truncation is found even where a region does not look, and --allow-truncated reads what is there" {
     samepix "$INPUTS/photo.jpg" -o photo.webp
     for input in photo.webp "$READ"/{big-endian,big-tiles,predicted}.tif; do
-        head -c -40 "$input" >cut
-        fails 1 "truncated; --allow-truncated" samepix cut --region 0,0,8,8 -o out.npy
-        [[ $(digest cut --allow-truncated --region 0,0,8,8) == "$(digest "$input" --region 0,0,8,8)" ]]
-        samepix cut --allow-truncated -f raw >pixels
+        head -c -40 "$input" >short
+        fails 1 "truncated; --allow-truncated" samepix short --region 0,0,8,8 -o out.npy
+        [[ $(digest short --allow-truncated --region 0,0,8,8) == "$(digest "$input" --region 0,0,8,8)" ]]
+        fails 0 "warning: the " samepix short --allow-truncated -f raw -o pixels
         [[ $(tail -c 2 pixels | od -An -tx2) == " 0000" ]]
     done
     head -c 900 "$READ/lzw.tif" >cut.tif
@@ -106,7 +106,7 @@ END
 @test "damage is an error of samepix's own, and no library prints" {
     for name in big-tiles.tif lzw.tif lossless.webp; do
         cp "$READ/$name" damaged
-        head -c 300 /dev/zero | tr '\0' '\377' | dd of=damaged bs=1 seek=$([[ $name == big* ]] && echo 600 || echo 30) conv=notrunc status=none
+        head -c 300 /dev/zero | tr '\0' '\377' | dd of=damaged bs=1 seek="$([[ $name == big* ]] && echo 600 || echo 30)" conv=notrunc status=none
         fails 1 "cannot decode" samepix damaged -o out.npy
     done
 }

@@ -35,7 +35,8 @@ struct decode_options {
     bool key_to_alpha; /* a transparent grey or RGB value becomes an alpha channel */
     bool color_only;   /* a TIFF gives its colour and alpha, as in Pillow, and no further bands */
     bool to_8_bits;    /* the caller will narrow the colour, which Pillow does before it applies a profile */
-    bool to_srgb;      /* the pixels come converted through their ICC profile */
+    bool joins_leading_axes; /* an array of more than four axes, such as a model's tiles, is one batch */
+    bool to_srgb;            /* the pixels come converted through their ICC profile */
 };
 
 struct decoder {
@@ -47,6 +48,8 @@ struct decoder {
     const char *warning;    /* damage that was read through */
     struct notices notices; /* complete after decoder_finish() */
 };
+
+#define FILLED_IN_WARNING "the file is truncated, and its missing pixels are filled in"
 
 /* Reads the header. The source must outlive the decoder. */
 struct decoder *decoder_open(struct source *source, const struct decode_options *options,
@@ -110,8 +113,7 @@ struct codec {
     bool holds_alpha;
     bool holds_palette; /* and one-bit images, and a transparent colour */
     bool holds_color_chunks;
-    bool skips_blocks; /* a window is decoded without reading what lies before it, and any damage there */
-    bool has_dct;      /* heeds --dct */
+    bool has_dct; /* heeds --dct */
     /* What follows the path in Pillow's Image.save(), for the same pixels. NULL but for pictures. */
     void (*pillow_arguments)(const struct encode_options *options, char *text, size_t capacity);
 

@@ -1,31 +1,48 @@
 #include "codecs/optional.h"
 
+#include <assert.h>
 #include <dlfcn.h>
-#include <pthread.h>
+#include <errno.h>
+#include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
-static bool find_calls(const char *soname, const char *const *names, void *calls, samepix_error *error) {
-    void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
-    for (size_t index = 0; library && names[index]; index++) {
-        void *address = dlsym(library, names[index]);
-        if (!address) {
-            dlclose(library);
-            return fail(error, SAMEPIX_UNAVAILABLE, "%s is too old: it lacks %s", soname, names[index]);
-        }
-        memcpy((char *)calls + index * sizeof address, &address, sizeof address);
-    }
-    return library || fail(error, SAMEPIX_IO_ERROR, "cannot load a library that this needs: %s", dlerror());
+enum { MOST_CALLS = 64, LOADED = -1 };
+
+/* Only a library that is not installed is unavailable. Any other cause may pass. */
+static bool fail_to_open(samepix_error *error) {
+    const char *cause = dlerror();
+    return fail(error, strstr(cause, strerror(ENOENT)) ? SAMEPIX_UNAVAILABLE : SAMEPIX_IO_ERROR,
+                "cannot load a library that this needs: %s", cause);
 }
 
-/* A failure is not remembered, since it may come from a passing lack of memory or descriptors. */
-bool library_load(const char *soname, const char *const *names, void *calls, atomic_bool *is_loaded,
+/* No lock is taken, since fork() could leave it held. `state` names the process that is filling `calls`, so a
+ * child can tell that it must take over. */
+static void publish(void *calls, const void *found, size_t size, atomic_int *state) {
+    const int process = getpid();
+    for (int seen; (seen = *state) != LOADED; sched_yield())
+        if (seen != process && atomic_compare_exchange_strong(state, &seen, process)) {
+            memcpy(calls, found, size);
+            *state = LOADED;
+            return;
+        }
+}
+
+bool library_load(const char *soname, const char *const *names, void *calls, atomic_int *state,
                   samepix_error *error) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    if (atomic_load(is_loaded))
+    if (*state == LOADED)
         return true;
-    pthread_mutex_lock(&lock);
-    const bool loaded = atomic_load(is_loaded) || find_calls(soname, names, calls, error);
-    atomic_store(is_loaded, loaded);
-    pthread_mutex_unlock(&lock);
-    return loaded;
+    void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL), *found[MOST_CALLS];
+    if (!library)
+        return fail_to_open(error);
+    size_t count = 0;
+    for (; names[count]; count++) {
+        assert(count < MOST_CALLS);
+        if (!(found[count] = dlsym(library, names[count]))) {
+            dlclose(library);
+            return fail(error, SAMEPIX_UNAVAILABLE, "%s is too old: it lacks %s", soname, names[count]);
+        }
+    }
+    publish(calls, found, count * sizeof *found, state);
+    return true;
 }

@@ -39,12 +39,12 @@
     struct calls calls;                                                                                      \
     bool calls##_load(samepix_error *error) {                                                                \
         static const char *const names[] = {EACH_CALL(NAME_OF_CALL) NULL};                                   \
-        static atomic_bool is_loaded;                                                                        \
-        return library_load(soname, names, &(calls), &is_loaded, error);                                     \
+        static atomic_int state;                                                                             \
+        return library_load(soname, names, &(calls), &state, error);                                         \
     }
 #endif
 
-bool library_load(const char *soname, const char *const *names, void *calls, atomic_bool *is_loaded,
+bool library_load(const char *soname, const char *const *names, void *calls, atomic_int *state,
                   samepix_error *error);
 
 #define fail_not_built(error, what, library)                                                                 \

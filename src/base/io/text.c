@@ -30,13 +30,7 @@ bool is_control_at(const char *text, size_t at) {
     const unsigned char *bytes = (const unsigned char *)text;
     if (bytes[at] < ' ' || bytes[at] == 0x7f || (bytes[at] == 0xc2 && bytes[at + 1] >> 5 == 4))
         return true;
-    if (bytes[at] >> 5 != 4)
-        return false;
-    size_t lead = at;
-    while (lead && at - lead < 3 && bytes[lead] >> 6 == 2)
-        lead--;
-    const size_t length = bytes[lead] >= 0xf0 ? 4 : bytes[lead] >= 0xe0 ? 3 : 2;
-    return bytes[lead] <= 0xc2 || at >= lead + length || !is_utf8(text + lead, strnlen(text + lead, length));
+    return bytes[at] >> 5 == 4 && ((at && bytes[at - 1] == 0xc2) || !is_utf8(text, strlen(text)));
 }
 
 void text_add_name(struct text *text, const char *name) {

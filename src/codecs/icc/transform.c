@@ -60,23 +60,26 @@ static void make_handle(struct transform *transform) {
             lcms.cmsCloseProfile(profiles[index]);
 }
 
-static void keep(struct transform *transform) {
-    transform->is_kept = true;
-    for (int index = 0; index < KEPT_TRANSFORMS && transform->profile_size <= MAX_KEPT_PROFILE_BYTES;
-         index++) {
-        struct transform *none = NULL;
-        if (atomic_compare_exchange_strong(&kept[index], &none, transform))
-            return;
-    }
-    transform->is_kept = false;
-}
-
 /* Copies of one profile often differ in their header's time and maker, which change nothing. */
 static bool is_same(const struct transform *transform, uint32_t format, const uint8_t *profile, size_t size) {
     enum { TIME_OFFSET = 24, TAGS_OFFSET = 128 };
     return transform->format == format && transform->profile_size == size &&
            (!size || (!memcmp(transform->profile, profile, TIME_OFFSET) &&
                       !memcmp(transform->profile + TAGS_OFFSET, profile + TAGS_OFFSET, size - TAGS_OFFSET)));
+}
+
+static void keep(struct transform *transform) {
+    transform->is_kept = true;
+    for (int index = 0; index < KEPT_TRANSFORMS && transform->profile_size <= MAX_KEPT_PROFILE_BYTES;
+         index++) {
+        struct transform *there = NULL;
+        if (atomic_compare_exchange_strong(&kept[index], &there, transform))
+            return;
+        /* Another thread made the same one meanwhile. */
+        if (is_same(there, transform->format, transform->profile, transform->profile_size))
+            break;
+    }
+    transform->is_kept = false;
 }
 
 bool transform_find(const struct picture *picture, samepix_type type, struct transform **result,

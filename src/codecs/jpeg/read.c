@@ -118,6 +118,16 @@ static bool shrink_jpeg(struct decoder *decoder, int denominator, samepix_error 
     return true;
 }
 
+/* libjpeg then guesses the lowest frequencies from the neighbouring blocks. */
+static bool lacks_scans(const struct jpeg_decompress_struct *info) {
+    enum { GUESSED_COEFFICIENTS = 10 };
+    for (int component = 0; info->coef_bits && component < info->num_components; component++)
+        for (int index = 1; index < GUESSED_COEFFICIENTS; index++)
+            if (info->coef_bits[component][index])
+                return true;
+    return false;
+}
+
 static bool start_jpeg(struct decoder *decoder, samepix_window window, samepix_error *error) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
     struct jpeg_decompress_struct *info = &jpeg->info;
@@ -125,6 +135,9 @@ static bool start_jpeg(struct decoder *decoder, samepix_window window, samepix_e
     if (setjmp(jpeg->errors.escape))
         return false;
     jpeg_start_decompress(info);
+    if (lacks_scans(info))
+        decoder->warning =
+            "the progressive JPEG lacks scans, which each release of libjpeg fills in its own way";
     /* Progressive files smooth blocks with their neighbours, so they are decoded whole. */
     jpeg->can_skip = !jpeg_has_multiple_scans(info) && !info->arith_code;
     JDIMENSION left = 0;

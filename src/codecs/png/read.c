@@ -169,7 +169,9 @@ static bool open_png(struct decoder *decoder, struct source *source, const struc
 }
 
 /* A file may lack what follows its last pixel, as in Pillow. */
-static bool is_forgivable(const struct png_decoder *reader) {
+static bool forgive(struct png_decoder *reader) {
+    if (reader->truncated && reader->rows_left)
+        reader->decoder.warning = FILLED_IN_WARNING;
     return reader->truncated && (reader->allow_truncated || !reader->rows_left);
 }
 
@@ -184,7 +186,7 @@ static bool read_interlaced(struct png_decoder *reader) {
         return fail_memory(reader->error);
     image->pixels = reader->pixels.data;
     if (setjmp(png_jmpbuf(reader->png)))
-        return is_forgivable(reader);
+        return forgive(reader);
     for (int pass = png_set_interlace_handling(reader->png); pass > 0; pass--)
         for (int32_t y = 0; y < shape.height; y++)
             png_read_row(reader->png, reader->pixels.data + (size_t)y * row_bytes(shape), NULL);
@@ -210,7 +212,7 @@ static bool start_png(struct decoder *decoder, samepix_window window, samepix_er
 
 static bool read_next_row(struct png_decoder *reader, uint8_t *room) {
     if (setjmp(png_jmpbuf(reader->png)))
-        return is_forgivable(reader);
+        return forgive(reader);
     png_read_row(reader->png, room, NULL);
     return true;
 }

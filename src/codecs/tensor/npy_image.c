@@ -25,17 +25,18 @@ static bool open_array(struct decoder *decoder, struct source *source, const str
     if (!npy_read_header(source, &npy->header, error))
         return false;
     const struct tensor *tensor = &npy->header.tensor;
-    if (tensor->rank < 2 || tensor->rank > 4)
+    if (tensor->rank < 2 || (tensor->rank > 4 && !options->joins_leading_axes))
         return fail(error, SAMEPIX_BAD_INPUT, "the array has %d %s; an image has 2 or 3, and a batch has 4",
                     tensor->rank, tensor->rank == 1 ? "axis" : "axes");
     if (!npy->header.data_bytes)
         return fail(error, SAMEPIX_BAD_INPUT, "the array is empty");
 
     struct image *image = &decoder->image;
-    image->rank = tensor->rank;
+    image->rank = MIN(tensor->rank, 4);
     image->planar = options->layout == LAYOUT_CHW;
-    image->count = tensor->rank == 4 ? tensor->dims[0] : 1;
-    const int64_t *dims = tensor->dims + (tensor->rank == 4);
+    const int64_t *dims = tensor->dims;
+    for (image->count = 1; dims + 3 < tensor->dims + tensor->rank; dims++)
+        image->count *= *dims;
     const int64_t *size = tensor->rank > 2 && image->planar ? dims + 1 : dims;
     const int64_t channels = tensor->rank == 2 ? 1 : dims[image->planar ? 0 : 2];
     if (tensor->rank > 2 && !options->layout && dims[0] <= 4 && channels > 4)

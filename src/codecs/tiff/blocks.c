@@ -80,15 +80,17 @@ static bool is_cut_short(const struct tiff_decoder *tiff, uint32_t index) {
     return offset && (offset > tiff->file.size || bytes > tiff->file.size - offset);
 }
 
-static bool check_length(const struct tiff_decoder *tiff, samepix_error *error) {
+static bool check_length(struct tiff_decoder *tiff, samepix_error *error) {
     const uint64_t count = (uint64_t)tiff->blocks.across * tiff->blocks.down * (uint64_t)tiff->blocks.planes;
     /* Each block has an entry in the file. */
     if (count > tiff->file.size)
         return fail(error, SAMEPIX_BAD_INPUT,
                     "cannot decode TIFF: it is too short to list its strips or tiles");
-    for (uint32_t index = 0; index < count && !tiff->allow_truncated; index++)
-        if (is_cut_short(tiff, index))
-            return fail(error, SAMEPIX_BAD_INPUT, TRUNCATED_MESSAGE);
+    for (uint32_t index = 0; index < count; index++)
+        if (is_cut_short(tiff, index)) {
+            tiff->decoder.warning = FILLED_IN_WARNING;
+            return tiff->allow_truncated || fail(error, SAMEPIX_BAD_INPUT, TRUNCATED_MESSAGE);
+        }
     return true;
 }
 

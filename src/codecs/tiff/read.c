@@ -114,7 +114,6 @@ const struct codec tiff_codec = {
     .holds_many_channels = true,
     .holds_alpha = true,
     .holds_palette = true,
-    .skips_blocks = true,
     .pillow_arguments = name_pillow_arguments,
     .probe = is_tiff,
 #ifdef HAVE_TIFF

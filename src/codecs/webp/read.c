@@ -53,6 +53,7 @@ bool webp_open(struct decoder *decoder, struct source *source, const struct deco
                                        : "cannot decode WebP: its header is damaged");
     if (webp->is_truncated && !options->allow_truncated)
         return fail(error, SAMEPIX_BAD_INPUT, TRUNCATED_MESSAGE);
+    decoder->warning = webp->is_truncated ? FILLED_IN_WARNING : NULL;
 
     struct picture *picture = &decoder->image.picture;
     picture->shape = (samepix_shape){(int32_t)webp_reading.WebPDemuxGetI(webp->chunks, WEBP_FF_CANVAS_WIDTH),

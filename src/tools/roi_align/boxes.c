@@ -7,6 +7,7 @@
 
 #include <csv.h>
 
+#include "base/bytes.h"
 #include "base/number.h"
 #include "codecs/codec.h"
 #include "codecs/tensor/npy.h"
@@ -258,7 +259,7 @@ static bool parse_csv(const uint8_t *bytes, size_t size, struct boxes *boxes, sa
     if (memchr(bytes, 0, size))
         return fail(error, SAMEPIX_BAD_INPUT,
                     "not a .npy file or UTF-8 text; save the boxes as CSV in UTF-8");
-    const size_t mark = size >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
+    const size_t mark = size - without_byte_order_mark((struct bytes){bytes, size}).size;
     struct reader reader = {boxes,
                             error,
                             .delimiter = find_delimiter(bytes, size),
