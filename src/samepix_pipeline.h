@@ -27,8 +27,8 @@ extern "C" {
 
 /* A long option of samepix(1) for resampling, geometry, decoding, values or encoding, without its dashes:
  * {"preset", "imagenet"}, {"max_size", "512"}. An option that takes no value gets "true" or NULL, or "false".
- * A value of "releases" that holds a line break is the text of a requirements file.
- */
+ * A value of "releases" that holds a line break is the text of a requirements file, and one of "model" that
+ * starts with { is the text of its configuration. */
 typedef struct samepix_option {
     const char *name, *value;
 } samepix_option;
@@ -87,7 +87,8 @@ typedef struct samepix_input {
     int64_t strides[4]; /* in bytes, of any sign; C order unless `has_strides` is on */
     samepix_switch has_strides;
 
-    /* For an array that is a decoded picture, and so has its channels last. */
+    /* For an array that is a decoded picture, and so has its channels last. A model takes it as its
+     * processor takes a Pillow image. */
     samepix_color color;
     const uint8_t *palette; /* RGBA */
     int32_t palette_size;

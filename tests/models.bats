@@ -80,7 +80,7 @@ by_library() {
     export HF_HOME=$PWD/hf
     samepix explain --model some/model | grep '^ViTImageProcessor'
     samepix explain --model some/model@def2 | grep '^CLIPImageProcessor'
-    fails 2 "run: hf download other/model --include" samepix explain --model other/model
+    fails 2 "run 'hf download other/model --include" samepix explain --model other/model
     fails 2 "hf download some/model --revision v2 " samepix explain --model some/model@v2
     fails 1 "cannot open" samepix explain --model './it is not; here'
 }
@@ -211,4 +211,23 @@ by_library() {
     [[ $output == *'pixel_attention_mask, i64 (1, 7, 40, 40)' ]]
     samepix explain --model Idefics3.json --python | grep -F 'transformers.Idefics3ImageProcessor(**settings)'
     fails 2 'does not take --dtype' samepix explain --model Idefics3.json --python --dtype f16
+}
+
+@test "what a model cannot reproduce of an input or a release is said" {
+    clip=(--model '{"image_processor_type": "CLIPImageProcessor"}' -o out.npy)
+    samepix "$INPUTS/rgb.png" --range 0:1 -o unit.npy
+    fails 1 "reproduced on 8-bit images, and this has f32 samples" samepix unit.npy "${clip[@]}"
+    fails 0 "where the model's processor clips them" samepix "$INPUTS/gray16.png" "${clip[@]}"
+    fails 0 "the model's own crop follows" samepix "$INPUTS/rgb.png" "${clip[@]}" --size 336
+    fails 0 "divide them by 255" samepix "$INPUTS/rgb.png" "${clip[@]}" --mean 123.675,116.28,103.53
+    while IFS='|' read -r line expected text; do
+        printf '%s\n' "$line" torchvision==0.29.2 pillow==13.0.0 >list.txt
+        fails "$expected" "$text" samepix "$INPUTS/rgb.png" "${clip[@]}" --releases list.txt
+    done <<'END'
+transformers==6.2.0|0|transformers 6.2.0 is newer than any release
+transformers==4.57.1|0|in 4, Donut's
+transformers>=4|0|lists transformers without one exact release
+transformers==3.0.0|2|transformers 3.0.0 is older than any release
+END
+    samepix explain "${clip[@]::2}" --releases latest --python | grep -x 'Needs: transformers==5.27.1 torchvision==0.29.2 torch==2.16.0'
 }

@@ -9,10 +9,6 @@ static bool add_mapping(struct chain *chain, enum pixel_op op, int32_t channels,
     return stage_set_table(chain_add_pixel_op(chain, op, channels), table, bytes, error);
 }
 
-static bool is_gray(enum color_model model) {
-    return model == MODEL_GRAY || model == MODEL_GRAY_ALPHA || model == MODEL_BILEVEL;
-}
-
 /* Red, green, blue and alpha from 1 to 4 values. */
 static void spread_color(const struct values *color, double rgba[4]) {
     for (int channel = 0; channel < 3; channel++)
@@ -53,7 +49,7 @@ static bool add_swizzle(struct chain *chain, struct picture *picture, enum color
     const int32_t channels = target == MODEL_GRAY ? 1 : target == MODEL_RGBA ? 4 : 3;
     uint8_t from[4] = {0, 0, 0,
                        model_has_alpha(model) ? (uint8_t)(chain->output.channels - 1) : SWIZZLE_OPAQUE};
-    for (uint8_t channel = 0; channel < 3 && !is_gray(model); channel++)
+    for (uint8_t channel = 0; channel < 3 && !model_is_gray(model); channel++)
         from[channel] = target == MODEL_BGR ? 2 - channel : channel;
     picture->model = target;
     return model == target || (model == MODEL_BILEVEL && target == MODEL_GRAY) ||
@@ -87,7 +83,7 @@ bool add_color_conversion(struct chain *chain, struct picture *picture, enum col
             return false;
         picture->model = MODEL_RGB;
     }
-    if (target == COLOR_GRAY && !is_gray(picture->model)) {
+    if (target == COLOR_GRAY && !model_is_gray(picture->model)) {
         picture->model = MODEL_GRAY;
         dialect_add_luma(library, chain);
     }
@@ -135,8 +131,9 @@ bool pixel_for_color(const struct values *color, struct picture *picture, samepi
         double value = model == MODEL_CHANNELS                ? color->at[color->count > 1 ? channel : 0]
                        : model == MODEL_BGR                   ? rgba[2 - channel]
                        : model == MODEL_GRAY_ALPHA && channel ? rgba[3]
-                       : is_gray(model) && color->count >= 3  ? pixel_op_sample(PIXEL_LUMA, NULL, bytes, 3, 0)
-                                                              : rgba[channel];
+                       : model_is_gray(model) && color->count >= 3
+                           ? pixel_op_sample(PIXEL_LUMA, NULL, bytes, 3, 0)
+                           : rgba[channel];
         store_sample(shape.type, pixel + (size_t)channel * type_size(shape.type),
                      is_16_bit ? value * 257 : value, ROUND_HALF_EVEN);
     }

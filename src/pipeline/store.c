@@ -9,15 +9,19 @@ static void notice(struct planner *planner, const char *text) {
 bool planner_convert(struct planner *planner, const struct color_step *color, enum color target) {
     const samepix_type type = planner->chain->output.type;
     const bool is_for_model = planner->recipe->output_count;
+    if (is_for_model && type != SAMEPIX_U8 && type != SAMEPIX_U16)
+        return fail(planner->error, SAMEPIX_BAD_INPUT,
+                    "a model is reproduced on 8-bit images, and this has %s samples; pass the image as it "
+                    "was decoded",
+                    name_of(type_names, (int)type));
     if (type == SAMEPIX_U16)
         notice(planner,
                is_for_model
-                   ? "16-bit samples were cut to 8 bits, as the model's processor does"
+                   ? "16-bit samples were cut to 8 bits, where the model's processor clips them or leaves "
+                     "them too large"
                    : "16-bit samples were cut to 8 bits; --color keep keeps them, in PNG, TIFF or a tensor");
     else if (type != SAMEPIX_U8)
-        notice(planner, is_for_model
-                            ? "samples were cut to whole numbers from 0 to 255, which a model takes"
-                            : "samples were cut to whole numbers from 0 to 255; --color keep keeps them");
+        notice(planner, "samples were cut to whole numbers from 0 to 255; --color keep keeps them");
     if (color->is_default && !color->background.count && picture_has_transparency(planner->picture))
         notice(
             planner,

@@ -38,6 +38,8 @@ PyObject *memory_new(PyObject *owner, const void *data, size_t size, bool is_wri
 bool memory_type_create(void);
 
 PyObject *core_pipeline(PyObject *module, PyObject *arguments);
+PyObject *core_model_text(PyObject *module, PyObject *source);
+PyObject *core_releases_text(PyObject *module, PyObject *path);
 PyObject *core_pool(PyObject *module, PyObject *arguments);
 PyObject *core_run(PyObject *module, PyObject *arguments);
 PyObject *core_run_batch(PyObject *module, PyObject *arguments);

@@ -22,6 +22,8 @@ bool list_push(PyObject *list, PyObject *item) {
 
 static PyMethodDef functions[] = {
     {"pipeline", core_pipeline, METH_VARARGS},
+    {"model_text", core_model_text, METH_O},
+    {"releases_text", core_releases_text, METH_O},
     {"pool", core_pool, METH_VARARGS},
     {"run", core_run, METH_VARARGS},
     {"run_batch", core_run_batch, METH_VARARGS},

@@ -154,7 +154,7 @@ bool recipe_from_options(struct recipe *recipe, const struct options *options, s
     recipe->strip = options->strip;
     recipe->release_note = newest_release_note(options->method.library);
     recipe_warn(recipe, "%s", options->release_warning.text);
-    if (!options->model.class)
+    if (!options->model.class || options->model.rescales)
         warn_of_levels(recipe, &options->mean);
     add_steps(recipe, options);
     if (!model_add_steps(recipe, options, error) ||

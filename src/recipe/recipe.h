@@ -8,7 +8,7 @@
 #include "recipe/releases.h"
 #include "recipe/step.h"
 
-enum { MAX_STEPS = 32, MAX_BRANCHES = 8, NO_BRANCH = -1, MAX_RECIPE_WARNINGS = 6 };
+enum { MAX_STEPS = 32, MAX_BRANCHES = 8, NO_BRANCH = -1, MAX_RECIPE_WARNINGS = 8 };
 enum exif_policy { EXIF_IGNORE, EXIF_APPLY };
 
 /* Which views of the recipe's split a branch reads. One that is of a size of its own is at an edge. */

@@ -2,6 +2,7 @@
 #ifndef RECIPE_RELEASES_H
 #define RECIPE_RELEASES_H
 
+#include "base/buffer.h"
 #include "engine/dialects/release.h"
 
 /* A package that is listed without one exact release, such as "pillow>=10", and one that is there in two. */
@@ -20,6 +21,8 @@ struct releases {
 bool releases_parse(struct releases *releases, const char *text, samepix_error *error);
 /* Lines such as "pillow==13.0.0", as pip freeze prints them. Reads no file. */
 bool releases_from_text(struct releases *releases, const char *text, size_t size, samepix_error *error);
+/* Appends lines that releases_from_text() reads back. */
+bool releases_write(const struct releases *releases, struct buffer *text, samepix_error *error);
 
 /* Sets the library and releases of `spec` from NAME, NAME@RELEASE or WRAPPER@RELEASE+NAME@RELEASE. */
 bool like_parse(samepix_spec *spec, const char *text, samepix_error *error);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/bytes.h"
 #include "base/io/path.h"
 #include "base/io/source.h"
 #include "base/names.h"
@@ -104,12 +105,13 @@ static bool read_line(struct reading *reading, const char *path, char *line) {
 static bool read_list(struct reading *reading, const char *path, const char *text, size_t size) {
     if (memchr(text, '\0', size))
         return fail(reading->error, SAMEPIX_BAD_REQUEST, "is not a list of requirements in UTF-8");
-    char *copy = strndup(text, size), *position;
+    const struct bytes lines = without_byte_order_mark((struct bytes){(const uint8_t *)text, size});
+    char *copy = strndup((const char *)lines.data, lines.size), *position;
     if (!copy)
         return fail_memory(reading->error);
     bool done = true;
-    for (char *line = strtok_r(copy + (strncmp(copy, "\xef\xbb\xbf", 3) ? 0 : 3), "\r\n", &position);
-         done && line; line = strtok_r(NULL, "\r\n", &position))
+    for (char *line = strtok_r(copy, "\r\n", &position); done && line;
+         line = strtok_r(NULL, "\r\n", &position))
         done = read_line(reading, path, line);
     free(copy);
     return done;
@@ -188,4 +190,21 @@ bool releases_parse(struct releases *releases, const char *text, samepix_error *
         return true;
     error_prefix(error, "%s", text);
     return false;
+}
+
+static bool write_package(const char *name, samepix_release release, struct buffer *text,
+                          samepix_error *error) {
+    return release == RELEASE_AMBIGUOUS ? buffer_printf(text, error, "%s==1\n%s==2\n", name, name)
+           : release == RELEASE_UNPINNED
+               ? buffer_printf(text, error, "%s\n", name)
+               : !release || buffer_printf(text, error, "%s==%s\n", name, release_text(release).text);
+}
+
+bool releases_write(const struct releases *releases, struct buffer *text, samepix_error *error) {
+    for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
+        if (!write_package((*dialect)->packages[0], releases->of[(*dialect)->library], text, error))
+            return false;
+    return write_package("transformers", releases->transformers, text, error) &&
+           write_package("timm", releases->timm, text, error) &&
+           write_package("open-clip-torch", releases->open_clip, text, error);
 }

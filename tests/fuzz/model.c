@@ -10,7 +10,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     samepix_error error = {0};
     options_init(&options);
     options.model.backend = (enum backend)(size % 3);
-    if (!model_load_text(&options, (const char *)data, size, &error)) {
+    char *text = strndup((const char *)data, size);
+    /* Any other text would name a file. */
+    if (*text != '{') {
+        free(text);
+        return -1;
+    }
+    const bool is_loaded =
+        options_apply(&options, &(samepix_option){"model", text}, 1, &error) && model_load(&options, &error);
+    free(text);
+    if (!is_loaded) {
         require(error.status && *error.message);
         return 0;
     }

@@ -54,7 +54,18 @@ def test_skipping_says_which(out):
 @pytest.mark.parametrize("sources", [[], [BROKEN], [None]])
 def test_a_batch_may_keep_nothing(sources):
     data, kept, skipped = pipeline.batch(sources, skip_bad=True)
-    assert (len(data), kept, len(skipped)) == (0, [], len(sources))
+    assert (data.shape, kept, len(skipped)) == ((0, 16, 16, 3), [], len(sources))
+
+
+def test_an_input_that_fails_late_does_not_set_the_shape():
+    square = noise(20, 20, 3)
+    batch = samepix.Pipeline(short=8).batch([PHOTO.read_bytes()[:2000], square, square], skip_bad=True)
+    assert (batch.data.shape, batch.kept) == ((2, 8, 8, 3), [1, 2])
+
+
+def test_one_image_is_no_batch():
+    with pytest.raises(samepix.OptionError, match="not one image"):
+        pipeline.batch(noise(20, 20, 3))
 
 
 def test_results_of_two_shapes_are_refused():

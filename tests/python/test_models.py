@@ -4,7 +4,8 @@ import pickle
 import numpy as np
 import pytest
 import samepix
-from support import PHOTO, SMALL, assert_same, command
+from PIL import Image
+from support import INPUTS, PHOTO, SMALL, assert_same, command
 
 DTYPES = {"F32": "<f4", "I64": "<i8", "I32": "<i4", "U8": "u1", "BOOL": "?"}
 
@@ -53,3 +54,34 @@ def test_settings_are_a_dict(model):
     pipeline = samepix.Pipeline(model=model, model_backend="pil", model_setting=settings, quiet=True)
     options = "--model-backend pil --model-setting do_normalize=false --model-setting rescale_factor=0.5"
     assert_same_outputs(pipeline(PHOTO), command_outputs(f"{options} --model", model, PHOTO))
+
+
+def test_a_pickle_needs_no_files(tmp_path):
+    files = {
+        "preprocessor_config.json": json.dumps({"size": 70, "crop_size": 20}),
+        "config.json": json.dumps({"model_type": "clip"}),
+        "requirements.txt": "transformers==5.27.1\npillow==13.0.0\ntorch\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    pipeline = samepix.Pipeline(model=tmp_path, releases=tmp_path / "requirements.txt")
+    expected = command_outputs("--model", tmp_path, "--releases", tmp_path / "requirements.txt", SMALL)
+    for name in files:
+        (tmp_path / name).unlink()
+    assert_same_outputs(pickle.loads(pickle.dumps(pipeline))(SMALL), expected)
+
+
+@pytest.mark.parametrize("name", ["rotated.jpg", "rgba.png", "palette.png"])
+def test_a_pillow_image_is_not_turned_and_is_blended_on_white(model, name):
+    image = Image.open(INPUTS / name)
+    blended = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    pipeline = samepix.Pipeline(
+        model=json.loads((model / "preprocessor_config.json").read_text()), quiet=True
+    )
+    assert_same_outputs(pipeline(image), pipeline(np.asarray(blended.convert("RGB"))))
+
+
+def test_a_batch_that_keeps_nothing_has_every_output(model):
+    pipeline = samepix.Pipeline(model=model, quiet=True)
+    empty = {name: value[:0] for name, value in pipeline(PHOTO).items()}
+    assert_same_outputs(pipeline.batch([b""], skip_bad=True).data, empty)

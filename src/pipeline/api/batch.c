@@ -23,38 +23,52 @@ static struct pipeline *prepare_row(const struct rows *rows, size_t index, struc
     return NULL;
 }
 
-/* The first input with a sound header sets the shapes. If there is none, the one tensor is empty. */
-static bool find_shapes(const struct rows *rows, samepix_error *error) {
+bool rows_prepare_example(const struct rows *rows, struct result *result) {
+    const samepix_input example = {sizeof example, .array = "",           .type = SAMEPIX_U8,
+                                   .rank = 3,      .dims = {512, 512, 3}, .color = SAMEPIX_RGB};
+    samepix_error unread;
+    struct workspace *workspace = workspace_take(rows->pipeline, &unread);
+    const bool done =
+        workspace && input_prepare(workspace, &example, format_for_memory(&rows->pipeline->recipe->plain),
+                                   true, true, result, &unread);
+    workspace_give_back(rows->pipeline, workspace);
+    return done;
+}
+
+/* The first input from `*leader` on that has a sound header sets the shapes, and becomes the leader. */
+static bool find_shapes(const struct rows *rows, size_t *leader, samepix_error *error) {
     samepix_result *made = rows->made;
     struct result result;
     made->tensor_count = 1;
     made->tensors[0] = (samepix_output){"image", SAMEPIX_U8, 1};
-    for (size_t index = 0; index < made->item_count; index++) {
+    for (; *leader < made->item_count; ++*leader) {
         struct workspace *workspace = workspace_take(rows->pipeline, error);
-        const bool is_sound = workspace && prepare_row(rows, index, workspace, true, &result, error);
+        const bool is_sound = workspace && prepare_row(rows, *leader, workspace, true, &result, error);
         workspace_give_back(rows->pipeline, workspace);
         if (is_sound)
             return result_shape(made, &result, (int64_t)made->item_count, error);
         if (error->status == SAMEPIX_NO_MEMORY)
             return false;
     }
-    return true;
+    return !rows_prepare_example(rows, &result) || result_shape(made, &result, 0, error);
 }
 
 static size_t bytes_of_a_row(const samepix_output *tensor) {
     return tensor->dims[0] ? tensor->size / (size_t)tensor->dims[0] : 0;
 }
 
-static bool place_row(const struct rows *rows, size_t index, struct result *result, samepix_error *error) {
+static bool place_row(struct rows *rows, size_t index, struct result *result, samepix_error *error) {
     const samepix_output *tensor = rows->made->tensors;
     result->image.rank = 3;
     const struct tensor own = image_tensor(&result->image),
                         row = {tensor->type, 3, {tensor->dims[1], tensor->dims[2], tensor->dims[3]}};
-    if (own.type != row.type || !same_shape(&own, &row))
+    if (own.type != row.type || !same_shape(&own, &row)) {
+        rows->has_misfits = true;
         return fail(error, SAMEPIX_BAD_INPUT,
                     "the result is %s %s, where the first was %s %s; give --size or --crop, and --color",
                     name_of(type_names, (int)own.type), shape_text(&own).text,
                     name_of(type_names, (int)row.type), shape_text(&row).text);
+    }
     if (tensor->data)
         result->image.pixels = (uint8_t *)tensor->data + index * bytes_of_a_row(tensor);
     return true;
@@ -135,6 +149,27 @@ static void close_gaps(samepix_result *made) {
     tensor->dims[0] = (int64_t)kept;
 }
 
+/* A leader that fails in decoding must not have the others refused for their shape, so they get another turn.
+ */
+static bool fill_rows(struct rows *rows, samepix_error *error) {
+    samepix_result *made = rows->made;
+    for (size_t leader = 0;; leader++) {
+        if (!find_shapes(rows, &leader, error) ||
+            (!rows->is_dry && !result_allocate(made, rows->call, error)))
+            return false;
+        rows_run(rows);
+        if (!rows_check(rows, error))
+            return false;
+        if (leader == made->item_count || !made->items[leader].error || !rows->has_misfits)
+            return true;
+        rows->has_misfits = false;
+        for (size_t index = leader + 1; index < made->item_count; index++) {
+            free(made->items[index].error);
+            made->items[index] = (struct item){0};
+        }
+    }
+}
+
 bool run_rows(samepix_pipeline *pipeline, const samepix_input *inputs, const samepix_call *call,
               samepix_result *made, samepix_error *error) {
     struct rows rows = {pipeline,
@@ -148,10 +183,7 @@ bool run_rows(samepix_pipeline *pipeline, const samepix_input *inputs, const sam
         return fail(error, SAMEPIX_BAD_REQUEST, "a batch is stacked, so it takes no format");
     if (pipeline->recipe->plain.output_count)
         return run_model_rows(&rows, error);
-    if (!find_shapes(&rows, error) || (!rows.is_dry && !result_allocate(made, call, error)))
-        return false;
-    rows_run(&rows);
-    if (!rows_check(&rows, error))
+    if (!fill_rows(&rows, error))
         return false;
     close_gaps(made);
     return true;

@@ -64,7 +64,8 @@ struct pipeline *input_prepare(struct workspace *workspace, const samepix_input 
         return NULL;
     const bool is_picture =
         input.array ? input.color : format_is_picture(format_of_content(source->next, source->available));
-    struct pipeline *pipeline = is_stacked && is_picture ? &workspace->stacked : &workspace->plain;
+    const bool takes_other = workspace->plain.recipe->output_count ? input.array != NULL : is_stacked;
+    struct pipeline *pipeline = takes_other && is_picture ? &workspace->other : &workspace->plain;
     if (!input.array && !(workspace->decoder = pipeline_open(pipeline, source, format, error)))
         return NULL;
     const struct draws draws = {input.region, input.flip, .has_seed = input.has_seed == SAMEPIX_ON,

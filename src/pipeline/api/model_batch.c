@@ -18,13 +18,12 @@ static const struct recipe *recipe_of(const struct rows *rows) {
     return &rows->pipeline->recipe->plain;
 }
 
-static bool keep_shapes(const struct rows *rows, size_t index, struct result *result, samepix_error *error) {
+static bool keep_shapes(struct rows *rows, size_t index, struct result *result, samepix_error *error) {
     ((struct joining *)rows->context)->parts[index].shapes = result->outputs;
     return true;
 }
 
-static bool place_outputs(const struct rows *rows, size_t index, struct result *result,
-                          samepix_error *error) {
+static bool place_outputs(struct rows *rows, size_t index, struct result *result, samepix_error *error) {
     struct joining *joining = rows->context;
     struct part *part = &joining->parts[index];
     for (int output = 0; output < result->outputs.count; output++) {
@@ -40,6 +39,15 @@ static bool place_outputs(const struct rows *rows, size_t index, struct result *
         }
     }
     return true;
+}
+
+static struct outputs empty_outputs(const struct rows *rows) {
+    struct result example;
+    if (!rows_prepare_example(rows, &example))
+        return outputs_of_no_input(recipe_of(rows));
+    for (int output = 0; output < example.outputs.count; output++)
+        example.outputs.at[output].dims[0] = 0;
+    return example.outputs;
 }
 
 /* Returns how many inputs it holds. */
@@ -62,7 +70,7 @@ static size_t join_shapes(struct rows *rows) {
         kept += !rows->made->items[index].error;
     }
     if (!kept)
-        joining->batch = outputs_of_no_input(recipe_of(rows));
+        joining->batch = empty_outputs(rows);
     return kept;
 }
 

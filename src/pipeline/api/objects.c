@@ -21,7 +21,8 @@ static bool lower_both(samepix_recipe *recipe, const samepix_option *list, size_
         !recipe_from_options(&recipe->plain, &options, error))
         return false;
     options_for_stacked_pictures(&options);
-    return recipe_from_options(&recipe->stacked, &options, error);
+    model_take_decoded_pictures(&options);
+    return recipe_from_options(&recipe->other, &options, error);
 }
 
 static bool create_recipe(const samepix_option *options, size_t count, samepix_recipe **recipe,
@@ -79,7 +80,7 @@ static void workspace_free(struct workspace *workspace) {
     if (!workspace)
         return;
     pipeline_free(&workspace->plain);
-    pipeline_free(&workspace->stacked);
+    pipeline_free(&workspace->other);
     source_free(&workspace->source);
     buffer_free(&workspace->gathered);
     free(workspace);
@@ -106,7 +107,7 @@ struct workspace *workspace_take(samepix_pipeline *pipeline, samepix_error *erro
         return NULL;
     }
     pipeline_init(&workspace->plain, &pipeline->recipe->plain, pipeline->device);
-    pipeline_init(&workspace->stacked, &pipeline->recipe->stacked, pipeline->device);
+    pipeline_init(&workspace->other, &pipeline->recipe->other, pipeline->device);
     return workspace;
 }
 

@@ -8,12 +8,14 @@
 
 struct samepix_recipe {
     atomic_long owners; /* the caller, and each pipeline */
-    struct recipe plain, stacked;
+    struct recipe plain;
+    /* For pictures in a stack; or, as a model's are all alike there, for those that it is given decoded. */
+    struct recipe other;
 };
 
 /* One thread's share of a pipeline. */
 struct workspace {
-    struct pipeline plain, stacked;
+    struct pipeline plain, other;
     struct source source;
     struct buffer gathered; /* an array that had gaps */
     struct decoder in_memory, *decoder;

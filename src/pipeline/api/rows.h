@@ -12,13 +12,16 @@ struct rows {
     samepix_result *made;
     bool is_dry;
     /* Tells a prepared result where in the batch it goes. It may run on any thread. */
-    bool (*place)(const struct rows *rows, size_t index, struct result *result, samepix_error *error);
+    bool (*place)(struct rows *rows, size_t index, struct result *result, samepix_error *error);
     void *context;
     /* Inputs before the first failure still run, so that the same one is blamed on any number of threads. */
     atomic_size_t first_failure;
     atomic_bool is_stopped;
+    atomic_bool has_misfits; /* inputs that failed for their shape alone */
 };
 
+/* The shapes for an ordinary photo, from which a batch that keeps nothing takes its type and other axes. */
+bool rows_prepare_example(const struct rows *rows, struct result *result);
 /* Runs each input that has not failed yet. */
 void rows_run(struct rows *rows);
 /* `may_skip` lets the batch go on without the input. */

@@ -28,7 +28,7 @@ bool describe_outputs(const struct pipeline *pipeline, const struct image *input
     result->outputs.count = outputs_in_format(recipe, result->format);
     if (result->outputs.count < recipe->output_count)
         notices_add(&result->notices,
-                    "only the model's first output is written; .safetensors holds all of them");
+                    "only the model's first output is taken; .safetensors holds all of them");
     for (int index = 0; index < result->outputs.count; index++)
         if (!output_shape(resolved, &recipe->outputs[index], interleaved, &result->outputs.at[index], error))
             return false;

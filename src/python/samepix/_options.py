@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from samepix import _core
 from samepix._errors import OptionError
 
 if TYPE_CHECKING:
@@ -78,13 +79,13 @@ def installed_releases() -> str:
     return "".join(f"{name}=={version}\n" for name, version in versions.items())
 
 
-def setting_texts(settings: Mapping[str, Any]) -> list[str]:
+def json_of(name: str, value: Any) -> str:
     import json
 
     try:
-        return [f"{key}={json.dumps(value)}" for key, value in settings.items()]
+        return json.dumps(value)
     except TypeError as error:
-        raise OptionError(f"model_setting: {error}") from None
+        raise OptionError(f"{name}: {error}") from None
 
 
 def texts_of(keywords: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -97,7 +98,9 @@ def texts_of(keywords: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         if name == "releases" and value == "installed":
             yield name, installed_releases()
         elif name == "model_setting" and isinstance(value, Mapping):
-            yield from ((name, text) for text in setting_texts(value))
+            yield from ((name, f"{key}={json_of(name, setting)}") for key, setting in value.items())
+        elif name == "model" and isinstance(value, Mapping):
+            yield name, json_of(name, dict(value))
         elif name in REPEATED and is_list(value):
             yield from ((name, word_of(name, part)) for part in value)
         else:
@@ -111,3 +114,14 @@ def spell(keywords: Mapping[str, Any]) -> Options:
             raise OptionError(f"{name}: {text!r} holds a NUL character")
         pairs.append((os.fsencode(name), os.fsencode(text)))
     return tuple(pairs)
+
+
+def without_files(options: Options) -> Options:
+    """The same options, with the contents of the files that they name."""
+
+    def contents(name: bytes, value: bytes) -> bytes:
+        if name == b"releases" and b"\n" not in value:
+            return _core.releases_text(value)
+        return _core.model_text(value) if name == b"model" else value
+
+    return tuple((name, contents(name, value)) for name, value in options)

@@ -6,7 +6,7 @@ import functools
 import os
 import random
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, Literal, SupportsIndex, overload
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from samepix import _core
 from samepix._draws import Flip, Region, draws_of, one_for_each, whole_number
 from samepix._errors import Error, Notice, OptionError, blame, error_of
-from samepix._options import Option, spell
+from samepix._options import Option, spell, without_files
 from samepix._results import (
     Batch,
     Geometry,
@@ -25,7 +25,7 @@ from samepix._results import (
     geometry_of,
     notices_of,
 )
-from samepix._sources import Source, data_of, list_of, profiled_data_of
+from samepix._sources import Source, data_of, list_of, model_data_of, profiled_data_of
 
 if TYPE_CHECKING:
     from samepix._core import Draws, Options, Result
@@ -72,7 +72,10 @@ class Pipeline(Generic[Output]):
 
     @overload
     def __init__(
-        self: Pipeline[dict[str, np.ndarray]], *, model: str | os.PathLike[str], **options: Option
+        self: Pipeline[dict[str, np.ndarray]],
+        *,
+        model: str | os.PathLike[str] | Mapping[str, Any],
+        **options: Option,
     ) -> None: ...
     @overload
     def __init__(self: Pipeline[np.ndarray], *, model: None = None, **options: Option) -> None: ...
@@ -82,7 +85,6 @@ class Pipeline(Generic[Output]):
         self._start(spell(options), None if device is None else str(device), threads or 0, bool(quiet))
 
     def _start(self, options: Options, device: str | None, threads: int, quiet: bool) -> None:
-        self._settings = options, device, threads, quiet
         self._threads = whole_number("threads", threads, 0, MOST_THREADS)
         self._quiet = quiet
         given = {name for name, value in options if value != b"false"}
@@ -90,13 +92,16 @@ class Pipeline(Generic[Output]):
         self._is_random = bool(given & {b"random_region", b"random_flip"})
         self._has_seed = b"seed" in given
         self._has_drawn = False
-        self._data_of = profiled_data_of if b"to_srgb" in given else data_of
+        self._data_of = (
+            profiled_data_of if b"to_srgb" in given else model_data_of if self._is_model else data_of
+        )
         try:
             self._core = _core.pipeline(options, device)
+            self._settings = without_files(options), device, threads, quiet
         except _core.Failure as failure:
             raise error_of(*failure.args[:2]) from None
 
-    # The spelled options travel, so that "installed" still means the releases where the pipeline was made.
+    # The model and the releases travel as they were read, so a copy computes the same wherever it runs.
     def __getstate__(self) -> dict[str, Any]:
         return {"version": PICKLE_VERSION, "settings": self._settings, "attributes": vars(self)}
 

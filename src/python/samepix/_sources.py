@@ -138,6 +138,12 @@ def profiled_data_of(source: Any) -> Data:
     return saved_data(source) if picture and picture[3] else data
 
 
+def model_data_of(source: Any) -> Data:
+    """A model takes a Pillow image otherwise than a file, so one with a transparent colour must stay pixels."""
+    has_key = hasattr(source, "getbands") and "transparency" in source.info and source.mode != "I;16"
+    return data_of(source.convert("RGBA") if has_key else source)
+
+
 def contents_of(file: Any) -> bytes:
     if not hasattr(file, "read") or isinstance(file, io.TextIOBase):
         kind = "None" if file is None else f"of type {type(file).__name__}"
@@ -166,4 +172,6 @@ def list_of(sources: Any) -> list[Any]:
         sources, Iterable
     ):
         raise OptionError(f"a batch takes a list of sources, not one {type(sources).__name__}")
+    if len(shape := getattr(sources, "shape", ())) == 3 and shape[2] <= 4:
+        raise OptionError(f"a batch takes a list of sources, not one image of shape {tuple(shape)}")
     return list(sources)

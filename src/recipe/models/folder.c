@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/bytes.h"
 #include "base/io/path.h"
 #include "base/io/source.h"
 
@@ -10,10 +11,10 @@ enum { LARGEST_FILE = 64 << 20 };
 static const char name_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/";
 
 bool parse_json_object(const char *text, size_t size, json_t **object, samepix_error *error) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    const size_t start = size >= 3 && !memcmp(text, byte_order_mark, 3) ? 3 : 0;
+    const struct bytes json =
+        without_byte_order_mark((struct bytes){(const uint8_t *)(size ? text : ""), size});
     json_error_t cause = {0};
-    *object = json_loadb(size ? text + start : "", size - start, JSON_DECODE_ANY | JSON_ALLOW_NUL, &cause);
+    *object = json_loadb((const char *)json.data, json.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &cause);
     if (!*object && (!cause.text[0] || json_error_code(&cause) == json_error_out_of_memory))
         return fail_memory(error);
     if (!*object)
@@ -159,15 +160,19 @@ static bool read_cached(const struct hub_name *name, struct model_files *files, 
     return read_folder(snapshot_of(name).text, files, error) &&
            (files->main ||
             fail(error, SAMEPIX_BAD_REQUEST,
-                 "no such file or folder, and the Hugging Face cache has no image processor of that name; to "
-                 "fetch "
-                 "one, run: hf download %.120s%s%.64s --include '*config.json'",
+                 "no such file or folder, and the Hugging Face cache has no image processor of that name; "
+                 "to fetch one, run 'hf download %.120s%s%.64s --include \"*config.json\"'",
                  name->repository.text, is_main ? "" : " --revision ", is_main ? "" : name->revision.text));
 }
 
 bool model_files_read(const char *source, struct model_files *files, samepix_error *error) {
     struct hub_name name;
     *files = (struct model_files){0};
+    if (is_model_text(source)) {
+        const bool done = parse_json_object(source, strlen(source), &files->main, error);
+        files->config = json_incref(files->main);
+        return done;
+    }
     if (!exists(source) && parse_hub_name(source, &name))
         return read_cached(&name, files, error);
     const struct path path = path_of("%s%s", is_standard_stream(source) ? "./" : "", source);
@@ -183,4 +188,26 @@ void model_files_free(struct model_files *files) {
     json_decref(files->config);
     json_decref(files->wrapper);
     *files = (struct model_files){0};
+}
+
+static bool copy_member(json_t *target, const json_t *source, const char *key) {
+    json_t *value = json_object_get(source, key);
+    return !value || !json_object_set(target, key, value);
+}
+
+bool model_files_pack(const char *source, struct buffer *text, samepix_error *error) {
+    struct model_files files;
+    bool done = model_files_read(source, &files, error);
+    json_t *own = done ? processor_settings(files.main) : NULL;
+    if (done && !processor_type(own) &&
+        !(copy_member(own, files.config, "image_processor_type") &&
+          copy_member(own, files.config, "feature_extractor_type") &&
+          copy_member(own, files.config, "model_type")))
+        done = fail_memory(error);
+    done = done &&
+           (json_object_get(own, "processor_class") || copy_member(own, files.wrapper, "processor_class") ||
+            fail_memory(error)) &&
+           json_append_line(text, json_incref(own), error);
+    model_files_free(&files);
+    return done;
 }

@@ -12,10 +12,16 @@ struct model_files {
     bool has_open_clip_too;
 };
 
-/* `source` is a folder, a file, or NAME[@REVISION] in the Hugging Face cache. Free them after a failure too.
- */
+static inline bool is_model_text(const char *source) {
+    return *source == '{';
+}
+
+/* `source` is a folder, a file, a file's text, or NAME[@REVISION] in the Hugging Face cache. Free them after
+ * a failure too. */
 bool model_files_read(const char *source, struct model_files *files, samepix_error *error);
 void model_files_free(struct model_files *files);
+/* Appends a text that stands for those files wherever it is taken. */
+bool model_files_pack(const char *source, struct buffer *text, samepix_error *error);
 
 bool parse_json_object(const char *text, size_t size, json_t **object, samepix_error *error);
 bool is_timm_config(const json_t *file);

@@ -15,7 +15,7 @@ struct loader {
     samepix_error *error;
 };
 
-enum warning { OF_THE_FILES, OF_THE_WRAPPER, OF_THE_BACKEND };
+enum warning { OF_THE_FILES, OF_THE_WRAPPER, OF_THE_BACKEND, OF_THE_RELEASE };
 
 #define WARN(loader, which, ...)                                                                             \
     (void)snprintf((loader)->model->warnings[which], sizeof *(loader)->model->warnings, __VA_ARGS__)
@@ -44,8 +44,7 @@ static bool find_class(struct loader *loader) {
     if (is_custom)
         WARN(loader, OF_THE_FILES,
              "the model has an image processor of its own in auto_map; this is transformers' "
-             "%sImageProcessor, "
-             "which runs without trust_remote_code",
+             "%sImageProcessor, which runs without trust_remote_code",
              loader->model->class->name);
     else if (loader->files.has_open_clip_too)
         WARN(loader, OF_THE_FILES,
@@ -126,6 +125,20 @@ static bool read_settings(struct loader *loader) {
            take_defaults(loader);
 }
 
+struct model_package model_package_of(const struct options *options) {
+    static const char unchecked[] = "that of earlier major releases has not been checked";
+    const struct model_class *class = options->model.class;
+    const struct releases *releases = &options->releases;
+    if (class == &open_clip_class)
+        return (struct model_package){"open_clip_torch", releases->open_clip, SAMEPIX_RELEASE(4, 3, 0), 0,
+                                      unchecked};
+    if (class->traits & IGNORES_EXIF)
+        return (struct model_package){"timm", releases->timm, SAMEPIX_RELEASE(1, 0, 32), 0, unchecked};
+    return (struct model_package){
+        "transformers", releases->transformers, SAMEPIX_RELEASE(5, 27, 1), SAMEPIX_RELEASE(4, 0, 0),
+        "in 4, Donut's and Qwen2VL's sizes and some defaults of Beit and ConvNext differ"};
+}
+
 static bool is_before(samepix_release release, samepix_release limit) {
     return release > 0 && release < limit;
 }
@@ -152,12 +165,27 @@ static void choose_backend(struct loader *loader) {
     if (asked && asked != model->backend)
         WARN(loader, OF_THE_BACKEND, "%s has no %s back end, so this is its %s one", model->class->name,
              name_of(backend_names, (int)asked), name_of(backend_names, (int)model->backend));
-    else if (!(traits & IGNORES_EXIF) &&
-             is_before(loader->options->releases.transformers, SAMEPIX_RELEASE(5, 0, 0)))
-        WARN(loader, OF_THE_BACKEND,
-             "this is the processor of transformers 5; in 4, Donut's and Qwen2VL's sizes and some defaults "
-             "of Beit "
-             "and ConvNext differ");
+}
+
+static bool check_release(struct loader *loader) {
+    const struct model_package package = model_package_of(loader->options);
+    const samepix_release release = package.installed, series = release - release % SAMEPIX_RELEASE(0, 1, 0);
+    const struct release_text known = release_text(package.known);
+    if (is_before(release, package.oldest))
+        return fail(loader->error, SAMEPIX_BAD_REQUEST, "%s %s is older than any release that samepix knows",
+                    package.name, release_text(release).text);
+    if (release == RELEASE_UNPINNED || release == RELEASE_AMBIGUOUS)
+        WARN(loader, OF_THE_RELEASE, "--releases lists %s without one exact release, so %s is reproduced",
+             package.name, known.text);
+    else if (release != SAMEPIX_LATEST_RELEASE && series > package.known)
+        WARN(loader, OF_THE_RELEASE,
+             "%s %s is newer than any release that samepix knows; it gets the rules of %s, and its pixels "
+             "may differ",
+             package.name, release_text(release).text, known.text);
+    else if (is_before(release, package.known - package.known % SAMEPIX_RELEASE(1, 0, 0)))
+        WARN(loader, OF_THE_RELEASE, "this is the preprocessing of %s %s; %s", package.name, known.text,
+             package.older_caveat);
+    return true;
 }
 
 static bool keep_settings(const struct loader *loader) {
@@ -167,6 +195,7 @@ static bool keep_settings(const struct loader *loader) {
         return fail(loader->error, SAMEPIX_BAD_REQUEST, "the settings are longer than %d bytes",
                     SETTINGS_SIZE - 1);
     text[size] = '\0';
+    loader->model->rescales = json_is_true(json_object_get(loader->settings, "do_rescale"));
     return size || fail_memory(loader->error);
 }
 
@@ -178,18 +207,8 @@ static bool load(struct loader *loader) {
         !settings_merge(model->class, loader->settings, loader->given, loader->error))
         return false;
     choose_backend(loader);
-    return apply_options(loader->options, loader->settings, loader->error) && keep_settings(loader);
-}
-
-static bool finish(struct loader *loader, bool was_read) {
-    const bool done = was_read && load(loader);
-    if (!done)
-        error_prefix(loader->error, "--model %.160s", loader->model->source);
-    model_files_free(&loader->files);
-    json_decref(loader->overrides);
-    json_decref(loader->given);
-    json_decref(loader->settings);
-    return done;
+    return check_release(loader) && apply_options(loader->options, loader->settings, loader->error) &&
+           keep_settings(loader);
 }
 
 bool model_load(struct options *options, samepix_error *error) {
@@ -201,10 +220,23 @@ bool model_load(struct options *options, samepix_error *error) {
         return (!model->backend && !model->overrides[0]) ||
                fail(error, SAMEPIX_BAD_REQUEST, "--model-%s needs --model",
                     model->backend ? "backend" : "setting");
-    return finish(&loader, model_files_read(model->source, &loader.files, error));
+    const bool done =
+        model_files_read(model->text ? model->text : model->source, &loader.files, error) && load(&loader);
+    if (!done)
+        error_prefix(error, "--model %.160s", model->source);
+    model->text = NULL;
+    model_files_free(&loader.files);
+    json_decref(loader.overrides);
+    json_decref(loader.given);
+    json_decref(loader.settings);
+    return done;
 }
 
-bool model_load_text(struct options *options, const char *text, size_t size, samepix_error *error) {
-    struct loader loader = {options, &options->model, .error = error};
-    return finish(&loader, parse_json_object(text, size, &loader.files.main, error));
+void model_take_decoded_pictures(struct options *options) {
+    if (!options->model.class || options->model.class->traits & IGNORES_EXIF)
+        return;
+    if (!options->given.exif)
+        options->exif = EXIF_IGNORE;
+    if (!options->background.count)
+        options->background = (struct values){1, {255}};
 }

@@ -7,12 +7,13 @@
 #include "base/option.h"
 
 enum backend { BACKEND_DEFAULT, BACKEND_TORCHVISION, BACKEND_PIL };
-enum { SETTINGS_SIZE = 4096, MODEL_WARNINGS = 3 };
+enum { SETTINGS_SIZE = 4096, MODEL_WARNINGS = 4 };
 
 /* Plain data. All zeros is no model. */
 struct model {
     /* The options. */
     char source[PATH_MAX];
+    const char *text; /* of a configuration that is given in place of a source; borrowed until model_load() */
     enum backend backend;
     char overrides[SETTINGS_SIZE]; /* a JSON object, or empty */
 
@@ -20,7 +21,16 @@ struct model {
     const struct model_class *class;
     char settings[SETTINGS_SIZE]; /* a JSON object: each setting that the class reads */
     char warnings[MODEL_WARNINGS][256];
+    bool rescales;      /* its mean is taken from values of at most 1 */
     samepix_spec asked; /* the resampling options, as they were given */
+};
+
+/* The Python package whose preprocessing a loaded model reproduces. */
+struct model_package {
+    const char *name;
+    samepix_release installed; /* as in struct releases */
+    samepix_release known, oldest;
+    const char *older_caveat; /* for an earlier major release than `known` */
 };
 
 struct options;
@@ -31,8 +41,9 @@ extern const struct name backend_names[];
 
 /* Reads the model's files, if the options name one. Call it before anything fills in their defaults. */
 bool model_load(struct options *options, samepix_error *error);
-/* The same from memory: `text` is one of the files that a model's folder can hold. */
-bool model_load_text(struct options *options, const char *text, size_t size, samepix_error *error);
+/* The processors of transformers treat an image that is decoded already otherwise than a file. */
+void model_take_decoded_pictures(struct options *options);
+struct model_package model_package_of(const struct options *options);
 /* Adds the loaded model's steps and outputs, with the changes that the other options ask for. */
 bool model_add_steps(struct recipe *recipe, const struct options *options, samepix_error *error);
 

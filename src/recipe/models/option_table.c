@@ -3,6 +3,7 @@
 
 #include "base/io/text.h"
 #include "recipe/models/classes.h"
+#include "recipe/models/folder.h"
 #include "recipe/models/settings.h"
 #include "recipe/options.h"
 
@@ -11,7 +12,9 @@ const struct name backend_names[] = {
 
 static bool parse_source(void *field, const char *text, samepix_error *error) {
     struct model *model = field;
-    return (*text && snprintf(model->source, sizeof model->source, "%s", text) < (int)sizeof model->source) ||
+    model->text = is_model_text(text) ? text : NULL;
+    return (*text && snprintf(model->source, sizeof model->source, "%s", model->text ? "{...}" : text) <
+                         (int)sizeof model->source) ||
            fail(error, SAMEPIX_BAD_REQUEST, "needs a folder, a file or a name");
 }
 
@@ -51,7 +54,7 @@ static bool parse_setting(void *field, const char *text, samepix_error *error) {
 
 // clang-format off
 const struct option_group model_options = {"Models", (const struct option_spec[]){
-    {"model", 0, "MODEL", "preprocess as this model does: a folder, a file, or a name in the Hugging Face cache",
+    {"model", 0, "MODEL", "preprocess as this model does: a folder, a file, its JSON, or a name in the Hugging Face cache",
      OPTION_CUSTOM, AT(model), .parse = parse_source, .show = show_model, .one_of = "recipe"},
     {"model-backend", 0, "NAME", "transformers' back end", OPTION_CHOICE, AT(model.backend), backend_names},
     {"model-setting", 0, "KEY=VALUE", "in place of the model's own; may be repeated", OPTION_CUSTOM, AT(model),

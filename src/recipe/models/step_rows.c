@@ -106,6 +106,10 @@ void add_frame_row(struct builder *builder, const struct row *row) {
     const struct options *options = builder->options;
     if (row->is_crop && (options->given.crop || options->geometry.buckets.count))
         return;
+    if (row->is_crop && flags_give_size(options))
+        recipe_warn(builder->recipe,
+                    "the size given is that of the resize, and the model's own crop follows; "
+                    "--crop changes that too");
     const bool is_of_levels = !step_is_on_values(&builder->recipe->steps[builder->recipe->step_count - 1]);
     struct frame_step *frame = &recipe_add(builder->recipe, STEP_FRAME)->frame;
     frame->sizing = sizing_of_forms(builder, row->forms);
@@ -113,9 +117,11 @@ void add_frame_row(struct builder *builder, const struct row *row) {
                     : builder->is_pil                          ? row->pil_anchor
                                                                : row->anchor;
     frame->only_pads = !row->is_crop;
-    if (options->fill.count && is_of_levels)
+    if (options->fill.count && is_of_levels) {
         frame->fill = options->fill;
-    else if (row->fill)
+        return;
+    }
+    if (row->fill)
         frame->fill = channels_of(builder, row->fill);
     for (int channel = 0; channel < frame->fill.count; channel++)
         if (frame->fill.at[channel] < 0 || frame->fill.at[channel] > 255)

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "recipe/models/folder.h"
+
 static const char separators[] = " \t\r\n";
 
 void option_set_add(struct option_set *set, const char *format, ...) {
@@ -101,6 +103,10 @@ bool option_set_apply(const char *text, struct options *options, samepix_error *
             given->value = word;
             word = strtok_r(NULL, separators, &rest);
         }
+        /* It would be borrowed from `copy`. */
+        if (given->value && is_model_text(given->value))
+            return fail(error, SAMEPIX_BAD_REQUEST,
+                        "a set of options takes no JSON; name a file that holds it");
     }
     return options_apply(options, list, count, error);
 }

@@ -2,8 +2,13 @@
 #include "recipe/models/classes.h"
 #include "recipe/settings.h"
 #include "tools/explain/model.h"
+#include "tools/explain/python.h"
 
-static const char head[] = "\"\"\"Usage: python THIS INPUT OUTPUT.safetensors\"\"\"\n"
+static const char head[] = "\"\"\"Written by samepix explain.\n"
+                           "\n"
+                           "Needs: {needs}\n"
+                           "Usage: python THIS INPUT OUTPUT.safetensors\n"
+                           "\"\"\"\n"
                            "\n"
                            "import json\n"
                            "import sys\n"
@@ -40,6 +45,8 @@ static const char open_clip[] =
 static const char tail[] =
     "\n\ndef preprocess(path):\n"
     "    image = {exif?ImageOps.exif_transpose(}Image.open(path){exif?)}{last!.convert(\"RGB\")}\n"
+    "{region?    image = image.crop((}{region}{region?))\n}"
+    "{flip?    image = image.transpose(Image.Transpose.}{flip}{flip?)\n}"
     "    outputs = {class?processor(image, return_tensors=\"pt\")}{class!transform(image)[None]}\n"
     "    return dict(pixel_values=outputs) if torch.is_tensor(outputs) else outputs\n"
     "\n\n"
@@ -59,7 +66,7 @@ static bool check_options(const struct options *options, samepix_error *error) {
         "model",       "model-backend", "color",        "exif",          "mean",
         "std",         "range",         "no-normalize", "max-pixels",    "color-last",
         "like",        "mode",          "antialias",    "align-corners", "half-pixel-centers",
-        "premultiply", "torch-threads", "torch-layout"};
+        "premultiply", "torch-threads", "torch-layout", "region",        "flip"};
     const samepix_spec *asked = &options->model.asked;
     const bool changes_method =
         options->given.like || asked->mode || asked->antialias || asked->align_corners ||
@@ -80,9 +87,17 @@ static bool check_options(const struct options *options, samepix_error *error) {
 bool model_python(const struct options *options, struct text *program, samepix_error *error) {
     const struct model_class *class = options->model.class;
     const bool is_open_clip = class == &open_clip_class, is_transformers = !(class->traits & IGNORES_EXIF);
-    struct text settings = {0};
+    const struct model_package package = model_package_of(options);
+    const samepix_window window = options->geometry.region.window;
+    const samepix_flip flip = options->geometry.flip.flip;
+    struct text settings = {0}, needs = {0};
+    char region[64];
     if (!check_options(options, error))
         return false;
+    text_add(&needs, "%s==%s ", package.name, release_text(package.known).text);
+    python_add_needs(&options->method, &needs);
+    snprintf(region, sizeof region, "%d, %d, %d, %d", window.x, window.y, window.x + window.width,
+             window.y + window.height);
     /* JSON text has no line breaks, so only these two need escaping. */
     text_add(&settings, "'");
     for (const char *at = options->model.settings; *at; at++)
@@ -96,12 +111,18 @@ bool model_python(const struct options *options, struct text *program, samepix_e
         {"twin", options->model.backend == BACKEND_PIL && class->traits & HAS_TORCHVISION ? "yes" : NULL},
         {"exif", options->exif == EXIF_APPLY ? "yes" : NULL},
         {"last", class->traits & CONVERTS_LAST ? "yes" : NULL},
+        {"needs", text_string(&needs)},
+        {"region", window.width ? region : NULL},
+        {"flip", flip == SAMEPIX_FLIP_HORIZONTAL ? "FLIP_LEFT_RIGHT"
+                 : flip == SAMEPIX_FLIP_VERTICAL ? "FLIP_TOP_BOTTOM"
+                                                 : NULL},
         {"settings", text_string(&settings)},
         {0}};
     text_add_template(program, head, variables);
     text_add_template(program, is_transformers ? transformers : is_open_clip ? open_clip : timm, variables);
     text_add_template(program, tail, variables);
-    program->failed |= settings.failed;
+    program->failed |= settings.failed || needs.failed;
+    text_free(&needs);
     text_free(&settings);
     return text_check(program, error);
 }

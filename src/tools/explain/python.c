@@ -122,12 +122,10 @@ static bool add_body(struct python *python, samepix_error *error) {
     return true;
 }
 
-static void add_needs(const samepix_spec *method, struct text *program) {
+void python_add_needs(const samepix_spec *method, struct text *program) {
     const struct dialect *dialect = dialect_of(method->library);
     const samepix_spec wrapped = wrapped_spec(method);
-    const struct release_text release = release_text(spec_release(method));
-    text_add(program, "\"\"\"Written by samepix explain, for %s %s.\n\nNeeds: %s==%s", dialect->title,
-             release.text, dialect->packages[0], release.text);
+    text_add(program, "%s==%s", dialect->packages[0], release_text(spec_release(method)).text);
     if (dialect->wraps)
         text_add(program, " %s==%s", dialect->wraps->packages[0], release_text(spec_release(&wrapped)).text);
 }
@@ -146,7 +144,11 @@ static void add_head(const struct python *python, struct text *program) {
         [IMPORT_IMAGE_OPS] = "from PIL import ImageOps",
     };
     const struct explanation *explanation = python->explanation;
-    add_needs(&python->resize->method, program);
+    const samepix_spec *method = &python->resize->method;
+    text_add(program,
+             "\"\"\"Written by samepix explain, for %s %s.\n\nNeeds: ", dialect_of(method->library)->title,
+             release_text(spec_release(method)).text);
+    python_add_needs(method, program);
     text_add(program, "\nUsage: python THIS INPUT OUTPUT.%s\n",
              format_is_picture(explanation->format) ? name_of(format_names, (int)explanation->format)
                                                     : "npy");

@@ -49,6 +49,9 @@ void python_use_pillow(struct python *python);
 /* Rounds half to even and clamps, for an integer type. */
 void python_cast(struct python *python, samepix_type type);
 
+/* The releases of its packages, as pip takes them. */
+void python_add_needs(const samepix_spec *method, struct text *program);
+
 void python_load(struct python *python);
 void python_convert(struct python *python, enum color color, const struct values *background);
 /* Sets `size` from `width` and `height`, and for a letterbox also `left` and `top`. */
