@@ -235,3 +235,26 @@ END
     samepix compare "$INPUTS/photo.jpg" right.npy "${model[@]}" --tolerance 0
     [[ $(causes "$INPUTS/photo.jpg" wrong.npy "${model[@]}") == "red and blue are swapped" ]]
 }
+
+@test "a model's patches and tiles are compared with a file" {
+    for class in Qwen2VL Siglip2 LlavaNext; do
+        model="{\"image_processor_type\": \"${class}ImageProcessor\"}"
+        samepix "$INPUTS/photo.jpg" --model "$model" -q -o right.npy
+        samepix "$INPUTS/photo.jpg" --model "$model" --mode bilinear --model-backend pil -q -o wrong.npy
+        samepix compare "$INPUTS/photo.jpg" right.npy --model "$model" --tolerance 0
+        run -1 samepix compare "$INPUTS/photo.jpg" wrong.npy --model "$model" --tolerance 0
+        [[ $output == *"differ by more than the tolerance"* ]]
+    done
+}
+
+@test "damage and unread images are said for pairs, folders and shards too" {
+    mkdir in
+    head -c -300 "$INPUTS/photo.jpg" >in/a.jpg
+    printf '\xff\xd9' >>in/a.jpg
+    fails 0 "in/a.jpg: warning: the JPEG data is damaged" samepix compare "$INPUTS/photo.jpg" in/a.jpg
+    fails 0 "in/a.jpg: warning: the JPEG data is damaged" samepix compare in -s 9 -l pillow,torch
+    cp "$INPUTS/rgb.jpg" a.jpg
+    cp "$INPUTS/rgb.png" a.seg.png
+    tar cf two.tar a.jpg a.seg.png
+    fails 3 "a.seg.png" samepix compare two.tar -s 9 -l pillow,torch
+}

@@ -131,3 +131,19 @@ END
     samepix identify "$INPUTS/photo.jpg" wrong.npy --model "a model.json" --json |
         jq -e '(.model.exact | not) and .model.causes[0].text == "red and blue are swapped"'
 }
+
+@test "a floored crop is found, and so is the one slip of a port" {
+    reproduces() {
+        samepix identify "$INPUTS/photo.jpg" expected.npy "$@" >found
+        [[ $(head -1 found) == "exact match" ]]
+        sed -n 2p found | bash
+        cmp reproduced.npy expected.npy
+    }
+    samepix "$INPUTS/photo.jpg" --short 67 --crop 64 --crop-offset floor -q -o expected.npy
+    reproduces
+    grep -q -- "--crop-offset floor" found
+    echo '{"image_processor_type": "CLIPImageProcessor", "size": 64, "crop_size": 61}' >clip.json
+    samepix "$INPUTS/photo.jpg" --model clip.json --model-backend pil --mode bilinear --dtype f16 -q -o expected.npy
+    reproduces --model clip.json
+    grep -q "It is not what the model's processor makes" found
+}

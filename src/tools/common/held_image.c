@@ -1,5 +1,7 @@
 #include "tools/common/held_image.h"
 
+#include "recipe/shapes.h"
+
 bool fill_whole_source(struct source *source, samepix_error *error) {
     /* What is no image is left for the decoder to refuse, without reading what may be endless. */
     return source_fill(source, FORMAT_MAGIC_BYTES, error) &&
@@ -41,6 +43,7 @@ bool held_decode(struct held_image *held, const struct source *file, struct deco
                  int shrink, samepix_error *error) {
     struct source source = {0};
     source_open_memory(&source, file->next, file->available);
+    options.joins_leading_axes = true;
     struct decoder *decoder = decoder_open(&source, &options, error);
     if (decoder && !options.layout && decoder->image.picture.model == MODEL_CHANNELS &&
         decoder->image.picture.shape.height <= 4) {
@@ -52,22 +55,31 @@ bool held_decode(struct held_image *held, const struct source *file, struct deco
     const bool done = decoder && (shrink == 1 || decoder_shrink(decoder, shrink, error)) &&
                       decoder_read_whole(decoder, &held->pixels, error) &&
                       held_copy(held, &decoder->image, error);
-    if (done)
+    if (done) {
         held->format = decoder->format;
+        /* That of an array is a guess at its layout, which has been made here. */
+        held->warning = format_is_picture(decoder->format) ? decoder->warning : NULL;
+    }
     decoder_close(decoder);
     source_free(&source);
     return done;
 }
 
+bool interleaved_recipe(struct recipe *recipe, const struct options *options, samepix_error *error) {
+    if (!recipe_from_options(recipe, options, error))
+        return false;
+    if (!recipe->output_count || holds_whole_views(recipe->outputs))
+        recipe->branches[0].layout = LAYOUT_HWC;
+    return true;
+}
+
 /* From `source`, or if that is NULL from the image itself. */
 static bool run_recipe(struct held_image *held, struct source *source, const struct options *recipe,
                        samepix_error *error) {
-    struct options interleaved = *recipe;
     struct recipe steps;
     struct pipeline pipeline;
     struct result result;
-    interleaved.layout = LAYOUT_HWC;
-    if (!recipe_from_options(&steps, &interleaved, error))
+    if (!interleaved_recipe(&steps, recipe, error))
         return false;
     pipeline_init(&pipeline, &steps, NULL);
     const bool done = (source ? pipeline_run(&pipeline, source, FORMAT_RAW, &result, error)

@@ -8,7 +8,8 @@
 /* All zeros is an empty one. It can be filled again and again. */
 struct held_image {
     struct image image;
-    enum format format; /* of the file that it came from */
+    enum format format;  /* of the file that it came from */
+    const char *warning; /* damage in that file */
     struct buffer pixels;
 };
 
@@ -25,6 +26,8 @@ bool held_copy(struct held_image *held, const struct image *image, samepix_error
  * taken as channels first if only that makes it an image. */
 bool held_decode(struct held_image *held, const struct source *file, struct decode_options options,
                  int shrink, samepix_error *error);
+/* Lowers finished options so that the result has its channels last, unless it is a model's patches. */
+bool interleaved_recipe(struct recipe *recipe, const struct options *options, samepix_error *error);
 /* Applies a finished recipe. */
 bool held_convert(struct held_image *held, const struct options *recipe, samepix_error *error);
 /* Becomes what a finished recipe makes of a file that is wholly in memory. */

@@ -30,8 +30,9 @@ static bool run(struct compare_request *request, const samepix_input *inputs, si
         return false;
     }
     json_t *warnings = json_array();
-    if (request->comparison->warning)
-        json_push(&warnings, json_text(request->comparison->warning));
+    for (int index = 0; index < 2; index++)
+        if (request->comparison->damage[index])
+            json_push(&warnings, json_text(request->comparison->damage[index]));
     compare_request_tell(request, add_warning, &warnings);
     *report = compare_report_json(&request->report);
     json_put(report, "warnings", warnings);

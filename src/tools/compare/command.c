@@ -62,8 +62,9 @@ static int compare_single(struct settings *settings, const char *title) {
                             : culprit >= 0           ? input_name(inputs[culprit].path)
                                                      : NULL,
                             &error);
-    if (request->comparison->warning && !settings->quiet)
-        report(input_name(inputs[0].path), "warning: %s", request->comparison->warning);
+    for (int index = 0; index < 2 && !settings->quiet; index++)
+        if (request->comparison->damage[index])
+            report(input_name(inputs[index].path), "warning: %s", request->comparison->damage[index]);
     return print_report(settings);
 }
 
@@ -74,7 +75,7 @@ static int compare_many(struct settings *settings) {
     const struct operands *operands = &settings->operands;
     struct dataset *dataset = &settings->dataset;
     const struct compare_many job = {dataset, request->pairs ? operands->at[1] : NULL, settings->threads,
-                                     settings->worst};
+                                     settings->worst, settings->quiet};
     samepix_error error;
     dataset->request.inputs.operands = operands->at;
     dataset->request.inputs.operand_count = request->pairs ? 1 : operands->count;

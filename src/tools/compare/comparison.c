@@ -13,19 +13,18 @@ void drop_torch_settings(samepix_spec *method) {
 
 bool contender_init(struct contender *contender, const char *options, const struct options *common,
                     samepix_error *error) {
-    contender->recipe = *common;
-    if (!option_set_apply(options, &contender->recipe, error))
+    contender->options = *common;
+    if (!option_set_apply(options, &contender->options, error))
         return false;
-    contender->antialias_was_given = contender->recipe.method.antialias != SAMEPIX_UNSET;
-    drop_torch_settings(&contender->recipe.method);
-    contender->recipe.layout = LAYOUT_HWC;
-    return options_finish(&contender->recipe, error) &&
-           recipe_from_options(&contender->steps, &contender->recipe, error);
+    contender->antialias_was_given = contender->options.method.antialias != SAMEPIX_UNSET;
+    drop_torch_settings(&contender->options.method);
+    return options_finish(&contender->options, error) &&
+           interleaved_recipe(&contender->recipe, &contender->options, error);
 }
 
 const samepix_spec *contender_method(const struct contender *contender) {
-    const struct step *resize = recipe_find(&contender->steps, STEP_RESIZE);
-    return resize ? &resize->resize.method : &contender->recipe.method;
+    const struct step *resize = recipe_find(&contender->recipe, STEP_RESIZE);
+    return resize ? &resize->resize.method : &contender->options.method;
 }
 
 struct comparison *comparison_create(const struct contender *contenders, int count, samepix_error *error) {
@@ -37,7 +36,7 @@ struct comparison *comparison_create(const struct contender *contenders, int cou
     comparison->contenders = contenders;
     comparison->count = count;
     for (int index = 0; index < count; index++)
-        pipeline_init(&comparison->pipelines[index], &contenders[index].steps, NULL);
+        pipeline_init(&comparison->pipelines[index], &contenders[index].recipe, NULL);
     return comparison;
 }
 
@@ -63,12 +62,12 @@ static struct verdict *measure(struct comparison *comparison, int index, double 
 
 static struct side side_of(const struct comparison *comparison, int index) {
     const struct contender *contender = &comparison->contenders[index];
-    return (struct side){contender->name, contender->recipe.given.mode || contender->recipe.model.class,
+    return (struct side){contender->name, contender->options.given.mode || contender->options.model.class,
                          contender->antialias_was_given, &comparison->results[index]};
 }
 
 static void take_notices(struct comparison *comparison, int count) {
-    comparison->warning = comparison->results[0].warning;
+    comparison->damage[0] = comparison->results[0].warning;
     comparison->notices.count = 0;
     comparison->release_note = NULL;
     for (const struct result *result = comparison->results; result < comparison->results + count; result++) {
@@ -137,9 +136,12 @@ static bool load_side(struct comparison *comparison, int index, const samepix_in
     comparison->images[index] = &file->image;
     if (!read_whole_input(&comparison->source, input, error))
         return false;
-    if (contender->is_file)
-        return held_decode(file, &comparison->source, contender->recipe.decode, 1, error) &&
-               held_convert(file, &contender->recipe, error);
+    if (contender->is_file) {
+        if (!held_decode(file, &comparison->source, contender->options.decode, 1, error))
+            return false;
+        comparison->damage[index] = file->warning;
+        return held_convert(file, &contender->options, error);
+    }
     file->format = FORMAT_RAW;
     if (!run_on_bytes(comparison, index, &comparison->source, error))
         return false;

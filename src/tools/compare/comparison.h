@@ -9,10 +9,10 @@ enum { MAX_CONTENDERS = 16, CONTENDER_NAME_BYTES = 64 };
 
 struct contender {
     char name[CONTENDER_NAME_BYTES]; /* short, for sentences */
-    struct options recipe;           /* finished */
-    struct recipe steps;
+    struct options options;          /* finished */
+    struct recipe recipe;
     bool antialias_was_given;
-    bool is_file; /* a result already; the recipe only says how to read it */
+    bool is_file; /* a result already; the options only say how to read it */
 };
 
 /* Those that are common to all results are for the ones that run torch. */
@@ -40,7 +40,8 @@ struct comparison {
     int count;
     const struct image *images[MAX_CONTENDERS];
     struct verdict verdicts[MAX_CONTENDERS];
-    const char *warning, *release_note; /* as in a result */
+    const char *damage[2];    /* that was read through, in each input */
+    const char *release_note; /* as in a result */
     struct notices notices;
     struct source source;
     struct held_image files[2];

@@ -15,7 +15,8 @@ struct file_verdicts {
     samepix_error error;
     struct verdict at[MAX_CONTENDERS];
     struct notices notices;
-    const char *release_note;
+    const char *release_note, *damage[2];
+    json_t *notes; /* of the other fields of a sample in a shard */
 };
 
 struct round {
@@ -56,6 +57,9 @@ static bool compare_sample(struct round *round, size_t index, int thread, struct
     budgets_take_file(&round->budgets, shares, dataset_sample_bytes(round->job->dataset, index));
     if (!dataset_read(round->job->dataset, index, reader, &file->error))
         return false;
+    if (!dataset_note_fields(round->job->dataset, index, &reader->fields, (struct carriage){0}, &file->notes,
+                             &file->error))
+        return false;
     take_memory(round, &reader->source, shares);
     if (!round->job->twin_folder)
         return comparison_run_source(comparison, &reader->source, &file->error);
@@ -79,6 +83,7 @@ static void compare_one(void *context, int64_t index, int thread) {
     file->done = *comparison && compare_sample(round, round->start + (size_t)index, thread, &shares, file);
     if (file->done) {
         memcpy(file->at, (*comparison)->verdicts, (size_t)round->totals->count * sizeof *file->at);
+        memcpy(file->damage, (*comparison)->damage, sizeof file->damage);
         file->notices = (*comparison)->notices;
         file->release_note = (*comparison)->release_note;
     }
@@ -93,19 +98,37 @@ static void compare_one(void *context, int64_t index, int thread) {
         progress_update(&round->progress, (int64_t)finished, (int64_t)dataset_count(round->job->dataset), 0);
 }
 
+static struct path name_of_side(const struct round *round, size_t sample, bool is_twin) {
+    return is_twin ? twin_of(round, sample) : dataset_describe(round->job->dataset, sample);
+}
+
 static void take_verdicts(const struct round *round, size_t sample, const struct file_verdicts *file) {
     struct compare_report *totals = round->totals;
-    for (int index = 0; file->done && index < totals->count; index++)
+    for (int index = 0; index < totals->count; index++)
         tally_add(&totals->tallies[index], sample, &file->at[index], round->job->worst_kept);
-    if (file->done) {
-        notices_add_all(&totals->notices, &file->notices);
-        totals->release_note = totals->release_note ? totals->release_note : file->release_note;
-        return;
+    notices_add_all(&totals->notices, &file->notices);
+    totals->release_note = totals->release_note ? totals->release_note : file->release_note;
+    for (int side = 0; side < 2 && !round->job->is_quiet; side++)
+        if (file->damage[side])
+            report(name_of_side(round, sample, side).text, "warning: %s", file->damage[side]);
+    size_t place;
+    const json_t *skipped;
+    json_array_foreach (json_object_get(file->notes, SKIPPED_FIELDS), place, skipped) {
+        report(skipped_field_place(round->job->dataset, sample, skipped).text, "skipped: %s",
+               json_string_value(json_object_get(skipped, "error")));
+        totals->skipped++;
     }
-    const struct path name =
-        file->twin_failed ? twin_of(round, sample) : dataset_describe(round->job->dataset, sample);
+}
+
+/* A lack of memory ends the run, so that the totals do not depend on the machine. */
+static bool take_failure(const struct round *round, size_t sample, const struct file_verdicts *file,
+                         samepix_error *error) {
+    const struct path name = name_of_side(round, sample, file->twin_failed);
+    if (file->error.status == SAMEPIX_NO_MEMORY)
+        return fail(error, SAMEPIX_NO_MEMORY, "%.200s: %s", name.text, file->error.message);
     report(name.text, "%s", file->error.message);
-    totals->skipped++;
+    round->totals->skipped++;
+    return true;
 }
 
 static void report_ledger(const struct ledger *ledger, struct compare_report *totals) {
@@ -148,12 +171,20 @@ bool compare_many_run(const struct compare_many *job, struct compare_report *tot
     budgets_init(&round->budgets, dataset_memory(&job->dataset->request), job->threads);
     progress_init(&round->progress, false);
     report_ledger(&job->dataset->ledger, totals);
-    for (; round->start < samples; round->start += FILES_AT_ONCE) {
+    bool done = true;
+    for (; done && round->start < samples; round->start += FILES_AT_ONCE) {
         const size_t count = MIN(samples - round->start, FILES_AT_ONCE);
         parallel_for(job->threads, (int64_t)count, compare_one, round);
         progress_clear(&round->progress);
-        for (size_t index = 0; index < count; index++)
-            take_verdicts(round, round->start + index, &round->files[index]);
+        for (size_t index = 0; index < count; index++) {
+            struct file_verdicts *file = &round->files[index];
+            if (file->done)
+                take_verdicts(round, round->start + index, file);
+            else
+                done = done && take_failure(round, round->start + index, file, error);
+            json_decref(file->notes);
+            file->notes = NULL;
+        }
     }
     for (int thread = 0; thread < job->threads; thread++) {
         comparison_free(round->comparisons[thread]);
@@ -161,5 +192,5 @@ bool compare_many_run(const struct compare_many *job, struct compare_report *tot
     }
     budgets_free(&round->budgets);
     free(round);
-    return !job->twin_folder || report_lone_twins(job, totals, error);
+    return done && (!job->twin_folder || report_lone_twins(job, totals, error));
 }

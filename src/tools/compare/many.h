@@ -9,6 +9,7 @@ struct compare_many {
     const struct dataset *dataset;
     const char *twin_folder; /* if set, each file is compared with the one of its name in there */
     int threads, worst_kept;
+    bool is_quiet;
 };
 
 /* Goes through the dataset. Reports and counts the inputs that fail. The tallies do not depend on

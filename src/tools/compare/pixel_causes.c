@@ -124,14 +124,20 @@ static double type_epsilon(samepix_type type) {
     return type == SAMEPIX_BF16 ? 0x1p-8 : type == SAMEPIX_F16 ? 0x1p-11 : 0x1p-19;
 }
 
-bool is_float_rounding(const struct image *first, const struct image *other,
-                       const struct difference *difference) {
+/* The most that storing the samples can have moved them apart. */
+static double float_noise(const struct image *first, const struct image *other) {
     const samepix_type a = first->picture.shape.type, b = other->picture.shape.type;
     double low, high;
     if (type_is_integer(a) || type_is_integer(b))
-        return false;
+        return 0;
     image_range(first, &low, &high);
-    return difference->largest <= fmax(type_epsilon(a), type_epsilon(b)) * fmax(fabs(low), fabs(high));
+    return fmax(type_epsilon(a), type_epsilon(b)) * fmax(fabs(low), fabs(high));
+}
+
+bool is_float_rounding(const struct image *first, const struct image *other,
+                       const struct difference *difference) {
+    const double noise = float_noise(first, other);
+    return noise > 0 && difference->largest <= noise;
 }
 
 void causes_from_pixels(const struct image *first, const struct image *other,
@@ -152,7 +158,8 @@ void causes_from_pixels(const struct image *first, const struct image *other,
         causes_add(causes, "color", "red and blue are swapped");
     if (relation.maps_values)
         add_value_causes(&relation, causes);
-    if (!causes->count && difference->largest <= fmax(difference->peak / 255, 1.01 * level))
+    if (!causes->count &&
+        difference->largest <= fmax(difference->peak / 255, 1.01 * level) + float_noise(first, other))
         causes_add(causes, "rounding", "rounding only");
     else if (causes->count && relation.error > fmax(image_level(other), 1e-3 * relation.size))
         causes_add(causes, "rest", "and more, with an RMS error of %.3g", relation.error);

@@ -66,7 +66,7 @@ static void add_row(struct text *text, const struct compare_report *report, int 
                      tally->causes[cause].varies ? " (details vary)" : "");
     }
     text_add(text, tally->differing_files && !tally->cause_count
-                       ? "  unknown; 'samepix identify' finds it from the original\n"
+                       ? "  unknown; 'samepix identify' may find it from the original\n"
                        : "\n");
 }
 

@@ -61,7 +61,7 @@ static bool prepare_recipes(struct compare_request *request, samepix_error *erro
     request->report.count = request->sets.count;
     for (int index = 0; index < request->sets.count; index++) {
         request->report.labels[index] = request->sets.at[index].text;
-        resizes |= recipe_changes_geometry(&request->contenders[index].steps) ||
+        resizes |= recipe_changes_geometry(&request->contenders[index].recipe) ||
                    strchr(request->sets.at[index].text, ' ');
     }
     return resizes ||
@@ -90,7 +90,7 @@ bool compare_request_prepare(struct compare_request *request, const char *const 
 static bool write_sheet(struct compare_request *request, const char *title, samepix_error *error) {
     struct held_image *input = &request->input;
     if (!request->pairs && !request->pattern &&
-        !(held_decode(input, &request->comparison->source, request->contenders[0].recipe.decode, 1, error) &&
+        !(held_decode(input, &request->comparison->source, request->contenders[0].options.decode, 1, error) &&
           (input->image.picture.model != MODEL_CMYK || held_convert_color(input, COLOR_RGB, error))))
         return false;
     const struct sheet sheet = {title, request->comparison, request->report.labels,
@@ -143,9 +143,9 @@ void compare_request_tell(const struct compare_request *request,
         say(context, "left out, for lack of this combination", request->sets.left_out.text);
     for (const struct contender *contender = request->contenders;
          contender < request->contenders + request->report.count; contender++)
-        for (int index = 0; index < contender->steps.warning_count; index++)
-            if (notices_add(&said, contender->steps.warnings[index]))
-                say(context, "warning", contender->steps.warnings[index]);
+        for (int index = 0; index < contender->recipe.warning_count; index++)
+            if (notices_add(&said, contender->recipe.warnings[index]))
+                say(context, "warning", contender->recipe.warnings[index]);
     for (int index = 0; index < request->report.notices.count; index++)
         say(context, "warning", request->report.notices.texts[index]);
     if (request->report.release_note)

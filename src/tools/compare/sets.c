@@ -72,10 +72,10 @@ static void name_contenders(const struct compare_sets *sets, struct contender *c
     for (int attempt = 0; attempt < 3 && (!attempt || has_repeats(contenders, sets->count)); attempt++)
         for (int index = 0; index < sets->count; index++) {
             const char *name = sets->at[index].text + strspn(sets->at[index].text, " ");
-            const samepix_library library = contenders[index].recipe.method.library;
+            const samepix_library library = contenders[index].options.method.library;
             if (attempt || *name == '-')
-                name = contenders[index].recipe.model.class && !attempt ? "model" : library_name(library);
-            if (attempt == 2 && library == contenders[0].recipe.method.library)
+                name = contenders[index].options.model.class && !attempt ? "model" : library_name(library);
+            if (attempt == 2 && library == contenders[0].options.method.library)
                 snprintf(contenders[index].name, CONTENDER_NAME_BYTES, "%s",
                          index ? "this one" : "the first");
             else

@@ -146,6 +146,8 @@ void guess_look_alikes(const struct trials *trials, const char *geometry, struct
         guess_factors(guesses, prefix, image, target);
         guesses_add(guesses, "%s--size %d --fit contain", prefix, MAX(target.width, target.height));
     }
+    if (recipe.geometry.crop.width)
+        guesses_add(guesses, "%s --crop-offset floor", geometry);
     recipe.draft = true;
     if (trial_resolve(trials, &recipe, &steps, &resolved, &unread) && resolved.shrink > 1)
         guesses_add(guesses, "%s --draft", geometry);

@@ -20,7 +20,8 @@ void guesses_free(struct guesses *guesses);
 void guess_methods(struct guesses *guesses);
 /* Ways to get the target's size: stretching, cropping and padding, with and without EXIF rotation. */
 void guess_geometries(const struct trials *trials, struct guesses *guesses);
-/* `geometry`, and the options that look the same from afar: factors for a size, and --draft. */
+/* `geometry`, and the options that look the same from afar: factors for a size, a floored crop, and --draft.
+ */
 void guess_look_alikes(const struct trials *trials, const char *geometry, struct guesses *guesses);
 void guess_colors(const struct trials *trials, struct guesses *guesses);
 /* No scaling, the two ranges, and each preset's mean and std. */

@@ -73,7 +73,8 @@ bool identify_request_run(struct identify_request *request, const samepix_input 
         !settle_target_colors(trials, error))
         return false;
     *culprit = -1;
-    if (request->model && !(try_the_model(trials, matches, error) && judge_model(request, error)))
+    if (request->model && !(try_the_model(trials, matches, error) && judge_model(request, error) &&
+                            try_ports_of_the_model(trials, matches, error)))
         return false;
     *culprit = 1;
     /* Only a model makes several views of one image. */

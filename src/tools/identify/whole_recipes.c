@@ -65,9 +65,11 @@ bool try_presets(struct trials *trials, int first_method, struct matches *matche
     return true;
 }
 
-bool try_the_model(struct trials *trials, struct matches *matches, samepix_error *error) {
+static bool try_model_with(struct trials *trials, const char *change, double limit, struct matches *matches,
+                           samepix_error *error) {
     const struct image *target = &trials->target.image;
-    struct options usual;
+    const samepix_type type = target->picture.shape.type;
+    struct options usual, changed;
     if (!trial_recipe(trials, THE_MODEL, &usual, error))
         return false;
     const enum backend second = usual.model.backend == BACKEND_PIL ? BACKEND_TORCHVISION : BACKEND_PIL;
@@ -75,12 +77,31 @@ bool try_the_model(struct trials *trials, struct matches *matches, samepix_error
         struct match match = {{THE_MODEL}, METHOD_MODEL};
         if (turn)
             option_set_add(&match.options, "--model-backend %s", name_of(backend_names, (int)second));
-        if (type_is_integer(target->picture.shape.type))
+        option_set_add(&match.options, "%s", change);
+        if (type_is_integer(type))
             option_set_add(&match.options, "--no-normalize");
+        else if (type != SAMEPIX_F32)
+            option_set_add(&match.options, "--dtype %s", name_of(type_names, (int)type));
         if (!target->planar && target->picture.shape.channels == 3)
             option_set_add(&match.options, "--layout hwc");
-        if (!try_in_any_release(trials, match, INFINITY, matches, error))
+        if (!trial_recipe(trials, match.options.text, &changed, error) && error->status != SAMEPIX_NO_MEMORY)
+            continue;
+        if (!try_in_any_release(trials, match, limit, matches, error))
             return false;
     }
+    return true;
+}
+
+bool try_the_model(struct trials *trials, struct matches *matches, samepix_error *error) {
+    return try_model_with(trials, "", INFINITY, matches, error);
+}
+
+bool try_ports_of_the_model(struct trials *trials, struct matches *matches, samepix_error *error) {
+    static const char *const slips[] = {"--mode bilinear", "--mode bicubic", "--mode nearest",
+                                        "--mode lanczos",  "--no-antialias", "--crop-offset round",
+                                        "--color bgr",     "--exif ignore"};
+    for (size_t index = 0; index < COUNT_OF(slips); index++)
+        if (!try_model_with(trials, slips[index], 0, matches, error))
+            return false;
     return true;
 }

@@ -11,5 +11,7 @@ bool try_without_resizing(struct trials *trials, const struct guesses *colors, c
 bool try_presets(struct trials *trials, int first_method, struct matches *matches, samepix_error *error);
 /* The model of the trials, on each back end. */
 bool try_the_model(struct trials *trials, struct matches *matches, samepix_error *error);
+/* The model with one slip, such as another filter. Lists only what is exact. */
+bool try_ports_of_the_model(struct trials *trials, struct matches *matches, samepix_error *error);
 
 #endif
