@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What the CUDA back end does when a GPU fails, and that the emulator sees the faults of a kernel.
 load helpers
+# shellcheck disable=SC2030,SC2031 # run sets $output for the function that calls it
 load cuda/helpers
 
 # A small resize on the emulator, which may follow `env SETTING=VALUE`.

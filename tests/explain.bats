@@ -60,7 +60,7 @@ END
         samepix explain -s 30x20 -m bilinear -l "$library" --python --json | jq -j .python | cmp - program
     done <<'END'
 pillow|image.resize(size, Image.Resampling.BILINEAR)
-torch|tensor[None], size[::-1], mode="bilinear"
+torch|tensor, size[::-1], mode="bilinear"
 torchvision|from torchvision.transforms import v2 as transforms
 torchvision-v1|transforms.Resize(size[::-1], transforms.InterpolationMode.BILINEAR, antialias=True)
 tf|tf.image.resize(pixels, size[::-1], "bilinear", antialias=False)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Results of the real libraries, stored by scripts/references/make_resize.py and make_ranges.py.
+# shellcheck disable=SC2030,SC2031 # run sets $output for the function that calls it
 load helpers
 
 CASES=$REFERENCES/resize/cases.txt

@@ -99,7 +99,7 @@ END
     echo 'Pillow-SIMD==9.5.0.post1' >simd.txt
     reproduces "pillow-simd 9.5.0" --releases simd.txt --preset imagenet
     printf '%s\n' torch==2.14.1 torchvision==0.29.2 >old-torch.txt
-    gray() { samepix "$INPUTS/photo.jpg" --color gray --compute f32 --no-antialias -s 97x61 -f npy "$@"; }
+    gray() { samepix "$INPUTS/photo.jpg" --color gray --compute f32 --no-antialias -s 101x77 -f npy "$@"; }
     cmp <(gray --like torchvision --releases old-torch.txt) <(gray --like torchvision@0.28)
     cmp <(gray --like torchvision@0.29+torch@2.14) <(gray --like torchvision@0.28)
     run ! cmp -s <(gray --like torchvision@0.29) <(gray --like torchvision@0.28)
@@ -149,7 +149,7 @@ END
     samepix compare "$INPUTS/rgb.png" -s 70x20 --like pillow@12.3,pillow@13 --json |
         jq -e '[.results[1].causes[].text] ==
             ["pillow 13.0.0 and 12.3.0 differ in which pass runs first", "pillow@13 runs the vertical pass first"]'
-    samepix compare --pattern zone-plate --pattern-size 14 -s 19 -m nearest --like onnx@1.26,onnx@1.27 --json |
+    samepix compare --pattern zone-plate --pattern-size 20 -s 26 -m nearest --like onnx@1.26,onnx@1.27 --json |
         jq -e '.results[1].causes[0] | .kind == "release" and (.text | endswith("which pixel nearest takes near a tie"))'
 }
 
@@ -166,6 +166,6 @@ rgb.png|-s 70x20 -l pillow@13 --range 0:1|pillow 13.0
 rgb.png|-s 20x30|pillow 9.2-13.0
 rgba.png|-s 9x8 -l pillow@13 --reducing-gap 2|pillow 13.0
 rgb.png|-s 99x70 -l torch@2.2 -m bicubic|torch 2.1-2.2
-photo.jpg|-s 97x61 -l torch@2.4 -m bilinear --compute f32 --torch-threads many|torch 2.4-2.6 2.8-2.9 2.15-2.16
+photo.jpg|-s 101x77 -l torch@2.4 -m bilinear --compute f32 --torch-threads many|torch 2.4-2.6 2.8-2.9 2.15-2.16
 END
 }

@@ -247,7 +247,10 @@ def read_yolo(image: Path, labels: Path, keypoints: int) -> tuple[Array, Size, l
     _, rows, shape, polygons, points, missing, _, _, corrupt, message = scope["verify_image_label"](arguments)
     if missing or corrupt:
         raise ValueError(f"{arguments[1]}: {message or 'missing'}")
-    size = shape[::-1]
+    size, lines = shape[::-1], Path(arguments[1]).read_text().splitlines()
+    if len(rows) < len(lines) and not (polygons or keypoints):
+        # Boxes that both fill a crop become equal rows, which Ultralytics merges before it sorts the rest.
+        rows = np.loadtxt(lines, np.float32)
     boxes = np.c_[rows[:, 0], (rows[:, 1:3] - rows[:, 3:] / 2) * size, rows[:, 3:] * size]
     return boxes, size, [polygon * size for polygon in polygons], points * (*size, 1) if keypoints else points
 

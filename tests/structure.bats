@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# The rules of docs/architecture.md that a compiler cannot see.
+load helpers
+
+setup() {
+    cd "$ROOT/src" || return
+}
+
+# Prints each pair of folders of which the first includes a file of the second.
+folder_includes() {
+    grep -rE '^#include "[a-z_/0-9]+/' --include='*.[ch]' --include='*.inc' . |
+        sed -E 's|^\./(.*)/[^/]*:#include "(.*)/[^/]*".*|\1 \2|' | sort -u
+}
+
+@test "each layer includes only those below it" {
+    folder_includes >"$BATS_TEST_TMPDIR/pairs"
+    grep -qx 'pipeline recipe' "$BATS_TEST_TMPDIR/pairs"
+    awk 'BEGIN { for (n = split("base engine codecs recipe pipeline dataset tools python", names); n; n--) level[names[n]] = n }
+        { split($1, from, "/"); split($2, to, "/") }
+        !(from[1] in level) || !(to[1] in level) || level[from[1]] < level[to[1]] { print; found = 1 }
+        END { exit found }' "$BATS_TEST_TMPDIR/pairs"
+}
+
+@test "folders include each other in no cycle, but for a folder and its own parts" {
+    folder_includes | awk 'index($1 "/", $2 "/") != 1 && index($2 "/", $1 "/") != 1' | tsort >/dev/null
+}
+
+@test "nothing outside the codecs asks which format a picture has" {
+    run -1 grep -rnE '([=!]=|case) FORMAT_(PNG|JPEG|WEBP|TIFF)\b' --exclude-dir=codecs . ../cuda
+}
+
+@test "only dialects, and the back ends of models, name a library" {
+    pattern='SAMEPIX_(PILLOW|TORCH|TORCHVISION|TF|TF1|OPENCV|ONNX)(_SIMD|_V1)?\b'
+    grep -rqE "$pattern" engine/dialects
+    run -1 grep -rnE "$pattern" --exclude-dir=dialects --exclude-dir=models --exclude=samepix.h . ../cuda
+}
