@@ -42,6 +42,7 @@ KNOWN_REFUSALS = [
     "no resample 4 or 5",
     "the result is empty",
 ]
+REFUSED_IN = {"Fuyu": ["larger than the size that the model pads to"]}
 
 
 def draw_image(random: Random, path: Path, like: Path | None = None) -> Path:
@@ -90,10 +91,14 @@ def judge(folder: Path, name: str, backend: str, paths: Sequence[Path]) -> tuple
             return "wrong", str(cause)
         if theirs is None:
             return "refused by both", ""
-        is_known = any(text in str(cause) for text in KNOWN_REFUSALS)
+        is_known = any(text in str(cause) for text in KNOWN_REFUSALS + REFUSED_IN.get(name, []))
         return "refused as documented" if is_known else "wrong", str(cause)
     if theirs is None:
         return "refused by the processor alone", refusal
+    if name == "Lfm2Vl" and "pixel_attention_mask" in theirs:
+        mask, patches = theirs["pixel_attention_mask"], theirs["pixel_values"].shape[1]
+        # A defect that the manual lists: past the token limit, the mask is shorter than the patches.
+        theirs["pixel_attention_mask"] = np.pad(mask, [(0, 0), (0, patches - mask.shape[1])], constant_values=1)
     fault = difference(given, theirs)
     return ("wrong", fault) if fault else ("identical", "")
 

@@ -158,7 +158,7 @@ const struct model_class model_classes[] = {
     {"MobileNetV1", common_family, BOTH, "mobilenet_v1", LIKE_MOBILENET},
     {"MobileNetV2", unpadded_family, BOTH, "mobilenet_v2", LIKE_MOBILENET},
     {"MobileViT", mobilevit_family, BOTH, "mobilevit mobilevitv2",
-     JSON(SHORT(224), BICUBIC, CROPS(256), "do_flip_channel_order": true)},
+     JSON(SHORT(224), BICUBIC, HALF, RAW, CROPS(256), "do_flip_channel_order": true)},
     {"NemotronH_Omni_Reasoning_V3", nemotron_family, TV, "nemotron_h_omni",
      JSON(BICUBIC, CLIP, "patch_size": 16, "downsample_ratio": 0.5, "min_num_patches": 1024, "max_num_patches": 13312,
           "max_model_len": 16384, "norm_mean": null, "norm_std": null)},

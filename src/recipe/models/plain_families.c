@@ -149,11 +149,14 @@ const struct row apertus_family[] = ROWS(
 /* Pads in a colour. */
 const struct row llava_family[] = ROWS(
     FRAME("do_pad", ANCHOR_FLOOR, BY(square_rule, ""), .fill = MEAN_COLOR), INCLUDE("", unpadded_family));
-#define SQUARED(p) \
+#define SQUARED(p, filter_) \
     RESIZE("do_resize", FORMS({&nearest_long_rule, p "size.height min_size", p "size.height=" p "size.width"}), \
-           .filter = p "resample"), \
+           .filter = (filter_)), \
     FRAME("do_pad", ANCHOR_FLOOR, BY(square_rule, ""), .fill = "int(" p "image_mean*255)?127")
-static const struct row squared[] = ROWS(SQUARED("")), squared_large[] = ROWS(SQUARED("high_res_"));
+static const struct row squared[] = ROWS(SQUARED("", "resample"));
+/* The PIL back end takes a filter of 0 for none given. */
+static const struct row squared_large[] = ROWS(
+    SQUARED("high_res_", "sum(high_res_resample,is_pil*!high_res_resample*resample)"));
 const struct row janus_family[] = ROWS(INCLUDE("", squared), VALUES, PIXEL_VALUES);
 const struct row deepseek_hybrid_family[] = ROWS(
     INCLUDE("do_resize", squared_large),

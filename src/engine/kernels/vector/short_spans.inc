@@ -194,7 +194,8 @@ ALWAYS_INLINE void filter_span(const struct span *given, struct span_form form, 
                 form.course == ACROSS_ONLY
                     ? filter_across(&span, &step, row, form, channels)
                     : filter_down(&span, &step, held + (slid ? row : 0), down[row], form, channels);
-            nans |= values != values;
+            if (form.in == SAMEPIX_F32)
+                nans |= values != values;
             store_pixels(&span, span.out[row] + step.target * type_size(form.out), values, form.out,
                          (size_t)channels, coupled);
         }
