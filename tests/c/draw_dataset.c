@@ -10,10 +10,11 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "dataset/common/file_reading.h"
+#include "dataset/common/files.h"
 #include "dataset/containers/tar.h"
 #include "dataset/containers/tf_example.h"
 #include "dataset/containers/tfrecord.h"
-#include "dataset/job/files.h"
 
 struct item {
     const char *ending, *kind, *content; /* no content is the image */

@@ -1,6 +1,6 @@
 #include "dataset/containers/stream.h"
 
-#include "dataset/job/files.h"
+#include "dataset/common/file_reading.h"
 
 enum { BLOCK_BYTES = 1 << 17 };
 /* Passing over more than BOMB_BYTES is given up if its start has inflated at more than that ratio. */

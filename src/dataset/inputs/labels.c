@@ -2,7 +2,7 @@
 
 #include "codecs/codec.h"
 #include "codecs/tensor/npy.h"
-#include "dataset/job/files.h"
+#include "dataset/common/files.h"
 
 static int64_t load_integer(const uint8_t *bytes, size_t size, bool is_signed, bool big_endian) {
     uint64_t value = is_signed && bytes[big_endian ? 0 : size - 1] >= 0x80 ? UINT64_MAX : 0;

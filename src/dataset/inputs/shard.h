@@ -2,8 +2,10 @@
 #ifndef DATASET_INPUTS_SHARD_H
 #define DATASET_INPUTS_SHARD_H
 
+#include "dataset/common/file_reading.h"
+#include "dataset/common/file_state.h"
+#include "dataset/common/files.h"
 #include "dataset/containers/kinds.h"
-#include "dataset/job/files.h"
 
 struct shard {
     struct file_kind kind;

@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "dataset/inputs/feeder.h"
+#include "dataset/job/claim.h"
 #include "dataset/job/manifest.h"
 #include "dataset/job/queue.h"
-#include "dataset/resume/claim.h"
-#include "dataset/resume/resume.h"
-#include "dataset/resume/settings.h"
-#include "dataset/resume/stamps.h"
-#include "dataset/samples/whole.h"
+#include "dataset/job/resume.h"
+#include "dataset/job/settings.h"
+#include "dataset/job/stamps.h"
+#include "dataset/job/whole.h"
 
 static bool has_header(const struct batch_request *request) {
     return request->kind == OUTPUT_STACK && !request->container && request->format != FORMAT_RAW;

@@ -1,7 +1,7 @@
 /* What is checked before anything is written, and after everything is. */
 #include <errno.h>
 
-#include "dataset/samples/whole.h"
+#include "dataset/job/whole.h"
 
 struct checker {
     const struct job *job;

@@ -2,6 +2,7 @@
 #ifndef DATASET_JOB_JOB_H
 #define DATASET_JOB_JOB_H
 
+#include "dataset/job/abilities.h"
 #include "dataset/job/batch.h"
 #include "dataset/resume/journal.h"
 

@@ -3,7 +3,8 @@
 #include <unistd.h>
 
 #include "base/sample.h"
-#include "dataset/job/files.h"
+#include "dataset/common/file_state.h"
+#include "dataset/common/files.h"
 
 /* In `files`, each is its path with a NUL, its size and its bytes. */
 struct side_file {

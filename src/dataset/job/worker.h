@@ -3,7 +3,7 @@
 #define DATASET_JOB_WORKER_H
 
 #include "dataset/job/budget.h"
-#include "dataset/samples/whole.h"
+#include "dataset/job/whole.h"
 
 /* What the workers of a job have in common. */
 struct workshop {

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "dataset/resume/resume.h"
-#include "dataset/resume/stamps.h"
-#include "dataset/samples/mask_stack.h"
+#include "dataset/job/mask_stack.h"
+#include "dataset/job/resume.h"
+#include "dataset/job/stamps.h"
 
 /* When a bad sample stops a job that has made less than this, nothing is left behind. */
 enum { WORTH_KEEPING_BYTES = 16 << 20 };

@@ -6,8 +6,9 @@
 
 #include "base/io/output_file.h"
 #include "base/os.h"
-#include "dataset/job/files.h"
-#include "dataset/resume/settings.h"
+#include "dataset/common/files.h"
+
+#include "dataset/common/file_reading.h"
 
 enum { STATE_VERSION = 1, WINDOW_BYTES = 1 << 14, MAX_LINE_BYTES = 1 << 26, COPY_BYTES = 1 << 16 };
 
@@ -66,11 +67,36 @@ static bool read_line(struct journal *journal, int64_t offset, struct bytes *lin
     return true;
 }
 
+static const char *value_text(const json_t *settings, const char *name) {
+    const char *text = json_string_value(json_object_get(settings, name));
+    return text ? text : "the default";
+}
+
+/* Fails with the first option that differs. */
+static bool compare_settings(json_t *before, json_t *now, samepix_error *error) {
+    for (int side = 0; side < 2; side++) {
+        const char *name;
+        json_t *value;
+        json_object_foreach (side ? before : now, name, value)
+            if (strcmp(name, "steps") != 0 && !json_equal(value, json_object_get(side ? now : before, name)))
+                return fail(
+                    error, SAMEPIX_BAD_REQUEST,
+                    "the settings have changed: --%.40s was %.60s and is now %.60s; restore it, or start "
+                    "again with --overwrite",
+                    name, value_text(before, name), value_text(now, name));
+    }
+    json_t *steps = json_object_get(before, "steps");
+    return !steps || json_equal(steps, json_object_get(now, "steps")) ||
+           fail(error, SAMEPIX_BAD_REQUEST,
+                "the settings have changed: the model's configuration asks for other steps; restore it, or "
+                "start again with --overwrite");
+}
+
 static bool check_header(const char *line, const char *path, json_t *settings, samepix_error *error) {
     json_t *header = json_loads(line, 0, NULL), *before = json_object_get(header, "settings");
     const bool matches =
         json_integer_value(json_object_get(header, "version")) == STATE_VERSION && json_is_object(before)
-            ? settings_compare(before, settings, error)
+            ? compare_settings(before, settings, error)
             : fail(error, SAMEPIX_BAD_INPUT,
                    "the resume state is damaged, or from a later samepix; start again with --overwrite");
     json_decref(header);

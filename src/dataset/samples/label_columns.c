@@ -5,8 +5,9 @@
 #include <strings.h>
 
 #include "base/bytes.h"
+#include "base/io/path.h"
 #include "dataset/common/hash_map.h"
-#include "dataset/inputs/file_kinds.h"
+#include "dataset/containers/kinds.h"
 
 enum { MAX_COLUMNS = 32, MAX_HEADING_ROWS = 20 };
 #define NOWHERE SIZE_MAX

@@ -6,11 +6,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/io/path.h"
 #include "base/number.h"
 #include "dataset/annotations/decimal.h"
 #include "dataset/common/hash_map.h"
 #include "dataset/containers/fields.h"
-#include "dataset/inputs/file_kinds.h"
+#include "dataset/containers/kinds.h"
 
 static size_t entry_count(const struct label_table *labels) {
     return labels->rows.size / sizeof(size_t);

@@ -3,8 +3,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/io/path.h"
 #include "dataset/common/hash_map.h"
-#include "dataset/inputs/file_kinds.h"
+#include "dataset/containers/kinds.h"
 
 enum spelling { SAME_NAME, SAME_STEM, ANY_CASE, SPELLINGS };
 /* What an entry has before the sample's name: at most the sample's own folders, less than the name, or

@@ -4,7 +4,8 @@
 
 #include <csv.h>
 
-#include "dataset/inputs/file_kinds.h"
+#include "base/io/path.h"
+#include "dataset/containers/kinds.h"
 
 struct reader {
     struct table *table;

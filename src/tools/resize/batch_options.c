@@ -2,8 +2,8 @@
 #include "base/io/path.h"
 #include "base/number.h"
 #include "dataset/job/model_stack.h"
+#include "dataset/job/whole.h"
 #include "dataset/options.h"
-#include "dataset/samples/whole.h"
 #include "tools/resize/batch.h"
 
 enum { MAX_PARTS = 99999 };

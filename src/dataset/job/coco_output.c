@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/io/output_file.h"
-#include "dataset/samples/whole.h"
+#include "dataset/job/whole.h"
 
 #define FRAMING "_framing"
 #define FRAMING_FORM "[iiiiiiiiibs]"

@@ -1,7 +1,7 @@
-#include "dataset/resume/stamps.h"
+#include "dataset/job/stamps.h"
 
 #include "base/parallel.h"
-#include "dataset/samples/whole.h"
+#include "dataset/job/whole.h"
 
 /* Stamping fewer files than this takes less time than starting a thread. */
 enum { STAMPS_PER_TASK = 256 };

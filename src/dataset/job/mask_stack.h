@@ -1,7 +1,7 @@
 /* A .npy stack of masks for each stack or shard of images, row for row. It grows under a hidden name, and
  * gets its own just before theirs do. */
-#ifndef DATASET_SAMPLES_MASK_STACK_H
-#define DATASET_SAMPLES_MASK_STACK_H
+#ifndef DATASET_JOB_MASK_STACK_H
+#define DATASET_JOB_MASK_STACK_H
 
 #include "dataset/job/job.h"
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "dataset/job/conversion.h"
+#include "dataset/job/whole.h"
 #include "dataset/samples/sheet.h"
-#include "dataset/samples/whole.h"
 
 struct previewer {
     const struct job *job;

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/number.h"
-#include "dataset/samples/mask_stack.h"
-#include "dataset/samples/whole.h"
+#include "dataset/job/mask_stack.h"
+#include "dataset/job/whole.h"
 
 /* The image's place in its output, without an extension. */
 static struct path image_stem(const struct job *job, size_t index) {

@@ -1,4 +1,4 @@
-#include "dataset/samples/mask_stack.h"
+#include "dataset/job/mask_stack.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 
 #include "base/io/output_file.h"
 #include "codecs/tensor/npy.h"
-#include "dataset/samples/whole.h"
+#include "dataset/job/whole.h"
 
 enum { MAX_HEADER_BYTES = 512 };
 

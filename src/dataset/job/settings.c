@@ -1,9 +1,9 @@
-#include "dataset/resume/settings.h"
+#include "dataset/job/settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "dataset/samples/whole.h"
+#include "dataset/job/whole.h"
 #include "recipe/settings.h"
 
 static bool set(json_t *settings, const char *name, const char *text, samepix_error *error) {
@@ -59,29 +59,4 @@ json_t *settings_describe(const struct batch_request *request, samepix_error *er
         return settings;
     json_decref(settings);
     return NULL;
-}
-
-static const char *value_text(const json_t *settings, const char *name) {
-    const char *text = json_string_value(json_object_get(settings, name));
-    return text ? text : "the default";
-}
-
-bool settings_compare(json_t *before, json_t *now, samepix_error *error) {
-    for (int side = 0; side < 2; side++) {
-        const char *name;
-        json_t *value;
-        json_object_foreach (side ? before : now, name, value)
-            if (strcmp(name, "steps") != 0 && !json_equal(value, json_object_get(side ? now : before, name)))
-                return fail(
-                    error, SAMEPIX_BAD_REQUEST,
-                    "the settings have changed: --%.40s was %.60s and is now %.60s; restore it, or start "
-                    "again with --overwrite",
-                    name, value_text(before, name), value_text(now, name));
-    }
-    json_t *steps = json_object_get(before, "steps");
-    return !steps || json_equal(steps, json_object_get(now, "steps")) ||
-           fail(error, SAMEPIX_BAD_REQUEST,
-                "the settings have changed: the model's configuration asks for other steps; restore it, or "
-                "start "
-                "again with --overwrite");
 }

@@ -1,6 +1,6 @@
 /* A stamp changes with anything but the settings that a sample's output depends on. */
-#ifndef DATASET_RESUME_STAMPS_H
-#define DATASET_RESUME_STAMPS_H
+#ifndef DATASET_JOB_STAMPS_H
+#define DATASET_JOB_STAMPS_H
 
 #include "dataset/job/job.h"
 

@@ -1,9 +1,9 @@
-#include "dataset/resume/resume.h"
+#include "dataset/job/resume.h"
 
 #include <dirent.h>
 
 #include "base/os.h"
-#include "dataset/resume/stamps.h"
+#include "dataset/job/stamps.h"
 
 struct resumer {
     struct job *job;

@@ -1,6 +1,6 @@
 /* Keeping two runs off one output, while runs with different outputs share a folder. */
-#ifndef DATASET_RESUME_CLAIM_H
-#define DATASET_RESUME_CLAIM_H
+#ifndef DATASET_JOB_CLAIM_H
+#define DATASET_JOB_CLAIM_H
 
 #include "dataset/job/job.h"
 

@@ -1,6 +1,6 @@
 /* A job's side of whole samples: its checks, and where the parts go. */
-#ifndef DATASET_SAMPLES_WHOLE_H
-#define DATASET_SAMPLES_WHOLE_H
+#ifndef DATASET_JOB_WHOLE_H
+#define DATASET_JOB_WHOLE_H
 
 #include "dataset/job/job.h"
 #include "dataset/job/product.h"

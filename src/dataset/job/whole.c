@@ -1,4 +1,4 @@
-#include "dataset/samples/whole.h"
+#include "dataset/job/whole.h"
 
 #include <stdlib.h>
 

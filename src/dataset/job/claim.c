@@ -1,4 +1,4 @@
-#include "dataset/resume/claim.h"
+#include "dataset/job/claim.h"
 
 #include <dirent.h>
 #include <errno.h>

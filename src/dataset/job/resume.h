@@ -1,6 +1,6 @@
 /* Telling which work of an earlier run still holds. */
-#ifndef DATASET_RESUME_RESUME_H
-#define DATASET_RESUME_RESUME_H
+#ifndef DATASET_JOB_RESUME_H
+#define DATASET_JOB_RESUME_H
 
 #include "dataset/job/job.h"
 

@@ -1,0 +1,44 @@
+#include "dataset/common/file_reading.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/io/source.h"
+
+int reading_fault(const char *path) {
+    char byte;
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    const int cause = pread(descriptor, &byte, 1, 0) < 0 ? errno : 0;
+    close(descriptor);
+    return cause;
+}
+
+bool is_lasting_fault(int cause) {
+    return cause == ENOENT || cause == ENOTDIR || cause == EISDIR || cause == EACCES || cause == EPERM ||
+           cause == ELOOP || cause == ENAMETOOLONG;
+}
+
+bool read_whole_file(const char *path, struct buffer *output, samepix_error *error) {
+    struct source source = {0};
+    const bool done = source_open(&source, path, error) && source_fill(&source, SIZE_MAX, error) &&
+                      buffer_append(output, source.next, source.available, error);
+    source_free(&source);
+    return done;
+}
+
+bool read_range(int descriptor, int64_t offset, size_t size, struct buffer *output, samepix_error *error) {
+    if (!buffer_reserve(output, output->size + size, error))
+        return false;
+    while (size) {
+        const ssize_t count = pread(descriptor, output->data + output->size, size, offset);
+        if (count <= 0)
+            return !count || fail_errno(error, "cannot read");
+        output->size += (size_t)count;
+        offset += count;
+        size -= (size_t)count;
+    }
+    return true;
+}

@@ -1,2 +1,0 @@
-#include "base/io/path.h"
-#include "dataset/containers/kinds.h"
