@@ -1,32 +1,26 @@
 #include "recipe/draws.h"
 
+#include "base/random.h"
+
 /* Each kind of draw has a stream of its own, so that asking for one does not change another. */
 enum stream { STREAM_REGION = 1, STREAM_FLIP };
 enum { REGION_ATTEMPTS = 10 };
 
-/* SplitMix64. */
-static uint64_t next_bits(uint64_t *state) {
-    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
-}
-
 static uint64_t start_stream(const struct draws *draws, uint64_t seed, enum stream stream) {
     uint64_t state = draws->has_seed ? draws->seed : seed;
-    state = next_bits(&state) ^ draws->sample;
-    state = next_bits(&state) ^ stream;
-    return next_bits(&state);
+    state = splitmix64(&state) ^ draws->sample;
+    state = splitmix64(&state) ^ stream;
+    return splitmix64(&state);
 }
 
 static double uniform(uint64_t *state, double low, double high) {
-    return low + (high - low) * ((double)(next_bits(state) >> 11) * 0x1p-53);
+    return low + (high - low) * ((double)(splitmix64(state) >> 11) * 0x1p-53);
 }
 
 /* Uniform in the logarithm. Square roots are exact in every C library, where exp() and log() are not. */
 static double log_uniform(uint64_t *state, double low, double high) {
     double step = high / low;
-    uint64_t bits = next_bits(state);
+    uint64_t bits = splitmix64(state);
     for (int digit = 0; digit < 24; digit++, bits >>= 1) {
         step = sqrt(step);
         low *= bits & 1 ? step : 1;

@@ -112,13 +112,9 @@ static bool resolve_method(struct resolver *resolver, struct resolved_step *step
         return true;
     /* Nearest loses nothing of a palette image, so there it is only said if something else was asked for. */
     if (!mode_is_nearest(resize->method.mode) && step_resamples(step->step) && !resize->keeps_type)
-        notices_add(
-            &resolver->resolved->notices,
-            model == MODEL_BILEVEL
-                ? "a 1-bit image is resized with nearest; add --color gray or --color rgb to filter it"
-            : resize->was_named
-                ? "a palette image is resized with nearest; add --color rgb to use the mode given"
-                : NULL);
+        notices_add(&resolver->resolved->notices, model == MODEL_BILEVEL ? NEAREST_BILEVEL_NOTICE
+                                                  : resize->was_named    ? NEAREST_PALETTE_NOTICE
+                                                                         : NULL);
     return dialect_for_indices(&step->method, resolver->error);
 }
 

@@ -61,6 +61,12 @@ struct resolved {
 bool recipe_resolve(const struct recipe *recipe, const struct picture *stored, bool can_shrink,
                     const struct draws *draws, struct resolved *resolved, samepix_error *error);
 
+/* Among the notices, when the mode gives way to nearest. */
+#define NEAREST_BILEVEL_NOTICE                                                                               \
+    "a 1-bit image is resized with nearest; add --color gray or --color rgb to filter it"
+#define NEAREST_PALETTE_NOTICE                                                                               \
+    "a palette image is resized with nearest; add --color rgb to use the mode given"
+
 /* The first resolved step of that kind, or NULL. */
 const struct resolved_step *resolved_find(const struct resolved *resolved, enum step_kind kind);
 

@@ -47,21 +47,28 @@ int64_t source_length(const struct source *source) {
     return status.st_size - position + (int64_t)source->available;
 }
 
+bool read_all_at(int descriptor, int64_t offset, void *target, size_t *count) {
+    size_t done = 0;
+    for (ssize_t got = 1; got && done < *count; done += (size_t)MAX(got, 0)) {
+        got = pread(descriptor, (uint8_t *)target + done, *count - done, offset + (int64_t)done);
+        if (got < 0 && errno != EINTR)
+            return false;
+    }
+    *count = done;
+    return true;
+}
+
 bool source_read_at(const struct source *source, uint64_t offset, void *target, size_t *count,
                     samepix_error *error) {
     size_t done = offset < source->available ? MIN(source->available - offset, *count) : 0;
     if (done)
         memcpy(target, source->next + offset, done);
-    const bool has_more = done < *count && source->descriptor >= 0 && offset < INT64_MAX / 2;
-    const off_t start = has_more ? lseek(source->descriptor, 0, SEEK_CUR) - (off_t)source->available : 0;
-    for (ssize_t got = has_more; got && done < *count;) {
-        got = pread(source->descriptor, (uint8_t *)target + done, *count - done,
-                    start + (off_t)(offset + done));
-        if (got < 0 && errno != EINTR)
-            return fail_errno(error, "cannot read");
-        done += (size_t)MAX(got, 0);
-    }
-    *count = done;
+    size_t more = source->descriptor >= 0 && offset < INT64_MAX / 2 ? *count - done : 0;
+    const off_t start = more ? lseek(source->descriptor, 0, SEEK_CUR) - (off_t)source->available : 0;
+    if (more &&
+        !read_all_at(source->descriptor, start + (off_t)(offset + done), (uint8_t *)target + done, &more))
+        return fail_errno(error, "cannot read");
+    *count = done + more;
     return true;
 }
 

@@ -35,4 +35,7 @@ static inline void source_skip(struct source *source, size_t count) {
     source->available -= count;
 }
 
+/* Lowers `*count` only at the end of the file. Leaves the cause of a failure in errno. */
+bool read_all_at(int descriptor, int64_t offset, void *target, size_t *count);
+
 #endif

@@ -79,15 +79,10 @@ bool spool_admit(const struct recipe *recipe, const uint8_t *record, struct outp
 }
 
 static bool read_at(const struct reader *reader, int64_t offset, void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        const ssize_t count =
-            pread(reader->spool, (uint8_t *)bytes + done, size - done, offset + (int64_t)done);
-        if (count <= 0 && (!count || errno != EINTR))
-            return count ? fail_errno(reader->error, "cannot read its unfinished file")
-                         : fail_damaged(reader->error);
-        done += (size_t)MAX(count, 0);
-    }
-    return true;
+    size_t count = size;
+    if (!read_all_at(reader->spool, offset, bytes, &count))
+        return fail_errno(reader->error, "cannot read its unfinished file");
+    return count == size || fail_damaged(reader->error);
 }
 
 /* Sets where each output's data start, and moves `*offset` to the next record. */
