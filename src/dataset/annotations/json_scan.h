@@ -1,6 +1,5 @@
 /* Walks over JSON text without building its values. Jansson would hold a COCO file in twenty times its size,
- * and would respell the numbers that only pass through. NaN and Infinity are accepted, as Python writes them.
- */
+ * and would respell the numbers that only pass through. Python's NaN and Infinity are accepted. */
 #ifndef DATASET_ANNOTATIONS_JSON_SCAN_H
 #define DATASET_ANNOTATIONS_JSON_SCAN_H
 
@@ -27,8 +26,7 @@ struct bytes scan_value(struct scanner *scanner);
 bool scanned_is(struct bytes string, const char *word);
 /* Appends what a string means, and a NUL. */
 bool scanned_string(struct bytes string, struct buffer *output, samepix_error *error);
-/* The text of a member's value; empty if there is none. Of two with one name, the last counts, as in Python.
- */
+/* The text of a member's value; empty if there is none. As in Python, the last of that name counts. */
 struct bytes scanned_member(struct bytes object, const char *name);
 
 #endif

@@ -32,13 +32,9 @@ bool read_whole_file(const char *path, struct buffer *output, samepix_error *err
 bool read_range(int descriptor, int64_t offset, size_t size, struct buffer *output, samepix_error *error) {
     if (!buffer_reserve(output, output->size + size, error))
         return false;
-    while (size) {
-        const ssize_t count = pread(descriptor, output->data + output->size, size, offset);
-        if (count <= 0)
-            return !count || fail_errno(error, "cannot read");
-        output->size += (size_t)count;
-        offset += count;
-        size -= (size_t)count;
-    }
+
+    if (size && !read_all_at(descriptor, offset, output->data + output->size, &size))
+        return fail_errno(error, "cannot read");
+    output->size += size;
     return true;
 }

@@ -99,10 +99,9 @@ static void *create_zstd(samepix_error *error) {
 static const struct compression zstd = {"zstd", {".zst", ".zstd"}, is_zstd, create_zstd};
 #endif
 
-static const struct compression gzip = {"gzip", {".gz"}, is_gzip, create_gzip, free, inflate_deflate},
-                                zlib = {"zlib", {".zlib", ".zz"}, is_zlib, create_zlib,
-                                        free,   inflate_deflate};
-
+static const struct compression gzip = {"gzip", {".gz"}, is_gzip, create_gzip, free, inflate_deflate};
+static const struct compression zlib = {"zlib",          {".zlib", ".zz"},      is_zlib, create_zlib, free,
+                                        inflate_deflate, .has_weak_magic = true};
 static const struct compression *const compressions[] = {&gzip, &zlib, &zstd, NULL};
 
 const struct compression *compression_of_content(struct bytes start) {

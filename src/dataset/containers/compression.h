@@ -21,6 +21,7 @@ struct compression {
     /* Takes bytes off `input` and adds to `output`, within its capacity. After the end of a frame, whose
      * checksum has then been verified, it starts on the next. */
     enum inflation (*inflate)(void *state, struct bytes *input, struct buffer *output);
+    bool has_weak_magic; /* which also starts much that is not compressed */
 };
 
 /* These two return NULL if there is none. */

@@ -1,6 +1,7 @@
 #include "dataset/containers/fields.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/number.h"
 #include "base/sample.h"
@@ -101,4 +102,18 @@ bool field_text(struct field field, struct buffer *text, samepix_error *error) {
                                  format_real(READ_AS(float, piece.data + at), true, real));
     }
     return done;
+}
+
+bool parse_label(struct bytes text, int64_t *label) {
+    char digits[32];
+    int64_t number;
+    text = without_byte_order_mark(text);
+    if (!text.size || text.size >= sizeof digits)
+        return false;
+    snprintf(digits, sizeof digits, "%.*s", (int)text.size, text.data);
+    const char *cursor = digits + strspn(digits, " \t");
+    if (!scan_integer(&cursor, &number) || cursor[strspn(cursor, " \t\r\n")])
+        return false;
+    *label = number;
+    return true;
 }

@@ -74,11 +74,9 @@ const char *may_hold_images(const char *name, struct bytes start) {
         return "an image";
     if (container_of_path(name) || container_of_content(start))
         return "an archive or a shard";
-    /* zlib's two bytes also start much that is not compressed. */
     const struct compression *compression = compression_of_content(start);
-    return compression_of_path(name) || (compression && !compression->probe((struct bytes){start.data, 2}))
-               ? "a compressed file"
-               : NULL;
+    return compression_of_path(name) || (compression && !compression->has_weak_magic) ? "a compressed file"
+                                                                                      : NULL;
 }
 
 /* .npz, .pt and .docx files are zip files, but no folders of images. */

@@ -1,6 +1,5 @@
 /* The libraries for zip and zstd, which a build may lack. As a codec's, each is loaded when it is first
- * needed. The static libarchive that reads tar cannot serve for zip, whose reader needs five more libraries.
- */
+ * needed. The static libarchive that reads tar cannot read zip, which takes five more libraries. */
 #ifndef DATASET_CONTAINERS_OPTIONAL_H
 #define DATASET_CONTAINERS_OPTIONAL_H
 

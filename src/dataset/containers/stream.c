@@ -113,3 +113,12 @@ void stream_free(struct stream *stream) {
     *stream =
         (struct stream){stream->memory, stream->descriptor, stream->start, stream->size, stream->compression};
 }
+
+int64_t block_reader_next(struct block_reader *reader, const void **block) {
+    reader->block.size = 0;
+    reader->has_failed |=
+        !stream_read(reader->stream, reader->position, reader->block_bytes, &reader->block, reader->error);
+    *block = reader->block.data;
+    reader->position += (int64_t)reader->block.size;
+    return reader->has_failed ? -1 : (int64_t)reader->block.size;
+}

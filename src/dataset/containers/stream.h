@@ -29,4 +29,17 @@ bool stream_read(struct stream *stream, int64_t offset, size_t size, struct buff
 bool stream_reach(struct stream *stream, int64_t *offset, samepix_error *error);
 void stream_free(struct stream *stream);
 
+/* Feeds a stream to a library's read callback. */
+struct block_reader {
+    struct stream *stream;
+    size_t block_bytes;
+    samepix_error *error;
+    int64_t position;
+    struct buffer block;
+    bool has_failed;
+};
+
+/* Returns the size of the next block: 0 at the end, and -1 after a failure. */
+int64_t block_reader_next(struct block_reader *reader, const void **block);
+
 #endif

@@ -11,26 +11,12 @@ bool tar_probe(struct bytes start) {
     return start.size >= TAR_BLOCK_BYTES && !memcmp(start.data + MAGIC_OFFSET, "ustar", 5);
 }
 
-struct reader {
-    struct stream *stream;
-    int64_t position;
-    struct buffer block;
-    bool has_failed;
-    samepix_error *error;
-};
-
 static la_ssize_t read_block(struct archive *archive, void *context, const void **block) {
-    struct reader *reader = context;
-    reader->block.size = 0;
-    reader->has_failed |=
-        !stream_read(reader->stream, reader->position, READ_BYTES, &reader->block, reader->error);
-    *block = reader->block.data;
-    reader->position += (int64_t)reader->block.size;
-    return reader->has_failed ? -1 : (la_ssize_t)reader->block.size;
+    return block_reader_next(context, block);
 }
 
 static la_int64_t skip_bytes(struct archive *archive, void *context, la_int64_t count) {
-    struct reader *reader = context;
+    struct block_reader *reader = context;
     const int64_t before = reader->position;
     reader->position += MIN(count, INT64_MAX / 2 - before);
     reader->has_failed |= !stream_reach(reader->stream, &reader->position, reader->error);
@@ -38,7 +24,7 @@ static la_int64_t skip_bytes(struct archive *archive, void *context, la_int64_t 
 }
 
 /* `end` is that of the last member. */
-static bool explain_failure(struct archive *archive, const struct reader *reader, int64_t end) {
+static bool explain_failure(struct archive *archive, const struct block_reader *reader, int64_t end) {
     if (archive_errno(archive) == ENOMEM)
         return fail_memory(reader->error);
     if (!end)
@@ -48,7 +34,8 @@ static bool explain_failure(struct archive *archive, const struct reader *reader
                : fail(reader->error, SAMEPIX_BAD_INPUT, "the tar header at byte %" PRId64 " is damaged", end);
 }
 
-static bool visit_members(struct archive *archive, const struct reader *reader, struct tar_visitor *visitor) {
+static bool visit_members(struct archive *archive, const struct block_reader *reader,
+                          struct tar_visitor *visitor) {
     uint8_t start[TAR_BLOCK_BYTES];
     int64_t end = 0;
     int status = archive_read_open1(archive);
@@ -82,7 +69,7 @@ static bool visit_members(struct archive *archive, const struct reader *reader, 
 }
 
 bool tar_list(struct stream *stream, struct tar_visitor *visitor, samepix_error *error) {
-    struct reader reader = {.stream = stream, .error = error};
+    struct block_reader reader = {stream, READ_BYTES, error};
     struct archive *archive = archive_read_new();
     bool done = archive && !archive_read_support_format_tar(archive) &&
                 !archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1") &&

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/number.h"
 #include "dataset/containers/members.h"
 #include "dataset/containers/tar_listing.h"
 
@@ -37,16 +36,8 @@ static bool collect_member(void *context, const struct tar_member *member, samep
 /* A class that is no number passes through like any other field. */
 static bool take_label(struct fields *fields, const char *name) {
     struct field *field = fields_find(fields, bytes_of_text(name));
-    char digits[32];
-    if (!field || field->values.size >= sizeof digits)
+    if (!field || !parse_label(field->values, &fields->label))
         return false;
-    snprintf(digits, sizeof digits, "%.*s", (int)field->values.size, field->values.data);
-    const char *cursor = digits + (strncmp(digits, "\xef\xbb\xbf", 3) ? 0 : 3);
-    int64_t label;
-    cursor += strspn(cursor, " \t");
-    if (!scan_integer(&cursor, &label) || cursor[strspn(cursor, " \t\r\n")])
-        return false;
-    fields->label = label;
     fields_remove(fields, field);
     return true;
 }

@@ -18,45 +18,34 @@ static bool probe(struct bytes start) {
 enum { READ_BYTES = 1 << 16, HEADER_READ_BYTES = 4096, HEADER_BYTES = 30, LONGEST_HEADER_BYTES = 1 << 18 };
 
 struct reader {
+    struct block_reader blocks;
     struct archive *archive;
-    struct stream *stream;
-    int64_t position;
-    size_t block_bytes;
-    struct buffer block;
     locale_t locale_before;
-    bool has_failed;
-    samepix_error *error;
 };
 
 static la_ssize_t read_block(struct archive *archive, void *context, const void **block) {
-    struct reader *reader = context;
-    reader->block.size = 0;
-    reader->has_failed |=
-        !stream_read(reader->stream, reader->position, reader->block_bytes, &reader->block, reader->error);
-    *block = reader->block.data;
-    reader->position += (int64_t)reader->block.size;
-    return reader->has_failed ? -1 : (la_ssize_t)reader->block.size;
+    return block_reader_next(&((struct reader *)context)->blocks, block);
 }
 
 static la_int64_t seek(struct archive *archive, void *context, la_int64_t offset, int whence) {
     struct reader *reader = context;
-    const int64_t size = reader->stream->size;
-    const int64_t from = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? reader->position : size;
-    return reader->position = CLAMP(from + CLAMP(offset, -size, size), 0, size);
+    const int64_t size = reader->blocks.stream->size;
+    const int64_t from = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? reader->blocks.position : size;
+    return reader->blocks.position = CLAMP(from + CLAMP(offset, -size, size), 0, size);
 }
 
 static la_int64_t skip(struct archive *archive, void *context, la_int64_t count) {
-    const int64_t before = ((struct reader *)context)->position;
+    const int64_t before = ((struct reader *)context)->blocks.position;
     return seek(archive, context, count, SEEK_CUR) - before;
 }
 
 static bool fail_reading(const struct reader *reader) {
-    if (reader->has_failed)
+    if (reader->blocks.has_failed)
         return false;
     if (!reader->archive || libarchive.archive_errno(reader->archive) == ENOMEM)
-        return fail_memory(reader->error);
+        return fail_memory(reader->blocks.error);
     const char *cause = libarchive.archive_error_string(reader->archive);
-    return fail(reader->error, SAMEPIX_BAD_INPUT, "the zip file is damaged or cut short: %.*s",
+    return fail(reader->blocks.error, SAMEPIX_BAD_INPUT, "the zip file is damaged or cut short: %.*s",
                 cause ? (int)strcspn(cause, "\n") : 0, cause ? cause : "");
 }
 
@@ -69,7 +58,7 @@ static void make_locale(void) {
 /* libarchive gives names in the thread's encoding, and none at all where that cannot hold them. */
 static bool open_reader(struct reader *reader, bool has_directory) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!libarchive_load(reader->error))
+    if (!libarchive_load(reader->blocks.error))
         return false;
     pthread_once(&once, make_locale);
     reader->locale_before = uselocale(utf8);
@@ -88,15 +77,15 @@ static void close_reader(struct reader *reader) {
         libarchive.archive_read_free(reader->archive);
         uselocale(reader->locale_before);
     }
-    buffer_free(&reader->block);
+    buffer_free(&reader->blocks.block);
 }
 
 /* libarchive tells where a member's data start. Its header is the one whose lengths lead there. */
 static bool find_header(struct reader *reader, int64_t data_start, struct buffer *before, int64_t *offset) {
     for (int64_t reach = HEADER_READ_BYTES / 8; reach <= LONGEST_HEADER_BYTES; reach *= 8) {
         before->size = 0;
-        if (!stream_read(reader->stream, MAX(data_start - reach, 0), (size_t)MIN(reach, data_start), before,
-                         reader->error))
+        if (!stream_read(reader->blocks.stream, MAX(data_start - reach, 0), (size_t)MIN(reach, data_start),
+                         before, reader->blocks.error))
             return false;
         for (size_t length = HEADER_BYTES; length <= before->size; length++) {
             const uint8_t *header = before->data + before->size - length;
@@ -107,7 +96,7 @@ static bool find_header(struct reader *reader, int64_t data_start, struct buffer
                 return true;
         }
     }
-    return fail(reader->error, SAMEPIX_BAD_INPUT, "the zip file is damaged: a member has no header");
+    return fail(reader->blocks.error, SAMEPIX_BAD_INPUT, "the zip file is damaged: a member has no header");
 }
 
 static bool add_member(struct reader *reader, struct archive_entry *member, struct buffer *scratch,
@@ -116,9 +105,9 @@ static bool add_member(struct reader *reader, struct archive_entry *member, stru
     const unsigned type = libarchive.archive_entry_filetype(member);
     if (!name)
         return contents_add(contents, (struct entry){ENTRY_LEFTOVER}, "?",
-                            "a member whose name is not valid UTF-8", reader->error);
+                            "a member whose name is not valid UTF-8", reader->blocks.error);
     if (type == AE_IFDIR)
-        return contents_add(contents, (struct entry){ENTRY_FOLDER}, name, NULL, reader->error);
+        return contents_add(contents, (struct entry){ENTRY_FOLDER}, name, NULL, reader->blocks.error);
     const char *obstacle = type != AE_IFREG                                ? "it is a link or no plain file"
                            : libarchive.archive_entry_is_encrypted(member) ? "it is encrypted"
                                                                            : NULL;
@@ -131,11 +120,11 @@ static bool add_member(struct reader *reader, struct archive_entry *member, stru
                                  ? libarchive.archive_read_data(reader->archive, start, sizeof start)
                                  : 0;
     return contents_add_file(contents, entry, name, (struct bytes){start, (size_t)MAX(count, 0)}, obstacle,
-                             reader->error);
+                             reader->blocks.error);
 }
 
 static bool list(struct stream *stream, struct contents *contents, samepix_error *error) {
-    struct reader reader = {.stream = stream, .block_bytes = HEADER_READ_BYTES, .error = error};
+    struct reader reader = {{stream, HEADER_READ_BYTES, error}};
     struct buffer scratch = {0};
     struct archive_entry *member;
     bool done = open_reader(&reader, true);
@@ -153,24 +142,22 @@ static bool inflate_member(struct reader *reader, size_t size, struct buffer *ou
     const size_t end = output->size + size;
     for (la_ssize_t count = 1; count; output->size += (size_t)count) {
         if (output->size > end)
-            return fail(reader->error, SAMEPIX_BAD_INPUT,
+            return fail(reader->blocks.error, SAMEPIX_BAD_INPUT,
                         "it inflates past the size that the zip file gives it");
         const size_t room = MIN(end + 1 - output->size, MAX(output->size, (size_t)1 << 20));
-        if (!buffer_reserve(output, output->size + room, reader->error))
+        if (!buffer_reserve(output, output->size + room, reader->blocks.error))
             return false;
         if ((count = libarchive.archive_read_data(reader->archive, output->data + output->size, room)) < 0)
             return fail_reading(reader);
     }
     return output->size == end ||
-           fail(reader->error, SAMEPIX_BAD_INPUT, "it is shorter than the zip file says");
+           fail(reader->blocks.error, SAMEPIX_BAD_INPUT, "it is shorter than the zip file says");
 }
 
 static bool load(struct stream *stream, const struct contents *contents, const struct entry *entry,
                  struct buffer *output, samepix_error *error) {
-    struct reader reader = {.stream = stream,
-                            .position = entry->offset,
-                            .block_bytes = (size_t)MIN(entry->size + HEADER_READ_BYTES, READ_BYTES),
-                            .error = error};
+    struct reader reader = {
+        {stream, (size_t)MIN(entry->size + HEADER_READ_BYTES, READ_BYTES), error, entry->offset}};
     struct archive_entry *member;
     const bool done = open_reader(&reader, false) &&
                       (libarchive.archive_read_next_header(reader.archive, &member) >= ARCHIVE_WARN ||

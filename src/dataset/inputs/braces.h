@@ -4,8 +4,7 @@
 
 #include "base/buffer.h"
 
-/* Appends the names that `pattern` stands for, each with a NUL after it. A file's own name stands for itself.
- */
+/* Appends the names that `pattern` stands for, each with a NUL. A file's own name stands for itself. */
 bool braces_expand(const char *pattern, struct buffer *names, samepix_error *error);
 
 /* A list of operands with its patterns expanded. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/os.h"
+#include "base/random.h"
 #include "dataset/inputs/feeder.h"
 #include "dataset/inputs/labels.h"
 
@@ -74,18 +75,11 @@ bool dataset_list(struct dataset *dataset, samepix_error *error) {
            (!request->labels_file || label_from_file(dataset, request->labels_file, error));
 }
 
-/* SplitMix64 and Fisher-Yates. The manual gives both, so a seed's order never changes. */
-static uint64_t next_random(uint64_t *state) {
-    uint64_t bits = *state += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31;
-}
-
+/* Fisher-Yates. The docs give it, so a seed's order never changes. */
 void dataset_shuffle(struct dataset *dataset, uint64_t seed) {
     struct sample *samples = dataset->samples;
     for (size_t count = dataset->count; count > 1; count--) {
-        struct sample *other = &samples[next_random(&seed) % count];
+        struct sample *other = &samples[splitmix64(&seed) % count];
         const struct sample last = samples[count - 1];
         samples[count - 1] = *other;
         *other = last;

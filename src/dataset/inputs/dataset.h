@@ -46,8 +46,7 @@ struct dataset {
  * way. */
 bool dataset_list(struct dataset *dataset, samepix_error *error);
 void dataset_shuffle(struct dataset *dataset, uint64_t seed);
-/* Closes the ledger, once files have been claimed. Fails if there is no sample; `none` starts that message.
- */
+/* Closes the ledger, once files have been claimed. With no sample it fails, and `none` starts the message. */
 bool dataset_account(struct dataset *dataset, const char *none, samepix_error *error);
 /* Says which samples will be read, more or less in their order. Those that are kept will not. */
 bool dataset_begin_reading(struct dataset *dataset, size_t first, size_t end, samepix_error *error);

@@ -7,7 +7,7 @@ bool file_list_parse(const uint8_t *bytes, size_t size, bool nul_separated, stru
         return fail(
             error, SAMEPIX_BAD_INPUT,
             "the list holds NUL bytes; add -0 if they separate the names, or save UTF-16 text as UTF-8");
-    for (size_t start = size >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0, end; start < size;
+    for (size_t start = size - without_byte_order_mark((struct bytes){bytes, size}).size, end; start < size;
          start = end + 1) {
         bool is_blank = true;
         for (end = start; end < size && bytes[end]; end++) {

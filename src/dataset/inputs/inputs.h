@@ -27,8 +27,7 @@ struct input_request {
     bool nul_separated;
     /* Gives labels, and a folder's order, as torchvision's ImageFolder does. */
     bool with_classes;
-    /* Whether the walk leaves out the file `name` of `folder` or, if `name` is NULL, the folder. May be NULL.
-     */
+    /* Whether the walk leaves out the file `name` of `folder`, or with no name the folder. May be NULL. */
     bool (*excludes)(const void *context, const struct stat *folder, const char *name);
     const void *context;
 

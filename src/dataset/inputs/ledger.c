@@ -142,8 +142,10 @@ static bool is_further_image(const struct fields *fields, const struct field *fi
 
 static void note_skipped(json_t **skipped, const struct field *field, const char *member) {
     json_t *entry = json_object();
-    if (entry && !json_set_text(entry, member ? "member" : "field", name_of_field(field, member).text))
-        json_put(&entry, "", NULL);
+    if (entry && !json_set_text(entry, member ? "member" : "field", name_of_field(field, member).text)) {
+        json_decref(entry);
+        entry = NULL;
+    }
     json_put(&entry, "error",
              json_string(member
                              ? "another image has its key, and is the sample's; --archive files takes each "

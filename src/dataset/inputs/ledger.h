@@ -29,10 +29,6 @@ struct ledger {
 
 bool ledger_add(struct ledger *ledger, enum ledger_kind kind, const char *path, const char *member,
                 const char *text, samepix_error *error);
-static inline bool ledger_skip(struct ledger *ledger, const char *path, const char *member, const char *cause,
-                               samepix_error *error) {
-    return ledger_add(ledger, LEDGER_BROKEN, path, member, cause, error);
-}
 /* Enters whatever the listing found beside the samples, unless it has been claimed. */
 bool ledger_add_inputs(struct ledger *ledger, const struct inputs *inputs,
                        const struct shard_options *options, samepix_error *error);

@@ -7,8 +7,7 @@
 
 #include "base/parallel.h"
 
-/* The file is this line, and then for each shard a block, its entries and its texts, as they lie in memory.
- */
+/* The file is this line, then for each shard a block, its entries and its texts, as they lie in memory. */
 #define FIRST_LINE "samepix listing, version 1, " SAMEPIX_VERSION "\n"
 
 struct block {

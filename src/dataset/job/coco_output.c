@@ -1,5 +1,4 @@
-/* The job's COCO file. It is written last, from the journal, and so lists just the images that were written.
- */
+/* The job's COCO file. It is made last, from the journal, and so lists just the images that were written. */
 #include <stdlib.h>
 #include <unistd.h>
 

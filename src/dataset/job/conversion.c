@@ -58,6 +58,10 @@ static bool note_draws(const struct mapping *mapping, struct outcome *outcome, s
                          error));
 }
 
+static bool tells_of_nearest(const char *notice) {
+    return !strcmp(notice, NEAREST_BILEVEL_NOTICE) || !strcmp(notice, NEAREST_PALETTE_NOTICE);
+}
+
 static bool describe_result(const struct result *result, struct product *product) {
     struct outcome *outcome = &product->outcome;
     const samepix_shape shape = result->image.picture.shape;
@@ -74,7 +78,7 @@ static bool describe_result(const struct result *result, struct product *product
     /* Other notices hold for the whole run. This one says that the file was not resized as the user asked. */
     const struct step *resize = recipe_find(result->resolved->recipe, STEP_RESIZE);
     for (int index = 0; !result->warning && resize && index < result->notices.count; index++)
-        if (resize->resize.was_named && strstr(result->notices.texts[index], "is resized with nearest"))
+        if (resize->resize.was_named && tells_of_nearest(result->notices.texts[index]))
             snprintf(outcome->message, sizeof outcome->message, "%s", result->notices.texts[index]);
     return note_draws(&result->mapping, outcome, &product->error);
 }

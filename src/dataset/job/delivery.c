@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/number.h"
 #include "dataset/job/mask_stack.h"
 #include "dataset/job/whole.h"
 
@@ -132,8 +131,7 @@ static bool ends_path(const char *path, const char *name) {
     return !strcmp(path + start, name) && (!start || path[start - 1] == '/');
 }
 
-/* A name that leaves out some of the input's folders goes on doing so. Any other would lead to the old image.
- */
+/* A name that lacks some of the input's folders still does. Any other would lead to the old image. */
 struct path whole_image_name(const struct job *job, size_t index, const char *name, enum format format) {
     const enum output_kind kind = job->request->kind;
     if (job_has_keys(job))
@@ -157,12 +155,9 @@ static bool add_file(struct product *product, const char *path, struct bytes con
 
 /* In a record, a class is a number under another name. */
 static bool is_taken_as_label(const struct job *job, const struct sample_part *part, struct fields *fields) {
-    const struct path digits =
-        path_of("%.*s", (int)MIN(part->bytes.size, 40), part->bytes.size ? (char *)part->bytes.data : "");
-    const char *cursor = digits.text;
     int64_t label;
-    if (job_has_keys(job) || strcmp(part->field, "cls") != 0 || !scan_integer(&cursor, &label) ||
-        cursor[strspn(cursor, " \r\n")])
+    if (job_has_keys(job) || strcmp(part->field, "cls") != 0 ||
+        !parse_label(bytes_of_buffer(&part->bytes), &label))
         return false;
     fields->label = fields->label == NO_LABEL ? label : fields->label;
     return true;

@@ -7,6 +7,11 @@
 
 enum { DEFAULT_DIGITS = 5 };
 
+struct numbering {
+    struct path prefix, suffix;
+    int digits; /* negative if the prefix is the whole name */
+};
+
 /* Finds %d or %0Nd in the last component. Returns its start, or NULL. */
 static const char *find_pattern(const char *path, int *digits, const char **after) {
     for (const char *at = base_name(path); (at = strchr(at, '%')); at++) {
@@ -20,19 +25,37 @@ static const char *find_pattern(const char *path, int *digits, const char **afte
     return NULL;
 }
 
+/* With no pattern in `path`, the number of one of `count` parts, or with a negative count of a shard, comes
+ * before the extension. */
+static struct numbering numbering_of(const char *path, int32_t count) {
+    const char *extension = extension_of(path), *after;
+    int digits;
+    const char *pattern = find_pattern(path, &digits, &after);
+    if (pattern)
+        return (struct numbering){path_of("%.*s", (int)(pattern - path), path), path_of("%s", after), digits};
+    if (!count)
+        return (struct numbering){path_of("%s", path), .digits = -1};
+    return (struct numbering){path_of("%.*s-", (int)(extension - path), path),
+                              count > 0 ? path_of("-of-%05d%s", count, extension) : path_of("%s", extension),
+                              DEFAULT_DIGITS};
+}
+
+static struct path with_number(const char *prefix, int digits, int64_t number, const char *suffix) {
+    return digits < 0 ? path_of("%s", prefix) : path_of("%s%0*" PRId64 "%s", prefix, digits, number, suffix);
+}
+
+struct path numbered_path(const char *path, int64_t number, int32_t count) {
+    const struct numbering names = numbering_of(path, count);
+    return with_number(names.prefix.text, names.digits, number, names.suffix.text);
+}
+
 static void name_segments(struct job *job) {
     const struct batch_request *request = job->request;
-    const char *output = request->output, *extension = extension_of(output), *after;
-    const char *pattern = find_pattern(output, &job->digits, &after);
-    if (pattern) {
-        job->prefix = path_of("%.*s", (int)(pattern - output), output);
-        job->suffix = path_of("%s", after);
-    } else if (!job->writes_stream && (request->shard_size || request->part.count)) {
-        job->digits = DEFAULT_DIGITS;
-        job->prefix = path_of("%.*s-", (int)(extension - output), output);
-        job->suffix = request->shard_size ? path_of("%s", extension)
-                                          : path_of("-of-%05d%s", request->part.count, extension);
-    }
+    const int32_t count = request->shard_size ? -1 : request->part.count;
+    const struct numbering names = numbering_of(request->output, job->writes_stream ? 0 : count);
+    job->prefix = names.prefix;
+    job->suffix = names.suffix;
+    job->digits = names.digits;
 }
 
 struct path job_hidden_file(const struct job *job, const char *suffix) {
@@ -42,7 +65,7 @@ struct path job_hidden_file(const struct job *job, const char *suffix) {
 
 void job_name_outputs(struct job *job) {
     const struct batch_request *request = job->request;
-    const char *output = request->output, *after;
+    const char *output = request->output;
     const bool is_tree = request->kind == OUTPUT_TREE;
     job->writes_stream = !is_tree && is_stream(output);
     job->digits = -1;
@@ -57,12 +80,7 @@ void job_name_outputs(struct job *job) {
         job->state = job_hidden_file(job, state);
     if (*job->state.text && request->part.count > 1)
         job->listing = job_hidden_file(job, "listing.state");
-    int digits;
-    const char *manifest = request->manifest ? request->manifest : "";
-    const char *pattern = find_pattern(manifest, &digits, &after);
-    job->manifest = pattern ? path_of("%.*s%0*d%s", (int)(pattern - manifest), manifest, digits,
-                                      request->part.index, after)
-                            : path_of("%s", manifest);
+    job->manifest = numbered_path(request->manifest ? request->manifest : "", request->part.index, 0);
 }
 
 static bool is_segment_name(const struct job *job, const char *name) {
@@ -106,9 +124,7 @@ struct segment segment_of(const struct job *job, size_t index) {
 }
 
 struct path segment_path(const struct job *job, int64_t number) {
-    return job->digits < 0
-               ? job->prefix
-               : path_of("%s%0*" PRId64 "%s", job->prefix.text, job->digits, number, job->suffix.text);
+    return with_number(job->prefix.text, job->digits, number, job->suffix.text);
 }
 
 struct path labels_path(const char *stack) {
@@ -173,16 +189,4 @@ struct path member_extension(const struct dataset *dataset, size_t index, enum f
         return path_of("%s", field);
     const char *dot = strrchr(field, '.');
     return path_of("%.*s%s", dot ? (int)(dot + 1 - field) : 0, field, codec_of(format)->extension);
-}
-
-struct path numbered_path(const char *path, int64_t number, int32_t count) {
-    const char *extension = extension_of(path), *after;
-    int digits;
-    const char *pattern = find_pattern(path, &digits, &after);
-    if (pattern)
-        return path_of("%.*s%0*" PRId64 "%s", (int)(pattern - path), path, digits, number, after);
-    if (!count)
-        return path_of("%s", path);
-    return path_of("%.*s-%0*" PRId64 "%s%s", (int)(extension - path), path, DEFAULT_DIGITS, number,
-                   count > 0 ? path_of("-of-%05d", count).text : "", extension);
 }

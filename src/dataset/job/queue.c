@@ -84,7 +84,8 @@ static bool wait_for_turn(struct queue *queue) {
 static struct slot *convert_unlocked(struct queue *queue, struct worker *worker, size_t index) {
     struct slot *slot = queue->spares ? queue->spares : calloc(1, sizeof *slot);
     if (!slot) {
-        queue->has_failed = !fail_memory(queue->error);
+        (void)fail_memory(queue->error);
+        queue->has_failed = true;
         pthread_cond_broadcast(&queue->has_room);
         return NULL;
     }

@@ -98,6 +98,9 @@ static bool add_product(struct writer *writer, size_t index, struct product *pro
         *outcome = (struct outcome){
             .stamp = outcome->stamp, .status = OUTCOME_SKIPPED, .label = outcome->label, .more = more};
         snprintf(outcome->message, sizeof outcome->message, "%s", product->error.message);
+        if (product->error.status == SAMEPIX_IO_ERROR &&
+            !outcome_note(outcome, WAS_UNREADABLE, json_true(), error))
+            return false;
     }
     writer->has_written = true;
     return (!job_has_segments(job) || add_to_segment(&writer->file, product, error)) &&

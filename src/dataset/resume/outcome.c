@@ -56,7 +56,8 @@ bool outcome_append(struct buffer *output, const struct outcome *outcome, samepi
 }
 
 /* A line is read in the very form in which it is written, as a JSON parser would take longer over the line of
- * a small image than the image took. Each of these steps past `before` and then past its values. */
+ * a small image than the image took, and a million are read to resume a large job. Each of these steps past
+ * `before` and then past its values. */
 ALWAYS_INLINE bool take_text(const char **cursor, const char *before) {
     const size_t length = strlen(before);
     const bool matches = !strncmp(*cursor, before, length);

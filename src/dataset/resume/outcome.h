@@ -31,6 +31,8 @@ struct outcome {
 
 /* Among `more`: a list of objects with the "path" and "size" of each file that goes with the sample's. */
 #define SIDE_FILES "_files"
+/* Among `more`: it was skipped because a file could not be opened or read. */
+#define WAS_UNREADABLE "_unreadable"
 
 /* Takes over `value`, which is NULL for lack of memory. */
 bool outcome_note(struct outcome *outcome, const char *key, json_t *value, samepix_error *error);

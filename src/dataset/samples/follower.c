@@ -143,8 +143,7 @@ bool follower_run(struct follower *follower, struct decoder *mask, enum format f
     return run(follower, &follower->masks, mask, format, result, error);
 }
 
-/* The library's own rule shows where each pixel comes from, if it is given an image of the pixels' numbers.
- */
+/* Given an image of the pixels' numbers, the library's own rule shows where each pixel comes from. */
 static bool append_map(struct follower *follower, samepix_error *error) {
     const struct projection *projection = &follower->rewriter.projection;
     const int32_t width = (int32_t)projection->input.x, height = (int32_t)projection->input.y;

@@ -48,8 +48,7 @@ void follower_init(struct follower *follower, const struct mask_recipes *recipes
 /* It can go on working. */
 void follower_free(struct follower *follower);
 
-/* Sets the rewriter's projection. What was drawn upright comes out upright too, if the output keeps its tag.
- */
+/* Sets the rewriter's projection. What was drawn upright stays so, if the output keeps its tag. */
 bool follower_aim(struct follower *follower, const struct framing *framing, bool is_upright,
                   samepix_error *error);
 /* Runs a mask of the size that it is aimed at. */

@@ -133,7 +133,6 @@ static bool find_classes(struct label_table *labels, samepix_error *error) {
         follows_data |= labels->matches.is_used[entry];
         if (!gives_class(labels, entry, follows_data))
             continue;
-        labels->unused_rows += !labels->matches.is_used[entry];
         *(looks_numeric(class) ? &numbers : &words) += 1;
         if (hash_map_get(&seen, hash_text(class, 0)) < 0)
             done = hash_map_set(&seen, hash_text(class, 0), 0, error) &&

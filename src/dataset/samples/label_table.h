@@ -14,7 +14,6 @@ struct label_table {
     struct buffer classes; /* sorted texts; none if the classes are numbers */
     struct matches matches;
     struct notices notices;
-    int64_t unused_rows;
 };
 
 /* `class_title` may be NULL. Call label_table_free() either way. */

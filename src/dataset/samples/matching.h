@@ -28,8 +28,8 @@ struct entry_names {
 struct matches {
     int64_t *entries; /* for each sample: an entry, or one of the MATCH_ values */
     bool *is_used;    /* for each entry */
-    bool
-        ignored_folders; /* some name was matched although it starts with folders that its sample is not in */
+    /* Some name was matched although it starts with folders that its sample is not in. */
+    bool ignored_folders;
 };
 
 #define IGNORED_FOLDERS_NOTICE                                                                               \

@@ -56,8 +56,7 @@ static uint64_t identity_of(const struct input *file) {
     struct stat status;
     if (stat(input_file(file), &status))
         return 0;
-    return hash_text(file->member ? input_member(file) : "",
-                     hash_number((int64_t)status.st_ino, status.st_dev));
+    return hash_text(file->member ? input_member(file) : "", hash_inode(&status));
 }
 
 static bool is_among(const struct hash_map *identities, const struct input *file) {

@@ -9,8 +9,8 @@ enum part_kind { PART_MASK, PART_IMAGE, PART_YOLO, PART_COCO, PART_COMPANION };
 
 struct sample_part {
     enum part_kind kind;
-    char field[NAME_MAX +
-               1];        /* its name in the sample, as it came; empty if it came from a folder of its kind */
+    /* Its name in the sample, as it came; empty if it came from a folder of its kind. */
+    char field[NAME_MAX + 1];
     enum format format;   /* of a mask or an image */
     struct tensor tensor; /* the type and shape of a mask */
     struct buffer bytes;

@@ -68,8 +68,7 @@ static int route(struct settings *settings, const char *input, struct source *so
     return resize_one_image(&batch->request, &settings->running, input, source);
 }
 
-/* A word that names nothing is mostly a slip, as in "--size 64 48", and the rest is then not what was meant.
- */
+/* A word that names nothing is mostly a slip, as in "--size 64 48", and the rest is then misread too. */
 static bool check_operands(const struct input_request *inputs) {
     for (int index = 0; index < inputs->operand_count; index++) {
         const char *operand = inputs->operands[index];
