@@ -60,6 +60,9 @@ bool coco_rewrite_image(const struct coco *coco, size_t image, const char *name,
                         const struct keypoint_order *mirrored, struct rewriter *rewriter,
                         samepix_error *error) {
     const struct coco_image *entry = coco_image(coco, image);
+    if (name && !is_utf8(name, strlen(name)))
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "the image's new name is not UTF-8, so COCO cannot hold it; rename it");
     put_text(rewriter, "{\"images\":[");
     put_image(rewriter, entry, name);
     put_text(rewriter, "],\"annotations\":[");

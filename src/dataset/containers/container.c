@@ -1,5 +1,7 @@
 #include "dataset/containers/container.h"
 
+#include <errno.h>
+
 #include "base/io/path.h"
 
 #define CONTAINER_OF_ROW(id, row, name) &(row),
@@ -43,15 +45,24 @@ const struct container *container_of_content(struct bytes start) {
     return *row;
 }
 
-const struct container *container_of_stream(struct stream *stream, struct buffer *start) {
-    samepix_error unread;
+static bool is_fault_of_system(const samepix_error *error) {
+    return error->status == SAMEPIX_NO_MEMORY || error->status == SAMEPIX_IO_ERROR;
+}
+
+static void read_start(struct stream *stream, struct buffer *start, int *fault) {
+    samepix_error error;
+    if (!stream_read(stream, 0, PROBE_BYTES, start, &error) && is_fault_of_system(&error))
+        *fault = error.status == SAMEPIX_NO_MEMORY ? ENOMEM : EIO;
+}
+
+const struct container *container_of_stream(struct stream *stream, struct buffer *start, int *fault) {
     start->size = 0;
-    stream_read(stream, 0, PROBE_BYTES, start, &unread);
+    read_start(stream, start, fault);
     const struct container *container = container_of_content(bytes_of_buffer(start));
     if (container || !(stream->compression = compression_of_content(bytes_of_buffer(start))))
         return container;
     const size_t stored = start->size;
-    stream_read(stream, 0, PROBE_BYTES, start, &unread);
+    read_start(stream, start, fault);
     container = container_of_content((struct bytes){start->data + stored, start->size - stored});
     start->size = stored;
     return container && container->may_be_compressed ? container : NULL;
@@ -70,10 +81,6 @@ static bool check_rest(const struct container *container, struct stream *stream,
         contents->entries.size = 0;
     return fail(error, SAMEPIX_BAD_INPUT, "%s%s", stream->damage,
                 spoils_all ? "; any of its members may be wrong, so none is used" : "");
-}
-
-static bool is_fault_of_system(const samepix_error *error) {
-    return error->status == SAMEPIX_NO_MEMORY || error->status == SAMEPIX_IO_ERROR;
 }
 
 bool container_list(const struct container *container, struct stream *stream,

@@ -69,8 +69,9 @@ const struct container *container_of_content(struct bytes start);
 /* Whether the extension is that of a compressed file, such as .gz or .tgz. */
 bool names_compressed(const char *path);
 
-/* Sets the stream's compression, and finds what it holds. `start` gets its first bytes as stored. */
-const struct container *container_of_stream(struct stream *stream, struct buffer *start);
+/* Sets the stream's compression, and finds what it holds. `start` gets its first bytes as stored. A fault of
+ * the system leaves an errno in `*fault`. */
+const struct container *container_of_stream(struct stream *stream, struct buffer *start, int *fault);
 
 /* Lists a stream as samples, or as a folder. Damage ends the list with an ENTRY_DAMAGE, so that this fails
  * only for a fault of the system. */

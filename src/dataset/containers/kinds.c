@@ -89,7 +89,8 @@ static bool is_disguised_zip(const char *name) {
 
 struct file_kind kind_of_stream(const char *name, struct stream *stream) {
     struct buffer start = {0};
-    struct file_kind kind = {.container = container_of_stream(stream, &start)};
+    struct file_kind kind = {0};
+    kind.container = container_of_stream(stream, &start, &kind.fault);
     const enum format found = format_of_content(start.data, start.size),
                       named = format_of_path(base_name(name));
     /* A record's checksum outweighs an image's magic, and that outweighs a tar's. */
@@ -121,6 +122,7 @@ struct file_kind kind_of_file(const char *path, int *cause) {
         *cause = errno;
     stream.size = stream.descriptor < 0 ? 0 : status.st_size;
     const struct file_kind kind = kind_of_stream(path, &stream);
+    *cause = *cause ? *cause : kind.fault;
     if (stream.descriptor >= 0)
         close(stream.descriptor);
     return kind;

@@ -21,11 +21,12 @@ struct file_kind {
     const struct container *container;
     const struct compression *compression;
     const char *unread; /* with neither a format nor a container: what may_hold_images() says */
+    int fault;          /* an errno, if the system failed to read it and only its name was judged */
 };
 
 struct file_kind kind_of_stream(const char *name, struct stream *stream);
 /* Trusts the extension of a picture, so that listing a dataset opens few files. Never reads a pipe. A file
- * that cannot be opened goes by its name, and leaves the cause in `*cause`, which is otherwise 0. */
+ * that cannot be read goes by its name, and leaves the cause in `*cause`, which is otherwise 0. */
 struct file_kind kind_of_file(const char *path, int *cause);
 
 /* The length of a name without the extensions that samepix knows, such as .jpg or .tar.gz. */

@@ -48,7 +48,8 @@ static bool spool(struct shelf *shelf, struct shard *shard, struct source *sourc
         source_skip(source, count);
     }
     shard->kind = kind_of_stream(shard->path, copy);
-    return true;
+    errno = shard->kind.fault;
+    return !errno || fail_file(error, shard->path, "cannot read its copy");
 }
 
 struct shard *shelf_add_pipe(struct shelf *shelf, const char *path, struct source *opened,

@@ -130,7 +130,7 @@ static bool visit_file(struct finder *finder, const char *path, bool may_be_fold
     const struct file_kind kind = kind_of_file(path, &cause);
     if (cause && !is_lasting_fault(cause)) {
         errno = cause;
-        return fail_file(finder->error, path, "cannot open");
+        return fail_file(finder->error, path, kind.fault ? "cannot read" : "cannot open");
     }
     const bool is_archive = finder_is_archive(finder, kind), is_classless = lacks_class(finder, path);
     /* A zip file that happens to lie among the classes must not shift their numbers. */

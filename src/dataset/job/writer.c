@@ -14,7 +14,8 @@ void writer_init(struct writer *writer, struct job *job) {
 }
 
 void writer_free(struct writer *writer) {
-    if (!writer->job->totals->can_resume)
+    const bool has_opened_segment = *writer->file.partial.text;
+    if (has_opened_segment && !writer->job->totals->can_resume)
         mask_stack_abandon(writer->job, writer->file.segment);
     segment_free(&writer->file, writer->job->totals->can_resume);
 }

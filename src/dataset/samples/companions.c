@@ -1,6 +1,7 @@
 #include "dataset/samples/companions.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "dataset/common/hash_map.h"
@@ -135,7 +136,13 @@ static bool read_folder(struct search *search, const char *path) {
     DIR *stream = opendir(folder.text);
     bool done = hash_map_set(&search->known, hash, 0, search->error) &&
                 (stream || !is_folder(folder.text) || fail_file(search->error, folder.text, "cannot list"));
-    for (const struct dirent *entry; done && stream && (entry = readdir(stream));) {
+    while (done && stream) {
+        errno = 0;
+        const struct dirent *entry = readdir(stream);
+        if (!entry) {
+            done = !errno || fail_file(search->error, folder.text, "cannot list");
+            break;
+        }
         struct path sibling = path_of("%.*s%s", length, path, entry->d_name);
         const char *field;
         if (hash_map_get(&search->known, hash_text(sibling.text, 0)) < 0 &&

@@ -226,11 +226,20 @@ static bool holds_file(const struct inputs *inputs, const struct input *file) {
     return false;
 }
 
+/* A link that leads nowhere, say. A name that has vanished since the listing may be the machine's fault. */
+static bool is_bad_name(const char *path) {
+    struct stat status;
+    return is_lasting_fault(reading_fault(path)) && !lstat(path, &status);
+}
+
 bool pairing_read(const struct pairing *pairing, const struct input *file, struct buffer *output,
                   samepix_error *error) {
     static const struct dataset no_dataset;
     const bool is_foreign =
         holds_file(&pairing->masks.inputs, file) || holds_file(&pairing->yolo.inputs, file);
-    return dataset_read_file(is_foreign ? &no_dataset : pairing->dataset, file, output, error) ||
-           fail_in(error, file->path);
+    if (dataset_read_file(is_foreign ? &no_dataset : pairing->dataset, file, output, error))
+        return true;
+    if (error->status == SAMEPIX_IO_ERROR && !file->member && is_bad_name(file->path))
+        error->status = SAMEPIX_BAD_INPUT;
+    return fail_in(error, file->path);
 }

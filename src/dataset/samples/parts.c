@@ -128,9 +128,9 @@ static bool convert_mask(const struct work *work, struct decoder *decoder, const
     struct result result;
     if (decoder->image.count > 1)
         return fail(work->error, SAMEPIX_BAD_INPUT, "it is a batch, and not one mask");
-    if (decoder->format == FORMAT_JPEG)
+    if (codec_of(decoder->format)->is_lossy && !decoder->image.picture.is_lossless_by_choice)
         notices_add(&work->parts->notices,
-                    "a mask is a JPEG, which has blurred its labels; it is written without loss");
+                    "a mask is in a lossy format, which has blurred its labels; it is written without loss");
     if (!aim(work, (struct vertex){shape.width, shape.height}, work->options->drawn_on, "the mask is") ||
         !follower_run(follower, decoder, request->mask_format ? request->mask_format : mask_format_for(named),
                       &result, work->error))
@@ -171,10 +171,9 @@ static bool add_picture(const struct work *work, enum part_kind kind, const stru
     struct sample_part *part = add_part(work, kind, given->field);
     struct source source = {0};
     source_open_memory(&source, given->bytes.data, given->bytes.size);
-    struct decoder *decoder = part
-                                  ? pipeline_open(kind == PART_MASK ? &parts->follower.masks : &parts->images,
-                                                  &source, FORMAT_UNKNOWN, work->error)
-                                  : NULL;
+    struct pipeline *pipeline = kind == PART_MASK ? &parts->follower.masks : &parts->images;
+    const enum format format = kind == PART_MASK ? FORMAT_UNKNOWN : work->request->image_format;
+    struct decoder *decoder = part ? pipeline_open(pipeline, &source, format, work->error) : NULL;
     const bool done =
         decoder && (kind == PART_MASK ? convert_mask : convert_image)(work, decoder, given, part);
     decoder_close(decoder);
