@@ -1,5 +1,7 @@
 #include "dataset/annotations/coco.h"
 
+#include <stdio.h>
+
 #include "base/bytes.h"
 #include "dataset/annotations/decimal.h"
 #include "dataset/annotations/json_scan.h"
@@ -7,7 +9,7 @@
 struct parser {
     struct coco *coco;
     struct scanner scanner;
-    struct hash_map image_ids;
+    struct hash_map image_ids, respelled_ids; /* the second has "7" for 7, and 7 for "7" */
     samepix_error *error;
 };
 
@@ -17,6 +19,14 @@ static uint64_t hash_id(struct bytes id) {
     while (size && id.data[size - 1] == '0')
         size--;
     return hash_bytes(id.data, size && id.data[size - 1] == '.' ? size - 1 : id.size, 0);
+}
+
+static uint64_t hash_respelled_id(struct bytes id) {
+    char quoted[32];
+    if (*id.data == '"')
+        return hash_id((struct bytes){id.data + 1, id.size - 2});
+    snprintf(quoted, sizeof quoted, "\"%.*s\"", (int)MIN(id.size, sizeof quoted), id.data);
+    return hash_id(bytes_of_text(quoted));
 }
 
 static size_t line_of(const struct parser *parser, const uint8_t *place) {
@@ -86,6 +96,8 @@ static bool read_image(struct parser *parser) {
         image.size = (struct vertex){side_of(values[WIDTH]), side_of(values[HEIGHT])};
     return hash_map_set(&parser->image_ids, hash_id(values[ID]), (int64_t)coco_image_count(coco),
                         parser->error) &&
+           hash_map_set(&parser->respelled_ids, hash_respelled_id(values[ID]),
+                        (int64_t)coco_image_count(coco), parser->error) &&
            buffer_append(&coco->images, &image, sizeof image, parser->error);
 }
 
@@ -171,7 +183,11 @@ static void link_annotations(struct parser *parser) {
     struct coco_image *images = (struct coco_image *)coco->images.data;
     for (int64_t index = (int64_t)(coco->annotations.size / sizeof *annotations); index--;) {
         struct coco_annotation *annotation = &annotations[index];
-        annotation->image = hash_map_get(&parser->image_ids, (uint64_t)annotation->image);
+        const uint64_t id = (uint64_t)annotation->image;
+        if ((annotation->image = hash_map_get(&parser->image_ids, id)) == COCO_NONE) {
+            annotation->image = hash_map_get(&parser->respelled_ids, id);
+            coco->has_mixed_ids |= annotation->image != COCO_NONE;
+        }
         if (annotation->image == COCO_NONE) {
             coco->orphans++;
         } else {
@@ -188,6 +204,7 @@ bool coco_parse(struct coco *coco, struct bytes file, samepix_error *error) {
     if (done)
         link_annotations(&parser);
     hash_map_free(&parser.image_ids);
+    hash_map_free(&parser.respelled_ids);
     return done;
 }
 

@@ -34,7 +34,8 @@ struct coco {
     struct buffer images, annotations, categories, orders, names;
     struct hash_map category_ids;
     uint64_t categories_hash;
-    int64_t orphans; /* annotations of no image */
+    int64_t orphans;    /* annotations of no image */
+    bool has_mixed_ids; /* an image_id is a string and its id a number, or the reverse */
 };
 
 /* `file` must outlive the index. Call coco_free() either way. */

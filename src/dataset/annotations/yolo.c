@@ -5,7 +5,7 @@
 
 #include "dataset/annotations/yolo_rows.h"
 
-enum { PLACES = 6 };
+enum { PLACES = 6, ORIENTED_BOX_COLUMNS = 9 };
 /* How far Ultralytics lets a coordinate stray outside the image. */
 static const double TOLERANCE = 0.01;
 /* With no visibility column, Ultralytics takes a keypoint below 0, but within its tolerance, as absent. */
@@ -121,6 +121,9 @@ static bool put_polygon(struct rewriter *rewriter, const struct yolo_row *row, e
         return false;
     if (*cut == CUT_ALL)
         return true;
+    if (*cut == CUT_PART && row->count == ORIENTED_BOX_COLUMNS)
+        notices_add(&rewriter->notices, "a shape of four corners was clipped as a polygon; if it is an "
+                                        "oriented box it is one no longer, and may have more corners");
     for (size_t index = 0; index < polygon_count(polygon); index++)
         put_pair(rewriter, row, 1 + 2 * index, polygon_vertices(polygon)[index]);
     mark_polygon(rewriter, (int64_t)*row->numbers);

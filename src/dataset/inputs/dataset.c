@@ -25,20 +25,14 @@ static bool add_samples(struct dataset *dataset, size_t index, struct buffer *sa
     return true;
 }
 
-static bool label_from_file(struct dataset *dataset, const char *path, samepix_error *error) {
-    struct buffer file = {0}, labels = {0};
+static bool read_labels(struct dataset *dataset, const char *path, samepix_error *error) {
+    struct buffer file = {0};
     bool done = read_whole_file(path, &file, error);
     if (done && format_of_content(file.data, file.size) != FORMAT_NPY && format_of_path(path) != FORMAT_NPY) {
         dataset->label_table = file;
         return buffer_reserve(&dataset->label_table, 1, error);
     }
-    done = done && labels_parse(bytes_of_buffer(&file), &labels, error);
-    if (done && labels.size != dataset->count * sizeof(int64_t))
-        done = fail(error, SAMEPIX_BAD_INPUT, "there are %zu labels for %zu samples",
-                    labels.size / sizeof(int64_t), dataset->count);
-    for (size_t index = 0; done && index < dataset->count; index++)
-        dataset->samples[index].label = ((const int64_t *)labels.data)[index];
-    buffer_free(&labels);
+    done = done && labels_parse(bytes_of_buffer(&file), &dataset->label_array, error);
     buffer_free(&file);
     return done || fail_in(error, path);
 }
@@ -72,7 +66,20 @@ bool dataset_list(struct dataset *dataset, samepix_error *error) {
     dataset->samples = (struct sample *)samples.data;
     dataset->count = samples.size / sizeof *dataset->samples;
     return done && check_image_key(dataset, error) &&
-           (!request->labels_file || label_from_file(dataset, request->labels_file, error));
+           (!request->labels_file || read_labels(dataset, request->labels_file, error));
+}
+
+bool dataset_apply_label_array(struct dataset *dataset, samepix_error *error) {
+    const char *path = dataset->request.labels_file;
+    const size_t count = dataset->label_array.size / sizeof(int64_t);
+    if (!path || dataset->label_table.data)
+        return true;
+    if (count != dataset->count)
+        return fail(error, SAMEPIX_BAD_INPUT, "%.300s: there are %zu labels for %zu samples", path, count,
+                    dataset->count);
+    for (size_t index = 0; index < count; index++)
+        dataset->samples[index].label = ((const int64_t *)dataset->label_array.data)[index];
+    return true;
 }
 
 /* Fisher-Yates. The docs give it, so a seed's order never changes. */
@@ -105,7 +112,8 @@ bool dataset_begin_reading(struct dataset *dataset, size_t first, size_t end, sa
 }
 
 bool dataset_open(struct dataset *dataset, samepix_error *error) {
-    return dataset_list(dataset, error) && dataset_account(dataset, "found no image", error) &&
+    return dataset_list(dataset, error) && dataset_apply_label_array(dataset, error) &&
+           dataset_account(dataset, "found no image", error) &&
            dataset_begin_reading(dataset, 0, dataset->count, error);
 }
 
@@ -113,6 +121,7 @@ void dataset_close(struct dataset *dataset) {
     feeder_free(dataset->feeder);
     free(dataset->samples);
     buffer_free(&dataset->label_table);
+    buffer_free(&dataset->label_array);
     ledger_free(&dataset->ledger);
     inputs_free(&dataset->inputs);
 }

@@ -39,12 +39,15 @@ struct dataset {
     size_t shard_count; /* the inputs that are read in ranges, apart from archives that stand for folders */
     struct ledger ledger;
     struct buffer label_table; /* the labels file, if it is no array; samples/pairing.h reads it */
+    struct buffer label_array; /* its int64_t values, if it is one */
     struct feeder *feeder;     /* NULL unless a shard is compressed */
 };
 
-/* Finds and labels the samples. The message of a failure starts with the file. Call dataset_close() either
+/* Finds the samples. The message of a failure starts with the file. Call dataset_close() either
  * way. */
 bool dataset_list(struct dataset *dataset, samepix_error *error);
+/* Comes once masks and companions are taken out of the samples, and before a shuffle. */
+bool dataset_apply_label_array(struct dataset *dataset, samepix_error *error);
 void dataset_shuffle(struct dataset *dataset, uint64_t seed);
 /* Closes the ledger, once files have been claimed. With no sample it fails, and `none` starts the message. */
 bool dataset_account(struct dataset *dataset, const char *none, samepix_error *error);

@@ -60,17 +60,28 @@ static bool check_classes(const struct inputs *inputs, samepix_error *error) {
            fail(error, SAMEPIX_BAD_REQUEST, "%.300s: " LABELS_IN_SHARD_MESSAGE, first->path);
 }
 
+static bool are_splits(const struct inputs *inputs) {
+    static const struct name splits[] = {{"train", 0},      {"training", 0}, {"val", 0},     {"valid", 0},
+                                         {"validation", 0}, {"test", 0},     {"testing", 0}, {NULL, 0}};
+    int unused;
+    for (size_t index = 0; index < inputs->class_count; index++)
+        if (!name_find(splits, inputs->classes[index], &unused))
+            return false;
+    return inputs->class_count && !inputs->names_labels;
+}
+
 static bool plan(struct job *job, samepix_error *error) {
     const struct batch_request *request = job->request;
     const struct input_request *inputs = &request->reading.inputs;
     struct dataset *dataset = &job->dataset;
     job_name_outputs(job);
     dataset->request = request_reading(job);
-    if (!check_request(job, error) || !dataset_list(dataset, error))
+    if (!check_request(job, error) || !dataset_list(dataset, error) || !whole_open(job, error) ||
+        !dataset_apply_label_array(dataset, error))
         return false;
     if (request->shuffle != NO_SHUFFLE)
         dataset_shuffle(dataset, (uint64_t)request->shuffle);
-    if (!whole_open(job, error))
+    if (job->whole && !whole_pair(job, error))
         return false;
     job_choose_part(job);
     char none[sizeof error->message];
@@ -79,6 +90,11 @@ static bool plan(struct job *job, samepix_error *error) {
              inputs->with_classes ? " in class folders, which --labels dirs needs" : "");
     if (!dataset_account(dataset, none, error) || !check_classes(&dataset->inputs, error))
         return false;
+    if (are_splits(&dataset->inputs))
+        request->observer.notice(request->observer.context,
+                                 input_name(inputs->list ? inputs->list : inputs->operands[0]),
+                                 "its top folders are named as splits, and --labels dirs makes them the "
+                                 "classes; give one split's folder as the input");
     job->totals->samples = (int64_t)(job->end - job->first);
     job->totals->passed_over = dataset->ledger.passed_over;
     job->totals->companions = dataset->ledger.companions;

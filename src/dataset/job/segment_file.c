@@ -1,6 +1,7 @@
 #include "dataset/job/segment_file.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -33,7 +34,7 @@ bool segment_open(struct segment_file *file, struct segment segment, samepix_err
     file->segment = segment;
     file->path = segment_path(job, segment.number);
     file->partial = hidden_beside(file->path.text, "partial");
-    file->size = file->rows = 0;
+    file->size = file->rows = file->unlabelled_rows = 0;
     file->labels.size = 0;
     file->has_labels = false;
     file->shapes.count = 0;
@@ -116,6 +117,7 @@ bool segment_count(struct segment_file *file, const struct outcome *outcome, sam
     if (outcome->status != OUTCOME_DONE)
         return true;
     file->rows++;
+    file->unlabelled_rows += outcome->label == NO_LABEL;
     file->row = outcome->tensor;
     file->has_labels |= outcome->label != NO_LABEL && file->job->request->kind == OUTPUT_STACK;
     return buffer_append(&file->labels, &label, sizeof label, error);
@@ -181,6 +183,14 @@ static bool write_labels(const struct segment_file *file, bool *is_same, samepix
         job_warn_if_left(file->job, path.text);
         return true;
     }
+    const struct batch_observer *observer = &file->job->request->observer;
+    if (file->unlabelled_rows)
+        observer->warning(observer->context, path.text,
+                          path_of("%" PRId64 " of %" PRId64
+                                  " rows have the label -1, as their samples have no class that is a whole "
+                                  "number; see --label-key and --labels",
+                                  file->unlabelled_rows, file->rows)
+                              .text);
     struct buffer before = {0};
     samepix_error unread;
     *is_same = *is_same && read_whole_file(path.text, &before, &unread);

@@ -11,7 +11,7 @@ struct segment_file {
     struct path path, partial;
     int descriptor;
     bool is_kept; /* an earlier run finished it */
-    int64_t size, rows;
+    int64_t size, rows, unlabelled_rows;
     struct tensor row;     /* of a stack */
     struct outputs shapes; /* of a model's */
     struct buffer labels, header;

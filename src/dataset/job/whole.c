@@ -49,7 +49,11 @@ static bool check_annotations(const struct batch_request *request, bool has_fiel
         return refuse(error,
                       "--annotations is a COCO file, so --annotations-output names a file, such as out.json");
     if (!is_coco && !is_folder(output) && !strcasecmp(extension_of(output), ".json"))
-        return refuse(error, "--annotations-output names a folder, unless --annotations is a COCO file");
+        return refuse(
+            error,
+            options->annotations_key
+                ? "--annotations-key gives a file for each sample, so --annotations-output names a folder"
+                : "--annotations-output names a folder, unless --annotations is a COCO file");
     return !is_standard_stream(output) || refuse(error, "--annotations-output cannot be standard output");
 }
 
@@ -88,6 +92,15 @@ static void tell_classes(const struct job *job) {
     text_free(&text);
 }
 
+static bool open_mask_recipes(struct whole *whole, const struct batch_request *request,
+                              samepix_error *error) {
+    const struct recipe *recipe = request->recipe;
+    if (!whole_options_has_masks(whole->options) && (recipe->branch_count > 1 || recipe->outputs[0].patch))
+        return fail(error, SAMEPIX_BAD_REQUEST, "%s cannot follow a model that makes tiles or patches",
+                    whole_options_has_annotations(whole->options) ? "annotations" : "--preview");
+    return mask_recipes_init(&whole->mask_recipes, recipe, request->options->mask_fill, error);
+}
+
 bool whole_open(struct job *job, samepix_error *error) {
     const struct batch_request *request = job->request;
     const struct whole_options *options = &request->whole;
@@ -99,10 +112,39 @@ bool whole_open(struct job *job, samepix_error *error) {
         return fail_memory(error);
     whole->options = options;
     whole->stacks_masks = stacks_masks(request);
-    if (((whole_options_has_masks(options) || whole_options_has_annotations(options) || options->preview) &&
-         !mask_recipes_init(&whole->mask_recipes, request->recipe, request->options->mask_fill, error)) ||
-        !pairing_open(&whole->pairing, &job->dataset, options, error))
+    return (!(whole_options_has_masks(options) || whole_options_has_annotations(options) ||
+              options->preview) ||
+            open_mask_recipes(whole, request, error)) &&
+           pairing_open(&whole->pairing, &job->dataset, options, error);
+}
+
+static bool lies_below(const char *folder, const char *other) {
+    char inner[PATH_MAX], outer[PATH_MAX];
+    return realpath(folder, inner) && realpath(other, outer) && !strncmp(inner, outer, strlen(outer)) &&
+           inner[strlen(outer)] == '/';
+}
+
+/* Before the job's first run, a folder for the masks holds none of them. */
+static bool tell_hidden_inputs(struct job *job, samepix_error *error) {
+    const struct input_request *inputs = &job->dataset.request.inputs;
+    const char *folder = job->whole->options->masks_output;
+    for (int index = 0; folder && index < inputs->operand_count; index++)
+        if (is_folder(folder) && lies_below(folder, inputs->operands[index]) &&
+            file_size(job->state.text) < 0)
+            return ledger_add(&job->dataset.ledger, LEDGER_WARNING, folder, NULL,
+                              "it lies among the inputs, and as it is --masks-output, nothing in it is read",
+                              error);
+    return true;
+}
+
+bool whole_pair(struct job *job, samepix_error *error) {
+    const struct batch_request *request = job->request;
+    const struct whole_options *options = &request->whole;
+    struct whole *whole = job->whole;
+    if (!pairing_match(&whole->pairing, &job->dataset, error) || !tell_hidden_inputs(job, error))
         return false;
+    if (job_tells_ledger(job))
+        job->totals->tally.objects.dropped += whole->pairing.coco.orphans;
     if (whole->pairing.labels.classes.size)
         tell_classes(job);
     if (pairing_has_coco(&whole->pairing) && options->annotations_output)

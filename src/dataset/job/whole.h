@@ -16,8 +16,10 @@ struct whole {
 
 /* Refuses options that would leave a part with nowhere to go. */
 bool whole_check_request(const struct batch_request *request, samepix_error *error);
-/* For a job whose samples are listed and in order. Leaves `job->whole` NULL if they are images alone. */
+/* For a job whose samples are listed. Leaves `job->whole` NULL if they are images alone. */
 bool whole_open(struct job *job, samepix_error *error);
+/* Finds the parts of whole samples, once those are in order. */
+bool whole_pair(struct job *job, samepix_error *error);
 void whole_close(struct job *job);
 /* Adds the options that shape the outputs. */
 bool whole_describe(json_t *settings, const struct batch_request *request, samepix_error *error);

@@ -197,12 +197,21 @@ static int compare_companions(const void *left, const void *right) {
                                   : strcmp(a->field, b->field);
 }
 
+bool companions_take_out(struct companions *companions, struct dataset *dataset,
+                         const struct whole_options *options, samepix_error *error) {
+    struct search search = {companions, dataset, options,
+                            .earlier = calloc(dataset->count + 1, sizeof(int64_t)), .error = error};
+    const bool done = (search.earlier || fail_memory(error)) && take_out_parts(&search);
+    hash_map_free(&search.stems);
+    free(search.earlier);
+    return done;
+}
+
 bool companions_find(struct companions *companions, struct dataset *dataset,
                      const struct whole_options *options, samepix_error *error) {
     struct search search = {companions, dataset, options,
                             .earlier = calloc(dataset->count + 1, sizeof(int64_t)), .error = error};
-    bool done = (search.earlier || fail_memory(error)) && take_out_parts(&search) &&
-                index_stems(&search, true) &&
+    bool done = (search.earlier || fail_memory(error)) && index_stems(&search, true) &&
                 (!names_files(&dataset->request.inputs) || find_unlisted(&search));
     for (size_t index = 0; done && index < dataset->inputs.other_count; index++)
         done = offer(&search, &dataset->inputs.others[index]);

@@ -18,7 +18,10 @@ struct companions {
 };
 
 /* Takes those out of the dataset's samples that are parts of another: the ones that a key names, and with
- * --companions an array beside a picture. Claims what it finds. */
+ * --companions an array beside a picture. */
+bool companions_take_out(struct companions *companions, struct dataset *dataset,
+                         const struct whole_options *options, samepix_error *error);
+/* After that, for samples in their final order. Claims what it finds. */
 bool companions_find(struct companions *companions, struct dataset *dataset,
                      const struct whole_options *options, samepix_error *error);
 const struct companion *companions_of(const struct companions *companions, size_t sample, size_t *count);

@@ -18,7 +18,7 @@ static const char *const name_titles[] = {"file", "filename", "filepath", "fname
                                           "img",  "imgid",    "imgname",  "imgpath", "imagefile", NULL};
 static const char *const class_titles[] = {"label",      "labels",    "labelid",  "labelname",  "class",
                                            "classid",    "classname", "classidx", "classindex", "category",
-                                           "categoryid", "target",    "cls",      "y",          NULL};
+                                           "categoryid", "target",    "cls",      NULL};
 
 static bool is_title_among(const char *cell, const char *const *titles) {
     char letters[32] = "";
@@ -40,6 +40,7 @@ struct chooser {
     struct hash_map samples; /* each with the number of the last column that named it */
     int64_t columns_tried;
     struct choice best;
+    bool has_lone_name; /* a row names a sample, and has nothing else */
 };
 
 /* A column of row numbers names files such as 1.jpg too, so extensions and a fitting title count for more. */
@@ -49,10 +50,14 @@ static bool try_column(struct chooser *chooser, const struct table *table, struc
     chooser->columns_tried++;
     for (size_t row = 0; row < table_row_count(table); row++) {
         const char *cell = table_cell(table, row, choice.column);
-        if (!*cell || table_row(table, row)->cell_count < 2)
+        if (!*cell)
             continue;
         const uint64_t hash = loosest_hash(cell);
         const int64_t last_column = hash_map_get(&chooser->samples, hash);
+        if (table_row(table, row)->cell_count < 2) {
+            chooser->has_lone_name |= last_column >= 0;
+            continue;
+        }
         has_title |= !choice.score && row < MAX_HEADING_ROWS && is_title_among(cell, name_titles);
         if (last_column < 0 || last_column == chooser->columns_tried)
             continue;
@@ -100,6 +105,8 @@ static bool choose(struct chooser *chooser, struct bytes file, const struct samp
     }
     if (chooser->best.score)
         return table_parse(file, chooser->best.delimiter, table, error);
+    if (chooser->has_lone_name)
+        return fail(error, SAMEPIX_BAD_INPUT, "the rows that name inputs have no class");
     *error = first_fault;
     return !first_fault.status &&
            fail(error, SAMEPIX_BAD_INPUT, "no row has the name of an input, such as '%.150s', and a class",
@@ -141,9 +148,12 @@ static bool choose_class(const struct table *table, struct choice choice, const 
     const bool has_header = header != NOWHERE;
     const size_t row = has_header ? header : choice.first_hit;
     const char *example = table_cell(table, choice.first_hit, choice.column);
-    *columns =
-        (struct label_columns){choice.column, 0, has_header ? header + 1 : 0,
-                               is_image_extension(extension_of(example)), table_row(table, row)->cell_count};
+    *columns = (struct label_columns){choice.column,
+                                      0,
+                                      has_header ? header + 1 : 0,
+                                      is_image_extension(extension_of(example)),
+                                      table_row(table, row)->cell_count,
+                                      choice.delimiter};
     if ((has_header && find_class(table, row, true, class_title, columns) == 1) ||
         (!class_title && find_class(table, row, false, NULL, columns) == 1))
         return true;

@@ -10,6 +10,7 @@ struct label_columns {
     size_t first_row; /* after any titles and header */
     bool names_have_extensions;
     size_t width; /* of the header, or else of the first row that names a sample */
+    uint8_t delimiter;
 };
 
 /* The delimiter and the column of names are those that name the most samples. `class_title` may be NULL. Call

@@ -108,6 +108,18 @@ static int compare_letters(const void *left, const void *right) {
     return tolower(*a) - tolower(*next_letter(b));
 }
 
+/* Spaces cannot show where a class ends and further columns begin. */
+static bool may_hold_more_columns(const struct label_table *labels, const char **classes, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        const char *rest = classes[index] + strlen(classes[index]);
+        while (rest > classes[index] && !isblank((unsigned char)rest[-1]))
+            rest--;
+        if (rest == classes[index] || !looks_numeric(rest))
+            return false;
+    }
+    return labels->columns.delimiter == ' ';
+}
+
 static void sort_classes(struct label_table *labels, bool has_numbers) {
     const char **classes = (const char **)labels->classes.data;
     const size_t count = labels->classes.size / sizeof *classes;
@@ -117,6 +129,9 @@ static void sort_classes(struct label_table *labels, bool has_numbers) {
             notices_add(
                 &labels->notices,
                 "some classes differ only in letter case or punctuation, and each has a label of its own");
+    if (may_hold_more_columns(labels, classes, count))
+        notices_add(&labels->notices, "every class ends in a number, as all that follows a name is its "
+                                      "class; if those are further columns, use commas and a header");
     if (has_numbers)
         notices_add(&labels->notices,
                     "some classes are numbers and some are not, so all are numbered as names");
@@ -176,8 +191,13 @@ bool label_table_get(const struct label_table *labels, size_t sample, int64_t *l
                         : "the row with its name fits other inputs too; add their folders");
     const char *class = class_of_entry(labels, (size_t)entry);
     const int64_t line = table_row(&labels->table, row_of(labels, (size_t)entry))->line;
-    if (is_gap(class))
+    if (!*class)
         return fail(error, SAMEPIX_BAD_INPUT, "line %" PRId64 ": it has no class", line);
+    if (is_gap(class))
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "line %" PRId64
+                    ": it has no class, as '%s' marks a missing value; if it is a class, rename it",
+                    line, class);
     if (is_too_long(labels, (size_t)entry))
         return fail(error, SAMEPIX_BAD_INPUT, "line %" PRId64 ": the row has more cells than the first",
                     line);

@@ -26,8 +26,7 @@ static bool is_same_file(const char *path, const struct stat *other) {
 }
 
 bool pairing_excludes(const struct whole_options *options, const struct stat *folder) {
-    return is_same_file(options->masks, folder) || is_same_file(options->masks_output, folder) ||
-           is_same_file(options->annotations_output, folder);
+    return is_same_file(options->masks, folder) || is_same_file(options->masks_output, folder);
 }
 
 bool is_coco_path(const char *path) {
@@ -137,14 +136,24 @@ static bool check_masks_apart(const struct dataset *dataset, const char *masks, 
     return true;
 }
 
+static bool looks_beside_images(const struct pairing *pairing) {
+    const struct whole_options *options = pairing->options;
+    return options->companions || options->mask_keys || options->annotations_key ||
+           further_image_keys(pairing->dataset);
+}
+
 bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct whole_options *options,
                   samepix_error *error) {
     pairing->options = options;
     pairing->dataset = dataset;
-    const bool has_keys = options->mask_keys || options->annotations_key || further_image_keys(dataset);
-    if (!check_masks_apart(dataset, options->masks, error) ||
-        ((options->companions || has_keys) &&
-         !companions_find(&pairing->companions, dataset, options, error)))
+    return check_masks_apart(dataset, options->masks, error) &&
+           (!looks_beside_images(pairing) ||
+            companions_take_out(&pairing->companions, dataset, options, error));
+}
+
+bool pairing_match(struct pairing *pairing, struct dataset *dataset, samepix_error *error) {
+    const struct whole_options *options = pairing->options;
+    if (looks_beside_images(pairing) && !companions_find(&pairing->companions, dataset, options, error))
         return false;
     const struct sample_names samples = names_of(dataset);
     if (!dataset->count)

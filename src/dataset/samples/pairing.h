@@ -22,10 +22,12 @@ struct pairing {
     char orphans_cause[80];
 };
 
-/* For a listed dataset whose samples are in their final order, before it is accounted for. Its samples may
- * become fewer. The message of a failure starts with the file. Call pairing_close() either way. */
+/* For a listed dataset, whose samples may become fewer. The message of a failure starts with the file. Call
+ * pairing_close() either way. */
 bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct whole_options *options,
                   samepix_error *error);
+/* Once the samples are in their final order, and before they are accounted for. */
+bool pairing_match(struct pairing *pairing, struct dataset *dataset, samepix_error *error);
 void pairing_close(struct pairing *pairing);
 
 /* Whether a walk for images keeps out of this folder. */

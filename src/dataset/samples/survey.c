@@ -9,7 +9,8 @@ bool survey_open(struct survey *survey, struct dataset *dataset, const struct wh
     nothing.decode.max_pixels = max_pixels;
     return options_finish(&nothing, error) && recipe_from_options(&survey->recipe, &nothing, error) &&
            mask_recipes_init(&survey->mask_recipes, &survey->recipe, 0, error) &&
-           pairing_open(&survey->pairing, dataset, options, error);
+           pairing_open(&survey->pairing, dataset, options, error) &&
+           pairing_match(&survey->pairing, dataset, error);
 }
 
 enum verdict survey_sample(const struct survey *survey, struct parts *parts, size_t sample,

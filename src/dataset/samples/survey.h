@@ -11,7 +11,7 @@ struct survey {
     struct mask_recipes mask_recipes;
 };
 
-/* As pairing_open(). Call pairing_close() either way. */
+/* As pairing_open() and pairing_match(). Call pairing_close() either way. */
 bool survey_open(struct survey *survey, struct dataset *dataset, const struct whole_options *options,
                  int64_t max_pixels, samepix_error *error);
 

@@ -130,5 +130,10 @@ bool pairing_tell_ledger(const struct pairing *pairing, struct ledger *ledger, s
 
            (!pairing->coco_images.ignored_folders ||
             warn(ledger, annotations, IGNORED_FOLDERS_NOTICE, error)) &&
+           (!coco->has_mixed_ids ||
+            warn(ledger, annotations,
+                 "an image_id such as \"2\" was matched with the id 2, or the reverse; both keep their "
+                 "spelling, and pycocotools will not match them",
+                 error)) &&
            tell_unpaired(pairing, ledger, error);
 }

@@ -44,7 +44,8 @@ const char *const finding_consequences[FINDING_KINDS] = {
     [FINDING_UNPAIRED] =
         "an image without its mask or annotations is skipped, and those without an image are left out",
     [FINDING_BAD_PART] = "a mask or annotations that are broken or do not fit; the whole sample is skipped",
-    [FINDING_BARE] = "converted all the same; to YOLO, an image with no label file is a background",
+    [FINDING_BARE] =
+        "converted all the same, with no companion or, if it lacks a label file, as a background",
 };
 
 static unsigned findings_in_header(const struct picture *picture) {

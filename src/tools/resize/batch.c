@@ -91,7 +91,10 @@ static void print_summary(const struct batch_request *request, const struct batc
     if (totals->companions)
         text_add(&notes, ", of which %" PRId64 " share an image's name (see --companions)",
                  totals->companions);
-    add_note(&notes, totals->left_fields, "captions, labels or other fields left behind (see --companions)");
+    add_note(&notes, totals->left_fields,
+             request->kind == OUTPUT_STACK
+                 ? "captions, labels or other fields left behind, as a stack has no place for them"
+                 : "captions, labels or other fields left behind (see --companions)");
     add_note(&notes, totals->rotated,
              request->recipe->exif == EXIF_APPLY ? "rotated by EXIF tags"
                                                  : "with an EXIF rotation that was ignored (see --exif)");

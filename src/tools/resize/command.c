@@ -18,6 +18,13 @@ struct settings {
     int format; /* an enum format or an enum container_id */
 };
 
+static struct path written_extensions(void) {
+    struct path list = {""};
+    for (int format = FORMAT_UNKNOWN + 1; format < FORMAT_COUNT; format++)
+        list = path_of("%s.%s, ", list.text, format_extension((enum format)format));
+    return list;
+}
+
 static bool check_output_name(const struct settings *settings, samepix_error *error) {
     const char *extension = extension_of(settings->output);
     static const struct name unwritten[] = {{".npz", 0}, {".pt", 0},      {".pdf", 0}, {".zip", 0},
@@ -29,9 +36,8 @@ static bool check_output_name(const struct settings *settings, samepix_error *er
          name_find(unwritten, extension, &unused)) &&
         !is_folder(settings->output))
         return fail(error, SAMEPIX_BAD_REQUEST,
-                    "samepix does not write %s files; use .png, .jpg, .npy, .safetensors, .tar or .tfrecord, "
-                    "or give --format",
-                    extension);
+                    "samepix does not write %s files; use %s.tar or .tfrecord, or give --format", extension,
+                    written_extensions().text);
     if (is_standard_stream(settings->output) && settings->format != FORMAT_TXT &&
         !settings->batch.request.whole.preview && isatty(STDOUT_FILENO))
         return fail(error, SAMEPIX_BAD_REQUEST,
