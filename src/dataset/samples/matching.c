@@ -23,7 +23,7 @@ struct pass {
 };
 
 /* Leaves single slashes between the components, and none that is empty or ".". Returns the new length. */
-static size_t respell(const char *name, enum spelling spelling, char text[PATH_MAX]) {
+static size_t respell(const char *name, enum spelling spelling, bool is_stem, char text[PATH_MAX]) {
     size_t length = 0;
     while (*(name += strspn(name, "/\\"))) {
         const size_t size = strcspn(name, "/\\");
@@ -36,7 +36,7 @@ static size_t respell(const char *name, enum spelling spelling, char text[PATH_M
         name += size;
     }
     text[length] = '\0';
-    if (spelling >= SAME_STEM && is_image_extension(extension_of(text)))
+    if (spelling >= SAME_STEM && !is_stem && is_image_extension(extension_of(text)))
         text[length = (size_t)(extension_of(text) - text)] = '\0';
     for (size_t at = 0; spelling == ANY_CASE && at < length; at++)
         text[at] = (char)tolower((unsigned char)text[at]);
@@ -45,7 +45,7 @@ static size_t respell(const char *name, enum spelling spelling, char text[PATH_M
 
 uint64_t loosest_hash(const char *name) {
     char text[PATH_MAX];
-    respell(name, ANY_CASE, text);
+    respell(name, ANY_CASE, false, text);
     return hash_text(base_name(text), 0);
 }
 
@@ -68,7 +68,8 @@ static bool index_entries(struct pass *pass, samepix_error *error) {
     for (size_t entry = 0; entry < pass->entries->count; entry++) {
         if (pass->matches->is_used[entry])
             continue;
-        respell(pass->entries->get(pass->entries->context, entry), pass->spelling, text);
+        respell(pass->entries->get(pass->entries->context, entry), pass->spelling, pass->entries->are_stems,
+                text);
         const bool by_ends = pass->reach == OTHER_FOLDERS;
         for (const char *name = by_ends ? after_folder(text) : text; name;
              name = by_ends ? after_folder(name) : NULL)
@@ -82,13 +83,13 @@ static int64_t look_up(const struct pass *pass, size_t sample) {
     struct path path;
     char whole[PATH_MAX], own[PATH_MAX];
     const size_t name_start = pass->samples->get(pass->samples->context, sample, &path);
-    const size_t own_length = respell(path.text + name_start, pass->spelling, own);
+    const size_t own_length = respell(path.text + name_start, pass->spelling, false, own);
     int64_t found = pass->reach == FEWER_FOLDERS ? -1 : hash_map_get(&pass->names, hash_text(own, 0));
     if (pass->reach == FEWER_FOLDERS)
         for (const char *name = own; found < 0 && (name = after_folder(name));)
             found = hash_map_get(&pass->names, hash_text(name, 0));
     if (pass->reach == OWN_FOLDERS && found < 0) {
-        const size_t length = respell(path.text, pass->spelling, whole);
+        const size_t length = respell(path.text, pass->spelling, false, whole);
         for (size_t start = length - MIN(own_length, length); found < 0 && start--;)
             if (!start || whole[start - 1] == '/')
                 found = hash_map_get(&pass->names, hash_text(whole + start, 0));
@@ -127,7 +128,8 @@ static void mark_used(struct pass *pass) {
             continue;
         int64_t first = (int64_t)entry;
         if (!pass->takers[entry] && pass->reach != OTHER_FOLDERS) {
-            respell(pass->entries->get(pass->entries->context, entry), pass->spelling, text);
+            respell(pass->entries->get(pass->entries->context, entry), pass->spelling,
+                    pass->entries->are_stems, text);
             first = hash_map_get(&pass->names, hash_text(text, 0)) / 2;
         }
         pass->matches->is_used[entry] = pass->takers[first];
@@ -143,10 +145,13 @@ bool match_names(const struct sample_names *samples, const struct entry_names *e
     bool done = (matches->entries && matches->is_used && pass.takers) || fail_memory(error);
     for (size_t sample = 0; done && sample < samples->count; sample++)
         matches->entries[sample] = MATCH_NONE;
+    /* y.jpg.txt is the label file of y.jpg.jpg before it is that of y.jpg. */
+    static const enum spelling stem_first[] = {SAME_STEM, SAME_NAME, ANY_CASE};
     const int passes = SPELLINGS * (entries->may_differ_in_folders ? OTHER_FOLDERS + 1 : 1);
     size_t left = samples->count;
     for (int number = 0; done && left && number < passes; number++) {
-        pass.spelling = (enum spelling)(number % SPELLINGS);
+        pass.spelling =
+            entries->are_stems ? stem_first[number % SPELLINGS] : (enum spelling)(number % SPELLINGS);
         pass.reach = (enum reach)(number / SPELLINGS);
         if ((done = index_entries(&pass, error)) && pass.names.count) {
             left = take_entries(&pass);
@@ -156,6 +161,13 @@ bool match_names(const struct sample_names *samples, const struct entry_names *e
     }
     free(pass.takers);
     return done;
+}
+
+bool matches_any(const struct matches *matches, size_t sample_count) {
+    for (size_t sample = 0; sample < sample_count; sample++)
+        if (matches->entries[sample] != MATCH_NONE)
+            return true;
+    return false;
 }
 
 void matches_free(struct matches *matches) {

@@ -13,6 +13,7 @@ struct sample_names {
     const void *context;
     /* Returns where in `path` the name starts that a mirrored tree repeats. */
     size_t (*get)(const void *context, size_t sample, struct path *path);
+    bool are_packed; /* they lie in an archive or a shard */
 };
 
 struct entry_names {
@@ -23,6 +24,7 @@ struct entry_names {
     bool (*agree)(const void *context, size_t entry, size_t other);
     bool may_differ_in_folders; /* a name may have fewer folders than its sample's, or others */
     bool is_exclusive;          /* no entry serves two samples */
+    bool are_stems;             /* their extensions are gone already */
 };
 
 struct matches {
@@ -39,6 +41,7 @@ struct matches {
  * separates folders. Call matches_free() either way. */
 bool match_names(const struct sample_names *samples, const struct entry_names *entries,
                  struct matches *matches, samepix_error *error);
+bool matches_any(const struct matches *matches, size_t sample_count);
 void matches_free(struct matches *matches);
 
 /* The same for all names that could match. */

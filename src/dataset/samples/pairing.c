@@ -17,7 +17,8 @@ static size_t name_sample(const void *context, size_t index, struct path *path) 
 }
 
 static struct sample_names names_of(const struct dataset *dataset) {
-    return (struct sample_names){dataset->count, dataset, name_sample};
+    return (struct sample_names){dataset->count, dataset, name_sample,
+                                 dataset->count && dataset_input(dataset, 0)->shard};
 }
 
 static bool is_same_file(const char *path, const struct stat *other) {
@@ -131,8 +132,8 @@ static bool check_masks_apart(const struct dataset *dataset, const char *masks, 
         if (!stat(request->operands[index], &status) && is_same_file(masks, &status))
             return fail(error, SAMEPIX_BAD_REQUEST,
                         "%.300s: --masks is the input itself; for masks such as a.png beside a.jpg, give "
-                        "--mask-key png",
-                        masks);
+                        "--mask-key png%s",
+                        masks, is_folder(masks) ? "" : ", or else unpack it and name its folders");
     return true;
 }
 

@@ -31,7 +31,64 @@ static bool list_files(struct part_folder *folder, bool holds_text, samepix_erro
 
 static const char *stem_of(const void *context, size_t entry) {
     const struct part_folder *folder = context;
-    return (const char *)folder->stems.data + ((const struct part_file *)folder->files.data)[entry].stem;
+    return (const char *)folder->stems.data + ((const struct part_file *)folder->files.data)[entry].stem +
+           folder->top_length;
+}
+
+/* Samples, named from below the folders that hold them all. */
+struct lowered {
+    const struct sample_names *samples;
+    size_t top_length;
+};
+
+static size_t name_lowered(const void *context, size_t sample, struct path *path) {
+    const struct lowered *lowered = context;
+    return lowered->samples->get(lowered->samples->context, sample, path) + lowered->top_length;
+}
+
+/* Of the first `length` bytes of `first`, those that are whole folders of `name` too. */
+static size_t shared_folders(const char *first, size_t length, const char *name) {
+    while (length && (first[length - 1] != '/' || strncmp(first, name, length) != 0))
+        length--;
+    return length;
+}
+
+static size_t top_of_samples(const struct sample_names *samples) {
+    struct path first, path;
+    const char *name = first.text + samples->get(samples->context, 0, &first);
+    size_t length = strlen(name);
+    for (size_t sample = 0; length && sample < samples->count; sample++)
+        length = shared_folders(name, length, path.text + samples->get(samples->context, sample, &path));
+    return length;
+}
+
+static size_t top_of_files(const struct part_folder *folder) {
+    size_t length =
+        part_folder_count(folder) && part_folder_file(folder, 0)->member ? strlen(stem_of(folder, 0)) : 0;
+    for (size_t entry = 0; length && entry < part_folder_count(folder); entry++)
+        length = shared_folders(stem_of(folder, 0), length, stem_of(folder, entry));
+    return length;
+}
+
+/* `zip -r` puts everything in a top folder. While nothing pairs, an archive's names are read from below it.
+ */
+static bool match_files(struct part_folder *folder, bool holds_text, const struct sample_names *samples,
+                        samepix_error *error) {
+    const struct entry_names entries = {part_folder_count(folder), folder, stem_of, .are_stems = holds_text};
+    const struct lowered lowered = {samples, samples->are_packed ? top_of_samples(samples) : 0};
+    const struct sample_names ways[] = {*samples, {samples->count, &lowered, name_lowered}};
+    for (const size_t top = top_of_files(folder);;
+         folder->top_length += strcspn(stem_of(folder, 0), "/") + 1) {
+        for (int way = 0; way < (lowered.top_length ? 2 : 1); way++) {
+            matches_free(&folder->matches);
+            if (!match_names(&ways[way], &entries, &folder->matches, error))
+                return false;
+            if (matches_any(&folder->matches, samples->count))
+                return true;
+        }
+        if (folder->top_length == top)
+            return true;
+    }
 }
 
 bool part_folder_open(struct part_folder *folder, const char *path, bool holds_text,
@@ -42,8 +99,7 @@ bool part_folder_open(struct part_folder *folder, const char *path, bool holds_t
     const struct input_request request = {(char *const *)&path, 1, .opens_shards = true,
                                           .shards = {.archive = ARCHIVE_FILES}, .threads = 1};
     if (!inputs_find(&request, &folder->inputs, error) || !list_files(folder, holds_text, error) ||
-        !match_names(samples, &(struct entry_names){part_folder_count(folder), folder, stem_of},
-                     &folder->matches, error))
+        !match_files(folder, holds_text, samples, error))
         return false;
     if (samples->count == 1 && part_folder_count(folder) == 1 &&
         !strcmp(part_folder_file(folder, 0)->path, path)) {

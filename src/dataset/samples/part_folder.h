@@ -10,6 +10,7 @@ struct part_folder {
     const char *path; /* NULL if it is not in use */
     struct inputs inputs;
     struct buffer files, stems; /* a struct part_file for each; their names without .txt */
+    size_t top_length; /* of the folders that start each of an archive's names, and were passed over */
     struct matches matches;
 };
 

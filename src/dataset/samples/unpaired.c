@@ -99,13 +99,13 @@ static bool tell_unpaired(const struct pairing *pairing, struct ledger *ledger, 
 
 static bool check_any_match(const struct pairing *pairing, const struct matches *matches, const char *path,
                             const char *example, samepix_error *error) {
-    for (size_t sample = 0; matches->entries && sample < pairing->dataset->count; sample++)
-        if (matches->entries[sample] != MATCH_NONE)
-            return true;
-    return !matches->entries ||
+    return !matches->entries || matches_any(matches, pairing->dataset->count) ||
            fail(error, SAMEPIX_BAD_INPUT,
-                "%.150s: nothing there pairs with an input such as %.120s; it has %.120s", path,
-                dataset_mirrored_name(pairing->dataset, 0).text, example);
+                "%.120s: nothing there pairs with an input such as %.100s; it has %.100s%s", path,
+                dataset_mirrored_name(pairing->dataset, 0).text, example,
+                file_size(path) >= 0 && is_container_file(path)
+                    ? "; unpack it, and name the folder whose paths mirror the images'"
+                    : "");
 }
 
 static bool check_folder(const struct pairing *pairing, const struct part_folder *folder, const char *nothing,
