@@ -201,6 +201,7 @@ bool batch_run(const struct batch_request *request, struct batch_totals *totals,
     claim_release(&claim, &job, done);
     journal_close(&journal);
     json_decref(settings);
+    hash_map_free(&job.input_inodes);
     whole_close(&job);
     dataset_close(&job.dataset);
     return done;

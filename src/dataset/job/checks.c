@@ -168,13 +168,18 @@ bool job_make_keys_unique(struct job *job, samepix_error *error) {
     return done;
 }
 
-bool job_check_outputs(const struct job *job, samepix_error *error) {
+bool job_check_outputs(struct job *job, samepix_error *error) {
     struct checker checker = {.job = job, .error = error};
     const bool done = (job->request->kind != OUTPUT_TREE || check_tree_names(&checker)) &&
-                      check_existing(&checker) && whole_each_output(job, check_side_file, &checker);
+                      check_existing(&checker) && whole_each_output(job, check_side_file, &checker) &&
+                      (!job_unpacks_fields(job) || checker.inodes.count || find_inodes(&checker));
     hash_map_free(&checker.names);
-    hash_map_free(&checker.inodes);
+    job->input_inodes = checker.inodes;
     return done;
+}
+
+bool job_check_late_output(const struct job *job, const char *path, samepix_error *error) {
+    return check_file(&(struct checker){job, .inodes = job->input_inodes, .error = error}, path);
 }
 
 bool job_check_written(const struct job *job, samepix_error *error) {

@@ -173,6 +173,8 @@ static bool deliver(const struct job *job, size_t index, struct sample_part *par
     static const char *const keys[] = {
         [PART_MASK] = "mask", [PART_YOLO] = "annotations", [PART_COMPANION] = NULL};
     const struct path path = part_path(job, index, part), name = field_name(job, part);
+    if (part->kind == PART_COMPANION)
+        product_note_copy(product, bytes_of_buffer(&part->bytes));
     if (*path.text)
         return add_file(product, path.text, bytes_of_buffer(&part->bytes)) &&
                (!keys[part->kind] || json_object_get(product->outcome.more, keys[part->kind]) ||
@@ -187,6 +189,15 @@ static bool deliver(const struct job *job, size_t index, struct sample_part *par
                       (struct field){bytes_of_text(part->field), FIELD_BYTES, bytes_of_buffer(&part->bytes),
                                      true, FIELD_HANDLED},
                       &product->error);
+}
+
+/* A field's name shows only once its sample is read, so its file cannot be checked with the other outputs. */
+static bool add_unpacked(const struct job *job, struct product *product, const char *path,
+                         struct bytes content) {
+    if (job_check_late_output(job, path, &product->error))
+        return add_file(product, path, content);
+    product->fate = FATE_FATAL;
+    return false;
 }
 
 /* What a shard's sample holds becomes files beside its image. */
@@ -207,13 +218,14 @@ static bool unpack_fields(const struct job *job, size_t index, struct fields *fi
         if (!strcmp(path.text, output_path(job, index).text))
             return fail_field_taken(field->name, &product->error);
         if (!field_text(*field, text, &product->error) ||
-            !add_file(product, path.text, bytes_of_buffer(text)))
+            !add_unpacked(job, product, path.text, bytes_of_buffer(text)))
             return false;
+        product_note_copy(product, bytes_of_buffer(text));
     }
     const bool has_own_label = fields->label != NO_LABEL && job->dataset.samples[index].kind != ENTRY_FILE &&
                                !fields_find(fields, bytes_of_text("cls"));
-    return !has_own_label || add_file(product, sibling_path(job, index, "cls").text,
-                                      bytes_of_text(path_of("%" PRId64, fields->label).text));
+    return !has_own_label || add_unpacked(job, product, sibling_path(job, index, "cls").text,
+                                          bytes_of_text(path_of("%" PRId64, fields->label).text));
 }
 
 static bool note_objects(const struct parts *parts, struct outcome *outcome, samepix_error *error) {

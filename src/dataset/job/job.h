@@ -23,7 +23,8 @@ struct job {
     struct path prefix, suffix;
     int digits;
     struct path manifest, state, listing;
-    struct abilities abilities; /* of the output's file system */
+    struct abilities abilities;   /* of the output's file system */
+    struct hash_map input_inodes; /* filled if it unpacks fields */
     struct journal *journal;
     struct batch_totals *totals;
 };
@@ -34,6 +35,10 @@ static inline bool job_has_segments(const struct job *job) {
 
 static inline bool job_has_keys(const struct job *job) {
     return job->request->container && job->request->container->has_keys;
+}
+
+static inline bool job_unpacks_fields(const struct job *job) {
+    return job->request->whole.companions && !job_has_segments(job) && job->dataset.shard_count;
 }
 
 /* Of several parts, the last answers for all that is not a sample. */
@@ -77,7 +82,9 @@ static inline size_t next_output(const struct job *job, size_t index) {
 /* checks.c */
 bool job_make_keys_unique(struct job *job, samepix_error *error);
 /* Refuses outputs that clash, are inputs or are not to be replaced. */
-bool job_check_outputs(const struct job *job, samepix_error *error);
+bool job_check_outputs(struct job *job, samepix_error *error);
+/* The same for one file that a job unpacks. Any thread may call it. */
+bool job_check_late_output(const struct job *job, const char *path, samepix_error *error);
 /* Refuses a path that leads to one of the inputs. */
 bool job_check_unread(const struct job *job, const char *path, samepix_error *error);
 /* Fails if something has removed a file that the job wrote. */

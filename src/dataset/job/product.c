@@ -1,8 +1,10 @@
 #include "dataset/job/product.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "base/sample.h"
+#include "dataset/annotations/stale.h"
 #include "dataset/common/file_state.h"
 #include "dataset/common/files.h"
 
@@ -63,4 +65,19 @@ bool product_write(struct product *product, const char *path, struct bytes conte
     if (path && !(done = done && publish_partial_file(path, error)))
         unlink(hidden_beside(path, "partial").text);
     return done;
+}
+
+static enum movement movement_of(const struct outcome *outcome) {
+    const struct mapping *mapping = &outcome->mapping;
+    const struct extent size = outcome->size;
+    if (mapping->flip || mapping->offset_x != 0 || mapping->offset_y != 0 ||
+        fabs(mapping->input.width * mapping->scale_x - size.width) > 0.5 ||
+        fabs(mapping->input.height * mapping->scale_y - size.height) > 0.5)
+        return MOVEMENT_OTHER;
+    const bool is_same = size.width == mapping->input.width && size.height == mapping->input.height;
+    return is_same && mapping->orientation <= 1 ? MOVEMENT_NONE : MOVEMENT_STRETCH;
+}
+
+void product_note_copy(struct product *product, struct bytes content) {
+    notices_add(&product->notices, stale_annotations_notice(content, movement_of(&product->outcome)));
 }

@@ -29,6 +29,8 @@ static inline size_t product_size(const struct product *product) {
 
 /* Copies a file that must be there whenever the sample's own output is: its mask, labels or caption. */
 bool product_add_file(struct product *product, const char *path, struct bytes content, samepix_error *error);
+/* For a field or companion that goes along as it is: adds a notice if it no longer fits the image. */
+void product_note_copy(struct product *product, struct bytes content);
 /* Whether `path` and all of those hold their bytes already. */
 bool product_is_written(const struct product *product, const char *path, struct bytes content);
 /* Writes them and then, unless `path` is NULL, the sample's own file. That never stands without the others,

@@ -90,6 +90,13 @@ static bool account_for_fields(struct worker *worker, size_t index, struct produ
     const bool keeps_label = is_shard || request->whole.companions || request->manifest ||
                              dataset->samples[index].label != NO_LABEL ||
                              (request->kind == OUTPUT_STACK && !job->writes_stream);
+    size_t count;
+    for (const struct field *field = fields_others(&worker->reader.fields, &count); is_shard && count--;
+         field++) {
+        struct bytes content;
+        if (field->role == FIELD_LOOSE && field_only_piece(*field, FIELD_BYTES, &content))
+            product_note_copy(product, content);
+    }
     if (!dataset_note_fields(dataset, index, &worker->reader.fields, (struct carriage){is_shard, keeps_label},
                              &product->outcome.more, &product->error))
         return false;
