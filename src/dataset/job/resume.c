@@ -1,8 +1,7 @@
 #include "dataset/job/resume.h"
 
-#include <dirent.h>
-
 #include "base/os.h"
+#include "dataset/job/siblings.h"
 #include "dataset/job/stamps.h"
 
 struct resumer {
@@ -143,29 +142,6 @@ static bool keep_work(struct resumer *resumer) {
     return true;
 }
 
-/* "state", or "K-of-N.state". */
-static bool is_state_suffix(const char *suffix) {
-    const char *middle = suffix + strspn(suffix, "0123456789");
-    return !strcmp(suffix, "state") ||
-           (!strncmp(middle, "-of-", 4) && !strcmp(middle + 4 + strspn(middle + 4, "0123456789"), ".state"));
-}
-
-/* The whole job and each way to cut it into parts have their own state, and the same outputs. */
-static bool check_other_states(const struct job *job, json_t *settings, samepix_error *error) {
-    const struct path start = job_hidden_file(job, "");
-    const char *name = base_name(start.text);
-    const bool shares_outputs = job->request->kind == OUTPUT_TREE || job->request->shard_size;
-    DIR *stream = shares_outputs && !job->journal->size ? opendir(folder_of(start.text).text) : NULL;
-    bool matches = true;
-    for (const struct dirent *entry; stream && matches && (entry = readdir(stream));)
-        if (!strncmp(entry->d_name, name, strlen(name)) && is_state_suffix(entry->d_name + strlen(name)))
-            matches = journal_check_other(path_of("%s%s", start.text, entry->d_name + strlen(name)).text,
-                                          settings, error);
-    if (stream)
-        closedir(stream);
-    return matches;
-}
-
 static bool start_next(struct resumer *resumer, json_t *settings) {
     const struct job *job = resumer->job;
     return journal_start(&resumer->next, job->state.text, job->abilities.reads_back, settings,
@@ -177,10 +153,9 @@ bool resume_begin(struct job *job, json_t *settings, samepix_error *error) {
     if (!*job->state.text && !*job->manifest.text && !job->whole)
         return true;
     const bool done =
-        (!job->request->resume || (check_other_states(job, settings, error) &&
-                                   journal_index(job->journal, settings, &resumer.lines, error))) &&
-        start_next(&resumer, settings) && (!resumer.lines.count || keep_work(&resumer)) &&
-        journal_replace(job->journal, &resumer.next, error);
+        (!job->request->resume || journal_index(job->journal, settings, &resumer.lines, error)) &&
+        siblings_check(job, settings, error) && start_next(&resumer, settings) &&
+        (!resumer.lines.count || keep_work(&resumer)) && journal_replace(job->journal, &resumer.next, error);
     resumer_free(&resumer);
     return done;
 }

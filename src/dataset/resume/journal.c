@@ -78,7 +78,8 @@ static bool compare_settings(json_t *before, json_t *now, samepix_error *error) 
         const char *name;
         json_t *value;
         json_object_foreach (side ? before : now, name, value)
-            if (strcmp(name, "steps") != 0 && !json_equal(value, json_object_get(side ? now : before, name)))
+            if (strcmp(name, "steps") != 0 && strcmp(name, LISTING_SETTING) != 0 &&
+                !json_equal(value, json_object_get(side ? now : before, name)))
                 return fail(
                     error, SAMEPIX_BAD_REQUEST,
                     "the settings have changed: --%.40s was %.60s and is now %.60s; restore it, or start "
@@ -119,13 +120,24 @@ bool journal_index(struct journal *journal, json_t *settings, struct hash_map *l
     return true;
 }
 
-bool journal_check_other(const char *path, json_t *settings, samepix_error *error) {
+static bool has_other_listing(const char *line, const json_t *settings) {
+    json_t *header = json_loads(line, 0, NULL);
+    const json_t *listing = json_object_get(json_object_get(header, "settings"), LISTING_SETTING);
+    const bool differs = listing && !json_equal(listing, json_object_get(settings, LISTING_SETTING));
+    json_decref(header);
+    return differs;
+}
+
+enum agreement journal_compare_other(const char *path, json_t *settings, samepix_error *error) {
     struct journal other = {path, open(path, O_RDONLY | O_CLOEXEC), file_size(path), -1};
     struct bytes line;
-    const bool matches = other.descriptor < 0 || !read_line(&other, 0, &line, error) || !line.size ||
-                         check_header((const char *)line.data, path, settings, error);
+    enum agreement agreement = JOURNAL_AGREES;
+    if (other.descriptor >= 0 && read_line(&other, 0, &line, error) && line.size)
+        agreement = !check_header((const char *)line.data, path, settings, error) ? JOURNAL_OTHER_SETTINGS
+                    : has_other_listing((const char *)line.data, settings)        ? JOURNAL_OTHER_LISTING
+                                                                                  : JOURNAL_AGREES;
     journal_close(&other);
-    return matches;
+    return agreement;
 }
 
 static bool flush(struct journal *journal, samepix_error *error) {

@@ -25,8 +25,12 @@ void journal_close(struct journal *journal);
 
 /* Checks the settings, and maps each stamp to its line. */
 bool journal_index(struct journal *journal, json_t *settings, struct hash_map *lines, samepix_error *error);
-/* Fails if the journal at `path`, which may be in use, has other settings. */
-bool journal_check_other(const char *path, json_t *settings, samepix_error *error);
+
+/* Among a part's settings: a hash of the names of the whole job's samples. It may change between runs. */
+#define LISTING_SETTING "listing"
+enum agreement { JOURNAL_AGREES, JOURNAL_OTHER_LISTING, JOURNAL_OTHER_SETTINGS };
+/* With the journal at `path`, which may be in use. `error` names the first setting that differs. */
+enum agreement journal_compare_other(const char *path, json_t *settings, samepix_error *error);
 
 /* A journal changes by being replaced: start its successor, copy to that, and put it in place. */
 bool journal_start(struct journal *next, const char *path, bool reads_back, json_t *settings,
