@@ -6,6 +6,7 @@
 
 #include "dataset/inputs/feeder.h"
 #include "dataset/job/claim.h"
+#include "dataset/job/leftovers.h"
 #include "dataset/job/manifest.h"
 #include "dataset/job/queue.h"
 #include "dataset/job/resume.h"
@@ -151,12 +152,6 @@ static bool begin_reading(struct job *job, samepix_error *error) {
     return true;
 }
 
-/* Whoever reads these shards by a wildcard would get the old one too. */
-static void warn_of_leftover(const struct job *job) {
-    if (job->request->shard_size && job->end == job->dataset.count)
-        job_warn_if_left(job, segment_path(job, segment_of(job, job->end - 1).number + 1).text);
-}
-
 static bool write_outputs(struct job *job, json_t *settings, samepix_error *error) {
     const struct batch_observer *observer = &job->request->observer;
     const char *manifest_path = job->manifest.text;
@@ -174,8 +169,7 @@ static bool write_outputs(struct job *job, json_t *settings, samepix_error *erro
     done = done && begin_reading(job, error) && queue_run(&writer, error) &&
            (!writer.has_written || job_check_written(job, error)) && resume_tidy(job, settings, error) &&
            coco_output_write(job, error) && (!*manifest_path || manifest_write(&manifest, job, error));
-    if (done)
-        warn_of_leftover(job);
+    done = done && leftovers_tell(job, error);
     if (*job->state.text && (has_begun ? !job->totals->can_resume : !job->journal->size))
         unlink(job->state.text);
     else if (has_begun)
