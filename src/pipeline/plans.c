@@ -37,10 +37,12 @@ static bool fill_pixel(struct planner *planner, const struct values *color, uint
     const double label = planner->recipe->mask_fill;
     if (!planner->recipe->is_mask)
         return pixel_for_color(color, planner->picture, shape, planner->is_16_bit, pixel, planner->error);
+    /* Its object is 1 to Pillow and 255 to OpenCV, so no label but 0 means the same to both. */
+    if (planner->picture->model == MODEL_BILEVEL && label != 0)
+        return fail(planner->error, SAMEPIX_BAD_INPUT,
+                    "a 1-bit mask can be padded only with 0; for %g, save the masks with 8 bits", label);
     for (size_t at = 0; at < pixel_bytes(shape); at += type_size(shape.type))
         store_sample(shape.type, pixel + at, label, ROUND_HALF_EVEN);
-    if (planner->picture->model == MODEL_BILEVEL && *pixel % 255)
-        planner->picture->model = MODEL_GRAY;
     return load_sample(shape.type, pixel) == label ||
            fail(planner->error, SAMEPIX_BAD_INPUT, "a mask of %s samples cannot be padded with %g",
                 name_of(type_names, (int)shape.type), label);
