@@ -104,7 +104,7 @@ bool field_text(struct field field, struct buffer *text, samepix_error *error) {
     return done;
 }
 
-bool parse_label(struct bytes text, int64_t *label) {
+bool label_from_text(struct bytes text, int64_t *label) {
     char digits[32];
     int64_t number;
     text = without_byte_order_mark(text);

@@ -79,7 +79,7 @@ bool field_only_piece(struct field field, enum field_kind kind, struct bytes *pi
 bool field_text(struct field field, struct buffer *text, samepix_error *error);
 
 /* The text of a cls file. Leaves `*label` as it is unless that is one whole number. */
-bool parse_label(struct bytes text, int64_t *label);
+bool label_from_text(struct bytes text, int64_t *label);
 
 #define NO_IMAGE_KEY_NOTICE "a sample lacks the field that --image-key names, so its usual image is taken"
 #define NO_LABEL_KEY_NOTICE "a sample has no whole number in the field that --label-key names"

@@ -36,7 +36,7 @@ static bool collect_member(void *context, const struct tar_member *member, samep
 /* A class that is no number passes through like any other field. */
 static bool take_label(struct fields *fields, const char *name) {
     struct field *field = fields_find(fields, bytes_of_text(name));
-    if (!field || !parse_label(field->values, &fields->label))
+    if (!field || !label_from_text(field->values, &fields->label))
         return false;
     fields_remove(fields, field);
     return true;

@@ -157,7 +157,7 @@ static bool add_file(struct product *product, const char *path, struct bytes con
 static bool is_taken_as_label(const struct job *job, const struct sample_part *part, struct fields *fields) {
     int64_t label;
     if (job_has_keys(job) || strcmp(part->field, "cls") != 0 ||
-        !parse_label(bytes_of_buffer(&part->bytes), &label))
+        !label_from_text(bytes_of_buffer(&part->bytes), &label))
         return false;
     fields->label = fields->label == NO_LABEL ? label : fields->label;
     return true;
