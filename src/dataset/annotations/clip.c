@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* In pixels of the output. Labels are rounded, so a shape that ends on the crop's edge can pass it by this.
- */
+/* In pixels of the output. Labels are rounded, so a shape on the crop's edge can pass it by this. */
 static const double SLACK = 0.005;
 
 static bool fits_in(struct bounds box, struct bounds window) {
@@ -87,8 +86,7 @@ static bool is_needless(struct vertex before, struct vertex point, struct vertex
            (is_on_end && before.y == point.y && after.y == point.y);
 }
 
-/* What lay outside is now pressed against the window's edges, in spikes that would widen the polygon's box.
- */
+/* What lay outside now lies on the window's edges, in spikes that would widen the polygon's box. */
 static void remove_spikes(struct polygon *polygon, struct bounds window) {
     struct vertex *at = polygon_vertices(polygon);
     size_t first = 0, end = 0;

@@ -4,8 +4,7 @@
 
 #include "base/number.h"
 
-/* Up to this many digits, both they and the power of ten are exact, so their quotient is correctly rounded.
- */
+/* Up to this many digits, they and the power of ten are exact, so their quotient is correctly rounded. */
 enum { EXACT_DIGITS = 15 };
 static const double POWERS[EXACT_DIGITS + 1] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};

@@ -35,8 +35,7 @@ const char *stale_annotations_notice(struct bytes content, enum movement movemen
         return "its YOLO labels are copied as they are, and no longer fit; --annotations rewrites a folder "
                "of them, and --annotations-key a field";
     if (*text == '{' && strstr(text, "\"image_id\"") && scanned_member(content, "images").size)
-        return "its COCO annotations are copied as they are, and no longer fit; --annotations-key rewrites "
-               "them";
+        return "its COCO annotations are copied as they are, and no longer fit; see --annotations-key";
     if (*text == '<' && strstr(text, "<bndbox"))
         return "its Pascal VOC boxes are copied as they are, and no longer fit; convert them to YOLO or "
                "COCO, which samepix rewrites";

@@ -13,7 +13,8 @@ static bool is_gzip(struct bytes start) {
 
 /* The four headers that zlib writes with its default window. */
 static bool is_zlib(struct bytes start) {
-    return start.size >= 2 && start.data[0] == 0x78 && memchr("\x01\x5e\x9c\xda", start.data[1], 4);
+    static const uint8_t levels[] = {0x01, 0x5e, 0x9c, 0xda};
+    return start.size >= 2 && start.data[0] == 0x78 && memchr(levels, start.data[1], sizeof levels);
 }
 
 static void *create_deflate(uint32_t wrapper, samepix_error *error) {

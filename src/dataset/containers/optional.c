@@ -11,7 +11,7 @@ DEFINE_LIBRARY(libzstd, EACH_LIBZSTD_CALL, "libzstd.so.1")
 #endif
 
 struct container_libraries containers_describe_libraries(void) {
-    const char *zip = "not built in", *zstd = zip;
+    const char *zip = "not built in", *zstd = "not built in";
     __attribute__((unused)) samepix_error unread;
 #ifdef HAVE_ZIP
     zip = libarchive_load(&unread) ? libarchive.archive_version_string() : "not found";

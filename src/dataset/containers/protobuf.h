@@ -13,8 +13,7 @@ struct wire_field {
 };
 
 /* These two step past what they read. At the end or at damage they fail and stay, so `rest->size` tells
- * which.
- */
+ * which. */
 bool wire_read_varint(struct bytes *rest, uint64_t *value);
 bool wire_read_field(struct bytes *rest, struct wire_field *field);
 /* Steps over other fields, as every protocol buffer reader must. */

@@ -198,8 +198,7 @@ static bool pack(const struct shard_options *options, struct fields *fields, con
         return false;
     size_t count;
     const struct field *features = fields_others(fields, &count);
-    /* Protocol buffer readers refuse a record whose names are not UTF-8, and a tar member's may be anything.
-     */
+    /* Protocol buffer readers refuse a record whose names are not UTF-8, as a tar member's may be. */
     for (size_t index = 0; index < count; index++)
         if (!is_utf8((const char *)features[index].name.data, features[index].name.size))
             return fail(error, SAMEPIX_BAD_INPUT, "the field name '%.*s' is not UTF-8, as a tf.Example needs",

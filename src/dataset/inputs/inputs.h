@@ -69,8 +69,8 @@ static inline struct file_state input_state(const struct input *input) {
 }
 
 #define LABELS_IN_SHARD_MESSAGE                                                                              \
-    "--labels dirs does not look inside shards; leave it out to keep their own labels, or add --archive "    \
-    "files"
+    "--labels dirs does not look inside shards; leave it out to keep their own labels, "                     \
+    "or add --archive files"
 
 /* Appends the names in a file list to `names`, each with a NUL after it. */
 bool file_list_parse(const uint8_t *bytes, size_t size, bool nul_separated, struct buffer *names,

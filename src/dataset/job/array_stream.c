@@ -103,7 +103,7 @@ bool array_stream_run(struct array_stream *stream, int output, samepix_error *er
         first += count;
         const size_t each =
             MAX(header.data_bytes / (size_t)total, done ? image_bytes(made->picture.shape) : 0);
-        count = CLAMP((int64_t)(piece_bytes(stream->memory) / each), 1, total - first);
+        count = CLAMP((int64_t)(piece_bytes(stream->memory) / MAX(each, 1)), 1, total - first);
     }
     buffer_free(&piece);
     return done && source_fill(stream->source, 1, error) &&

@@ -61,12 +61,13 @@ static bool check_others(const struct claim *claim, const struct job *job, samep
     const struct path folder = folder_of(claim->path.text);
     struct hash_map taken = {0};
     DIR *stream = opendir(folder.text);
-    bool done = stream || fail_file(error, folder.text, "cannot read");
+    if (!stream)
+        return fail_file(error, folder.text, "cannot read");
+    bool done = true;
     for (const struct dirent *entry; done && (entry = readdir(stream));)
         if (is_litter(entry->d_name) && strcmp(entry->d_name, base_name(claim->path.text)) != 0)
             done = read_if_held(path_of("%s/%s", folder.text, entry->d_name).text, &taken, error);
-    if (stream)
-        closedir(stream);
+    closedir(stream);
     for (size_t index = job->first; done && taken.count && index < job->end; index = next_output(job, index))
         done = hash_map_get(&taken, hash_output(job, index)) < 0 || fail_taken(job, index, error);
     hash_map_free(&taken);

@@ -121,8 +121,7 @@ static bool sweep_folder(struct sweep *sweep, const char *folder) {
     return done;
 }
 
-/* Files named one by one, as by xargs, are only some of a tree's inputs. What other parts unpack is unknown.
- */
+/* Files named one by one, as by xargs, are only some of a tree's inputs. Other parts' fields are unknown. */
 static bool knows_all_outputs(const struct job *job) {
     const struct input_request *inputs = &job->request->reading.inputs;
     for (int index = 0; index < inputs->operand_count; index++)

@@ -17,7 +17,10 @@ static bool stacks_masks(const struct batch_request *request) {
 
 static bool has_several(const char *keys) {
     struct bytes key;
-    return next_key(&keys, &key) && next_key(&keys, &key);
+    int count = 0;
+    while (next_key(&keys, &key))
+        count++;
+    return count > 1;
 }
 
 static bool check_masks(const struct batch_request *request, bool has_fields, bool has_siblings,

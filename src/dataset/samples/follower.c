@@ -162,14 +162,18 @@ static bool append_map(struct follower *follower, samepix_error *error) {
         return false;
     const int32_t *moved = (const int32_t *)result.image.pixels;
     const size_t columns = (size_t)projection->output.x, rows = (size_t)projection->output.y;
-    size_t shown = 0;
-    while (shown + 1 < columns * rows && !moved[shown])
-        shown++;
+    size_t shown_column = 0, shown_row = 0;
+    for (size_t at = 0; at + 1 < columns * rows && !moved[at]; at++) {
+        if (++shown_column == columns) {
+            shown_column = 0;
+            shown_row++;
+        }
+    }
     for (size_t index = 0; index < columns + rows; index++) {
         const bool is_column = index < columns;
-        const int32_t pixel = moved[is_column ? shown - shown % columns + index
-                                              : (index - columns) * columns + shown % columns] -
-                              1;
+        const size_t at =
+            is_column ? shown_row * columns + index : (index - columns) * columns + shown_column;
+        const int32_t pixel = moved[at] - 1;
         const int32_t place = pixel < 0                             ? -1
                               : is_column != projection->transposes ? pixel % width
                                                                     : pixel / width;

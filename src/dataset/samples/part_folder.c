@@ -70,8 +70,7 @@ static size_t top_of_files(const struct part_folder *folder) {
     return length;
 }
 
-/* `zip -r` puts everything in a top folder. While nothing pairs, an archive's names are read from below it.
- */
+/* `zip -r` adds a top folder. While nothing pairs, an archive's names are read from below that. */
 static bool match_files(struct part_folder *folder, bool holds_text, const struct sample_names *samples,
                         samepix_error *error) {
     const struct entry_names entries = {part_folder_count(folder), folder, stem_of, .are_stems = holds_text};
