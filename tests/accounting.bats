@@ -113,9 +113,11 @@ pack() {
     mkdir in
     (cd in && pack ../in.tar a.jpg a.txt)
     for input in in in.tar; do
-        exits 0 samepix "$input" -o "$input.npy"
+        exits 0 samepix "$input" -o "$input-out/"
         [[ $stderr == *"1 "*"(see --companions)" ]]
     done
+    exits 0 samepix in.tar -o out.npy
+    [[ $stderr == *"1 "*"as a stack has no place for them" ]]
 }
 
 @test "a record's size and format follow its image, and its mask draws a warning" {

@@ -158,3 +158,26 @@ END
     tar -xOf coco.tar coco/000000.coco.json |
         jq -e '[.images[0].file_name, .annotations[0].bbox, .categories[0].id] == ["coco/000000.jpg", [120, 20, 60, 40], 1]'
 }
+
+@test "a clipped shape of four corners draws a warning" {
+    yolo '0 0.5 0.1 0.7 0.5 0.5 0.9 0.3 0.5\n' --crop 50
+    run ! grep -q warning messages
+    [[ $(yolo '0 0.5 0.1 0.9 0.5 0.5 0.9 0.3 0.5\n' --crop 50 | wc -w) == 11 ]]
+    grep -q "if it is an oriented box it is one no longer" messages
+}
+
+@test "a COCO image_id finds its image in either spelling, and one with no image counts as dropped" {
+    jq -n '{images: [{id: 2, file_name: "a.jpg"}], annotations: [{image_id: ("2", 2, 3), bbox: [10, 10, 20, 20]}]}' >coco.json
+    exits 0 samepix in -o out/ --annotations coco.json --annotations-output new.json --size 50x25 --json
+    jq -e '[.objects, .dropped] == [2, 1]' <<<"$output"
+    jq -e '.annotations == [{image_id: ("2", 2), bbox: [5, 5, 10, 10]}]' new.json
+    [[ $stderr == *'an image_id such as "2" was matched'* ]]
+}
+
+@test "an image whose new name COCO cannot hold is skipped" {
+    mkdir in/$'caf\xe9'
+    cp in/a.jpg in/$'caf\xe9'/b.jpg
+    echo '{"images": [{"id": 1, "file_name": "a.jpg"}, {"id": 2, "file_name": "b.jpg"}]}' >coco.json
+    exits 3 samepix in -o out.tar --annotations coco.json --annotations-output new.json
+    [[ $stderr == *"is not UTF-8"* && $(jq -c '[.images[].file_name]' new.json) == '["a.jpg"]' ]]
+}

@@ -142,7 +142,7 @@ a.jpg 7\nb c.jpg  3\nd.jpg\t7.0e+00\n|7 3 7/null null null
 END
     printf '%s\n' a,cat 'b c,Cat.' d,dog >table
     exits 0 samepix in -o out.npy --size 4 --labels table --overwrite
-    [[ $stderr == *"3 classes are numbered from 0: Cat., cat, dog"*"differ only in letter case or punctuation"* ]]
+    [[ $stderr == *"3 classes are numbered from 0: Cat., cat, dog"* && $stderr == *"differ only in letter case or punctuation"* ]]
     printf 'id,age,breed\na,1,pug\nb c,2,pug\nd,3,pug\n' >table
     fails 1 "table: line 1: several columns could hold the class; name one with --label-key" samepix in -o x/ --labels table
     samepix in -o out.tar --labels table --label-key age
@@ -247,4 +247,198 @@ job() {
     cmp <(tail -qc +129 parts/y-0000{0,1}-of-00002.npy) <(tail -c +129 whole/y.npy)
     diff <(jq -c '.images[], .annotations[]' parts/coco-0000{0,1}-of-00002.json | sort) \
         <(jq -c '.images[], .annotations[]' whole/coco.json | sort)
+}
+
+@test "annotations that travel unchanged draw a warning once they no longer fit" {
+    make_set a b
+    samepix in -o yolo.tar --annotations labels
+    samepix in -o coco.tar --annotations coco.json
+    exits 0 samepix yolo.tar -o 1.tar --flip h
+    [[ $(grep -c "YOLO labels are copied.*--annotations-key" <<<"$stderr") == 1 ]]
+    exits 0 samepix coco.tar -o 2.tar --size 20
+    [[ $stderr == *"COCO annotations are copied"*--annotations-key* ]]
+    exits 0 samepix yolo.tar -o unpacked/ --companions --crop 20
+    [[ $stderr == *"YOLO labels are copied"* ]]
+    exits 0 samepix yolo.tar -o 3.tar --flip h --annotations-key yolo.txt
+    [[ $stderr != *warning* ]]
+    exits 0 samepix coco.tar -o 4.tar
+    [[ $stderr != *warning* ]]
+    exits 0 samepix in -o captions/ --companions --flip h
+    [[ $stderr != *warning* ]]
+
+    cp labels/* in
+    exits 0 samepix in -o stretched/ --companions --size 20
+    [[ $stderr != *warning* ]]
+    exits 0 samepix in -o padded/ --companions --size 20 --fit pad
+    [[ $stderr == *"YOLO labels are copied"*"--annotations rewrites"* ]]
+    echo '<annotation><object><bndbox><xmin>3</xmin></bndbox></object></annotation>' >in/a.xml
+    exits 0 samepix in -o voc/ --companions --size 20
+    [[ $stderr == *"in/a.jpg: warning: its Pascal VOC boxes are copied"* ]]
+}
+
+@test "a table's class is not guessed in silence" {
+    make_set a b
+    printf '%s\n' file,x,y,name a.jpg,1,2,cat b.jpg,3,4,dog >table
+    fails 1 "several columns could hold the class" samepix in -o 1/ --labels table
+    printf '%s\n' 'a.jpg cat 640 480' 'b.jpg cat 500 375' >table
+    exits 0 samepix in -o 2/ --labels table
+    [[ $stderr == *"every class ends in a number"* ]]
+    printf '%s\n' file,label a.jpg,NA b.jpg,EU >table
+    exits 3 samepix in -o 3/ --labels table
+    [[ $stderr == *"line 2: it has no class, as 'NA' marks a missing value"* ]]
+    printf '%s\n' file,label a.jpg, b.jpg, >table
+    fails 1 "table: the rows that name inputs have no class" samepix in -o 4/ --labels table
+}
+
+@test "splits that become classes, and rows that get no label, draw a warning" {
+    make_set train/cat/a val/cat/b
+    exits 0 samepix in -o out/ --labels dirs
+    [[ $stderr == *"in: warning: its top folders are named as splits"* ]]
+    for name in a b c; do cp "$INPUTS/rgb.jpg" $name.jpg; done
+    echo cat >a.cls
+    echo 2 >b.cls
+    tar -cf in.tar a.cls a.jpg b.cls b.jpg c.jpg
+    exits 0 samepix in.tar -o out.npy --size 8
+    [[ $stderr == *"out.labels.npy: warning: 2 of 3 rows have the label -1"* && $stderr != *--companions* ]]
+    [[ $(tail -c 24 out.labels.npy | od -An -td8 | xargs) == "-1 2 -1" ]]
+}
+
+@test "an array of labels counts the samples, and not their masks" {
+    make_set x/a y/b
+    samepix in -o two.npy --size 4 --labels dirs
+    cp -r masks/* in
+    samepix in -o four.npy --size 4 --labels dirs
+    samepix in -o out/ --mask-key png --labels two.labels.npy --shuffle 2 --manifest m
+    jq -se 'map({(.input): .label}) | add == {"in/x/a.jpg": 0, "in/y/b.jpg": 1}' m
+    fails 1 "there are 4 labels for 2 samples" samepix in -o bad/ --mask-key png --labels four.labels.npy
+}
+
+@test "a 1-bit mask is padded only with 0" {
+    for fill in 1 255; do
+        fails 1 "a 1-bit mask can be padded only with 0" samepix "$INPUTS/bilevel.png" --mask --size 9x40 --fit pad \
+            --mask-fill $fill -o out.png
+    done
+    [[ $(samepix "$INPUTS/bilevel.png" --mask --size 9x40 --fit pad -f txt | head -1 | xargs) == "0 0 0 0 0 0 0 0 0" ]]
+}
+
+@test "a mask in a lossy WebP draws a warning, and one in a lossless WebP does not" {
+    samepix "$INPUTS/rgb.jpg" -o lossy.webp || skip "WebP is not built in"
+    samepix "$INPUTS/rgb.jpg" -o lossless.webp --lossless
+    exits 0 samepix "$INPUTS/rgb.jpg" -o a.png --masks lossy.webp --masks-output b.png
+    [[ $stderr == *"a mask is in a lossy format"* ]]
+    exits 0 samepix "$INPUTS/rgb.jpg" -o a.png --masks lossless.webp --masks-output b.png
+    [[ -z $stderr ]]
+}
+
+@test "a label file pairs by its whole stem, and a link to none skips its sample" {
+    make_set y y.jpg z
+    echo '1 0.5 0.5 0.4 0.4' >labels/y.jpg.txt
+    ln -sf nowhere labels/z.txt
+    exits 3 samepix in -o out/ --annotations labels --annotations-output new
+    [[ $stderr == *"in/z.jpg: skipped: labels/z.txt: cannot open"* ]]
+    [[ $(files_in new) == "y.jpg.txt y.txt" && $(<new/y.txt) == 0* && $(<new/y.jpg.txt) == 1* ]]
+}
+
+@test "archives pair from below their top folders" {
+    make_set a sub/a
+    echo '1 0.5 0.5 0.4 0.4' >labels/sub/a.txt
+    mkdir set
+    cp -r in masks labels set
+    rm set/in/{,sub/}a.txt
+    tar -czf in.tgz in/{,sub/}a.jpg
+    tar -cf labels.tar labels
+    tar -cf set.tar set/{in,labels}
+    for pair in "in labels.tar" "in.tgz labels.tar" "in.tgz labels" "set.tar set.tar"; do
+        rm -rf out new
+        samepix "${pair% *}" --archive files -o out/ --annotations "${pair#* }" --annotations-output new --manifest m --overwrite
+        [[ $(jq -r .annotations m | xargs cut -b1 | xargs) == "0 1" ]]
+    done
+    samepix in.tgz -o out.tar --masks masks
+    [[ $(members out.tar) == "in/a.jpg in/a.mask.png in/sub/a.jpg in/sub/a.mask.png" ]]
+    tar -cf mixed.tar labels set/labels
+    fails 1 "unpack it, and name the folder" samepix in -o no/ --annotations mixed.tar --annotations-output none
+}
+
+@test "the fields of a shard replace no file unasked, and never an input" {
+    make_set a
+    samepix in -o in.tar --companions
+    mkdir out
+    echo mine >out/a.txt
+    fails 1 "out/a.txt: the output exists" samepix in.tar -o out/ --companions -q
+    [[ $(files_in out) == a.txt && $(<out/a.txt) == mine ]]
+    samepix in.tar -o out/ --companions --overwrite
+    [[ $(<out/a.txt) == "about a" ]]
+    echo in.tar >out/a.txt
+    fails 2 "out/a.txt: the output is an input" samepix --files-from out/a.txt -o out/ --companions --overwrite -q
+}
+
+@test "an output folder among the inputs hides none in silence" {
+    make_set a val/b
+    samepix in -o 1/ --annotations labels --annotations-output in/val --overwrite
+    [[ $(files_in 1) == "a.jpg val/b.jpg" ]]
+    exits 0 samepix in -o 2/ --masks masks --masks-output in/val
+    [[ $stderr == *"in/val: warning: it lies among the inputs"* ]]
+}
+
+@test "a refused --resume keeps the unfinished stack of masks" {
+    make_set a b
+    options=(in -o x.npy --masks masks --masks-output y.npy --resume)
+    samepix "${options[@]}" --size 8
+    mv y.npy .samepix-y.npy.partial
+    exits 2 samepix "${options[@]}" --size 9
+    [[ -s .samepix-y.npy.partial ]]
+}
+
+@test "what an earlier run left in a tree is named, and stays" {
+    make_set a b c d e
+    options=(in -o out/ --companions --masks masks --masks-output out/masks --manifest out/run.jsonl)
+    left() { grep "left by an earlier run" <<<"$stderr" | cut -d: -f2 | sort | xargs; }
+    samepix "${options[@]}"
+    echo mine >out/notes.txt
+    exits 0 samepix "${options[@]}" --resume
+    [[ -z $(left) ]]
+    rm in/a.jpg in/b.txt
+    truncated_jpeg in/c.jpg
+    exits 3 samepix "${options[@]}" --resume
+    [[ $(left) == "out/a.jpg out/a.txt out/b.txt out/c.jpg out/c.txt out/masks/a.png out/masks/c.png" && -f out/a.jpg ]]
+    samepix in/{d,e}.jpg -o named/
+    exits 0 samepix in/d.jpg -o named/ --overwrite --min-size 99
+    [[ $(left) == named/d.jpg ]]
+}
+
+@test "parts that disagree on settings or inputs are refused, or draw a warning" {
+    make_set a b c d
+    samepix in -o out.tar --part 0/2 --shuffle 1 --resume
+    fails 2 "--shuffle was 1 and is now 2" samepix in -o out.tar --part 1/2 --shuffle 2 --resume
+    exits 0 samepix in -o out.tar --part 1/2 --shuffle 2
+    [[ $stderr == *"0-of-2.state: warning: that part ran with other settings"* ]]
+    exits 0 samepix "$PWD/in" -o out.tar --part 1/2 --shuffle 1 --overwrite
+    [[ $stderr != *warning* ]]
+    rm in/a.jpg
+    exits 0 samepix in -o out.tar --part 1/2 --shuffle 1 --resume
+    [[ $stderr == *"0-of-2.state: warning: that part saw other inputs"* ]]
+    exits 0 samepix in -o out.tar --part 0/2 --shuffle 1 --resume
+    [[ $stderr != *warning* ]]
+}
+
+@test "a lone file draws as it does in its folder" {
+    make_set a b
+    options=(--size 8 --random-region --random-flip 0.5 --seed 3 --format png)
+    samepix in -o out/ "${options[@]}"
+    for name in a b; do
+        samepix in/$name.jpg "${options[@]}" | cmp - out/$name.png
+        samepix in/$name.jpg "${options[@]}" --manifest $name.jsonl | cmp - out/$name.png
+    done
+    run ! cmp -s out/{a,b}.png
+}
+
+@test "a refusal names the option at fault, and the formats that are written" {
+    make_set a
+    fails 2 "--annotations-key gives a file for each sample" samepix in -o out/ --annotations-key coco.json --annotations-output b.json
+    fails 2 ".png, .jpg, .webp, .tif" samepix in/a.jpg -o out.gif
+    echo '{"image_processor_type": "Qwen2VLImageProcessor"}' >model.json
+    fails 2 "annotations cannot follow a model" samepix in -o out/ --model model.json --annotations labels --annotations-output new
+    rm in/a.txt
+    exits 0 samepix check in --companions
+    [[ $stderr == *"bare: converted all the same, with no companion"* ]]
 }
