@@ -16,7 +16,8 @@ GENERAL=("byte rows" "wide byte pixels" totals strips "short filter" "real verti
 SHORT=("short rows" "short pixels" "one pass" corners "pixel blocks")
 
 @test "every AVX2 kernel equals scalar" {
-    check_level avx2 "${GENERAL[@]/#/avx2 }" "${SHORT[@]/#/avx2 }" "avx2 byte tiles" "avx2 truncated pass"
+    check_level avx2 "${GENERAL[@]/#/avx2 }" "${SHORT[@]/#/avx2 }" "avx2 byte tiles" "avx2 truncated pass" \
+        "avx2 lane pick"
 }
 
 @test "every AVX-512 kernel equals scalar" {

@@ -11,8 +11,17 @@ ALWAYS_INLINE void copy_pixels(const struct stage *stage, const struct kernel_ca
     uint8_t *restrict out = call->out[0];
     const int32_t *restrict first = stage->x.axis.first;
     const size_t last = (size_t)stage->out.width - 1;
-    _Pragma("GCC unroll 4") for (size_t x = 0; x < last; x++)
-        memcpy(out + x * size, in + (size_t)first[x] * size, moved);
+    size_t x = 0;
+    /* A large shrink waits for memory, so it fetches the next row as it goes. */
+    if (size <= 4 && call->upcoming && stage->in.width > 4 * stage->out.width) {
+        const uint8_t *upcoming = call->upcoming[0];
+        _Pragma("GCC unroll 4") for (; x + 2 <= last; x += 2) {
+            __builtin_prefetch(upcoming + (size_t)first[x] * size);
+            memcpy(out + x * size, in + (size_t)first[x] * size, moved);
+            memcpy(out + (x + 1) * size, in + (size_t)first[x + 1] * size, moved);
+        }
+    }
+    _Pragma("GCC unroll 4") for (; x < last; x++) memcpy(out + x * size, in + (size_t)first[x] * size, moved);
     memcpy(out + last * size, in + (size_t)first[last] * size, size);
 }
 

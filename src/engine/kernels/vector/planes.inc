@@ -63,7 +63,35 @@ static void run_pick(const struct stage *stage, const void *packed, const struct
     gather_row(packed, call->in[0], upcoming_row(call, 0), call->out[0]);
 }
 
+/* Pixels of four bytes, where the inputs of a vector of them lie within two vectors. It needs no map. */
+static void run_lane_pick(const struct stage *stage, const void *packed, const struct kernel_call *call) {
+    const int32_t *first = stage->x.axis.first, last = stage->out.width - INT_LANES;
+    const uint8_t *in = call->in[0];
+    uint8_t *out = call->out[0];
+    for (int32_t next = 0; next < last + INT_LANES; next += INT_LANES) {
+        const int32_t x = MIN(next, last);
+        const uint8_t *source = in + (size_t)first[x] * sizeof(float);
+        const floats picked =
+            permute_floats((floats)load_ints(source), (floats)load_ints(source + VECTOR_BYTES),
+                           load_ints(first + x) - first[x]);
+        memcpy(out + (size_t)x * sizeof(float), &picked, sizeof picked);
+    }
+}
+
+static bool suits_lane_pick(const struct stage *stage) {
+    const struct axis *axis = &stage->x.axis;
+    bool suits = pixel_bytes(stage->in) == sizeof(float) && axis->outputs >= INT_LANES;
+    for (int32_t x = 1; suits && x < axis->outputs; x++)
+        suits = axis->first[x] >= axis->first[x - 1] &&
+                axis->first[x] - axis->first[MAX(x - INT_LANES + 1, 0)] < 2 * INT_LANES;
+    return suits;
+}
+
 static bool choose_pick(struct kernel *kernel, const struct stage *stage) {
+    if (GATHER_BYTES < VECTOR_BYTES && suits_lane_pick(stage)) {
+        *kernel = (struct kernel){LEVEL " lane pick", run_lane_pick, .batch = 1};
+        return true;
+    }
     /* A short permute that moves fewer than three pixels is no faster than copying each. */
     const size_t three = 3 * pixel_bytes(stage->in);
     const bool too_few =
