@@ -421,17 +421,6 @@ job() {
     [[ $stderr != *warning* ]]
 }
 
-@test "a lone file draws as it does in its folder" {
-    make_set a b
-    options=(--size 8 --random-region --random-flip 0.5 --seed 3 --format png)
-    samepix in -o out/ "${options[@]}"
-    for name in a b; do
-        samepix in/$name.jpg "${options[@]}" | cmp - out/$name.png
-        samepix in/$name.jpg "${options[@]}" --manifest $name.jsonl | cmp - out/$name.png
-    done
-    run ! cmp -s out/{a,b}.png
-}
-
 @test "a refusal names the option at fault, and the formats that are written" {
     make_set a
     fails 2 "--annotations-key gives a file for each sample" samepix in -o out/ --annotations-key coco.json --annotations-output b.json

@@ -98,7 +98,9 @@ def judge(folder: Path, name: str, backend: str, paths: Sequence[Path]) -> tuple
     if name == "Lfm2Vl" and "pixel_attention_mask" in theirs:
         mask, patches = theirs["pixel_attention_mask"], theirs["pixel_values"].shape[1]
         # A defect that the manual lists: past the token limit, the mask is shorter than the patches.
-        theirs["pixel_attention_mask"] = np.pad(mask, [(0, 0), (0, patches - mask.shape[1])], constant_values=1)
+        theirs["pixel_attention_mask"] = np.pad(
+            mask, [(0, 0), (0, patches - mask.shape[1])], constant_values=1
+        )
     fault = difference(given, theirs)
     return ("wrong", fault) if fault else ("identical", "")
 

@@ -77,7 +77,10 @@ static bool keep_file(struct resumer *resumer, size_t index) {
 /* A file that could not be read may be readable now, with no change that its stamp shows: its folder's mode,
  * the user or the machine may be another. */
 static bool may_have_mended(const struct job *job, size_t index, const struct outcome *outcome) {
-    return json_object_get(outcome->more, WAS_UNREADABLE) &&
+    /* The state of release 1.0 has only its messages to tell. */
+    return (json_object_get(outcome->more, WAS_UNREADABLE) ||
+            !strncmp(outcome->message, "cannot open: ", 13) ||
+            !strncmp(outcome->message, "cannot read: ", 13)) &&
            !reading_fault(input_file(dataset_input(&job->dataset, index)));
 }
 
