@@ -26,7 +26,7 @@ struct draws framing_draws(const struct framing *framing) {
 }
 
 static bool has_size(struct vertex size, struct extent extent) {
-    return !size.x || (size.x == extent.width && size.y == extent.height);
+    return size.x == 0 || (size.x == extent.width && size.y == extent.height);
 }
 
 bool framing_is_upright(const struct framing *framing, struct vertex size, enum drawn_on drawn_on,
