@@ -41,7 +41,7 @@ static bool gather_rows(struct resize_job *job, const struct row_source *source,
     for (int32_t index = 0; index < wanted->count; index++) {
         const int32_t y = wanted->rows[index];
         const size_t end = room_for_rows(job, y + 1);
-        if (end > rows->capacity && !buffer_reserve(rows, MIN(4 * end, all), error))
+        if ((!rows->data || end > rows->capacity) && !buffer_reserve(rows, MIN(4 * end, all), error))
             return false;
         uint8_t *room = rows->data + (size_t)y * job->input_stride;
         const uint8_t *row = source->read(source->context, chain->window.y + y, room, error);

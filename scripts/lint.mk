@@ -9,8 +9,11 @@ lint: lint-format lint-tidy lint-shell lint-python lint-man
 lint-format:
 	$(if $(call files,%.c %.h %.inc %.cu %.cuh %.cc),clang-format --dry-run --Werror $(call files,%.c %.h %.inc %.cu %.cuh %.cc))
 lint-tidy: $(addprefix tidy/,$(filter-out $(OTHER_ISA_FILES),$(call files,%.c)))
+# How far the analyser follows each function. Clang's own 225000 takes several times as long.
+ANALYZER_NODES ?= 15000
 tidy/%:
-	@clang-tidy --quiet $* -- -std=c11 $(ALL_CPPFLAGS) $(TIDY_FLAGS) -fno-caret-diagnostics $(call isa_flags,$*)
+	@clang-tidy --quiet $* -- -std=c11 $(ALL_CPPFLAGS) $(TIDY_FLAGS) -fno-caret-diagnostics $(call isa_flags,$*) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 lint-shell:
 	$(if $(call files,%.sh %.bash %.bats .ci/run),shellcheck --external-sources --source-path=tests $(call files,%.sh %.bash %.bats .ci/run))
 lint-python:

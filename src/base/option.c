@@ -32,7 +32,7 @@ static bool store(const struct option_spec *option, bool negated, const char *te
                (*(double *)field > 0 || fail(error, SAMEPIX_BAD_REQUEST, "'%s' is not above 0", text));
     case OPTION_TEXT:
         *(const char **)field = text;
-        return *text || fail(error, SAMEPIX_BAD_REQUEST, "the value is empty");
+        return (text && *text) || fail(error, SAMEPIX_BAD_REQUEST, "the value is empty");
     default: return option->parse(field, text, error);
     }
 }
@@ -102,8 +102,9 @@ static bool apply_one(const struct group_use *groups, void *settings, samepix_op
 
 bool option_list_apply(const struct group_use *groups, void *settings, const samepix_option *list,
                        size_t count, samepix_error *error) {
-    for (size_t turn = 0; turn < 2 * count; turn++)
-        if (!apply_one(groups, settings, list[turn % count], turn < count, error))
-            return false;
+    for (int round = 0; round < 2; round++)
+        for (size_t index = 0; index < count; index++)
+            if (!apply_one(groups, settings, list[index], round == 0, error))
+                return false;
     return true;
 }

@@ -93,11 +93,11 @@ static void serialise_row(const struct tiff_encoder *encoder, size_t y, uint8_t 
 
 static bool write_strips(const struct tiff_encoder *encoder, uint8_t *strip) {
     const uint32_t height = (uint32_t)encoder->shape.height;
-    for (uint32_t top = 0; top < height; top += encoder->strip_rows) {
+    for (uint32_t top = 0, number = 0; top < height; top += encoder->strip_rows, number++) {
         const size_t rows = MIN(encoder->strip_rows, height - top);
         for (size_t row = 0; row < rows; row++)
             serialise_row(encoder, top + row, strip + row * encoder->row_bytes);
-        if (libtiff.TIFFWriteEncodedStrip(encoder->file.handle, top / encoder->strip_rows, strip,
+        if (libtiff.TIFFWriteEncodedStrip(encoder->file.handle, number, strip,
                                           (tmsize_t)(rows * encoder->row_bytes)) < 0)
             return false;
     }

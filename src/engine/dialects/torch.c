@@ -150,7 +150,7 @@ static const struct quirk_text quirk_texts[] = {
     {TORCH_DROPS_OUTSIDE_TAPS, "whether 8-bit bicubic drops the taps outside the image or repeats the edge"},
     {TORCH_FUSED_SUMS, "how the sums of antialiased float filters round"},
     {TORCH_PLAIN_COORDINATE, "how the positions of float32 bilinear round"},
-    {FUSED_CUBICS | MIXED_CUBICS, "how the weights of float bicubic round"},
+    {FUSED_CUBICS | TORCH_PLAIN_SINGLE_CUBIC, "how the weights of float bicubic round"},
     {0},
 };
 

@@ -39,7 +39,8 @@ static const struct {
 
 /* How many inputs there are for each one that is read. */
 static double sparseness(const struct axis *axis) {
-    return axis->inputs / ((double)axis->outputs * axis->count[axis->outputs / 2]);
+    const int32_t usual_taps = axis->count[axis->outputs / 2];
+    return axis->inputs / ((double)axis->outputs * usual_taps);
 }
 
 static bool may_fuse(const struct stage *stage, const struct stage *next, unsigned features) {

@@ -18,6 +18,7 @@
 #define TEXT(...) #__VA_ARGS__
 #define JSON(...) TEXT(__VA_ARGS__)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these expand to JSON.
 #define BILINEAR "resample": 2
 #define BICUBIC "resample": 3
 #define LANCZOS "resample": 1
@@ -38,6 +39,7 @@
 #define CROPS(side) "do_center_crop": true, "crop_size": side
 #define PATCH(side, merge, copies) "patch_size": side, "merge_size": merge, "temporal_patch_size": copies
 #define TILES(on, least, most) "crop_to_patches": on, "min_patches": least, "max_patches": most
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define LIKE_CLIP SHORT(224), BICUBIC, CROPS(224), CLIP
 #define LIKE_DETR JSON(BETWEEN(800, 1333), BILINEAR, INET, PADS, "max_size": 1333, "pad_and_return_pixel_mask": null)

@@ -133,8 +133,9 @@ static bool parse_hub_name(const char *text, struct hub_name *name) {
     *name = (struct hub_name){path_of("%.*s", (int)length, text), path_of("%s", revision)};
     const char *repository = name->repository.text;
     return length && !strchr("./-", text[0]) && text[length - 1] != '/' && !strstr(text, "..") &&
-           strchr(repository, '/') == strrchr(repository, '/') && strcmp(extension_of(repository), ".json") &&
-           (!text[length] || text[length] == '@') && *revision && !revision[strspn(revision, name_letters)];
+           strchr(repository, '/') == strrchr(repository, '/') &&
+           strcmp(extension_of(repository), ".json") != 0 && (!text[length] || text[length] == '@') &&
+           *revision && !revision[strspn(revision, name_letters)];
 }
 
 static struct path snapshot_of(const struct hub_name *name) {

@@ -86,7 +86,8 @@ static bool check_overrides(const struct loader *loader) {
     const char *key;
     json_t *value;
     json_object_foreach (loader->overrides, key, value) {
-        if (!class_reads(loader->model->class, loader->settings, key) && strcmp(key, "image_processor_type"))
+        if (!class_reads(loader->model->class, loader->settings, key) &&
+            strcmp(key, "image_processor_type") != 0)
             return fail(loader->error, SAMEPIX_BAD_REQUEST,
                         "%sImageProcessor has no setting %.60s that changes pixels; samepix explain --json "
                         "lists them",

@@ -97,7 +97,7 @@ static void add_value_causes(const struct relation *relation, struct causes *cau
         causes_hint(causes, "before normalising");
         return;
     }
-    if (account.first != account.other) {
+    if (account.first && account.first != account.other) {
         causes_add(causes, "values", "%s against %s", account.other->name, account.first->name);
         return;
     }

@@ -28,7 +28,7 @@ ALWAYS_INLINE void combine_block(const struct stage *stage, const struct kernel_
             for (int tap = 0; tap < taps_of(form); tap++)
                 values[tap] = load_f32(in, rows[tap] + (at + v * INT_LANES) * type_size(in));
             const floats sum = combine(form, values, weights, empty);
-            nans |= sum != sum;
+            nans |= nan_lanes(sum);
             if (out == SAMEPIX_F32)
                 memcpy(row + (at + v * INT_LANES) * sizeof(float), &sum, sizeof sum);
             else

@@ -195,7 +195,7 @@ ALWAYS_INLINE void filter_span(const struct span *given, struct span_form form, 
                     ? filter_across(&span, &step, row, form, channels)
                     : filter_down(&span, &step, held + (slid ? row : 0), down[row], form, channels);
             if (form.in == SAMEPIX_F32)
-                nans |= values != values;
+                nans |= nan_lanes(values);
             store_pixels(&span, span.out[row] + step.target * type_size(form.out), values, form.out,
                          (size_t)channels, coupled);
         }

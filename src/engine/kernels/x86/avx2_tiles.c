@@ -15,16 +15,16 @@ static const uint8_t pixel_orders[MOST_SHUFFLED_CHANNELS][16] = {
     {0, 8, 4, 12, 1, 9, 5, 13, 2, 10, 6, 14, 3, 11, 7, 15},
 };
 
-/* Unless `odd_pairs` is NULL, it gets the pairs that start at odd pixels. A blend makes those, with their two
- * taps swapped. */
+/* With `odd`, `odd_pairs` gets the pairs that start at odd pixels. A blend makes those, with their two taps
+ * swapped. */
 ALWAYS_INLINE void read_pairs(const uint8_t *const *given, const struct tile *tile, int channels,
-                              __m256i *pairs, __m256i *odd_pairs) {
+                              __m256i *pairs, bool odd, __m256i *odd_pairs) {
     const int quads = 4 / channels;
     const __m256i order = in_both_halves(pixel_orders[channels - 1]), low_bytes = _mm256_set1_epi16(0xff);
     const uint8_t *rows[STRIP_ROWS];
     memcpy(rows, given, sizeof rows);
     __m256i before[4] = {0}, lanes[4];
-    const size_t end = (size_t)(tile->first_input + tile->inputs + !!odd_pairs) * (size_t)channels;
+    const size_t end = (size_t)(tile->first_input + tile->inputs + odd) * (size_t)channels;
     ptrdiff_t done = 0;
     for (size_t at = (size_t)tile->first_input * (size_t)channels; at < end;
          at += (size_t)(4 * quads * channels)) {
@@ -38,7 +38,7 @@ ALWAYS_INLINE void read_pairs(const uint8_t *const *given, const struct tile *ti
                               second = _mm256_srli_epi16(bytes, 8);
                 pairs[done + channel] = first;
                 pairs[done + channels + channel] = second;
-                if (odd_pairs) {
+                if (odd) {
                     odd_pairs[done - channels + channel] = _mm256_blend_epi16(first, before[channel], 0xaa);
                     odd_pairs[done + channel] = _mm256_blend_epi16(second, first, 0xaa);
                     before[channel] = second;
@@ -149,9 +149,10 @@ ALWAYS_INLINE void filter_tiles(const struct stage *stage, const struct tiles *t
         if (!few_channels)
             read_any_pairs(call->in, tile, channels, pairs);
         else if (tiles->format.spacing == 1)
-            read_pairs(call->in, tile, few_channels, pairs, pairs + odd_pairs_offset(tiles) / sizeof *pairs);
+            read_pairs(call->in, tile, few_channels, pairs, true,
+                       pairs + odd_pairs_offset(tiles) / sizeof *pairs);
         else
-            read_pairs(call->in, tile, few_channels, pairs, NULL);
+            read_pairs(call->in, tile, few_channels, pairs, false, NULL);
         if (tile->bits <= 16)
             sum_by_length(tile, (const uint8_t *)pairs, totals, half, channels, few_channels, 1);
         else
