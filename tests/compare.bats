@@ -238,11 +238,11 @@ END
 
 @test "a model's patches and tiles are compared with a file" {
     for class in Qwen2VL Siglip2 LlavaNext; do
-        model="{\"image_processor_type\": \"${class}ImageProcessor\"}"
-        samepix "$INPUTS/photo.jpg" --model "$model" -q -o right.npy
-        samepix "$INPUTS/photo.jpg" --model "$model" --mode bilinear --model-backend pil -q -o wrong.npy
-        samepix compare "$INPUTS/photo.jpg" right.npy --model "$model" --tolerance 0
-        run -1 samepix compare "$INPUTS/photo.jpg" wrong.npy --model "$model" --tolerance 0
+        config="{\"image_processor_type\": \"${class}ImageProcessor\"}"
+        samepix "$INPUTS/photo.jpg" --model "$config" -q -o right.npy
+        samepix "$INPUTS/photo.jpg" --model "$config" --mode bilinear --model-backend pil -q -o wrong.npy
+        samepix compare "$INPUTS/photo.jpg" right.npy --model "$config" --tolerance 0
+        run -1 samepix compare "$INPUTS/photo.jpg" wrong.npy --model "$config" --tolerance 0
         [[ $output == *"differ by more than the tolerance"* ]]
     done
 }

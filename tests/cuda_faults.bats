@@ -7,6 +7,12 @@ load cuda/helpers
 # A small resize on the emulator, which may follow `env SETTING=VALUE`.
 RESIZE=(samepix-emulated "$INPUTS/rgb.png" --size 9 -o out.png --device cuda)
 
+# stops_at TEXT SETTING
+stops_at() {
+    run -134 env "$2" "${RESIZE[@]}"
+    [[ $output == *"emulator: $1"* ]]
+}
+
 @test "the self-test runs every fast kernel, in one batch" {
     device_resize-emulated 0
     [[ $(grep -c '^wait$' emulator.log) == 1 ]]
@@ -26,12 +32,6 @@ RESIZE=(samepix-emulated "$INPUTS/rgb.png" --size 9 -o out.png --device cuda)
     EMULATOR_SCRIBBLE=1 fails 1 "wrote outside its image" "${RESIZE[@]}"
     [[ ! -e out.png ]]
     EMULATOR_SCRIBBLE=1 SAMEPIX_CUDA_GUARDS=0 "${RESIZE[@]}"
-}
-
-# stops_at TEXT SETTING
-stops_at() {
-    run -134 env "$2" "${RESIZE[@]}"
-    [[ $output == *"emulator: $1"* ]]
 }
 
 @test "the emulator stops at each kind of planted fault" {

@@ -35,7 +35,7 @@ int main(int argc, char **argv) {
     SAMEPIX_CALL_INIT(&call);
     for (argv++; *argv && strchr(*argv, '=') && option_count < MOST; argv++) {
         const char *name = strsep(argv, "=");
-        if (strcmp(name, "skip_bad"))
+        if (strcmp(name, "skip_bad") != 0)
             options[option_count++] = (samepix_option){name, *argv};
         else
             call.skip_bad = SAMEPIX_ON;

@@ -139,7 +139,7 @@ def profiled_data_of(source: Any) -> Data:
 
 
 def model_data_of(source: Any) -> Data:
-    """A model takes a Pillow image otherwise than a file, so one with a transparent colour must stay pixels."""
+    """A model treats a Pillow image unlike a file, so one with a transparent colour must stay pixels."""
     has_key = hasattr(source, "getbands") and "transparency" in source.info and source.mode != "I;16"
     return data_of(source.convert("RGBA") if has_key else source)
 
@@ -172,6 +172,7 @@ def list_of(sources: Any) -> list[Any]:
         sources, Iterable
     ):
         raise OptionError(f"a batch takes a list of sources, not one {type(sources).__name__}")
-    if len(shape := getattr(sources, "shape", ())) == 3 and shape[2] <= 4:
-        raise OptionError(f"a batch takes a list of sources, not one image of shape {tuple(shape)}")
+    shape: tuple[int, ...] = tuple(getattr(sources, "shape", ()))
+    if len(shape) == 3 and shape[2] <= 4:
+        raise OptionError(f"a batch takes a list of sources, not one image of shape {shape}")
     return list(sources)
