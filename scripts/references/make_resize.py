@@ -54,6 +54,15 @@ def warp_lines() -> Iterator[str]:
         yield " ".join([expected, name, *method.arguments(), *target.arguments()])
 
 
+def kept_height_lines() -> Iterator[str]:
+    """An infinity stays in its own row."""
+    image = np.load(INPUTS / "non-finite.npy")
+    method, target = Method("tf", "bilinear"), Target(size=(image.shape[1] - 1, image.shape[0]))
+    yield " ".join(
+        [digest(reference(method, image, target)), "non-finite.npy", *method.arguments(), *target.arguments()]
+    )
+
+
 def pillow_cases() -> Iterator[FileCase]:
     def opened(name: str) -> Image.Image:
         return Image.open(INPUTS / name)
@@ -95,7 +104,9 @@ def main() -> None:
     lines += [
         f"{digest(np.asarray(result))} {name} {options}" for name, options, result in pipeline_cases(INPUTS)
     ]
-    (FOLDER / "cases.txt").write_text("\n".join([*lines, *path_lines(), *warp_lines()]) + "\n")
+    (FOLDER / "cases.txt").write_text(
+        "\n".join([*lines, *path_lines(), *warp_lines(), *kept_height_lines()]) + "\n"
+    )
 
 
 if __name__ == "__main__":

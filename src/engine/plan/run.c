@@ -134,7 +134,9 @@ static bool run_kernel(struct run *run, int index) {
     const struct axis *axis = kernel_rows(kernel);
     const int32_t start = run->cursors[index].next, y = ring->rows[start],
                   most = MIN(kernel->batch, run->cursors[index].end - start);
-    const bool slid = kernel->slides && axis && most > 1 && follows(axis, ring->rows + start, 1);
+    /* A window of one row stays alone: the next would be read with no weight, and 0 times infinity is NaN. */
+    const bool slid =
+        kernel->slides && axis && most > 1 && axis->count[y] > 1 && follows(axis, ring->rows + start, 1);
     int32_t rows = axis ? 1 + slid : most;
     while (axis && !slid && rows < most && follows(axis, ring->rows + start + rows - 1, 0))
         rows++;
