@@ -161,10 +161,11 @@ pack() {
 }
 
 @test "no control character in a name reaches the terminal" {
-    name=$'a\xc2\x9bb\x9bc\xc4\x9b.png'
-    fails 1 $'a\\xc2\\x9bb\\x9bc\xc4\x9b.png: cannot open' samepix "$name" -o out.png
+    fails 1 'a\x9bb.png: cannot open' samepix $'a\x9bb.png' -o out.png
+    name=$'a\xc2\x9bb\xc4\x9b.png'
+    fails 1 $'a\\xc2\\x9bb\xc4\x9b.png: cannot open' samepix "$name" -o out.png
     cp "$INPUTS/rgba.png" "$name"
-    [[ $(samepix check -q "$name") == $'a\\xc2\\x9bb\\x9bc\xc4\x9b.png: alpha'* ]]
+    [[ $(samepix check -q "$name") == $'a\\xc2\\x9bb\xc4\x9b.png: alpha'* ]]
 }
 
 @test "a draw depends on the seed and the sample, not on the order or the folder's spelling" {

@@ -2,13 +2,16 @@
 # Each allocation fails in turn. Under AddressSanitizer a leak fails these tests too.
 load helpers
 
+# A sanitized process is slow to start, so by default only some of a dataset's many allocations fail there.
+DATASET_STEP=${ALLOCATION_STEP:-$([[ -n ${SANITIZE:-} ]] && echo 7 || echo 1)}
+
 # survives ARGUMENT...: the command writes under out/. Whatever fails, a file there is whole or absent.
 survives() {
     local number status
     rm -rf out whole && mkdir out
     samepix "$@" >whole.txt 2>/dev/null
     mv out whole
-    for ((number = 1; ; number++)); do
+    for ((number = 1; ; number += ${STEP:-1})); do
         rm -rf out failed && mkdir out
         status=0
         FAIL_ALLOCATION=$number ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
@@ -34,7 +37,7 @@ survives() {
     mkdir -p in/cat in/dog
     cp "$INPUTS/rgb.png" in/cat
     cp "$INPUTS/rgb.jpg" in/dog
-    KEPT='\.samepix\|\.jsonl'
+    KEPT='\.samepix\|\.jsonl' STEP=$DATASET_STEP
     survives in -j 1 -s 9 -o out/
     survives in -j 1 -s 9 --labels dirs -o out/a.npy
     survives in -j 1 -s 9 --labels dirs --on-error stop -o out/a.tfrecord

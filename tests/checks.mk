@@ -1,13 +1,11 @@
 # The checks beyond make test that CI runs. Each has a build of its own under $(BUILD).
 .PHONY: checks test-sanitized test-threads test-arm test-corpus test-released
-# The build that two checks share comes first. Then the longest starts, and the others run beside it.
-checks: fuzzers
-	$(MAKE) test-sanitized fuzz test-threads test-arm test-cuda-slow test-corpus test-released test-libjpeg3 lint test-programs
+checks: test-sanitized fuzz test-threads test-cuda-slow test-arm test-corpus test-released test-libjpeg3 lint
 
 # Clang's, with coverage counters, so that the fuzzers can share it. The emulated GPU needs only the kernels' PTX.
 SANITIZED = BUILD=$(BUILD)/sanitized CC=clang CUDA_ARCHS= CFLAGS='-O1 -gline-tables-only' SANITIZE=address,undefined \
 	COVERAGE=1
-test-sanitized:
+test-sanitized: fuzzers
 	$(MAKE) $(SANITIZED) test
 
 test-threads:

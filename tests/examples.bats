@@ -49,7 +49,8 @@ run_in_copy() {
 @test "the guide to the libraries shows real output" {
     # shellcheck disable=SC2016 # Markdown's backquotes
     sed -n '/^```console/,/^```$/{/^```/!p}' "$ROOT/docs/comparing.md" >shown
-    eval "$(grep '^samepix .* -o mystery' "$ROOT/docs/comparing.md")"
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    eval "$(sed -n '/^```sh/,/^```$/{/^```/!p}' "$ROOT/docs/comparing.md")" >/dev/null
     while read -r command; do
         echo "\$ $command"
         eval "$command" </dev/null

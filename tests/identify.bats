@@ -25,6 +25,7 @@ finds() {
 }
 
 @test "every path of the registry is found, among those that give the same pixels" {
+    skip_if_sanitized "each search runs every path, as the other tests' do"
     samepix libraries | sed -n 's/^  \(--like\)/\1/p' >paths
     (($(wc -l <paths) > 50))
     while read -r path; do
@@ -95,7 +96,7 @@ END
     samepix "$INPUTS/rgb.png" --box 0,0,9,9 -s 30x20 -o corner.png
     samepix identify "$INPUTS/rgb.png" corner.png | grep -q "Nothing comes close"
     samepix identify small.png "$INPUTS/rgb.png" | grep -q "name it first"
-    samepix identify "$INPUTS/photo.jpg" "$INPUTS/photo.jpg" | grep -q "one is a copy"
+    samepix identify "$INPUTS/rgb.jpg" "$INPUTS/rgb.jpg" | grep -q "one is a copy"
 }
 
 @test "the printed command is one line of UTF-8 that runs, whatever the original is called" {

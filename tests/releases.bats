@@ -64,6 +64,14 @@ END
     [[ $(samepix in -s 70x20 -o out/ 2>&1 | grep -c "newest release") == 1 ]]
 }
 
+@test "a release whose pixels depend on its CPU says so" {
+    fails 0 "torchvision-v1 gives those with AVX-512" resize --like torchvision@0.23 -o out.npy
+    for options in @0.24 -v1@0.23 "@0.23 -m bicubic" "@0.23 --compute f32"; do
+        # shellcheck disable=SC2086 # the options are separate words
+        [[ -z $(resize --like torchvision$options 2>&1 >/dev/null) ]]
+    done
+}
+
 @test "--releases reads a virtual, a conda and a Windows environment" {
     environment venv/lib/python3.11/site-packages Pillow-9.5.0 opencv_python_headless-4.7.0.72 numpy-1.26.4
     ln -s lib venv/lib64

@@ -122,6 +122,10 @@ def registry() -> list[Library]:
 
 @cache
 def torch_module() -> Any:
+    # The pixels of these releases depend on the CPU, and samepix gives AVX2's.
+    with suppress(metadata.PackageNotFoundError):
+        if release_numbers(metadata.version("torchvision")) < (0, 24):
+            os.environ["ATEN_CPU_CAPABILITY"] = "avx2"
     import torch
 
     torch.set_num_threads(1)

@@ -25,6 +25,16 @@ static unsigned v1_felt_quirks(const samepix_spec *given) {
     return torch_felt_quirks(&spec);
 }
 
+static const char *v2_caveat(const samepix_spec *spec, samepix_type input) {
+    const bool depends = spec->mode == SAMEPIX_BILINEAR &&
+                         (spec->compute ? spec->compute : input) == SAMEPIX_U8 &&
+                         spec_release(spec) < SAMEPIX_RELEASE(0, 24, 0);
+    return depends ? "before 0.24, torchvision's 8-bit bilinear depends on the CPU, and these are its pixels "
+                     "with AVX2; "
+                     "--like torchvision-v1 gives those with AVX-512"
+                   : NULL;
+}
+
 // clang-format off
 #define V1_VARIANTS                                                                                          \
     {SAMEPIX_NEAREST, SAMEPIX_UNSET, SAMEPIX_OFF, SAMEPIX_OFF},                                              \
@@ -94,6 +104,7 @@ const struct dialect torchvision_dialect = {
     .variants = v2_variants,
     .build = build_v2,
     .felt_quirks = torch_felt_quirks,
+    .caveat = v2_caveat,
     SHARED_FIELDS,
 };
 

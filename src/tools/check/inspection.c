@@ -132,7 +132,8 @@ static void inspect(struct inspector *inspector, const struct survey *survey, si
     struct label_probe probe;
     if (decoder)
         budgets_take_pixels(budgets, &inspector->shares, &decoder->image, 0);
-    if (!decoder || !read_to_end(decoder, &inspector->row, &probe, error))
+    const bool is_read = decoder && read_to_end(decoder, &inspector->row, &probe, error);
+    if (!is_read)
         inspection->findings = FINDING_BIT(finding_for_failure(inspection, has_foreign_name));
     else if (label_probe_found(&probe))
         inspection->findings = FINDING_BIT(FINDING_LABEL_MAP);
@@ -144,7 +145,7 @@ static void inspect(struct inspector *inspector, const struct survey *survey, si
         inspection->shape = picture->shape;
         inspection->orientation = picture->orientation;
         inspection->findings |=
-            findings_in_header(picture) | (decoder->warning ? FINDING_BIT(FINDING_DAMAGED) : 0);
+            findings_in_header(picture) | (is_read && decoder->warning ? FINDING_BIT(FINDING_DAMAGED) : 0);
     }
     inspect_parts(inspector, survey, index, decoder ? &decoder->image.picture : NULL, inspection);
     decoder_close(decoder);
