@@ -136,13 +136,19 @@ def is_known_defect(method: Method, image: Array, output_shape: tuple[int, ...])
     return False
 
 
+def goes_to_ipp(method: Method) -> bool:
+    return (
+        method.library == "opencv" and method.mode.startswith("bi") and bool(method.extras.get("ipp", True))
+    )
+
+
 def may_differ(method: Method, image: Array, target: Target, output_shape: tuple[int, ...]) -> bool:
     """Cases that docs/exactness.md lists as close but not identical."""
     if method.library == "torch":
         return method.mode == "area" and output_shape[:2] == (1, 1)
     if method.library != "opencv" or not method.mode.startswith(("bi", "lanczos")):
         return False
-    with_ipp = method.extras.get("ipp", True) and method.mode != "lanczos4"
+    with_ipp = goes_to_ipp(method)
     if with_ipp and method.mode == "bicubic":
         return True
     if image.dtype != np.float32:
