@@ -120,12 +120,22 @@ def registry() -> list[Library]:
     return [library for library in all_libraries() if not library.replaces]
 
 
+def installed_release(package: str) -> tuple[int, ...]:
+    with suppress(metadata.PackageNotFoundError):
+        return release_numbers(metadata.version(package))
+    return ()
+
+
+def choose_avx2_where_it_matters() -> None:
+    """The pixels of these releases depend on the CPU, and samepix gives AVX2's. Call it before they load."""
+    if () < installed_release("torchvision") < (0, 24):
+        os.environ["ATEN_CPU_CAPABILITY"] = "avx2"
+    if installed_release("opencv-python-headless") >= (4, 14):
+        os.environ["OPENCV_IPP"] = "avx2"
+
+
 @cache
 def torch_module() -> Any:
-    # The pixels of these releases depend on the CPU, and samepix gives AVX2's.
-    with suppress(metadata.PackageNotFoundError):
-        if release_numbers(metadata.version("torchvision")) < (0, 24):
-            os.environ["ATEN_CPU_CAPABILITY"] = "avx2"
     import torch
 
     torch.set_num_threads(1)

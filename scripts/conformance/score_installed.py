@@ -14,7 +14,14 @@ import numpy as np
 from common import cases
 from common.cases import Path, Random
 from common.command import IMAGES, Array, resized
-from common.libraries import NUMPY_TYPES, Method, Target, all_libraries, reference
+from common.libraries import (
+    NUMPY_TYPES,
+    Method,
+    Target,
+    all_libraries,
+    choose_avx2_where_it_matters,
+    reference,
+)
 
 FLOAT_TOLERANCE = 2e-6
 BYTE_SHARE_TOLERANCE = 1e-4
@@ -117,6 +124,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--only", nargs="*", help="libraries")
     options = parser.parse_args()
+    choose_avx2_where_it_matters()
     photos = photographs(np.random.default_rng(options.seed))
     for library in all_libraries():
         release = library.installed()

@@ -14,7 +14,7 @@ import numpy as np
 from common.cases import Path, paths_of
 from common.command import ROOT, Array
 from common.environments import release_pythons, results_under
-from common.libraries import NUMPY_TYPES, Target, all_libraries, reference
+from common.libraries import NUMPY_TYPES, Target, all_libraries, choose_avx2_where_it_matters, reference
 
 # Width, height and channels; the new width and height; a setting that only some libraries take.
 SHAPES = [
@@ -93,6 +93,7 @@ def main() -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["--installed"]:
+        choose_avx2_where_it_matters()
         print(*map(json.dumps, installed_lines()), sep="\n")
     else:
         main()

@@ -22,11 +22,9 @@ static bool add_resize(struct planner *planner, const struct resolved_step *step
     if (step_resamples(step->step)) {
         planner->planned->blends_levels |= !mode_is_nearest(spec.mode) && !keeps_size(&spec, chain);
         planner->planned->differs_in_newest |= newest_release_differs(&spec, chain->output);
-        const struct dialect *dialect = dialect_of(spec.library);
-        if (dialect->caveat && !keeps_size(&spec, chain))
-            notices_add(&planner->planned->notices, dialect->caveat(&spec, type));
         if (!dialect_build(&spec, chain, planner->error))
             return false;
+        notices_add(&planner->planned->notices, chain->caveat);
     } else if (spec.compute) {
         chain_add_cast(chain, spec.compute);
     }

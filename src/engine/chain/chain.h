@@ -13,6 +13,7 @@ struct chain {
     bool planar;           /* the output is stored channel by channel */
     int length;
     struct stage stages[MAX_STAGES];
+    const char *caveat; /* NULL, or how the library's own pixels here depend on its machine */
 };
 
 enum direction { ALONG_X, ALONG_Y };

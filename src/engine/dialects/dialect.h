@@ -91,8 +91,6 @@ struct dialect {
     /* The quirks that may change this resize, by a quick test; NULL if no release has any. The spec has its
      * input and its sizes. */
     unsigned (*felt_quirks)(const samepix_spec *spec);
-    /* NULL, or what must be said, if anything, because the library's own pixels depend on its machine. */
-    const char *(*caveat)(const samepix_spec *spec, samepix_type input);
 };
 
 /* In the order of samepix_library. */

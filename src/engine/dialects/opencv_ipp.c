@@ -126,6 +126,10 @@ static bool add_linear(const samepix_spec *spec, struct chain *chain, samepix_er
         const int32_t unfused = spec->input.channels / 2 * 2;
         add_patch(chain, (samepix_window){0, 0, start / 2 * 2, spec->height}, 0, unfused);
         add_patch(chain, (samepix_window){end, 0, (spec->width - end) / 2 * 2, spec->height}, 0, unfused);
+        if (unfused && MAX(start, spec->width - end) >= 2)
+            chain->caveat =
+                "from 4.14, the last bit of OpenCV's float bilinear in the border columns depends on "
+                "the CPU; these are its pixels with AVX2, or with OPENCV_IPP=avx2";
     }
     return true;
 }

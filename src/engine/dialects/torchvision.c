@@ -5,7 +5,14 @@ static bool build_v2(const samepix_spec *given, struct chain *chain, samepix_err
     samepix_spec spec = wrapped_spec(given);
     spec.scale_x = spec.scale_y = 0;
     spec.input = chain->output;
-    return keeps_size(&spec, chain) || torch_dialect.build(&spec, chain, error);
+    if (keeps_size(&spec, chain))
+        return true;
+    if (spec.mode == SAMEPIX_BILINEAR && spec.input.type == SAMEPIX_U8 &&
+        spec_release(given) < SAMEPIX_RELEASE(0, 24, 0))
+        chain->caveat =
+            "before 0.24, torchvision's 8-bit bilinear depends on the CPU, and these are its pixels "
+            "with AVX2; --like torchvision-v1 gives those with AVX-512";
+    return torch_dialect.build(&spec, chain, error);
 }
 
 /* v1 filters 8-bit images in binary32 and rounds once, at the end. */
@@ -23,16 +30,6 @@ static unsigned v1_felt_quirks(const samepix_spec *given) {
     samepix_spec spec = *given;
     spec.input.type = spec.input.type == SAMEPIX_U8 ? SAMEPIX_F32 : spec.input.type;
     return torch_felt_quirks(&spec);
-}
-
-static const char *v2_caveat(const samepix_spec *spec, samepix_type input) {
-    const bool depends = spec->mode == SAMEPIX_BILINEAR &&
-                         (spec->compute ? spec->compute : input) == SAMEPIX_U8 &&
-                         spec_release(spec) < SAMEPIX_RELEASE(0, 24, 0);
-    return depends ? "before 0.24, torchvision's 8-bit bilinear depends on the CPU, and these are its pixels "
-                     "with AVX2; "
-                     "--like torchvision-v1 gives those with AVX-512"
-                   : NULL;
 }
 
 // clang-format off
@@ -104,7 +101,6 @@ const struct dialect torchvision_dialect = {
     .variants = v2_variants,
     .build = build_v2,
     .felt_quirks = torch_felt_quirks,
-    .caveat = v2_caveat,
     SHARED_FIELDS,
 };
 
