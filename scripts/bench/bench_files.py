@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from bench.report import common_arguments, figure, publish
+from bench.report import arguments_with_level, figure, publish
 from bench.workers import ask, best_milliseconds, interleaved
 from common.command import ENVIRONMENT, IMAGES, SAMEPIX
 from common.drawing import scene_bytes
@@ -39,8 +39,9 @@ def commands_cpu_time() -> float:
 class Bench:
     """Every turn writes to an empty folder of its own, whose last contents can be inspected."""
 
-    def __init__(self, scratch: Path, rounds: int) -> None:
+    def __init__(self, scratch: Path, rounds: int, level: str) -> None:
         self.scratch, self.rounds = scratch, rounds
+        self.samepix: list[object] = [SAMEPIX, "--isa", level]
 
     def inputs(self, kind: str) -> tuple[Path, list[Path]]:
         folder = IMAGES / kind if IMAGES else self.scratch / kind
@@ -104,7 +105,7 @@ def others(times: dict[str, float]) -> str:
 
 def shrink_rows(bench: Bench, kind: str) -> Iterator[list[str]]:
     folder, files = bench.inputs(kind)
-    ours: list[object] = [SAMEPIX, folder, "-o", "./", "-j", 1, *SHRINK]
+    ours: list[object] = [*bench.samepix, folder, "-o", "./", "-j", 1, *SHRINK]
     # vipsthumbnail fits a box, so it gets the long side that these files have at a short side of 256.
     long_side = round(
         float(np.mean([256 * max(Image.open(f).size) / min(Image.open(f).size) for f in files]))
@@ -156,7 +157,7 @@ def shrink_rows(bench: Bench, kind: str) -> Iterator[list[str]]:
 
 def tensor_rows(bench: Bench) -> Iterator[list[str]]:
     folder, files = bench.inputs("photos")
-    ours: list[object] = [SAMEPIX, folder, "-o", "tensor.raw", "-j", 1, "-q", "--preset", "imagenet"]
+    ours: list[object] = [*bench.samepix, folder, "-o", "tensor.raw", "-j", 1, "-q", "--preset", "imagenet"]
     ours += ["--releases", "latest"]
     times = bench.race({"samepix": ours}, ["torchvision"], files)
     if len({(bench.scratch / "out" / name / "tensor.raw").read_bytes() for name in times}) != 1:
@@ -171,7 +172,7 @@ def tensor_rows(bench: Bench) -> Iterator[list[str]]:
 def start_rows(bench: Bench) -> Iterator[list[str]]:
     photo = bench.inputs("photos")[1][0]
     commands = {
-        "samepix": [SAMEPIX, photo, "-o", "out.jpg", *SHRINK],
+        "samepix": [*bench.samepix, photo, "-o", "out.jpg", *SHRINK],
         "djpeg": ["djpeg", "-outfile", "out.ppm", photo],
     }
     times = interleaved(
@@ -184,7 +185,7 @@ def thread_rows(bench: Bench) -> Iterator[list[str]]:
     folder, files = bench.inputs("photos")
     counts = {"samepix": 2, "one thread": 1}
     times = bench.race(
-        {name: [SAMEPIX, folder, "-o", "./", "-j", n, *SHRINK] for name, n in counts.items()},
+        {name: [*bench.samepix, folder, "-o", "./", "-j", n, *SHRINK] for name, n in counts.items()},
         [],
         files,
         time.perf_counter,
@@ -196,7 +197,9 @@ def thread_rows(bench: Bench) -> Iterator[list[str]]:
 
     def resize_time(threads: int) -> float:
         words = f"-l torch -m bicubic --antialias -s 1024x768 -o /dev/null --timings -j {threads}".split()
-        done = subprocess.run([SAMEPIX, str(tensor), *words], capture_output=True, check=True)
+        done = subprocess.run(
+            [*map(str, bench.samepix), str(tensor), *words], capture_output=True, check=True
+        )
         return float(json.loads(done.stderr)["resize_ms"])
 
     times = interleaved({name: partial(resize_time, n) for name, n in counts.items()}, bench.rounds)
@@ -204,14 +207,14 @@ def thread_rows(bench: Bench) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    options = common_arguments(__doc__).parse_args()
+    options = arguments_with_level(__doc__).parse_args()
     jobs: dict[str, Callable[[Bench], Iterator[list[str]]]] = {
         kind: partial(shrink_rows, kind=kind) for kind in DRAWN
     }
     jobs |= {"tensor": tensor_rows, "start": start_rows, "threads": thread_rows}
     # In memory, so that the disk's mood is not what is measured.
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
-        bench = Bench(Path(scratch), options.rounds)
+        bench = Bench(Path(scratch), options.rounds, options.isa)
         rows = [row for name, job in jobs.items() if options.only in name for row in job(bench)]
     publish(["Job", "samepix, ms an image", "Others, ms (times as long)"], rows, options.page)
 

@@ -11,10 +11,10 @@ import numpy as np
 from PIL import Image
 
 from bench.peers import Size
-from bench.report import common_arguments, figure, geometric_mean, publish
+from bench.report import LEVELS, arguments_with_level, figure, geometric_mean, publish
 from bench.workers import ask, interleaved, python_of
 from common import cases
-from common.command import IMAGES, Array, samepix
+from common.command import IMAGES, Array
 from common.drawing import scene_bytes
 from common.libraries import Method, Target
 
@@ -26,8 +26,6 @@ SIZES = [
 ]
 FILTERS = ("bilinear", "bicubic", "lanczos3")
 PEERS = ["pillow", "pillow-simd", "cykooz", "pic-scale", "torch-channels-last", "tf", "opencv"]
-# The default is the first that the machine has.
-LEVELS = {"avx2": "AVX2", "avx512": "AVX-512", "neon": "NEON"}
 # Every case gets two turns. One that comes closer than this, where noise could decide it, gets 3 more for each round.
 CLOSE = 2
 
@@ -159,9 +157,7 @@ def library_row(row: Row, options: argparse.Namespace) -> list[str]:
 
 
 def main() -> None:
-    parser = common_arguments(__doc__)
-    levels = [level for level in LEVELS if level.encode() in samepix(["--version"])]
-    parser.add_argument("--isa", choices=levels, default=levels[0], help="samepix's CPU level")
+    parser = arguments_with_level(__doc__)
     parser.add_argument("--verbose", action="store_true", help="show every case")
     options = parser.parse_args()
     if options.only in "twelve":

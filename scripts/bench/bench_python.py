@@ -18,7 +18,7 @@ import torch
 from PIL import Image
 
 from bench import loaders
-from bench.report import common_arguments, figure, publish
+from bench.report import arguments_with_level, figure, publish
 from common.command import IMAGES
 from common.drawing import scene_bytes
 
@@ -42,8 +42,8 @@ def row(title: str, seconds: dict[str, float]) -> list[str]:
     ]
 
 
-def evaluation_rows(files: list[Path], scratch: Path, rounds: int) -> Iterator[list[str]]:
-    contenders, contents = loaders.evaluations(), [file.read_bytes() for file in files]
+def evaluation_rows(files: list[Path], scratch: Path, rounds: int, level: str) -> Iterator[list[str]]:
+    contenders, contents = loaders.evaluations(level), [file.read_bytes() for file in files]
     least = {name: np.full(len(files), np.inf) for name in contenders}
     for index, data in enumerate(contents):
         if not np.array_equal(contenders["samepix"](data), contenders["torchvision v1"](data)):
@@ -80,12 +80,12 @@ def epoch_seconds(epoch: Callable[[], Iterable[Any]]) -> tuple[float, float]:
     return wall / count, (cpu_seconds() - cpu) / count
 
 
-def epoch_rows(files: list[Path], scratch: Path, rounds: int) -> Iterator[list[str]]:
+def epoch_rows(files: list[Path], scratch: Path, rounds: int, level: str) -> Iterator[list[str]]:
     folder = scratch / "train" / "class"
     folder.mkdir(parents=True)
     for index in range(EPOCH_IMAGES):
         (folder / f"{index}.jpg").write_bytes(files[index % len(files)].read_bytes())
-    epochs = loaders.epochs(folder.parent, EPOCH_IMAGES)
+    epochs = loaders.epochs(folder.parent, EPOCH_IMAGES, level)
     times = np.min([[epoch_seconds(epoch) for epoch in epochs.values()] for _ in range(rounds)], axis=0)
     for clock, column in zip(("wall", "CPU"), times.T, strict=True):
         seconds = dict(zip(epochs, column, strict=True))
@@ -115,7 +115,7 @@ def overhead_rows(rounds: int) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    options = common_arguments(__doc__).parse_args()
+    options = arguments_with_level(__doc__).parse_args()
     torch.set_num_threads(1)
     warnings.filterwarnings("ignore", "The given buffer is not writable")
     if options.only in "overhead":
@@ -127,7 +127,7 @@ def main() -> None:
             for title, job in {"epoch": epoch_rows, "tensor": evaluation_rows}.items()
             if options.only in title
         ]
-        rows = [each for job in jobs for each in job(files, Path(name), options.rounds)]
+        rows = [each for job in jobs for each in job(files, Path(name), options.rounds, options.isa)]
     if rows:
         publish(
             ["Job, ms an image", "samepix", "torchvision v1", "torchvision v2", "DALI"], rows, options.page

@@ -28,7 +28,7 @@ def dali_end(images: Any, **options: Any) -> Any:
     return fn.crop_mirror_normalize(images, crop=(224, 224), mean=mean, std=std, dtype=types.FLOAT, **options)
 
 
-def evaluations() -> dict[str, Callable[[bytes], Any]]:
+def evaluations(level: str) -> dict[str, Callable[[bytes], Any]]:
     """From the bytes of one JPEG to ImageNet's evaluation tensor, on one thread."""
     first = transforms.Compose([transforms.Resize(256), transforms.CenterCrop(224), *V1_END])
     second = v2.Compose([v2.Resize(256), v2.CenterCrop(224), *V2_END])
@@ -49,14 +49,14 @@ def evaluations() -> dict[str, Callable[[bytes], Any]]:
 
     dali = graph()
     return {
-        "samepix": samepix.Pipeline(preset="imagenet", releases="installed", quiet=True),
+        "samepix": samepix.Pipeline(preset="imagenet", releases="installed", isa=level, quiet=True),
         "torchvision v1": lambda data: first(Image.open(io.BytesIO(data)).convert("RGB")),
         "torchvision v2": lambda data: second(decode_image(torch.frombuffer(data, dtype=torch.uint8), "RGB")),
         "DALI": lambda data: dali.run(file=[np.frombuffer(data, np.uint8)])[0].at(0),
     }
 
 
-def epochs(folder: Path, count: int) -> dict[str, Callable[[], Iterable[Any]]]:
+def epochs(folder: Path, count: int, level: str) -> dict[str, Callable[[], Iterable[Any]]]:
     """Batches of torch tensors with ImageNet's training transform. DALI has threads in place of workers."""
 
     def with_workers(**options: Any) -> Callable[[], Iterable[Any]]:
@@ -68,6 +68,7 @@ def epochs(folder: Path, count: int) -> dict[str, Callable[[], Iterable[Any]]]:
         return lambda: (images for images, _ in loader)
 
     ours = samepix.Pipeline(
+        isa=level,
         preset="imagenet",
         size=224,
         crop="none",

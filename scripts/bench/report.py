@@ -7,6 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from common.command import samepix
+
+# The default is the first that the machine has.
+LEVELS = {"avx2": "AVX2", "avx512": "AVX-512", "neon": "NEON"}
+
 
 def common_arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -15,6 +20,13 @@ def common_arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument(
         "--page", type=Path, help="a Markdown page whose tables with the same heading are replaced"
     )
+    return parser
+
+
+def arguments_with_level(description: str | None) -> argparse.ArgumentParser:
+    parser = common_arguments(description)
+    levels = [level for level in LEVELS if level.encode() in samepix(["--version"])]
+    parser.add_argument("--isa", choices=levels, default=levels[0], help="samepix's CPU level")
     return parser
 
 
