@@ -68,6 +68,7 @@ END
     fails 0 "torchvision-v1 gives those with AVX-512" resize --like torchvision@0.23 -o out.npy
     fails 0 "OPENCV_IPP=avx2" resize --like opencv@4.14 --compute f32 -s 300x20 -o out.npy
     [[ -z $(resize --like opencv@4.14 --compute f32 -s 40x20 2>&1 >/dev/null) ]]
+    fails 0 "its pixels on AMD's" samepix "$INPUTS/rgba.png" --like pillow-simd -s 20 -o out.png
     for options in @0.24 -v1@0.23 "@0.23 -m bicubic" "@0.23 --compute f32"; do
         # shellcheck disable=SC2086 # the options are separate words
         [[ -z $(resize --like torchvision$options 2>&1 >/dev/null) ]]

@@ -26,7 +26,7 @@ SIZES = [
 ]
 FILTERS = ("bilinear", "bicubic", "lanczos3")
 PEERS = ["pillow", "pillow-simd", "cykooz", "pic-scale", "torch-channels-last", "tf", "opencv"]
-# Every case gets two turns. One that comes closer than this, where noise could decide it, gets 3 more for each round.
+# Every case gets two turns. One closer than this, which noise could decide, gets 3 more for each round.
 CLOSE = 2
 
 

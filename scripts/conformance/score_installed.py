@@ -8,6 +8,7 @@ import json
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -87,17 +88,31 @@ def error_between(ours: Array, theirs: Array, image: Array, method: Method) -> f
         return float(np.abs(ours.astype(np.int64) - theirs).max())
     finite = np.isfinite(ours) & np.isfinite(theirs)
     disputed = int((np.isfinite(ours) != np.isfinite(theirs)).sum())
-    # Where a position falls on a pixel, IPP may take the window before it, which moves the edge of a NaN's reach.
+    # Exactly on a pixel, IPP may take the window before it, which moves the edge of a NaN's reach.
     if disputed > (int((~finite).sum()) // 4 if cases.goes_to_ipp(method) else 0):
         return np.inf
     full_scale = max(1.0, float(np.abs(image[np.isfinite(image)]).max(initial=0)))
     return float(np.abs(ours[finite].astype(np.float64) - theirs[finite]).max(initial=0)) / full_scale
 
 
+@cache
+def is_amd() -> bool:
+    with open("/proc/cpuinfo") as lines:
+        found = any("AuthenticAMD" in line for line in lines)
+    if not found:
+        print("Pillow-SIMD's RGBA cases are skipped: samepix gives its pixels on AMD's CPUs", file=sys.stderr)
+    return found
+
+
+def needs_another_processor(method: Method, image: Array) -> bool:
+    divides = image.shape[2] == 4 and method.mode != "nearest" and method.extras.get("premultiply", True)
+    return method.library == "pillow-simd" and image.dtype == np.uint8 and divides and not is_amd()
+
+
 def score_case(score: Score, method: Method, image: Array, target: Target) -> None:
     arguments = [*method.arguments(), *target.arguments()]
     ours = cases.canonical(resized(image, [*arguments, "--releases", sys.prefix]))
-    if cases.is_known_defect(method, image, ours.shape):
+    if cases.is_known_defect(method, image, ours.shape) or needs_another_processor(method, image):
         return
     score.cases += 1
     description = f"{image.shape}{' with NaN' * bool(np.isnan(image).any())} {' '.join(arguments)}"

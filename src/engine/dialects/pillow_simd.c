@@ -29,6 +29,8 @@ static bool unpremultiply(struct chain *chain, samepix_error *error) {
         factors[alpha] = (uint16_t)(rint(65408.0 / alpha) - shortfalls[alpha]);
     struct stage *stage = chain_add_pixel_op(chain, PIXEL_UNPREMULTIPLY_BY_TABLE, 4);
     patch_last_columns(chain, PIXEL_UNPREMULTIPLY);
+    chain->caveat = "Pillow-SIMD's RGBA depends on the CPU; these are its pixels on AMD's, and Intel's "
+                    "differ by one level in places";
     return stage_set_table(stage, factors, sizeof factors, error);
 }
 

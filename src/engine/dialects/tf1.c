@@ -136,7 +136,7 @@ const struct release tf_releases[] = {
     {SAMEPIX_RELEASE(2, 19, 1)},
     {SAMEPIX_RELEASE(2, 20, 0)},
     {SAMEPIX_RELEASE(2, 21, 0)},
-    {SAMEPIX_RELEASE(2, 22, 0)},
+    {SAMEPIX_RELEASE(2, 22, 1)},
     {0},
 };
 // clang-format on
