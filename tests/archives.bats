@@ -167,3 +167,8 @@ END
     fails 1 "s-11.png: cannot open" samepix 's-{08..11}.png' -o none/
     fails 2 "past the limit" samepix "$(printf '{a,b}%.0s' {1..40})" -o none/
 }
+
+@test "an archive of a kind that is not read is named" {
+    printf '\3757zXZ\0 and more' >set.tar.xz
+    fails 1 "set.tar.xz: it is an xz file, which samepix does not read" samepix set.tar.xz -s 9 -o out.npy
+}

@@ -23,6 +23,7 @@ test-arm:
 	$(MAKE) BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CUDA=0 CFLAGS=-O2 \
 		$(BUILD)/arm/bare/check_kernels $(BUILD)/arm/bare/check_operators $(BUILD)/arm/bare/check_ranges
 	qemu-aarch64 $(BUILD)/arm/bare/check_kernels neon 600
+	qemu-aarch64 $(BUILD)/arm/bare/check_kernels neon-dotprod 1500 1000
 	qemu-aarch64 $(BUILD)/arm/bare/check_operators 100
 	qemu-aarch64 $(BUILD)/arm/bare/check_ranges tests/references/ranges.txt neon
 

@@ -13,21 +13,22 @@ from common.command import ROOT, SAMEPIX
 # Each format and each kind of archive is used once, since each may need a library of its own.
 PROGRAM = """
 import hashlib, pathlib, shutil, subprocess, sys, tempfile, samepix
-photo, command = sys.argv[1:]
+photo, shard, command = sys.argv[1:]
 folder = pathlib.Path(tempfile.mkdtemp())
 digest = hashlib.sha256()
 for format in ("jpeg", "png", "webp", "tiff"):
     file = samepix.Pipeline(short=40, to_srgb=True, quiet=True).encode(photo, format)
     digest.update(samepix.resize(file, preset="clip", quiet=True))
     (folder / f"{format}.{format}").write_bytes(file)
-for kind in ("zip", "gztar", "xztar", "bztar"):
-    archive = shutil.make_archive(f"{folder}-{kind}", kind, folder)
+archives = [shutil.make_archive(f"{folder}-{kind}", kind, folder) for kind in ("zip", "gztar")]
+for archive in [*archives, shutil.copy(shard, folder)]:
     words = [command, archive, "--archive=files", "-q", "--size=9", "--format=raw", "-o", f"{archive}.raw"]
     subprocess.run(words, check=True)
     digest.update(pathlib.Path(f"{archive}.raw").read_bytes())
 print(digest.hexdigest(), samepix.explain(preset="clip")["library"])
 """
 PHOTO = ROOT / "tests" / "inputs" / "photo.jpg"
+SHARD = ROOT / "tests" / "references" / "archives" / "webdataset.tar.zst"
 CLEAN = {
     name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "BUILD", "MAKEFLAGS")
 }
@@ -41,7 +42,7 @@ def result_in_environment(python: str, requirement: object, folder: Path) -> str
     shutil.rmtree(folder, ignore_errors=True)
     run(python, "-m", "venv", "--without-pip", folder)
     run(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--quiet", requirement)
-    return run(folder / "bin/python", "-c", PROGRAM, PHOTO, folder / "bin/samepix")
+    return run(folder / "bin/python", "-c", PROGRAM, PHOTO, SHARD, folder / "bin/samepix")
 
 
 def result_in_bare_root(wheel: Path, root: Path) -> str:
@@ -60,6 +61,7 @@ def result_in_bare_root(wheel: Path, root: Path) -> str:
         wheel,
     )
     shutil.copy(PHOTO, root)
+    shutil.copy(SHARD, root)
     bare = {"PATH": "/usr/sbin:/usr/bin"}
     run("chroot", root, "python3", "-m", "venv", "/venv", env=bare)
     run(
@@ -74,7 +76,15 @@ def result_in_bare_root(wheel: Path, root: Path) -> str:
         env=bare,
     )
     return run(
-        "chroot", root, "/venv/bin/python", "-c", PROGRAM, f"/{PHOTO.name}", "/venv/bin/samepix", env=bare
+        "chroot",
+        root,
+        "/venv/bin/python",
+        "-c",
+        PROGRAM,
+        f"/{PHOTO.name}",
+        f"/{SHARD.name}",
+        "/venv/bin/samepix",
+        env=bare,
     )
 
 
@@ -87,7 +97,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         CLEAN["TMPDIR"] = name
-        expected = run(sys.executable, "-c", PROGRAM, PHOTO, SAMEPIX, env=os.environ | {"TMPDIR": name})
+        expected = run(
+            sys.executable, "-c", PROGRAM, PHOTO, SHARD, SAMEPIX, env=os.environ | {"TMPDIR": name}
+        )
         run(sys.executable, "-m", "hatchling", "build", "--target=sdist", "--directory", folder, cwd=ROOT)
         ways = {
             f"the wheel in {python}": (python, options.wheel) for python in [sys.executable, *options.pythons]

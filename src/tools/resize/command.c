@@ -45,20 +45,21 @@ static bool check_output_name(const struct settings *settings, samepix_error *er
     return true;
 }
 
-/* Whether the input is a shard or an archive. Compressed data may need a block to show what they are. */
-static bool holds_many(const char *input, struct source *source) {
+/* Compressed data may need a block to show what they are. */
+static struct file_kind kind_of_input(const char *input, struct source *source) {
     enum { COMPRESSED_BLOCK_BYTES = 1 << 18 };
     samepix_error unread;
     if (compression_of_content((struct bytes){source->next, source->available}))
         source_fill(source, COMPRESSED_BLOCK_BYTES, &unread);
     struct stream start = {source->next, .size = (int64_t)source->available};
-    return kind_of_stream(input, &start).container;
+    return kind_of_stream(input, &start);
 }
 
 /* `source` is open if there is one input and it is no folder. */
 static int route(struct settings *settings, const char *input, struct source *source) {
     struct resize_batch *batch = &settings->batch;
-    const bool is_one_image = source && !holds_many(input, source);
+    const struct file_kind kind = source ? kind_of_input(input, source) : (struct file_kind){0};
+    const bool is_one_image = source && !kind.container;
     samepix_error error;
     if (!check_output_name(settings, &error) ||
         !resize_batch_choose_output(batch, settings->format, is_one_image, &error))
@@ -70,6 +71,12 @@ static int route(struct settings *settings, const char *input, struct source *so
         reading.request.reading.inputs.opened =
             source && (is_standard_stream(input) || file_size(input) < 0) ? source : NULL;
         return resize_batch_run(&reading, &settings->running, is_one_image);
+    }
+    /* The decoder names unread formats of images itself. */
+    if (source && kind.unread && !is_image_extension(extension_of(input)) &&
+        !unread_image_of_content(source->next, source->available)) {
+        error_set(&error, SAMEPIX_BAD_INPUT, "it is %s, which samepix does not read", kind.unread);
+        return report_error(input, &error);
     }
     return resize_one_image(&batch->request, &settings->running, input, source);
 }

@@ -5,6 +5,8 @@
 #define LEVEL "neon-dotprod"
 #define VECTOR_BYTES 16
 #define PIXEL_BIAS 128
+/* With fewer, splitting the weights and joining the sums take more instructions than the products save. */
+#define LEAST_DOT_TAPS 24
 typedef int32x4_t ints;
 
 ALWAYS_INLINE ints add_dots(ints sums, ints pixels, ints digits) {

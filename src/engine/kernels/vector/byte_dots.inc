@@ -4,6 +4,7 @@
  *
  * The level defines VECTOR_BYTES, LEVEL, the type `ints`, and:
  *   PIXEL_BIAS                              128 if pixels must be signed, as the readers then make them; or 0
+ *   LEAST_DOT_TAPS                          shorter filters are left to other kernels
  *   ints add_dots(sums, pixels, digits)
  *   read_quads(rows, at, order, quads)      16 bytes of each row of a strip, shuffled and transposed
  *   interleave_rows(rows, at, quads)        a vector of each of four rows, with a byte of each in a lane
@@ -216,10 +217,9 @@ static bool choose_dot_rows(struct kernel *kernel, const struct stage *stage) {
     return true;
 }
 
-/* Up to four taps leave a group half empty as often as not, and then plain multiplies take no more steps. */
 static bool choose_dots(struct kernel *kernel, const struct stage *stage) {
     const struct axis *axis = stage->kind == STAGE_VERTICAL ? &stage->y.axis : &stage->x.axis;
-    if (!filters_bytes(stage) || axis->count[axis->outputs / 2] <= 4)
+    if (!filters_bytes(stage) || axis->count[axis->outputs / 2] < LEAST_DOT_TAPS)
         return true;
     if (stage->kind == STAGE_VERTICAL)
         return stage->y.rule != RULE_FIXED || row_samples(stage->out) < VECTOR_BYTES ||

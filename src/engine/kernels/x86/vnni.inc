@@ -4,6 +4,8 @@
 
 #define VECTOR_BYTES 32
 #define PIXEL_BIAS 0
+/* Up to four taps leave a group half empty as often as not, and then plain multiplies take no more steps. */
+#define LEAST_DOT_TAPS 5
 typedef int32_t ints __attribute__((vector_size(VECTOR_BYTES)));
 
 /* As the intrinsic, but GCC copies the sum to another register and back around that in loops. */
