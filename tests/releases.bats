@@ -75,6 +75,15 @@ END
     done
 }
 
+@test "Pillow-SIMD reduces each of many channels as it does a grey image" {
+    for channels in 1 6; do
+        printf '\223NUMPY\1\0\166\0%-117s\n' "{'descr': '|u1', 'fortran_order': False, 'shape': ($channels, 47, 10)}" >in.npy
+        head -c $((2000 + channels * 470)) "$INPUTS/photo.jpg" | tail -c +2001 >>in.npy
+        samepix in.npy --input-layout chw --layout chw --like pillow-simd -s 9x7 --reducing-gap 2 -o $channels.raw
+    done
+    cmp -n 63 1.raw 6.raw
+}
+
 @test "--releases reads a virtual, a conda and a Windows environment" {
     environment venv/lib/python3.11/site-packages Pillow-9.5.0 opencv_python_headless-4.7.0.72 numpy-1.26.4
     ln -s lib venv/lib64

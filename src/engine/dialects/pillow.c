@@ -137,8 +137,9 @@ static bool reduce(samepix_spec *spec, struct chain *chain, samepix_error *error
 
     const samepix_window region = {start[0], start[1], end[0] - start[0], end[1] - start[1]};
     const struct extent size = {DIVIDE_UP(region.width, factor[0]), DIVIDE_UP(region.height, factor[1])};
+    /* Pillow has no mode of more than four channels, so those go one at a time. */
     if (has_quirk(spec, PILLOW_ROUNDS_THIRDS) && factor[0] == 1 && factor[1] == 3 &&
-        chain->output.type == SAMEPIX_U8 && chain->output.channels > 1)
+        chain->output.type == SAMEPIX_U8 && chain->output.channels > 1 && chain->output.channels <= 4)
         return add_rounded_thirds(chain, size.height, region, error);
     const struct pass means = {.rule = RULE_MEAN_FIXED, .block_width = factor[0], .block_height = factor[1]};
     return chain->output.type == SAMEPIX_U8 ? add_integer_means(chain, size, region, &means, error)
