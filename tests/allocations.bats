@@ -2,9 +2,6 @@
 # Each allocation fails in turn. Under AddressSanitizer a leak fails these tests too.
 load helpers
 
-# A sanitized process is slow to start, so by default only some of a dataset's many allocations fail there.
-DATASET_STEP=${ALLOCATION_STEP:-$([[ -n ${SANITIZE:-} ]] && echo 7 || echo 1)}
-
 # survives ARGUMENT...: the command writes under out/. Whatever fails, a file there is whole or absent.
 survives() {
     local number status
@@ -37,7 +34,7 @@ survives() {
     mkdir -p in/cat in/dog
     cp "$INPUTS/rgb.png" in/cat
     cp "$INPUTS/rgb.jpg" in/dog
-    KEPT='\.samepix\|\.jsonl' STEP=$DATASET_STEP
+    KEPT='\.samepix\|\.jsonl' STEP=$(stride "$([[ -n ${SANITIZE:-} ]] && echo 17 || echo 3)")
     survives in -j 1 -s 9 -o out/
     survives in -j 1 -s 9 --labels dirs -o out/a.npy
     survives in -j 1 -s 9 --labels dirs --on-error stop -o out/a.tfrecord

@@ -1,11 +1,13 @@
 # The checks beyond make test that CI runs. Each has a build of its own under $(BUILD).
 .PHONY: checks test-sanitized test-threads test-arm test-corpus test-released
-checks: test-sanitized fuzz test-threads test-cuda-slow test-arm test-corpus test-released test-libjpeg3 lint
+# The builds that checks share come first. Then the longest starts, and the others run beside it.
+checks: test-programs python fuzzers
+	$(MAKE) test-sanitized test-threads test-cuda-slow test-arm test-corpus test-released test-libjpeg3 fuzz lint
 
 # Clang's, with coverage counters, so that the fuzzers can share it. The emulated GPU needs only the kernels' PTX.
 SANITIZED = BUILD=$(BUILD)/sanitized CC=clang CUDA_ARCHS= CFLAGS='-O1 -gline-tables-only' SANITIZE=address,undefined \
 	COVERAGE=1
-test-sanitized: fuzzers
+test-sanitized:
 	$(MAKE) $(SANITIZED) test
 
 test-threads:

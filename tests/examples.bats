@@ -30,6 +30,7 @@ run_in_copy() {
 }
 
 @test "the examples of the manual run" {
+    skip_if_slow
     for page in "$ROOT"/man/*.1; do
         sed -n '/^\.SH EXAMPLES/,/^\.SH [^E]/{/^\.EX/,/^\.EE/{/^\.E[XE]/!p}}' "$page" |
             sed 's/\\-/-/g; s/\\e/\\/g; s/\\&//g' >commands
@@ -39,6 +40,7 @@ run_in_copy() {
 }
 
 @test "the sh examples of the README and the docs run" {
+    skip_if_slow
     grep -q '^```sh' "$ROOT/README.md"
     for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
         # shellcheck disable=SC2016 # Markdown's backquotes

@@ -35,3 +35,12 @@ has_path() {
     jq -e --arg name "$1" --arg hex "$(printf %s "$1" | od -An -vtx1 | tr -d ' \n')" \
         'if $name | contains("\ufffd") then .path_hex == $hex else .path == $name and .path_hex == null end'
 }
+
+# stride N: a long sweep takes every Nth case where SAMPLED is set, as in CI, and else all.
+stride() {
+    if [[ -n ${SAMPLED:-} ]]; then echo "$1"; else echo 1; fi
+}
+
+skip_if_slow() {
+    [[ -z ${SAMPLED:-} ]] || skip_if_sanitized "slow under sanitizers, and SAMPLED is set"
+}

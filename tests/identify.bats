@@ -15,6 +15,7 @@ finds() {
 }
 
 @test "stored results of Pillow are traced to their filters" {
+    skip_if_slow
     for mode in nearest box bilinear hamming bicubic lanczos; do
         finds "$INPUTS/rgb.jpg" "$REFERENCES/resize/rgb-jpg-$mode.npy" "--like pillow --mode $mode"
     done
@@ -25,7 +26,7 @@ finds() {
 }
 
 @test "every path of the registry is found, among those that give the same pixels" {
-    skip_if_sanitized "each search runs every path, as the other tests' do"
+    skip_if_slow
     samepix libraries | sed -n 's/^  \(--like\)/\1/p' >paths
     (($(wc -l <paths) > 50))
     while read -r path; do
@@ -38,6 +39,7 @@ finds() {
 }
 
 @test "crops, letterboxes, channel order, decoding and normalisation are found" {
+    skip_if_slow
     while IFS='|' read -r options text; do
         # shellcheck disable=SC2086 # the options are separate words
         samepix "$INPUTS/photo.jpg" $options -o out.npy
@@ -68,6 +70,7 @@ END
 }
 
 @test "tables that no --quality gives are pointed out" {
+    skip_if_slow
     cp "$INPUTS/rgb.jpg" out.jpg
     printf '\7' | dd of=out.jpg bs=1 seek=88 conv=notrunc status=none # the first table's last entry
     samepix identify "$INPUTS/rgb.png" out.jpg | grep -q "reproduces the resize but not the encoding"
@@ -86,6 +89,7 @@ END
 }
 
 @test "a near match lists each method once" {
+    skip_if_slow
     samepix "$INPUTS/photo.jpg" -s 150 -f png | samepix -s 66x50 -o out.png
     samepix identify "$INPUTS/photo.jpg" out.png --json |
         jq -e '[.matches[] | [.group, .args[:6]]] | length > 0 and length == (unique | length)'
@@ -100,6 +104,7 @@ END
 }
 
 @test "the printed command is one line of UTF-8 that runs, whatever the original is called" {
+    skip_if_slow
     samepix "$INPUTS/rgb.png" -l tf1 -s 9 -o expected.npy
     for name in "${AWKWARD_NAMES[@]}" check roi-align; do
         cp "$INPUTS/rgb.png" "./$name"
@@ -134,6 +139,7 @@ END
 }
 
 @test "a floored crop is found, and so is the one slip of a port" {
+    skip_if_slow
     reproduces() {
         samepix identify "$INPUTS/photo.jpg" expected.npy "$@" >found
         [[ $(head -1 found) == "exact match" ]]

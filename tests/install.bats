@@ -83,6 +83,12 @@ RAMP="9 12 25 28 43 46 59 62"
     unset MAKEFLAGS BUILD
     make -s -C clone dist
     tar xf clone/build/samepix-*.tar.gz
+    if [[ -n ${SAMPLED:-} ]]; then
+        echo "# SAMPLED is set, so the archive's build starts from this build's objects" >&3
+        cp -r "$BUILD/obj" objects
+        find objects -name '*.d' -delete
+        for folder in samepix-*/; do mkdir "$folder/build" && mv objects "$folder/build/obj"; done
+    fi
     make -s -j"$(nproc)" -C samepix-*/ CFLAGS=-O0 CUDA=0 install PREFIX="$PWD/usr"
     rm -rf clone samepix-*/
     does_the_main_job usr/bin/samepix

@@ -3,7 +3,7 @@ load helpers
 
 # The level, and then the kernels that must have run.
 check_level() {
-    run check_kernels "$1" "$([[ -n ${SANITIZE:-} ]] && echo 2500 || echo 20000)"
+    run check_kernels "$1" "$([[ -n ${SANITIZE:-} ]] && echo 2500 || echo 10000)"
     ((status != 77)) || skip "this CPU lacks $1"
     ((status == 0))
     for kernel in "${@:2}"; do

@@ -34,6 +34,7 @@ by_library() {
 }
 
 @test "every class's defaults give the processor's outputs" {
+    skip_if_slow
     stored_cases "$REFERENCES/models/defaults.txt" by_command
 }
 

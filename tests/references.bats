@@ -29,7 +29,7 @@ check_cases() {
 
 check_level() {
     samepix --version | grep -q "^CPU levels:.* $1" || skip "this CPU lacks $1"
-    [[ $1 == avx2 || $1 == neon ]] || skip_if_sanitized "the ranges below run this level, in one process"
+    [[ $1 == avx2 || $1 == neon ]] || skip_if_slow
     check_cases --isa "$1"
 }
 

@@ -174,6 +174,7 @@ END
 }
 
 @test "identify reports the releases that make a file" {
+    skip_if_slow
     while IFS='|' read -r input options expected; do
         # shellcheck disable=SC2086 # the options are separate words
         samepix "$INPUTS/$input" $options -q -o out.npy

@@ -1,4 +1,4 @@
-"""The time and memory that a COCO file of 500 MB takes, beside Python's json module reading and writing it."""
+"""The time and memory for a COCO file of 500 MB, beside Python's json module reading and writing it."""
 
 import json
 import subprocess
@@ -17,7 +17,7 @@ LOAD_AND_DUMP = "import json, sys; open(sys.argv[2], 'w').write(json.dumps(json.
 
 
 def make_dataset(folder: Path) -> None:
-    """Polygons of about the length of COCO's own. The images are small, so that the annotations decide the time."""
+    """Polygons about as long as COCO's own. The images are small, so that the annotations decide the time."""
     random = np.random.default_rng(0)
     (folder / "images").mkdir()
     Image.new("RGB", SIZE).save(folder / "one.jpg")
@@ -47,7 +47,8 @@ def measure(words: list[str], folder: Path) -> tuple[float, float]:
 
 def main() -> None:
     given = common_arguments(__doc__).parse_args()
-    options = "images -o out/ --annotations coco.json --annotations-output new.json --short 32 --crop 32 -q --overwrite"
+    options = "images -o out/ --annotations coco.json --annotations-output new.json"
+    options += " --short 32 --crop 32 -q --overwrite"
     commands = {
         "samepix, with 20,000 small images and a crop": [SAMEPIX, *options.split()],
         "Python's `json`, only loading and saving": [

@@ -1,5 +1,6 @@
-"""Times WebP and TIFF from a folder to ImageNet's tensor, by CPU time on one thread. Commands are timed with their
-start-up; Python without."""
+"""Times WebP and TIFF from a folder to ImageNet's tensor, by CPU time on one thread.
+
+Commands are timed with their start-up; Python without."""
 
 import os
 import subprocess

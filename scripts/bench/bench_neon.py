@@ -1,4 +1,4 @@
-"""Counts the instructions of a resize on Arm, weight tables included, from qemu's log of the blocks it runs."""
+"""Counts the instructions of a resize on Arm, tables included, from qemu's log of the blocks it runs."""
 
 import subprocess
 from pathlib import Path

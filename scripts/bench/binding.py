@@ -60,7 +60,7 @@ class Resize:
         self.shape = (*size[::-1], image.shape[2])
         self.dtype = np.dtype(TYPES[self.library.samepix_plan_output(self.plan).type])
         self.library.samepix_plan_free(self.plan)
-        # Converted once: the libraries' own bindings are compiled, and the smallest cases take 40 microseconds.
+        # Converted once: the libraries' own bindings are compiled, and small cases take 40 microseconds.
         self.address, self.stride = c_void_p(image.ctypes.data), c_size_t(image.strides[0])
         self.output_stride = c_size_t(size[0] * image.shape[2] * self.dtype.itemsize)
 

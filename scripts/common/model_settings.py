@@ -20,7 +20,8 @@ Draw = Callable[[Random], Any]
 
 # The older keys that each class's constructor reads.
 OLDER_KEYS = {
-    "max_size": "ConditionalDetr DeformableDetr Detr GroundingDino Mask2Former MaskFormer RfDetr RTDetr Yolos CLIP",
+    "max_size": "ConditionalDetr DeformableDetr Detr GroundingDino Mask2Former MaskFormer "
+    "RfDetr RTDetr Yolos CLIP",
     "pad_and_return_pixel_mask": "ConditionalDetr DeformableDetr Detr GroundingDino RfDetr RTDetr Yolos",
     "use_square_size": "CLIP ChineseCLIP",
     "rescale": "OwlViT",
@@ -166,11 +167,8 @@ def draw_size(random: Random, default: Any, by_area: bool) -> Any:
         {"min_pixels": short, "max_pixels": long},
     ]
     usual = [form for form in forms if form.keys() == dict(default or {}).keys()]
-    return (
-        usual[0]
-        if usual and (by_area or random.random() < 0.7)
-        else random.choice([*forms[:5], short, [short, long]])
-    )
+    others: list[Any] = [*forms[:5], short, [short, long]]
+    return usual[0] if usual and (by_area or random.random() < 0.7) else random.choice(others)
 
 
 def draw_settings(random: Random, name: str, backend: str) -> Settings:

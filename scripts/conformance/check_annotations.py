@@ -1,4 +1,4 @@
-"""Moves annotations with torchvision, and compares what pycocotools and Ultralytics read from samepix's files."""
+"""Moves annotations with torchvision, and compares what pycocotools and Ultralytics read from ours."""
 
 import contextlib
 import io

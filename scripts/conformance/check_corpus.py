@@ -47,7 +47,7 @@ def has_usable_profile(image: Image.Image) -> bool:
 
 
 def is_deep_tiff(image: Image.Image) -> bool:
-    """Pillow narrows these, resizes them otherwise than their arrays, or takes signed bytes to be unsigned."""
+    """Pillow narrows these, resizes them otherwise than their arrays, or takes signed bytes as unsigned."""
     if not isinstance(image, TiffImageFile):
         return False
     return bool(

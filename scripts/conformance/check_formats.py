@@ -1,4 +1,4 @@
-"""Checks regions of random WebPs and TIFFs, and that the real libraries show an output as they showed its input."""
+"""Checks regions of random WebPs and TIFFs, and that libraries show an output as they did its input."""
 
 import io
 import sys

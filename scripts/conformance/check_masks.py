@@ -106,7 +106,7 @@ def main() -> int:
                     )
                     same.append(
                         (ours.mode, ours.getpalette()) == (given.mode, given.getpalette())
-                        and np.array_equal(ours, expected_mask(image, given, resize))
+                        and np.array_equal(np.asarray(ours), expected_mask(image, given, resize))
                     )
             print(f"{options}: {sum(same)} of {len(same)} identical")
             failures += not all(same)

@@ -1,4 +1,4 @@
-"""Compares --model with each real image processor, on random settings and image shapes, alone and in batches."""
+"""Compares --model with each real image processor, on random settings and shapes, alone and in batches."""
 
 import argparse
 import inspect
@@ -135,7 +135,8 @@ def check_class(name: str, backend: str, cases: int, seed: int, verbose: bool) -
             if outcome == "wrong" or (verbose and details):
                 sizes = [Image.open(path).size for path in paths]
                 print(
-                    f"{outcome}: {name} {backend} case {case}: {details.strip()[-240:]}\n  {sizes} {json.dumps(config)}"
+                    f"{outcome}: {name} {backend} case {case}: {details.strip()[-240:]}\n"
+                    f"  {sizes} {json.dumps(config)}"
                 )
     if counts["identical"] < cases / 4:
         print(f"wrong: {name} {backend} was identical in only {counts['identical']} of {cases} cases")

@@ -1,4 +1,4 @@
-"""Runs five published models on samepix's tensors and on their own processors', and compares all that they give.
+"""Runs five published models on samepix's tensors and on their own processors', and compares the outputs.
 
 It downloads them from Hugging Face, about 800 MB."""
 

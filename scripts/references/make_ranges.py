@@ -1,6 +1,6 @@
-"""Writes tests/references/ranges.txt: a checksum of every path in every range, from a real release of that range.
+"""Writes tests/references/ranges.txt: a checksum of every path in every range, from a real release of it.
 
-tests/c/check_ranges.c draws the same inputs and needs no file format, so it also runs where only the core builds.
+tests/c/check_ranges.c draws the same inputs and needs no file format, so it runs where only the core builds.
 """
 
 import json
@@ -42,7 +42,7 @@ SETTINGS: dict[str, tuple[str, dict[str, object]]] = {
 
 
 def noise(width: int, height: int, channels: int, type_name: str) -> Array:
-    bits = np.arange(1, width * height * channels + 1, dtype=np.uint32) * np.uint32(2654435761)
+    bits: Array = np.arange(1, width * height * channels + 1, dtype=np.uint32) * np.uint32(2654435761)
     bits = (bits ^ bits >> 15) * np.uint32(2246822519)
     top = (bits >> 8).astype(np.int64).reshape(height, width, channels)
     samples = {"u8": top >> 16, "u16": top >> 8, "i32": top - 2**23}.get(type_name, top / 2**24)

@@ -1,4 +1,4 @@
-"""Holds this build to a released one: the same bytes, statuses and JSON fields, and its unfinished runs resume.
+"""Holds this build to a released one: the same bytes, statuses and JSON fields, and its halted runs resume.
 
 Usage: python -m released.compare OLD_COMMAND NEW_COMMAND [RECIPES] [SEED]
 """
