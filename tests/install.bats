@@ -80,12 +80,13 @@ RAMP="9 12 25 28 43 46 59 62"
     skip_if_sanitized "the clone has a build of its own"
     git -C "$ROOT" rev-parse HEAD >/dev/null || skip "this is not a git checkout"
     git clone -q "file://$ROOT" clone
+    local objects=$BUILD/obj
     unset MAKEFLAGS BUILD
     make -s -C clone dist
     tar xf clone/build/samepix-*.tar.gz
     if [[ -n ${SAMPLED:-} ]]; then
         echo "# SAMPLED is set, so the archive's build starts from this build's objects" >&3
-        cp -r "$BUILD/obj" objects
+        cp -r "$objects" objects
         find objects -name '*.d' -delete
         for folder in samepix-*/; do mkdir "$folder/build" && mv objects "$folder/build/obj"; done
     fi
