@@ -104,7 +104,7 @@ def main() -> None:
         ways = {
             f"the wheel in {python}": (python, options.wheel) for python in [sys.executable, *options.pythons]
         }
-        ways["the sdist"] = sys.executable, next(folder.glob("*.tar.gz"))
+        ways["the sdist"] = sys.executable, next(folder.glob("samepix-*.tar.gz"))
         ways["a git URL"] = sys.executable, f"git+{ROOT.as_uri()}"
         for title, (python, requirement) in ways.items():
             if options.only in title:
