@@ -232,3 +232,7 @@ transformers==3.0.0|2|transformers 3.0.0 is older than any release
 END
     samepix explain "${clip[@]::2}" --releases latest --python | grep -x 'Needs: transformers==5.27.1 torchvision==0.29.2 torch==2.16.0'
 }
+
+@test "the Python for a class that never normalises does not ask it to" {
+    samepix explain --python --model '{"image_processor_type": "LayoutLMv2ImageProcessor"}' | grep -F '"do_normalize":false'
+}

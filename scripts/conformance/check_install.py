@@ -62,7 +62,8 @@ def result_in_bare_root(wheel: Path, root: Path) -> str:
     )
     shutil.copy(PHOTO, root)
     shutil.copy(SHARD, root)
-    bare = {"PATH": "/usr/sbin:/usr/bin"}
+    # The root has no /proc, where the loader would learn the command's folder.
+    bare = {"PATH": "/usr/sbin:/usr/bin", "LD_ORIGIN_PATH": "/venv/lib/python3.11/site-packages/samepix/bin"}
     run("chroot", root, "python3", "-m", "venv", "/venv", env=bare)
     run(
         "chroot",

@@ -140,7 +140,7 @@ const struct model_class model_classes[] = {
     {"Janus", janus_family, BOTH, "janus", JSON(LIKE_JANUS)},
     {"Kimi_K25", kimi_family, TV, "kimi_k25",
      JSON("size": {"max_height": 512, "max_width": 512}, BICUBIC, HALF, "patch_size": 14, "merge_size": 2, "max_patches": 16384)},
-    {"LayoutLMv2", layoutlmv2_family, BOTH, "layoutlmv2 layoutxlm", JSON(SQUARE(224), BILINEAR, "apply_ocr": true)},
+    {"LayoutLMv2", layoutlmv2_family, BOTH, "layoutlmv2 layoutxlm", JSON(SQUARE(224), BILINEAR, RAW, "do_rescale": false, "apply_ocr": true)},
     {"LayoutLMv3", layoutlmv3_family, BOTH, "layoutlmv3 udop", JSON(SQUARE(224), BILINEAR, HALF, "apply_ocr": true)},
     {"Levit", levit_family, BOTH, "levit", JSON(SHORT(224), BICUBIC, CROPS(224), INET)},
     {"Lfm2Vl", lfm2_family, TV, "lfm2_vl",
