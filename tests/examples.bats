@@ -21,6 +21,12 @@ setup() {
     echo 'a caption' | tee captioned/{a,b}.txt >/dev/null
 }
 
+# blocks LANGUAGE PAGE: the lines of the page's code blocks in that language.
+blocks() {
+    local fence='```'
+    sed -n "/^$fence$1/,/^$fence\$/{/^$fence/!p}" "$2"
+}
+
 # run_in_copy NAME: runs the script on standard input in a copy of the folder.
 run_in_copy() {
     local script=$BATS_TEST_TMPDIR/../$1.sh
@@ -43,16 +49,13 @@ run_in_copy() {
     skip_if_slow
     grep -q '^```sh' "$ROOT/README.md"
     for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
-        # shellcheck disable=SC2016 # Markdown's backquotes
-        sed -n '/^```sh/,/^```$/{/^```/!p}' "$page" | run_in_copy "${page##*/}"
+        blocks sh "$page" | run_in_copy "${page##*/}"
     done
 }
 
 @test "the guide to the libraries shows real output" {
-    # shellcheck disable=SC2016 # Markdown's backquotes
-    sed -n '/^```console/,/^```$/{/^```/!p}' "$ROOT/docs/comparing.md" >shown
-    # shellcheck disable=SC2016 # Markdown's backquotes
-    eval "$(sed -n '/^```sh/,/^```$/{/^```/!p}' "$ROOT/docs/comparing.md")" >/dev/null
+    blocks console "$ROOT/docs/comparing.md" >shown
+    eval "$(blocks sh "$ROOT/docs/comparing.md")" >/dev/null
     while read -r command; do
         echo "\$ $command"
         eval "$command" </dev/null

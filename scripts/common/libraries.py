@@ -120,17 +120,12 @@ def registry() -> list[Library]:
     return [library for library in all_libraries() if not library.replaces]
 
 
-def installed_release(package: str) -> tuple[int, ...]:
-    with suppress(metadata.PackageNotFoundError):
-        return release_numbers(metadata.version(package))
-    return ()
-
-
 def choose_avx2_where_it_matters() -> None:
     """The pixels of these releases depend on the CPU, and samepix gives AVX2's. Call it before they load."""
-    if () < installed_release("torchvision") < (0, 24):
+    installed = {each.name: release_numbers(each.installed() or "") for each in all_libraries()}
+    if () < installed["torchvision"] < (0, 24):
         os.environ["ATEN_CPU_CAPABILITY"] = "avx2"
-    if installed_release("opencv-python-headless") >= (4, 14):
+    if installed["opencv"] >= (4, 14):
         os.environ["OPENCV_IPP"] = "avx2"
 
 

@@ -18,8 +18,12 @@ static inline bool stores_f32(samepix_type type, enum rounding rounding) {
            ((type == SAMEPIX_U8 || type == SAMEPIX_U16) && rounding != ROUND_HALF_AWAY);
 }
 
+ALWAYS_INLINE ints nan_lanes(floats values) {
+    return values != values; // NOLINT(misc-redundant-expression)
+}
+
 ALWAYS_INLINE floats with_uniform_nans(floats values) {
-    return SELECT(values != values, SPLAT(unsigneds, QUIET_NAN_F32), values);
+    return SELECT(nan_lanes(values), SPLAT(unsigneds, QUIET_NAN_F32), values);
 }
 
 ALWAYS_INLINE void store_f32(samepix_type type, uint8_t *address, floats values, enum rounding rounding) {

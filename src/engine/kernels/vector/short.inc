@@ -103,10 +103,6 @@ ALWAYS_INLINE void splat_weights(const float *given, floats weights[MOST_TAPS]) 
         weights[tap] = SPLAT(floats, given[tap]);
 }
 
-ALWAYS_INLINE ints nan_lanes(floats values) {
-    return values != values; // NOLINT(misc-redundant-expression)
-}
-
 /* NaNs are rare, so loops only note them, and leave it to this to make them uniform. */
 static void mend_nans(uint8_t *samples, size_t bytes) {
     for (size_t at = 0; at < bytes; at += sizeof(float))
