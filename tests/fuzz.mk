@@ -1,7 +1,7 @@
 # make fuzz [FUZZ_FOR=-max_total_time=300], or fuzz-NAME for tests/fuzz/NAME.c alone. What a run learns stays in
 # $(BUILD)/fuzz/NAME for the next, and an input that fails is saved beside that folder.
 FUZZ_TARGETS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
-FUZZ_FOR ?= -seed=1 -max_total_time=2
+FUZZ_FOR ?= -seed=1 -max_total_time=4
 FUZZ_SEEDS_npy = tests/inputs
 FUZZ_SEEDS_image = tests/inputs
 
