@@ -42,17 +42,3 @@ struct bounds project_bounds(const struct projection *projection, struct bounds 
                                      project(projection, (struct vertex){box.right, box.bottom})};
     return bounds_around(corners, COUNT_OF(corners));
 }
-
-struct bounds bounds_clamp(struct bounds box, struct bounds window) {
-    const struct vertex low = vertex_clamp((struct vertex){box.left, box.top}, window),
-                        high = vertex_clamp((struct vertex){box.right, box.bottom}, window);
-    return (struct bounds){low.x, low.y, high.x, high.y};
-}
-
-struct bounds bounds_around(const struct vertex *points, size_t count) {
-    struct bounds box = {points->x, points->y, points->x, points->y};
-    for (const struct vertex *point = points; point < points + count; point++)
-        box = (struct bounds){MIN(box.left, point->x), MIN(box.top, point->y), MAX(box.right, point->x),
-                              MAX(box.bottom, point->y)};
-    return box;
-}
