@@ -1,4 +1,4 @@
-/* Writes a JPEG that no stored input could be: draw_jpeg WIDTH HEIGHT [SCANS] > FILE. */
+/* Writes a JPEG that no stored input could be: [SAMPLING=2x1] draw_jpeg WIDTH HEIGHT [SCANS] > FILE. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,6 +20,11 @@ int main(int argc, char **argv) {
     info.input_components = 3;
     info.in_color_space = JCS_RGB;
     jpeg_set_defaults(&info);
+    const char *sampling = getenv("SAMPLING");
+    if (sampling) {
+        info.comp_info[0].h_samp_factor = sampling[0] - '0';
+        info.comp_info[0].v_samp_factor = sampling[2] - '0';
+    }
     if (argc > 3) {
         for (int scan = 1; scan < MAX_SCANS; scan++)
             scans[scan] = (jpeg_scan_info){1, {(scan - 1) % 3}, (scan + 2) / 3, (scan + 2) / 3};

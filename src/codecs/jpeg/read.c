@@ -128,6 +128,26 @@ static bool lacks_scans(const struct jpeg_decompress_struct *info) {
     return false;
 }
 
+/* Before 3.0, libjpeg-turbo crops the chroma of some unusual samplings too narrowly when it scales. */
+static bool crops_rightly(const struct jpeg_decompress_struct *info) {
+    return info->scale_num == info->scale_denom || MAX(info->max_h_samp_factor, info->max_v_samp_factor) <= 2;
+}
+
+/* libjpeg-turbo 3.0.1 changed its guesses for these. */
+static bool guesses_by_release(const struct jpeg_decompress_struct *info) {
+    for (int component = 0; component < info->num_components; component++)
+        if (info->comp_info[component].v_samp_factor > 1 || info->comp_info[component].width_in_blocks == 2)
+            return true;
+    return false;
+}
+
+/* libjpeg makes up pixels where the data gives none, which the user must have asked for. */
+static bool accept_damage(struct jpeg_decoder *jpeg, const char *damage, samepix_error *error) {
+    jpeg->decoder.warning = damage;
+    return jpeg->allow_truncated ||
+           fail(error, SAMEPIX_BAD_INPUT, "%s; --allow-truncated reads what is there", damage);
+}
+
 static bool start_jpeg(struct decoder *decoder, samepix_window window, samepix_error *error) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
     struct jpeg_decompress_struct *info = &jpeg->info;
@@ -136,12 +156,16 @@ static bool start_jpeg(struct decoder *decoder, samepix_window window, samepix_e
         return false;
     jpeg_start_decompress(info);
     if (lacks_scans(info))
-        decoder->warning =
-            "the progressive JPEG lacks scans, which each release of libjpeg fills in its own way";
+        decoder->warning = "the progressive JPEG lacks scans, and so its finest detail";
+    if (lacks_scans(info) && guesses_by_release(info) &&
+        !accept_damage(jpeg,
+                       "the progressive JPEG lacks scans, which each release of libjpeg fills in its own way",
+                       error))
+        return false;
     /* Progressive files smooth blocks with their neighbours, so they are decoded whole. */
     jpeg->can_skip = !jpeg_has_multiple_scans(info) && !info->arith_code;
     JDIMENSION left = 0;
-    if (jpeg->can_skip) {
+    if (jpeg->can_skip && crops_rightly(info)) {
         const int margin = info->max_h_samp_factor > 1 ? REGION_MARGIN : 0;
         left = (JDIMENSION)MAX(window.x - margin, 0);
         JDIMENSION width = MIN((JDIMENSION)(window.x + window.width + margin), info->output_width) - left;
@@ -164,8 +188,8 @@ static const uint8_t *read_jpeg_row(struct decoder *decoder, int32_t y, uint8_t 
         jpeg_skip_scanlines(info, (JDIMENSION)(gap - (info->max_v_samp_factor > 1 ? REGION_MARGIN : 0)));
     for (JSAMPROW row = room; info->output_scanline <= (JDIMENSION)y;)
         jpeg_read_scanlines(info, &row, 1);
-    if (jpeg->errors.saw_damage)
-        decoder->warning = "the JPEG data is damaged; decoded as far as possible, as Pillow does";
+    if (jpeg->errors.saw_damage && !accept_damage(jpeg, "the JPEG data is damaged", error))
+        return NULL;
     /* Adobe stores inks inverted, and Pillow takes every file to be Adobe's. */
     for (size_t i = 0; info->output_components == 4 && i < (size_t)info->output_width * 4; i++)
         room[i] = (uint8_t)~room[i];
