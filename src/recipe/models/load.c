@@ -241,3 +241,10 @@ void model_take_decoded_pictures(struct options *options) {
     if (!options->background.count)
         options->background = (struct values){1, {255}};
 }
+
+void model_take_stored(struct options *options, const char *backend) {
+    int found;
+    if (options->model.source[0] && !options->model.backend && backend &&
+        name_find(backend_names, backend, &found))
+        options->model.backend = (enum backend)found;
+}

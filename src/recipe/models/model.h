@@ -43,6 +43,8 @@ extern const struct name backend_names[];
 bool model_load(struct options *options, samepix_error *error);
 /* The processors of transformers treat an image that is decoded already otherwise than a file. */
 void model_take_decoded_pictures(struct options *options);
+/* Before model_load(): the back end that a job's state names, or NULL, is the default. */
+void model_take_stored(struct options *options, const char *backend);
 struct model_package model_package_of(const struct options *options);
 /* Adds the loaded model's steps and outputs, with the changes that the other options ask for. */
 bool model_add_steps(struct recipe *recipe, const struct options *options, samepix_error *error);
