@@ -72,7 +72,6 @@ static bool describe_result(const struct result *result, struct product *product
     outcome->mapping = result->mapping;
     outcome->orientation = result->input_orientation;
     product->is_damaged = result->warning;
-    product->release_note = result->release_note;
     notices_add_all(&product->notices, &result->notices);
     snprintf(outcome->message, sizeof outcome->message, "%s", result->warning ? result->warning : "");
     /* Other notices hold for the whole run. This one says that the file was not resized as the user asked. */

@@ -39,11 +39,9 @@ static bool describe_output(json_t *line, const struct job *job, size_t index,
             (outcome->orientation <= 1 || set_integer(line, "orientation", outcome->orientation)));
 }
 
-/* A bare name stands for one release for good, so only a chosen one needs saying. */
 static bool describe_release(json_t *line, const struct recipe *recipe) {
     const struct step *step = recipe_find(recipe, STEP_RESIZE);
-    return !step || !step->resize.method.release ||
-           json_set_text(line, "like", like_text(&step->resize.method, false).text);
+    return !step || json_set_text(line, "like", like_of(&step->resize.method).text);
 }
 
 static json_t *start_line(size_t index, enum outcome_status status) {

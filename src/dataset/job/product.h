@@ -13,7 +13,6 @@ struct product {
     struct outcome outcome;
     bool is_damaged; /* the outcome's message tells of damage that was read through */
     struct notices notices;
-    const char *release_note;
     struct buffer bytes;    /* for a segment. A file of a tree is written already */
     struct buffer mask_row; /* for a stack of masks */
     struct buffer files;    /* that go with it, and are not written yet */

@@ -128,8 +128,6 @@ static void tell_product(const struct job *job, size_t index, const struct produ
         observer->warning(observer->context, input.text, product->outcome.message);
     for (int notice = 0; notice < product->notices.count; notice++)
         observer->notice(observer->context, input.text, product->notices.texts[notice]);
-    if (product->release_note)
-        observer->notice(observer->context, NULL, product->release_note);
     if (!job_has_segments(job) && job->dataset.samples[index].is_doubted)
         observer->warning(observer->context, output.text, CHANGED_OUTPUT_WARNING);
     observer->progress(observer->context, job->totals, input.text, output.text);

@@ -9,6 +9,7 @@
 #include "dataset/common/files.h"
 
 #include "dataset/common/file_reading.h"
+#include "recipe/releases_stored.h"
 
 enum { STATE_VERSION = 1, WINDOW_BYTES = 1 << 14, MAX_LINE_BYTES = 1 << 26, COPY_BYTES = 1 << 16 };
 
@@ -97,7 +98,7 @@ static bool check_header(const char *line, const char *path, json_t *settings, s
     json_t *header = json_loads(line, 0, NULL), *before = json_object_get(header, "settings");
     const bool matches =
         json_integer_value(json_object_get(header, "version")) == STATE_VERSION && json_is_object(before)
-            ? compare_settings(before, settings, error)
+            ? stored_settings_name_releases(before, error) && compare_settings(before, settings, error)
             : fail(error, SAMEPIX_BAD_INPUT,
                    "the resume state is damaged, or from a later samepix; start again with --overwrite");
     json_decref(header);

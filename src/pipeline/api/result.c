@@ -98,7 +98,6 @@ void item_describe(struct item *item, const struct result *result) {
                                  .damage = result->warning};
     item->notices = result->notices;
     notices_add(&item->notices, result->warning);
-    notices_add(&item->notices, result->release_note);
 }
 
 bool result_gather_warnings(samepix_result *made, const struct recipe *recipe, samepix_error *error) {

@@ -133,7 +133,9 @@ static void inspect(struct inspector *inspector, const struct survey *survey, si
     if (decoder)
         budgets_take_pixels(budgets, &inspector->shares, &decoder->image, 0);
     const bool is_read = decoder && read_to_end(decoder, &inspector->row, &probe, error);
-    if (!is_read)
+    if (!is_read && decoder && decoder->warning)
+        inspection->findings = FINDING_BIT(FINDING_DAMAGED);
+    else if (!is_read)
         inspection->findings = FINDING_BIT(finding_for_failure(inspection, has_foreign_name));
     else if (label_probe_found(&probe))
         inspection->findings = FINDING_BIT(FINDING_LABEL_MAP);

@@ -22,7 +22,7 @@ struct option_set method_text(const samepix_spec *spec) {
     static const char *const antialias[] = {"", " --no-antialias", " --antialias"};
     static const char *const centres[] = {"", " --no-half-pixel-centers", " --half-pixel-centers"};
     struct option_set method = {""};
-    option_set_add(&method, "--like %s --mode %s%s%s", like_text(spec, false).text,
+    option_set_add(&method, "--like %s --mode %s%s%s", like_of(spec).text,
                    name_of(mode_names, (int)spec->mode), antialias[spec->antialias],
                    spec->align_corners == SAMEPIX_ON ? " --align-corners"
                                                      : centres[spec->half_pixel_centers]);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "recipe/options.h"
 #include "tools/common/command.h"
 
 enum { MAX_SPELLINGS = 512, MAX_NAME = 40, FIRST_CODE = 256 };
@@ -160,6 +161,9 @@ int command_parse(const struct command *command, int argc, char **argv, void *se
         status = apply(parser, settings, true);
     if (status == KEEP_GOING)
         status = apply(parser, settings, false);
+    for (const struct group_use *use = command->groups; use->group; use++)
+        if (use->group == &resampling_options)
+            releases_take_installed(&((struct options *)((char *)settings + use->offset))->releases);
     free(parser);
     return status;
 }

@@ -15,7 +15,7 @@ struct file_verdicts {
     samepix_error error;
     struct verdict at[MAX_CONTENDERS];
     struct notices notices;
-    const char *release_note, *damage[2];
+    const char *damage[2];
     json_t *notes; /* of the other fields of a sample in a shard */
 };
 
@@ -85,7 +85,6 @@ static void compare_one(void *context, int64_t index, int thread) {
         memcpy(file->at, (*comparison)->verdicts, (size_t)round->totals->count * sizeof *file->at);
         memcpy(file->damage, (*comparison)->damage, sizeof file->damage);
         file->notices = (*comparison)->notices;
-        file->release_note = (*comparison)->release_note;
     }
     if (shares_are_large(&round->budgets, &shares)) {
         comparison_free(*comparison);
@@ -107,7 +106,6 @@ static void take_verdicts(const struct round *round, size_t sample, const struct
     for (int index = 0; index < totals->count; index++)
         tally_add(&totals->tallies[index], sample, &file->at[index], round->job->worst_kept);
     notices_add_all(&totals->notices, &file->notices);
-    totals->release_note = totals->release_note ? totals->release_note : file->release_note;
     for (int side = 0; side < 2 && !round->job->is_quiet; side++)
         if (file->damage[side])
             report(name_of_side(round, sample, side).text, "warning: %s", file->damage[side]);

@@ -11,8 +11,6 @@ static void tell(const struct batch_request *request, const struct running *runn
         report(name, "warning: %s", result->warning);
     for (int index = 0; index < result->notices.count && !running->quiet; index++)
         report(name, "warning: %s", result->notices.texts[index]);
-    if (result->release_note && !running->quiet)
-        report(NULL, "note: %s", result->release_note);
     if (running->verbose)
         report(name, "%dx%d to %dx%d with %s", result->mapping.input.width, result->mapping.input.height,
                result->image.picture.shape.width, result->image.picture.shape.height,
