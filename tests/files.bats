@@ -41,10 +41,6 @@ no_output() {
     same_pixels out.jpg "$INPUTS/progressive.jpg"
 }
 
-@test "our Huffman decoder equals libjpeg's, on sound and damaged scans" {
-    check_huffman
-}
-
 @test "JPEG gets transparency blended onto white, or onto --background" {
     samepix "$INPUTS/rgba.png" --color rgb --background white -o white.jpg
     samepix "$INPUTS/rgba.png" -o default.jpg
@@ -220,4 +216,28 @@ END
     draw_jpeg 12000 10000 >huge.jpg
     (ulimit -v $((64 * 1024)) && samepix huge.jpg --short 256 -o out.npy)
     grep -qa '(256, 307, 3)' out.npy
+}
+
+@test "an output that is a link to a file not yet there stays a link" {
+    mkdir links real
+    ln -s second.png links/first.png
+    ln -s ../real/out.png links/second.png
+    samepix "$INPUTS/rgb.png" -o links/first.png
+    [[ -L links/first.png && -L links/second.png && -s real/out.png ]]
+    ln -s loop.png loop.png
+    fails 1 "levels of symbolic links" samepix "$INPUTS/rgb.png" -o loop.png
+}
+
+@test "a CPU quota is the least of a control group and those above it, rounded up" {
+    mkdir -p proc/self sys/fs/cgroup/{a/b,cpu/c,cpuset/d}
+    echo 0::/a/b >proc/self/cgroup
+    echo max 100000 >sys/fs/cgroup/a/b/cpu.max
+    [[ $(cpu_quota .) == none ]]
+    echo 250000 100000 >sys/fs/cgroup/a/cpu.max
+    [[ $(cpu_quota .) == 3 ]]
+    printf '3:cpuset:/d\n2:cpu,cpuacct:/c\n' >proc/self/cgroup
+    echo 50000 | tee sys/fs/cgroup/cpu/{,c/}cpu.cfs_period_us
+    echo -1 >sys/fs/cgroup/cpu/cpu.cfs_quota_us
+    echo 100000 >sys/fs/cgroup/cpu/c/cpu.cfs_quota_us
+    [[ $(cpu_quota .) == 2 ]]
 }

@@ -107,15 +107,39 @@ TAGGED=$FORMATS/tagged
     fails 1 "JPEG of 12 bits a sample is not supported" samepix "$FORMATS/other/12-bit.jpg" -o out.npy
 }
 
-@test "--version gives the libjpeg that is loaded, and a switch leaves Huffman decoding to it" {
-    local library release
-    library=$(ldd "$BUILD/samepix" | awk '/libjpeg/ { print $3 }')
-    release=$(grep -aoP 'libjpeg-turbo version \K[0-9.]+' "$library")
-    [[ $(samepix --version) == *"libjpeg-turbo $release,"* ]]
-    [[ $(SAMEPIX_JPEG_HUFFMAN=libjpeg samepix --version) == *"Huffman decoder: libjpeg"* ]]
-    SAMEPIX_JPEG_HUFFMAN=libjpeg samepix "$INPUTS/photo.jpg" -f raw | cmp - <(samepix "$INPUTS/photo.jpg" -f raw)
+@test "a scrubbed file keeps its pixels, orientation and profile" {
+    local file count=0
+    for file in "$TAGGED"/*.{jpg,png,webp} "$FORMATS"/read/*.{jpg,png,webp} "$FORMATS"/other/{animated.png,stereo.mpo} \
+        "$INPUTS"/*.{jpg,png}; do
+        [[ $file != *.webp || $(samepix --version) != *"libwebp not built"* ]] || continue
+        echo "$file"
+        scrub "$file" >clean
+        samepix -q "$file" -o before.png
+        samepix -q clean -o after.png
+        cmp before.png after.png
+        count=$((count + 1))
+    done
+    ((count > 60))
+}
 
-    mkdir future
-    sed 's/libjpeg-turbo version [0-9]/libjpeg-turbo version 9/' "$library" >"future/${library##*/}"
-    [[ $(LD_LIBRARY_PATH=future samepix --version) == *"libjpeg-turbo 9."*"Huffman decoder: libjpeg"* ]]
+@test "a scrubbed file loses comments, other metadata and what trails it" {
+    local jpeg=$INPUTS/progressive.jpg png=$INPUTS/rgb.png webp=$FORMATS/read/lossy.webp
+    {
+        head -c 2 "$jpeg" && printf '\377\376\0\10secret\377\341\0\16Exif\0\0secret\377\355\0\10secretsecret'
+        tail -c +3 "$jpeg" | head -c -2 && printf '\377\376\0\10secret\377\331secret'
+    } >dirty.jpg
+    scrub dirty.jpg | cmp - "$jpeg"
+    { head -c -12 "$png" && printf '\0\0\0\10tEXta\0secret0000' && tail -c 12 "$png" && printf secret; } >dirty.png
+    scrub dirty.png | cmp - <(scrub "$png")
+    [[ $(samepix --version) == *"libwebp not built"* ]] || scrub <(cat "$webp" && printf secret) | cmp - "$webp"
+    scrub "$FORMATS/read/wide.jpg" | grep -qa ICC_PROFILE
+    scrub "$FORMATS/read/wide.jpg" --strip >stripped.jpg
+    run ! grep -qa ICC_PROFILE stripped.jpg
+}
+
+@test "a file that cannot be cut safely says so" {
+    head -c -200 "$INPUTS/photo.jpg" >short.jpg
+    run -3 scrub short.jpg
+    run -3 scrub "$FORMATS/read/lzw.tif"
+    run -3 scrub "$TAGGED/exif.jpg" --strip
 }

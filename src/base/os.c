@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <link.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,48 +13,81 @@
 #include <time.h>
 #include <unistd.h>
 
-int available_cpus(void) {
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : CLAMP(CPU_COUNT(&cpus), 1, MAX_THREADS);
+/* The first two numbers in a file. "max" is no number, and so no limit; nor is -1. */
+static bool read_limit(const char *folder, const char *name, int64_t numbers[2]) {
+    char path[3 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "re");
+    const bool is_set =
+        file && fscanf(file, "%" SCNd64 " %" SCNd64, numbers, numbers + 1) >= 1 && *numbers > 0;
+    if (file)
+        fclose(file);
+    return is_set;
 }
 
-/* A control group is held by the limits of those above it too. "max" is no number, and so no limit. */
-static int64_t group_limit(const char *root, char *group, const char *name) {
-    int64_t least = INT64_MAX, bytes;
-    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-        char path[2 * PATH_MAX];
-        *end = '\0';
-        snprintf(path, sizeof path, "%s%s/%s", root, group, name);
-        FILE *file = fopen(path, "re");
-        if (file && fscanf(file, "%" SCNd64, &bytes) == 1 && bytes > 0)
-            least = MIN(least, bytes);
-        if (file)
-            fclose(file);
-    }
-    return least;
+static int64_t memory_of_group(const char *folder, bool is_unified) {
+    int64_t bytes[2];
+    return read_limit(folder, is_unified ? "memory.max" : "memory.limit_in_bytes", bytes) ? *bytes
+                                                                                          : INT64_MAX;
 }
 
-static int64_t container_limit(void) {
+static int64_t cpus_of_group(const char *folder, bool is_unified) {
+    int64_t times[3] = {0}; /* the quota and its period */
+    return read_limit(folder, is_unified ? "cpu.max" : "cpu.cfs_quota_us", times) &&
+                   (is_unified ? times[1] > 0 : read_limit(folder, "cpu.cfs_period_us", times + 1))
+               ? (times[0] - 1) / times[1] + 1
+               : INT64_MAX;
+}
+
+/* A line is NUMBER:CONTROLLER,...:GROUP, with no controllers for the unified hierarchy. A control group is
+ * held by the limits of those above it too. */
+static int64_t container_limit(const char *root, const char *controller,
+                               int64_t (*limit_of)(const char *, bool)) {
     int64_t least = INT64_MAX;
-    char line[PATH_MAX];
-    FILE *groups = fopen("/proc/self/cgroup", "re");
+    char line[PATH_MAX], folder[2 * PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/proc/self/cgroup", root);
+    FILE *groups = fopen(folder, "re");
     while (groups && fgets(line, sizeof line, groups)) {
-        line[strcspn(line, "\n")] = '\0';
-        char *old_kind = strstr(line, ":memory:");
-        const int64_t limit = !strncmp(line, "0::", 3) ? group_limit("/sys/fs/cgroup", line + 3, "memory.max")
-                              : old_kind ? group_limit("/sys/fs/cgroup/memory", strrchr(old_kind, ':') + 1,
-                                                       "memory.limit_in_bytes")
-                                         : INT64_MAX;
-        least = MIN(least, limit);
+        char *group = line;
+        strsep(&group, ":");
+        char *controllers = strsep(&group, ":"), *name;
+        const bool is_unified = group && !*controllers;
+        while ((name = strsep(&controllers, ",")) && strcmp(name, controller) != 0)
+            continue;
+        for (char *end = group && (name || is_unified) ? group + strcspn(group, "\n") : NULL; end;
+             end = strrchr(group, '/')) {
+            *end = '\0';
+            snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", root, is_unified ? "" : controller,
+                     group);
+            const int64_t limit = limit_of(folder, is_unified);
+            least = MIN(least, limit);
+        }
     }
     if (groups)
         fclose(groups);
     return least;
 }
 
+int64_t os_cpu_quota(const char *root) {
+    return container_limit(root, "cpu", cpus_of_group);
+}
+
+int available_cpus(void) {
+    /* Reading it takes longer than a small resize, and it seldom changes. */
+    static atomic_int known_quota;
+    if (!known_quota) {
+        const int64_t quota = os_cpu_quota("");
+        known_quota = (int)MIN(quota, MAX_THREADS);
+    }
+    /* The call fails with a mask that is shorter than the kernel's, which has up to 8192 CPUs. */
+    cpu_set_t cpus[8192 / CPU_SETSIZE];
+    const int count = sched_getaffinity(0, sizeof cpus, cpus) ? 1 : CPU_COUNT_S(sizeof cpus, cpus);
+    return CLAMP(count, 1, known_quota);
+}
+
 int64_t os_memory_limit(void) {
     const int64_t machine = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
-                  container = container_limit();
+                  container = container_limit("", "memory", memory_of_group);
     int64_t least = MIN(machine, container);
     const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
     struct rlimit limit;
@@ -69,6 +103,10 @@ void os_prefer_huge_pages(uint8_t *block, size_t bytes) {
     /* From the start of the first page, because realloc() would have to copy a mapping that is split. */
     const size_t before = (uintptr_t)block % (size_t)getpagesize();
     madvise(block - before, before + bytes, MADV_HUGEPAGE);
+}
+
+bool os_sync_file_system(int descriptor) {
+    return !syncfs(descriptor);
 }
 
 struct timespec os_modified_time(const struct stat *status) {

@@ -8,8 +8,11 @@
 
 enum { MAX_THREADS = 1024, HUGE_PAGE_BYTES = 2 << 20 };
 
-/* The CPUs that this process may use. */
+/* The CPUs that this process may use, by its affinity and its quota. */
 int available_cpus(void);
+/* Its control groups' quota in CPUs, rounded up, or INT64_MAX. `root` is "", or a folder that stands for /.
+ */
+int64_t os_cpu_quota(const char *root);
 /* The bytes that it may use: the least of the machine's memory, its container's limit and its own limits. */
 int64_t os_memory_limit(void);
 
@@ -21,6 +24,9 @@ void os_keep_freed_memory(size_t bytes);
 
 /* The part of a loaded program or library that holds this constant, or NULL. */
 const char *os_segment_around(const char *address, size_t *size);
+
+/* Puts on disk all that was written to the file system which holds this open file. Else see errno. */
+bool os_sync_file_system(int descriptor);
 
 struct timespec os_modified_time(const struct stat *status);
 struct timespec os_changed_time(const struct stat *status); /* of the inode */

@@ -35,6 +35,35 @@ enum format format_of_content(const uint8_t *bytes, size_t size) {
     return FORMAT_UNKNOWN;
 }
 
+static const struct {
+    const char *notice, *refusal;
+} surpluses[] = {
+    [FURTHER_FRAMES] =
+        {"only the first frame of an animation is read; to keep the others, split it into files first",
+         "it is an animation, and only its first frame would be kept; split it into files first"},
+    [FURTHER_PAGES] =
+        {"only the first page of a TIFF is read; to keep the others, split it into files first, as tiffsplit "
+         "does",
+         "the TIFF has further pages, which would be lost; split it into files first, as tiffsplit does"},
+    [FURTHER_VIEWS] =
+        {"only the first of a file's several pictures is read; to keep the others, split it into files first",
+         "the file holds several pictures, and only the first would be kept; split it into files first"},
+    [SECOND_IMAGE] = {"a second image follows the first in one stream, and is not read; give each as a file "
+                      "of its own, or send them as a tar",
+                      "a second image follows the first, and would be lost; give each as a file of its own, "
+                      "or send them as a tar"},
+};
+
+void decoder_leave_out(struct decoder *decoder, enum surplus surplus) {
+    decoder->surplus = surplus;
+    notices_add(&decoder->notices, surpluses[surplus].notice);
+}
+
+static bool check_whole(const struct decoder *decoder, samepix_error *error) {
+    return !decoder->must_be_whole || !decoder->surplus ||
+           fail(error, SAMEPIX_BAD_INPUT, "%s", surpluses[decoder->surplus].refusal);
+}
+
 static bool open_codec(struct decoder **result, struct source *source, const struct decode_options *options,
                        samepix_error *error) {
     if (!source_fill(source, FORMAT_MAGIC_BYTES, error))
@@ -47,9 +76,12 @@ static bool open_codec(struct decoder **result, struct source *source, const str
     struct decoder *decoder = *result = calloc(1, codecs[format]->decoder_bytes);
     if (!decoder)
         return fail_memory(error);
-    *decoder = (struct decoder){.codec = codecs[format], .format = format, .image = {.count = 1, .rank = 3}};
+    *decoder = (struct decoder){.codec = codecs[format],
+                                .format = format,
+                                .image = {.count = 1, .rank = 3},
+                                .must_be_whole = options->must_be_whole};
     struct picture *picture = &decoder->image.picture;
-    if (!decoder->codec->open(decoder, source, options, error))
+    if (!decoder->codec->open(decoder, source, options, error) || !check_whole(decoder, error))
         return false;
     picture->orientation = picture->orientations[options->orientation_reader];
     return check_pixel_count(picture->shape.width, picture->shape.height, options->max_pixels, "the image",
@@ -73,7 +105,7 @@ bool decoder_shrink(struct decoder *decoder, int denominator, samepix_error *err
 }
 
 bool decoder_start(struct decoder *decoder, samepix_window window, samepix_error *error) {
-    return decoder->codec->start(decoder, window, error);
+    return decoder->codec->start(decoder, window, error) && check_whole(decoder, error);
 }
 
 const uint8_t *decoder_read(struct decoder *decoder, int32_t y, uint8_t *room, samepix_error *error) {
@@ -81,7 +113,8 @@ const uint8_t *decoder_read(struct decoder *decoder, int32_t y, uint8_t *room, s
 }
 
 bool decoder_finish(struct decoder *decoder, uint8_t *room, samepix_error *error) {
-    return decoder->image.pixels || !decoder->codec->finish || decoder->codec->finish(decoder, room, error);
+    return decoder->image.pixels || !decoder->codec->finish ||
+           (decoder->codec->finish(decoder, room, error) && check_whole(decoder, error));
 }
 
 bool decoder_read_whole(struct decoder *decoder, struct buffer *storage, samepix_error *error) {
@@ -112,9 +145,7 @@ void decoder_close(struct decoder *decoder) {
 
 void decoder_note_sequel(struct decoder *decoder, const uint8_t *bytes, size_t size) {
     if (format_of_content(bytes, size))
-        notices_add(&decoder->notices,
-                    "a second image follows the first in one stream, and is not read; give each as "
-                    "a file of its own, or send them as a tar");
+        decoder_leave_out(decoder, SECOND_IMAGE);
 }
 
 struct tensor image_tensor(const struct image *image) {

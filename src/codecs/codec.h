@@ -32,12 +32,18 @@ struct decode_options {
     enum jpeg_dct dct;
     enum orientation_reader orientation_reader;
     bool allow_truncated;
-    bool key_to_alpha; /* a transparent grey or RGB value becomes an alpha channel */
-    bool color_only;   /* a TIFF gives its colour and alpha, as in Pillow, and no further bands */
-    bool to_8_bits;    /* the caller will narrow the colour, which Pillow does before it applies a profile */
+    bool must_be_whole; /* fail, and do not warn, if the file holds frames, pages or images that are not read
+                         */
+    bool key_to_alpha;  /* a transparent grey or RGB value becomes an alpha channel */
+    bool color_only;    /* a TIFF gives its colour and alpha, as in Pillow, and no further bands */
+    bool to_8_bits;     /* the caller will narrow the colour, which Pillow does before it applies a profile */
     bool joins_leading_axes; /* an array of more than four axes, such as a model's tiles, is one batch */
     bool to_srgb;            /* the pixels come converted through their ICC profile */
+    samepix_isa isa;         /* the CPU level; 0 is the best */
 };
+
+/* What a file may hold beside the image that is read. */
+enum surplus { NO_SURPLUS, FURTHER_FRAMES, FURTHER_PAGES, FURTHER_VIEWS, SECOND_IMAGE };
 
 struct decoder {
     const struct codec *codec;
@@ -47,6 +53,8 @@ struct decoder {
     struct image image;
     const char *warning;    /* damage that was read through */
     struct notices notices; /* complete after decoder_finish() */
+    enum surplus surplus;
+    bool must_be_whole;
 };
 
 #define FILLED_IN_WARNING "the file is truncated, and its missing pixels are filled in"
@@ -76,6 +84,7 @@ struct encode_options {
     enum subsampling subsampling;
     int32_t png_level;
     samepix_switch lossless; /* for a format that has the choice; if unset, as the source chose */
+    samepix_isa isa;         /* the CPU level; 0 is the best */
 };
 
 /* For a format that has the choice. */
@@ -174,11 +183,11 @@ bool jpeg_encode(const struct image *image, const struct encode_options *options
 /* Rows as lines. A pixel's channels are one space apart and pixels two; planes have an empty line between. */
 bool text_encode(const struct image *image, struct buffer *output, samepix_error *error);
 
+/* For a codec that finds more than it reads. The call that it is in then warns, or fails. */
+void decoder_leave_out(struct decoder *decoder, enum surplus surplus);
 /* For a codec that has come to the end of its file: these bytes follow. */
 void decoder_note_sequel(struct decoder *decoder, const uint8_t *bytes, size_t size);
 
-#define ANIMATION_NOTICE                                                                                     \
-    "only the first frame of an animation is read; to keep the others, split it into files first"
 #define TRUNCATED_MESSAGE "the file is truncated; --allow-truncated reads what is there"
 
 #endif

@@ -106,3 +106,28 @@ struct xmp_packet xmp_write(int orientation) {
              '0' + orientation);
     return packet;
 }
+
+bool jpeg_append_segment(int code, struct bytes head, struct bytes tail, struct buffer *output,
+                         samepix_error *error) {
+    const size_t length = 2 + head.size + tail.size;
+    const uint8_t marker[] = {0xff, (uint8_t)code, (uint8_t)(length >> 8), (uint8_t)length};
+    return buffer_append(output, marker, sizeof marker, error) &&
+           buffer_append(output, head.data, head.size, error) &&
+           buffer_append(output, tail.data, tail.size, error);
+}
+
+bool jpeg_append_orientation(const struct picture *picture, struct buffer *output, samepix_error *error) {
+    enum { APP1 = 0xe1 };
+    if (picture->orientation <= 1)
+        return true;
+    const struct xmp_packet packet = xmp_write(picture->orientation);
+    uint8_t block[EXIF_BLOCK_BYTES];
+    exif_write(picture->orientation, block);
+    /* torchvision looks no further than the first APP1 segment. */
+    return (picture->orientation_place == PLACE_EXIF ||
+            jpeg_append_segment(APP1, (struct bytes){(const uint8_t *)XMP_PREFIX, sizeof XMP_PREFIX},
+                                bytes_of_text(packet.text), output, error)) &&
+           (picture->orientation_place == PLACE_XMP ||
+            jpeg_append_segment(APP1, (struct bytes){(const uint8_t *)EXIF_PREFIX, EXIF_PREFIX_BYTES},
+                                (struct bytes){block, sizeof block}, output, error));
+}

@@ -6,6 +6,7 @@
 #include "codecs/picture.h"
 
 #define EXIF_PREFIX "Exif\0\0"
+#define XMP_PREFIX "http://ns.adobe.com/xap/1.0/"
 enum { EXIF_PREFIX_BYTES = 6, EXIF_BLOCK_BYTES = 26, NO_TAG = -1 };
 
 /* The number in a tag of a TIFF structure's first directory, as `reader` takes it, or NO_TAG. */
@@ -28,5 +29,11 @@ void exif_write(int orientation, uint8_t block[EXIF_BLOCK_BYTES]);
 struct xmp_packet {
     char text[256];
 } xmp_write(int orientation);
+
+/* A JPEG segment whose body is `head` and then `tail`. */
+bool jpeg_append_segment(int code, struct bytes head, struct bytes tail, struct buffer *output,
+                         samepix_error *error);
+/* The APP1 segments for the picture's orientation, if it has one. */
+bool jpeg_append_orientation(const struct picture *picture, struct buffer *output, samepix_error *error);
 
 #endif

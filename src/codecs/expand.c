@@ -26,3 +26,10 @@ void pack_bilevel_row(const uint8_t *row, int32_t width, uint8_t *bits) {
     for (int32_t x = 0; x < width; x++)
         bits[x / 8] |= (uint8_t)((row[x] & 0x80) >> x % 8);
 }
+
+int palette_entries_needed(const struct image *image) {
+    uint8_t highest = 0;
+    for (size_t at = 0, count = image_total_bytes(image); at < count; at++)
+        highest = MAX(highest, image->pixels[at]);
+    return MAX(image->picture.palette_size, highest + 1);
+}

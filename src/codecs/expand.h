@@ -8,5 +8,7 @@
 void expand_row_to_rgba(const struct picture *picture, const uint8_t *row, uint8_t *rgba);
 /* Eight pixels to a byte, from the highest bit down. */
 void pack_bilevel_row(const uint8_t *row, int32_t width, uint8_t *bits);
+/* Padding, or a careless encoder, can leave indices past the palette. */
+int palette_entries_needed(const struct image *image);
 
 #endif

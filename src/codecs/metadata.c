@@ -32,6 +32,18 @@ bool has_unusual_color_chunks(const struct picture *picture) {
              are_near(&chunks[CHUNK_CHRM], primaries, COUNT_OF(primaries)));
 }
 
+bool picture_is_shown_turned(const struct picture *picture) {
+    for (int reader = 0; reader < READER_COUNT; reader++)
+        if (picture->orientations[reader] > 1)
+            return true;
+    return false;
+}
+
+/* A tag that swaps the axes would show a flip along the other one. Half a turn more puts that right. */
+static int orientation_of_mirrored(int orientation) {
+    return orientation >= 5 ? 5 + (orientation - 5 + 2) % 4 : orientation;
+}
+
 /* Each place is read by fewer libraries than the one before, so one of them suits any ordinary file. */
 static const char *keep_orientation(const struct picture *source, struct picture *result) {
     int seen[READER_COUNT];
@@ -77,6 +89,11 @@ bool picture_keep_metadata(const struct picture *source, struct picture *result,
         result->orientation = 0;
     for (int reader = 0; reader < READER_COUNT; reader++)
         result->orientations[reader] = result->orientation ? source->orientations[reader] : 0;
+    if (policy.is_mirrored) {
+        result->orientation = orientation_of_mirrored(result->orientation);
+        for (int reader = 0; reader < READER_COUNT; reader++)
+            result->orientations[reader] = (uint8_t)orientation_of_mirrored(result->orientations[reader]);
+    }
 
     icc->size = 0;
     if (!policy.strip && profile_describes(source, result->model) &&

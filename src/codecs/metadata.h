@@ -8,6 +8,7 @@ struct metadata_policy {
     enum format format; /* of the result */
     bool strip;
     bool applies_orientation; /* the result was turned by the source's `orientation` */
+    bool is_mirrored; /* its stored pixels were flipped, either way, and it is to show flipped that way */
 };
 
 /* Sets all the metadata of `result`, whose model is final. The ICC profile is copied into `icc`. */
@@ -15,6 +16,8 @@ bool picture_keep_metadata(const struct picture *source, struct picture *result,
                            struct metadata_policy policy, struct buffer *icc, struct notices *notices,
                            samepix_error *error);
 
+/* Whether any library would turn or mirror it by its tag. */
+bool picture_is_shown_turned(const struct picture *picture);
 /* Whether the ICC profile is of the kind that describes pixels of this model. */
 bool profile_describes(const struct picture *picture, enum color_model model);
 /* Whether a PNG's colour chunks say anything but sRGB. */

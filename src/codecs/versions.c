@@ -3,7 +3,6 @@
 
 #include "codecs/codec.h"
 #include "codecs/icc/transform.h"
-#include "codecs/jpeg/release.h"
 
 static size_t describe(const char *library, bool (*find_release)(char *, size_t), char *text,
                        size_t capacity) {
@@ -23,7 +22,6 @@ struct codec_libraries codecs_describe_libraries(void) {
             length += describe(codec_of(format)->library, codec_of(format)->find_release, list.text + length,
                                sizeof list.text - length);
     length += describe("Little CMS", transform_find_release, list.text + length, sizeof list.text - length);
-    snprintf(list.text + length, sizeof list.text - length, "libdeflate %s\nJPEG Huffman decoder: %s",
-             LIBDEFLATE_VERSION_STRING, jpeg_allows_take_over() ? "samepix" : "libjpeg");
+    snprintf(list.text + length, sizeof list.text - length, "libdeflate %s", LIBDEFLATE_VERSION_STRING);
     return list;
 }

@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "base/io/path.h"
 
 static bool create_temporary(struct output_file *file, const struct stat *replaced, samepix_error *error) {
@@ -33,6 +35,25 @@ static bool create_temporary(struct output_file *file, const struct stat *replac
     return true;
 }
 
+/* As open() would follow them, also to a file that is not there yet. */
+static char *follow_links(const char *path) {
+    enum { MOST_LINKS = 40 };
+    char *name = strdup(path), target[PATH_MAX];
+    for (int count = 0; name; count++) {
+        const ssize_t length = readlink(name, target, sizeof target);
+        if (length < 0)
+            break;
+        char *link = name;
+        if (count == MOST_LINKS ||
+            asprintf(&name, "%.*s%.*s", *target == '/' ? 0 : (int)(base_name(link) - link), link, (int)length,
+                     target) < 0)
+            name = NULL;
+        free(link);
+        errno = count == MOST_LINKS ? ELOOP : ENOMEM;
+    }
+    return name;
+}
+
 static bool open_target(struct output_file *file, const char *path, samepix_error *error) {
     struct stat status, standard;
     const bool exists = !stat(path, &status);
@@ -43,7 +64,7 @@ static bool open_target(struct output_file *file, const char *path, samepix_erro
     if (exists && !S_ISREG(status.st_mode))
         return (file->descriptor = open(path, O_WRONLY | O_CLOEXEC)) >= 0 || fail_errno(error, "cannot open");
     /* A symbolic link stays, and the file behind it is replaced. */
-    file->path = exists ? realpath(path, NULL) : strdup(path);
+    file->path = follow_links(path);
     return file->path ? create_temporary(file, exists ? &status : NULL, error)
                       : fail_errno(error, "cannot create");
 }
@@ -57,6 +78,12 @@ bool output_file_open(struct output_file *file, const char *path, samepix_error 
 }
 
 bool output_file_commit(struct output_file *file, samepix_error *error) {
+    /* EINVAL comes from a file system that has no way to sync. */
+    if (file->temporary && !file->skips_sync && fdatasync(file->descriptor) && errno != EINVAL) {
+        error_set_errno(error, "cannot write");
+        output_file_abandon(file);
+        return false;
+    }
     bool done = (!close(file->descriptor) && (!file->temporary || !rename(file->temporary, file->path))) ||
                 fail_errno(error, "cannot write");
     file->descriptor = -1;
@@ -88,11 +115,12 @@ bool write_all(int descriptor, const void *bytes, size_t size, samepix_error *er
     return true;
 }
 
-bool write_file_with_header(const char *path, const void *header, size_t header_size, const void *bytes,
-                            size_t size, samepix_error *error) {
+static bool write_file(const char *path, struct bytes header, struct bytes body, bool skips_sync,
+                       samepix_error *error) {
     struct output_file file;
     if (!output_file_open(&file, path, error))
         return false;
+    file.skips_sync = skips_sync;
     /* A pipe may block for ever, so only writes to a temporary file hold signals back. */
     sigset_t endings, before;
     sigemptyset(&endings);
@@ -102,11 +130,21 @@ bool write_file_with_header(const char *path, const void *header, size_t header_
         sigaddset(&endings, SIGHUP);
     }
     pthread_sigmask(SIG_BLOCK, &endings, &before);
-    bool written = write_all(file.descriptor, header, header_size, error) &&
-                   write_all(file.descriptor, bytes, size, error) && output_file_commit(&file, error);
+    bool written = write_all(file.descriptor, header.data, header.size, error) &&
+                   write_all(file.descriptor, body.data, body.size, error) &&
+                   output_file_commit(&file, error);
     output_file_abandon(&file);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return written;
+}
+
+bool write_file_with_header(const char *path, const void *header, size_t header_size, const void *bytes,
+                            size_t size, samepix_error *error) {
+    return write_file(path, (struct bytes){header, header_size}, (struct bytes){bytes, size}, false, error);
+}
+
+bool write_whole_file_unsynced(const char *path, const void *bytes, size_t size, samepix_error *error) {
+    return write_file(path, (struct bytes){0}, (struct bytes){bytes, size}, true, error);
 }
 
 bool write_whole_file(const char *path, const void *bytes, size_t size, samepix_error *error) {

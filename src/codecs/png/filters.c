@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum filter { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH, FILTER_COUNT };
-
 /* One pixel, a channel in each 16-bit lane. Each pixel waits for the one before, so wider gains nothing. */
 typedef int16_t lanes __attribute__((vector_size(16)));
 typedef uint8_t bytes __attribute__((vector_size(16)));

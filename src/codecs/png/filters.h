@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 
+enum filter { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH, FILTER_COUNT };
 enum { PNG_FILTER_SLACK = 16 };
 
 /* For pixels of up to 4 bytes. May read and write PNG_FILTER_SLACK bytes past each row. False for an unknown

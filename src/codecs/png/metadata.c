@@ -1,4 +1,4 @@
-/* What a PNG's ancillary chunks say. */
+/* What a PNG's ancillary chunks say, and how they are written. */
 #include <libdeflate.h>
 #include <png.h>
 
@@ -7,7 +7,10 @@
 
 enum { MAX_METADATA_BYTES = 16 << 20 };
 
-const struct color_chunk_type png_color_chunks[COLOR_CHUNKS] = {
+static const struct {
+    const char *name;
+    size_t size;
+} png_color_chunks[COLOR_CHUNKS] = {
     [CHUNK_CICP] = {"cICP", 4}, [CHUNK_MDCV] = {"mDCV", 24}, [CHUNK_CLLI] = {"cLLI", 8},
     [CHUNK_SRGB] = {"sRGB", 1}, [CHUNK_GAMA] = {"gAMA", 4},  [CHUNK_CHRM] = {"cHRM", 32},
 };
@@ -101,7 +104,7 @@ static void note_chunk(const struct chunk *chunk, struct found *found, struct de
     } else if (is_text_called(chunk, "Raw profile type exif")) {
         found->raw_exif = *chunk;
     } else if (chunk_is(chunk, "fdAT")) {
-        notices_add(&decoder->notices, ANIMATION_NOTICE);
+        decoder_leave_out(decoder, FURTHER_FRAMES);
     } else if (!found->is_past_pixels) {
         note_color_chunk(chunk, &decoder->image.picture);
     }
@@ -130,4 +133,37 @@ bool png_read_metadata(struct png_file file, struct decoder *decoder, struct buf
     buffer_free(&xmp);
     buffer_free(&raw_exif);
     return read;
+}
+
+bool png_append_color(const struct picture *picture, struct buffer *output, samepix_error *error) {
+    enum { PROFILE_LEVEL = 6 };
+    static const uint8_t name_and_method[] = "ICC profile\0";
+    struct buffer profile = {0};
+    bool done =
+        !picture->icc_size ||
+        (png_deflate((struct bytes){picture->icc, picture->icc_size}, PROFILE_LEVEL, &profile, error) &&
+         png_append_chunk("iCCP", (struct bytes){name_and_method, sizeof name_and_method},
+                          bytes_of_buffer(&profile), output, error));
+    buffer_free(&profile);
+    for (int index = 0; done && index < COLOR_CHUNKS; index++) {
+        const struct color_chunk *chunk = &picture->color_chunks[index];
+        done = !chunk->size ||
+               png_append_chunk(png_color_chunks[index].name, (struct bytes){chunk->data, chunk->size},
+                                (struct bytes){0}, output, error);
+    }
+    return done;
+}
+
+bool png_append_orientation(const struct picture *picture, struct buffer *output, samepix_error *error) {
+    static const uint8_t keyword_and_flags[] = "XML:com.adobe.xmp\0\0\0\0";
+    if (picture->orientation <= 1)
+        return true;
+    const struct xmp_packet packet = xmp_write(picture->orientation);
+    uint8_t block[EXIF_BLOCK_BYTES];
+    exif_write(picture->orientation, block);
+    return picture->orientation_place == PLACE_XMP
+               ? png_append_chunk("iTXt", (struct bytes){keyword_and_flags, sizeof keyword_and_flags},
+                                  bytes_of_text(packet.text), output, error)
+               : png_append_chunk("eXIf", (struct bytes){block, sizeof block}, (struct bytes){0}, output,
+                                  error);
 }

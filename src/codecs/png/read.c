@@ -249,7 +249,7 @@ static bool find_release(char *text, size_t capacity) {
 }
 
 static bool is_png(const uint8_t *bytes, size_t size) {
-    return has_magic(bytes, size, 0, "\211PNG\r\n\32\n");
+    return has_magic(bytes, size, 0, PNG_SIGNATURE);
 }
 
 static void name_pillow_arguments(const struct encode_options *options, char *text, size_t capacity) {

@@ -1,9 +1,6 @@
-/* libpng frames the chunks, and libdeflate compresses their contents. */
-#include <libdeflate.h>
-#include <png.h>
+/* Our own filters, and libdeflate. */
 #include <stdlib.h>
 
-#include "codecs/exif.h"
 #include "codecs/expand.h"
 #include "codecs/png/chunks.h"
 #include "codecs/png/filters.h"
@@ -12,111 +9,53 @@ enum { DATA_CHUNK_BYTES = 1 << 20, MAX_PIXEL_BYTES = 8 };
 
 struct png_encoder {
     const struct image *image;
+    const struct encode_options *options;
     struct buffer *output;
     samepix_error *error;
-    png_structp png;
-    png_infop info;
-    struct libdeflate_compressor *deflater;
-    struct buffer filtered, chunk;
+    struct buffer filtered, stream;
     uint8_t *two_rows;
 };
 
-static void report_error(png_structp png, png_const_charp text) {
-    struct png_encoder *encoder = png_get_error_ptr(png);
-    error_set(encoder->error, SAMEPIX_BAD_INPUT, "cannot encode PNG: %s", text);
-    png_longjmp(png, 1);
+static bool append_chunk(const struct png_encoder *encoder, const char *type, const void *data, size_t size) {
+    return png_append_chunk(type, (struct bytes){data, size}, (struct bytes){0}, encoder->output,
+                            encoder->error);
 }
 
-static void ignore_warning(png_structp png, png_const_charp text) {
-}
-
-static void write_bytes(png_structp png, png_bytep bytes, size_t count) {
-    struct png_encoder *encoder = png_get_io_ptr(png);
-    if (!buffer_append(encoder->output, bytes, count, encoder->error))
-        png_longjmp(png, 1);
-}
-
-static void set_palette(struct png_encoder *encoder) {
+static bool write_header(const struct png_encoder *encoder) {
+    enum { PALETTE_TYPE = 3 };
+    static const uint8_t color_types[] = {0, 4, 2, 6};
     const struct picture *picture = &encoder->image->picture;
-    png_color colors[256] = {0};
-    png_byte alphas[256];
-    int size = MAX(picture->palette_size, 1), alpha_count = 0;
-    /* Padding, or a careless encoder, can leave indices past the palette. */
-    for (size_t i = 0; i < image_bytes(picture->shape); i++)
-        size = MAX(size, encoder->image->pixels[i] + 1);
-    for (int index = 0; index < size; index++) {
-        memcpy(&colors[index], picture->palette[index], 3);
+    uint8_t header[13] = {
+        [8] = picture->model == MODEL_BILEVEL ? 1 : (uint8_t)(8 * type_size(picture->shape.type)),
+        picture->model == MODEL_PALETTE ? PALETTE_TYPE : color_types[picture->shape.channels - 1]};
+    WRITE_AS(uint32_t, header, __builtin_bswap32((uint32_t)picture->shape.width));
+    WRITE_AS(uint32_t, header + 4, __builtin_bswap32((uint32_t)picture->shape.height));
+    return buffer_append(encoder->output, PNG_SIGNATURE, PNG_SIGNATURE_BYTES, encoder->error) &&
+           append_chunk(encoder, "IHDR", header, sizeof header);
+}
+
+static bool write_palette(const struct png_encoder *encoder) {
+    const struct picture *picture = &encoder->image->picture;
+    uint8_t colors[256][3], alphas[256];
+    const size_t size = (size_t)palette_entries_needed(encoder->image);
+    size_t alpha_count = 0;
+    for (size_t index = 0; index < size; index++) {
+        memcpy(colors[index], picture->palette[index], 3);
         alphas[index] = picture->palette[index][3];
         alpha_count = alphas[index] < 255 ? index + 1 : alpha_count;
     }
-    png_set_PLTE(encoder->png, encoder->info, colors, size);
-    if (alpha_count)
-        png_set_tRNS(encoder->png, encoder->info, alphas, alpha_count, NULL);
+    return append_chunk(encoder, "PLTE", colors, 3 * size) &&
+           (!alpha_count || append_chunk(encoder, "tRNS", alphas, alpha_count));
 }
 
-static void write_header(struct png_encoder *encoder) {
-    static const int color_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
-                                      PNG_COLOR_TYPE_RGB_ALPHA};
+static bool write_key(const struct png_encoder *encoder) {
     const struct picture *picture = &encoder->image->picture;
-    const bool bilevel = picture->model == MODEL_BILEVEL;
-    png_set_user_limits(encoder->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_IHDR(encoder->png, encoder->info, (png_uint_32)picture->shape.width,
-                 (png_uint_32)picture->shape.height, bilevel ? 1 : 8 * (int)type_size(picture->shape.type),
-                 picture->model == MODEL_PALETTE ? PNG_COLOR_TYPE_PALETTE
-                                                 : color_types[picture->shape.channels - 1],
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (picture->model == MODEL_PALETTE)
-        set_palette(encoder);
-    if (picture->has_key) {
-        png_color_16 key = {0, picture->key[0], picture->key[1], picture->key[2],
-                            bilevel ? !!picture->key[0] : picture->key[0]};
-        png_set_tRNS(encoder->png, encoder->info, NULL, 0, &key);
-    }
-    png_write_info_before_PLTE(encoder->png, encoder->info);
-}
-
-static bool append_deflated(struct png_encoder *encoder, const uint8_t *bytes, size_t size) {
-    struct buffer *chunk = &encoder->chunk;
-    size_t bound = libdeflate_zlib_compress_bound(encoder->deflater, size);
-    if (!buffer_reserve(chunk, chunk->size + bound, encoder->error))
-        return false;
-    chunk->size += libdeflate_zlib_compress(encoder->deflater, bytes, size, chunk->data + chunk->size, bound);
-    return true;
-}
-
-static bool write_metadata(struct png_encoder *encoder) {
-    static const char profile_name_and_method[] = "ICC profile\0";
-    const struct picture *picture = &encoder->image->picture;
-    if (picture->icc_size) {
-        if (!buffer_append(&encoder->chunk, profile_name_and_method, sizeof profile_name_and_method,
-                           encoder->error) ||
-            !append_deflated(encoder, picture->icc, picture->icc_size))
-            return false;
-        png_write_chunk(encoder->png, (png_const_bytep) "iCCP", encoder->chunk.data, encoder->chunk.size);
-    }
-    for (int index = 0; index < COLOR_CHUNKS; index++)
-        if (picture->color_chunks[index].size)
-            png_write_chunk(encoder->png, (png_const_bytep)png_color_chunks[index].name,
-                            picture->color_chunks[index].data, picture->color_chunks[index].size);
-    png_write_info(encoder->png, encoder->info);
-    return true;
-}
-
-static void write_orientation(struct png_encoder *encoder) {
-    static const char keyword_and_flags[] = "XML:com.adobe.xmp\0\0\0\0";
-    const struct picture *picture = &encoder->image->picture;
-    if (picture->orientation > 1 && picture->orientation_place == PLACE_XMP) {
-        const struct xmp_packet packet = xmp_write(picture->orientation);
-        png_write_chunk_start(encoder->png, (png_const_bytep) "iTXt",
-                              (png_uint_32)(sizeof keyword_and_flags + strlen(packet.text)));
-        png_write_chunk_data(encoder->png, (png_const_bytep)keyword_and_flags, sizeof keyword_and_flags);
-        png_write_chunk_data(encoder->png, (png_const_bytep)packet.text, strlen(packet.text));
-        png_write_chunk_end(encoder->png);
-    } else if (picture->orientation > 1) {
-        uint8_t block[EXIF_BLOCK_BYTES];
-        exif_write(picture->orientation, block);
-        png_write_chunk(encoder->png, (png_const_bytep) "eXIf", block, sizeof block);
-    }
+    uint16_t key[3];
+    for (int channel = 0; channel < 3; channel++)
+        key[channel] =
+            __builtin_bswap16(picture->model == MODEL_BILEVEL ? !!picture->key[0] : picture->key[channel]);
+    return !picture->has_key || model_has_alpha(picture->model) ||
+           append_chunk(encoder, "tRNS", key, 2 * (size_t)picture->shape.channels);
 }
 
 /* To the file's form: bits packed, or 16-bit samples with the high byte first. */
@@ -133,7 +72,9 @@ static void serialise_row(const struct picture *picture, const uint8_t *pixels, 
 
 static bool filter_rows(struct png_encoder *encoder) {
     const struct picture *picture = &encoder->image->picture;
-    const size_t size = png_get_rowbytes(encoder->png, encoder->info), spacing = size + MAX_PIXEL_BYTES;
+    const size_t size = picture->model == MODEL_BILEVEL ? DIVIDE_UP((size_t)picture->shape.width, 8)
+                                                        : row_bytes(picture->shape);
+    const size_t spacing = size + MAX_PIXEL_BYTES;
     encoder->two_rows = calloc(2, spacing);
     if (!encoder->two_rows ||
         !buffer_reserve(&encoder->filtered, (size + 1) * (size_t)picture->shape.height, encoder->error))
@@ -143,7 +84,7 @@ static bool filter_rows(struct png_encoder *encoder) {
         uint8_t *filtered = encoder->filtered.data + encoder->filtered.size,
                 *rows = encoder->two_rows + MAX_PIXEL_BYTES;
         if (picture->model == MODEL_PALETTE || picture->model == MODEL_BILEVEL) {
-            *filtered = PNG_FILTER_VALUE_NONE;
+            *filtered = FILTER_NONE;
             serialise_row(picture, pixels, filtered + 1, size);
         } else {
             serialise_row(picture, pixels, rows + y % 2 * spacing, size);
@@ -154,38 +95,28 @@ static bool filter_rows(struct png_encoder *encoder) {
     return true;
 }
 
-static bool write_file(struct png_encoder *encoder) {
-    if (setjmp(png_jmpbuf(encoder->png)))
-        return false;
-    png_set_write_fn(encoder->png, encoder, write_bytes, NULL);
-    write_header(encoder);
-    if (!write_metadata(encoder) || !filter_rows(encoder))
-        return false;
-    if (encoder->image->picture.orientation_place != PLACE_LATE_EXIF)
-        write_orientation(encoder);
-    encoder->chunk.size = 0;
-    if (!append_deflated(encoder, encoder->filtered.data, encoder->filtered.size))
-        return false;
-    for (size_t done = 0; done < encoder->chunk.size; done += DATA_CHUNK_BYTES)
-        png_write_chunk(encoder->png, (png_const_bytep) "IDAT", encoder->chunk.data + done,
-                        MIN(encoder->chunk.size - done, DATA_CHUNK_BYTES));
-    if (encoder->image->picture.orientation_place == PLACE_LATE_EXIF)
-        write_orientation(encoder);
-    png_write_chunk(encoder->png, (png_const_bytep) "IEND", NULL, 0);
-    return true;
+static bool write_pixels(struct png_encoder *encoder) {
+    const struct buffer *stream = &encoder->stream;
+    bool done =
+        filter_rows(encoder) && png_deflate(bytes_of_buffer(&encoder->filtered), encoder->options->png_level,
+                                            &encoder->stream, encoder->error);
+    for (size_t at = 0; done && at < stream->size; at += DATA_CHUNK_BYTES)
+        done = append_chunk(encoder, "IDAT", stream->data + at, MIN(stream->size - at, DATA_CHUNK_BYTES));
+    return done;
 }
 
 bool png_encode(const struct image *image, const struct encode_options *options, struct buffer *output,
                 samepix_error *error) {
-    struct png_encoder encoder = {.image = image, .output = output, .error = error};
-    encoder.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &encoder, report_error, ignore_warning);
-    encoder.info = png_create_info_struct(encoder.png);
-    encoder.deflater = libdeflate_alloc_compressor(options->png_level);
-    bool written = encoder.info && encoder.deflater ? write_file(&encoder) : fail_memory(error);
-    png_destroy_write_struct(&encoder.png, &encoder.info);
-    libdeflate_free_compressor(encoder.deflater);
+    const struct picture *picture = &image->picture;
+    const bool is_late = picture->orientation_place == PLACE_LATE_EXIF;
+    struct png_encoder encoder = {image, options, output, error};
+    const bool done = write_header(&encoder) && png_append_color(picture, output, error) &&
+                      (picture->model == MODEL_PALETTE ? write_palette : write_key)(&encoder) &&
+                      (is_late || png_append_orientation(picture, output, error)) && write_pixels(&encoder) &&
+                      (!is_late || png_append_orientation(picture, output, error)) &&
+                      append_chunk(&encoder, "IEND", NULL, 0);
     buffer_free(&encoder.filtered);
-    buffer_free(&encoder.chunk);
+    buffer_free(&encoder.stream);
     free(encoder.two_rows);
-    return written;
+    return done;
 }

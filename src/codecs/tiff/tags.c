@@ -228,8 +228,7 @@ bool tiff_read_tags(struct tiff_decoder *tiff, const struct decode_options *opti
         picture->model = MODEL_BILEVEL;
     read_metadata(tiff, options->orientation_reader);
     if (has_more_pages(file))
-        notices_add(&tiff->decoder.notices, "only the first page of a TIFF is read; to keep the others, "
-                                            "split it into files first, as tiffsplit does");
+        decoder_leave_out(&tiff->decoder, FURTHER_PAGES);
     tiff->width = side_from_real(tiff_long(file, TIFFTAG_IMAGEWIDTH));
     tiff->height = side_from_real(tiff_long(file, TIFFTAG_IMAGELENGTH));
     const bool swaps = tiff->orientation >= ORIENTATION_LEFTTOP;

@@ -29,7 +29,7 @@ static void read_metadata(struct webp_decoder *webp) {
                                                                     .opencv_exif = exif,
                                                                     .xmp = chunk_called(webp, "XMP ")});
     if (webp_reading.WebPDemuxGetI(webp->chunks, WEBP_FF_FRAME_COUNT) > 1)
-        notices_add(&webp->decoder.notices, ANIMATION_NOTICE);
+        decoder_leave_out(&webp->decoder, FURTHER_FRAMES);
 }
 
 bool webp_open(struct decoder *decoder, struct source *source, const struct decode_options *options,
