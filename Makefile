@@ -30,7 +30,7 @@ ISA_FOLDER_x86_64 = src/engine/kernels/x86
 ISA_FOLDER_aarch64 = src/engine/kernels/arm
 OTHER_ISA_FILES = $(addsuffix /%,$(filter-out $(ISA_FOLDER_$(ARCH)),$(ISA_FOLDER_x86_64) $(ISA_FOLDER_aarch64)))
 CORE_SOURCES := $(wildcard src/base/*.c) $(filter-out $(OTHER_ISA_FILES),$(call sources_in,src/engine))
-PIPELINE_SOURCES := $(call sources_in,src/base/io src/codecs src/recipe src/pipeline)
+PIPELINE_SOURCES := $(call sources_in,src/base/io src/codecs $(wildcard src/geometry src/steps) src/recipe src/pipeline)
 COMMAND_SOURCES := $(filter-out src/tools/main.c,$(call sources_in,src/base/drawing src/dataset src/tools))
 
 CORE_OBJECTS = $(call objects_of,$(CORE_SOURCES))
@@ -47,7 +47,7 @@ OPTIONAL_LIBS = $(if $(filter WEBP,$(LEFT_OUT)),,-lwebpdemux -lwebpmux -lwebp) $
 	$(if $(filter LCMS,$(LEFT_OUT)),,-llcms2)
 # libarchive's shared object loads a dozen others, which would double start-up. Its static one refers to them
 # too, but only from sections that are not used.
-COMMAND_LIBS = -lcsv -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a -lisal $(PIPELINE_LIBS) \
+COMMAND_LIBS = -lcsv -l:libyaml.a -l:libexpat.a -l:libutf8proc.a -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a -lisal $(PIPELINE_LIBS) \
 	$(if $(LINK_ALL),$(if $(filter ZIP,$(LEFT_OUT)),,-lbz2 -llzma -lnettle -lzstd) $(if $(filter ZSTD,$(LEFT_OUT)),,-lzstd))
 
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \
