@@ -115,7 +115,7 @@ END
     [[ $(samepix -V) == "samepix "*libjpeg-turbo*"CPU levels: scalar"*CUDA:* ]]
 }
 
-@test "a mean in 8-bit levels draws a warning" {
-    fails 0 "divide them by 255" samepix "$INPUTS/rgb.png" -o out.npy --mean 123.675,116.28,103.53
+@test "a mean in 8-bit levels is refused" {
+    fails 2 "give --mean 0.485,0.456,0.406" samepix "$INPUTS/rgb.png" -o out.npy --mean 123.675,116.28,103.53
     [[ -z $(samepix "$INPUTS/rgb.png" -o out.npy --mean 0.485,0.456,0.406 2>&1) ]]
 }

@@ -74,25 +74,51 @@ is_silent() {
     [[ $(samepix "$INPUTS/gray.png" --mask -p yolo -s 9 -f txt) == "0 "* ]]
 }
 
-@test "each loss is said, with the option that avoids it" {
-    warns "--color keep" "$INPUTS/gray16.png" --color rgb -o out.npy
+@test "what is right but may surprise is said, with the option that avoids it" {
+    warns "--color keep" "$INPUTS/gray16.png" -p imagenet -o out.npy
     warns "--color gray" "$INPUTS/bilevel.png" -s 11x7 -l torchvision -o out.npy
     warns "--color rgb" "$INPUTS/palette.png" -s 9 -l opencv -o out.png
     warns "--background" "$INPUTS/rgba.png" -o out.jpg
-    warns ".npy keeps them" "$INPUTS/f4.npy" -o out.png
+    is_silent "$INPUTS/gray16.png" --color rgb -o out.npy
     is_silent "$INPUTS/palette.png" -s 9 -o out.png
     is_silent "$INPUTS/rgba.png" --background white -o out.jpg
-    is_silent "$INPUTS/f4.npy" --dtype u8 -o out.png
 }
 
-@test "a label map that is filtered draws a warning, and no picture does" {
-    for color in gray rgb; do
-        samepix "$INPUTS/gray.png" -s 4 -m nearest | samepix -s 80 -m nearest --color $color -o labels.png
-        warns "--mask" labels.png -s 30 -o out.png
-        is_silent labels.png -s 30 --mask -o out.png
-        is_silent labels.png -s 30 -m nearest -o out.png
+@test "values that a format cannot hold are refused, and those that it can are written" {
+    samepix "$INPUTS/gray.png" --range 0:1 -o shares.npy
+    fails 1 "give --dtype u8" samepix shares.npy -o out.png
+    fails 1 "the preset takes 8-bit levels" samepix shares.npy -p imagenet -o out.npy
+    fails 1 "JPEG cannot hold 16-bit grey" samepix "$INPUTS/gray16.png" -o out.jpg
+    [[ ! -e out.png && ! -e out.npy && ! -e out.jpg ]]
+    is_silent shares.npy --dtype u8 -o out.png
+    is_silent "$INPUTS/gray16.png" --color gray -o out.jpg
+    is_silent "$INPUTS/gray16.png" --dtype u8 -o out.jpg
+    samepix "$INPUTS/gray.png" --dtype f32 -o levels.npy
+    is_silent levels.npy -o levels.png
+    cmp <(samepix levels.png -f raw) <(samepix "$INPUTS/gray.png" -f raw)
+}
+
+@test "statistics in 8-bit levels are refused with the ones that work" {
+    fails 2 "give --mean 0.485,0.456,0.406 --std 0.2" samepix "$PHOTO" --mean 123.675,116.28,103.53 --std 51 -o out.npy
+    fails 2 "--std is in 8-bit levels" samepix "$PHOTO" -p imagenet --std 255 -o out.npy
+    is_silent "$PHOTO" --range 0:1 --mean 3 -o out.npy
+}
+
+@test "a flip, a region, a bucket and --strip are true of the photo as it shows" {
+    shown() { samepix "$@" -o out.png && samepix out.png --exif apply -f npy; }
+    for options in "--flip h" "--flip v" "--random-flip 1" "--region 1,2,9,30" "--buckets 32x16,16x32" --strip; do
+        # shellcheck disable=SC2086 # the options are separate words
+        cmp <(shown "$INPUTS/rotated.jpg" $options) <(samepix "$INPUTS/rotated.jpg" $options --exif apply -f npy)
     done
-    for name in gray.png gray16.png rgb.png photo.jpg gray.jpg; do
-        is_silent "$INPUTS/$name" -s 30 -o out.png
-    done
+    # A flip changes the tag, and keeps the pixels that Pillow has.
+    cmp <(samepix "$INPUTS/rotated.jpg" --flip h -f png | samepix -f raw) <(samepix "$INPUTS/rotated.jpg" --flip h -f raw)
+    [[ $(samepix explain "$INPUTS/rotated.jpg" --strip --exif ignore -o out.png) == *"is ignored"* ]]
+}
+
+@test "a stack keeps the type and channels of deep pictures" {
+    mkdir in
+    cp "$INPUTS/gray16.png" in/a.png
+    cp "$INPUTS/gray16.png" in/b.png
+    is_silent in -s 10 -o out.raw
+    cmp out.raw <(samepix in/a.png -s 10 -f raw && samepix in/b.png -s 10 -f raw)
 }

@@ -6,7 +6,7 @@
 
 /* Each orientation is a transpose or none, and then mirrors. */
 enum { TRANSPOSED = 1, MIRRORED_X = 2, MIRRORED_Y = 4 };
-enum { MIRRORS_ACROSS = 2, MIRRORS_DOWN = 4, TURNS_CLOCKWISE = 6 };
+enum { MIRRORS_ACROSS = 2, MIRRORS_DOWN = 4, TRANSPOSES = 5 };
 
 static inline int orientation_moves(int orientation) {
     return (orientation >= 5 ? TRANSPOSED : 0) | (orientation & 2 ? MIRRORED_X : 0) |

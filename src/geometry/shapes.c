@@ -57,7 +57,8 @@ static void drop_flattest_vertex(struct vertex *points, size_t count) {
         flattest = area < least ? index : flattest;
         least = MIN(least, area);
     }
-    memmove(points + flattest, points + flattest + 1, (count - flattest - 1) * sizeof *points);
+    for (size_t index = flattest + 1; index < count; index++)
+        points[index - 1] = points[index];
 }
 
 void outline_intersect(struct outline *outline, const struct outline *window) {

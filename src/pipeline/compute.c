@@ -72,13 +72,26 @@ bool run_in_memory(struct computation *work, const samepix_plan *plan, const uin
     return true;
 }
 
+static bool check_levels(const struct computation *work) {
+    const struct image *image = &work->decoder->image;
+    const char *advice = work->pipeline->plans->branches[0].misfit_advice;
+    for (size_t index = 0, count = advice ? image_sample_count(image) : 0; index < count; index++) {
+        const double value = image_sample(image, index);
+        if (!(value >= 0 && value <= 255 && value == rint(value)))
+            return fail(work->error, SAMEPIX_BAD_INPUT, "it has %s samples such as %g, and %s",
+                        name_of(type_names, (int)image->picture.shape.type), value, advice);
+    }
+    return true;
+}
+
 static bool run_whole_image(struct computation *work) {
     const struct image *image = &work->decoder->image;
     const int orientation = work->pipeline->resolved.orientation;
     const size_t bytes = image_bytes(image->picture.shape);
     struct buffer *upright = &work->pipeline->upright;
     label_probe_image(&work->probe, image);
-    if (orientation && !buffer_reserve(upright, image_total_bytes(image), work->error))
+    if (!check_levels(work) ||
+        (orientation && !buffer_reserve(upright, image_total_bytes(image), work->error)))
         return false;
     for (size_t at = 0; orientation && at < image_total_bytes(image); at += bytes)
         orient_pixels(image->pixels + at, image->picture.shape, orientation, upright->data + at);
@@ -111,7 +124,7 @@ static bool stream_rows(struct computation *work) {
 /* Streaming keeps memory small and rows in cache, but feeds only this thread. */
 static bool streams(const struct computation *work) {
     const struct device *device = work->device;
-    return !work->pipeline->resolved.orientation &&
+    return !work->pipeline->resolved.orientation && !work->pipeline->plans->branches[0].misfit_advice &&
            (!device || device->functions->run_rows ||
             !device->functions->wants_whole_image(device, &plan_of(work, 0)->chain));
 }
@@ -154,14 +167,24 @@ bool pipeline_compute(struct pipeline *pipeline, struct decoder *decoder, struct
                       samepix_error *error) {
     const double start = clock_ms();
     struct computation work = {pipeline, decoder, result, error, pipeline->device};
-    if (pipeline->plans->branches[0].blends_levels)
+    if (pipeline->recipe->guards_labels && pipeline->plans->branches[0].spoils_labels)
         label_probe_start(&work.probe, &decoder->image.picture, decoder->format);
     const bool done = result->outputs.count ? compute_outputs(&work) : compute_image(&work);
     result->warning = decoder->warning;
     notices_add_all(&result->notices, &decoder->notices);
-    notices_add(&result->notices, label_probe_found(&work.probe) ? LABEL_MAP_NOTICE : NULL);
+    result->spoilt_labels = label_probe_found(&work.probe);
     pipeline->timings.images += done ? decoder->image.count : 0;
     pipeline->timings.decode_ms += work.decode_ms;
     pipeline->timings.resize_ms += clock_ms() - start - work.decode_ms;
     return done;
+}
+
+bool result_check_labels(const struct result *result, samepix_error *error) {
+    return !result->spoilt_labels ||
+           fail(error, SAMEPIX_BAD_INPUT,
+                result->input_model == MODEL_PALETTE
+                    ? "it looks like a label map, which a stack would turn into colours; add --mask for its "
+                      "indices, or --color rgb"
+                    : "it looks like a label map, whose classes a filter would blend; add --mask to keep "
+                      "them, or --no-mask if it is a picture");
 }

@@ -9,9 +9,11 @@ enum { MOST_LABELS = 64 };
 struct label_probe {
     size_t pixel_bytes; /* 0 once the image is known to be no label map */
     int32_t row_step, next_row;
-    int64_t pixels, changes;
     int count;
-    uint64_t labels[MOST_LABELS];
+    struct probed_label {
+        uint64_t value;
+        int64_t pixels, runs;
+    } labels[MOST_LABELS];
 };
 
 /* `format` is unknown for an array in memory. */
@@ -22,7 +24,7 @@ void label_probe_row(struct label_probe *probe, int32_t y, const uint8_t *row, i
 void label_probe_image(struct label_probe *probe, const struct image *image);
 bool label_probe_found(const struct label_probe *probe);
 
-#define LABEL_MAP_NOTICE                                                                                     \
-    "what looks like a label map was filtered, which blends its classes; --mask keeps them"
+/* All of that, for a decoded image that is grey, of a palette, or 8-bit RGB from a lossless file. */
+bool looks_like_labels(const struct image *image, enum format format);
 
 #endif

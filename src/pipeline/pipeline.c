@@ -55,8 +55,16 @@ static bool describe_image(const struct pipeline *pipeline, const struct image *
     return tensor_bytes(&tensor, &bytes) || fail(error, SAMEPIX_TOO_LARGE, "the result is too large");
 }
 
-static bool prepare(struct pipeline *pipeline, struct decoder *decoder, const struct draws *draws,
-                    struct result *result, samepix_error *error) {
+/* The pixels are mirrored as they are stored. The tag then says how they show as the mirrored photo. */
+static void mirror_tag(struct picture *picture, samepix_flip flip) {
+    const int mirror = flip == SAMEPIX_FLIP_HORIZONTAL ? MIRRORS_ACROSS : MIRRORS_DOWN;
+    picture->orientation = orientation_then(orientation_then(mirror, picture->orientation), mirror);
+    for (uint8_t *seen = picture->orientations; seen < picture->orientations + READER_COUNT; seen++)
+        *seen = (uint8_t)orientation_then(orientation_then(mirror, *seen), mirror);
+}
+
+static bool prepare(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
+                    samepix_error *error) {
     const struct recipe *recipe = pipeline->recipe;
     const struct image *image = &decoder->image;
     struct resolved *resolved = &pipeline->resolved;
@@ -64,7 +72,7 @@ static bool prepare(struct pipeline *pipeline, struct decoder *decoder, const st
         return fail(error, SAMEPIX_BAD_INPUT,
                     "%s holds one image, and this is a batch of %" PRId64 "; write .npy",
                     codec_of(result->format)->title, image->count);
-    if (!recipe_resolve(recipe, &image->picture, decoder->codec->shrink, draws, resolved, error) ||
+    if (!recipe_resolve(recipe, &image->picture, decoder->codec->shrink, &result->draws, resolved, error) ||
         (resolved->shrink > 1 && !decoder_shrink(decoder, resolved->shrink, error)))
         return false;
     struct plan_input input = {image->picture, result->format, image->planar};
@@ -72,16 +80,17 @@ static bool prepare(struct pipeline *pipeline, struct decoder *decoder, const st
     if (!(pipeline->plans = plan_cache_find(&pipeline->cache, resolved, &input, error)))
         return false;
     result->notices = resolved->notices;
-    for (int branch = 0; branch < recipe->branch_count; branch++) {
+    for (int branch = 0; branch < recipe->branch_count; branch++)
         notices_add_all(&result->notices, &pipeline->plans->branches[branch].notices);
-        if (pipeline->plans->branches[branch].differs_in_newest)
-            result->release_note = recipe->release_note.text;
-    }
-    return (recipe->output_count ? describe_outputs : describe_image)(pipeline, image, result, error) &&
-           picture_keep_metadata(
-               &image->picture, &result->image.picture,
-               (struct metadata_policy){result->format, recipe->strip, recipe->exif == EXIF_APPLY},
-               &pipeline->icc, &result->notices, error);
+    if (!(recipe->output_count ? describe_outputs : describe_image)(pipeline, image, result, error) ||
+        !picture_keep_metadata(&image->picture, &result->image.picture,
+                               (struct metadata_policy){result->format, recipe->strip, resolved->heeds_tag},
+                               &pipeline->icc, &result->notices, error))
+        return false;
+    if (result->mapping.flip && result->image.picture.orientation)
+        mirror_tag(&result->image.picture, result->mapping.flip);
+    resolved_map(resolved, resolved_first_view(resolved), &result->map);
+    return true;
 }
 
 bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum format format,
@@ -95,7 +104,12 @@ bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum f
                                             : FORMAT_NPY,
                               .input_model = decoder->image.picture.model,
                               .input_orientation = decoder->image.picture.orientation};
-    const bool done = prepare(pipeline, decoder, draws, result, error);
+    result->draws = draws ? *draws : (struct draws){0};
+    if (!result->draws.orientation) {
+        result->draws.orientation = MAX(result->input_orientation, 1);
+        result->draws.is_for_tensor = !format_is_picture(result->format);
+    }
+    const bool done = prepare(pipeline, decoder, result, error);
     pipeline->timings.resize_ms += clock_ms() - start;
     return done;
 }

@@ -21,9 +21,11 @@ struct result {
     /* Of the first view. */
     const samepix_plan *plan;
     struct placement placement;
+    struct map map; /* from the input as it is stored to the result as it is stored */
     struct mapping mapping;
 
     const struct resolved *resolved;
+    struct draws draws; /* with these, a mask or another image of the same size gets the same geometry */
     enum format input_format, format;
     enum color_model input_model;
     int input_orientation;
@@ -31,6 +33,7 @@ struct result {
     const char *warning; /* damage in this one input */
     struct notices notices;
     const char *release_note; /* NULL unless the newest release would give other pixels */
+    bool spoilt_labels;       /* it looks like a label map, and a default blended or coloured its classes */
     bool device_failed;       /* the failure is not the input's fault */
 };
 
@@ -66,6 +69,9 @@ bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum f
  * output whose `data` is set, and that is padded if the caller has lengthened any axes but its first. */
 bool pipeline_compute(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
                       samepix_error *error);
+
+/* Fails if `spoilt_labels`. For an input that is alone, or if that holds for all of a set. */
+bool result_check_labels(const struct result *result, samepix_error *error);
 
 /* Both at once, with no draws. */
 bool pipeline_run_decoder(struct pipeline *pipeline, struct decoder *decoder, enum format format,

@@ -11,6 +11,7 @@ struct planner {
     struct picture *picture; /* describes the chain's output */
     bool is_16_bit;          /* the values run to 65535, whatever their type is by now */
     samepix_error *error;
+    bool reads_gray;
 };
 
 bool planner_convert(struct planner *planner, const struct color_step *color, enum color target);

@@ -20,8 +20,8 @@ static bool add_resize(struct planner *planner, const struct resolved_step *step
     if (!model_has_alpha(planner->picture->model))
         spec.premultiply = SAMEPIX_OFF;
     if (step_resamples(step->step)) {
-        planner->planned->blends_levels |= !mode_is_nearest(spec.mode) && !keeps_size(&spec, chain);
-        planner->planned->differs_in_newest |= newest_release_differs(&spec, chain->output);
+        planner->planned->spoils_labels |= planner->reads_gray && !step->step->resize.was_named &&
+                                           !mode_is_nearest(spec.mode) && !keeps_size(&spec, chain);
         if (!dialect_build(&spec, chain, planner->error))
             return false;
         notices_add(&planner->planned->notices, chain->caveat);
@@ -217,8 +217,13 @@ bool plan_branch(const struct resolved *resolved, int branch, const struct plan_
     if (!planned->plan || !recipe_check_format(recipe, input->format, error))
         return false;
     struct chain *chain = &planned->plan->chain;
-    struct planner planner = {recipe, planned, chain, &planned->result, chain->output.type == SAMEPIX_U16,
-                              error};
+    struct planner planner = {recipe,
+                              planned,
+                              chain,
+                              &planned->result,
+                              chain->output.type == SAMEPIX_U16,
+                              error,
+                              input->picture.model == MODEL_GRAY};
     const struct branch *own = &recipe->branches[branch];
     const struct output *output = recipe_output(recipe, own->name);
     if (!(output

@@ -20,8 +20,8 @@ struct branch_plan {
 
     struct picture result; /* its metadata is still the input's */
     struct notices notices;
-    bool blends_levels;     /* a filter mixes the input's own values */
-    bool differs_in_newest; /* the newest release of a library would compute it otherwise */
+    bool spoils_labels;        /* if the input is a label map, by a step that nobody named */
+    const char *misfit_advice; /* unless NULL, the input's samples must be whole numbers from 0 to 255 */
 };
 
 /* A flip is left to the caller. Call branch_plan_free() either way. */

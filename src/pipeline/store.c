@@ -14,15 +14,20 @@ bool planner_convert(struct planner *planner, const struct color_step *color, en
                     "a model is reproduced on 8-bit images, and this has %s samples; pass the image as it "
                     "was decoded",
                     name_of(type_names, (int)type));
-    if (type == SAMEPIX_U16)
+    if (type == SAMEPIX_U16 && color->asker != ASKED_BY_NAME)
         notice(planner,
                is_for_model
                    ? "16-bit samples were cut to 8 bits, where the model's processor clips them or leaves "
                      "them too large"
                    : "16-bit samples were cut to 8 bits; --color keep keeps them, in PNG, TIFF or a tensor");
-    else if (type != SAMEPIX_U8)
-        notice(planner, "samples were cut to whole numbers from 0 to 255; --color keep keeps them");
-    if (color->is_default && !color->background.count && picture_has_transparency(planner->picture))
+    else if (type != SAMEPIX_U8 && color->asker == ASKED_BY_PRESET)
+        planner->planned->misfit_advice =
+            "the preset takes 8-bit levels; scale them to those, or give --color "
+            "keep, or --color rgb to clip them";
+    planner->planned->spoils_labels |=
+        color->asker == ASKED_BY_STACK && planner->picture->model == MODEL_PALETTE;
+    if ((color->asker == ASKED_BY_DEFAULT || color->asker == ASKED_BY_STACK) && !color->background.count &&
+        picture_has_transparency(planner->picture))
         notice(
             planner,
             is_for_model
@@ -46,7 +51,10 @@ static bool cast_for_picture(struct planner *planner, samepix_type asked, enum f
             return fail(planner->error, SAMEPIX_BAD_INPUT,
                         "%s cannot hold a mask of %s samples; write .npy, or give --dtype u8 or --dtype u16",
                         codec_of(format)->title, name_of(type_names, (int)own));
-        notice(planner, "samples were rounded and limited to 0..255 for the picture; .npy keeps them");
+        if (!planner->planned->misfit_advice)
+            planner->planned->misfit_advice =
+                "the format cannot hold them; write TIFF or .npy, or give --dtype "
+                "u8 to round and clip them";
     }
     chain_add_cast(chain, asked ? asked : keeps_own ? own : levels);
     picture->has_key &= chain->output.type == levels;
@@ -73,16 +81,23 @@ static bool suit_picture(struct planner *planner, const struct branch *branch, e
     if (!flattens && format_holds(format, planner->chain->output.type) &&
         (codec->holds_palette || !is_indexed))
         return true;
+    if (model_is_gray(model) && !branch->dtype && !format_holds(format, planner->chain->output.type))
+        return fail(
+            planner->error, SAMEPIX_BAD_INPUT,
+            "%s cannot hold 16-bit grey; write PNG, TIFF or .npy, or give --color gray to keep the high "
+            "8 bits, or --dtype u8 to clip",
+            codec->title);
     const struct values *background = &planner->recipe->background;
     if (flattens && !background->count)
         notice(planner,
                "transparency was blended onto white; --background chooses the colour, and PNG keeps it");
     const bool is_gray = planner->chain->output.channels <= 2 && model != MODEL_PALETTE;
-    return planner_convert(planner,
-                           &(struct color_step){.background = background->count ? *background : white},
-                           is_clear && !flattens ? COLOR_RGBA
-                           : is_gray             ? COLOR_GRAY
-                                                 : COLOR_RGB);
+    return planner_convert(
+        planner,
+        &(struct color_step){.background = background->count ? *background : white, .asker = ASKED_BY_FORMAT},
+        is_clear && !flattens ? COLOR_RGBA
+        : is_gray             ? COLOR_GRAY
+                              : COLOR_RGB);
 }
 
 bool planner_store(struct planner *planner, const struct branch *branch, const struct plan_input *input) {

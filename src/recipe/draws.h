@@ -8,7 +8,8 @@
 struct draws {
     samepix_window region;
     samepix_flip flip;
-    int orientation; /* unless 0, in place of the file's, as a mask takes its image's */
+    int orientation;    /* unless 0, in place of the file's, as a mask takes its image's */
+    bool is_for_tensor; /* the image's output is no picture; a pipeline sets it if `orientation` is 0 */
     bool has_seed;
     uint64_t seed;
     uint64_t sample; /* a draw depends only on the seed and this */

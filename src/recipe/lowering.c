@@ -1,9 +1,16 @@
 /* The one place where options get their order. */
 #include "recipe/options.h"
 
+static enum color_asker color_asker_of(const struct options *options) {
+    return options->given.color                                  ? ASKED_BY_NAME
+           : !options->color_is_default                          ? ASKED_BY_PRESET
+           : options->model.class || options->keeps_old_defaults ? ASKED_BY_DEFAULT
+                                                                 : ASKED_BY_STACK;
+}
+
 static void add_color(struct recipe *recipe, const struct options *options) {
     recipe_add(recipe, STEP_COLOR)->color =
-        (struct color_step){options->color, options->background, options->color_is_default};
+        (struct color_step){options->color, options->background, color_asker_of(options)};
 }
 
 static void add_range(struct recipe *recipe, const struct options *options) {
@@ -97,10 +104,10 @@ static void add_frames(struct recipe *recipe, const struct options *options) {
 static void add_steps(struct recipe *recipe, const struct options *options) {
     const bool converts_last = options->color > COLOR_KEEP && options->color_last == SAMEPIX_ON;
     recipe_add_branch(recipe, "image", NO_BRANCH);
-    if (converts_last)
-        recipe_add(recipe, STEP_EIGHT_BITS);
-    else
+    if (!converts_last)
         add_color(recipe, options);
+    else if (color_asker_of(options) != ASKED_BY_STACK)
+        recipe_add(recipe, STEP_EIGHT_BITS);
     if (options->range_first)
         add_range(recipe, options);
     if (options->normalize_first)
@@ -124,27 +131,54 @@ static enum orientation_reader orientation_reader_of(const samepix_spec *method)
     return dialect->orientation_reader ? dialect->orientation_reader(method) : READER_PILLOW;
 }
 
+/* A region and a bucket are of the photo as it shows, and without its tag only turned pixels show so. A
+ * tensor does not show, and keeps the pixels of a library that ignores the tag. */
+static enum exif_policy exif_policy_of(const struct options *options) {
+    const struct geometry *geometry = &options->geometry;
+    const bool is_settled =
+        options->exif || options->given.exif || options->model.class || options->keeps_old_defaults;
+    return !is_settled && (options->strip || geometry->region.window.width || geometry->buckets.count)
+               ? EXIF_APPLY_TO_PICTURES
+               : options->exif;
+}
+
+static bool add_as_shares(const char *name, const struct values *values, struct text *advice) {
+    bool is_in_levels = false;
+    for (int channel = 0; channel < values->count; channel++)
+        is_in_levels |= values->at[channel] > 2;
+    for (int channel = 0; channel < values->count; channel++)
+        text_add(advice, "%s%.6g", channel ? "," : name, values->at[channel] / (is_in_levels ? 255 : 1));
+    return is_in_levels;
+}
+
 /* mmcv and Caffe give their statistics in levels, and those would flatten every image to one value. */
-static void warn_of_levels(struct recipe *recipe, const struct values *mean) {
-    for (int channel = 0; channel < mean->count; channel++) {
-        if (mean->at[channel] > 2) {
-            recipe_warn(
-                recipe,
-                "--mean %g is taken from values of at most 1; if --mean and --std are in 8-bit levels, "
-                "divide them by 255",
-                mean->at[channel]);
-            return;
-        }
-    }
+static bool check_statistics(const struct options *options, samepix_error *error) {
+    struct text advice = {0};
+    if (options->given.range || options->keeps_old_defaults ||
+        (options->model.class && !options->model.rescales))
+        return true;
+    const bool mean_slips = add_as_shares(" --mean ", &options->mean, &advice),
+               std_slips = add_as_shares(" --std ", &options->std, &advice);
+    const bool done = text_check(&advice, error) &&
+                      ((!mean_slips && !std_slips) ||
+                       fail(error, SAMEPIX_BAD_REQUEST,
+                            "--%s is in 8-bit levels, but meets values from 0 to 1; give%.120s, or add "
+                            "--range 0:1 if it is meant",
+                            mean_slips ? "mean" : "std", text_string(&advice)));
+    text_free(&advice);
+    return done;
 }
 
 bool recipe_from_options(struct recipe *recipe, const struct options *options, samepix_error *error) {
+    const bool is_mask = options->mask == SAMEPIX_ON;
     recipe_init(recipe);
     recipe->decode = options->decode;
     recipe->decode.orientation_reader = orientation_reader_of(&options->method);
-    recipe->decode.to_srgb &= !options->mask;
-    recipe->decode.color_only = recipe->decode.to_8_bits = options->color > COLOR_KEEP && !options->mask;
-    recipe->exif = options->exif;
+    recipe->decode.to_srgb &= !is_mask;
+    recipe->decode.color_only = recipe->decode.to_8_bits =
+        options->color > COLOR_KEEP && !is_mask && color_asker_of(options) != ASKED_BY_STACK;
+    recipe->exif = exif_policy_of(options);
+    recipe->guards_labels = options->mask == SAMEPIX_UNSET && !options->model.class;
     recipe->draft = options->draft;
     recipe->min_size = options->geometry.min_size;
     recipe->seed = (uint64_t)options->seed;
@@ -152,13 +186,10 @@ bool recipe_from_options(struct recipe *recipe, const struct options *options, s
     recipe->encode = options->encode;
     recipe->background = options->background;
     recipe->strip = options->strip;
-    recipe->release_note = newest_release_note(options->method.library);
     recipe_warn(recipe, "%s", options->release_warning.text);
-    if (!options->model.class || options->model.rescales)
-        warn_of_levels(recipe, &options->mean);
     add_steps(recipe, options);
-    if (!model_add_steps(recipe, options, error) ||
-        (options->mask && !recipe_turn_to_masks(recipe, options->mask_fill, error)))
+    if (!check_statistics(options, error) || !model_add_steps(recipe, options, error) ||
+        (is_mask && !recipe_turn_to_masks(recipe, options->mask_fill, error)))
         return false;
     recipe->branches[0].dtype = options->dtype;
     recipe->branches[0].layout = options->layout;

@@ -31,7 +31,7 @@ bool parse_like(void *field, const char *text, samepix_error *error) {
 void show_like(const void *field, struct text *text) {
     const samepix_spec *spec = field;
     if (spec->library)
-        text_add(text, "%s", like_text(spec, true).text);
+        text_add(text, "%s", like_of(spec).text);
 }
 
 /* Text with a line break is the list of packages itself. */

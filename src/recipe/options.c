@@ -82,7 +82,7 @@ static bool check_geometry(const struct geometry *geometry, samepix_error *error
 }
 
 static bool finish_mask(struct options *options, samepix_error *error) {
-    if (!options->mask || !options->given.fill)
+    if (options->mask != SAMEPIX_ON || !options->given.fill)
         return true;
     options->mask_fill = options->fill.at[0];
     return options->fill.count == 1 || fail(error, SAMEPIX_BAD_REQUEST, "with --mask, --fill is one number");

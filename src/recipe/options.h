@@ -44,7 +44,7 @@ struct geometry {
 
 /* The options whose default differs from the same value given. Of a preset's, only the first two count. */
 struct given_options {
-    bool like, mode, size, fit, crop, crop_offset, fill, exif, encoding;
+    bool like, mode, size, fit, crop, crop_offset, fill, exif, encoding, color, range;
 };
 
 struct options {
@@ -60,7 +60,7 @@ struct options {
     enum color color;
     samepix_switch color_last;
     enum exif_policy exif;
-    bool mask;
+    samepix_switch mask; /* off: they are pictures, though they look like label maps */
     double mask_fill;
 
     struct values clamp;
@@ -75,6 +75,8 @@ struct options {
 
     struct given_options given;
     bool color_is_default;
+    /* For a job that 1.0 or 1.1 began: only --exif turns a photo, and a stack narrows deep pictures. */
+    bool keeps_old_defaults;
     struct release_notice release_warning;
 };
 
@@ -95,7 +97,8 @@ void options_init(struct options *options);
 bool options_apply(struct options *options, const samepix_option *list, size_t count, samepix_error *error);
 /* Call once, after all options: resolves the library and checks that the options go together. */
 bool options_finish(struct options *options, samepix_error *error);
-/* Rows of a stack must be alike, so its pictures become RGB unless a colour was asked for. */
+/* Rows of a stack must be alike, so its 8-bit pictures become RGB unless a colour was asked for. Deeper
+ * ones, and those of more than four bands, keep their type and channels. */
 void options_for_stacked_pictures(struct options *options);
 
 /* Lowers finished options to steps. */

@@ -9,7 +9,7 @@
 #include "recipe/step.h"
 
 enum { MAX_STEPS = 32, MAX_BRANCHES = 8, NO_BRANCH = -1, MAX_RECIPE_WARNINGS = 8 };
-enum exif_policy { EXIF_IGNORE, EXIF_APPLY };
+enum exif_policy { EXIF_IGNORE, EXIF_APPLY, EXIF_APPLY_TO_PICTURES };
 
 /* Which views of the recipe's split a branch reads. One that is of a size of its own is at an edge. */
 enum cell_kind { WHOLE_IMAGE, INNER_CELLS, RIGHT_CELLS, LOWER_CELLS, CORNER_CELL };
@@ -32,8 +32,9 @@ struct recipe {
     int32_t min_size;
     uint64_t seed;
     samepix_isa isa;
-    bool is_mask;     /* the samples are labels, whose values must survive */
-    double mask_fill; /* the label of their padding */
+    bool is_mask;       /* the samples are labels, whose values must survive */
+    bool guards_labels; /* nobody has said whether they are */
+    double mask_fill;   /* the label of their padding */
 
     struct encode_options encode;
     struct values background; /* behind alpha that the output's format cannot hold */
@@ -42,7 +43,6 @@ struct recipe {
     /* To be said once, before any input. */
     int warning_count;
     char warnings[MAX_RECIPE_WARNINGS][256];
-    struct release_notice release_note; /* for an input that the newest release would resize otherwise */
 
     /* Only a model has these, or more than one branch. */
     int output_count;

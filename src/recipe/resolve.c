@@ -21,7 +21,9 @@ static bool take_size(const struct resolver *resolver, struct rule_output size, 
 
 static bool resolve_color(struct resolver *resolver, struct resolved_step *step) {
     const enum color target = step->step->color.target;
-    if (target <= COLOR_KEEP && resolver->branch->model != MODEL_CMYK)
+    const bool is_beyond_rgb = step->step->color.asker == ASKED_BY_STACK &&
+                               (resolver->type != SAMEPIX_U8 || resolver->branch->model == MODEL_CHANNELS);
+    if ((target <= COLOR_KEEP || is_beyond_rgb) && resolver->branch->model != MODEL_CMYK)
         return false;
     step->color = target <= COLOR_KEEP ? COLOR_RGB : target;
     resolver->branch->model = model_of_color(step->color);
@@ -269,7 +271,8 @@ bool recipe_resolve(const struct recipe *recipe, const struct picture *stored, b
     static const struct draws no_draws;
     draws = draws ? draws : &no_draws;
     const int tag = draws->orientation ? draws->orientation : stored->orientation;
-    const int orientation = recipe->exif == EXIF_APPLY && tag > 1 ? tag : 0;
+    const bool heeds_tag = recipe->exif == EXIF_APPLY || (recipe->exif && !draws->is_for_tensor);
+    const int orientation = heeds_tag && tag > 1 ? tag : 0;
     const samepix_shape shape = oriented_shape(stored->shape, orientation);
     const struct extent size = {shape.width, shape.height};
     if (size.width && recipe_leaves_out(recipe, shape))
@@ -277,6 +280,7 @@ bool recipe_resolve(const struct recipe *recipe, const struct picture *stored, b
                     size.height, recipe->min_size);
     memset(resolved, 0, offsetof(struct resolved, branches));
     resolved->recipe = recipe;
+    resolved->heeds_tag = heeds_tag;
     resolved->orientation = orientation;
     resolved->shrink = 1;
     resolved->model_input = size;
@@ -290,6 +294,7 @@ bool recipe_resolve(const struct recipe *recipe, const struct picture *stored, b
                                 draws,
                                 resolved,
                                 error,
+                                .type = shape.type,
                                 .is_sized = size.width,
                                 .may_shrink = recipe->draft && can_shrink,
                                 .is_deep_color = shape.type == SAMEPIX_U16 && stored->model != MODEL_GRAY};
@@ -308,4 +313,21 @@ const struct resolved_step *resolved_find(const struct resolved *resolved, enum 
         if (resolved->steps[index].step->kind == kind)
             return &resolved->steps[index];
     return NULL;
+}
+
+void resolved_map(const struct resolved *resolved, int branch, struct map *map) {
+    const struct mapping *mapping = &resolved->branches[branch].mapping;
+    map_init(map, oriented_extent(mapping->input, mapping->orientation));
+    map_add_orientation(map, mapping->orientation);
+    map_add_scale(map, (struct vertex){mapping->scale_x, mapping->scale_y},
+                  (struct vertex){mapping->offset_x, mapping->offset_y},
+                  resolved->branches[branch].placement.output);
+    outline_of_bounds(&map->visible, bounds_of_window(mapping->shown));
+}
+
+int resolved_first_view(const struct resolved *resolved) {
+    int branch = 0;
+    while (!resolved->recipe->branches[branch].name || resolved->branches[branch].is_skipped)
+        branch++;
+    return branch;
 }

@@ -4,6 +4,7 @@
 #define RECIPE_RESOLVE_H
 
 #include "base/notices.h"
+#include "geometry/map.h"
 #include "recipe/draws.h"
 #include "recipe/recipe.h"
 
@@ -47,6 +48,7 @@ struct resolved_branch {
 
 struct resolved {
     const struct recipe *recipe;
+    bool heeds_tag;
     int orientation; /* to apply, or 0 */
     int shrink;      /* the decoder's denominator: 1, 2, 4 or 8 */
     struct notices notices;
@@ -66,6 +68,11 @@ bool recipe_resolve(const struct recipe *recipe, const struct picture *stored, b
     "a 1-bit image is resized with nearest; add --color gray or --color rgb to filter it"
 #define NEAREST_PALETTE_NOTICE                                                                               \
     "a palette image is resized with nearest; add --color rgb to use the mode given"
+
+/* The first branch that gives this input a result. */
+int resolved_first_view(const struct resolved *resolved);
+/* From the input as it is stored to the result of a branch, or its first view. */
+void resolved_map(const struct resolved *resolved, int branch, struct map *map);
 
 /* The first resolved step of that kind, or NULL. */
 const struct resolved_step *resolved_find(const struct resolved *resolved, enum step_kind kind);

@@ -1,24 +1,6 @@
 /* The steps that only models have: turning the input, and cutting an image into views. */
 #include "recipe/resolver.h"
 
-/* Each EXIF orientation is a transpose or none, and then mirrors. */
-enum { TRANSPOSED = 1, MIRRORED_X = 2, MIRRORED_Y = 4 };
-static const int moves_of[] = {0,
-                               0,
-                               MIRRORED_X,
-                               MIRRORED_X | MIRRORED_Y,
-                               MIRRORED_Y,
-                               TRANSPOSED,
-                               TRANSPOSED | MIRRORED_X,
-                               TRANSPOSED | MIRRORED_X | MIRRORED_Y,
-                               TRANSPOSED | MIRRORED_Y};
-
-static void set_moves(struct resolved *resolved, int moves) {
-    resolved->orientation = 0;
-    while (moves_of[resolved->orientation] != moves)
-        resolved->orientation++;
-}
-
 static struct resolved_step *region_of(struct resolved *resolved) {
     return (struct resolved_step *)resolved_find(resolved, STEP_REGION);
 }
@@ -28,7 +10,8 @@ void flip_input(struct resolver *resolver, samepix_flip flip) {
     struct resolved_step *region = region_of(resolved);
     const struct extent whole = resolver->branch->mapping.input;
     const bool is_across = flip == SAMEPIX_FLIP_HORIZONTAL;
-    set_moves(resolved, moves_of[resolved->orientation] ^ (is_across ? MIRRORED_X : MIRRORED_Y));
+    resolved->orientation =
+        orientation_then(resolved->orientation, is_across ? MIRRORS_ACROSS : MIRRORS_DOWN);
     if (region && is_across)
         region->left = region->size.width - whole.width - region->left;
     else if (region)
@@ -48,9 +31,7 @@ bool turn_input(struct resolver *resolver, struct resolved_step *step) {
     struct resolved *resolved = resolver->resolved;
     struct resolved_step *region = region_of(resolved);
     struct mapping *mapping = &resolver->branch->mapping;
-    const int moves = moves_of[resolved->orientation];
-    set_moves(resolved, (~moves & TRANSPOSED) | (moves & MIRRORED_X ? MIRRORED_Y : 0) |
-                            (moves & MIRRORED_Y ? MIRRORED_X : 0));
+    resolved->orientation = orientation_then(resolved->orientation, TRANSPOSES);
     if (region)
         *region = (struct resolved_step){region->step, transposed(region->size), region->top, region->left};
     mapping->input = transposed(mapping->input);

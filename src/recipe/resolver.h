@@ -9,6 +9,7 @@ struct resolver {
     const struct draws *draws;
     struct resolved *resolved;
     samepix_error *error;
+    samepix_type type; /* of the input */
     bool is_sized, may_shrink, is_deep_color;
 
     /* The branch so far. */

@@ -59,7 +59,7 @@ static void show_step(const struct step *step, struct text *text) {
         break;
     case STEP_RESIZE:
         show_sizing("resize", &step->resize.sizing, text);
-        text_add(text, " %d %s %s", step->resize.multiple, like_text(&step->resize.method, true).text,
+        text_add(text, " %d %s %s", step->resize.multiple, like_of(&step->resize.method).text,
                  name_of(mode_names, (int)step->resize.method.mode));
         break;
     case STEP_FRAME:

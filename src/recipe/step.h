@@ -45,10 +45,18 @@ struct random_region {
     double least_share, most_share, least_ratio, most_ratio;
 };
 
+enum color_asker {
+    ASKED_BY_NAME,
+    ASKED_BY_PRESET,  /* its losses are said */
+    ASKED_BY_DEFAULT, /* a model's; so is a loss of alpha */
+    ASKED_BY_STACK,   /* the same, and it leaves alone what 8-bit RGB cannot hold */
+    ASKED_BY_FORMAT,
+};
+
 struct color_step {
     enum color target;        /* COLOR_KEEP changes only CMYK, to RGB */
     struct values background; /* behind the alpha that is dropped */
-    bool is_default;          /* nobody asked for it, so its losses are said */
+    enum color_asker asker;
 };
 
 /* A call's own region takes the place of either. */

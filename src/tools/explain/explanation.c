@@ -48,8 +48,9 @@ bool explanation_init(struct explanation *explanation, const struct recipe *reci
         (struct explanation){format, .input = {{{size.width, size.height, 3, SAMEPIX_U8}, MODEL_RGB}, 1, 3}};
     if (!recipe_check_format(recipe, format, error) ||
         (file && !read_header(explanation, recipe, file, error)) ||
-        !recipe_resolve(recipe, &explanation->input.picture, explanation_can_shrink(explanation), NULL,
-                        &explanation->resolved, error))
+        !recipe_resolve(recipe, &explanation->input.picture, explanation_can_shrink(explanation),
+                        &(struct draws){.is_for_tensor = !format_is_picture(format)}, &explanation->resolved,
+                        error))
         return false;
     for (int index = 0; index < recipe->warning_count; index++)
         notices_add(&explanation->notices, recipe->warnings[index]);
@@ -60,14 +61,6 @@ bool explanation_init(struct explanation *explanation, const struct recipe *reci
 void explanation_free(struct explanation *explanation) {
     plan_cache_free(&explanation->cache);
     explanation->plans = NULL;
-}
-
-int explanation_output(const struct explanation *explanation) {
-    int branch = 0;
-    while (!explanation->resolved.recipe->branches[branch].name ||
-           explanation->resolved.branches[branch].is_skipped)
-        branch++;
-    return branch;
 }
 
 bool explanation_is_planar(const struct explanation *explanation, int branch) {

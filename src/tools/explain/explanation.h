@@ -24,8 +24,6 @@ bool explanation_init(struct explanation *explanation, const struct recipe *reci
                       const struct source *file, struct extent size, samepix_error *error);
 void explanation_free(struct explanation *explanation);
 
-/* The first branch that gives this input a result. */
-int explanation_output(const struct explanation *explanation);
 bool explanation_is_planar(const struct explanation *explanation, int branch);
 
 /* A file of unknown format is taken to have every ability. */

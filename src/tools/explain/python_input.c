@@ -2,7 +2,7 @@
 #include "tools/explain/python.h"
 
 static bool may_turn(const struct python *python) {
-    return python->recipe->exif == EXIF_APPLY;
+    return python->explanation->resolved.heeds_tag;
 }
 
 static void set_model(struct python *python, enum color_model model) {

@@ -127,12 +127,13 @@ static json_t *output_json(const struct explanation *explanation, int branch) {
 }
 
 json_t *explain_report_json(const struct explain_report *report) {
-    static const samepix_spec unused = {.library = SAMEPIX_ANY_LIBRARY + 1, .mode = SAMEPIX_NEAREST};
     const struct explanation *explanation = &report->explanation;
     const struct resolved_step *resize = resolved_find(&explanation->resolved, STEP_RESIZE);
-    const samepix_spec *method = resize ? &resize->method : &unused;
-    const int output = explanation_output(explanation);
+    const samepix_spec *method = resize && step_resamples(resize->step) ? &resize->method : NULL;
+    const int output = resolved_first_view(&explanation->resolved);
     const struct resolved_branch *branch = &explanation->resolved.branches[output];
+    const struct release_text release =
+        method ? release_text(spec_release(method)) : (struct release_text){""};
     json_t *list = json_array(), *warnings = json_array();
     for (const struct listed_step *step = report->steps.at; step < report->steps.at + report->steps.count;
          step++)
@@ -141,9 +142,10 @@ json_t *explain_report_json(const struct explain_report *report) {
     for (int index = 0; index < explanation->notices.count; index++)
         json_push(&warnings, json_string(explanation->notices.texts[index]));
     json_t *json = json_pack(
-        "{si ss ss ss so so so so so so so so}", "version", REPORT_VERSION, "library",
-        library_name(method->library), "library_version", release_text(spec_release(method)).text, "mode",
-        name_of(mode_names, (int)method->mode), "method", json_words(method_text(method).text), "input",
+        "{si ss? ss? ss? so so so so so so so so}", "version", REPORT_VERSION, "library",
+        method ? library_name(method->library) : NULL, "library_version", method ? release.text : NULL,
+        "mode", method ? name_of(mode_names, (int)method->mode) : NULL, "method",
+        method ? json_words(method_text(method).text) : json_null(), "input",
         size_json(branch->mapping.input), "resized", size_json(branch->placement.resized), "output",
         output_json(explanation, output), "steps", list, "stages", stages_json(explanation->plans), "python",
         report->program.bytes.size ? text_json(&report->program) : json_null(), "warnings", warnings);

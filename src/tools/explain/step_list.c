@@ -39,14 +39,14 @@ static void list_decoding(const struct explanation *explanation, struct step_lis
     else if (recipe->draft && !explanation->plans)
         text_add(text, ", at 1/2, 1/4 or 1/8 where that is large enough");
 
-    if (recipe->exif == EXIF_APPLY && !explanation->input_format) {
+    if (explanation->resolved.heeds_tag && !explanation->input_format) {
         text_add(add_step(list, "orient", no_size), "turn upright by the EXIF orientation");
     } else if (picture->orientation > 1) {
         const struct extent size = explanation->resolved.branches[0].mapping.input;
         text_add(add_step(list, "orient",
                           (struct extent){DIVIDE_UP(size.width, shrink), DIVIDE_UP(size.height, shrink)}),
                  "EXIF orientation %d is %s", picture->orientation,
-                 recipe->exif == EXIF_APPLY ? "applied" : "ignored");
+                 explanation->resolved.heeds_tag ? "applied" : "ignored");
     }
 }
 
