@@ -114,13 +114,39 @@ END
 @test "what a reader leaves out is said" {
     fails 0 "only the first frame" samepix "$READ/animated.webp" -o out.npy
     fails 0 "only the first page" samepix "$READ/pages.tif" -o out.npy
-    fails 0 "bands beyond colour and alpha are dropped" samepix "$READ/infrared.tif" -o out.png
     fails 0 "add --to-srgb" samepix "$READ/inks.jpg" -o out.png
     fails 0 "CMYK with no ICC profile" samepix "$READ/cmyk.tif" --to-srgb -o out.png
     for name in lossy.webp lzw.tif wide.jpg; do
         samepix "$READ/$name" --to-srgb -o out.png 2>messages
         [[ ! -s messages ]]
     done
+}
+
+@test "what would come out wrong or thinner is refused" {
+    fails 1 "add --color rgb to drop them" samepix "$READ/infrared.tif" -o out.png
+    fails 1 "would be a negative in PNG" samepix "$READ/deep-white-is-0.tif" -o out.png
+    fails 1 "has its own gamma or primaries" samepix "$FORMATS/other/color-chunks.png" --to-srgb -o out.png
+    LC_ALL=C sed s/rTRC/xxxx/ "$READ/wide.jpg" >damaged.jpg
+    fails 1 "its ICC profile is damaged" samepix damaged.jpg --to-srgb -o out.png
+    cp "$READ/fax.tif" damaged.tif
+    printf '\377\0\377\0' | dd of=damaged.tif bs=1 seek=40 conv=notrunc status=none
+    fails 1 "damaged; --allow-truncated" samepix damaged.tif -o out.png
+    [[ ! -e out.png ]]
+    samepix "$READ/infrared.tif" --color rgb -o out.png 2>messages
+    [[ ! -s messages ]]
+}
+
+@test "a TIFF's pages and the meaning of its bands survive in a TIFF" {
+    samepix "$READ/band-pages.tif" --scale 0.5 --like opencv -o half.tif
+    samepix half.tif -f npy | cmp - <(samepix "$READ/band-pages.tif" --scale 0.5 --like opencv -f npy)
+    fails 0 "only the first page" samepix half.tif -o first.png
+    samepix "$READ/color-pages.tif" -o copy.tif
+    fails 0 "only the first page" samepix copy.tif -o first.png
+    fails 1 "frames or pages together" samepix "$READ/color-pages.tif" --max-pixels 500 -o copy.tif
+    samepix "$READ/infrared.tif" -o copy.tif
+    [[ $(digest copy.tif --color rgb) == "$(digest "$READ/infrared.tif" --color rgb)" ]]
+    samepix "$READ/deep-white-is-0.tif" -o copy.tif
+    fails 1 "would be a negative" samepix copy.tif -o out.png
 }
 
 @test "a profile travels with the pixels until --to-srgb has used it" {

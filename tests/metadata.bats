@@ -37,13 +37,6 @@ TAGGED=$FORMATS/tagged
     fails 0 "read a malformed orientation tag in different ways" samepix "$TAGGED/exif-twice.png" -s 6 -o out.png
 }
 
-@test "--strip says when it leaves a photo on its side" {
-    fails 0 "add --exif apply" samepix "$TAGGED/exif.jpg" --strip -o out.jpg
-    samepix "$TAGGED/exif.jpg" --strip --exif apply -o out.jpg 2>messages
-    samepix "$INPUTS/rgb.jpg" --strip -o out.jpg 2>>messages
-    [[ ! -s messages ]]
-}
-
 @test "a PNG's colour chunks stay while an ICC profile would" {
     local input=$FORMATS/other/color-chunks.png
     chunks() { LC_ALL=C grep -oaP '(?s)gAMA.{8}|cHRM.{36}|sRGB.{5}|cICP.{8}' "$1" | sort | od -An -tx1; }
@@ -85,9 +78,11 @@ TAGGED=$FORMATS/tagged
     fails 0 "only the first frame" samepix "$FORMATS/other/animated.png" -o out.npy
 }
 
-@test "an array that may be a stack of planes is said to be read as channels" {
+@test "an array's channels are found where its shape shows them, and else it is refused" {
+    samepix "$INPUTS/photo.jpg" -s 40x20 --layout chw -o planes.npy
+    samepix planes.npy --scale 0.5 -f npy | cmp - <(samepix planes.npy --scale 0.5 --input-layout chw -f npy)
     samepix "$INPUTS/photo.jpg" -s 28x2800 --color gray -f npy | sed '1s/(2800, 28, 1)/(100, 28, 28)/' >stack.npy
-    fails 0 "add --input-layout chw" samepix stack.npy -s 14 -m nearest -o out.npy
+    fails 1 "add --input-layout chw" samepix stack.npy -s 14 -m nearest -o out.npy
     samepix stack.npy -s 14 -m nearest --input-layout chw -o out.npy 2>messages
     grep -qa '(100, 14, 14)' out.npy
     sed '1s/(100, 28, 28)/(28, 28, 100)/' stack.npy | samepix -s 14 -m nearest -o out.npy 2>>messages

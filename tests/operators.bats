@@ -122,16 +122,19 @@ TABLE
     samepix new/crops/rgb-0001.png --format npy | cmp - "$STORED/crop.npy"
     fails 1 "add --overwrite" samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o new/crops
     samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o new/crops --overwrite
+    touch new/crops/rgb-0002.png
+    fails 1 "would stay among the new ones" samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o new/crops --overwrite
+    fails 1 "add --degrees, or --no-degrees" samepix roi-align "$INPUTS/rgb.png" -r - -s 2 -o turned/ <<<0,4,4,2,2,45
     fails 2 "name a folder" samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o one.png
     fails 2 "crops are cut from a picture" pool "$STORED/upright.npy" -o crops/
 }
 
-@test "crops keep a TIFF's floats, drop the orientation tag, and say once what was lost" {
+@test "crops keep a TIFF's floats and the orientation tag, and say once what was lost" {
     printf '2,3,10,9\n0,0,8,6\n' > boxes.csv
     local words=(--rois boxes.csv --size 8x6 --aligned) floats=$ROOT/tests/formats/read/float32.tif
     fails 0 "blended onto white" samepix roi-align "$INPUTS/rgba.png" "${words[@]}" --format jpg -o crops/
     samepix roi-align "$INPUTS/rotated.jpg" "${words[@]}" -o crops/
-    run ! grep -qa Exif crops/rotated-0000.jpg
+    [[ $(orientations crops/rotated-0000.jpg) == "6 6 6" ]]
     [[ $(samepix --version) != *"libtiff not built"* ]] || skip "built without libtiff"
     samepix roi-align "$floats" "${words[@]}" -o crops/
     samepix crops/float32-0000.tif -f npy | cmp - <(samepix "$floats" --region 2,3,10,9 -f npy)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
-from common import drawn_files
+from common import drawn_files, drawn_formats
 from common.command import ROOT, Array
 from common.loaders import in_srgb, pillow_pixels, tifffile_pixels
 from common.tagged_files import LOADERS, shown_orientation, tagged_files
@@ -42,12 +42,16 @@ def pixel_cases() -> Iterator[str]:
         yield case(name, options, np.asarray(converted.convert("RGBA") if "rgba" in options else converted))
     small = Image.open(io.BytesIO(drawn_files.huge_strips())).resize((21, 19), Image.Resampling.NEAREST)
     yield f"../other/huge-strips.tif|--size 21x19 --mode nearest|{digest(np.asarray(small))}|"
+    for name, _, options, pixels in drawn_formats.cases():
+        yield case(name, options, pixels)
 
 
 def main() -> None:
     drawn = drawn_files.webps() | drawn_files.tiffs_for_pillow() | drawn_files.tiffs_for_tifffile()
     folders = {
-        "read": drawn | drawn_files.profiled_files(),
+        "read": drawn
+        | drawn_files.profiled_files()
+        | {name: data for name, data, *_ in drawn_formats.cases()},
         "refused": drawn_files.refused_tiffs(),
         "other": drawn_files.other_files(),
         "tagged": tagged_files(),

@@ -1,5 +1,6 @@
 #include "codecs/codec.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
@@ -59,6 +60,24 @@ void decoder_leave_out(struct decoder *decoder, enum surplus surplus) {
     notices_add(&decoder->notices, surpluses[surplus].notice);
 }
 
+bool decoder_keeps_frames(const struct decoder *decoder, const struct decode_options *options) {
+    return options->output_format ? codec_of(options->output_format)->holds_frames
+                                  : options->must_be_whole && decoder->codec->holds_frames;
+}
+
+/* Frames and pages are held together, so the limit is on all of them. */
+static bool check_total(const struct decoder *decoder, int64_t max_pixels, samepix_error *error) {
+    const struct picture *picture = &decoder->image.picture;
+    const int64_t count =
+        picture->bands.are_pages ? DIVIDE_UP(picture->shape.channels, 4) : decoder->image.count;
+    return !decoder->codec->is_picture ||
+           count <= max_pixels / ((int64_t)picture->shape.width * picture->shape.height) ||
+           fail(error, SAMEPIX_TOO_LARGE,
+                "its frames or pages together are past the limit of %" PRId64
+                " pixels; raise --max-pixels to allow it",
+                max_pixels);
+}
+
 static bool check_whole(const struct decoder *decoder, samepix_error *error) {
     return !decoder->must_be_whole || !decoder->surplus ||
            fail(error, SAMEPIX_BAD_INPUT, "%s", surpluses[decoder->surplus].refusal);
@@ -87,6 +106,7 @@ static bool open_codec(struct decoder **result, struct source *source, const str
     return check_pixel_count(picture->shape.width, picture->shape.height, options->max_pixels, "the image",
                              error) &&
            check_shape(picture->shape, "the image", error) &&
+           check_total(decoder, options->max_pixels, error) &&
            ((!options->to_srgb && picture->model != MODEL_LAB) ||
             decoder_convert_to_srgb(result, options->to_8_bits, error));
 }

@@ -24,6 +24,9 @@ const char *unread_image_of_path(const char *path);
 enum layout { LAYOUT_DEFAULT, LAYOUT_HWC, LAYOUT_CHW };
 extern const struct name layout_names[];
 
+/* Settles an open `layout` by an array's last three axes, or fails if they could be read either way. */
+bool layout_settle(enum layout *layout, const int64_t dims[3], samepix_error *error);
+
 enum jpeg_dct { DCT_ACCURATE, DCT_FAST };
 
 struct decode_options {
@@ -40,6 +43,9 @@ struct decode_options {
     bool joins_leading_axes; /* an array of more than four axes, such as a model's tiles, is one batch */
     bool to_srgb;            /* the pixels come converted through their ICC profile */
     samepix_isa isa;         /* the CPU level; 0 is the best */
+    /* What the pixels are for, if that is known. A file gives all its frames if this format holds them, and
+     * fails if it has bands that this would lose. With `must_be_whole`, unknown means the file's own. */
+    enum format output_format;
 };
 
 /* What a file may hold beside the image that is read. */
@@ -122,7 +128,9 @@ struct codec {
     bool holds_alpha;
     bool holds_palette; /* and one-bit images, and a transparent colour */
     bool holds_color_chunks;
-    bool has_dct; /* heeds --dct */
+    bool holds_frames;      /* a batch of pictures of one size, as an animation or as pages */
+    bool has_dct;           /* heeds --dct */
+    enum format written_as; /* set only for a format that is only read */
     /* What follows the path in Pillow's Image.save(), for the same pixels. NULL but for pictures. */
     void (*pillow_arguments)(const struct encode_options *options, char *text, size_t capacity);
 
@@ -160,6 +168,11 @@ static inline bool format_is_image(enum format format) {
     return codec_of(format)->probe;
 }
 
+/* The format that an input is written in, unless another is asked for. */
+static inline enum format format_for_writing(enum format input) {
+    return codec_of(input)->written_as ? codec_of(input)->written_as : input;
+}
+
 static inline bool format_stacks(enum format format) {
     return codec_of(format)->write_header;
 }
@@ -183,6 +196,8 @@ bool jpeg_encode(const struct image *image, const struct encode_options *options
 /* Rows as lines. A pixel's channels are one space apart and pixels two; planes have an empty line between. */
 bool text_encode(const struct image *image, struct buffer *output, samepix_error *error);
 
+/* Whether a codec is to give a batch of all its frames, and not just the first. */
+bool decoder_keeps_frames(const struct decoder *decoder, const struct decode_options *options);
 /* For a codec that finds more than it reads. The call that it is in then warns, or fails. */
 void decoder_leave_out(struct decoder *decoder, enum surplus surplus);
 /* For a codec that has come to the end of its file: these bytes follow. */

@@ -39,11 +39,6 @@ bool picture_is_shown_turned(const struct picture *picture) {
     return false;
 }
 
-/* A tag that swaps the axes would show a flip along the other one. Half a turn more puts that right. */
-static int orientation_of_mirrored(int orientation) {
-    return orientation >= 5 ? 5 + (orientation - 5 + 2) % 4 : orientation;
-}
-
 /* Each place is read by fewer libraries than the one before, so one of them suits any ordinary file. */
 static const char *keep_orientation(const struct picture *source, struct picture *result) {
     int seen[READER_COUNT];
@@ -78,22 +73,18 @@ bool picture_keep_metadata(const struct picture *source, struct picture *result,
                            samepix_error *error) {
     const bool is_picture = format_is_picture(policy.format);
     const bool was_turned = policy.applies_orientation && source->orientation > 1;
+    if (is_picture && source->bands.have_white_as_zero && !codec_of(policy.format)->holds_many_channels)
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "the TIFF has white as 0, so its values would be a negative in %s; write TIFF or .npy",
+                    codec_of(policy.format)->title);
+    result->bands = source->bands;
     result->orientation = 0;
     result->is_lossless_by_choice = source->is_lossless_by_choice;
     const char *disagreement = was_turned ? NULL : keep_orientation(source, result);
-    if (is_picture && policy.strip && result->orientation > 1)
-        notices_add(notices,
-                    "--strip drops an orientation tag, which leaves a photo on its side or mirrored; add "
-                    "--exif apply to turn it first");
     if (policy.strip || result->orientation == 1)
         result->orientation = 0;
     for (int reader = 0; reader < READER_COUNT; reader++)
         result->orientations[reader] = result->orientation ? source->orientations[reader] : 0;
-    if (policy.is_mirrored) {
-        result->orientation = orientation_of_mirrored(result->orientation);
-        for (int reader = 0; reader < READER_COUNT; reader++)
-            result->orientations[reader] = (uint8_t)orientation_of_mirrored(result->orientations[reader]);
-    }
 
     icc->size = 0;
     if (!policy.strip && profile_describes(source, result->model) &&

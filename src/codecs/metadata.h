@@ -8,7 +8,6 @@ struct metadata_policy {
     enum format format; /* of the result */
     bool strip;
     bool applies_orientation; /* the result was turned by the source's `orientation` */
-    bool is_mirrored; /* its stored pixels were flipped, either way, and it is to show flipped that way */
 };
 
 /* Sets all the metadata of `result`, whose model is final. The ICC profile is copied into `icc`. */

@@ -32,6 +32,12 @@ struct color_chunk {
     uint8_t data[32];
 };
 
+/* What a TIFF says about plain channels, so that another TIFF can say it too. */
+struct band_meanings {
+    bool are_pages, start_with_rgb, have_white_as_zero;
+    uint8_t first_extra; /* the ExtraSamples value of the band that follows the colour */
+};
+
 struct picture {
     samepix_shape shape;
     enum color_model model;
@@ -44,6 +50,7 @@ struct picture {
     uint8_t orientations[READER_COUNT];
     enum orientation_place orientation_place; /* where to write it */
     struct color_chunk color_chunks[COLOR_CHUNKS];
+    struct band_meanings bands;
     bool is_lossless_by_choice; /* in a format that could have been lossy */
     const uint8_t *icc;         /* borrowed */
     size_t icc_size;

@@ -1,17 +1,28 @@
 #include "base/io/json.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Jansson checks a string before it allocates one, so only a valid one can run out of memory. */
 bool is_utf8(const char *text, size_t size) {
-    errno = 0;
-    json_t *string = json_stringn(size ? text : "", size);
-    const bool is_valid = string || errno == ENOMEM;
-    json_decref(string);
-    return is_valid;
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)text;
+    for (size_t at = 0; at < size;) {
+        if (bytes[at++] < 0x80)
+            continue;
+        const size_t length = (size_t)__builtin_clz(~((uint32_t)bytes[at - 1] << 24));
+        if (length < 2 || length > 4 || size - at < length - 1)
+            return false;
+        uint32_t code = bytes[at - 1] & 0x7fU >> length;
+        for (const size_t end = at + length - 1; at < end; at++) {
+            if (bytes[at] >> 6 != 2)
+                return false;
+            code = code << 6 | (bytes[at] & 0x3f);
+        }
+        if (code < least[length] || code > 0x10ffff || code >> 11 == 0xd800 >> 11)
+            return false;
+    }
+    return true;
 }
 
 /* 0 if no character starts there. */

@@ -77,15 +77,23 @@ bool output_file_open(struct output_file *file, const char *path, samepix_error 
     return false;
 }
 
+bool file_sync(int descriptor) {
+    return !fdatasync(descriptor) || errno == EINVAL;
+}
+
+bool file_publish(const char *temporary, const char *path) {
+    return !rename(temporary, path);
+}
+
 bool output_file_commit(struct output_file *file, samepix_error *error) {
-    /* EINVAL comes from a file system that has no way to sync. */
-    if (file->temporary && !file->skips_sync && fdatasync(file->descriptor) && errno != EINVAL) {
+    if (file->temporary && !file->skips_sync && !file_sync(file->descriptor)) {
         error_set_errno(error, "cannot write");
         output_file_abandon(file);
         return false;
     }
-    bool done = (!close(file->descriptor) && (!file->temporary || !rename(file->temporary, file->path))) ||
-                fail_errno(error, "cannot write");
+    bool done =
+        (!close(file->descriptor) && (!file->temporary || file_publish(file->temporary, file->path))) ||
+        fail_errno(error, "cannot write");
     file->descriptor = -1;
     if (done) {
         free(file->temporary);

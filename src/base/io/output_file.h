@@ -19,6 +19,10 @@ bool output_file_open(struct output_file *file, const char *path, samepix_error 
 bool output_file_commit(struct output_file *file, samepix_error *error);
 void output_file_abandon(struct output_file *file);
 
+/* Both leave the cause of a failure in errno. A file system that has no way to sync is no failure. */
+bool file_sync(int descriptor);
+bool file_publish(const char *temporary, const char *path);
+
 bool write_all(int descriptor, const void *bytes, size_t size, samepix_error *error);
 /* Opens, writes and commits. Ctrl-C and the like wait until the temporary file is gone. */
 bool write_whole_file(const char *path, const void *bytes, size_t size, samepix_error *error);

@@ -14,7 +14,7 @@
     CALL(cmsCreateMultiprofileTransformTHR) CALL(cmsDeleteTransform) CALL(cmsDoTransform) CALL(cmsLab2XYZ) \
     CALL(cmsGetProfileVersion) CALL(cmsSetProfileVersion) CALL(cmsCreateProfilePlaceholder) CALL(cmsSetDeviceClass) \
     CALL(cmsSetColorSpace) CALL(cmsSetPCS) CALL(cmsWriteTag) CALL(cmsPipelineAlloc) CALL(cmsPipelineFree) \
-    CALL(cmsPipelineInsertStage) CALL(cmsStageAllocMatrix)
+    CALL(cmsPipelineInsertStage) CALL(cmsStageAllocMatrix) CALL(cmsGetContextUserData)
 /* clang-format on */
 
 extern struct lcms { EACH_LCMS_CALL(POINTER_TO) } lcms;

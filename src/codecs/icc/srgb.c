@@ -13,7 +13,7 @@ struct srgb_decoder {
     struct transform *transform;
     bool narrows; /* 16-bit colour to its high bytes first, as Pillow opens it */
     samepix_window window;
-    struct buffer row;
+    struct buffer row, frames;
 };
 
 static bool pass_on(struct srgb_decoder *srgb, bool done) {
@@ -30,11 +30,12 @@ static bool shrink_inner(struct decoder *decoder, int denominator, samepix_error
     return done;
 }
 
-static bool start_inner(struct decoder *decoder, samepix_window window, samepix_error *error) {
-    struct srgb_decoder *srgb = (struct srgb_decoder *)decoder;
-    srgb->window = window;
-    return buffer_reserve(&srgb->row, row_bytes(srgb->inner->image.picture.shape), error) &&
-           decoder_start(srgb->inner, window, error);
+static void convert_row(struct srgb_decoder *srgb, const uint8_t *row, uint8_t *room) {
+    const size_t width = (size_t)srgb->window.width,
+                 channels = (size_t)srgb->inner->image.picture.shape.channels;
+    for (size_t index = 0; srgb->narrows && index < width * channels; index++)
+        srgb->row.data[index] = (uint8_t)(READ_AS(uint16_t, row + 2 * index) >> 8);
+    transform_run(srgb->transform, srgb->narrows ? srgb->row.data : row, room, width);
 }
 
 static const uint8_t *read_converted(struct decoder *decoder, int32_t y, uint8_t *room,
@@ -45,14 +46,31 @@ static const uint8_t *read_converted(struct decoder *decoder, int32_t y, uint8_t
     const uint8_t *row = image->pixels ? image->pixels + (size_t)y * row_bytes(shape) +
                                              (size_t)srgb->window.x * pixel_bytes(shape)
                                        : decoder_read(srgb->inner, y, srgb->row.data, error);
-    if (row && srgb->narrows) {
-        for (size_t index = 0; index < (size_t)srgb->window.width * (size_t)shape.channels; index++)
-            srgb->row.data[index] = (uint8_t)(READ_AS(uint16_t, row + 2 * index) >> 8);
-        row = srgb->row.data;
-    }
     if (row)
-        transform_run(srgb->transform, row, room, (size_t)srgb->window.width);
+        convert_row(srgb, row, room);
     return pass_on(srgb, row) ? room : NULL;
+}
+
+/* Frames come whole, one below the other. */
+static bool convert_frames(struct srgb_decoder *srgb, samepix_error *error) {
+    struct image *image = &srgb->decoder.image;
+    const samepix_shape shape = image->picture.shape;
+    srgb->window = (samepix_window){0, 0, shape.width, shape.height};
+    if (!buffer_reserve(&srgb->frames, image_total_bytes(image), error))
+        return false;
+    image->pixels = srgb->frames.data;
+    for (int64_t y = 0; y < image->count * shape.height; y++)
+        convert_row(srgb, srgb->inner->image.pixels + (size_t)y * row_bytes(srgb->inner->image.picture.shape),
+                    srgb->frames.data + (size_t)y * row_bytes(shape));
+    return pass_on(srgb, true);
+}
+
+static bool start_inner(struct decoder *decoder, samepix_window window, samepix_error *error) {
+    struct srgb_decoder *srgb = (struct srgb_decoder *)decoder;
+    srgb->window = window;
+    return buffer_reserve(&srgb->row, row_bytes(srgb->inner->image.picture.shape), error) &&
+           decoder_start(srgb->inner, window, error) &&
+           (decoder->image.count == 1 || convert_frames(srgb, error));
 }
 
 static bool finish_inner(struct decoder *decoder, uint8_t *room, samepix_error *error) {
@@ -65,6 +83,7 @@ static void close_inner(struct decoder *decoder) {
     decoder_close(srgb->inner);
     transform_release(srgb->transform);
     buffer_free(&srgb->row);
+    buffer_free(&srgb->frames);
 }
 
 static bool wrap(struct decoder **decoder, struct transform *transform, bool narrows, samepix_error *error) {
@@ -83,25 +102,34 @@ static bool wrap(struct decoder **decoder, struct transform *transform, bool nar
     struct picture *picture = &srgb->decoder.image.picture;
     picture->shape.channels = model_has_alpha(picture->model) ? 4 : 3;
     picture->model = model_for_channels(picture->shape.channels);
-    if (narrows) {
-        picture->shape.type = SAMEPIX_U8;
-        notices_add(
-            &srgb->decoder.notices,
-            "16-bit samples were cut to 8 bits before --to-srgb, as in Pillow; --color keep keeps them");
-    }
+    picture->shape.type = narrows ? SAMEPIX_U8 : picture->shape.type;
     *decoder = &srgb->decoder;
     return true;
 }
 
-/* A picture that says nothing about its colour is taken to be sRGB. */
-static const char *why_unconverted(const struct picture *picture) {
-    if (picture->icc_size)
-        return "--to-srgb leaves an image as it is if its ICC profile is damaged or does not fit its pixels";
+/* A picture that says nothing about its colour is sRGB. So is one whose profile is for other pixels, or is no
+ * profile at all, since that is how viewers show it. */
+static bool leave_unconverted(struct decoder *decoder, samepix_error *error) {
+    const struct picture *picture = &decoder->image.picture;
+    if (picture->model == MODEL_LAB)
+        return fail_memory(error);
+    if (profile_describes(picture, picture->model))
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "%s; without --to-srgb the image keeps its values and its profile",
+                    type_size(picture->shape.type) > 2 || !type_is_integer(picture->shape.type)
+                        ? "only samples of 8 or 16 bits can be converted to sRGB"
+                        : "its ICC profile is damaged");
+    if (has_unusual_color_chunks(picture))
+        return fail(error, SAMEPIX_UNAVAILABLE,
+                    "the PNG has its own gamma or primaries, and only ICC profiles are converted; without "
+                    "--to-srgb a PNG keeps them");
     if (picture->model == MODEL_CMYK)
-        return "--to-srgb found CMYK with no ICC profile, which is converted by Pillow's plain formula";
-    return has_unusual_color_chunks(picture) ? "--to-srgb heeds only ICC profiles, and leaves a PNG with its "
-                                               "own gamma or primaries as it is"
-                                             : NULL;
+        notices_add(&decoder->notices,
+                    "--to-srgb found CMYK with no ICC profile, which is converted by Pillow's plain formula");
+    else if (picture->icc_size)
+        notices_add(&decoder->notices,
+                    "--to-srgb takes an image for sRGB if its ICC profile does not fit its pixels");
+    return true;
 }
 
 bool decoder_convert_to_srgb(struct decoder **decoder, bool to_8_bits, samepix_error *error) {
@@ -112,10 +140,8 @@ bool decoder_convert_to_srgb(struct decoder **decoder, bool to_8_bits, samepix_e
     if ((picture->model == MODEL_LAB || (has_levels && profile_describes(picture, picture->model))) &&
         !transform_find(picture, narrows ? SAMEPIX_U8 : picture->shape.type, &transform, error))
         return false;
-    if (!transform) {
-        notices_add(&(*decoder)->notices, why_unconverted(picture));
-        return picture->model != MODEL_LAB || fail_memory(error);
-    }
+    if (!transform)
+        return leave_unconverted(*decoder, error);
     picture->icc_size = 0;
     memset(picture->color_chunks, 0, sizeof picture->color_chunks);
     if (picture->model != MODEL_PALETTE)

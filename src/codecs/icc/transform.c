@@ -3,7 +3,7 @@
 #include "codecs/icc/lcms.h"
 
 #ifdef HAVE_LCMS
-#include <errno.h>
+#include <lcms2_plugin.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ enum { KEPT_TRANSFORMS = 32, MAX_KEPT_PROFILE_BYTES = 4 << 20 };
 struct transform {
     cmsContext context; /* of its own, so that a host program's handlers and plug-ins play no part */
     cmsHTRANSFORM handle;
-    bool is_kept;
+    bool is_kept, lacked_memory;
     uint32_t format;
     size_t profile_size;
     uint8_t profile[];
@@ -22,6 +22,26 @@ struct transform {
 
 /* Each is filled once and stays, so that no lock is needed, which fork() could leave held. */
 static _Atomic(struct transform *) kept[KEPT_TRANSFORMS];
+
+/* The library does not say whether the profile or a lack of memory made it fail, and may even carry on with
+ * other arithmetic. A request past its usual limit comes from a damaged profile. */
+static void *reallocate(cmsContext context, void *block, cmsUInt32Number size) {
+    enum { MOST_BYTES = 512 << 20 };
+    if (!size || size > MOST_BYTES)
+        return NULL;
+    block = realloc(block, size);
+    if (!block)
+        ((struct transform *)lcms.cmsGetContextUserData(context))->lacked_memory = true;
+    return block;
+}
+
+static void *allocate(cmsContext context, cmsUInt32Number size) {
+    return reallocate(context, NULL, size);
+}
+
+static void release(cmsContext context, void *block) {
+    free(block);
+}
 
 static uint32_t input_format(enum color_model model, samepix_type type) {
     const uint32_t space = model_is_gray(model)  ? PT_GRAY
@@ -93,7 +113,9 @@ bool transform_find(const struct picture *picture, samepix_type type, struct tra
     if (!lcms_load(error))
         return false;
     struct transform *transform = calloc(1, sizeof *transform + size);
-    if (!transform || !(transform->context = lcms.cmsCreateContext(NULL, NULL))) {
+    cmsPluginMemHandler allocator = {
+        {cmsPluginMagicNumber, 2060, cmsPluginMemHandlerSig}, allocate, release, reallocate};
+    if (!transform || !(transform->context = lcms.cmsCreateContext(&allocator, transform))) {
         free(transform);
         return fail_memory(error);
     }
@@ -101,10 +123,8 @@ bool transform_find(const struct picture *picture, samepix_type type, struct tra
     transform->profile_size = size;
     if (size)
         memcpy(transform->profile, picture->icc, size);
-    /* The library does not say whether the profile or a lack of memory made it fail. */
-    errno = 0;
     make_handle(transform);
-    const bool lacks_memory = errno == ENOMEM;
+    const bool lacks_memory = transform->lacked_memory;
     if (transform->handle && !lacks_memory)
         keep(*result = transform);
     else

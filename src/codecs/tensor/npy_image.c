@@ -1,4 +1,6 @@
 /* A .npy array of rank 2 to 4 as one image or a batch of them. */
+#include <inttypes.h>
+
 #include "base/limits.h"
 #include "codecs/codec.h"
 #include "codecs/tensor/npy.h"
@@ -18,6 +20,17 @@ static bool may_be_planes(const int64_t dims[3]) {
     return dims[2] > FEW_BANDS || dims[2] >= MIN(dims[0], dims[1]);
 }
 
+bool layout_settle(enum layout *layout, const int64_t dims[3], samepix_error *error) {
+    if (!*layout && dims[0] > 4 && may_be_planes(dims))
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "the array may be %" PRId64 " planes or grey images, or one image of %" PRId64
+                    " channels; add --input-layout chw for the first, or --input-layout hwc",
+                    dims[0], dims[2]);
+    if (!*layout)
+        *layout = dims[0] <= 4 && dims[2] > 4 && may_be_planes(dims) ? LAYOUT_CHW : LAYOUT_HWC;
+    return true;
+}
+
 static bool open_array(struct decoder *decoder, struct source *source, const struct decode_options *options,
                        samepix_error *error) {
     struct npy_decoder *npy = (struct npy_decoder *)decoder;
@@ -33,18 +46,15 @@ static bool open_array(struct decoder *decoder, struct source *source, const str
 
     struct image *image = &decoder->image;
     image->rank = MIN(tensor->rank, 4);
-    image->planar = options->layout == LAYOUT_CHW;
     const int64_t *dims = tensor->dims;
     for (image->count = 1; dims + 3 < tensor->dims + tensor->rank; dims++)
         image->count *= *dims;
+    enum layout layout = options->layout;
+    if (tensor->rank > 2 && !layout_settle(&layout, dims, error))
+        return false;
+    image->planar = layout == LAYOUT_CHW;
     const int64_t *size = tensor->rank > 2 && image->planar ? dims + 1 : dims;
     const int64_t channels = tensor->rank == 2 ? 1 : dims[image->planar ? 0 : 2];
-    if (tensor->rank > 2 && !options->layout && dims[0] <= 4 && channels > 4)
-        decoder->warning = "read as height, width, channels; add --input-layout chw if channels come first";
-    else if (tensor->rank > 2 && !options->layout && may_be_planes(dims))
-        notices_add(&decoder->notices,
-                    "an array with many channels is read as height, width, channels; add "
-                    "--input-layout chw if it is a stack of planes or grey images, or hwc if this is right");
     image->picture.shape = (samepix_shape){side_from_real((double)size[1]), side_from_real((double)size[0]),
                                            (int32_t)MIN(channels, INT32_MAX), tensor->type};
     image->picture.model = model_for_channels(image->picture.shape.channels);

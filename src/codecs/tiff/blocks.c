@@ -7,8 +7,6 @@
 /* Whole strips decode faster than single rows, so they are used up to this size of band. */
 enum { MAX_STRIP_BAND_BYTES = 32 << 20, MAX_PLANE_FILES = 256 };
 
-#define DAMAGE_WARNING "the TIFF data is damaged; decoded as far as possible"
-
 static uint32_t index_of(const struct tiff_blocks *blocks, uint32_t band, uint32_t column, int32_t plane) {
     return ((uint32_t)plane * blocks->down + band) * blocks->across + column;
 }
@@ -102,6 +100,9 @@ static bool start_lines(struct tiff_decoder *tiff, samepix_error *error) {
         *file = (struct tiff_file){.source = tiff->file.source, .memory_limit = tiff->file.memory_limit};
         if (!tiff_file_open(file, "rcO", error))
             return false;
+        if (tiff->pages > 1 &&
+            !libtiff.TIFFSetSubDirectory(file->handle, libtiff.TIFFCurrentDirOffset(tiff->file.handle)))
+            return tiff_fail(file, error);
         ask_for_rgb(tiff, file);
     }
     return true;
@@ -125,7 +126,7 @@ static bool start_rgba(struct tiff_decoder *tiff, samepix_error *error) {
 
 bool tiff_blocks_start(struct tiff_decoder *tiff, samepix_error *error) {
     struct tiff_blocks *blocks = &tiff->blocks;
-    if (!read_geometry(tiff, error))
+    if (!read_geometry(tiff, error) || !tiff_find_predictor(tiff, error))
         return false;
     blocks->route = choose_route(tiff);
     if (blocks->route != ROUTE_RGBA &&
@@ -149,13 +150,36 @@ bool tiff_blocks_start(struct tiff_decoder *tiff, samepix_error *error) {
     return buffer_reserve(&blocks->band, (size_t)bytes, error);
 }
 
-/* GDAL leaves out blocks that are empty, and tifffile reads them as zeros. */
-static bool is_left_out(struct tiff_decoder *tiff, uint32_t index, uint8_t *room, size_t bytes) {
-    if (libtiff.TIFFGetStrileOffset(tiff->file.handle, index))
+static bool is_left_out(const struct tiff_decoder *tiff, uint32_t index) {
+    return !libtiff.TIFFGetStrileOffset(tiff->file.handle, index);
+}
+
+/* GDAL leaves out blocks that hold only its no-data value. Other writers have failed to finish them. */
+static bool fill_left_out(struct tiff_decoder *tiff, uint32_t index, uint8_t *room, size_t bytes,
+                          samepix_error *error) {
+    const size_t size = (size_t)tiff->samples.bits / 8;
+    char text[64] = "";
+    uint8_t sample[8] = {0};
+    tiff->file.saw_damage |= libtiff.TIFFGetStrileByteCount(tiff->file.handle, index) > 0;
+    if (!tiff_raw_tag(&tiff->file, TIFFTAG_GDAL_NODATA, text, sizeof text - 1, error))
         return false;
-    memset(room, 0, bytes);
-    tiff->decoder.warning = "the TIFF leaves out some strips or tiles, which are read as zeros";
+    const double value = strtod(text, NULL);
+    if (type_is_integer(tiff->samples.type))
+        WRITE_AS(int64_t, sample, round_into_64_bits(value));
+    else
+        store_sample(tiff->samples.type, sample, value, ROUND_HALF_EVEN);
+    for (size_t at = 0; at < bytes; at++)
+        room[at] = tiff->samples.bits % 8 ? 0 : sample[at % size];
     return true;
+}
+
+void tiff_swap_bytes(const struct tiff_decoder *tiff, uint8_t *samples, size_t bytes) {
+    switch (libtiff.TIFFIsByteSwapped(tiff->file.handle) ? tiff->samples.bits : 0) {
+    case 16: libtiff.TIFFSwabArrayOfShort((void *)samples, (tmsize_t)bytes / 2); break;
+    case 32: libtiff.TIFFSwabArrayOfLong((void *)samples, (tmsize_t)bytes / 4); break;
+    case 64: libtiff.TIFFSwabArrayOfLong8((void *)samples, (tmsize_t)bytes / 8); break;
+    default: break;
+    }
 }
 
 static bool read_plain_row(struct tiff_decoder *tiff, int32_t y, int32_t plane, samepix_error *error) {
@@ -164,20 +188,15 @@ static bool read_plain_row(struct tiff_decoder *tiff, int32_t y, int32_t plane, 
     const uint32_t index = index_of(blocks, (uint32_t)y / blocks->height, 0, plane);
     uint8_t *room = room_of(blocks, 0, plane);
     size_t bytes = blocks->row_bytes;
-    if (is_left_out(tiff, index, room, bytes))
-        return true;
+    if (is_left_out(tiff, index))
+        return fill_left_out(tiff, index, room, bytes, error);
     const uint64_t offset = libtiff.TIFFGetStrileOffset(handle, index) + (uint32_t)y % blocks->height * bytes;
     if (!source_read_at(tiff->file.source, offset, room, &bytes, error))
         return false;
     memset(room + bytes, 0, blocks->row_bytes - bytes);
     if (tiff_short(&tiff->file, TIFFTAG_FILLORDER, 0) == FILLORDER_LSB2MSB)
         libtiff.TIFFReverseBits(room, (tmsize_t)bytes);
-    switch (libtiff.TIFFIsByteSwapped(handle) ? tiff->samples.bits : 0) {
-    case 16: libtiff.TIFFSwabArrayOfShort((void *)room, (tmsize_t)bytes / 2); break;
-    case 32: libtiff.TIFFSwabArrayOfLong((void *)room, (tmsize_t)bytes / 4); break;
-    case 64: libtiff.TIFFSwabArrayOfLong8((void *)room, (tmsize_t)bytes / 8); break;
-    default: break;
-    }
+    tiff_swap_bytes(tiff, room, bytes);
     return bytes == blocks->row_bytes || tiff->allow_truncated ||
            fail(error, SAMEPIX_BAD_INPUT, TRUNCATED_MESSAGE);
 }
@@ -188,15 +207,15 @@ static bool read_line(struct tiff_decoder *tiff, int32_t y, int32_t plane, samep
     struct tiff_file *file = &blocks->plane_files[plane];
     const uint32_t band = (uint32_t)y / blocks->height, index = index_of(blocks, band, 0, plane);
     uint8_t *room = room_of(blocks, 0, plane);
-    if (is_left_out(tiff, index, room, blocks->row_bytes))
-        return true;
+    if (is_left_out(tiff, index))
+        return fill_left_out(tiff, index, room, blocks->row_bytes, error);
     memset(room, 0, blocks->row_bytes);
     const uint32_t next = MAX((uint32_t)(blocks->band_top + blocks->band_rows), band * blocks->height);
     for (uint32_t row = next; row <= (uint32_t)y && !is_cut_short(tiff, index); row++)
         if (libtiff.TIFFReadScanline(file->handle, room, row, (uint16_t)plane) < 0)
             return tiff_fail(file, error);
     tiff->file.saw_damage |= file->saw_damage;
-    return true;
+    return tiff_undo_predictor(tiff, room, blocks->row_bytes, error);
 }
 
 /* libtiff would refuse the whole block. */
@@ -213,28 +232,30 @@ static bool read_cut_block(struct tiff_decoder *tiff, uint32_t index, uint8_t *r
         return false;
     libtiff.TIFFReadFromUserBuffer(tiff->file.handle, index, compressed->data, (tmsize_t)left, room,
                                    (tmsize_t)bytes);
-    return true;
+    return tiff_undo_predictor(tiff, room, bytes, error);
+}
+
+static bool read_block(struct tiff_decoder *tiff, uint32_t index, uint8_t *room, size_t bytes,
+                       samepix_error *error) {
+    if (is_left_out(tiff, index))
+        return fill_left_out(tiff, index, room, bytes, error);
+    if (is_cut_short(tiff, index))
+        return read_cut_block(tiff, index, room, bytes, error);
+    /* Some decoders stop early at damage, and still report success. */
+    memset(room, 0, bytes);
+    if ((tiff->blocks.is_tiled ? libtiff.TIFFReadEncodedTile : libtiff.TIFFReadEncodedStrip)(
+            tiff->file.handle, index, room, (tmsize_t)bytes) < 0)
+        return tiff_fail(&tiff->file, error);
+    return tiff_undo_predictor(tiff, room, bytes, error);
 }
 
 static bool read_blocks(struct tiff_decoder *tiff, uint32_t band, int32_t plane, samepix_error *error) {
     const struct tiff_blocks *blocks = &tiff->blocks;
     const size_t bytes = blocks->row_bytes * (blocks->is_tiled ? blocks->height : rows_in_band(tiff, band));
-    for (uint32_t column = 0; column < blocks->columns; column++) {
-        const uint32_t index = index_of(blocks, band, blocks->first_column + column, plane);
-        uint8_t *room = room_of(blocks, column, plane);
-        if (is_left_out(tiff, index, room, bytes))
-            continue;
-        if (is_cut_short(tiff, index)) {
-            if (!read_cut_block(tiff, index, room, bytes, error))
-                return false;
-            continue;
-        }
-        /* Some decoders stop early at damage, and still report success. */
-        memset(room, 0, bytes);
-        if ((blocks->is_tiled ? libtiff.TIFFReadEncodedTile : libtiff.TIFFReadEncodedStrip)(
-                tiff->file.handle, index, room, (tmsize_t)bytes) < 0)
-            return tiff_fail(&tiff->file, error);
-    }
+    for (uint32_t column = 0; column < blocks->columns; column++)
+        if (!read_block(tiff, index_of(blocks, band, blocks->first_column + column, plane),
+                        room_of(blocks, column, plane), bytes, error))
+            return false;
     return true;
 }
 
@@ -264,9 +285,12 @@ bool tiff_blocks_fetch(struct tiff_decoder *tiff, int32_t y, samepix_error *erro
     }
     blocks->band_rows = (int64_t)rows_held(blocks);
     blocks->band_top = y - y % blocks->band_rows;
-    if (tiff->file.saw_damage)
-        tiff->decoder.warning = DAMAGE_WARNING;
-    return done;
+    if (!done || !tiff->file.saw_damage)
+        return done;
+    tiff->decoder.warning = "the TIFF data is damaged; decoded as far as possible";
+    return tiff->allow_truncated ||
+           fail(error, SAMEPIX_BAD_INPUT,
+                "cannot decode TIFF: its data is damaged; --allow-truncated reads what is there");
 }
 
 void tiff_blocks_free(struct tiff_blocks *blocks) {

@@ -9,7 +9,11 @@ DEFINE_LIBRARY(libtiff, EACH_TIFF_CALL, "libtiff.so.6")
 static tmsize_t read_bytes(thandle_t context, void *target, tmsize_t wanted) {
     struct tiff_file *file = context;
     size_t count = (size_t)wanted;
-    if (!file->source || !source_read_at(file->source, file->position, target, &count, &file->first_error))
+    /* To add a page, libtiff reads the one before. */
+    const struct source written = {file->output && file->size ? file->output->data + file->start : NULL,
+                                   file->size, -1};
+    if (!source_read_at(file->source ? file->source : &written, file->position, target, &count,
+                        &file->first_error))
         return -1;
     file->position += count;
     return (tmsize_t)count;
@@ -67,10 +71,12 @@ __attribute__((format(printf, 4, 0))) static int note_error(TIFF *handle, void *
     file->saw_damage = true;
     if (file->first_error.status)
         return 1;
-    const bool lacks_memory = errno == ENOMEM;
+    /* An allocation that succeeds may leave this in errno too, so the text has to agree. */
+    const bool may_lack_memory = errno == ENOMEM;
     vsnprintf(text, sizeof text, format, arguments);
     text[strcspn(text, "\n")] = '\0';
-    if (lacks_memory)
+    if (may_lack_memory &&
+        (strcasestr(text, "memory") || strcasestr(text, "space") || strcasestr(text, "alloc")))
         (void)fail_memory(&file->first_error);
     else if (strstr(text, "Can not read TIFF directory") || strstr(text, "Cannot read TIFF header"))
         error_set(&file->first_error, SAMEPIX_BAD_INPUT,
@@ -141,5 +147,35 @@ uint32_t tiff_long(const struct tiff_file *file, uint32_t tag) {
     uint32_t value = 0;
     libtiff.TIFFGetFieldDefaulted(file->handle, tag, &value);
     return value;
+}
+
+static uint64_t number_at(const struct tiff_file *file, const uint8_t *bytes, size_t size) {
+    uint64_t number = 0;
+    memcpy(&number, bytes, size);
+    return libtiff.TIFFIsByteSwapped(file->handle) ? __builtin_bswap64(number) >> (64 - 8 * size) : number;
+}
+
+bool tiff_raw_tag(const struct tiff_file *file, uint16_t tag, void *value, size_t capacity,
+                  samepix_error *error) {
+    const size_t word = libtiff.TIFFIsBigTIFF(file->handle) ? 8 : 4, head = word == 8 ? 8 : 2;
+    uint64_t at = libtiff.TIFFCurrentDirOffset(file->handle);
+    uint8_t entry[20] = {0}; /* a tag, a type, a count, and the value or its offset */
+    size_t size = head;
+    if (!source_read_at(file->source, at, entry, &size, error))
+        return false;
+    at += head;
+    for (uint64_t left = MIN(number_at(file, entry, head), UINT16_MAX); left--; at += 4 + 2 * word) {
+        size = 4 + 2 * word;
+        if (!source_read_at(file->source, at, entry, &size, error))
+            return false;
+        const uint64_t type = number_at(file, entry + 2, 2), count = number_at(file, entry + 4, word);
+        size = count * (type == TIFF_SHORT ? 2 : 1);
+        if (number_at(file, entry, 2) == tag && (type == TIFF_SHORT || type == TIFF_ASCII) &&
+            count <= capacity && size <= capacity)
+            return source_read_at(file->source,
+                                  size <= word ? at + 4 + word : number_at(file, entry + 4 + word, word),
+                                  value, &size, error);
+    }
+    return true;
 }
 #endif

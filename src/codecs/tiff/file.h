@@ -18,7 +18,8 @@
     CALL(TIFFReadEncodedTile) CALL(TIFFReadFromUserBuffer) CALL(TIFFReadScanline) CALL(TIFFScanlineSize64) \
     CALL(TIFFTileRowSize64) CALL(TIFFReverseBits) CALL(TIFFSwabArrayOfShort) CALL(TIFFSwabArrayOfLong) \
     CALL(TIFFSwabArrayOfLong8) CALL(TIFFRGBAImageBegin) CALL(TIFFRGBAImageGet) CALL(TIFFRGBAImageEnd) \
-    CALL(TIFFWriteEncodedStrip) CALL(TIFFWriteDirectory)
+    CALL(TIFFWriteEncodedStrip) CALL(TIFFWriteDirectory) CALL(TIFFCurrentDirOffset) CALL(TIFFSetSubDirectory) \
+    CALL(TIFFIsBigTIFF)
 /* clang-format on */
 
 extern struct libtiff { EACH_TIFF_CALL(POINTER_TO) } libtiff;
@@ -47,6 +48,10 @@ bool tiff_fail(const struct tiff_file *file, samepix_error *error);
 /* A tag of one number, or its default, or `fallback` where the standard gives none. */
 uint16_t tiff_short(const struct tiff_file *file, uint32_t tag, uint16_t fallback);
 uint32_t tiff_long(const struct tiff_file *file, uint32_t tag);
+/* The bytes of a tag as the file has them, for one that libtiff drops or that its releases give in different
+ * ways. `value` stays as it is if there is none, or if it takes more than `capacity`. */
+bool tiff_raw_tag(const struct tiff_file *file, uint16_t tag, void *value, size_t capacity,
+                  samepix_error *error);
 #endif
 
 #endif

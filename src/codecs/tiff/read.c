@@ -38,8 +38,8 @@ static const uint8_t *read_tiff_row(struct decoder *decoder, int32_t y, uint8_t 
                                                                                                   : NULL;
 }
 
-/* A stored row runs along or across the upright image, from either end. */
-static void orient_row(const uint8_t *row, int32_t y, samepix_shape upright, int orientation,
+/* A stored row runs along or across the upright image, from either end. Its pixels have `size` bytes. */
+static void orient_row(const uint8_t *row, size_t size, int32_t y, samepix_shape upright, int orientation,
                        uint8_t *pixels) {
     const bool swaps = orientation >= ORIENTATION_LEFTTOP;
     const int32_t length = swaps ? upright.height : upright.width,
@@ -50,39 +50,51 @@ static void orient_row(const uint8_t *row, int32_t y, samepix_shape upright, int
     pixels += (size_t)(reverses_rows[orientation] ? rows - 1 - y : y) * (swaps ? pixel : row_bytes(upright));
     for (int32_t x = 0; x < length; x++)
         memcpy(pixels + (size_t)(reverses_row[orientation] ? length - 1 - x : x) * along,
-               row + (size_t)x * pixel, pixel);
+               row + (size_t)x * size, size);
 }
 
-static bool read_upright(struct tiff_decoder *tiff, samepix_error *error) {
-    const samepix_shape shape = tiff->decoder.image.picture.shape;
-    const size_t pixel = pixel_bytes(shape);
-    if ((double)image_bytes(shape) > (double)tiff->file.memory_limit)
+/* For a file that has to be turned, or whose pages have to be joined. */
+static bool read_whole(struct tiff_decoder *tiff, samepix_error *error) {
+    struct image *image = &tiff->decoder.image;
+    const samepix_shape shape = image->picture.shape;
+    const struct tiff_samples samples = tiff->samples;
+    const bool are_bands = image->picture.bands.are_pages;
+    const size_t size = are_bands ? type_size(shape.type) : pixel_bytes(shape),
+                 bytes = image_total_bytes(image);
+    if ((double)bytes > (double)tiff->file.memory_limit)
         return fail(error, SAMEPIX_TOO_LARGE,
-                    "the TIFF is too large to be turned upright; raise --max-pixels to allow it");
-    if (!buffer_reserve(&tiff->upright, image_bytes(shape) + (size_t)tiff->width * pixel, error))
+                    "the TIFF is too large to be held whole; raise --max-pixels to allow it");
+    if (!buffer_reserve(&tiff->whole, bytes + (size_t)tiff->width * size, error))
         return false;
-    uint8_t *row = tiff->upright.data + image_bytes(shape);
-    for (int32_t y = 0; y < tiff->height; y++) {
-        if (!read_tiff_row(&tiff->decoder, y, row, error))
+    uint8_t *row = tiff->whole.data + bytes;
+    tiff->window = (samepix_window){0, 0, tiff->width, tiff->height};
+    for (size_t page = 0; page < (size_t)tiff->pages; page++) {
+        tiff->samples = samples;
+        if ((page && !tiff_next_page(tiff, error)) || !tiff_blocks_start(tiff, error))
             return false;
-        orient_row(row, y, shape, tiff->orientation, tiff->upright.data);
+        for (int32_t y = 0; y < tiff->height; y++) {
+            if (!read_tiff_row(&tiff->decoder, y, row, error))
+                return false;
+            orient_row(row, size, y, shape, MAX(tiff->orientation, 0),
+                       tiff->whole.data + page * (are_bands ? size : image_bytes(shape)));
+        }
     }
-    tiff->decoder.image.pixels = tiff->upright.data;
+    image->pixels = tiff->whole.data;
     return true;
 }
 
 static bool start_tiff(struct decoder *decoder, samepix_window window, samepix_error *error) {
     struct tiff_decoder *tiff = (struct tiff_decoder *)decoder;
-    const bool turns = tiff->orientation > ORIENTATION_TOPLEFT;
-    tiff->window = turns ? (samepix_window){0, 0, tiff->width, tiff->height} : window;
-    return tiff_blocks_start(tiff, error) && (!turns || read_upright(tiff, error));
+    tiff->window = window;
+    return tiff->orientation > ORIENTATION_TOPLEFT || tiff->pages > 1 ? read_whole(tiff, error)
+                                                                      : tiff_blocks_start(tiff, error);
 }
 
 static void close_tiff(struct decoder *decoder) {
     struct tiff_decoder *tiff = (struct tiff_decoder *)decoder;
     tiff_blocks_free(&tiff->blocks);
     tiff_file_close(&tiff->file);
-    buffer_free(&tiff->upright);
+    buffer_free(&tiff->whole);
 }
 
 static bool find_release(char *text, size_t capacity) {
@@ -114,6 +126,7 @@ const struct codec tiff_codec = {
     .holds_many_channels = true,
     .holds_alpha = true,
     .holds_palette = true,
+    .holds_frames = true,
     .pillow_arguments = name_pillow_arguments,
     .probe = is_tiff,
 #ifdef HAVE_TIFF

@@ -50,12 +50,34 @@ void tiff_unpack(const struct tiff_samples *samples, const uint8_t *row, size_t 
     }
 }
 
-/* As Pillow does it: on the high bytes, rounding down. Where alpha is 0, so is the colour. */
-static void unpremultiply(uint8_t *pixels, size_t count, size_t channels, size_t size) {
+/* As Pillow does it: rounding down. Where alpha is 0, so is the colour. */
+static void unpremultiply(uint8_t *pixels, size_t count, size_t channels, size_t size, bool narrows) {
     for (uint8_t *pixel = pixels; pixel < pixels + count * channels * size; pixel += channels * size) {
-        const unsigned alpha = pixel[channels * size - 1];
-        for (uint8_t *sample = pixel; sample < pixel + (channels - 1) * size; sample += size)
-            sample[0] = sample[size - 1] = (uint8_t)(alpha ? MIN(sample[size - 1] * 255U / alpha, 255) : 0);
+        uint8_t *last = pixel + (channels - 1) * size;
+        const unsigned alpha = size == 1 || narrows ? last[size - 1] : READ_AS(uint16_t, last);
+        for (uint8_t *sample = pixel; sample < last; sample += size)
+            if (size == 1 || narrows)
+                sample[0] = sample[size - 1] =
+                    (uint8_t)(alpha ? MIN(sample[size - 1] * 255U / alpha, 255) : 0);
+            else
+                WRITE_AS(uint16_t, sample,
+                         alpha ? MIN(READ_AS(uint16_t, sample) * 65535U / alpha, 65535) : 0);
+    }
+}
+
+/* Pillow's own conversion has each term to 6 fractional bits. */
+static int chroma_term(double weight, uint8_t chroma) {
+    return (int)(weight * (chroma - 128) * 64 + 0.5);
+}
+
+static void convert_ycbcr(uint8_t *pixels, size_t count) {
+    for (uint8_t *pixel = pixels; pixel < pixels + 3 * count; pixel += 3) {
+        const int luma = pixel[0], red = luma + (chroma_term(1.402, pixel[2]) >> 6),
+                  green = luma + ((chroma_term(-0.34414, pixel[1]) + chroma_term(-0.71414, pixel[2])) >> 6),
+                  blue = luma + (chroma_term(1.772, pixel[1]) >> 6);
+        pixel[0] = (uint8_t)CLAMP(red, 0, 255);
+        pixel[1] = (uint8_t)CLAMP(green, 0, 255);
+        pixel[2] = (uint8_t)CLAMP(blue, 0, 255);
     }
 }
 
@@ -77,7 +99,9 @@ bool tiff_finish_pixels(const struct tiff_samples *samples, const struct picture
             pixels[x] = (uint8_t)(pixels[x] * factor) ^ flip;
     }
     if (samples->is_premultiplied)
-        unpremultiply(pixels, count, channels, size);
+        unpremultiply(pixels, count, channels, size, samples->narrows);
+    if (samples->converts_ycbcr)
+        convert_ycbcr(pixels, count);
     for (size_t x = samples->has_palette_and_alpha ? count : 0; x--;) {
         const uint8_t alpha = pixels[2 * x + 1];
         memcpy(pixels + 4 * x, picture->palette[pixels[2 * x]], 3);

@@ -70,6 +70,19 @@ static bool has_whole_bytes(const struct tiff_samples *samples) {
            (samples->bits == 8 || samples->bits == 16);
 }
 
+/* Neither compressed nor subsampled, and with JPEG's full range. */
+static bool is_plain_ycbcr(const struct tiff_file *file) {
+    static const float full_range[] = {0, 255, 128, 255, 128, 255};
+    uint16_t across = 0, down = 0;
+    const float *range = full_range;
+    libtiff.TIFFGetFieldDefaulted(file->handle, TIFFTAG_YCBCRSUBSAMPLING, &across, &down);
+    libtiff.TIFFGetField(file->handle, TIFFTAG_REFERENCEBLACKWHITE, &range);
+    for (size_t index = 0; index < COUNT_OF(full_range); index++)
+        if (range[index] != full_range[index])
+            return false;
+    return across == 1 && down == 1 && tiff_short(file, TIFFTAG_COMPRESSION, 0) == COMPRESSION_NONE;
+}
+
 /* The model of the colour samples alone. */
 static bool read_photometric(struct tiff_decoder *tiff, enum color_model *model, samepix_error *error) {
     static const struct name others[] = {{"a transparency mask", PHOTOMETRIC_MASK},
@@ -86,18 +99,18 @@ static bool read_photometric(struct tiff_decoder *tiff, enum color_model *model,
     switch (photometric) {
     case PHOTOMETRIC_MINISWHITE:
         samples->inverts = samples->stored == 1 && samples->type == SAMEPIX_U8 && 8 % samples->bits == 0;
-        if (!samples->inverts)
-            notices_add(&tiff->decoder.notices,
-                        "a deep or many-band TIFF that has white as 0 keeps its values, as in Pillow and "
-                        "tifffile, and so looks like a negative");
+        tiff->decoder.image.picture.bands.have_white_as_zero = !samples->inverts;
         return true;
     case PHOTOMETRIC_MINISBLACK: return true;
     case PHOTOMETRIC_RGB: *model = MODEL_RGB; return true;
     case PHOTOMETRIC_YCBCR:
         samples->is_ycbcr = samples->stored > 1;
         *model = samples->is_ycbcr ? MODEL_RGB : MODEL_GRAY;
-        return !samples->is_ycbcr || (is_byte && samples->stored == 3) ||
-               fail_unsupported(error, "YCbCr in %d samples of %d bits", samples->stored, samples->bits);
+        if (samples->is_ycbcr && (!is_byte || samples->stored != 3))
+            return fail_unsupported(error, "YCbCr in %d samples of %d bits", samples->stored, samples->bits);
+        samples->converts_ycbcr = samples->is_ycbcr && is_plain_ycbcr(&tiff->file);
+        samples->is_ycbcr &= !samples->converts_ycbcr;
+        return true;
     case PHOTOMETRIC_PALETTE:
         *model = MODEL_PALETTE;
         return samples->type == SAMEPIX_U8
@@ -128,12 +141,16 @@ static int first_extra_sample(const struct tiff_decoder *tiff, enum color_model 
     return count ? kinds[0] : EXTRASAMPLE_UNSPECIFIED;
 }
 
-/* Every band is kept, as in tifffile, unless a picture is wanted or the colour has to be converted. */
-static bool choose_bands(struct tiff_decoder *tiff, enum color_model model, bool color_only,
-                         samepix_error *error) {
+static bool wants_picture(const struct decode_options *options) {
+    const struct codec *output = codec_of(options->output_format);
+    return options->color_only || (output->is_picture && !output->holds_many_channels);
+}
+
+/* Every band is kept, as in tifffile. Only --color drops any. */
+static bool choose_bands(struct tiff_decoder *tiff, enum color_model model,
+                         const struct decode_options *options, samepix_error *error) {
     struct tiff_samples *samples = &tiff->samples;
     struct picture *picture = &tiff->decoder.image.picture;
-    struct notices *notices = &tiff->decoder.notices;
     const int32_t colors = model == MODEL_CMYK ? 4 : model == MODEL_RGB || model == MODEL_LAB ? 3 : 1;
     if (samples->stored < colors)
         return fail(error, SAMEPIX_BAD_INPUT, "the TIFF's colour needs %d samples a pixel, and it has %d",
@@ -146,13 +163,12 @@ static bool choose_bands(struct tiff_decoder *tiff, enum color_model model, bool
     if (model == MODEL_GRAY && !has_alpha && samples->stored == 3) {
         samples->kept = 3;
         picture->model = MODEL_RGB;
-    } else if (is_direct && !color_only &&
+    } else if (is_direct && !wants_picture(options) &&
                (samples->kept < samples->stored || (is_premultiplied && samples->bits != 8))) {
         samples->kept = samples->stored;
         picture->model = MODEL_CHANNELS;
-        if (is_premultiplied)
-            notices_add(notices, "a TIFF's premultiplied colour is kept as stored, in plain channels; add "
-                                 "--color rgba for ordinary alpha");
+        picture->bands.start_with_rgb = model == MODEL_RGB;
+        picture->bands.first_extra = (uint8_t)extra;
     } else if (model == MODEL_GRAY && !has_alpha && samples->stored > 3) {
         return fail(error, SAMEPIX_BAD_INPUT,
                     "the TIFF has %d bands, and does not say which are colour; give --color keep, and write "
@@ -164,16 +180,12 @@ static bool choose_bands(struct tiff_decoder *tiff, enum color_model model, bool
         samples->is_premultiplied = is_premultiplied;
         samples->has_palette_and_alpha = has_alpha && !is_direct;
         picture->model = !has_alpha ? model : model == MODEL_GRAY ? MODEL_GRAY_ALPHA : MODEL_RGBA;
-        if (is_premultiplied && samples->bits > 8)
-            notices_add(notices, "a TIFF's premultiplied colour is cut to 8 bits, as in Pillow; --color keep "
-                                 "to .npy or TIFF keeps all 16");
+        samples->narrows = options->to_8_bits;
     }
-    if (samples->kept < samples->stored)
-        notices_add(notices, is_direct
-                                 ? "a TIFF's bands beyond colour and alpha are dropped, as in Pillow; "
-                                   "--color keep to .npy or TIFF keeps them"
-                                 : "a TIFF's bands beyond its palette, CMYK or L*a*b* colour are dropped");
-    return true;
+    return samples->kept == samples->stored || options->color_only ||
+           fail(error, SAMEPIX_BAD_INPUT,
+                "the TIFF has bands beyond its colour, which would be lost; %sadd --color %s to drop them",
+                is_direct ? "write .npy or TIFF, or " : "", has_alpha ? "rgba" : "rgb");
 }
 
 /* Pillow and OpenCV both turn a TIFF as they load it, so here too the orientation is no choice. */
@@ -191,25 +203,23 @@ static void read_metadata(struct tiff_decoder *tiff, enum orientation_reader rea
         picture->icc_size = size;
 }
 
-/* The levels of a pyramid and the masks of an image are no further pages. */
-static bool has_more_pages(const struct tiff_file *first) {
-    enum { MAX_LEVELS = 64 };
-    const char *description;
-    /* ImageJ writes a large stack with only its first directory. */
-    if (libtiff.TIFFGetField(first->handle, TIFFTAG_IMAGEDESCRIPTION, &description) &&
-        !strncmp(description, "ImageJ=", 7) && strstr(description, "\nimages=") &&
-        !strstr(description, "\nimages=1\n"))
-        return true;
-    if (libtiff.TIFFLastDirectory(first->handle))
+static bool choose_pages(struct tiff_decoder *tiff, const struct decode_options *options,
+                         samepix_error *error) {
+    struct image *image = &tiff->decoder.image;
+    if (!tiff_count_pages(&tiff->file, &tiff->pages, error))
         return false;
-    struct tiff_file file = {.source = first->source, .memory_limit = first->memory_limit};
-    samepix_error unread;
-    bool found = !tiff_file_open(&file, "rcO", &unread);
-    for (int level = 0; !found && libtiff.TIFFReadDirectory(file.handle); level++)
-        found = level == MAX_LEVELS ||
-                !(tiff_long(&file, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
-    tiff_file_close(&file);
-    return found;
+    if (tiff->pages > 1 && tiff->samples.stored == 1 && !wants_picture(options)) {
+        image->picture.bands.are_pages = true;
+        image->picture.model = MODEL_CHANNELS;
+        image->picture.shape.channels = tiff->pages;
+    } else if (tiff->pages > 1 && decoder_keeps_frames(&tiff->decoder, options)) {
+        image->count = tiff->pages;
+        image->rank = 4;
+    } else if (tiff->pages != 1) {
+        decoder_leave_out(&tiff->decoder, FURTHER_PAGES);
+        tiff->pages = 1;
+    }
+    return true;
 }
 
 bool tiff_read_tags(struct tiff_decoder *tiff, const struct decode_options *options, samepix_error *error) {
@@ -221,19 +231,17 @@ bool tiff_read_tags(struct tiff_decoder *tiff, const struct decode_options *opti
     samples->is_planar = samples->stored > 1 &&
                          tiff_short(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_SEPARATE;
     if (!check_kind(file, error) || !read_type(file, samples, error) ||
-        !read_photometric(tiff, &model, error) || !choose_bands(tiff, model, options->color_only, error))
+        !read_photometric(tiff, &model, error) || !choose_bands(tiff, model, options, error))
         return false;
     samples->fills_byte = picture->model == MODEL_GRAY && samples->bits < 8 && 8 % samples->bits == 0;
     if (samples->fills_byte && samples->bits == 1)
         picture->model = MODEL_BILEVEL;
     read_metadata(tiff, options->orientation_reader);
-    if (has_more_pages(file))
-        decoder_leave_out(&tiff->decoder, FURTHER_PAGES);
     tiff->width = side_from_real(tiff_long(file, TIFFTAG_IMAGEWIDTH));
     tiff->height = side_from_real(tiff_long(file, TIFFTAG_IMAGELENGTH));
     const bool swaps = tiff->orientation >= ORIENTATION_LEFTTOP;
     picture->shape = (samepix_shape){swaps ? tiff->height : tiff->width, swaps ? tiff->width : tiff->height,
                                      samples->has_palette_and_alpha ? 4 : samples->kept, samples->type};
-    return true;
+    return choose_pages(tiff, options, error);
 }
 #endif

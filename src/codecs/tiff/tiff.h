@@ -15,7 +15,9 @@ struct tiff_samples {
     bool is_planar, is_signed;
     bool inverts, fills_byte; /* for grey of up to 8 bits */
     bool is_premultiplied, has_palette_and_alpha;
-    bool is_ycbcr; /* which comes from libtiff as RGB */
+    bool narrows;        /* premultiplied colour to 8 bits first, as Pillow does */
+    bool is_ycbcr;       /* which comes from libtiff as RGB */
+    bool converts_ycbcr; /* as Pillow does for a file with no compression */
 };
 
 enum tiff_route {
@@ -32,6 +34,7 @@ struct tiff_blocks {
     uint32_t width, height, across, down;
     int32_t planes; /* that are used */
     size_t row_bytes;
+    int predictor;                  /* one that is left to us, or 0 */
     uint32_t first_column, columns; /* of the blocks in the window */
     int64_t band_top, band_rows;    /* of the rows in `band` */
     struct buffer band, compressed;
@@ -47,12 +50,22 @@ struct tiff_decoder {
     struct tiff_blocks blocks;
     int32_t width, height; /* as stored, before `orientation` */
     int orientation;
+    int32_t pages; /* that are read */
     bool allow_truncated;
     samepix_window window;
-    struct buffer upright;
+    struct buffer whole;
 };
 
 bool tiff_read_tags(struct tiff_decoder *tiff, const struct decode_options *options, samepix_error *error);
+
+/* `count` is 0 if they differ in size or kind. */
+bool tiff_count_pages(const struct tiff_file *first, int32_t *count, samepix_error *error);
+bool tiff_next_page(struct tiff_decoder *tiff, samepix_error *error);
+
+bool tiff_find_predictor(struct tiff_decoder *tiff, samepix_error *error);
+bool tiff_undo_predictor(struct tiff_decoder *tiff, uint8_t *rows, size_t bytes, samepix_error *error);
+/* Between the file's byte order and ours. */
+void tiff_swap_bytes(const struct tiff_decoder *tiff, uint8_t *samples, size_t bytes);
 
 /* Prepares for `tiff->window`, and checks that the file is not cut short. */
 bool tiff_blocks_start(struct tiff_decoder *tiff, samepix_error *error);

@@ -11,7 +11,8 @@ enum { STRIP_BYTES = 256 << 10 };
 struct tiff_encoder {
     struct tiff_file file;
     const struct image *image;
-    bool expands; /* a TIFF has transparency only as alpha */
+    bool splits_bands; /* into a page for each */
+    bool expands;      /* a TIFF has transparency only as alpha */
     enum color_model model;
     samepix_shape shape;
     size_t row_bytes;
@@ -28,17 +29,22 @@ static bool set_palette(TIFF *handle, const struct picture *picture) {
 
 static bool set_color(const struct tiff_encoder *encoder) {
     TIFF *handle = encoder->file.handle;
-    const bool is_rgb =
-        encoder->model == MODEL_RGB || encoder->model == MODEL_RGBA || encoder->model == MODEL_BGR;
+    const struct band_meanings *bands = &encoder->image->picture.bands;
+    const bool is_plain = encoder->model == MODEL_CHANNELS;
+    const bool is_rgb = encoder->model == MODEL_RGB || encoder->model == MODEL_RGBA ||
+                        encoder->model == MODEL_BGR || (is_plain && bands->start_with_rgb);
     const int extra_count = encoder->shape.channels - (is_rgb ? 3 : 1);
     uint16_t *extras = calloc((size_t)extra_count + 1, sizeof *extras);
-    if (extras && model_has_alpha(encoder->model))
-        extras[0] = EXTRASAMPLE_UNASSALPHA;
+    if (extras)
+        extras[0] = model_has_alpha(encoder->model) ? EXTRASAMPLE_UNASSALPHA
+                    : is_plain                      ? bands->first_extra
+                                                    : 0;
     const bool done =
         extras &&
         libtiff.TIFFSetField(handle, TIFFTAG_PHOTOMETRIC,
                              is_rgb                            ? PHOTOMETRIC_RGB
                              : encoder->model == MODEL_PALETTE ? PHOTOMETRIC_PALETTE
+                             : bands->have_white_as_zero       ? PHOTOMETRIC_MINISWHITE
                                                                : PHOTOMETRIC_MINISBLACK) &&
         (!extra_count || libtiff.TIFFSetField(handle, TIFFTAG_EXTRASAMPLES, extra_count, extras)) &&
         (encoder->model != MODEL_PALETTE || set_palette(handle, &encoder->image->picture));
@@ -80,10 +86,15 @@ static bool set_tags(const struct tiff_encoder *encoder) {
     return set_color(encoder) && set_metadata(encoder->file.handle, &encoder->image->picture);
 }
 
-static void serialise_row(const struct tiff_encoder *encoder, size_t y, uint8_t *row) {
+static void serialise_row(const struct tiff_encoder *encoder, size_t page, size_t y, uint8_t *row) {
     const struct picture *picture = &encoder->image->picture;
-    const uint8_t *pixels = encoder->image->pixels + y * row_bytes(picture->shape);
-    if (encoder->expands)
+    const size_t size = type_size(picture->shape.type);
+    const uint8_t *pixels = encoder->image->pixels + y * row_bytes(picture->shape) +
+                            page * (encoder->splits_bands ? size : image_bytes(picture->shape));
+    if (encoder->splits_bands)
+        for (size_t x = 0; x < (size_t)picture->shape.width; x++)
+            memcpy(row + x * size, pixels + x * pixel_bytes(picture->shape), size);
+    else if (encoder->expands)
         expand_row_to_rgba(picture, pixels, row);
     else if (encoder->model == MODEL_BILEVEL)
         pack_bilevel_row(pixels, picture->shape.width, row);
@@ -91,12 +102,12 @@ static void serialise_row(const struct tiff_encoder *encoder, size_t y, uint8_t 
         memcpy(row, pixels, encoder->row_bytes);
 }
 
-static bool write_strips(const struct tiff_encoder *encoder, uint8_t *strip) {
+static bool write_strips(const struct tiff_encoder *encoder, size_t page, uint8_t *strip) {
     const uint32_t height = (uint32_t)encoder->shape.height;
     for (uint32_t top = 0, number = 0; top < height; top += encoder->strip_rows, number++) {
         const size_t rows = MIN(encoder->strip_rows, height - top);
         for (size_t row = 0; row < rows; row++)
-            serialise_row(encoder, top + row, strip + row * encoder->row_bytes);
+            serialise_row(encoder, page, top + row, strip + row * encoder->row_bytes);
         if (libtiff.TIFFWriteEncodedStrip(encoder->file.handle, number, strip,
                                           (tmsize_t)(rows * encoder->row_bytes)) < 0)
             return false;
@@ -111,6 +122,10 @@ bool tiff_encode(const struct image *image, const struct encode_options *options
         {.output = output}, image, .model = picture->model, .shape = picture->shape};
     if (picture->shape.channels > UINT16_MAX)
         return fail(error, SAMEPIX_TOO_LARGE, "TIFF holds up to %d channels; write .npy", UINT16_MAX);
+    encoder.splits_bands = picture->bands.are_pages && image->count == 1;
+    const size_t pages = (size_t)(encoder.splits_bands ? picture->shape.channels : image->count);
+    if (encoder.splits_bands)
+        encoder.shape.channels = 1;
     encoder.expands =
         picture->has_key || (picture->model == MODEL_PALETTE && picture_has_transparency(picture));
     if (encoder.expands) {
@@ -124,10 +139,10 @@ bool tiff_encode(const struct image *image, const struct encode_options *options
     if (!strip)
         return fail_memory(error);
     /* BigTIFF, which fewer programs read, only where offsets might pass 32 bits. */
-    const bool done =
-        tiff_file_open(&encoder.file, image_bytes(encoder.shape) > UINT32_MAX / 10 * 9 ? "w8l" : "wl",
-                       error) &&
-        ((set_tags(&encoder) && write_strips(&encoder, strip)) || tiff_fail(&encoder.file, error));
+    bool done = tiff_file_open(
+        &encoder.file, pages * image_bytes(encoder.shape) > UINT32_MAX / 10 * 9 ? "w8l" : "wl", error);
+    for (size_t page = 0; done && page < pages; page++)
+        done = (set_tags(&encoder) && write_strips(&encoder, page, strip)) || tiff_fail(&encoder.file, error);
     tiff_file_close(&encoder.file);
     free(strip);
     return done;

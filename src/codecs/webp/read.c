@@ -1,4 +1,6 @@
 /* The first frame on a transparent black canvas, as Pillow reads it. */
+#include <errno.h>
+
 #include "codecs/exif.h"
 #include "codecs/webp/webp.h"
 
@@ -7,8 +9,10 @@
 enum { REGION_MARGIN = 4 };
 enum { RIFF_HEADER_BYTES = 8, LOSSLESS_FORMAT = 2 };
 
+/* From release 1.4, libwebp blames memory for a damaged alpha header too, and then no allocation has failed.
+ */
 static bool fail_status(VP8StatusCode status, samepix_error *error) {
-    if (status == VP8_STATUS_OUT_OF_MEMORY)
+    if (status == VP8_STATUS_OUT_OF_MEMORY && errno == ENOMEM)
         return fail_memory(error);
     return fail(error, SAMEPIX_BAD_INPUT, "cannot decode WebP: the compressed data is damaged");
 }
@@ -109,6 +113,7 @@ bool webp_start(struct decoder *decoder, samepix_window window, samepix_error *e
     config.output.colorspace = shape.channels == 4 ? MODE_RGBA : MODE_RGB;
     config.output.is_external_memory = 1;
     config.output.u.RGBA = (WebPRGBABuffer){webp->pixels.data + offset, (int)stride, bytes - offset};
+    errno = 0;
     const VP8StatusCode status =
         webp->is_truncated ? decode_truncated(frame->fragment, &config)
                            : webp_reading.WebPDecode(frame->fragment.bytes, frame->fragment.size, &config);

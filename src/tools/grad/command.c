@@ -24,20 +24,19 @@ struct image_axes {
 static bool find_axes(struct settings *settings, const struct tensor *given, struct image_axes *axes,
                       samepix_shape *shape) {
     struct operator_run *run = &settings->run;
-    const enum layout layout = settings->recipe.decode.layout;
+    enum layout layout = settings->recipe.decode.layout;
     if (given->rank < 2 || given->rank > 4 || !tensor_count(given))
         return fail(&run->error, SAMEPIX_BAD_INPUT,
                     "the gradient has shape %s; it must have 2 to 4 axes, none of them empty",
                     shape_text(given).text);
+    if (given->rank > 2 && !layout_settle(&layout, given->dims + given->rank - 3, &run->error))
+        return false;
     axes->interleaved = given->rank > 2 && layout != LAYOUT_CHW;
     axes->height = given->rank - (axes->interleaved ? 3 : 2);
     const int64_t *sides = given->dims + axes->height;
     axes->channels = (int32_t)MIN(given->rank == 2 ? 1 : axes->interleaved ? sides[2] : sides[-1], INT32_MAX);
     *shape = (samepix_shape){side_from_real((double)sides[1]), side_from_real((double)sides[0]),
                              axes->interleaved ? axes->channels : 1, given->type};
-    if (axes->interleaved && !layout && sides[0] <= 4 && axes->channels > 4 && !run->running.quiet)
-        report(run->culprit,
-               "warning: read as height, width, channels; add --input-layout chw if channels come first");
     return check_shape(*shape, "the gradient", &run->error);
 }
 

@@ -17,7 +17,8 @@ struct settings {
     struct recipe steps;
     struct extent size;
     const char *boxes, *gradient;
-    bool degrees, overwrite;
+    samepix_switch degrees;
+    bool overwrite;
 };
 
 struct inputs {
@@ -78,19 +79,19 @@ static bool read_images(struct settings *settings, struct inputs *inputs) {
     return true;
 }
 
-static void convert_angles(const struct settings *settings, struct boxes *boxes) {
-    const bool in_degrees = settings->degrees || boxes->in_degrees;
+static bool convert_angles(struct settings *settings, struct boxes *boxes) {
+    const bool in_degrees = settings->degrees == SAMEPIX_ON || boxes->in_degrees;
     double(*rows)[ROTATED_COLUMNS] = boxes->table.data, largest = 0;
     for (int64_t number = 0; number < boxes->table.dims[0]; number++) {
         double *angle = &rows[number][ROTATED_COLUMNS - 1];
         *angle *= in_degrees ? M_PI / 180 : 1;
         largest = isfinite(*angle) ? MAX(largest, fabs(*angle)) : largest;
     }
-    if (!in_degrees && largest > 4 * M_PI && !settings->run.running.quiet)
-        report(
-            settings->run.culprit,
-            "warning: an angle of %g radians is over two turns; add --degrees if the angles are in degrees",
-            largest);
+    return in_degrees || settings->degrees || largest <= 4 * M_PI ||
+           fail(
+               &settings->run.error, SAMEPIX_BAD_INPUT,
+               "an angle of %g radians is over two turns; add --degrees, or --no-degrees if they are radians",
+               largest);
 }
 
 static bool read_boxes(struct settings *settings, struct inputs *inputs) {
@@ -104,8 +105,8 @@ static bool read_boxes(struct settings *settings, struct inputs *inputs) {
     if (inputs->boxes.lacks_batch && inputs->images.tensor.dims[0] > 1)
         return fail(&run->error, SAMEPIX_BAD_INPUT,
                     "the input has several images, so the boxes need a column named batch");
-    if (table->rank == 2 && table->dims[1] == ROTATED_COLUMNS)
-        convert_angles(settings, &inputs->boxes);
+    if (table->rank == 2 && table->dims[1] == ROTATED_COLUMNS && !convert_angles(settings, &inputs->boxes))
+        return false;
     return roi_check_boxes(&settings->spec, &inputs->images.tensor, table, &run->error);
 }
 
@@ -213,7 +214,7 @@ static const struct option_group options = {"Boxes", (const struct option_spec[]
      AT(spec.samples), .low = -1, .high = INT32_MAX},
     {"aligned", 0, NULL, "pixel centres lie at halves; use it for crops", OPTION_SWITCH, AT(spec.aligned)},
     {"clockwise", 0, NULL, "angles turn clockwise", OPTION_SWITCH, AT(spec.clockwise)},
-    {"degrees", 0, NULL, "angles are in degrees, not radians", OPTION_FLAG, AT(degrees)},
+    {"degrees", 0, NULL, "angles are in degrees, not radians", OPTION_SWITCH, AT(degrees)},
     {"orientations", 0, "O", "rotation-invariant, with channels in groups of O", OPTION_INT32,
      AT(spec.orientations), .low = 1, .high = MAX_CHANNELS},
     {"grad", 0, "FILE", "take this gradient at the result back to the input", OPTION_TEXT, AT(gradient)},

@@ -56,6 +56,11 @@ static bool prepare_folder(struct operator_run *run, const struct crop_request *
             return fail(&run->error, SAMEPIX_IO_ERROR,
                         "it exists already; add --overwrite, or choose another folder");
     }
+    name_crop(run, request, request->boxes->dims[0]);
+    if (!lstat(run->culprit, &status))
+        return fail(&run->error, SAMEPIX_IO_ERROR,
+                    "this crop of an earlier run would stay among the new ones; remove those, or choose "
+                    "another folder");
     name_crop(run, request, 0);
     return make_folders_above(run->culprit) || fail_errno(&run->error, "cannot create its folder");
 }
@@ -67,8 +72,9 @@ static void encode_crop(void *context, int64_t index, int thread) {
     struct image image = {*cutting->request->picture, .count = 1, .rank = 3};
     image.picture.shape.width = cutting->request->spec->width;
     image.picture.shape.height = cutting->request->spec->height;
-    memset(image.picture.orientations, 0, sizeof image.picture.orientations);
-    image.picture.orientation = 0;
+    /* A rotated box has its own upright. Any other crop is to show as it did in the photo. */
+    if (cutting->request->boxes->dims[1] == ROTATED_COLUMNS)
+        memset(image.picture.orientations, 0, sizeof image.picture.orientations);
     const size_t bytes = image_bytes(image.picture.shape);
     struct tensor planes = cutting->planes;
     planes.dims[0] = 1;
@@ -105,8 +111,9 @@ static bool cut_round(struct cutting *cutting, int64_t first, int64_t count) {
         const struct crop *crop = &cutting->crops[index];
         name_crop(run, request, first + index);
         run->error = crop->error;
-        if (crop->error.status || !write_whole_file(request->to_folder ? run->culprit : run->output,
-                                                    crop->file.data, crop->file.size, &run->error))
+        if (crop->error.status || !(request->to_folder ? write_whole_file_unsynced : write_whole_file)(
+                                      request->to_folder ? run->culprit : run->output, crop->file.data,
+                                      crop->file.size, &run->error))
             return false;
         operator_warn(run, &crop->notices);
         if (run->running.verbose)
