@@ -7,8 +7,8 @@
 #
 # docs/testing.md has the other targets.
 # BUILD=DIR builds elsewhere. SANITIZE=address,undefined adds sanitizers. WERROR=1 makes warnings errors.
-# CUDA=0, WEBP=0, TIFF=0, LCMS=0, ZIP=0 and ZSTD=0 leave those out. LINK_ALL=1 links all but the first, which else
-# load on first use.
+# CUDA=0, WEBP=0, TIFF=0, GIF=0, AVIF=0, HEIF=0, LCMS=0, ZIP=0 and ZSTD=0 leave those out. LINK_ALL=1 links all but the
+# first, which else load on first use.
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
@@ -41,13 +41,14 @@ MAIN_OBJECT = $(call objects_of,src/tools/main.c)
 INTERNAL_OBJECTS = $(COMMAND_OBJECTS) $(PIPELINE_OBJECTS) $(CORE_OBJECTS)
 
 # The libraries of each layer. The core has none.
-PIPELINE_LIBS = -lpng -ljpeg -ldeflate -ljansson -lz $(if $(LINK_ALL),$(OPTIONAL_LIBS),-ldl)
-LEFT_OUT = $(foreach name,WEBP TIFF LCMS ZIP ZSTD,$(if $(filter 0,$($(name))),$(name)))
+PIPELINE_LIBS = -lpng -ljpeg -ldeflate -lisal -ljansson -lz $(if $(LINK_ALL),$(OPTIONAL_LIBS),-ldl)
+LEFT_OUT = $(foreach name,WEBP TIFF GIF AVIF HEIF LCMS ZIP ZSTD,$(if $(filter 0,$($(name))),$(name)))
 OPTIONAL_LIBS = $(if $(filter WEBP,$(LEFT_OUT)),,-lwebpdemux -lwebpmux -lwebp) $(if $(filter TIFF,$(LEFT_OUT)),,-ltiff) \
-	$(if $(filter LCMS,$(LEFT_OUT)),,-llcms2)
+	$(if $(filter LCMS,$(LEFT_OUT)),,-llcms2) $(if $(filter GIF,$(LEFT_OUT)),,-lgif) \
+	$(if $(filter AVIF,$(LEFT_OUT)),,-lavif) $(if $(filter HEIF,$(LEFT_OUT)),,-lheif)
 # libarchive's shared object loads a dozen others, which would double start-up. Its static one refers to them
 # too, but only from sections that are not used.
-COMMAND_LIBS = -lcsv -l:libyaml.a -l:libexpat.a -l:libutf8proc.a -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a -lisal $(PIPELINE_LIBS) \
+COMMAND_LIBS = -lcsv -l:libyaml.a -l:libexpat.a -l:libutf8proc.a -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a $(PIPELINE_LIBS) \
 	$(if $(LINK_ALL),$(if $(filter ZIP,$(LEFT_OUT)),,-lbz2 -llzma -lnettle -lzstd) $(if $(filter ZSTD,$(LEFT_OUT)),,-lzstd))
 
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \
