@@ -28,7 +28,8 @@ void pipeline_free(struct pipeline *pipeline) {
 struct decoder *pipeline_open(struct pipeline *pipeline, struct source *source, enum format format,
                               samepix_error *error) {
     struct decode_options options = pipeline->recipe->decode;
-    options.color_only |= format_is_picture(format) && !codec_of(format)->holds_many_channels;
+    options.output_format = format;
+    options.isa = pipeline->recipe->isa;
     options.key_to_alpha |= recipe_wants_alpha(pipeline->recipe);
     const double start = clock_ms();
     struct decoder *decoder = decoder_open(source, &options, error);
@@ -68,7 +69,7 @@ static bool prepare(struct pipeline *pipeline, struct decoder *decoder, struct r
     const struct recipe *recipe = pipeline->recipe;
     const struct image *image = &decoder->image;
     struct resolved *resolved = &pipeline->resolved;
-    if (format_is_picture(result->format) && image->count > 1)
+    if (format_is_picture(result->format) && image->count > 1 && !codec_of(result->format)->holds_frames)
         return fail(error, SAMEPIX_BAD_INPUT,
                     "%s holds one image, and this is a batch of %" PRId64 "; write .npy",
                     codec_of(result->format)->title, image->count);

@@ -54,8 +54,7 @@ void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struc
 /* Leaves it as new, but for `times_rows`. */
 void pipeline_free(struct pipeline *pipeline);
 
-/* Reads the header. Unless the output's `format` is FORMAT_UNKNOWN, a file with more bands than that holds
- * gives just its colour. The caller closes the decoder. */
+/* Reads the header, for an output of `format`, which may be FORMAT_UNKNOWN. The caller closes the decoder. */
 struct decoder *pipeline_open(struct pipeline *pipeline, struct source *source, enum format format,
                               samepix_error *error);
 /* A decoder for interleaved pixels that are in memory already. It needs no closing. */

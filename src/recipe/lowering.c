@@ -184,6 +184,7 @@ bool recipe_from_options(struct recipe *recipe, const struct options *options, s
     recipe->seed = (uint64_t)options->seed;
     recipe->isa = options->method.isa;
     recipe->encode = options->encode;
+    recipe->encode.isa = recipe->isa;
     recipe->background = options->background;
     recipe->strip = options->strip;
     recipe_warn(recipe, "%s", options->release_warning.text);

@@ -104,6 +104,7 @@ enum format recipe_default_format(const struct recipe *recipe, enum format input
     samepix_error unread;
     if (recipe->output_count)
         return FORMAT_SAFETENSORS;
+    input = format_for_writing(input);
     /* A TIFF could hold a model's tensor, but one folder of pictures must give files of one kind. */
     const bool stays_a_picture = recipe_check_format(recipe, FORMAT_PNG, &unread);
     return stays_a_picture && recipe_check_format(recipe, input, &unread) ? input : FORMAT_NPY;
