@@ -35,6 +35,7 @@ enum {
     DRIVER_NO_DEVICE = 100,
     DRIVER_NOT_FOUND = 500,
     DRIVER_STREAM_NON_BLOCKING = 1,
+    DRIVER_CAPTURE_RELAXED = 2,
     DRIVER_EVENT_BLOCKING = 1,
     DRIVER_EVENT_UNTIMED = 2,
     DRIVER_HOST_MEMORY = 1,
@@ -54,6 +55,7 @@ enum {
     X(cuDevicePrimaryCtxRelease, _v2, (int)) \
     X(cuCtxPushCurrent, _v2, (cu_context)) \
     X(cuCtxPopCurrent, _v2, (cu_context *)) \
+    X(cuThreadExchangeStreamCaptureMode, , (unsigned *)) \
     X(cuModuleLoadData, , (cu_module *, const void *)) \
     X(cuModuleUnload, , (cu_module)) \
     X(cuModuleGetFunction, , (cu_function *, cu_module, const char *)) \

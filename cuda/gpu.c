@@ -109,12 +109,29 @@ void gpu_close(struct gpu *gpu) {
     (void)gpu->driver.cuDevicePrimaryCtxRelease(gpu->handle);
 }
 
+/* While the host captures a graph in global mode, as torch does, a thread in the default mode may not
+ * allocate. */
+static _Thread_local struct {
+    int visits;
+    unsigned hosts_mode;
+} capture;
+
 bool gpu_enter(const struct gpu *gpu, samepix_error *error) {
-    return driver_process == getpid() ? CHECKED(cuCtxPushCurrent, gpu->context) : fail_after_fork(error);
+    if (driver_process != getpid())
+        return fail_after_fork(error);
+    if (!CHECKED(cuCtxPushCurrent, gpu->context))
+        return false;
+    if (!capture.visits++) {
+        capture.hosts_mode = DRIVER_CAPTURE_RELAXED;
+        (void)gpu->driver.cuThreadExchangeStreamCaptureMode(&capture.hosts_mode);
+    }
+    return true;
 }
 
 void gpu_leave(const struct gpu *gpu) {
     cu_context ours = NULL;
+    if (!--capture.visits)
+        (void)gpu->driver.cuThreadExchangeStreamCaptureMode(&capture.hosts_mode);
     (void)gpu->driver.cuCtxPopCurrent(&ours);
 }
 

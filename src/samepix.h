@@ -124,14 +124,12 @@ typedef enum samepix_nearest {
     SAMEPIX_CEIL
 } samepix_nearest;
 
-/* A release of a library, such as SAMEPIX_RELEASE(13, 0, 0). Zero is the one that samepix_library_version()
- * names, which never changes. A release newer than any known gets the newest rules; an older one is refused.
- */
+/* A release of a library, such as SAMEPIX_RELEASE(13, 0, 0). Zero is the newest known, so name one to keep
+ * your pixels when samepix is updated. A release newer than any known gets the newest rules; an older one is
+ * refused. */
 typedef int32_t samepix_release;
 #define SAMEPIX_RELEASE(major, minor, patch) ((major)*1000000 + (minor)*1000 + (patch))
-#define SAMEPIX_LATEST_RELEASE                                                                               \
-    (-1) /* the newest known, so its results can change when samepix is updated                              \
-          */
+#define SAMEPIX_LATEST_RELEASE (-1) /* the newest known, as zero is */
 
 /* torch picks its float kernels by torch.get_num_threads() and by the tensor's memory format. */
 typedef enum samepix_threads {
@@ -220,7 +218,7 @@ SAMEPIX_API samepix_status samepix_resize_rows(const samepix_plan *plan, const v
                                                samepix_error *error);
 
 SAMEPIX_API const char *samepix_version(void);
-/* The release that is reproduced unless the spec names one, such as "12.3.0"; NULL for an unknown library. */
+/* The newest release that is known, such as "13.0.0"; NULL for an unknown library. */
 SAMEPIX_API const char *samepix_library_version(samepix_library library);
 /* The known releases, oldest first: the last patch of each minor release. 0 once `index` is past them. */
 SAMEPIX_API samepix_release samepix_library_release(samepix_library library, int32_t index);

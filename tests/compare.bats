@@ -77,7 +77,7 @@ END
 }
 
 @test "without --like, every library that has the mode takes part, and the rest are named" {
-    fails 0 "left out, for lack of this combination: pillow " samepix compare --pattern ramp -s 4 -m area --json
+    fails 0 "left out, for lack of this combination or of a known release: pillow " samepix compare --pattern ramp -s 4 -m area --json
     [[ $(jq -r '[.results[].label] | join(" ")' <<<"$output") == "torch tf tf1 opencv" ]]
     [[ -z $(samepix compare --pattern ramp -s 4 -m area -q 2>&1 >/dev/null) ]]
 }
@@ -251,8 +251,8 @@ END
     mkdir in
     head -c -300 "$INPUTS/photo.jpg" >in/a.jpg
     printf '\xff\xd9' >>in/a.jpg
-    fails 0 "in/a.jpg: warning: the JPEG data is damaged" samepix compare "$INPUTS/photo.jpg" in/a.jpg
-    fails 0 "in/a.jpg: warning: the JPEG data is damaged" samepix compare in -s 9 -l pillow,torch
+    fails 0 "in/a.jpg: warning: the JPEG data is damaged" samepix compare --allow-truncated "$INPUTS/photo.jpg" in/a.jpg
+    fails 0 "in/a.jpg: warning: the JPEG data is damaged" samepix compare --allow-truncated in -s 9 -l pillow,torch
     cp "$INPUTS/rgb.jpg" a.jpg
     cp "$INPUTS/rgb.png" a.seg.png
     tar cf two.tar a.jpg a.seg.png

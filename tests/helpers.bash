@@ -6,6 +6,9 @@ ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 BUILD=${SAMEPIX_BUILD:-$ROOT/build}
 INPUTS=$ROOT/tests/inputs
 REFERENCES=$ROOT/tests/references
+# The releases that made the stored references. Elsewhere, a bare name means the newest.
+REFERENCE_RELEASES=$ROOT/scripts/requirements/reference.txt
+unset SAMEPIX_PYTHON_PATH VIRTUAL_ENV CONDA_PREFIX
 PATH=$BUILD:$BUILD/tests:$PATH
 
 setup() {

@@ -6,7 +6,7 @@ load helpers
 finds() {
     local options
     samepix identify "$1" "$2" --json | jq -r 'select(.exact) | .matches[].args | join(" ")' >found
-    grep -qF -- "${3:-}" found || { echo "no exact match for $2 with '${3:-}':" && cat found && return 1; }
+    sed 's/@[^ ]*//' found | grep -qF -- "${3:-}" || { echo "no exact match for $2 with '${3:-}':" && cat found && return 1; }
     while read -r options; do
         # shellcheck disable=SC2086 # the options are separate words
         samepix "$1" -q -o "again.${2##*.}" $options
@@ -85,7 +85,7 @@ END
     samepix identify "$INPUTS/photo.jpg" out.npy >out
     [[ $(head -1 out) == "no exact match" && $(<out) == *"<0.01% of samples"* && $(<out) != *"Nothing comes close"* ]]
     samepix identify "$INPUTS/photo.jpg" out.npy --json | jq -e '(.exact | not) and (.matches[0] |
-        .args[:4] == ["--like", "opencv", "--mode", "bilinear"] and .max_error == 1 and (.differing_share * 18900 | round) == 1)'
+        .args[:4] == ["--like", "opencv@5.1.0", "--mode", "bilinear"] and .max_error == 1 and (.differing_share * 18900 | round) == 1)'
 }
 
 @test "a near match lists each method once" {

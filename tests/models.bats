@@ -81,6 +81,8 @@ by_library() {
     export HF_HOME=$PWD/hf
     samepix explain --model some/model | grep '^ViTImageProcessor'
     samepix explain --model some/model@def2 | grep '^CLIPImageProcessor'
+    # shellcheck disable=SC2016 # samepix expands them
+    SCRATCH=$PWD NAME=h HF_HOME='$SCRATCH/${NAME}f' samepix explain --model some/model | grep '^ViTImageProcessor'
     fails 2 "run 'hf download other/model --include" samepix explain --model other/model
     fails 2 "hf download some/model --revision v2 " samepix explain --model some/model@v2
     fails 1 "cannot open" samepix explain --model './it is not; here'
@@ -220,7 +222,7 @@ by_library() {
     fails 1 "reproduced on 8-bit images, and this has f32 samples" samepix unit.npy "${clip[@]}"
     fails 0 "where the model's processor clips them" samepix "$INPUTS/gray16.png" "${clip[@]}"
     fails 0 "the model's own crop follows" samepix "$INPUTS/rgb.png" "${clip[@]}" --size 336
-    fails 0 "divide them by 255" samepix "$INPUTS/rgb.png" "${clip[@]}" --mean 123.675,116.28,103.53
+    fails 2 "is in 8-bit levels" samepix "$INPUTS/rgb.png" "${clip[@]}" --mean 123.675,116.28,103.53
     while IFS='|' read -r line expected text; do
         printf '%s\n' "$line" torchvision==0.29.2 pillow==13.0.0 >list.txt
         fails "$expected" "$text" samepix "$INPUTS/rgb.png" "${clip[@]}" --releases list.txt
@@ -235,4 +237,13 @@ END
 
 @test "the Python for a class that never normalises does not ask it to" {
     samepix explain --python --model '{"image_processor_type": "LayoutLMv2ImageProcessor"}' | grep -F '"do_normalize":false'
+}
+
+@test "Python's own numbers may stand in keys that change no pixel" {
+    model ViT '"a": NaN, "b": [Infinity,-Infinity, 1e999], "c": 123456789012345678901234567890, "d": "\\" NaN", "size": 9'
+    samepix explain --json --model ViT.json | jq -e '.model.settings.size.width == 9'
+    model ViT '"rescale_factor": Infinity'
+    fails 2 'rescale_factor must be a number' samepix explain --model ViT.json
+    model ViT '"a": Infinite'
+    fails 2 'not JSON' samepix explain --model ViT.json
 }

@@ -17,7 +17,7 @@ check_cases() {
     while read -r expected input options; do
         number=$((number + 1))
         # shellcheck disable=SC2086 # the options are separate words
-        samepix "$INPUTS/$input" $options "$@" -q -o "$number.$([[ $expected == *.txt ]] && echo txt || echo npy)"
+        samepix "$INPUTS/$input" $options "$@" --releases "$REFERENCE_RELEASES" -q -o "$number.$([[ $expected == *.txt ]] && echo txt || echo npy)"
         case $expected in
         *.npy) cmp "$number.npy" "$REFERENCES/resize/$expected" ;;
         *.txt) is_close "$number.txt" "$REFERENCES/resize/$expected" ;;
@@ -39,10 +39,11 @@ check_level() {
 @test "NEON gives every stored result" { check_level neon; }
 
 @test "every path of the registry has a stored result" {
+    # Modes that only the newest range has are among the stored results of ranges.
     samepix libraries --json | jq -r '
         def flag(name): if . == null then "" elif . then " --\(name)" else " --no-\(name)" end;
         .libraries[] | select(.replaces | not) | .library as $library | (.types[] | {u8: "u1", u16: "u2", i32: "i4", f32: "f4", f64: "f8"}[.]) as $input
-        | .variants[] | "\($input).npy --like \($library) --mode \(.mode)" + (.antialias | flag("antialias"))
+        | .ranges[-2:][0].variants[] | "\($input).npy --like \($library) --mode \(.mode)" + (.antialias | flag("antialias"))
           + (.align_corners | flag("align-corners")) + (.half_pixel_centers | flag("half-pixel-centers"))' >paths
     (($(wc -l <paths) > 150))
     while read -r path; do

@@ -24,7 +24,7 @@ environment() {
 
 @test "a prefix means its newest known release" {
     while read -r like expected; do reproduces "$expected" --like "$like"; done <<'END'
-pillow pillow 12.3.0
+pillow pillow 13.0.0
 PIL@13 pillow 13.0.0
 pillow@10 pillow 10.4.0
 pillow@11.2 pillow 11.2.1
@@ -46,22 +46,59 @@ END
 }
 
 @test "a mode needs a release that has it" {
-    fails 2 "pillow 12.3.0 has no --mode mks2021; try --like pillow@13.0" resize --like pillow --mode mks2021
+    fails 2 "pillow 12.3.0 has no --mode mks2021; try --like pillow@13.0" resize --like pillow@12 --mode mks2021
     fails 2 "torch 2.11.0 has no --mode lanczos3" resize --like torch@2.11 --mode lanczos --antialias
     fails 1 "cannot filter 16-bit" samepix "$INPUTS/gray16.png" -s 9 --like pillow@10 -o out.png
     reproduces "torch 2.16.0" --mode inter-area
+    environment venv/lib/python3.11/site-packages pillow-11.3.0
+    VIRTUAL_ENV=venv reproduces "pillow 13.0.0" --mode mks2021
+    VIRTUAL_ENV=venv fails 2 "pillow 11.3.0 has no --mode mks2021" resize --like pillow --mode mks2021
 }
 
-@test "the note comes only when no release is named and the newest would differ" {
-    fails 0 "13.0.0, the newest release, gives others; choose with --like pillow@13.0 or --releases" resize -o out.npy
-    run ! cmp -s out.npy <(resize --releases latest)
-    for options in -q "--like pillow@12.3" "--releases latest" "-s 20x40" "-m nearest" "--like opencv"; do
-        # shellcheck disable=SC2086 # the options are separate words
-        [[ -z $(resize $options 2>&1 >/dev/null) ]] || { echo "a note with $options" && false; }
-    done
-    mkdir in
-    for name in a b c; do cp "$INPUTS/rgb.png" "in/$name.png"; done
-    [[ $(samepix in -s 70x20 -o out/ 2>&1 | grep -c "newest release") == 1 ]]
+@test "a bare name means the active environment's release, else the newest, and nothing is said" {
+    environment venv/lib/python3.11/site-packages pillow-12.3.0 tensorflow-1.15.0
+    environment conda/lib/python3.12/site-packages pillow-10.4.0 torch-2.4.1
+    run ! cmp -s <(resize --like pillow@12.3) <(resize --like pillow@13)
+    cmp <(resize 2>&1) <(resize --like pillow@13)
+    export CONDA_PREFIX=$PWD/conda VIRTUAL_ENV=$PWD/venv
+    cmp <(resize 2>&1) <(resize --like pillow@12.3)
+    cmp <(resize --like torch 2>&1) <(resize --like torch@latest)
+    reproduces "pillow 13.0.0" --releases latest
+    reproduces "pillow 11.3.0" --like pillow@11
+    cmp <(resize --compute f64) <(resize --compute f64 --like torch --mode bicubic)
+    fails 2 "tf 1.15.0 is older than any release that samepix knows, and the Python environment has it" resize --like tf
+    VIRTUAL_ENV='' reproduces "pillow 10.4.0"
+    VIRTUAL_ENV=gone reproduces "pillow 13.0.0"
+    SAMEPIX_PYTHON_PATH=gone::conda/lib/python3.12/site-packages:venv/lib/python3.11/site-packages reproduces "pillow 10.4.0"
+    resize -v -o out.npy 2>&1 | grep -F pillow@12.3.0
+    samepix explain -s 9 | grep -F pillow@12.3.0
+    resize -o again.npy --manifest run.jsonl
+    jq -e '.like == "pillow@12.3.0"' run.jsonl
+}
+
+@test "a virtual environment may see its Python's own packages" {
+    environment base/lib/python3.11/site-packages pillow-9.4.0 torch-2.4.1
+    environment venv/lib/python3.11/site-packages torch-2.7.1
+    mkdir base/bin
+    export VIRTUAL_ENV=$PWD/venv HOME=$PWD
+    printf 'home = %s\ninclude-system-site-packages = false\n' "$PWD/base/bin" >venv/pyvenv.cfg
+    reproduces "pillow 13.0.0"
+    sed -i s/false/true/ venv/pyvenv.cfg
+    reproduces "pillow 9.4.0"
+    reproduces "torch 2.7.1" --like torch
+}
+
+@test "of two builds that install one module, the module tells which came last" {
+    environment site pillow-11.3.0 Pillow_SIMD-9.5.0.post1 opencv_python-4.8.1.78 opencv_python_headless-4.11.0.86
+    fails 2 "has both pillow and pillow-simd" resize --releases site
+    fails 2 "two releases of opencv-python" resize --releases site --like opencv
+    mkdir site/PIL site/cv2
+    echo 'opencv_version = "4.8.1.78"' >site/cv2/version.py
+    reproduces "opencv 4.8.1" --releases site --like opencv
+    echo '__version__ = "11.3.0"' >site/PIL/_version.py
+    reproduces "pillow 11.3.0" --releases site
+    echo '__version__ = "9.5.0.post1"' >site/PIL/_version.py
+    reproduces "pillow-simd 9.5.0" --releases site
 }
 
 @test "a release whose pixels depend on its CPU says so" {
@@ -130,14 +167,14 @@ END
     run ! cmp -s <(resize --like torchvision@0.16) <(resize --like torchvision@0.17)
 }
 
-@test "what an environment leaves open is said, and only for the library that is used" {
+@test "what an environment leaves open is refused, and only for the library that is used" {
     printf '%s\n' 'torch>=2' opencv-python==4.8.1.78 opencv-python-headless==4.11.0.86 tensorflow==1.15.0 >list.txt
-    fails 0 "has no pillow, so its release 12.3.0 is reproduced" resize -s 9 --releases list.txt -o out.npy
+    reproduces "pillow 13.0.0" --releases list.txt
     fails 2 "lists torch without one exact release" resize --releases list.txt --like torch
     fails 2 "two releases of opencv-python" resize --releases list.txt --like opencv
     fails 2 "tf 1.15.0 is older" resize --releases list.txt --like tf
     printf '%s\n' pillow==13.0.0 pillow-simd==9.5.0.post1 >both.txt
-    fails 0 "has both pillow and pillow-simd" resize --releases both.txt -o out.npy
+    fails 2 "choose with --like pillow@13.0.0 or --like pillow-simd@9.5.0" resize --releases both.txt -o out.npy
 }
 
 @test "--releases refuses what is no environment" {
@@ -155,7 +192,8 @@ END
 @test "a run resumes only under its own release" {
     mkdir in
     cp "$INPUTS/rgb.png" in
-    samepix in -s 70x20 -q -o bare/
+    environment venv/lib/python3.11/site-packages pillow-12.3.0
+    VIRTUAL_ENV=venv samepix in -s 70x20 -q -o bare/
     samepix in -s 70x20 -q -o bare/ --resume --like pillow@12.3
     fails 2 "pillow@13.0.0" samepix in -s 70x20 -q -o bare/ --resume --releases latest
 }
@@ -163,6 +201,7 @@ END
 @test "libraries lists ranges that hold each release once" {
     samepix libraries | grep -q "same pixels: 9.2-10.4, 11.0-12.1, 12.2, 12.3, 13.0"
     samepix libraries --json | jq -e 'all(.libraries[]; [.ranges[].releases[] | split(".") | map(tonumber)] | . == unique)'
+    samepix libraries --json | jq -e 'all(.libraries[]; .library_version == .ranges[-1].releases[-1])'
 }
 
 @test "compare names the cause between releases" {
@@ -182,7 +221,7 @@ END
             jq -r 'select(.exact) | .matches[].releases | [.library, .ranges[]] | join(" ")' >found
         grep -qx "$expected" found || { echo "$options:" && cat found && false; }
     done <<'END'
-rgb.png|-s 70x20|pillow 9.2-12.3
+rgb.png|-s 70x20 -l pillow@12|pillow 9.2-12.3
 rgb.png|-s 70x20 -l pillow@13 --range 0:1|pillow 13.0
 rgb.png|-s 20x30|pillow 9.2-13.0
 rgba.png|-s 9x8 -l pillow@13 --reducing-gap 2|pillow 13.0

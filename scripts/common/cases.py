@@ -37,8 +37,10 @@ class Path:
 
 def paths_of(library: Library, release: str | None = None) -> Iterator[Path]:
     """Those of a release, or else of the bare name."""
-    lacks_16_bits = library.name.startswith("pillow") and release_numbers(release or library.version) < (11,)
-    for method in library.range_of(release or library.version).methods:
+    lacks_16_bits = library.name.startswith("pillow") and release_numbers(release or library.bare_release) < (
+        11,
+    )
+    for method in library.range_of(release or library.bare_release).methods:
         with_ipp = library.name == "opencv" and method.mode in ("bilinear", "bilinear-exact", "bicubic")
         types = [name for name in library.types if not (name == "u16" and lacks_16_bits and method.antialias)]
         for variant in [method, replace(method, extras={"ipp": False})] if with_ipp else [method]:

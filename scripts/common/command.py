@@ -3,6 +3,7 @@
 import io
 import os
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ IMAGES = Path(os.environ["IMAGES"]) if os.environ.get("IMAGES") else None
 
 # Importing cv2 changes LD_LIBRARY_PATH, which child processes must not see.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
+# A bare name then means the release that the script itself imports.
+ENVIRONMENT["SAMEPIX_PYTHON_PATH"] = os.pathsep.join(sys.path)
 
 
 class CommandError(Exception):

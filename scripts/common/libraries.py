@@ -74,12 +74,11 @@ class Range:
 
 @dataclass(frozen=True)
 class Library:
-    """`version` and `methods` are those of the bare name."""
+    """`version` is the newest release that samepix knows."""
 
     name: str
     version: str
     types: list[str]
-    methods: list[Method]
     packages: list[str]
     replaces: str | None
     ranges: list[Range]
@@ -89,6 +88,14 @@ class Library:
             with suppress(metadata.PackageNotFoundError):
                 return metadata.version(package)
         return None
+
+    @property
+    def bare_release(self) -> str:
+        return self.installed() or self.version
+
+    @property
+    def methods(self) -> list[Method]:
+        return self.range_of(self.bare_release).methods
 
     def range_of(self, release: str) -> Range:
         """For a release that samepix does not know, the range whose rules it gets."""
@@ -106,7 +113,6 @@ def all_libraries() -> list[Library]:
             name := entry["library"],
             entry["library_version"],
             entry["types"],
-            methods(name, entry),
             entry["packages"],
             entry["replaces"],
             [Range(each["range"], each["releases"], methods(name, each)) for each in entry["ranges"]],

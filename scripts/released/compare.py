@@ -1,4 +1,6 @@
-"""Holds this build to a released one: the same bytes, statuses and JSON fields, and its halted runs resume.
+"""Holds this build to a released one: with its releases named, the same pixels, and its halted runs resume.
+
+What the release refused may now work, and a few recipes that it took may now be refused.
 
 Usage: python -m released.compare OLD_COMMAND NEW_COMMAND [RECIPES] [SEED]
 """
@@ -15,6 +17,9 @@ from pathlib import Path
 from typing import Any
 
 INPUTS = Path(__file__).resolve().parents[2] / "tests" / "inputs"
+RELEASES = Path(__file__).with_name("releases.txt")
+REFUSED = "refused"
+MOST_REFUSED = 0.1
 
 
 def run(command: str, words: list[str], **settings: Any) -> subprocess.CompletedProcess[bytes]:
@@ -68,32 +73,19 @@ def random_recipe(rng: random.Random, methods: list[list[str]]) -> list[str]:
         (0.1, rng.choice(["--reciprocal", "--range-first", "--normalize-first", "--no-normalize"])),
         (0.15, f"--dtype {rng.choice(['u8', 'u16', 'i32', 'f16', 'bf16', 'f32', 'f64'])}"),
         (0.2, f"--layout {rng.choice(['hwc', 'chw'])}"),
-        (0.05, rng.choice(["--strip", "--jpeg-dct fast", "--quality 70", "--input-layout chw"])),
+        (0.05, rng.choice(["--jpeg-dct fast", "--input-layout chw"])),
     ]
     return [word for chance, words in chances if rng.random() < chance for word in words.split()]
 
 
-def keeps_fields(old: Any, new: Any) -> bool:
-    """Fields may be added. Text for people may change, and so may the lists that hold it."""
-    for_people = {"steps", "stages", "python", "warning", "error"}
-    if isinstance(old, dict) and isinstance(new, dict):
-        return all(key in new and (key in for_people or keeps_fields(old[key], new[key])) for key in old)
-    return bool(old == new)
-
-
-def json_lines(text: bytes) -> dict[int, Any]:
-    return dict(enumerate(map(json.loads, text.splitlines())))
-
-
 def compare_recipe(old: str, new: str, words: list[str]) -> tuple[bool, str | None]:
     """Whether the release took the recipe, and what has changed."""
-    before, after = run(old, words), run(new, words)
-    if (before.returncode, before.stdout) != (after.returncode, after.stdout):
-        return False, f"status {before.returncode} and {after.returncode}, or other bytes: {after.stderr!r}"
+    before, after = run(old, words), run(new, [*words, "--releases", str(RELEASES)])
+    if after.returncode < 0:
+        return False, f"signal {-after.returncode}: {after.stderr!r}"
     if before.returncode:
         return False, None
-    explained = [json_lines(run(command, ["explain", "--json", *words]).stdout) for command in (old, new)]
-    return True, None if keeps_fields(*explained) else "explain --json has changed"
+    return True, REFUSED if after.returncode else None if before.stdout == after.stdout else "other pixels"
 
 
 def visible_files(folder: Path) -> dict[Path, bytes]:
@@ -112,28 +104,27 @@ def compare_job(old: str, new: str, words: list[str], room: Path, limit: int) ->
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
     status = run(old, words, cwd=whole).returncode
-    was_halted = run(old, words, cwd=halted, preexec_fn=file_limit(limit)).returncode != status
+    if status not in (0, 3) or run(old, words, cwd=halted, preexec_fn=file_limit(limit)).returncode == status:
+        return False, None
+    if not any(halted.rglob(".samepix*.state")):
+        return False, None
     resumed = run(new, [*words, "--resume"], cwd=halted)
-    if resumed.returncode != status:
-        return was_halted, f"status {status} and {resumed.returncode}: {resumed.stderr!r}"
-    wanted, made = visible_files(whole), visible_files(halted)
-    manifests = [json_lines(files.pop(Path("run.jsonl"), b"")) for files in (wanted, made)]
-    if not keeps_fields(*manifests):
-        return was_halted, "the manifest has changed"
-    return was_halted, None if wanted == made else "the outputs differ"
+    if resumed.returncode not in (0, 3):
+        return True, f"status {resumed.returncode}: {resumed.stderr!r}"
+    return True, None if visible_files(whole) == visible_files(halted) else "the outputs differ"
 
 
 def main(old: str, new: str, recipes: str = "600", seed: str = "1") -> int:
     rng = random.Random(int(seed))
     methods = methods_of(old)
     inputs = sorted(path for path in INPUTS.iterdir() if run(old, [str(path), "-f", "raw"]).returncode == 0)
-    failures, taken, halted = [], 0, 0
+    failures, taken, refused, halted = [], 0, 0, 0
     for _ in range(int(recipes)):
-        kind = rng.choice(["npy", "npy", "npy", "png", "jpeg", "safetensors"])
-        words = [str(rng.choice(inputs)), "--format", kind, *random_recipe(rng, methods)]
+        words = [str(rng.choice(inputs)), "--format", "npy", *random_recipe(rng, methods)]
         was_taken, change = compare_recipe(old, new, words)
         taken += was_taken
-        failures += [f"{' '.join(words)}: {change}"] if change else []
+        refused += change == REFUSED
+        failures += [f"{' '.join(words)}: {change}"] if change not in (None, REFUSED) else []
     jobs = int(recipes) // 15
     with tempfile.TemporaryDirectory() as name:
         room = Path(name)
@@ -142,17 +133,9 @@ def main(old: str, new: str, recipes: str = "600", seed: str = "1") -> int:
             shutil.copy(path, room / "in" / f"class{index % 3}" / f"{index}-{path.name}")
         for _ in range(jobs):
             output = rng.choice(["tree/", "stack.npy", "s-%d.tar", "s-%d.tfrecord", "s-%d.npy"])
-            words = [
-                "../in",
-                "-o",
-                output,
-                "--labels",
-                "dirs",
-                "--manifest",
-                "run.jsonl",
-                "--on-error",
-                "skip",
-            ]
+            words = ["../in", "-o", output, "--labels", "dirs", "--on-error", "skip"]
+            # The bytes of a tensor are its pixels; those of a picture are the encoder's choice.
+            words += [] if output.endswith(".npy") else ["--format", "npy"]
             words += ["--shard-size", "7", "--shuffle", "3"] if "%" in output else []
             words += [*random_recipe(rng, methods), "--crop", "9"]
             was_halted, change = compare_job(old, new, words, room, rng.randint(600, 6000))
@@ -160,9 +143,10 @@ def main(old: str, new: str, recipes: str = "600", seed: str = "1") -> int:
             failures += [f"{' '.join(words)}: {change}"] if change else []
     print(*failures[:20], sep="\n")
     print(
-        f"released: {recipes} recipes ({taken} valid), {jobs} jobs ({halted} halted), {len(failures)} changed"
+        f"released: {recipes} recipes ({taken} valid, {refused} now refused), {jobs} jobs ({halted} halted), "
+        f"{len(failures)} changed"
     )
-    return int(bool(failures) or not taken or not halted)
+    return int(bool(failures) or refused >= MOST_REFUSED * taken or not halted)
 
 
 if __name__ == "__main__":

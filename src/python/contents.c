@@ -3,7 +3,7 @@
 
 #include "pipeline/api/guest.h"
 #include "recipe/models/folder.h"
-#include "recipe/releases.h"
+#include "recipe/options.h"
 
 static bool pack_releases(const char *path, struct buffer *text, samepix_error *error) {
     struct releases releases;
@@ -13,6 +13,21 @@ static bool pack_releases(const char *path, struct buffer *text, samepix_error *
                                                            : releases_write(&releases, text, error);
 }
 
+static bool pack_installed(const char *folders, struct buffer *text, samepix_error *error) {
+    struct releases releases;
+    releases_on_path(&releases, folders);
+    return releases_write(&releases, text, error);
+}
+
+static PyObject *bytes_or_failure(struct visit *visit, bool done, struct buffer *text) {
+    samepix_error error;
+    visit_end(visit, done, &error);
+    PyObject *result = done ? PyBytes_FromStringAndSize((const char *)text->data, (Py_ssize_t)text->size)
+                            : raise_failure(&error, NO_INPUT);
+    buffer_free(text);
+    return result;
+}
+
 static PyObject *contents_of(bool (*pack)(const char *, struct buffer *, samepix_error *),
                              PyObject *argument) {
     const char *value;
@@ -20,13 +35,7 @@ static PyObject *contents_of(bool (*pack)(const char *, struct buffer *, samepix
         return NULL;
     struct visit visit;
     struct buffer text = {0};
-    samepix_error error;
-    const bool done = visit_begin(&visit) && pack(value, &text, &visit.error);
-    visit_end(&visit, done, &error);
-    PyObject *result = done ? PyBytes_FromStringAndSize((const char *)text.data, (Py_ssize_t)text.size)
-                            : raise_failure(&error, NO_INPUT);
-    buffer_free(&text);
-    return result;
+    return bytes_or_failure(&visit, visit_begin(&visit) && pack(value, &text, &visit.error), &text);
 }
 
 PyObject *core_model_text(PyObject *module, PyObject *source) {
@@ -35,4 +44,36 @@ PyObject *core_model_text(PyObject *module, PyObject *source) {
 
 PyObject *core_releases_text(PyObject *module, PyObject *path) {
     return contents_of(pack_releases, path);
+}
+
+PyObject *core_installed_releases(PyObject *module, PyObject *folders) {
+    return contents_of(pack_installed, folders);
+}
+
+static bool pin_releases(const samepix_option *list, size_t count, struct buffer *text,
+                         samepix_error *error) {
+    struct options options;
+    options_init(&options);
+    if (!options_apply(&options, list, count, error) || !options_finish(&options, error))
+        return false;
+    struct releases pinned = options.releases;
+    if (pinned.transformers == SAMEPIX_LATEST_RELEASE)
+        pinned = (struct releases){0};
+    /* A model's back end depends on which libraries are absent. */
+    if (!options.model.class || !options.given.like)
+        releases_note(&pinned, &options.method);
+    return buffer_printf(text, error, "%s\n", like_of(&options.method).text) &&
+           releases_write(&pinned, text, error);
+}
+
+PyObject *core_pinned_releases(PyObject *module, PyObject *pairs) {
+    size_t count;
+    samepix_option *options = options_borrow(pairs, &count);
+    if (!options)
+        return NULL;
+    struct visit visit;
+    struct buffer text = {0};
+    const bool done = visit_begin(&visit) && pin_releases(options, count, &text, &visit.error);
+    PyMem_Free(options);
+    return bytes_or_failure(&visit, done, &text);
 }

@@ -24,6 +24,8 @@ static PyMethodDef functions[] = {
     {"pipeline", core_pipeline, METH_VARARGS},
     {"model_text", core_model_text, METH_O},
     {"releases_text", core_releases_text, METH_O},
+    {"installed_releases", core_installed_releases, METH_O},
+    {"pinned_releases", core_pinned_releases, METH_O},
     {"pool", core_pool, METH_VARARGS},
     {"run", core_run, METH_VARARGS},
     {"run_batch", core_run_batch, METH_VARARGS},

@@ -124,7 +124,6 @@ static PyObject *run_without_gil(samepix_pipeline *pipeline, const struct inputs
     samepix_error error;
     size_t culprit = SIZE_MAX;
     struct away away = {PyEval_SaveThread(), clock_ms()};
-    call.should_stop = run_signal_handlers;
     call.context = &away;
     call.failed_input = &culprit;
     const samepix_status status =
@@ -167,12 +166,14 @@ PyObject *core_run(PyObject *module, PyObject *arguments) {
 
 PyObject *core_run_batch(PyObject *module, PyObject *arguments) {
     PyObject *pipeline, *list, *out, *pool;
-    int skips_bad;
-    if (!PyArg_ParseTuple(arguments, "OOOOp", &pipeline, &list, &out, &pool, &skips_bad))
+    int skips_bad, handles_signals;
+    if (!PyArg_ParseTuple(arguments, "OOOOpp", &pipeline, &list, &out, &pool, &skips_bad, &handles_signals))
         return NULL;
     samepix_call call;
     SAMEPIX_CALL_INIT(&call);
     call.skip_bad = skips_bad ? SAMEPIX_ON : SAMEPIX_OFF;
+    /* Any thread but the main one may be ended as it takes the GIL, while the pool still uses its stack. */
+    call.should_stop = handles_signals ? run_signal_handlers : NULL;
     call.pool = PyCapsule_GetPointer(pool, POOL);
     return call.pool ? run(pipeline, list, out, call) : NULL;
 }

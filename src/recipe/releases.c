@@ -54,21 +54,26 @@ bool like_parse(samepix_spec *spec, const char *text, samepix_error *error) {
            parse_release(dialect->wraps, inner + 1, end, &spec->torch_release, error);
 }
 
-struct release_text like_text(const samepix_spec *spec, bool shortest) {
+struct release_text like_of(const samepix_spec *spec) {
     const struct dialect *dialect = dialect_of(spec->library);
-    const bool names_inner = spec->torch_release && spec->torch_release != release_of(spec)->wrapped;
-    const samepix_release bare = spec_release(&(samepix_spec){.library = spec->library});
     struct release_text like;
-    char *end = stpcpy(like.text, dialect->names[0]);
-    if (names_inner || (spec->release && !(shortest && spec->release == bare)))
-        end = stpcpy(stpcpy(end, "@"), release_text(spec_release(spec)).text);
-    if (names_inner)
+    char *end =
+        stpcpy(stpcpy(stpcpy(like.text, dialect->names[0]), "@"), release_text(spec_release(spec)).text);
+    if (spec->torch_release && spec->torch_release != release_of(spec)->wrapped)
         sprintf(end, "+%.15s@%.15s", dialect->wraps->names[0], release_text(spec->torch_release).text);
     return like;
 }
 
-struct release_text like_of(const samepix_spec *spec) {
-    return like_text(spec, true);
+struct method_text method_text(const samepix_spec *spec) {
+    static const char *const antialias[] = {"", " --no-antialias", " --antialias"};
+    static const char *const centres[] = {"", " --no-half-pixel-centers", " --half-pixel-centers"};
+    struct method_text method;
+    snprintf(method.text, sizeof method.text, "--like %s --mode %s%s%s%s%s", like_of(spec).text,
+             name_of(mode_names, (int)spec->mode), antialias[spec->antialias],
+             spec->align_corners == SAMEPIX_ON ? " --align-corners" : centres[spec->half_pixel_centers],
+             spec->torch_threads == SAMEPIX_MANY_THREADS ? " --torch-threads many" : "",
+             spec->torch_layout == SAMEPIX_CHANNELS_LAST ? " --torch-layout channels-last" : "");
+    return method;
 }
 
 void releases_note(struct releases *releases, const samepix_spec *spec) {
@@ -102,29 +107,56 @@ static const struct dialect *installed_as(const struct releases *releases, const
     return named;
 }
 
-static bool take_release(const struct releases *releases, samepix_spec *spec, struct release_notice *warning,
-                         samepix_error *error) {
-    const struct dialect *named = dialect_of(spec->library), *dialect = installed_as(releases, named);
-    spec->library = dialect->library;
-    spec->release = releases->of[dialect->library];
-    if (spec->release == RELEASE_UNPINNED)
+static bool check_choice(const struct releases *releases, const struct dialect *named,
+                         const struct dialect *dialect, samepix_error *error) {
+    const samepix_release release = releases->of[dialect->library];
+    const char *holder = releases->is_given ? "--releases" : "the Python environment";
+    if (release == RELEASE_UNPINNED)
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "%s lists %s without one exact release; pin it with ==, or give the environment's folder",
+                    holder, dialect->packages[0]);
+    if (release == RELEASE_AMBIGUOUS)
+        return fail(error, SAMEPIX_BAD_REQUEST, "%s has two releases of %s; choose with --like %s@RELEASE",
+                    holder, dialect->packages[0], dialect->names[0]);
+    if (dialect != named && releases->of[named->library] > 0)
         return fail(
             error, SAMEPIX_BAD_REQUEST,
-            "--releases lists %s without one exact release; pin it with ==, or give the environment's folder",
-            dialect->packages[0]);
-    if (spec->release == RELEASE_AMBIGUOUS)
-        return fail(error, SAMEPIX_BAD_REQUEST,
-                    "--releases has two releases of %s; choose with --like %s@RELEASE", dialect->packages[0],
-                    dialect->names[0]);
+            "%s has both %s and %s, which overwrite each other; choose with --like %s@%s or --like %s@%s",
+            holder, named->packages[0], dialect->packages[0], named->names[0],
+            release_text(releases->of[named->library]).text, dialect->names[0], release_text(release).text);
+    return release <= 0 || release_row(dialect, release) ||
+           fail(error, SAMEPIX_BAD_REQUEST,
+                "%s %s is older than any release that samepix knows, and %s has it; choose another, as with "
+                "--like %s@%s",
+                dialect->names[0], release_text(release).text, holder, dialect->names[0],
+                minor_release_text(dialect->releases->number).text);
+}
+
+static bool take_release(const struct releases *releases, samepix_spec *spec, samepix_error *error) {
+    const struct dialect *named = dialect_of(spec->library), *dialect = installed_as(releases, named);
+    if (!check_choice(releases, named, dialect, error))
+        return false;
+    spec->library = dialect->library;
+    spec->release = releases->of[dialect->library];
     if (dialect->wraps && spec->release && releases->of[dialect->wraps->library] > 0)
         spec->torch_release = releases->of[dialect->wraps->library];
-    if (!spec->release)
-        snprintf(warning->text, sizeof warning->text, "--releases has no %s, so its release %s is reproduced",
-                 dialect->packages[0], dialect->version);
-    else if (dialect != named && releases->of[named->library] > 0)
-        snprintf(warning->text, sizeof warning->text,
-                 "--releases has both %s and %s, which overwrite each other; %s is reproduced",
-                 named->packages[0], dialect->packages[0], dialect->packages[0]);
+    if (!spec->release && releases->is_frozen)
+        spec->release = frozen_release(dialect->library);
+    return true;
+}
+
+/* A mode that only later releases have can mean only those, unless the user chose a library or its release.
+ */
+static bool take_library_and_release(const struct releases *releases, samepix_spec *spec,
+                                     samepix_error *error) {
+    if (!dialect_resolve(spec, error))
+        return false;
+    samepix_spec own = *spec;
+    samepix_error unread;
+    if (!take_release(releases, &own, error))
+        return false;
+    if (releases->is_given || dialect_resolve(&own, &unread))
+        *spec = own;
     return true;
 }
 
@@ -142,31 +174,12 @@ static void warn_if_unknown(const samepix_spec *spec, struct release_notice *war
 bool releases_resolve(const struct releases *releases, samepix_spec *spec, struct release_notice *warning,
                       samepix_error *error) {
     warning->text[0] = '\0';
-    if (releases->is_given && !spec->release) {
-        samepix_spec picked = *spec;
-        if (!spec->library && !dialect_resolve(&picked, error))
-            return false;
-        spec->library = picked.library;
-        if (!take_release(releases, spec, warning, error))
-            return false;
-    }
+    if (!spec->release && !(spec->library ? take_release : take_library_and_release)(releases, spec, error))
+        return false;
     if (!dialect_resolve(spec, error))
         return false;
     const samepix_spec inner = wrapped_spec(spec);
     warn_if_unknown(&inner, warning);
     warn_if_unknown(spec, warning);
     return true;
-}
-
-struct release_notice newest_release_note(samepix_library library) {
-    const struct dialect *dialect = dialect_of(library);
-    const samepix_release newest = newest_release(dialect)->number;
-    struct release_notice note;
-    snprintf(
-        note.text, sizeof note.text,
-        "these are the pixels of %s %s, and %s, the newest release, gives others; choose with --like %s@%s "
-        "or --releases latest|PATH",
-        dialect->names[0], dialect->version, release_text(newest).text, dialect->names[0],
-        minor_release_text(newest).text);
-    return note;
 }

@@ -39,8 +39,13 @@ bool releases_write(const struct releases *releases, struct buffer *text, samepi
 bool like_parse(samepix_spec *spec, const char *text, samepix_error *error);
 /* The text that like_parse() reads back, with the release. */
 struct release_text like_of(const samepix_spec *spec);
-/* With `shortest`, a release that a bare name means is left out. */
-struct release_text like_text(const samepix_spec *spec, bool shortest);
+
+struct method_text {
+    char text[256];
+};
+
+/* A resolved spec's library, release, mode and flags, as the command takes them. */
+struct method_text method_text(const samepix_spec *spec);
 
 /* One sentence that names no file; empty if there is nothing to say. */
 struct release_notice {
@@ -48,10 +53,8 @@ struct release_notice {
 };
 
 /* As dialect_resolve(), but a spec that names no release of its own first takes it from `releases`. `warning`
- * tells of a release that samepix does not know, or of a library that the environment lacks. */
+ * tells of a release that samepix does not know. */
 bool releases_resolve(const struct releases *releases, samepix_spec *spec, struct release_notice *warning,
                       samepix_error *error);
-/* What to say, once, if newest_release_differs() for some input. */
-struct release_notice newest_release_note(samepix_library library);
 
 #endif

@@ -10,9 +10,15 @@ atomic_long live_objects;
 static atomic_long calls, retained;
 static _Atomic pid_t initialised_in;
 static _Thread_local int pushed;
+static _Thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
-bool has_context(void) {
+static bool is_pushed(void) {
     return pushed > 0 && retained > 0 && initialised_in == getpid();
+}
+
+/* As if the host were always capturing a graph. */
+bool has_context(void) {
+    return is_pushed() && capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED;
 }
 
 bool is_faulty(const char *call) {
@@ -77,17 +83,24 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
     return CUDA_SUCCESS;
 }
 
-/* These two cannot be made to fail, because teardown calls them too. */
+/* These three cannot be made to fail, because teardown calls them too. */
 CUresult cuCtxPushCurrent(CUcontext context) {
     pushed++;
-    REQUIRE(context == (CUcontext)&retained && has_context());
+    REQUIRE(context == (CUcontext)&retained && is_pushed());
     return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPopCurrent(CUcontext *context) {
-    REQUIRE(has_context());
+    REQUIRE(is_pushed() && (pushed > 1 || capture_mode == CU_STREAM_CAPTURE_MODE_GLOBAL));
     *context = (CUcontext)&retained;
     pushed--;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    const CUstreamCaptureMode before = capture_mode;
+    capture_mode = *mode;
+    *mode = before;
     return CUDA_SUCCESS;
 }
 

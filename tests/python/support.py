@@ -20,7 +20,8 @@ BROKEN = b"\xff\xd8\xff"
 
 def command(options, *operands, data=b""):
     words = [SAMEPIX, *shlex.split(options), *operands]
-    return subprocess.run(words, input=data, stdout=subprocess.PIPE, check=True).stdout
+    variables = {**os.environ, "SAMEPIX_PYTHON_PATH": os.pathsep.join(sys.path)}
+    return subprocess.run(words, input=data, stdout=subprocess.PIPE, check=True, env=variables).stdout
 
 
 def command_json(options, *operands):

@@ -178,3 +178,20 @@ def test_the_package_holds_the_command(start):
     words = [*start, PHOTO, "-q", "--size", "20", "--format", "raw"]
     assert subprocess.check_output(words) == command("-q --size 20 --format raw", PHOTO)
     assert subprocess.run([*start, "--no-such-option"], capture_output=True).returncode == 2
+
+
+def test_exit_is_clean_while_daemon_threads_are_in_a_batch():
+    program = """
+        import sys, threading, time, samepix
+        pipeline, photo = samepix.Pipeline(size=8), open(sys.argv[1], "rb").read()
+        def work(depth):
+            return list(map(work, [depth - 1])) if depth else pipeline.batch([photo] * 20000, threads=2)
+        for _ in range(2):
+            threading.Thread(target=work, args=[30], daemon=True).start()
+        time.sleep(0.3)
+        class Lingers:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+        last = Lingers()
+    """
+    assert run_python(program, PHOTO) == ""

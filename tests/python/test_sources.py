@@ -6,10 +6,12 @@ import mmap
 import os
 
 import numpy as np
+import pandas
+import pyarrow as pa
 import pytest
 import samepix
 from PIL import Image
-from support import INPUTS, PHOTO, ROOT, assert_same, command_array, noise
+from support import INPUTS, PHOTO, ROOT, assert_same, command_array, noise, run_python
 
 pipeline = samepix.Pipeline(width=13, height=7, quiet=True)
 
@@ -142,3 +144,26 @@ def test_probe_needs_only_the_header():
 def test_probe_of_an_array():
     expected = samepix.Header(30, 20, 5, "float32", "array", "channels", None, 2, False)
     assert samepix.probe(noise(2, 20, 30, 5, dtype="f4")) == expected
+
+
+def test_numpys_bytes_are_a_file():
+    pipeline = samepix.Pipeline(size=8)
+    assert_same(pipeline(np.bytes_(PHOTO.read_bytes())), pipeline(PHOTO))
+
+
+def test_a_pandas_column_needs_no_pyarrow():
+    program = """
+        import sys
+        sys.modules["pyarrow"] = None
+        import pandas, samepix
+        print(samepix.Pipeline(size=8).batch(pandas.Series(sys.argv[1:])).shape)
+    """
+    assert run_python(program, PHOTO, PHOTO) == "(2, 8, 8, 3)\n"
+
+
+def test_a_table_is_no_batch_and_no_image():
+    pipeline, frame = samepix.Pipeline(size=8), pandas.DataFrame({"name": [str(PHOTO)] * 2})
+    for table in frame, pa.table(frame):
+        with pytest.raises(samepix.OptionError, match="takes one column"):
+            pipeline.batch(table, skip_bad=True)
+    assert isinstance(pipeline.batch([frame], skip_bad=True).skipped[0], samepix.InputError)

@@ -57,7 +57,7 @@ struct dialect {
     char names[4][16];              /* for --like: the usual one, then synonyms, then an empty one */
     const char *packages[8];        /* on PyPI and conda-forge: the usual one, then other builds, then NULL */
     const char *title;              /* the function that is reproduced */
-    const char *version;            /* the release that a bare name means, for good */
+    const char *version;            /* the last of `releases`, as text */
     const struct release *releases; /* oldest first; ends with zeros */
     const struct quirk_text *quirk_texts; /* NULL, or ends with zeros */
     /* These two are used only when named. */

@@ -172,9 +172,6 @@ bool dialect_resolve(samepix_spec *spec, samepix_error *error) {
     if (!variant)
         return fail_lacking(spec, named, error);
     spec->library = dialect->library;
-    /* With no library named, a mode that came later means the release that brought it. */
-    if (!named && !spec->release && !release_has(release_of(spec), variant))
-        spec->release = variant->since;
     if (!release_resolve(spec, error) || !check_release_has(spec, variant, error))
         return false;
     spec->mode = variant->mode;

@@ -115,10 +115,7 @@ bool release_resolve(samepix_spec *spec, samepix_error *error) {
 }
 
 samepix_release spec_release(const samepix_spec *spec) {
-    samepix_release release = spec->release;
-    if (!release)
-        release_scan(&(const char *){dialect_of(spec->library)->version}, &release);
-    return release;
+    return spec->release ? spec->release : newest_release(dialect_of(spec->library))->number;
 }
 
 const struct release *release_of(const samepix_spec *spec) {

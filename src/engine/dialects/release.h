@@ -36,7 +36,7 @@ bool release_resolve(samepix_spec *spec, samepix_error *error);
 
 /* The rest take a resolved spec. */
 
-/* Never 0. */
+/* Never 0: a spec that names none means the newest. */
 samepix_release spec_release(const samepix_spec *spec);
 const struct release *release_of(const samepix_spec *spec);
 /* The same resize, as a wrapper asks it of the library underneath. Any other spec is returned as it is. */
@@ -49,13 +49,9 @@ static inline bool has_quirk(const samepix_spec *spec, unsigned quirk) {
 /* Whether two chains for one input, of one library, do the same arithmetic. */
 bool chains_match(const struct chain *first, const struct chain *second);
 
-/* The specs of these two are as dialect_build() takes them, and both are quick when the answer is no. */
-
 /* NULL if two releases of a library compute an input of this shape alike; else what differs, such as "which
- * pass runs first". */
+ * pass runs first". The specs are as dialect_build() takes them. */
 const char *release_difference(const samepix_spec *spec, const samepix_spec *in_other_release,
                                samepix_shape input);
-/* Whether the spec names no release, and the newest known one would compute this input otherwise. */
-bool newest_release_differs(const samepix_spec *spec, samepix_shape input);
 
 #endif

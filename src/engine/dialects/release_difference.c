@@ -58,9 +58,3 @@ const char *release_difference(const samepix_spec *spec, const samepix_spec *in_
             return quirk->text;
     return "their arithmetic";
 }
-
-bool newest_release_differs(const samepix_spec *spec, samepix_shape input) {
-    samepix_spec newest = *spec;
-    newest.release = newest_release(dialect_of(spec->library))->number;
-    return !spec->release && !spec->torch_release && release_difference(spec, &newest, input);
-}

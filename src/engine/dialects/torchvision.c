@@ -70,7 +70,7 @@ static const struct release releases[] = {
 // clang-format on
 
 #define SHARED_FIELDS                                                                                        \
-    .packages = {"torchvision"}, .version = "0.28.0", .releases = releases, .wraps = &torch_dialect,         \
+    .packages = {"torchvision"}, .version = "0.29.2", .releases = releases, .wraps = &torch_dialect,         \
     .own_options = TAKES_TORCH_SETTINGS, .length_rule = LENGTH_TRUNCATED, .fit_rule = FIT_BY_RATIOS,         \
     .default_mode = SAMEPIX_BILINEAR, .usual_lanczos = SAMEPIX_LANCZOS3,                                     \
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32) | TYPE_BIT(SAMEPIX_F64),                           \

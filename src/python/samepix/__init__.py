@@ -2,7 +2,7 @@
 
     small = samepix.resize(array, width=224, height=224, like="opencv", mode="area")
 
-    pipeline = samepix.Pipeline(preset="imagenet", releases="installed")
+    pipeline = samepix.Pipeline(preset="imagenet")
     x = pipeline("photo.jpg")
     xs = pipeline.batch(sources, threads=8)
 

@@ -27,7 +27,7 @@ def report_of(
         except Error as error:
             raise named(error, index) from None
     try:
-        report: dict[str, Any] = json.loads(make(spell(options), inputs))
+        report: dict[str, Any] = json.loads(make(spell(options, make is not _core.identify), inputs))
     except _core.Failure as failure:
         status, message, _ = failure.args
         for index in range(len(sources)):

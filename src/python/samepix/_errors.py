@@ -56,11 +56,11 @@ def name_of(source: object) -> str:
     if isinstance(source, str | os.PathLike):
         return repr(os.fsdecode(source))
     for attribute in ("filename", "name"):
-        if (name := getattr(source, attribute, None)) and isinstance(name, str):
+        if isinstance(name := getattr(source, attribute, None), str) and name:
             return repr(name)
     if hasattr(source, "getbands"):
         return "the Pillow image"
-    if hasattr(source, "shape") and not isinstance(source, memoryview):
+    if hasattr(source, "shape") and not isinstance(source, memoryview | bytes):
         return f"the array of shape {tuple(source.shape)}"
     try:
         return f"the input of {memoryview(source).nbytes} bytes"  # type: ignore[arg-type]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -71,12 +72,9 @@ def text_of(name: str, value: Any) -> str:
 
 @functools.cache
 def installed_releases() -> str:
-    from importlib import metadata
-
-    # Of two copies of a package, the first is the one that gets imported.
-    packages = reversed([package.metadata for package in metadata.distributions()])
-    versions = {fields["Name"]: fields["Version"] for fields in packages if fields and "Name" in fields}
-    return "".join(f"{name}=={version}\n" for name, version in versions.items())
+    """As requirements. The empty entry of the path is the working folder, which may be a whole dataset."""
+    folders = os.pathsep.join(folder for folder in sys.path if folder and isinstance(folder, str))
+    return os.fsdecode(_core.installed_releases(os.fsencode(folders))) + "\n"
 
 
 def json_of(name: str, value: Any) -> str:
@@ -107,8 +105,13 @@ def texts_of(keywords: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield name, text_of(name, value)
 
 
-def spell(keywords: Mapping[str, Any]) -> Options:
-    pairs = []
+@functools.cache
+def default_releases() -> tuple[bytes, bytes]:
+    return b"releases", f"# installed\n{installed_releases()}".encode()
+
+
+def spell(keywords: Mapping[str, Any], takes_releases: bool = True) -> Options:
+    pairs = [default_releases()] if takes_releases and keywords.get("releases") is None else []
     for name, text in texts_of(keywords):
         if "\0" in name or "\0" in text:
             raise OptionError(f"{name}: {text!r} holds a NUL character")
@@ -125,3 +128,20 @@ def without_files(options: Options) -> Options:
         return _core.model_text(value) if name == b"model" else value
 
     return tuple((name, contents(name, value)) for name, value in options)
+
+
+def with_pinned_releases(options: Options) -> Options:
+    """The same options, with the releases that they mean here and now."""
+    like, _, releases = _core.pinned_releases(options).partition(b"\n")
+    others = [(name, like if name == b"like" else value) for name, value in options if name != b"releases"]
+    return (*others, (b"releases", releases + b"\n"))
+
+
+def as_in_version_1(options: Options) -> Options:
+    """What the options meant to samepix 1.1, which had fixed releases and never turned a picture unasked."""
+    given = dict(options)
+    releases = given.get(b"releases", b"\n")
+    others = [(name, value) for name, value in options if name != b"releases"]
+    if not given.keys() & {b"exif", b"model", b"preset"}:
+        others.append((b"exif", b"ignore"))
+    return (*others, (b"releases", b"# frozen\n" + releases if b"\n" in releases else releases))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import random
+import threading
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, Literal, SupportsIndex, overload
@@ -14,7 +15,7 @@ import numpy as np
 from samepix import _core
 from samepix._draws import Flip, Region, draws_of, one_for_each, whole_number
 from samepix._errors import Error, Notice, OptionError, blame, error_of
-from samepix._options import Option, spell, without_files
+from samepix._options import Option, as_in_version_1, spell, with_pinned_releases, without_files
 from samepix._results import (
     Batch,
     Geometry,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 MOST_THREADS = 1024
 # The stacklevel of the user's code, in a warning that a public method issues.
 USER_FRAME = 3
-PICKLE_VERSION = 1
+PICKLE_VERSION = 2
 SAME_DRAWS = (
     "the pipeline's seed gives every call the same draws; "
     "number the images with sample= or samples=, or leave seed= out"
@@ -42,12 +43,16 @@ SAME_DRAWS = (
 pool_of = functools.lru_cache(maxsize=4)(_core.pool)
 
 
+def is_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
 class Pipeline(Generic[Output]):
     """A recipe that turns images into arrays, with the same bytes as the samepix command.
 
     The keywords are the command's long options, with underscores: `preset="imagenet"`, `max_size=512`,
     `antialias=True`, `mean=(0.5, 0.5, 0.5)`. `width` and `height` may stand for `size`, and None leaves an
-    option out. `releases="installed"` reproduces the libraries of this interpreter.
+    option out. A library means the release that this interpreter has, unless `like` or `releases` names one.
 
     `device` is "cpu", "cuda" or "cuda:N". `threads` is for batches; 0 takes every CPU that the process may
     use. `quiet` issues no `Notice`. With `model`, results are dicts of arrays.
@@ -103,13 +108,19 @@ class Pipeline(Generic[Output]):
 
     # The model and the releases travel as they were read, so a copy computes the same wherever it runs.
     def __getstate__(self) -> dict[str, Any]:
-        return {"version": PICKLE_VERSION, "settings": self._settings, "attributes": vars(self)}
+        options, *rest = self._settings
+        return {
+            "version": PICKLE_VERSION,
+            "settings": (with_pinned_releases(options), *rest),
+            "attributes": vars(self),
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > PICKLE_VERSION:
             raise OptionError("this pipeline was pickled by a newer samepix")
         vars(self).update(state["attributes"])
-        self._start(*state["settings"])
+        options, *rest = state["settings"]
+        self._start(as_in_version_1(options) if state["version"] == 1 else options, *rest)
 
     def __repr__(self) -> str:
         keywords = ", ".join(f"{name}={value!r}" for name, value in self._keywords.items())
@@ -230,7 +241,7 @@ class Pipeline(Generic[Output]):
             self._threads if threads is None else whole_number("threads", threads, 0, MOST_THREADS)
         )
         try:
-            result = _core.run_batch(self._core, list(inputs.values()), out, pool, skip_bad)
+            result = _core.run_batch(self._core, list(inputs.values()), out, pool, skip_bad, is_main_thread())
         except _core.Failure as failure:
             status, message, place = failure.args
             if place < 0:

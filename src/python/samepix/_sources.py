@@ -94,7 +94,7 @@ def pillow_data(image: Any) -> Data:
 
 def data_of(source: Any) -> Data:
     """The message of a failure does not name the source."""
-    if type(source) is bytes:
+    if isinstance(source, bytes):
         return BYTES, source, None
     if isinstance(source, np.ndarray):
         return array_data(source)
@@ -155,8 +155,8 @@ def contents_of(file: Any) -> bytes:
 
 
 def arrow_cells(column: Any) -> list[Any] | None:
-    # A pandas column of objects would be copied into Arrow's form first.
-    if isinstance(getattr(column, "dtype", None), np.dtype):
+    # pandas would import pyarrow, which it does not need otherwise, and copy the column.
+    if hasattr(column, "dtype") and hasattr(column, "iloc") and not hasattr(column.dtype, "pyarrow_dtype"):
         return None
     if hasattr(column, "__arrow_c_array__"):
         return _core.arrow_array(*column.__arrow_c_array__())
@@ -164,6 +164,8 @@ def arrow_cells(column: Any) -> list[Any] | None:
 
 
 def list_of(sources: Any) -> list[Any]:
+    if hasattr(type(sources), "columns"):
+        raise OptionError(f"a batch takes one column of a {type(sources).__name__}, as in table['path']")
     if (cells := arrow_cells(sources)) is not None:
         return cells
     if hasattr(sources, "to_pylist"):

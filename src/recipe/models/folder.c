@@ -1,20 +1,67 @@
 #include "recipe/models/folder.h"
 
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/bytes.h"
 #include "base/io/path.h"
 #include "base/io/source.h"
+#include "base/io/text.h"
 
 /* config.json can list tens of thousands of labels. */
-enum { LARGEST_FILE = 64 << 20 };
-static const char name_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/";
+enum { LARGEST_FILE = 64 << 20, LONGEST_NUMBER = 400 };
+#define WORD_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+static const char name_letters[] = WORD_LETTERS ".-/";
+
+/* Whether Python's json module reads the word as a number, and Jansson does not. */
+static bool is_python_number(const char *word, size_t length) {
+    char *end;
+    errno = 0;
+    if (strcspn(word, ".eE") < length)
+        return isinf(strtod(word, &end)) && end == word + length;
+    (void)strtoll(word, &end, 10);
+    return (errno == ERANGE && end == word + length) || (length == 3 && !strncmp(word, "NaN", length)) ||
+           (length == 8U + (*word == '-') && !strncmp(word + (*word == '-'), "Infinity", 8));
+}
+
+/* Such numbers become texts, which only a setting that is read refuses. `json` ends with a NUL. */
+static void quote_python_numbers(const char *json, struct text *quoted) {
+    for (size_t length; *json; json += length) {
+        const bool is_text = *json == '"';
+        length = is_text ? 1 : MAX(strcspn(json, "\",:[]{} \t\r\n"), 1);
+        while (is_text && json[length] && json[length] != '"')
+            length += json[length] == '\\' && json[length + 1] ? 2 : 1;
+        length += is_text && json[length];
+        char word[LONGEST_NUMBER];
+        (void)snprintf(word, sizeof word, "%.*s", (int)length, json);
+        const char *quote = !is_text && is_python_number(word, strlen(word)) ? "\"" : "";
+        text_add(quoted, "%s%.*s%s", quote, (int)length, json, quote);
+    }
+}
+
+static json_t *load_python_json(struct bytes json, json_error_t *cause) {
+    enum { FLAGS = JSON_DECODE_ANY | JSON_ALLOW_NUL };
+    json_t *value = json_loadb((const char *)json.data, json.size, FLAGS, cause);
+    if (value || !cause->text[0] || json_error_code(cause) == json_error_out_of_memory ||
+        memchr(json.data, '\0', json.size))
+        return value;
+    char *copy = strndup((const char *)json.data, json.size);
+    struct text quoted = {0};
+    *cause = (json_error_t){0};
+    if (copy)
+        quote_python_numbers(copy, &quoted);
+    value = copy && !quoted.failed ? json_loads(text_string(&quoted), FLAGS, cause) : NULL;
+    text_free(&quoted);
+    free(copy);
+    return value;
+}
 
 bool parse_json_object(const char *text, size_t size, json_t **object, samepix_error *error) {
-    const struct bytes json =
-        without_byte_order_mark((struct bytes){(const uint8_t *)(size ? text : ""), size});
     json_error_t cause = {0};
-    *object = json_loadb((const char *)json.data, json.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &cause);
+    *object = load_python_json(
+        without_byte_order_mark((struct bytes){(const uint8_t *)(size ? text : ""), size}), &cause);
     if (!*object && (!cause.text[0] || json_error_code(&cause) == json_error_out_of_memory))
         return fail_memory(error);
     if (!*object)
@@ -105,6 +152,22 @@ static bool read_file(const char *path, struct model_files *files, samepix_error
     return read_folder(folder.text, files, error);
 }
 
+/* $NAME and ${NAME}, as the hub's own library reads them: one that is not set stays. */
+static struct path with_variables_expanded(const char *text) {
+    struct path expanded = {""};
+    while (*text) {
+        const bool is_braced = !strncmp(text, "${", 2);
+        const char *name = text + 1 + is_braced;
+        const size_t length = *text == '$' ? strspn(name, WORD_LETTERS) : 0;
+        const char *value = length && (!is_braced || name[length] == '}')
+                                ? getenv(path_of("%.*s", (int)length, name).text)
+                                : NULL;
+        expanded = value ? path_of("%s%s", expanded.text, value) : path_of("%s%c", expanded.text, *text);
+        text = value ? name + length + is_braced : text + 1;
+    }
+    return expanded;
+}
+
 static struct path cache_folder(void) {
     static const char *const places[][2] = {{"HF_HUB_CACHE", ""},
                                             {"HUGGINGFACE_HUB_CACHE", ""},
@@ -116,7 +179,8 @@ static struct path cache_folder(void) {
         const char *value = getenv(places[index][0]);
         const bool from_home = value && home && !strncmp(value, "~/", 2);
         if (value && *value)
-            return path_of("%s%s%s", from_home ? home : "", value + from_home, places[index][1]);
+            return path_of("%s%s%s", from_home ? home : "", with_variables_expanded(value + from_home).text,
+                           places[index][1]);
     }
     return path_of(".cache/huggingface/hub");
 }

@@ -18,29 +18,13 @@ void option_set_add(struct option_set *set, const char *format, ...) {
         stpcpy(stpcpy(set->text + length, length ? " " : ""), piece);
 }
 
-struct option_set method_text(const samepix_spec *spec) {
-    static const char *const antialias[] = {"", " --no-antialias", " --antialias"};
-    static const char *const centres[] = {"", " --no-half-pixel-centers", " --half-pixel-centers"};
-    struct option_set method = {""};
-    option_set_add(&method, "--like %s --mode %s%s%s", like_of(spec).text,
-                   name_of(mode_names, (int)spec->mode), antialias[spec->antialias],
-                   spec->align_corners == SAMEPIX_ON ? " --align-corners"
-                                                     : centres[spec->half_pixel_centers]);
-    option_set_add(&method, "%s", spec->torch_threads == SAMEPIX_MANY_THREADS ? "--torch-threads many" : "");
-    option_set_add(&method, "%s",
-                   spec->torch_layout == SAMEPIX_CHANNELS_LAST ? "--torch-layout channels-last" : "");
-    return method;
-}
-
 const char *subsampling_name(enum subsampling subsampling) {
     bool negated;
     return name_of(option_find(&encoding_options, "subsampling", &negated)->choices, (int)subsampling);
 }
 
 samepix_spec variant_spec(const struct dialect *dialect, const struct variant *variant) {
-    const bool is_later = !release_has(release_of(&(samepix_spec){.library = dialect->library}), variant);
     return (samepix_spec){.library = dialect->library,
-                          .release = is_later ? variant->since : 0,
                           .mode = variant->mode,
                           .antialias = variant->antialias,
                           .align_corners = variant->align_corners,

@@ -12,15 +12,12 @@ struct option_set {
 
 /* Appends options, after a space if there are some already. */
 void option_set_add(struct option_set *set, const char *format, ...) PRINTF_LIKE(2);
-/* The library, mode and flags of a resolved spec. */
-struct option_set method_text(const samepix_spec *spec);
 
 /* Takes the spellings of the command line. The first word may also be the bare name of a library or preset.
  */
 bool option_set_apply(const char *options, struct options *recipe, samepix_error *error);
 
 const char *subsampling_name(enum subsampling subsampling);
-/* It names a release only if the bare name lacks the variant. */
 samepix_spec variant_spec(const struct dialect *dialect, const struct variant *variant);
 
 #endif

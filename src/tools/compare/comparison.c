@@ -69,10 +69,8 @@ static struct side side_of(const struct comparison *comparison, int index) {
 static void take_notices(struct comparison *comparison, int count) {
     comparison->damage[0] = comparison->results[0].warning;
     comparison->notices.count = 0;
-    comparison->release_note = NULL;
     for (const struct result *result = comparison->results; result < comparison->results + count; result++) {
         notices_add_all(&comparison->notices, &result->notices);
-        comparison->release_note = comparison->release_note ? comparison->release_note : result->release_note;
     }
 }
 

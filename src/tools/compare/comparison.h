@@ -40,8 +40,7 @@ struct comparison {
     int count;
     const struct image *images[MAX_CONTENDERS];
     struct verdict verdicts[MAX_CONTENDERS];
-    const char *damage[2];    /* that was read through, in each input */
-    const char *release_note; /* as in a result */
+    const char *damage[2]; /* that was read through, in each input */
     struct notices notices;
     struct source source;
     struct held_image files[2];

@@ -14,7 +14,6 @@ struct compare_report {
     const void *samples;             /* those inputs */
     struct path (*name_sample)(const void *samples, size_t index);
     struct notices notices;
-    const char *release_note;
     int64_t skipped;
     double tolerance; /* below 0 for none */
     bool with_values;

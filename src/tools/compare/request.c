@@ -124,7 +124,6 @@ bool compare_request_run(struct compare_request *request, const samepix_input *i
     if (!report->single || !run_comparison(request, inputs, culprit, error))
         return false;
     report->notices = report->single->notices;
-    report->release_note = report->single->release_note;
     for (int index = 0; index < report->count; index++) {
         tally_add(&report->tallies[index], 0, &report->single->verdicts[index], 0);
         if (report->with_values && image_sample_count(report->single->images[index]) > MAX_VALUES_SHOWN)
@@ -140,7 +139,8 @@ void compare_request_tell(const struct compare_request *request,
                           void (*say)(void *context, const char *kind, const char *text), void *context) {
     struct notices said = {0};
     if (*request->sets.left_out.text)
-        say(context, "left out, for lack of this combination", request->sets.left_out.text);
+        say(context, "left out, for lack of this combination or of a known release",
+            request->sets.left_out.text);
     for (const struct contender *contender = request->contenders;
          contender < request->contenders + request->report.count; contender++)
         for (int index = 0; index < contender->recipe.warning_count; index++)
@@ -148,8 +148,6 @@ void compare_request_tell(const struct compare_request *request,
                 say(context, "warning", contender->recipe.warnings[index]);
     for (int index = 0; index < request->report.notices.count; index++)
         say(context, "warning", request->report.notices.texts[index]);
-    if (request->report.release_note)
-        say(context, "note", request->report.release_note);
 }
 
 static bool parse_tolerance(void *field, const char *text, samepix_error *error) {

@@ -39,7 +39,7 @@ void guess_methods(struct guesses *guesses) {
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
         for (const struct variant *variant = (*dialect)->variants; variant->mode; variant++) {
             const samepix_spec spec = variant_spec(*dialect, variant);
-            const struct option_set method = method_text(&spec);
+            const struct method_text method = method_text(&spec);
             const bool has_attributes = (*dialect)->own_options & TAKES_ONNX_ATTRIBUTES;
             guesses_add(guesses, "%s", method.text);
             if (has_attributes && spec.mode == SAMEPIX_BICUBIC)

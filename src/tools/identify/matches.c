@@ -30,7 +30,7 @@ void matches_insert(struct matches *matches, const struct match *match) {
 
 struct option_set with_release(const char *options, samepix_library library, samepix_release release) {
     static const char like[] = "--like ";
-    const struct release_text name = like_text(&(samepix_spec){.library = library, .release = release}, true);
+    const struct release_text name = like_of(&(samepix_spec){.library = library, .release = release});
     struct option_set changed = {""};
     if (strncmp(options, like, strlen(like)) != 0)
         option_set_add(&changed, "%s %s%s", options, like, name.text);
