@@ -9,7 +9,7 @@
 
 #define SYMBOL_ROW(name, suffix, parameters) {#name #suffix, offsetof(struct driver, name)},
 static const struct {
-    char name[32];
+    char name[48];
     size_t field;
 } symbols[] = {DRIVER_CALLS(SYMBOL_ROW)};
 

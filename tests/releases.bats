@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # How a release is chosen. references.bats holds each one's pixels against the real library's.
+# shellcheck disable=SC2030,SC2031 # each test sets its own environment
 load helpers
 
 # It loses height and gains width, so Pillow 13 runs its vertical pass first.
