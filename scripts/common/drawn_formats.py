@@ -1,6 +1,8 @@
 """Small files of the rarer kinds that samepix reads, each with what the real library reads from it."""
 
 import io
+import struct
+import zlib
 from collections.abc import Iterator
 
 import numpy as np
@@ -48,5 +50,24 @@ def tiffs() -> Iterator[Case]:
     yield by_pillow("color-pages.tif", saved(picture("RGB"), "TIFF", save_all=True, append_images=frames))
 
 
+def png_chunk(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+def inserted(png: bytes, before: bytes, chunk: bytes) -> bytes:
+    place = png.index(before) - 4
+    return png[:place] + chunk + png[place:]
+
+
+def pngs() -> Iterator[Case]:
+    key = png_chunk(b"tRNS", np.asarray(picture("RGB"))[9, 9].astype(">u2").tobytes())
+    keyed = inserted(saved(picture("RGB"), "PNG"), b"IDAT", key + png_chunk(b"PLTE", bytes(3)))
+    yield by_pillow("key-before-palette.png", keyed, "RGBA")
+    indexed, alphas = saved(picture("P"), "PNG"), png_chunk(b"tRNS", bytes(range(0, 250, 10)))
+    for name, before in {"early": b"PLTE", "long": b"IDAT", "late": b"IEND"}.items():
+        yield by_pillow(f"{name}-alphas.png", inserted(indexed, before, alphas), "RGBA")
+
+
 def cases() -> Iterator[Case]:
     yield from tiffs()
+    yield from pngs()

@@ -33,3 +33,49 @@ int palette_entries_needed(const struct image *image) {
         highest = MAX(highest, image->pixels[at]);
     return MAX(image->picture.palette_size, highest + 1);
 }
+
+ALWAYS_INLINE uint8_t packed_at(const uint8_t *row, size_t index, size_t bits, uint8_t factor) {
+    return (uint8_t)((row[index * bits / 8] >> (8 - bits - index * bits % 8) & ((1 << bits) - 1)) * factor);
+}
+
+ALWAYS_INLINE void unpack(const uint8_t *restrict row, size_t first, size_t count, size_t bits,
+                          uint8_t factor, uint8_t *restrict samples) {
+    const size_t each = 8 / bits, lead = MIN(ROUND_UP(first, each) - first, count),
+                 whole = (count - lead) / each;
+    for (size_t index = 0; index < lead; index++)
+        samples[index] = packed_at(row, first + index, bits, factor);
+    const uint8_t *bytes = row + (first + lead) / each;
+    for (size_t byte = 0; byte < whole; byte++) {
+        UNROLLED
+        for (size_t index = 0; index < each; index++)
+            samples[lead + byte * each + index] = packed_at(bytes + byte, index, bits, factor);
+    }
+    for (size_t index = lead + whole * each; index < count; index++)
+        samples[index] = packed_at(row, first + index, bits, factor);
+}
+
+void unpack_bits(const uint8_t *row, size_t first, size_t count, int bits, uint8_t factor, uint8_t *samples) {
+    switch (bits) {
+    case 1: unpack(row, first, count, 1, factor, samples); break;
+    case 2: unpack(row, first, count, 2, factor, samples); break;
+    default: unpack(row, first, count, 4, factor, samples);
+    }
+}
+
+void swap_16_bits(const uint8_t *restrict samples, size_t count, uint8_t *restrict swapped) {
+    for (size_t at = 0; at < 2 * count; at += 2) {
+        const uint16_t sample = READ_AS(uint16_t, samples + at);
+        WRITE_AS(uint16_t, swapped + at, sample << 8 | sample >> 8);
+    }
+}
+
+void key_to_alpha(const uint16_t key[3], samepix_shape shape, size_t count, uint8_t *pixels) {
+    const size_t size = type_size(shape.type), colors = (size_t)shape.channels - 1;
+    for (size_t x = count; x--;) {
+        uint8_t *pixel = memmove(pixels + x * (colors + 1) * size, pixels + x * colors * size, colors * size);
+        bool is_key = true;
+        for (size_t channel = 0; channel < colors; channel++)
+            is_key &= (size == 1 ? pixel[channel] : READ_AS(uint16_t, pixel + 2 * channel)) == key[channel];
+        memset(pixel + colors * size, is_key ? 0 : 0xff, size);
+    }
+}

@@ -3,8 +3,6 @@
 #include <libdeflate.h>
 #include <png.h>
 
-#include "codecs/png/filters.h"
-
 bool next_chunk(struct png_file file, struct chunk *chunk) {
     size_t at = chunk->data ? (size_t)(chunk->data - file.bytes) + chunk->size + 4 : PNG_SIGNATURE_BYTES;
     if (file.size < at + CHUNK_FRAME_BYTES)
@@ -39,45 +37,9 @@ bool png_deflate(struct bytes plain, int level, struct buffer *output, samepix_e
     return done;
 }
 
-static bool join_data_chunks(struct png_file file, struct buffer *stream) {
-    samepix_error unread;
-    if (!buffer_reserve(stream, file.size, &unread))
-        return false;
-    for (struct chunk chunk = {0}; next_chunk(file, &chunk);) {
-        bool is_data = chunk_is(&chunk, "IDAT");
-        if (!is_data && stream->size)
-            break;
-        if (is_data && !(chunk_is_intact(&chunk) && buffer_append(stream, chunk.data, chunk.size, &unread)))
-            return false;
-    }
-    return true;
-}
-
-bool png_decode_whole(struct png_file file, samepix_shape shape, samepix_window window,
-                      struct buffer *pixels) {
-    /* Filtered rows lie further on than finished ones, so each is undone into the room of those before it. */
-    const size_t stride = row_bytes(shape), lead = stride + 2 * PNG_FILTER_SLACK,
-                 filtered = (stride + 1) * (size_t)shape.height;
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    struct buffer stream = {0}, blank = {0};
-    samepix_error unread;
-    bool decoded =
-        inflater && buffer_reserve(pixels, lead + filtered + PNG_FILTER_SLACK, &unread) &&
-        buffer_reserve(&blank, stride + PNG_FILTER_SLACK, &unread) && join_data_chunks(file, &stream) &&
-        !libdeflate_zlib_decompress(inflater, stream.data, stream.size, pixels->data + lead, filtered, NULL);
-    if (decoded)
-        memset(blank.data, 0, stride + PNG_FILTER_SLACK);
-    for (size_t y = 0; decoded && y < (size_t)shape.height; y++) {
-        uint8_t *row = pixels->data + y * stride;
-        const uint8_t *line = pixels->data + lead + y * (stride + 1);
-        decoded = y >= (size_t)window.y + (size_t)window.height
-                      ? *line < PNG_FILTER_VALUE_LAST
-                      : png_unfilter_row(line, y ? row - stride : blank.data, row,
-                                         (size_t)(window.x + window.width) * pixel_bytes(shape),
-                                         pixel_bytes(shape));
-    }
-    libdeflate_free_decompressor(inflater);
-    buffer_free(&stream);
-    buffer_free(&blank);
-    return decoded;
+struct chunk find_chunk(struct png_file file, const char *type) {
+    for (struct chunk chunk = {0}; next_chunk(file, &chunk);)
+        if (chunk_is(&chunk, type))
+            return chunk;
+    return (struct chunk){0};
 }

@@ -1,4 +1,4 @@
-/* The parts of a PNG that are read straight from its chunks, with libdeflate in place of libpng's zlib. */
+/* The parts of a PNG that are read straight from its chunks. */
 #ifndef CODECS_PNG_CHUNKS_H
 #define CODECS_PNG_CHUNKS_H
 
@@ -20,6 +20,8 @@ struct chunk {
 
 /* Start with a chunk of zeros. Stops at the end chunk, or at one that the file does not hold whole. */
 bool next_chunk(struct png_file file, struct chunk *chunk);
+/* The first of its type, or zeros. */
+struct chunk find_chunk(struct png_file file, const char *type);
 bool chunk_is_intact(const struct chunk *chunk);
 
 static inline bool chunk_is(const struct chunk *chunk, const char *type) {
@@ -39,10 +41,5 @@ bool png_append_orientation(const struct picture *picture, struct buffer *output
  * passed over. */
 bool png_read_metadata(struct png_file file, struct decoder *decoder, struct buffer *icc,
                        samepix_error *error);
-
-/* Decodes a flawless 8-bit file without interlacing in one go, as far right and down as `window`. False for
- * anything else, which libpng then reads or explains. */
-bool png_decode_whole(struct png_file file, samepix_shape shape, samepix_window window,
-                      struct buffer *pixels);
 
 #endif

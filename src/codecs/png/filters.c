@@ -1,99 +1,221 @@
 #include "codecs/png/filters.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* One pixel, a channel in each 16-bit lane. Each pixel waits for the one before, so wider gains nothing. */
-typedef int16_t lanes __attribute__((vector_size(16)));
+/* Every x86-64 and Arm processor has vectors of this width, so there is no level to choose. */
 typedef uint8_t bytes __attribute__((vector_size(16)));
 typedef uint32_t words __attribute__((vector_size(16)));
+typedef uint64_t halves __attribute__((vector_size(16)));
 
-ALWAYS_INLINE lanes load_pixel(const uint8_t *address) {
-    uint32_t word;
-    memcpy(&word, address, sizeof word);
-    return (lanes)__builtin_shufflevector((bytes)(words){word}, (bytes){0}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20,
-                                          5, 21, 6, 22, 7, 23);
-}
+#ifdef __SSE2__
+#include <emmintrin.h>
+#define least(a, b) ((bytes)_mm_min_epu8((__m128i)(a), (__m128i)(b)))
+#define greatest(a, b) ((bytes)_mm_max_epu8((__m128i)(a), (__m128i)(b)))
+#define excess(a, b) ((bytes)_mm_subs_epu8((__m128i)(a), (__m128i)(b)))
+#define mean_down(a, b) ((bytes)_mm_avg_epu8((__m128i)(a), (__m128i)(b)) - (((a) ^ (b)) & 1))
+#define totals(a) ((halves)_mm_sad_epu8((__m128i)(a), _mm_setzero_si128()))
+#else
+#include <arm_neon.h>
+#define least vminq_u8
+#define greatest vmaxq_u8
+#define excess vqsubq_u8
+#define mean_down vhaddq_u8
+#define totals(a) vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(a)))
+#endif
 
-ALWAYS_INLINE void store_pixel(uint8_t *address, lanes pixel) {
-    bytes low = __builtin_shufflevector((bytes)pixel, (bytes)pixel, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22,
-                                        24, 26, 28, 30);
-    memcpy(address, &low, sizeof(uint32_t));
-}
-
-ALWAYS_INLINE lanes choose(lanes mask, lanes if_set, lanes otherwise) {
+ALWAYS_INLINE bytes choose(bytes mask, bytes if_set, bytes otherwise) {
     return (mask & if_set) | (~mask & otherwise);
 }
 
-/* The Paeth predictor is always the larger or smaller of left and above, or the corner, and one threshold
- * against those two tells which. That needs no absolute values. */
-ALWAYS_INLINE lanes paeth_pixel(lanes left, lanes above, lanes corner) {
-    lanes threshold = corner * 3 - above - left, left_is_less = left < above;
-    lanes low = choose(left_is_less, left, above), high = choose(left_is_less, above, left);
-    return choose(threshold > low, choose(high > threshold, corner, low), high);
+ALWAYS_INLINE bytes load(const uint8_t *address, size_t size) {
+    bytes whole;
+    uint64_t part = 0;
+    if (size == sizeof whole)
+        memcpy(&whole, address, size);
+    else
+        memcpy(&part, address, size);
+    return size == sizeof whole ? whole : size == 4 ? (bytes)(words){(uint32_t)part} : (bytes)(halves){part};
 }
 
-ALWAYS_INLINE void unfilter_pixels(enum filter filter, const uint8_t *in, const uint8_t *above_row,
-                                   uint8_t *row, size_t size, size_t pixel) {
-    lanes left = {0}, corner = {0};
+/* The Paeth predictor is the corner, unless that lies within a third of the way from one neighbour to the
+ * other, or beyond. Then it is the further neighbour. */
+ALWAYS_INLINE bytes paeth(bytes left, bytes above, bytes corner) {
+    const bytes low = least(left, above), high = greatest(left, above);
+    const bytes rise = excess(corner, low), fall = excess(high, corner);
+    const bytes takes_high = (bytes)(excess(rise, excess(fall, rise)) == 0),
+                takes_low = (bytes)(excess(fall, excess(rise, fall)) == 0);
+    return corner + (takes_high & (high - corner)) + (takes_low & (low - corner));
+}
+
+ALWAYS_INLINE bytes predict(enum filter filter, bytes left, bytes above, bytes corner) {
+    switch (filter) {
+    case FILTER_SUB: return left;
+    case FILTER_UP: return above;
+    case FILTER_AVERAGE: return mean_down(left, above);
+    case FILTER_PAETH: return paeth(left, above, corner);
+    default: return (bytes){0};
+    }
+}
+
+/* A pixel takes a slot of 4 or 8 bytes, or the whole vector if the filter does not look left. */
+ALWAYS_INLINE void unfilter_row(enum filter filter, const uint8_t *in, const uint8_t *above_row, uint8_t *row,
+                                size_t size, size_t pixel, size_t slot) {
+    bytes left = {0}, corner = {0};
     for (size_t at = 0; at < size; at += pixel) {
-        lanes above = load_pixel(above_row + at);
-        lanes guess = filter == FILTER_SUB       ? left
-                      : filter == FILTER_AVERAGE ? (left + above) >> 1
-                                                 : paeth_pixel(left, above, corner);
-        left = (lanes)((bytes)guess + (bytes)load_pixel(in + at));
+        const bytes above = load(above_row + at, slot);
+        left = predict(filter, left, above, corner) + load(in + at, slot);
         corner = above;
-        store_pixel(row + at, left);
+        memcpy(row + at, &left, slot);
     }
 }
 
-bool png_unfilter_row(const uint8_t *filtered, const uint8_t *above, uint8_t *row, size_t size,
-                      size_t pixel) {
-    const uint8_t *in = filtered + 1;
-    switch (*filtered) {
-    case FILTER_NONE: memcpy(row, in, size); break;
-    case FILTER_SUB: unfilter_pixels(FILTER_SUB, in, above, row, size, pixel); break;
-    case FILTER_AVERAGE: unfilter_pixels(FILTER_AVERAGE, in, above, row, size, pixel); break;
-    case FILTER_PAETH: unfilter_pixels(FILTER_PAETH, in, above, row, size, pixel); break;
-    case FILTER_UP:
-        for (size_t at = 0; at < size; at++)
-            row[at] = (uint8_t)(in[at] + above[at]);
-        break;
-    default: return false;
+ALWAYS_INLINE void unfilter_one_by_one(const struct filtered_rows *rows, size_t count, size_t slot) {
+    const size_t size = rows->size, pixel = rows->pixel;
+    for (size_t y = 0; y < count; y++) {
+        const uint8_t *in = rows->in + y * rows->in_stride + 1;
+        uint8_t *row = rows->out + y * rows->out_stride, *above = row - rows->out_stride;
+        switch (in[-1]) {
+        case FILTER_SUB: unfilter_row(FILTER_SUB, in, above, row, size, pixel, slot); break;
+        case FILTER_UP: unfilter_row(FILTER_UP, in, above, row, size, sizeof(bytes), sizeof(bytes)); break;
+        case FILTER_AVERAGE: unfilter_row(FILTER_AVERAGE, in, above, row, size, pixel, slot); break;
+        case FILTER_PAETH: unfilter_row(FILTER_PAETH, in, above, row, size, pixel, slot); break;
+        default: memcpy(row, in, size);
+        }
     }
+}
+
+/* Each pixel waits for the one before it, so one row cannot fill a vector. A wave has a slot for each of
+ * eight rows, and each row is a pixel behind the one above. */
+enum { MOST_WAVE_VECTORS = PNG_ROWS_AT_ONCE / 2 };
+
+struct wave {
+    bytes left, corner;
+    /* With zeros for the neighbours that a filter does not see, Paeth's predictor is that of Sub, Up or None.
+     */
+    bytes sees_left, sees_above, averages;
+};
+
+ALWAYS_INLINE bytes gather(const uint8_t *first, size_t step, size_t slot) {
+    const bytes a = load(first, slot), b = load(first + step, slot);
+    if (slot == 8)
+        return (bytes)__builtin_shufflevector((halves)a, (halves)b, 0, 2);
+    const words low = __builtin_shufflevector((words)a, (words)b, 0, 4, 1, 5),
+                high = __builtin_shufflevector((words)load(first + 2 * step, slot),
+                                               (words)load(first + 3 * step, slot), 0, 4, 1, 5);
+    return (bytes)__builtin_shufflevector((halves)low, (halves)high, 0, 2);
+}
+
+ALWAYS_INLINE void scatter(bytes pixels, uint8_t *first, size_t step, size_t slot) {
+    UNROLLED
+    for (size_t index = 0; index < sizeof pixels / slot; index++) {
+        const uint64_t pixel = slot == 8 ? ((halves)pixels)[index] : ((words)pixels)[index];
+        memcpy(first + index * step, &pixel, slot);
+    }
+}
+
+/* Moves each slot on by one, and returns the last in the place of the first. */
+ALWAYS_INLINE bytes pass_down(bytes *slots, bytes first, size_t slot) {
+    const words all = (words)*slots, none = {0};
+    *slots = first | (bytes)(slot == 8 ? __builtin_shufflevector(none, all, 2, 3, 4, 5)
+                                       : __builtin_shufflevector(none, all, 3, 4, 5, 6));
+    return (bytes)(slot == 8 ? __builtin_shufflevector(all, none, 2, 3, 4, 5)
+                             : __builtin_shufflevector(all, none, 3, 4, 5, 6));
+}
+
+/* `started` masks the rows that have reached their first pixel, or is NULL once all have. */
+ALWAYS_INLINE void advance(struct wave *waves, const struct filtered_rows *rows, size_t at,
+                           const uint8_t *started, size_t slot, bool any_averages) {
+    const size_t slots = sizeof(bytes) / slot, in_step = rows->in_stride - rows->pixel,
+                 out_step = rows->out_stride - rows->pixel;
+    bytes carried = load(rows->out - rows->out_stride + at, slot);
+    UNROLLED
+    for (size_t index = 0; index < PNG_ROWS_AT_ONCE / slots; index++) {
+        struct wave *wave = &waves[index];
+        bytes above = wave->left;
+        carried = pass_down(&above, carried, slot);
+        above &= wave->sees_above;
+        bytes guess = paeth(wave->left & wave->sees_left, above, wave->corner);
+        if (any_averages)
+            guess = choose(wave->averages, mean_down(wave->left, above), guess);
+        wave->corner = above & wave->sees_left;
+        wave->left = guess + gather(rows->in + 1 + at + index * slots * in_step, in_step, slot);
+        if (started)
+            wave->left &= load(started + index * sizeof(bytes), sizeof(bytes));
+        scatter(wave->left, rows->out + at + index * slots * out_step, out_step, slot);
+    }
+}
+
+ALWAYS_INLINE void unfilter_in_waves(struct filtered_rows rows, size_t slot, bool any_averages) {
+    uint8_t masks[4][MOST_WAVE_VECTORS * sizeof(bytes)] = {0}, *started = masks[3];
+    for (size_t y = 0; y < PNG_ROWS_AT_ONCE; y++) {
+        const enum filter filter = rows.in[y * rows.in_stride];
+        memset(masks[0] + y * slot, -(filter != FILTER_NONE && filter != FILTER_UP), slot);
+        memset(masks[1] + y * slot, -(filter >= FILTER_UP), slot);
+        memset(masks[2] + y * slot, -(filter == FILTER_AVERAGE), slot);
+    }
+    struct wave waves[MOST_WAVE_VECTORS];
+    for (size_t index = 0, size = sizeof(bytes); index < MOST_WAVE_VECTORS; index++)
+        waves[index] = (struct wave){.sees_left = load(masks[0] + index * size, size),
+                                     .sees_above = load(masks[1] + index * size, size),
+                                     .averages = load(masks[2] + index * size, size)};
+    size_t at = 0;
+    for (size_t y = 0; y + 1 < PNG_ROWS_AT_ONCE; y++, at += rows.pixel) {
+        memset(started + y * slot, -1, slot);
+        advance(waves, &rows, at, started, slot, true);
+    }
+    for (const size_t end = at + rows.size; at < end; at += rows.pixel)
+        advance(waves, &rows, at, NULL, slot, any_averages);
+}
+
+ALWAYS_INLINE void unfilter_in_slots(const struct filtered_rows *rows, size_t count, const int *uses,
+                                     size_t slot) {
+    /* A wave costs about as much as one or two rows of the slow filters. */
+    if (count < PNG_ROWS_AT_ONCE || 2 * uses[FILTER_PAETH] + uses[FILTER_AVERAGE] < 2)
+        unfilter_one_by_one(rows, count, slot);
+    else if (uses[FILTER_AVERAGE])
+        unfilter_in_waves(*rows, slot, true);
+    else
+        unfilter_in_waves(*rows, slot, false);
+}
+
+bool png_unfilter_rows(const struct filtered_rows *rows, size_t count) {
+    int uses[FILTER_COUNT] = {0};
+    for (size_t y = 0; y < count; y++) {
+        if (rows->in[y * rows->in_stride] >= FILTER_COUNT)
+            return false;
+        uses[rows->in[y * rows->in_stride]]++;
+    }
+    if (rows->pixel <= 4)
+        unfilter_in_slots(rows, count, uses, 4);
+    else
+        unfilter_in_slots(rows, count, uses, 8);
     return true;
 }
 
-ALWAYS_INLINE uint8_t residue(enum filter filter, const uint8_t *row, const uint8_t *above_row, size_t at,
-                              size_t pixel) {
-    const int16_t left = (row - pixel)[at], above = above_row[at], corner = (above_row - pixel)[at];
-    const int16_t threshold = (int16_t)(corner * 3 - above - left), low = MIN(left, above),
-                  high = MAX(left, above);
-    switch (filter) {
-    case FILTER_SUB: return (uint8_t)(row[at] - left);
-    case FILTER_UP: return (uint8_t)(row[at] - above);
-    case FILTER_AVERAGE: return (uint8_t)(row[at] - ((left + above) >> 1));
-    case FILTER_PAETH:
-        return (uint8_t)(row[at] - (threshold > low ? (high > threshold ? corner : low) : high));
-    default: return row[at];
-    }
+ALWAYS_INLINE bytes residues(enum filter filter, const uint8_t *row, const uint8_t *above, size_t pixel) {
+    const size_t size = sizeof(bytes);
+    return load(row, size) -
+           predict(filter, load(row - pixel, size), load(above, size), load(above - pixel, size));
 }
 
 void png_filter_row(const uint8_t *row, const uint8_t *above, uint8_t *filtered, size_t size, size_t pixel) {
-    uint32_t least = UINT32_MAX;
-    UNROLLED
-    for (enum filter filter = FILTER_NONE; filter < FILTER_COUNT; filter++) {
-        uint32_t cost = 0;
-        for (size_t at = 0; at < size; at++)
-            cost += (uint32_t)abs((uint8_t)(residue(filter, row, above, at, pixel) ^ 0x80) - 0x80);
-        if (cost < least) {
-            least = cost;
-            *filtered = (uint8_t)filter;
+    const bytes places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    halves costs[FILTER_COUNT] = {0};
+    for (size_t at = 0; at < size; at += sizeof(bytes)) {
+        const bytes is_inside = (bytes)(places < (uint8_t)MIN(size - at, sizeof(bytes)));
+        UNROLLED
+        for (enum filter filter = FILTER_NONE; filter < FILTER_COUNT; filter++) {
+            const bytes residue = residues(filter, row + at, above + at, pixel) & is_inside;
+            costs[filter] += totals(least(residue, -residue));
         }
     }
-    UNROLLED
-    for (enum filter filter = FILTER_NONE; filter < FILTER_COUNT; filter++)
-        if (*filtered == filter)
-            for (size_t at = 0; at < size; at++)
-                filtered[1 + at] = residue(filter, row, above, at, pixel);
+    enum filter best = FILTER_NONE;
+    for (enum filter filter = FILTER_SUB; filter < FILTER_COUNT; filter++)
+        if (costs[filter][0] + costs[filter][1] < costs[best][0] + costs[best][1])
+            best = filter;
+    *filtered = (uint8_t)best;
+    for (size_t at = 0; at < size; at += sizeof(bytes)) {
+        const bytes residue = residues(best, row + at, above + at, pixel);
+        memcpy(filtered + 1 + at, &residue, sizeof residue);
+    }
 }

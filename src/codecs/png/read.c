@@ -1,26 +1,13 @@
-/* PNG through libpng. Samples come out as 8 or 16 bits, and palette indices stay indices. */
+/* libpng reads the header, and the rows of any file that our own stream declines. Samples come out as 8 or 16
+ * bits, and palette indices stay indices. */
 #include <png.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "codecs/png/chunks.h"
+#include "codecs/expand.h"
+#include "codecs/png/decoder.h"
 
-/* Images up to this size take the faster route that holds all their pixels. Larger ones are streamed. */
-enum { WHOLE_IMAGE_BYTES = 16 << 20, MAX_FILE_BYTES = INT32_MAX };
-
-struct png_decoder {
-    struct decoder decoder;
-    png_structp png;
-    png_infop info;
-    struct png_file file;
-    size_t position;
-    samepix_error *error;
-    bool allow_truncated, is_plain, is_decoded, truncated;
-    int64_t rows_left; /* of all passes */
-    int32_t next_row;
-    size_t window_offset, window_bytes;
-    struct buffer icc, pixels;
-};
+enum { MAX_FILE_BYTES = INT32_MAX };
 
 static void report_error(png_structp png, png_const_charp text) {
     struct png_decoder *reader = png_get_error_ptr(png);
@@ -62,58 +49,72 @@ static void count_row(png_structp png, png_row_infop row_info, png_bytep row) {
     ((struct png_decoder *)png_get_io_ptr(png))->rows_left--;
 }
 
-static void read_palette(struct png_decoder *reader, struct picture *picture) {
+/* Pillow takes the last, wherever it is and however long. libpng drops some, and differs by release. */
+static struct bytes find_transparency(struct png_file file) {
+    struct bytes found = {0};
+    for (struct chunk chunk = {0}; next_chunk(file, &chunk);)
+        if (chunk_is(&chunk, "tRNS") && chunk_is_intact(&chunk))
+            found = (struct bytes){chunk.data, chunk.size};
+    return found;
+}
+
+static void read_palette(struct png_decoder *reader, struct bytes alphas, struct picture *picture) {
     png_colorp colors = NULL;
-    png_bytep alphas = NULL;
-    int alpha_count = 0;
     png_get_PLTE(reader->png, reader->info, &colors, &picture->palette_size);
-    png_get_tRNS(reader->png, reader->info, &alphas, &alpha_count, NULL);
     for (int index = 0; index < 256; index++) {
         if (index < picture->palette_size)
             memcpy(picture->palette[index], &colors[index], 3);
-        picture->palette[index][3] = index < alpha_count ? alphas[index] : 255;
+        picture->palette[index][3] = (size_t)index < alphas.size ? alphas.data[index] : 255;
     }
 }
 
-static void read_key(struct png_decoder *reader, struct picture *picture, int depth) {
-    png_color_16p key;
-    picture->has_key = png_get_tRNS(reader->png, reader->info, NULL, NULL, &key);
-    if (!picture->has_key)
-        return;
+static void read_key(struct bytes key, int depth, struct picture *picture) {
+    const size_t channels = (size_t)picture->shape.channels;
     /* The standard has decoders clear the bits above the depth. */
     const int top = (1 << depth) - 1;
-    picture->key[0] = (uint16_t)(((picture->shape.channels == 3 ? key->red : key->gray) & top) *
-                                 (depth < 8 ? 255 / top : 1));
-    picture->key[1] = (uint16_t)(key->green & top);
-    picture->key[2] = (uint16_t)(key->blue & top);
+    picture->has_key = channels % 2 && key.size >= 2 * channels;
+    for (size_t channel = 0; picture->has_key && channel < channels; channel++)
+        picture->key[channel] =
+            (uint16_t)((png_get_uint_16(key.data + 2 * channel) & top) * (depth < 8 ? 255 / top : 1));
 }
 
-static void describe(struct png_decoder *reader, bool key_to_alpha) {
+static void describe(struct png_decoder *reader, bool wants_alpha) {
     png_structp png = reader->png;
     struct picture *picture = &reader->decoder.image.picture;
-    const int depth = png_get_bit_depth(png, reader->info),
-              color_type = png_get_color_type(png, reader->info);
+    const int depth = reader->depth = png_get_bit_depth(png, reader->info);
     picture->shape = (samepix_shape){
         (int32_t)png_get_image_width(png, reader->info), (int32_t)png_get_image_height(png, reader->info),
         png_get_channels(png, reader->info), depth == 16 ? SAMEPIX_U16 : SAMEPIX_U8};
-    reader->is_plain = depth == 8;
-    if (color_type == PNG_COLOR_TYPE_PALETTE) {
-        png_set_packing(png);
-        read_palette(reader, picture);
+    reader->rows =
+        (struct png_rows){picture->shape.width, picture->shape.height, depth * picture->shape.channels};
+    reader->is_interlaced = png_get_interlace_type(png, reader->info) != PNG_INTERLACE_NONE;
+    if (png_get_color_type(png, reader->info) == PNG_COLOR_TYPE_PALETTE) {
+        read_palette(reader, find_transparency(reader->file), picture);
         picture->model = MODEL_PALETTE;
         return;
     }
-    png_set_swap(png);
-    read_key(reader, picture, depth);
-    if (picture->has_key && key_to_alpha) {
-        png_set_tRNS_to_alpha(png);
-        picture->shape.channels++;
-        picture->has_key = reader->is_plain = false;
-    } else if (depth < 8) {
-        png_set_expand_gray_1_2_4_to_8(png);
-    }
+    read_key(find_transparency(reader->file), depth, picture);
+    reader->adds_alpha = picture->has_key && wants_alpha;
+    picture->shape.channels += reader->adds_alpha;
+    picture->has_key &= !reader->adds_alpha;
     picture->model = depth == 1 && picture->shape.channels == 1 ? MODEL_BILEVEL
                                                                 : model_for_channels(picture->shape.channels);
+}
+
+void png_convert_row(const struct png_decoder *reader, const uint8_t *row, size_t first, size_t count,
+                     uint8_t *pixels) {
+    const struct picture *picture = &reader->decoder.image.picture;
+    const size_t channels = (size_t)(reader->rows.pixel_bits / reader->depth);
+    if (reader->depth == 8)
+        memcpy(pixels, row + first * channels, count * channels);
+    else if (reader->depth == 16)
+        swap_16_bits(row + 2 * first * channels, count * channels, pixels);
+    else
+        unpack_bits(row, first, count, reader->depth,
+                    (uint8_t)(picture->model == MODEL_PALETTE ? 1 : 255 / ((1 << reader->depth) - 1)),
+                    pixels);
+    if (reader->adds_alpha)
+        key_to_alpha(picture->key, picture->shape, count, pixels);
 }
 
 /* What is past a limit is refused before it is read, if that can be known. */
@@ -176,72 +177,84 @@ static bool forgive(struct png_decoder *reader) {
 }
 
 static bool read_interlaced(struct png_decoder *reader) {
-    struct image *image = &reader->decoder.image;
-    const samepix_shape shape = image->picture.shape;
+    const struct png_rows rows = reader->rows;
     reader->rows_left = 0;
     for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
-        if (PNG_PASS_COLS(shape.width, pass))
-            reader->rows_left += PNG_PASS_ROWS(shape.height, pass);
-    if (!(reader->pixels.data = calloc(image_bytes(shape), 1)))
-        return fail_memory(reader->error);
-    image->pixels = reader->pixels.data;
+        if (PNG_PASS_COLS(rows.width, pass))
+            reader->rows_left += PNG_PASS_ROWS(rows.height, pass);
     if (setjmp(png_jmpbuf(reader->png)))
         return forgive(reader);
     for (int pass = png_set_interlace_handling(reader->png); pass > 0; pass--)
-        for (int32_t y = 0; y < shape.height; y++)
-            png_read_row(reader->png, reader->pixels.data + (size_t)y * row_bytes(shape), NULL);
+        for (int32_t y = 0; y < rows.height; y++)
+            png_read_row(reader->png, reader->stored.data + (size_t)y * png_row_bytes(rows), NULL);
     return true;
 }
 
 static bool start_png(struct decoder *decoder, samepix_window window, samepix_error *error) {
     struct png_decoder *reader = (struct png_decoder *)decoder;
-    const samepix_shape shape = decoder->image.picture.shape;
+    struct png_rows rows = reader->rows;
     reader->error = error;
-    if (png_get_interlace_type(reader->png, reader->info) != PNG_INTERLACE_NONE)
-        return read_interlaced(reader);
-    reader->is_decoded = reader->is_plain && image_bytes(shape) <= WHOLE_IMAGE_BYTES &&
-                         png_decode_whole(reader->file, shape, window, &reader->pixels);
-    if (reader->is_decoded && window.x + window.width == shape.width &&
-        window.y + window.height == shape.height)
-        decoder->image.pixels = reader->pixels.data;
-    reader->window_bytes = (size_t)window.width * pixel_bytes(shape);
-    reader->rows_left = shape.height;
-    reader->window_offset = (size_t)window.x * pixel_bytes(shape);
+    reader->window = window;
+    reader->rows_left = rows.height;
+    if (!(reader->stored.data = calloc(png_row_bytes(rows), reader->is_interlaced ? (size_t)rows.height : 1)))
+        return fail_memory(error);
+    reader->streams =
+        png_stream_open(&reader->stream, reader->file, find_chunk(reader->file, "IDAT")) &&
+        (reader->is_interlaced ? png_stream_whole(&reader->stream, rows, true, reader->stored.data)
+                               : png_stream_expect(&reader->stream, rows));
+    if (reader->stream.lacks_memory)
+        return fail_memory(error);
+    rows.width = window.x + window.width;
+    reader->stream.group.size = png_row_bytes(rows);
+    return reader->streams || !reader->is_interlaced || read_interlaced(reader);
+}
+
+static bool read_next_row(struct png_decoder *reader) {
+    if (setjmp(png_jmpbuf(reader->png)))
+        return forgive(reader);
+    png_read_row(reader->png, reader->stored.data, NULL);
     return true;
 }
 
-static bool read_next_row(struct png_decoder *reader, uint8_t *room) {
-    if (setjmp(png_jmpbuf(reader->png)))
-        return forgive(reader);
-    png_read_row(reader->png, room, NULL);
+/* libpng starts from the top, whatever the stream has given. */
+static bool hand_back(struct png_decoder *reader, int32_t y, samepix_error *error) {
+    reader->next_row = reader->streams ? 0 : reader->next_row;
+    reader->streams = false;
+    reader->error = error;
+    for (; reader->next_row <= y; reader->next_row++)
+        if (!reader->truncated && !read_next_row(reader))
+            return false;
     return true;
 }
 
 static const uint8_t *read_png_row(struct decoder *decoder, int32_t y, uint8_t *room, samepix_error *error) {
     struct png_decoder *reader = (struct png_decoder *)decoder;
-    const samepix_shape shape = decoder->image.picture.shape;
-    if (reader->is_decoded)
-        return memcpy(room, reader->pixels.data + (size_t)y * row_bytes(shape) + reader->window_offset,
-                      reader->window_bytes);
-    reader->error = error;
-    for (; reader->next_row <= y; reader->next_row++)
-        if (!reader->truncated && !read_next_row(reader, room))
-            return NULL;
-    if (y >= shape.height - reader->rows_left)
-        memset(room, 0, row_bytes(shape));
-    return room + reader->window_offset;
+    const uint8_t *row =
+        reader->is_interlaced ? reader->stored.data + (size_t)y * png_row_bytes(reader->rows) : NULL;
+    while (!reader->is_interlaced && reader->streams && reader->next_row <= y &&
+           (row = png_stream_row(&reader->stream)))
+        reader->next_row++;
+    if (!row && !hand_back(reader, y, error))
+        return NULL;
+    if (!row && y >= reader->rows.height - reader->rows_left)
+        return memset(room, 0, row_bytes(decoder->image.picture.shape));
+    png_convert_row(reader, row ? row : reader->stored.data, (size_t)reader->window.x,
+                    (size_t)reader->window.width, room);
+    return room;
 }
 
 static bool finish_png(struct decoder *decoder, uint8_t *room, samepix_error *error) {
-    return ((struct png_decoder *)decoder)->is_decoded ||
-           read_png_row(decoder, decoder->image.picture.shape.height - 1, room, error);
+    struct png_decoder *reader = (struct png_decoder *)decoder;
+    return reader->is_interlaced || (reader->streams && png_stream_finish(&reader->stream)) ||
+           hand_back(reader, reader->rows.height - 1, error);
 }
 
 static void close_png(struct decoder *decoder) {
     struct png_decoder *reader = (struct png_decoder *)decoder;
     png_destroy_read_struct(&reader->png, &reader->info, NULL);
+    png_stream_free(&reader->stream);
     buffer_free(&reader->icc);
-    buffer_free(&reader->pixels);
+    buffer_free(&reader->stored);
 }
 
 static bool find_release(char *text, size_t capacity) {

@@ -5,7 +5,7 @@
 #include "codecs/png/chunks.h"
 #include "codecs/png/filters.h"
 
-enum { DATA_CHUNK_BYTES = 1 << 20, MAX_PIXEL_BYTES = 8 };
+enum { DATA_CHUNK_BYTES = 1 << 20 };
 
 struct png_encoder {
     const struct image *image;
@@ -63,8 +63,7 @@ static void serialise_row(const struct picture *picture, const uint8_t *pixels, 
     if (picture->model == MODEL_BILEVEL) {
         pack_bilevel_row(pixels, picture->shape.width, row);
     } else if (picture->shape.type == SAMEPIX_U16) {
-        for (size_t at = 0; at < size; at += 2)
-            WRITE_AS(uint16_t, row + at, __builtin_bswap16(READ_AS(uint16_t, pixels + at)));
+        swap_16_bits(pixels, size / 2, row);
     } else {
         memcpy(row, pixels, size);
     }
@@ -74,15 +73,16 @@ static bool filter_rows(struct png_encoder *encoder) {
     const struct picture *picture = &encoder->image->picture;
     const size_t size = picture->model == MODEL_BILEVEL ? DIVIDE_UP((size_t)picture->shape.width, 8)
                                                         : row_bytes(picture->shape);
-    const size_t spacing = size + MAX_PIXEL_BYTES;
+    const size_t spacing = size + 2 * PNG_FILTER_SLACK;
     encoder->two_rows = calloc(2, spacing);
     if (!encoder->two_rows ||
-        !buffer_reserve(&encoder->filtered, (size + 1) * (size_t)picture->shape.height, encoder->error))
+        !buffer_reserve(&encoder->filtered, (size + 1) * (size_t)picture->shape.height + PNG_FILTER_SLACK,
+                        encoder->error))
         return fail_memory(encoder->error);
     for (size_t y = 0; y < (size_t)picture->shape.height; y++, encoder->filtered.size += size + 1) {
         const uint8_t *pixels = encoder->image->pixels + y * row_bytes(picture->shape);
         uint8_t *filtered = encoder->filtered.data + encoder->filtered.size,
-                *rows = encoder->two_rows + MAX_PIXEL_BYTES;
+                *rows = encoder->two_rows + PNG_FILTER_SLACK;
         if (picture->model == MODEL_PALETTE || picture->model == MODEL_BILEVEL) {
             *filtered = FILTER_NONE;
             serialise_row(picture, pixels, filtered + 1, size);
