@@ -92,7 +92,7 @@ no_output() {
         samepix "$INPUTS/$name.npy" | cmp - "$INPUTS/small.npy"
     done
     for name in u1 u2 i4 f2 f8 flat batch; do
-        samepix "$INPUTS/$name.npy" -q | cmp - "$INPUTS/$name.npy"
+        samepix "$INPUTS/$name.npy" --input-layout hwc | cmp - "$INPUTS/$name.npy"
     done
     samepix "$INPUTS/u1.npy" -f raw | cmp - <(tail -c +129 "$INPUTS/u1.npy")
     [[ $(samepix "$INPUTS/ramp.npy" --input-layout chw --dtype bf16 -f raw | od -An -tx2 -N8) == " 0000 3f80 4000 4040" ]]
@@ -159,7 +159,7 @@ END
 @test "--max-pixels limits the input and the output" {
     fails 1 "the image is 61x47, past the limit of 2866" samepix "$INPUTS/rgb.png" -s 9 --max-pixels 2866 -o out.png
     fails 1 "the result is 20000x20000, past the limit" samepix "$INPUTS/rgb.png" -s 20000 -o out.png
-    fails 1 "with 8 channels, past the limit of 199" samepix "$INPUTS/ramp.npy" -s 10 --max-pixels 199 -o out.npy
+    fails 1 "with 8 channels, past the limit of 199" samepix "$INPUTS/ramp.npy" --input-layout hwc -s 10 --max-pixels 199 -o out.npy
     fails 1 "the result is empty" samepix "$INPUTS/rgb.png" --scale 0.001 -o out.png
     fails 1 "--box reaches outside" samepix "$INPUTS/rgb.png" --box 0,0,62,9 -o out.png
     no_output

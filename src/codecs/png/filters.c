@@ -15,12 +15,13 @@ typedef uint64_t halves __attribute__((vector_size(16)));
 #define mean_down(a, b) ((bytes)_mm_avg_epu8((__m128i)(a), (__m128i)(b)) - (((a) ^ (b)) & 1))
 #define totals(a) ((halves)_mm_sad_epu8((__m128i)(a), _mm_setzero_si128()))
 #else
-#include <arm_neon.h>
-#define least vminq_u8
-#define greatest vmaxq_u8
-#define excess vqsubq_u8
-#define mean_down vhaddq_u8
-#define totals(a) vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(a)))
+#define least(a, b) choose((bytes)((a) < (b)), a, b)
+#define greatest(a, b) choose((bytes)((a) < (b)), b, a)
+#define excess(a, b) (greatest(a, b) - (b))
+#define mean_down(a, b) (((a) & (b)) + (((a) ^ (b)) >> 1))
+/* The product adds the four 16-bit sums of each half in its highest bits. */
+#define EVEN_BYTES 0x00ff00ff00ff00ff
+#define totals(a) ((((halves)(a)&EVEN_BYTES) + ((halves)(a) >> 8 & EVEN_BYTES)) * 0x0001000100010001 >> 48)
 #endif
 
 ALWAYS_INLINE bytes choose(bytes mask, bytes if_set, bytes otherwise) {
