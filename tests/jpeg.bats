@@ -2,12 +2,35 @@
 # The JPEG decoder and encoder, held against libjpeg-turbo.
 load helpers
 
+@test "our decoder gives libjpeg's pixels or hands the file back, on sound and damaged files" {
+    run check_jpeg_decoder $((4000 / $(stride 3)))
+    [[ $status != 77 ]] || skip "this processor leaves JPEG to libjpeg"
+    [[ $status == 0 ]]
+}
+
+@test "a file that is fetched as it goes, on any threads, equals libjpeg's reading of it from a long pipe" {
+    draw_jpeg 5000 3000 >large.jpg
+    (($(wc -c <large.jpg) > 400000))
+    for region in 0,0,5000,3000 2001,999,3700,1900; do
+        { cat large.jpg && head -c 5M /dev/zero; } | samepix --region $region -s 300 -f raw >expected
+        for threads in 1 2 5; do
+            samepix large.jpg --region $region -s 300 -f raw -j $threads | cmp - expected
+        done
+    done
+}
+
+@test "a large file that is cut short fails, even if the crop is there" {
+    draw_jpeg 5000 3000 | head -c -1000 >cut.jpg
+    fails 1 truncated samepix cut.jpg --region 0,0,2000,1000 -j 2 -o out.npy
+}
+
 @test "a crop of a draft is that part of the whole draft, at every sampling" {
     for sampling in 4x2 2x4 2x2 3x1; do
-        SAMPLING=$sampling draw_jpeg 256 192 >in.jpg
-        for size in 128x96 64x48; do
+        SAMPLING=$sampling draw_jpeg 512 384 >in.jpg
+        for size in 256x192 128x96; do
             samepix in.jpg --draft -s $size -o whole.png --overwrite
-            MALLOC_PERTURB_=85 samepix in.jpg --draft -s $size --crop 24x16 -f raw | cmp - <(samepix whole.png --crop 24x16 -f raw)
+            MALLOC_PERTURB_=85 samepix in.jpg --draft -s $size --crop 64x48 -f raw |
+                cmp - <(samepix whole.png --crop 64x48 -f raw)
         done
     done
 }

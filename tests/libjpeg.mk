@@ -3,7 +3,7 @@
 LIBJPEG3 ?= 3.2.0
 LIBJPEG3_PREFIX = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/samepix/libjpeg-$(LIBJPEG3)
 LIBJPEG3_BUILD = $(BUILD)/libjpeg-$(LIBJPEG3)
-LIBJPEG3_USERS = $(call objects_of,$(shell grep -rlE 'include .(codecs/jpeg/|jpeglib|jconfig)' src --include='*.c'))
+LIBJPEG3_USERS = $(call objects_of,$(shell grep -rlE 'include .(codecs/jpeg/(errors|libjpeg|sink)|jpeglib|jconfig)' src --include='*.c'))
 LIBJPEG3_OBJECTS = $(filter-out $(LIBJPEG3_USERS),$(INTERNAL_OBJECTS)) $(CUDA_OBJECTS) \
 	$(LIBJPEG3_USERS:$(BUILD)/%=$(LIBJPEG3_BUILD)/%)
 LIBJPEG3_LINK = $(CC) $(ALL_LDFLAGS) -L$(LIBJPEG3_PREFIX)/lib -Wl,-rpath,$(LIBJPEG3_PREFIX)/lib $^ $(COMMAND_LIBS) \
@@ -28,7 +28,9 @@ ifeq ($(shell command -v micromamba),)
 test-libjpeg3:
 	@echo 'libjpeg-turbo 3 test skipped: micromamba is not installed'
 else
-test-libjpeg3: $(addprefix $(LIBJPEG3_BUILD)/,samepix tests/check_huffman tests/draw_jpeg tests/orientations)
-	$< --version | grep -zq 'libjpeg-turbo $(LIBJPEG3).*Huffman decoder: samepix'
-	SAMEPIX_BUILD=$(abspath $(LIBJPEG3_BUILD)) tests/run.sh tests/files.bats tests/metadata.bats
+test-libjpeg3: $(addprefix $(LIBJPEG3_BUILD)/,samepix tests/check_jpeg_decoder tests/draw_jpeg tests/orientations)
+	$< --version | grep -q 'libjpeg-turbo $(LIBJPEG3)'
+	SAMEPIX_BUILD=$(abspath $(LIBJPEG3_BUILD)) tests/run.sh tests/jpeg.bats tests/files.bats tests/metadata.bats
 endif
+
+FUZZ_SEEDS_jpeg = tests/inputs

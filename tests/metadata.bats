@@ -69,11 +69,11 @@ TAGGED=$FORMATS/tagged
     local stereo=$FORMATS/other/stereo.mpo
     draw_jpeg 4000 3000 >large.jpg
     { cat large.jpg && head -c 5M /dev/zero; } >padded.jpg
-    for first in "$INPUTS"/{rgb.jpg,progressive.jpg,rotated.jpg,rgb.png} "$stereo" large.jpg; do
+    for first in "$INPUTS"/{rgb.jpg,progressive.jpg,rotated.jpg,rgb.png} large.jpg; do
         fails 0 "a second image follows" samepix -s 8 --region 0,0,9,9 -o out.npy < <(cat "$first" "$INPUTS/gray.jpg")
     done
-    samepix "$stereo" -o out.npy 2>messages
-    samepix padded.jpg -s 8 -o out.npy 2>>messages
+    fails 0 "only the first of a file's several pictures" samepix "$stereo" -o out.npy
+    samepix padded.jpg -s 8 -o out.npy 2>messages
     [[ ! -s messages ]]
     fails 0 "only the first frame" samepix "$FORMATS/other/animated.png" -o out.npy
 }
@@ -85,7 +85,7 @@ TAGGED=$FORMATS/tagged
     fails 1 "add --input-layout chw" samepix stack.npy -s 14 -m nearest -o out.npy
     samepix stack.npy -s 14 -m nearest --input-layout chw -o out.npy 2>messages
     grep -qa '(100, 14, 14)' out.npy
-    sed '1s/(100, 28, 28)/(28, 28, 100)/' stack.npy | samepix -s 14 -m nearest -o out.npy 2>>messages
+    sed '1s/(100, 28, 28)/(28, 28, 100)/' stack.npy | samepix -s 14 -m nearest -o out.npy 2>messages
     [[ ! -s messages ]]
 }
 

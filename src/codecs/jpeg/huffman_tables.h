@@ -1,60 +1,73 @@
-/* Look-up tables for the Huffman decoder. Each look-up waits for the one before, so one for AC coefficients
- * gives two symbols whenever the first, with its value, leaves room for the code of the second. */
+/* The tables of a Huffman decoder that has no branch for the end of a block.
+ *
+ * All its state is the place of the last coefficient that it stored. An MCU has a power of two of slots for
+ * blocks, so the low bits of that place tell which table comes next. A block's coefficients stay in zigzag
+ * order. At least one slot after the last block is spare. */
 #ifndef CODECS_JPEG_HUFFMAN_TABLES_H
 #define CODECS_JPEG_HUFFMAN_TABLES_H
 
-#include "codecs/jpeg/errors.h"
+#include "codecs/jpeg/frame.h"
 
-/* A longer index gains little on photographs, and takes longer to fill for small files. */
-enum { AC_INDEX_BITS = 10, DC_INDEX_BITS = 8, LONGEST_CODE = 16 };
-/* The most bits of an AC value in a sound 8-bit file. */
-enum { LONGEST_AC_VALUE = 10 };
-/* Steps that leave a block from any position. */
-enum { STEP_INVALID = 64, STEP_END_OF_BLOCK = 128 };
+enum { MAX_SLOTS = 8, STATES = MAX_SLOTS * BLOCK_SIZE, LAST_PLACE = BLOCK_SIZE - 1 };
+enum { PAIR_INDEX_BITS = 11, SINGLE_INDEX_BITS = 9, DC_INDEX_BITS = 8 };
+/* Three entries fit in the 56 bits of one refill. */
+enum { MAX_ENTRY_BITS = 18 };
+/* In a sound file of 8 bits. */
+enum { LONGEST_DC_VALUE = 11, LONGEST_AC_VALUE = 10 };
+/* Added to each DC difference. A block that lacks it was run into by the one before, or has a bad code. */
+enum { DC_TAG = 0x4000 };
 
-/* A code, and then the bits of a value that lies `step` places after the last one. */
-struct symbol {
-    uint8_t bits, step;
-    uint16_t value_mask;
+/* One or two symbols with their values. The last value is the entry's bits as a number, plus `offset`; so
+ * only its code and its sign need be in the index. */
+struct entry {
+    _Alignas(8) uint8_t bits; /* 0 if the symbol must be read the slow way */
+    uint8_t other_bits;       /* of 64 */
+    uint8_t first_step, step; /* from the last place to each value's */
+    int8_t first_value;
+    uint8_t end_mask; /* LAST_PLACE after the end of a block, else 0 */
+    int16_t offset;
 };
 
-struct codes {
-    /* By length: past the last code; from a code to its symbol. */
-    int32_t ends[LONGEST_CODE + 1], offsets[LONGEST_CODE + 1];
-    const uint8_t *values;
-    bool is_dc;
+/* For the slow way. */
+struct code_list {
+    uint16_t limits[LONGEST_CODE];     /* by length from 1: past the last code, with zeros added to 16 bits */
+    int32_t offsets[LONGEST_CODE + 1]; /* by length: from a code to its symbol */
+    const uint8_t *symbols;
 };
 
-/* In both tables, an entry has no bits and an invalid step if its first code is longer than the index. */
-struct dc_table {
-    struct symbol symbols[1 << DC_INDEX_BITS];
-    struct codes codes;
+struct slot {
+    const struct code_list *ac, *next_dc; /* NULL in a spare one */
+    size_t next_step;                     /* from its last place to the next block's first */
 };
 
-/* An array for each field, because the plainest address is the quickest to load from. */
-struct ac_table {
-    /* Of both symbols together, and the mask of the second. */
-    uint8_t bits[1 << AC_INDEX_BITS], steps[1 << AC_INDEX_BITS];
-    uint16_t value_masks[1 << AC_INDEX_BITS];
-    /* With one symbol, these describe a zero at the next place, of no bits. */
-    struct first_symbol {
-        uint8_t bits, step;
-        int16_t value;
-    } firsts[1 << AC_INDEX_BITS];
-    const int16_t *values; /* huffman_value(bits, mask) is at mask + bits */
-    struct codes codes;
+struct mcu_layout {
+    size_t size;       /* in places, with the spare slots */
+    size_t last_place; /* of the last block */
+    size_t chroma;     /* the place of Cb, which Cr follows; luma starts at 0 */
+    int luma_blocks, chroma_blocks;
 };
 
-/* From libjpeg's pool, and so may escape. */
-const struct dc_table *huffman_dc_table(j_decompress_ptr info, const JHUFF_TBL *source);
-const struct ac_table *huffman_ac_table(j_decompress_ptr info, const JHUFF_TBL *source);
-/* `bits` has the first in its highest place. */
-struct symbol huffman_long_code(const struct codes *codes, uint64_t bits);
+/* The table for each state, and the shift that gives its index. */
+struct table_choice {
+    const struct entry *tables[STATES];
+    uint8_t shifts[STATES];
+};
 
-/* A negative value starts with a zero bit, and is stored with its bits inverted. */
-static inline int32_t huffman_value(uint32_t bits, uint32_t mask) {
-    bits &= mask;
-    return (int32_t)(2 * bits > mask ? bits : bits - mask);
+struct huffman_tables {
+    struct mcu_layout layout;
+    struct slot slots[MAX_SLOTS];
+    struct code_list dc_lists[MAX_COMPONENTS], ac_lists[MAX_COMPONENTS];
+    struct table_choice choice;
+    struct entry pairs[MAX_COMPONENTS][1 << PAIR_INDEX_BITS], singles[MAX_COMPONENTS][1 << SINGLE_INDEX_BITS];
+    struct entry dc[MAX_COMPONENTS + 1][1 << DC_INDEX_BITS];
+};
+
+/* A short scan gets smaller tables, which are quicker to fill. */
+void huffman_tables_build(struct huffman_tables *tables, const struct frame *frame, size_t scan_bytes);
+
+static inline bool symbol_is_sound(int symbol, bool is_dc) {
+    const int size = symbol & 15;
+    return is_dc ? symbol <= LONGEST_DC_VALUE : size ? size <= LONGEST_AC_VALUE : !symbol || symbol == 0xf0;
 }
 
 #endif

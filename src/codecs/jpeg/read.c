@@ -1,223 +1,137 @@
-/* JPEG through libjpeg-turbo, with the settings that Pillow uses. */
-#include <stdlib.h>
+/* Ordinary JPEGs go to samepix's own decoder, and all others to libjpeg. So does a file in which ours meets
+ * anything odd, even after some rows: those were libjpeg's too, and it skips them. */
+#include <unistd.h>
 
-#include "codecs/jpeg/huffman.h"
-#include "codecs/jpeg/markers.h"
-#include "codecs/jpeg/release.h"
+#include "base/parallel.h"
+#include "codecs/jpeg/baseline.h"
+#include "codecs/jpeg/header.h"
+#include "codecs/jpeg/libjpeg.h"
+#include "codecs/jpeg/sequel.h"
 
-/* Encoders write about a dozen scans. Each one walks the whole image, however few bytes it has. */
-enum { MAX_SCANS = 100 };
-/* Chroma upsampling treats the edge of a decoded region as the image's, so regions get this margin. */
-enum { REGION_MARGIN = 16 };
-/* Files below this size are read whole, which the faster Huffman decoder needs. Larger ones stream. */
-enum { WHOLE_JPEG_BYTES = 4 << 20 };
+/* Most headers and small files fit. Our decoder fetches the rest of a file as it goes. */
+enum { FIRST_BYTES = 256 << 10 };
+/* A smaller image is done before another thread is of use. */
+enum { SHARED_PIXELS = 1 << 20 };
 
 struct jpeg_decoder {
     struct decoder decoder;
-    struct jpeg_decompress_struct info;
-    struct jpeg_errors errors;
-    struct jpeg_source_mgr input;
-    struct jpeg_progress_mgr progress;
     struct source *source;
-    bool allow_truncated, can_skip;
-    size_t window_offset; /* in a decoded row */
-    JOCTET *icc;
+    struct decode_options options;
+    samepix_shape stored_shape;
+    samepix_window window;
+    struct buffer icc;
+    struct image_group group;
+
+    const struct jpeg_kernels *kernels; /* NULL once libjpeg has the file */
+    struct frame frame;
+    size_t header_bytes;
+    struct baseline *baseline;
+
+    struct libjpeg libjpeg;
 };
 
-static boolean refill(j_decompress_ptr info) {
-    static const JOCTET end_marker[] = {0xff, JPEG_EOI};
-    struct jpeg_decoder *jpeg = info->client_data;
+/* Our decoder must leave the bytes for libjpeg, so it takes a pipe only if all of that is in memory. */
+static bool read_own_header(struct jpeg_decoder *jpeg, struct segments *segments, samepix_error *error) {
     struct source *source = jpeg->source;
-    if (!source_fill(source, 1, jpeg->errors.error))
-        jpeg_escape(info->err);
-    if (!source->available && !(jpeg->allow_truncated && info->input_scan_number)) {
-        error_set(jpeg->errors.error, SAMEPIX_BAD_INPUT,
-                  info->input_scan_number ? TRUNCATED_MESSAGE : "the file is truncated inside its header");
-        jpeg_escape(info->err);
+    enum header_kind kind = HEADER_UNFINISHED;
+    for (size_t bytes = FIRST_BYTES; kind == HEADER_UNFINISHED && bytes <= WHOLE_JPEG_BYTES; bytes *= 4) {
+        if (!source_fill(source, bytes, error) ||
+            (source_length(source) < 0 && !source_fill(source, WHOLE_JPEG_BYTES, error)))
+            return false;
+        kind = header_read((struct bytes){source->next, source->available}, &jpeg->frame, segments,
+                           &jpeg->header_bytes);
     }
-    jpeg->input.next_input_byte = source->available ? source->next : end_marker;
-    jpeg->input.bytes_in_buffer = source->available ? source->available : sizeof end_marker;
-    source_skip(source, source->available);
-    return TRUE;
+    if (kind == HEADER_ORDINARY && source_length(source) >= 0)
+        jpeg->kernels = jpeg_kernels_for(jpeg->options.isa);
+    return true;
 }
 
-static void skip_bytes(j_decompress_ptr info, long count) {
-    while (count > 0) {
-        if (!info->src->bytes_in_buffer)
-            refill(info);
-        size_t step = MIN((size_t)count, info->src->bytes_in_buffer);
-        info->src->next_input_byte += step;
-        info->src->bytes_in_buffer -= step;
-        count -= (long)step;
-    }
-}
-
-static void do_nothing(j_decompress_ptr info) {
-}
-
-static void limit_scans(j_common_ptr info) {
-    struct jpeg_decoder *jpeg = info->client_data;
-    if (jpeg->info.input_scan_number <= MAX_SCANS)
-        return;
-    error_set(jpeg->errors.error, SAMEPIX_TOO_LARGE, "the JPEG has more than the limit of %d scans",
-              MAX_SCANS);
-    jpeg_escape(info->err);
+static bool open_libjpeg(struct jpeg_decoder *jpeg, struct segments *segments, samepix_error *error) {
+    baseline_free(jpeg->baseline);
+    jpeg->baseline = NULL;
+    jpeg->kernels = NULL;
+    return libjpeg_open(&jpeg->libjpeg, &jpeg->decoder, jpeg->source, &jpeg->options, segments, error);
 }
 
 static bool open_jpeg(struct decoder *decoder, struct source *source, const struct decode_options *options,
                       samepix_error *error) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
-    struct jpeg_decompress_struct *info = &jpeg->info;
-    if (!source_fill(source, WHOLE_JPEG_BYTES, error))
-        return false;
-    jpeg->source = source;
-    jpeg->allow_truncated = options->allow_truncated;
-    jpeg->input =
-        (struct jpeg_source_mgr){NULL, 0, do_nothing, refill, skip_bytes, jpeg_resync_to_restart, do_nothing};
-    jpeg->progress.progress_monitor = limit_scans;
-    info->err = jpeg_errors_init(&jpeg->errors);
-    info->client_data = jpeg;
-    jpeg->errors.error = error;
-    if (setjmp(jpeg->errors.escape))
-        return false;
-    jpeg_create_decompress(info);
-    info->src = &jpeg->input;
-    info->progress = &jpeg->progress;
-    jpeg_save_markers(info, JPEG_APP0 + 1, 0xffff);
-    jpeg_save_markers(info, JPEG_APP0 + 2, 0xffff);
-    jpeg_read_header(info, TRUE);
-    if (info->data_precision != 8)
-        return fail(error, SAMEPIX_UNAVAILABLE, PRECISION_MESSAGE, info->data_precision);
-    if (info->out_color_space == JCS_UNKNOWN)
-        return fail(error, SAMEPIX_BAD_INPUT, "the JPEG has %d components; only 1, 3 or 4 make an image",
-                    info->num_components);
-    info->dct_method = options->dct == DCT_FAST ? JDCT_IFAST : JDCT_ISLOW;
-
+    const struct frame *frame = &jpeg->frame;
+    const struct jpeg_decompress_struct *info = &jpeg->libjpeg.info;
     struct picture *picture = &decoder->image.picture;
-    picture->shape = (samepix_shape){(int32_t)info->image_width, (int32_t)info->image_height,
-                                     info->num_components, SAMEPIX_U8};
-    picture->model = info->num_components == 4 ? MODEL_CMYK : model_for_channels(info->num_components);
-    jpeg_find_orientations(info, picture);
-    unsigned icc_size = 0;
-    jpeg_read_icc_profile(info, &jpeg->icc, &icc_size);
-    picture->icc = jpeg->icc;
-    picture->icc_size = icc_size;
-    return true;
+    struct segments segments;
+    jpeg->source = source;
+    jpeg->options = *options;
+    if ((options->dct == DCT_ACCURATE && !read_own_header(jpeg, &segments, error)) ||
+        (!jpeg->kernels && !open_libjpeg(jpeg, &segments, error)))
+        return false;
+    picture->shape = jpeg->stored_shape =
+        jpeg->kernels ? (samepix_shape){frame->width, frame->height, frame->component_count, SAMEPIX_U8}
+                      : (samepix_shape){(int32_t)info->image_width, (int32_t)info->image_height,
+                                        info->num_components, SAMEPIX_U8};
+    picture->model = picture->shape.channels == 4 ? MODEL_CMYK : model_for_channels(picture->shape.channels);
+    jpeg->group = segments.group;
+    return segments_describe(&segments, picture, &jpeg->icc, error);
 }
 
 static bool shrink_jpeg(struct decoder *decoder, int denominator, samepix_error *error) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
-    jpeg->errors.error = error;
-    if (setjmp(jpeg->errors.escape))
+    struct segments known;
+    if ((jpeg->kernels && !open_libjpeg(jpeg, &known, error)) ||
+        !libjpeg_shrink(&jpeg->libjpeg, denominator, error))
         return false;
-    jpeg->info.scale_num = 1;
-    jpeg->info.scale_denom = (unsigned)denominator;
-    jpeg_calc_output_dimensions(&jpeg->info);
-    decoder->image.picture.shape.width = (int32_t)jpeg->info.output_width;
-    decoder->image.picture.shape.height = (int32_t)jpeg->info.output_height;
+    decoder->image.picture.shape.width = (int32_t)jpeg->libjpeg.info.output_width;
+    decoder->image.picture.shape.height = (int32_t)jpeg->libjpeg.info.output_height;
     return true;
-}
-
-/* libjpeg then guesses the lowest frequencies from the neighbouring blocks. */
-static bool lacks_scans(const struct jpeg_decompress_struct *info) {
-    enum { GUESSED_COEFFICIENTS = 10 };
-    for (int component = 0; info->coef_bits && component < info->num_components; component++)
-        for (int index = 1; index < GUESSED_COEFFICIENTS; index++)
-            if (info->coef_bits[component][index])
-                return true;
-    return false;
-}
-
-/* Before 3.0, libjpeg-turbo crops the chroma of some unusual samplings too narrowly when it scales. */
-static bool crops_rightly(const struct jpeg_decompress_struct *info) {
-    return info->scale_num == info->scale_denom || MAX(info->max_h_samp_factor, info->max_v_samp_factor) <= 2;
-}
-
-/* libjpeg-turbo 3.0.1 changed its guesses for these. */
-static bool guesses_by_release(const struct jpeg_decompress_struct *info) {
-    for (int component = 0; component < info->num_components; component++)
-        if (info->comp_info[component].v_samp_factor > 1 || info->comp_info[component].width_in_blocks == 2)
-            return true;
-    return false;
-}
-
-/* libjpeg makes up pixels where the data gives none, which the user must have asked for. */
-static bool accept_damage(struct jpeg_decoder *jpeg, const char *damage, samepix_error *error) {
-    jpeg->decoder.warning = damage;
-    return jpeg->allow_truncated ||
-           fail(error, SAMEPIX_BAD_INPUT, "%s; --allow-truncated reads what is there", damage);
 }
 
 static bool start_jpeg(struct decoder *decoder, samepix_window window, samepix_error *error) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
-    struct jpeg_decompress_struct *info = &jpeg->info;
-    jpeg->errors.error = error;
-    if (setjmp(jpeg->errors.escape))
-        return false;
-    jpeg_start_decompress(info);
-    if (lacks_scans(info))
-        decoder->warning = "the progressive JPEG lacks scans, and so its finest detail";
-    if (lacks_scans(info) && guesses_by_release(info) &&
-        !accept_damage(jpeg,
-                       "the progressive JPEG lacks scans, which each release of libjpeg fills in its own way",
-                       error))
-        return false;
-    /* Progressive files smooth blocks with their neighbours, so they are decoded whole. */
-    jpeg->can_skip = !jpeg_has_multiple_scans(info) && !info->arith_code;
-    JDIMENSION left = 0;
-    if (jpeg->can_skip && crops_rightly(info)) {
-        const int margin = info->max_h_samp_factor > 1 ? REGION_MARGIN : 0;
-        left = (JDIMENSION)MAX(window.x - margin, 0);
-        JDIMENSION width = MIN((JDIMENSION)(window.x + window.width + margin), info->output_width) - left;
-        jpeg_crop_scanline(info, &left, &width);
-        if (jpeg->source->descriptor < 0 && jpeg_allows_take_over())
-            jpeg_huffman_take_over(info);
-    }
-    jpeg->window_offset = ((size_t)window.x - left) * (size_t)info->output_components;
-    return true;
+    jpeg->window = window;
+    if (!jpeg->kernels)
+        return libjpeg_start(&jpeg->libjpeg, window, error);
+    const bool is_large = (int64_t)window.width * window.height >= SHARED_PIXELS;
+    jpeg->baseline = baseline_start(&jpeg->frame, jpeg->source, jpeg->header_bytes, window,
+                                    jpeg->kernels->decoding, is_large ? parallel_idle() : 0);
+    return jpeg->baseline || fail_memory(error);
+}
+
+static bool hand_back(struct jpeg_decoder *jpeg, samepix_error *error) {
+    struct segments known;
+    return open_libjpeg(jpeg, &known, error) && libjpeg_start(&jpeg->libjpeg, jpeg->window, error);
 }
 
 static const uint8_t *read_jpeg_row(struct decoder *decoder, int32_t y, uint8_t *room, samepix_error *error) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
-    struct jpeg_decompress_struct *info = &jpeg->info;
-    jpeg->errors.error = error;
-    if (setjmp(jpeg->errors.escape))
-        return NULL;
-    const int32_t gap = y - (int32_t)info->output_scanline;
-    if (jpeg->can_skip && gap > REGION_MARGIN)
-        jpeg_skip_scanlines(info, (JDIMENSION)(gap - (info->max_v_samp_factor > 1 ? REGION_MARGIN : 0)));
-    for (JSAMPROW row = room; info->output_scanline <= (JDIMENSION)y;)
-        jpeg_read_scanlines(info, &row, 1);
-    if (jpeg->errors.saw_damage && !accept_damage(jpeg, "the JPEG data is damaged", error))
-        return NULL;
-    /* Adobe stores inks inverted, and Pillow takes every file to be Adobe's. */
-    for (size_t i = 0; info->output_components == 4 && i < (size_t)info->output_width * 4; i++)
-        room[i] = (uint8_t)~room[i];
-    return room + jpeg->window_offset;
+    const uint8_t *row = jpeg->kernels ? baseline_read(jpeg->baseline, y, room) : NULL;
+    if (row || (jpeg->kernels && !hand_back(jpeg, error)))
+        return row;
+    return libjpeg_read(&jpeg->libjpeg, y, room, error);
 }
 
-/* From the back, where it usually is. */
-static bool has_end_ahead(const struct jpeg_source_mgr *input) {
-    for (size_t end = input->bytes_in_buffer; end >= 2; end--)
-        if (input->next_input_byte[end - 2] == 0xff && input->next_input_byte[end - 1] == JPEG_EOI)
-            return true;
-    return false;
+static bool skip_source(struct source *source, uint64_t count, samepix_error *error) {
+    const size_t at_hand = (size_t)MIN(count, source->available);
+    source_skip(source, at_hand);
+    return count == at_hand || lseek(source->descriptor, (off_t)(count - at_hand), SEEK_CUR) >= 0 ||
+           fail_errno(error, "cannot read");
 }
 
-/* Rows that nobody wants matter only if the file is cut short, and an end marker ahead rules that out. Else
- * the last row is read, since skipping to the very end would not look at the data. */
 static bool finish_jpeg(struct decoder *decoder, uint8_t *room, samepix_error *error) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
-    struct jpeg_decompress_struct *info = &jpeg->info;
-    return (info->output_scanline == info->output_height || (jpeg->can_skip && has_end_ahead(info->src)) ||
-            read_jpeg_row(decoder, (int32_t)info->output_height - 1, room, error)) &&
-           jpeg_note_sequel(info, jpeg->source, decoder, error);
+    int marker = MARKER_END_OF_IMAGE;
+    uint64_t end = 0;
+    if (jpeg->kernels && !baseline_finish(jpeg->baseline, &end) && !hand_back(jpeg, error))
+        return false;
+    return (jpeg->kernels ? skip_source(jpeg->source, end, error)
+                          : libjpeg_finish(&jpeg->libjpeg, room, &marker, error)) &&
+           jpeg_note_sequel(jpeg->source, marker, &jpeg->group, jpeg->stored_shape, decoder, error);
 }
 
 static void close_jpeg(struct decoder *decoder) {
     struct jpeg_decoder *jpeg = (struct jpeg_decoder *)decoder;
-    jpeg_destroy_decompress(&jpeg->info);
-    free(jpeg->icc);
+    baseline_free(jpeg->baseline);
+    libjpeg_close(&jpeg->libjpeg);
+    buffer_free(&jpeg->icc);
 }
 
 static bool is_jpeg(const uint8_t *bytes, size_t size) {
@@ -235,7 +149,7 @@ const struct codec jpeg_codec = {
     .title = "JPEG",
     .extension = "jpg",
     .library = "libjpeg-turbo",
-    .find_release = jpeg_find_release,
+    .find_release = libjpeg_find_release,
     .is_picture = true,
     .is_lossy = true,
     .types = TYPE_BIT(SAMEPIX_U8),

@@ -1,5 +1,5 @@
+#include "codecs/codec.h"
 #include "codecs/exif.h"
-#include "codecs/jpeg/markers.h"
 #include "codecs/jpeg/sink.h"
 
 enum { ROWS_AT_ONCE = 16, MAX_ICC_BYTES = 255 * 65519 };
