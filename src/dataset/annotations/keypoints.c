@@ -45,13 +45,25 @@ bool parse_keypoint_order(void *order, const char *text, samepix_error *error) {
     return true;
 }
 
+bool check_keypoint_order(const struct keypoint_order *order, size_t count, samepix_error *error) {
+    if (!order || !order->count)
+        return fail(
+            error, SAMEPIX_BAD_INPUT,
+            "a mirror exchanges left and right keypoints, and nothing says which they are; give their "
+            "new order with --keypoint-flip, or as flip_idx in data.yaml");
+    return (size_t)order->count == count ||
+           fail(error, SAMEPIX_BAD_INPUT, "it has %zu keypoints, and the order for a mirror has %d", count,
+                order->count);
+}
+
 static bool has_at(struct bytes name, size_t at, const char *word) {
     return at + strlen(word) <= name.size && !strncasecmp((const char *)name.data + at, word, strlen(word));
 }
 
 /* The names have their quotes, so a quote in a word here ties it to the start or the end. */
 static bool are_left_and_right(struct bytes left, struct bytes right) {
-    static const char *const sides[][2] = {{"left", "right"}, {"\"l_", "\"r_"}, {"_l\"", "_r\""}};
+    static const char *const sides[][2] = {{"left", "right"}, {"\"l_", "\"r_"}, {"_l\"", "_r\""},
+                                           {"\"l-", "\"r-"},  {"-l\"", "-r\""}, {"_l_", "_r_"}};
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
         const size_t left_length = strlen(sides[side][0]), right_length = strlen(sides[side][1]);
         if (left.size + right_length != right.size + left_length)

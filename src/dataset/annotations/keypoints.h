@@ -26,6 +26,9 @@ struct keypoint_options {
 bool parse_keypoint_shape(void *shape, const char *text, samepix_error *error);
 bool parse_keypoint_order(void *order, const char *text, samepix_error *error);
 
+/* Fails unless it gives the order of this many keypoints in a mirror. `order` may be NULL. */
+bool check_keypoint_order(const struct keypoint_order *order, size_t count, samepix_error *error);
+
 /* Pairs names such as left_eye and right_eye, from a JSON list. The count is 0 if there is no such pair. */
 void keypoint_order_from_names(struct bytes list, struct keypoint_order *order);
 

@@ -4,6 +4,26 @@
 
 #include "geometry/map.h"
 
+/* The calls of annotations.h replace these, which stay until their last caller has moved. */
+#define rewriter_begin old_rewriter_begin
+#define rewriter_check old_rewriter_check
+#define rewriter_free old_rewriter_free
+#define put_into old_put_into
+#define put_bytes old_put_bytes
+#define put_text old_put_text
+#define put_number old_put_number
+#define put_list old_put_list
+#define put_key old_put_key
+#define count_object old_count_object
+#define mark_box old_mark_box
+#define mark_polygon old_mark_polygon
+#define polygon_area old_polygon_area
+#define run_lengths_rewrite old_run_lengths_rewrite
+#define yolo_next_row old_yolo_next_row
+#define yolo_guess_shape old_yolo_guess_shape
+#define coco_category old_coco_category
+#define coco_rewrite_annotation old_coco_rewrite_annotation
+
 struct projection {
     struct vertex input, output; /* the two sizes */
     bool transposes;             /* x and y change places first */

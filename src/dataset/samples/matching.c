@@ -1,13 +1,17 @@
 #include "dataset/samples/matching.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include <utf8proc.h>
+
 #include "base/io/path.h"
+#include "dataset/annotations/lines.h"
 #include "dataset/common/hash_map.h"
 #include "dataset/containers/kinds.h"
 
-enum spelling { SAME_NAME, SAME_STEM, ANY_CASE, SPELLINGS };
+enum spelling { SAME_NAME, SAME_STEM, ANY_FORM, ANY_CASE, SPELLINGS };
 /* What an entry has before the sample's name: at most the sample's own folders, less than the name, or
  * anything. */
 enum reach { OWN_FOLDERS, FEWER_FOLDERS, OTHER_FOLDERS };
@@ -21,6 +25,31 @@ struct pass {
     struct hash_map names; /* twice the first entry of that name, plus one if there are several */
     uint8_t *takers;       /* of each entry, in this pass: 0, 1, or 2 for more */
 };
+
+static size_t normalize(char text[PATH_MAX], bool folds_case) {
+    const utf8proc_option_t options =
+        UTF8PROC_STABLE | UTF8PROC_COMPOSE | (folds_case ? UTF8PROC_CASEFOLD : 0);
+    utf8proc_int32_t letters[PATH_MAX];
+    size_t length = 0;
+    bool is_ascii = true;
+    for (; text[length]; length++) {
+        is_ascii &= (unsigned char)text[length] < 0x80;
+        text[length] = (char)(folds_case ? tolower((unsigned char)text[length]) : text[length]);
+    }
+    utf8proc_ssize_t count = is_ascii ? -1
+                                      : utf8proc_decompose((const uint8_t *)text, (utf8proc_ssize_t)length,
+                                                           letters, PATH_MAX - 1, options);
+    if (count < 0 || count >= PATH_MAX || (count = utf8proc_reencode(letters, count, options)) < 0 ||
+        count >= PATH_MAX)
+        return length;
+    memcpy(text, letters, (size_t)count + 1);
+    return (size_t)count;
+}
+
+size_t name_key(const char *name, char key[PATH_MAX]) {
+    snprintf(key, PATH_MAX, "%s", name);
+    return normalize(key, false);
+}
 
 /* Leaves single slashes between the components, and none that is empty or ".". Returns the new length. */
 static size_t respell(const char *name, enum spelling spelling, bool is_stem, char text[PATH_MAX]) {
@@ -38,9 +67,7 @@ static size_t respell(const char *name, enum spelling spelling, bool is_stem, ch
     text[length] = '\0';
     if (spelling >= SAME_STEM && !is_stem && is_image_extension(extension_of(text)))
         text[length = (size_t)(extension_of(text) - text)] = '\0';
-    for (size_t at = 0; spelling == ANY_CASE && at < length; at++)
-        text[at] = (char)tolower((unsigned char)text[at]);
-    return length;
+    return spelling >= ANY_FORM ? normalize(text, spelling == ANY_CASE) : length;
 }
 
 uint64_t loosest_hash(const char *name) {
@@ -97,6 +124,38 @@ static int64_t look_up(const struct pass *pass, size_t sample) {
     return found;
 }
 
+/* A bit for each split that one of its folders is named for, as train2017 is. */
+static unsigned splits_in(const char *path) {
+    static const char *const splits[] = {" train training ", " val valid validation ", " test testing "};
+    struct bytes rest = {(const uint8_t *)path, (size_t)(base_name(path) - path)};
+    unsigned found = 0;
+    for (struct bytes word; (word = take_word(&rest, "/_-. 0123456789")).size;)
+        for (size_t split = 0; split < COUNT_OF(splits); split++)
+            found = is_word_among(word, splits[split]) ? 1U << split : found;
+    return found;
+}
+
+/* The name may start from the working folder, or from a folder a little above the sample. */
+static bool belongs_elsewhere(const struct pass *pass, size_t sample, size_t entry) {
+    static const char *const ways_up[] = {"", "../", "../../", "../../../"};
+    const char *written = pass->entries->get(pass->entries->context, entry);
+    struct path path;
+    char name[PATH_MAX];
+    struct stat own, other;
+    pass->samples->get(pass->samples->context, sample, &path);
+    respell(written, SAME_NAME, true, name);
+    if (splits_in(name) && splits_in(path.text) && splits_in(name) != splits_in(path.text))
+        return true;
+    if (pass->samples->are_packed || stat(path.text, &own))
+        return false;
+    bool is_found = !stat(written, &other);
+    for (size_t way = 0; !is_found && way < COUNT_OF(ways_up); way++)
+        is_found = !stat(
+            path_of("%.*s%s%s", (int)(base_name(path.text) - path.text), path.text, ways_up[way], name).text,
+            &other);
+    return is_found && !is_same_inode(&own, &other);
+}
+
 /* Returns the number of samples that still have no entry. */
 static size_t take_entries(struct pass *pass) {
     struct matches *matches = pass->matches;
@@ -106,12 +165,14 @@ static size_t take_entries(struct pass *pass) {
         if (matches->entries[sample] != MATCH_NONE)
             continue;
         const int64_t found = look_up(pass, sample);
-        if (found < 0) {
+        const bool is_foreign = found >= 0 && found % 2 == 0 && pass->reach == OTHER_FOLDERS &&
+                                belongs_elsewhere(pass, sample, (size_t)found / 2);
+        matches->foreign_entry = is_foreign ? (size_t)found / 2 + 1 : matches->foreign_entry;
+        if (found < 0 || is_foreign) {
             left++;
             continue;
         }
         matches->entries[sample] = found % 2 ? MATCH_SEVERAL : found / 2;
-        matches->ignored_folders |= pass->reach == OTHER_FOLDERS;
         pass->takers[found / 2] = pass->takers[found / 2] ? 2 : 1;
     }
     for (size_t sample = 0; is_exclusive && sample < pass->samples->count; sample++)
@@ -146,7 +207,7 @@ bool match_names(const struct sample_names *samples, const struct entry_names *e
     for (size_t sample = 0; done && sample < samples->count; sample++)
         matches->entries[sample] = MATCH_NONE;
     /* y.jpg.txt is the label file of y.jpg.jpg before it is that of y.jpg. */
-    static const enum spelling stem_first[] = {SAME_STEM, SAME_NAME, ANY_CASE};
+    static const enum spelling stem_first[] = {SAME_STEM, SAME_NAME, ANY_FORM, ANY_CASE};
     const int passes = SPELLINGS * (entries->may_differ_in_folders ? OTHER_FOLDERS + 1 : 1);
     size_t left = samples->count;
     for (int number = 0; done && left && number < passes; number++) {

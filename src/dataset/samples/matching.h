@@ -28,22 +28,27 @@ struct entry_names {
 };
 
 struct matches {
-    int64_t *entries; /* for each sample: an entry, or one of the MATCH_ values */
-    bool *is_used;    /* for each entry */
-    /* Some name was matched although it starts with folders that its sample is not in. */
-    bool ignored_folders;
+    int64_t *entries;     /* for each sample: an entry, or one of the MATCH_ values */
+    bool *is_used;        /* for each entry */
+    bool ignored_folders; /* never set */
+    /* An entry that was passed over as it belongs to another file, plus one; 0 if there is none. */
+    size_t foreign_entry;
 };
 
 #define IGNORED_FOLDERS_NOTICE                                                                               \
     "some of its names start with folders that the inputs are not in, and were matched by the rest"
 
 /* The closest spelling wins: the same name, then the same stem, then that in any letter case. Either slash
- * separates folders. Call matches_free() either way. */
+ * separates folders, and accents may be composed or not. A name that leads to another file, or lies in
+ * another split, matches nothing. Call matches_free() either way. */
 bool match_names(const struct sample_names *samples, const struct entry_names *entries,
                  struct matches *matches, samepix_error *error);
 bool matches_any(const struct matches *matches, size_t sample_count);
 void matches_free(struct matches *matches);
 
+/* The key under which names pair: Unicode's composed form, as macOS stores accents apart from their letters.
+ * A name that is not UTF-8 is its own key. Returns the length. */
+size_t name_key(const char *name, char key[PATH_MAX]);
 /* The same for all names that could match. */
 uint64_t loosest_hash(const char *name);
 

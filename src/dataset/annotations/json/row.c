@@ -1,0 +1,396 @@
+#include "dataset/annotations/json/row.h"
+
+#include <ctype.h>
+
+#include "base/io/path.h"
+#include "dataset/annotations/coco/shapes.h"
+#include "dataset/annotations/lines.h"
+#include "dataset/annotations/moving.h"
+
+enum { MAX_GROUP_DEPTH = 4, FRACTION_PLACES = 6 };
+
+enum role role_of(struct bytes key) {
+    static const char *const titles[ROLE_OTHER] = {
+        [ROLE_WIDTH] = " width imagewidth imgwidth ",
+        [ROLE_HEIGHT] = " height imageheight imgheight ",
+        [ROLE_LEFT] = " xmin x1 roix1 bboxx1 bboxxmin ",
+        [ROLE_TOP] = " ymin y1 roiy1 bboxy1 bboxymin ",
+        [ROLE_RIGHT] = " xmax x2 roix2 bboxx2 bboxxmax ",
+        [ROLE_BOTTOM] = " ymax y2 roiy2 bboxy2 bboxymax ",
+        [ROLE_X] = " x left bboxx ",
+        [ROLE_Y] = " y top bboxy ",
+        [ROLE_BOX_WIDTH] = " w bboxw bboxwidth ",
+        [ROLE_BOX_HEIGHT] = " h bboxh bboxheight ",
+        [ROLE_BOXES] = " bbox bboxes box boxes boundingbox boundingboxes bndbox box2d ",
+        [ROLE_SEGMENTATION] = " segmentation ",
+        [ROLE_POLYGON] = " polygon ",
+        [ROLE_AREA] = " area ",
+        [ROLE_GROUP] = " objects annotations image size ",
+        [ROLE_FILE_NAME] = " filename "};
+    uint8_t letters[16];
+    size_t length = 0;
+    for (size_t at = 0; at < key.size && length < sizeof letters; at++)
+        if (isalnum(key.data[at]) || key.data[at] >= 0x80)
+            letters[length++] = key.data[at];
+    enum role role = 0;
+    while (role < ROLE_OTHER && !is_word_among((struct bytes){letters, length}, titles[role]))
+        role++;
+    return role;
+}
+
+static bool has_roles(unsigned roles, enum role first, enum role last) {
+    const unsigned wanted = (2U << last) - (1U << first);
+    return (roles & wanted) == wanted;
+}
+
+static bool gives_corners(unsigned roles) {
+    return has_roles(roles, ROLE_LEFT, ROLE_BOTTOM);
+}
+
+static bool gives_sides(unsigned roles) {
+    return has_roles(roles, ROLE_X, ROLE_Y) &&
+           (has_roles(roles, ROLE_BOX_WIDTH, ROLE_BOX_HEIGHT) || has_roles(roles, ROLE_WIDTH, ROLE_HEIGHT));
+}
+
+bool roles_give_box(unsigned roles) {
+    return gives_corners(roles) || gives_sides(roles);
+}
+
+/* Beside an x and a y, a width is that of a box. */
+bool roles_give_size(unsigned roles) {
+    return has_roles(roles, ROLE_WIDTH, ROLE_HEIGHT) &&
+           (!has_roles(roles, ROLE_X, ROLE_Y) || has_roles(roles, ROLE_BOX_WIDTH, ROLE_BOX_HEIGHT));
+}
+
+static bool read_four(struct bytes value, double four[4]) {
+    struct scanner scanner = scanner_of(value);
+    bool is_read = scan_enter(&scanner, '[');
+    for (int index = 0; index < 4; index++)
+        is_read = is_read && scan_item(&scanner) && read_number(scan_value(&scanner), &four[index]);
+    return is_read && !scan_item(&scanner);
+}
+
+static void note_boxes_in(struct bytes value, bool is_of_boxes, int depth, struct box_signs *signs) {
+    struct scanner scanner = scanner_of(value);
+    struct bytes key;
+    double four[4];
+    if (is_of_boxes && read_four(value, four)) {
+        signs->count++;
+        signs->not_corners += four[2] < four[0] || four[3] < four[1];
+        signs->has_pixels |= !has_only_fractions(value);
+    } else if (depth < 2 * MAX_GROUP_DEPTH && scan_enter(&scanner, '[')) {
+        while (scan_item(&scanner))
+            note_boxes_in(scan_value(&scanner), is_of_boxes, depth + 1, signs);
+    } else if (depth < 2 * MAX_GROUP_DEPTH && scan_enter(&scanner, '{')) {
+        while (scan_member(&scanner, &key)) {
+            const struct bytes member = scan_value(&scanner);
+            const enum role role =
+                opens_with(member, '[') || opens_with(member, '{') ? role_of(key) : ROLE_OTHER;
+            if (role == ROLE_BOXES || role == ROLE_GROUP)
+                note_boxes_in(member, role == ROLE_BOXES, depth + 1, signs);
+        }
+    }
+}
+
+void note_boxes(struct bytes row, struct box_signs *signs) {
+    note_boxes_in(row, false, 0, signs);
+}
+
+/* Of a few boxes, each may happen to be larger than its distance from the top left. */
+static bool show_corners(struct box_signs signs) {
+    return !signs.not_corners && signs.count >= 20;
+}
+
+uint64_t box_signs_hash(struct box_signs signs) {
+    return 4U * signs.has_pixels + 2U * show_corners(signs) + (signs.not_corners > 0);
+}
+
+struct moved_box {
+    struct bounds box;
+    enum cut cut;
+    double share;
+};
+
+/* One JSON object. */
+struct group {
+    const struct row_style *style;
+    int depth;
+    bool may_give_size, gives_size;
+    struct bytes given[ROLE_OTHER + 1];
+    unsigned numbers;          /* the roles that have one */
+    double values[ROLE_BOXES]; /* their new values */
+    unsigned changed;
+    int places;
+
+    bool has_corners, is_column;
+    struct buffer boxes; /* a struct moved_box for each */
+    size_t item;         /* of the list in hand */
+    enum role list_role;
+    bool is_gone;
+};
+
+static bool fail_form(samepix_error *error) {
+    return fail(
+        error, SAMEPIX_BAD_INPUT,
+        "its boxes could be given by corners, by a corner and sides, or by a centre, so they can follow "
+        "only a plain resize; convert them to COCO or YOLO");
+}
+
+static bool choose_form(const struct rewriter *rewriter, struct group *group, samepix_error *error) {
+    enum { OVERHANG = 2 };
+    const struct box_signs signs = group->style->signs;
+    const struct extent size = rewriter->map.from;
+    struct scanner scanner = scanner_of(group->given[ROLE_BOXES]);
+    double at[4];
+    group->has_corners = show_corners(signs);
+    scan_enter(&scanner, '[');
+    for (bool is_first = true; !signs.not_corners && (group->is_column ? scan_item(&scanner) : is_first);
+         is_first = false)
+        group->has_corners |=
+            read_four(group->is_column ? scan_value(&scanner) : group->given[ROLE_BOXES], at) &&
+            (at[0] + at[2] > size.width + OVERHANG || at[1] + at[3] > size.height + OVERHANG);
+    return group->has_corners || signs.not_corners || group->style->is_listed || rewriter->stretches ||
+           fail_form(error);
+}
+
+static bool add_box(struct rewriter *rewriter, struct group *group, struct bounds box, samepix_error *error) {
+    struct moved_box moved = {box};
+    if (box.right < box.left || box.bottom < box.top)
+        return fail(error, SAMEPIX_BAD_INPUT, "a box has a negative width or height");
+    moved.cut = move_box(rewriter, &moved.box);
+    moved.share = moved.cut ? share_shown(rewriter, box) : 1;
+    count_object(rewriter, moved.cut);
+    if (moved.cut != CUT_ALL)
+        mark_box(rewriter, moved.box);
+    group->is_gone = !group->is_column && moved.cut == CUT_ALL;
+    return buffer_append(&group->boxes, &moved, sizeof moved, error);
+}
+
+static bool add_listed_box(struct rewriter *rewriter, struct group *group, struct bytes value,
+                           samepix_error *error) {
+    double at[4];
+    if (!read_four(value, at))
+        return fail(error, SAMEPIX_BAD_INPUT, "a box is not a list of four numbers");
+    return add_box(rewriter, group,
+                   (struct bounds){at[0], at[1], at[2] + (group->has_corners ? 0 : at[0]),
+                                   at[3] + (group->has_corners ? 0 : at[1])},
+                   error);
+}
+
+static bool move_listed_boxes(struct rewriter *rewriter, struct group *group, samepix_error *error) {
+    const struct bytes value = group->given[ROLE_BOXES], first = peek_item(value);
+    struct scanner scanner = scanner_of(value);
+    if (!first.size || opens_with(first, '{') || !group->style->signs.has_pixels)
+        return true;
+    group->is_column = opens_with(first, '[');
+    if (!choose_form(rewriter, group, error))
+        return false;
+    if (!group->is_column)
+        return add_listed_box(rewriter, group, value, error);
+    for (scan_enter(&scanner, '['); scan_item(&scanner);)
+        if (!add_listed_box(rewriter, group, scan_value(&scanner), error))
+            return false;
+    return true;
+}
+
+static void set_pair(struct group *group, enum role first, double x, double y) {
+    group->values[first] = x;
+    group->values[first + 1] = y;
+    group->changed |= 3U << first;
+}
+
+static bool move_corners(struct rewriter *rewriter, struct group *group, samepix_error *error) {
+    const double *at = group->values + ROLE_LEFT;
+    const bool has_fractions = MAX(at[2], at[3]) <= 1.1;
+    const struct extent from = has_fractions ? rewriter->map.from : (struct extent){1, 1},
+                        to = has_fractions ? rewriter->map.to : (struct extent){1, 1};
+    if (!add_box(
+            rewriter, group,
+            (struct bounds){at[0] * from.width, at[1] * from.height, at[2] * from.width, at[3] * from.height},
+            error))
+        return false;
+    const struct bounds box = ((const struct moved_box *)group->boxes.data)->box;
+    group->places = has_fractions ? FRACTION_PLACES : group->places;
+    set_pair(group, ROLE_LEFT, box.left / to.width, box.top / to.height);
+    set_pair(group, ROLE_RIGHT, box.right / to.width, box.bottom / to.height);
+    return true;
+}
+
+/* The x and the y may be the corner's or the centre's, and a plain resize treats those alike. */
+static bool move_sides(struct rewriter *rewriter, struct group *group, samepix_error *error) {
+    const enum role sides =
+        has_roles(group->numbers, ROLE_BOX_WIDTH, ROLE_BOX_HEIGHT) ? ROLE_BOX_WIDTH : ROLE_WIDTH;
+    const double *at = group->values, across = rewriter->map.matrix[0][0], down = rewriter->map.matrix[1][1];
+    if (!rewriter->stretches)
+        return fail_form(error);
+    count_object(rewriter, CUT_NONE);
+    if (MAX(at[sides], at[sides + 1]) > 1.1) {
+        set_pair(group, ROLE_X, at[ROLE_X] * across, at[ROLE_Y] * down);
+        set_pair(group, sides, at[sides] * across, at[sides + 1] * down);
+    }
+    return true;
+}
+
+static bool put_group(struct rewriter *rewriter, struct bytes object, struct group *group,
+                      samepix_error *error);
+
+static bool edit_child(struct rewriter *rewriter, void *context, struct bytes key, struct bytes value,
+                       samepix_error *error) {
+    struct group *parent = context;
+    struct group child = {parent->style, parent->depth + 1,
+                          key.size && parent->may_give_size && !parent->gives_size};
+    const size_t start = rewriter->text.size;
+    if (!opens_with(value, '{')) {
+        put_bytes(rewriter, value);
+        return check_not_stale(rewriter, parent->given[ROLE_OTHER], value, error);
+    }
+    if (!put_group(rewriter, value, &child, error))
+        return false;
+    parent->is_gone |= child.is_gone && key.size;
+    rewriter->text.size = child.is_gone && !key.size ? start : rewriter->text.size;
+    return true;
+}
+
+/* The value of one object, or its item in a list beside the boxes. Puts nothing to keep it. */
+static bool put_value(struct rewriter *rewriter, const struct group *group, enum role role,
+                      struct bytes value, samepix_error *error) {
+    const struct moved_box *moved = (const struct moved_box *)group->boxes.data + group->item;
+    const struct bounds box = moved->box;
+    struct segmentation unread;
+    double area;
+    if (role == ROLE_BOXES && group->has_corners)
+        put_list(rewriter, (const double[]){box.left, box.top, box.right, box.bottom}, 4, PIXEL_PLACES);
+    else if (role == ROLE_BOXES)
+        put_box(rewriter, box);
+    else if (role == ROLE_AREA && read_number(value, &area))
+        put_number(rewriter, area * area_scale(rewriter) * moved->share, PIXEL_PLACES);
+    return role != ROLE_SEGMENTATION || put_segmentation(rewriter, value, &unread, error);
+}
+
+static bool edit_item(struct rewriter *rewriter, void *context, struct bytes key, struct bytes value,
+                      samepix_error *error) {
+    struct group *group = context;
+    const size_t start = rewriter->text.size;
+    const bool is_kept = ((const struct moved_box *)group->boxes.data)[group->item].cut != CUT_ALL;
+    const bool done = !is_kept || put_value(rewriter, group, group->list_role, value, error);
+    if (is_kept && rewriter->text.size == start)
+        put_bytes(rewriter, value);
+    group->item++;
+    return done;
+}
+
+static bool put_beside_boxes(struct rewriter *rewriter, struct group *group, struct bytes key,
+                             struct bytes value, samepix_error *error) {
+    const enum role role = role_of(key);
+    const bool is_known =
+        role == ROLE_AREA || role == ROLE_SEGMENTATION || value.data == group->given[ROLE_BOXES].data;
+    group->item = 0;
+    group->list_role = is_known ? role : ROLE_OTHER;
+    if (group->is_column && count_items(value) == group->boxes.size / sizeof(struct moved_box))
+        return (is_known || check_not_stale(rewriter, key, value, error)) &&
+               put_edited(rewriter, value, (struct editor){group, edit_item}, error);
+    if (group->is_column || !is_known)
+        return check_not_stale(rewriter, key, value, error);
+    if (group->is_gone)
+        put_text(rewriter, "null");
+    return group->is_gone || put_value(rewriter, group, role, value, error);
+}
+
+static void put_polygon(struct rewriter *rewriter, struct group *group) {
+    const enum cut cut = move_polygon(rewriter);
+    if (!group->boxes.size) {
+        count_object(rewriter, cut);
+        group->is_gone = cut == CUT_ALL;
+    }
+    rewriter->polygon.size = cut == CUT_ALL ? 0 : rewriter->polygon.size;
+    put_pairs(rewriter);
+    mark_outline(rewriter, true, false);
+}
+
+/* A row may name further images, such as a conditioning_file_name. */
+static bool check_other_name(const struct rewriter *rewriter, const struct group *group, struct bytes key,
+                             struct bytes value, samepix_error *error) {
+    const struct bytes own = group->given[ROLE_FILE_NAME];
+    const char *name = rewriter->image->name;
+    return !name || !contains(key, "_file_name") || !*extension_of(name) ||
+           contains(own, extension_of(name)) || contains(value, extension_of(name)) ||
+           fail(error, SAMEPIX_BAD_INPUT,
+                "%.*s names another image, which a new format would rename; keep the format",
+                (int)MIN(key.size, 60), key.data);
+}
+
+static bool edit_member(struct rewriter *rewriter, void *context, struct bytes key, struct bytes value,
+                        samepix_error *error) {
+    struct group *group = context;
+    const enum role role = role_of(key);
+    const bool has_objects = opens_with(value, '{') || opens_with(peek_item(value), '{');
+    if (role < ROLE_BOXES && group->changed >> role & 1) {
+        if (group->is_gone && !(role <= ROLE_HEIGHT && group->gives_size))
+            put_text(rewriter, "null");
+        else
+            put_number(rewriter, group->values[role], group->places);
+        return true;
+    }
+    if (group->style->is_listed && !group->depth && opens_with(value, '"'))
+        return role == ROLE_FILE_NAME ? put_name(rewriter, rewriter->image->name, value, error)
+                                      : check_other_name(rewriter, group, key, value, error);
+    if ((role == ROLE_GROUP || role == ROLE_BOXES) && has_objects && group->depth < MAX_GROUP_DEPTH) {
+        const int64_t seen = rewriter->counts.kept + rewriter->counts.dropped;
+        group->given[ROLE_OTHER] = key;
+        return (opens_with(value, '{')
+                    ? edit_child(rewriter, group, key, value, error)
+                    : put_edited(rewriter, value, (struct editor){group, edit_child}, error)) &&
+               (role == ROLE_GROUP || seen < rewriter->counts.kept + rewriter->counts.dropped ||
+                check_not_stale(rewriter, key, value, error));
+    }
+    if (role == ROLE_POLYGON && !has_only_fractions(value) && read_pairs(rewriter, value)) {
+        put_polygon(rewriter, group);
+        return true;
+    }
+    return group->boxes.size ? put_beside_boxes(rewriter, group, key, value, error)
+                             : check_not_stale(rewriter, key, value, error);
+}
+
+static void read_group(struct bytes object, struct group *group) {
+    struct scanner scanner = scanner_of(object);
+    struct bytes key;
+    for (scan_enter(&scanner, '{'); scan_member(&scanner, &key);) {
+        const enum role role = role_of(key);
+        group->given[role] = scan_value(&scanner);
+        if (role < ROLE_BOXES && read_number(group->given[role], &group->values[role]))
+            group->numbers |= 1U << role;
+    }
+}
+
+/* A size that is not the image's is that of another picture, such as the one it was made from. That still
+ * holds, and so do shapes within it, if the image is only stretched. */
+static bool put_group(struct rewriter *rewriter, struct bytes object, struct group *group,
+                      samepix_error *error) {
+    read_group(object, group);
+    const struct vertex size = {group->values[ROLE_WIDTH], group->values[ROLE_HEIGHT]};
+    const bool states_size =
+        group->may_give_size && roles_give_size(group->numbers) && size.x > 0 && size.y > 0;
+    if (states_size && !is_image_size(rewriter, size) &&
+        (roles_give_box(group->numbers) || holds_shapes((struct bytes){0}, object))) {
+        put_bytes(rewriter, object);
+        return (rewriter->stretches && !group->style->is_listed) || check_image_size(rewriter, size, error);
+    }
+    if ((group->gives_size = states_size && is_image_size(rewriter, size)))
+        set_pair(group, ROLE_WIDTH, rewriter->map.to.width, rewriter->map.to.height);
+    group->places = PIXEL_PLACES;
+    const bool done = (gives_corners(group->numbers) ? move_corners(rewriter, group, error)
+                       : gives_sides(group->numbers) ? move_sides(rewriter, group, error)
+                                                     : move_listed_boxes(rewriter, group, error)) &&
+                      put_edited(rewriter, object, (struct editor){group, edit_member}, error);
+    buffer_free(&group->boxes);
+    return done;
+}
+
+bool put_row(struct rewriter *rewriter, struct bytes row, const struct row_style *style, bool *is_gone,
+             samepix_error *error) {
+    struct group group = {style, .may_give_size = true};
+    name_object(rewriter, 0, (struct bytes){0});
+    const bool done = put_group(rewriter, row, &group, error);
+    *is_gone = group.is_gone;
+    return done;
+}

@@ -1,0 +1,337 @@
+/* Geometry in the fields of a tf.Example, as TensorFlow's Object Detection API and TFDS write it. Boxes and
+ * points are fractions of the sides, and each object has an item in every list of its family. */
+#include <math.h>
+
+#include "base/sample.h"
+#include "dataset/annotations/format.h"
+#include "dataset/annotations/json/editing.h"
+#include "dataset/annotations/lines.h"
+#include "dataset/annotations/moving.h"
+#include "dataset/containers/protobuf.h"
+
+enum role {
+    TOP,
+    LEFT,
+    BOTTOM,
+    RIGHT,
+    BOXES,
+    POINT_X,
+    POINT_Y,
+    VISIBILITY,
+    AREA,
+    WIDTH,
+    HEIGHT,
+    FORMAT,
+    OTHER
+};
+
+static const char *const role_names[OTHER] = {
+    " image/object/bbox/ymin ",
+    " image/object/bbox/xmin ",
+    " image/object/bbox/ymax ",
+    " image/object/bbox/xmax ",
+    " objects/bbox bbox ",
+    " image/object/keypoint/x ",
+    " image/object/keypoint/y ",
+    " image/object/keypoint/visibility ",
+    " image/object/area objects/area ",
+    " image/width width ",
+    " image/height height ",
+    " image/format ",
+};
+
+struct record {
+    struct rewriter *rewriter;
+    struct field *fields;
+    size_t count;
+    const struct field *given[OTHER + 1];
+    bool states_size;
+    struct buffer objects, points; /* a struct object, and a struct point, for each */
+    struct buffer numbers[BOXES];
+    samepix_error *error;
+};
+
+struct object {
+    double sides[BOXES];
+    enum cut cut;
+    double share;
+};
+
+struct point {
+    struct vertex at;
+    bool is_lost;
+};
+
+static enum role role_of_field(const struct field *field) {
+    enum role role = 0;
+    while (role < OTHER && !is_word_among(field->name, role_names[role]))
+        role++;
+    return (field->kind == FIELD_BYTES) == (role == FORMAT) ? role : OTHER;
+}
+
+/* Steps through a field's strings or numbers. Starts with only `rest` set. */
+struct items {
+    struct field rest;
+    struct bytes piece, item;
+    double number;
+};
+
+static bool next_item(struct items *items, enum field_kind kind) {
+    uint64_t integer;
+    if (kind == FIELD_BYTES)
+        return field_next(&items->rest, &items->item);
+    while (items->piece.size < (kind == FIELD_FLOATS ? sizeof(float) : 1))
+        if (!field_next(&items->rest, &items->piece))
+            return false;
+    items->item = items->piece;
+    if (kind == FIELD_FLOATS) {
+        items->number = READ_AS(float, items->piece.data);
+        items->piece = bytes_between(items->piece.data + sizeof(float), end_of(items->piece));
+    } else if (wire_read_varint(&items->piece, &integer)) {
+        items->number = (double)(int64_t)integer;
+    } else {
+        return false;
+    }
+    items->item.size -= items->piece.size;
+    return true;
+}
+
+/* `numbers` may be NULL. */
+static size_t read_items(const struct record *record, const struct field *field, struct buffer *numbers) {
+    size_t count = 0;
+    for (struct items items = {field ? *field : (struct field){.kind = FIELD_EMPTY}};
+         field && next_item(&items, field->kind); count++)
+        if (numbers)
+            put_into(record->rewriter, numbers, &items.number, sizeof items.number);
+    return count;
+}
+
+static size_t object_count(const struct record *record) {
+    return record->objects.size / sizeof(struct object);
+}
+
+static bool move_object(struct record *record, const double sides[BOXES]) {
+    struct rewriter *rewriter = record->rewriter;
+    const struct extent from = rewriter->map.from, to = rewriter->map.to;
+    for (int side = 0; side < BOXES; side++)
+        if (!(fabs(sides[side] - 0.5) <= 1) || sides[side % 2] > sides[2 + side % 2])
+            return fail(record->error, SAMEPIX_BAD_INPUT,
+                        "its boxes are not corners in fractions of the image's sides");
+    const struct bounds given = {sides[LEFT] * from.width, sides[TOP] * from.height,
+                                 sides[RIGHT] * from.width, sides[BOTTOM] * from.height};
+    struct bounds box = given;
+    const enum cut cut = move_box(rewriter, &box);
+    const struct object object = {
+        {box.top / to.height, box.left / to.width, box.bottom / to.height, box.right / to.width},
+        cut,
+        cut ? share_shown(rewriter, given) : 1};
+    count_object(rewriter, cut);
+    if (cut != CUT_ALL)
+        mark_box(rewriter, box);
+    return buffer_append(&record->objects, &object, sizeof object, record->error);
+}
+
+static bool move_objects(struct record *record) {
+    const bool is_packed = record->given[BOXES] && !record->given[TOP];
+    const size_t count = read_items(record, record->given[is_packed ? BOXES : TOP], record->numbers);
+    bool is_even = !is_packed || count % BOXES == 0;
+    for (int side = 1; side < BOXES; side++)
+        is_even &= read_items(record, record->given[side], &record->numbers[side]) == (is_packed ? 0 : count);
+    if (!is_even || (record->given[BOXES] && !is_packed))
+        return fail(record->error, SAMEPIX_BAD_INPUT, "its lists of the boxes' sides differ in length");
+    bool done = rewriter_check(record->rewriter, record->error);
+    for (size_t index = 0; done && index < (is_packed ? count / BOXES : count); index++) {
+        double sides[BOXES];
+        for (size_t side = 0; side < BOXES; side++)
+            sides[side] = ((const double *)record->numbers[is_packed ? 0 : side]
+                               .data)[is_packed ? BOXES * index + side : index];
+        done = move_object(record, sides);
+    }
+    return done;
+}
+
+/* A point at 0, 0 or NaN is absent. */
+static bool move_keypoints(struct record *record) {
+    struct rewriter *rewriter = record->rewriter;
+    record->numbers[0].size = record->numbers[1].size = 0;
+    const size_t count = read_items(record, record->given[POINT_X], &record->numbers[0]);
+    if (read_items(record, record->given[POINT_Y], &record->numbers[1]) != count)
+        return fail(record->error, SAMEPIX_BAD_INPUT, "its lists of the keypoints' x and y differ in length");
+    if (count && rewriter->mirrors)
+        return fail(record->error, SAMEPIX_BAD_INPUT,
+                    "a mirror would exchange left and right among its keypoints");
+    for (size_t index = 0; !rewriter->lacks_memory && index < count; index++) {
+        const struct vertex given = {((const double *)record->numbers[0].data)[index],
+                                     ((const double *)record->numbers[1].data)[index]};
+        struct point point = {{given.x * rewriter->map.from.width, given.y * rewriter->map.from.height}};
+        const bool is_absent = !isfinite(given.x + given.y) || (given.x == 0 && given.y == 0);
+        point.is_lost = !is_absent && move_point(rewriter, &point.at);
+        point.at = is_absent       ? given
+                   : point.is_lost ? (struct vertex){0}
+                                   : (struct vertex){point.at.x / rewriter->map.to.width,
+                                                     point.at.y / rewriter->map.to.height};
+        put_into(rewriter, &record->points, &point, sizeof point);
+    }
+    return rewriter_check(rewriter, record->error);
+}
+
+static void put_item(struct rewriter *rewriter, enum field_kind kind, double number) {
+    const float real = (float)number;
+    uint8_t digits[MAX_VARINT_BYTES];
+    if (kind == FIELD_FLOATS)
+        put_into(rewriter, &rewriter->field_values, &real, sizeof real);
+    else
+        put_into(rewriter, &rewriter->field_values, digits,
+                 wire_encode_varint((uint64_t)llround(fmin(fmax(number, -1e18), 1e18)), digits));
+}
+
+/* NaN if it stays as it is. */
+static double new_number(const struct record *record, enum role role, size_t index,
+                         const struct object *object, double old) {
+    const struct point *point = index < record->points.size / sizeof *point
+                                    ? (const struct point *)record->points.data + index
+                                    : NULL;
+    if (role == WIDTH || role == HEIGHT)
+        return !record->states_size ? NAN
+               : role == WIDTH      ? record->rewriter->map.to.width
+                                    : (double)record->rewriter->map.to.height;
+    if (role == AREA && object)
+        return old > 1 ? old * area_scale(record->rewriter) * object->share : NAN;
+    if (record->rewriter->stretches)
+        return NAN;
+    if (role <= BOXES && object)
+        return object->sides[role == BOXES ? index % BOXES : role];
+    if (point && (role == POINT_X || role == POINT_Y))
+        return role == POINT_X ? point->at.x : point->at.y;
+    return point && role == VISIBILITY && point->is_lost ? 0 : NAN;
+}
+
+static bool is_of_objects(const struct field *field) {
+    return starts_with(field->name, "image/object/") || starts_with(field->name, "objects/") ||
+           role_of_field(field) == BOXES;
+}
+
+/* Appends the field's new values to the rewriter's. */
+static bool put_field(struct record *record, const struct field *field) {
+    struct rewriter *rewriter = record->rewriter;
+    const enum role role = role_of_field(field);
+    const size_t count = read_items(record, field, NULL),
+                 objects = is_of_objects(field) ? object_count(record) : 0;
+    const size_t each = objects && count % objects == 0 ? count / objects : 0;
+    if (objects && count && !each && rewriter->counts.dropped)
+        return fail(record->error, SAMEPIX_BAD_INPUT, "the crop removes a box, and %.*s has no item for each",
+                    (int)MIN(field->name.size, 80), field->name.data);
+    struct items items = {*field};
+    for (size_t index = 0; next_item(&items, field->kind); index++) {
+        const struct object *object =
+            each ? (const struct object *)record->objects.data + index / each : NULL;
+        const double number = new_number(record, role, index, object, items.number);
+        if (object && object->cut == CUT_ALL)
+            continue;
+        if (!isnan(number))
+            put_item(rewriter, field->kind, number);
+        else if (field->kind != FIELD_BYTES)
+            put_into(rewriter, &rewriter->field_values, items.item.data, items.item.size);
+        else if (!wire_append(&rewriter->field_values, 1, items.item, record->error))
+            return false;
+    }
+    return true;
+}
+
+static bool put_format(struct record *record) {
+    const char *kind = kind_of_name(record->rewriter->image->name);
+    return wire_append(&record->rewriter->field_values, 1,
+                       bytes_of_text(is_word_among(bytes_of_text(kind), " jpg jpeg ") ? "jpeg" : kind),
+                       record->error);
+}
+
+static bool changes_format(const struct record *record, const struct field *field) {
+    const char *name = record->rewriter->image->name;
+    struct bytes old;
+    if (!name || !*extension_of(name) || !field_only_piece(*field, FIELD_BYTES, &old))
+        return false;
+    const char *kind = kind_of_name(name);
+    return !is_word_among(old, is_word_among(bytes_of_text(kind), " jpg jpeg ") ? " jpg jpeg "
+                                                                                : path_of(" %s ", kind).text);
+}
+
+static bool is_stale(const struct record *record, const struct field *field) {
+    const bool is_mask = is_of_objects(field) && contains(field->name, "mask");
+    const bool is_shape = field->kind != FIELD_BYTES && names_shapes(field->name) &&
+                          !starts_with(field->name, "image/object/bbox/label") &&
+                          !starts_with(field->name, "image/object/keypoint/");
+    size_t count = 0;
+    double largest = 0;
+    for (struct items items = {*field}; (is_mask || is_shape) && next_item(&items, field->kind); count++)
+        largest = fmax(largest, is_mask ? INFINITY : fabs(items.number));
+    return count >= (is_mask ? 1U : 2U) && !moves_nothing(record->rewriter) &&
+           !(record->rewriter->stretches && largest <= 1.1);
+}
+
+/* A field's new values are known by their place until the buffer has stopped growing. */
+static bool replace_fields(struct record *record) {
+    struct buffer *values = &record->rewriter->field_values, *ends = &record->numbers[0];
+    values->size = ends->size = 0;
+    for (size_t index = 0; index < record->count; index++) {
+        const struct field *field = &record->fields[index];
+        const enum role role = role_of_field(field);
+        if (role == OTHER && field->role == FIELD_LOOSE && is_stale(record, field))
+            return fail(record->error, SAMEPIX_BAD_INPUT,
+                        "its field %.*s holds shapes that samepix cannot move; give --no-companions for the "
+                        "images alone",
+                        (int)MIN(field->name.size, 80), field->name.data);
+        const bool is_new =
+            field->kind &&
+            (role == FORMAT ? changes_format(record, field)
+                            : role != OTHER || (is_of_objects(field) && record->rewriter->counts.dropped));
+        if (is_new && !(role == FORMAT ? put_format(record) : put_field(record, field)))
+            return false;
+        put_into(record->rewriter, ends, &(size_t){is_new ? values->size : SIZE_MAX}, sizeof(size_t));
+    }
+    if (!rewriter_check(record->rewriter, record->error) || !buffer_reserve(values, 1, record->error))
+        return false;
+    for (size_t index = 0, start = 0; index < record->count; index++) {
+        const size_t end = ((const size_t *)ends->data)[index];
+        struct field *field = &record->fields[index];
+        if (end == SIZE_MAX)
+            continue;
+        field->values = (struct bytes){values->data + start, end - start};
+        field->is_bare = field->kind != FIELD_BYTES && end > start;
+        start = end;
+    }
+    return true;
+}
+
+static double only_number(const struct field *field) {
+    struct items items = {field ? *field : (struct field){.kind = FIELD_EMPTY}};
+    return field && next_item(&items, field->kind) ? items.number : 0;
+}
+
+/* TensorFlow's decoders take no notice of EXIF rotations, so the boxes fit the image as it is stored. */
+bool annotation_move_fields(struct annotator *annotator, struct fields *fields,
+                            const struct annotated_image *image, samepix_error *error) {
+    struct record record = {rewriter_begin(annotator, error), .error = error};
+    bool has_numbers = false;
+    if (!record.rewriter)
+        return false;
+    record.fields = fields_others(fields, &record.count);
+    for (size_t index = 0; index < record.count; index++) {
+        record.given[role_of_field(&record.fields[index])] = &record.fields[index];
+        has_numbers |= record.fields[index].kind != FIELD_BYTES || !record.fields[index].is_bare;
+    }
+    if (!has_numbers)
+        return rewriter_end(annotator, true, error);
+    const struct vertex size = {only_number(record.given[WIDTH]), only_number(record.given[HEIGHT])};
+    const enum drawn_on drawn_on = image->options ? image->options->drawn_on : DRAWN_ON_USUAL;
+    const bool states_upright = image->tag >= 5 && size.x != size.y && size.x == image->map.from.height &&
+                                size.y == image->map.from.width;
+    rewriter_aim(record.rewriter, image, drawn_on ? drawn_on == DRAWN_ON_UPRIGHT : states_upright);
+    name_object(record.rewriter, 0, (struct bytes){0});
+    record.states_size = size.x > 0 && size.y > 0 && is_image_size(record.rewriter, size);
+    const bool done = move_objects(&record) && move_keypoints(&record) && replace_fields(&record);
+    buffer_free(&record.objects);
+    buffer_free(&record.points);
+    for (int side = 0; side < BOXES; side++)
+        buffer_free(&record.numbers[side]);
+    return rewriter_end(annotator, done, error);
+}
