@@ -2,10 +2,34 @@
 # The JPEG decoder and encoder, held against libjpeg-turbo.
 load helpers
 
-@test "our decoder gives libjpeg's pixels or hands the file back, on sound and damaged files" {
-    run check_jpeg_decoder $((4000 / $(stride 3)))
+passes_or_skips() {
+    run "$@"
     [[ $status != 77 ]] || skip "this processor leaves JPEG to libjpeg"
     [[ $status == 0 ]]
+}
+
+@test "the vector kernels equal scalar, between guard pages" {
+    passes_or_skips check_jpeg_kernels $((2000 / $(stride 4)))
+}
+
+@test "our decoder gives libjpeg's pixels or hands the file back, on sound and damaged files" {
+    passes_or_skips check_jpeg_decoder $((4000 / $(stride 6)))
+}
+
+@test "our encoder writes libjpeg's bytes" {
+    check_jpeg_encoder $((2000 / $(stride 4)))
+}
+
+@test "a processor without AVX2 gets the same pixels and bytes from libjpeg" {
+    skip_if_sanitized "sanitizers do not run under emulation"
+    [[ $(uname -m) == x86_64 ]] && command -v qemu-x86_64 || skip "needs qemu-x86_64 on x86-64"
+    qemu-x86_64 -cpu Nehalem "$BUILD/samepix" "$INPUTS/rotated.jpg" -o old.jpg
+    samepix "$INPUTS/rotated.jpg" -o new.jpg
+    cmp old.jpg new.jpg
+}
+
+@test "an image too large for JPEG is refused" {
+    fails 1 "cannot encode JPEG" samepix "$INPUTS/rgb.png" -s 65501x1 -o wide.jpg
 }
 
 @test "a file that is fetched as it goes, on any threads, equals libjpeg's reading of it from a long pipe" {

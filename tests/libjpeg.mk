@@ -28,9 +28,19 @@ ifeq ($(shell command -v micromamba),)
 test-libjpeg3:
 	@echo 'libjpeg-turbo 3 test skipped: micromamba is not installed'
 else
-test-libjpeg3: $(addprefix $(LIBJPEG3_BUILD)/,samepix tests/check_jpeg_decoder tests/draw_jpeg tests/orientations)
+test-libjpeg3: $(addprefix $(LIBJPEG3_BUILD)/,samepix tests/check_jpeg_decoder tests/check_jpeg_encoder \
+		tests/check_jpeg_kernels tests/draw_jpeg tests/orientations)
 	$< --version | grep -q 'libjpeg-turbo $(LIBJPEG3)'
 	SAMEPIX_BUILD=$(abspath $(LIBJPEG3_BUILD)) tests/run.sh tests/jpeg.bats tests/files.bats tests/metadata.bats
 endif
 
 FUZZ_SEEDS_jpeg = tests/inputs
+
+# The JPEG kernels need no libjpeg, so the Arm check has them too.
+$(BUILD)/bare/check_jpeg_kernels: $(call objects_of,$(addprefix src/codecs/jpeg/,kernels.c lanes.c scan_bytes.c \
+	block_writer.c encoder.c decode_scalar.c decode_neon.c encode_scalar.c encode_neon.c) src/base/io/source.c)
+.PHONY: test-arm-jpeg
+test-arm: test-arm-jpeg
+test-arm-jpeg:
+	$(MAKE) BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CUDA=0 CFLAGS=-O2 $(BUILD)/arm/bare/check_jpeg_kernels
+	qemu-aarch64 $(BUILD)/arm/bare/check_jpeg_kernels 500

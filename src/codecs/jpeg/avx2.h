@@ -21,6 +21,11 @@ ALWAYS_INLINE __m256i weigh(__m256i pairs, int first, int second) {
 
 #define BOTH_HALVES(...) _mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__)
 
+/* Of the 32-bit values of two vectors, the even or the odd ones. */
+#define ALTERNATE(first, second, order)                                                                      \
+    _mm256_castps_si256(_mm256_shuffle_ps(_mm256_castsi256_ps(first), _mm256_castsi256_ps(second), order))
+enum { EVEN_ONES = 0x88, ODD_ONES = 0xdd };
+
 /* Picks eight of the 64 values in eight vectors. With constant `places`, only the shuffles that matter stay.
  */
 ALWAYS_INLINE __m256i pick(const __m256i *vectors, const int places[8]) {

@@ -89,11 +89,6 @@ ALWAYS_INLINE void inverse_rows(const __m256i *pairs, bool is_low, uint8_t *firs
     store_two_rows(_mm256_extracti128_si256(lower, 1), second + 2 * stride, stride);
 }
 
-/* Of the 32-bit values of two vectors, the even or the odd ones. */
-#define ALTERNATE(first, second, order)                                                                      \
-    _mm256_castps_si256(_mm256_shuffle_ps(_mm256_castsi256_ps(first), _mm256_castsi256_ps(second), order))
-enum { EVEN_ONES = 0x88, ODD_ONES = 0xdd };
-
 ALWAYS_INLINE void inverse_pair(const __m256i *zigzag, bool is_low, uint8_t *first, uint8_t *second,
                                 size_t stride, __m256i *excess) {
     __m256i narrowed[2][4];

@@ -12,8 +12,6 @@ enum { MAX_SLOTS = 8, STATES = MAX_SLOTS * BLOCK_SIZE, LAST_PLACE = BLOCK_SIZE -
 enum { PAIR_INDEX_BITS = 11, SINGLE_INDEX_BITS = 9, DC_INDEX_BITS = 8 };
 /* Three entries fit in the 56 bits of one refill. */
 enum { MAX_ENTRY_BITS = 18 };
-/* In a sound file of 8 bits. */
-enum { LONGEST_DC_VALUE = 11, LONGEST_AC_VALUE = 10 };
 /* Added to each DC difference. A block that lacks it was run into by the one before, or has a bad code. */
 enum { DC_TAG = 0x4000 };
 
@@ -56,10 +54,10 @@ struct table_choice {
 struct huffman_tables {
     struct mcu_layout layout;
     struct slot slots[MAX_SLOTS];
-    struct code_list dc_lists[MAX_COMPONENTS], ac_lists[MAX_COMPONENTS];
+    struct code_list dc_lists[COMPONENTS], ac_lists[COMPONENTS];
     struct table_choice choice;
-    struct entry pairs[MAX_COMPONENTS][1 << PAIR_INDEX_BITS], singles[MAX_COMPONENTS][1 << SINGLE_INDEX_BITS];
-    struct entry dc[MAX_COMPONENTS + 1][1 << DC_INDEX_BITS];
+    struct entry pairs[COMPONENTS][1 << PAIR_INDEX_BITS], singles[COMPONENTS][1 << SINGLE_INDEX_BITS];
+    struct entry dc[COMPONENTS + 1][1 << DC_INDEX_BITS];
 };
 
 /* A short scan gets smaller tables, which are quicker to fill. */

@@ -2,13 +2,8 @@
 #ifndef CODECS_JPEG_KERNELS_H
 #define CODECS_JPEG_KERNELS_H
 
+#include "codecs/jpeg/block_writer.h"
 #include "codecs/jpeg/lanes.h"
-
-/* Where along the zigzag each coefficient of a block stands, row by row. */
-static const uint8_t zigzag_places[BLOCK_SIDE][BLOCK_SIDE] = {
-    {0, 1, 5, 6, 14, 15, 27, 28},     {2, 4, 7, 13, 16, 26, 29, 42},    {3, 8, 12, 17, 25, 30, 41, 43},
-    {9, 11, 18, 24, 31, 40, 44, 53},  {10, 19, 23, 32, 39, 45, 52, 54}, {20, 22, 33, 38, 46, 51, 55, 60},
-    {21, 34, 37, 47, 50, 56, 59, 61}, {35, 36, 48, 49, 57, 58, 62, 63}};
 
 /* libjpeg's accurate DCT, either way, multiplies out to this matrix: the weight of each frequency in the
  * first four samples. The other four mirror them, with the odd frequencies negated. */
@@ -36,8 +31,9 @@ struct block_pairs {
  * two products, each rounded to nearest. These weights have 15 fractional bits, and give the same as
  * libjpeg's of 16. */
 enum { RED_BY_CR = 13173, BLUE_BY_CB = 25297, GREEN_BY_CB = -11277, GREEN_BY_CR = -23401 };
-/* Rows are converted in multiples of this. Chroma can be read for as far again on either side. */
-enum { COLOR_PIXELS = 32 };
+/* Rows are converted in multiples of this. Halved chroma is read from one sample before to this many after.
+ */
+enum { COLOR_PIXELS = 32, CHROMA_OVERREAD = 7 };
 
 struct ycbcr_row {
     const uint8_t *luma, *near[2];
@@ -59,8 +55,39 @@ struct decoding_kernels {
 
 extern const struct decoding_kernels decoding_scalar, decoding_avx2, decoding_neon;
 
+/* The forward DCT takes rows and then columns, and leaves the coefficients 8 times too large. */
+enum { FORWARD_ROW_BITS = 11, FORWARD_COLUMN_BITS = 15 };
+/* The encoder works on tiles of this width, whose samples are centred. It converts multiples of PAIR_PIXELS.
+ */
+enum { TILE_PIXELS = 128, PAIR_PIXELS = 2 * BLOCK_SIDE };
+
+/* Each of Y - G, Cb and Cr is G - R and G - B times these, plus the third, over 2^16. */
+static const int32_t ycbcr_weights[COMPONENTS][3] = {
+    {-19595, -7471, 32768}, {11059, -32768, 32767}, {-32768, 5329, 32767}};
+
+/* For each place along the zigzag, twice over by eights, since a vector may hold two blocks. A magnitude plus
+ * `halves`, times `reciprocals` and then `scales`, each time dropping 16 bits, is its rounded quotient. */
+struct divisors {
+    _Alignas(32) uint16_t halves[BLOCK_SIDE][PAIR_PIXELS];
+    uint16_t reciprocals[BLOCK_SIDE][PAIR_PIXELS], scales[BLOCK_SIDE][PAIR_PIXELS];
+};
+
+struct encoding_kernels {
+    void (*convert)(const uint8_t *rgb, size_t pixels, int16_t *luma, int16_t *blue, int16_t *red);
+    /* Halves two rows both ways, a multiple of PAIR_PIXELS times. Even and odd results get `roundings`. */
+    void (*halve)(const int16_t *upper, const int16_t *lower, const int16_t *roundings, size_t count,
+                  int16_t *halved);
+    /* Of pairs of blocks, side by side in a tile. */
+    void (*forward_dct)(const int16_t *samples, size_t pairs, const struct divisors *divisors,
+                        struct coded_block *blocks);
+    block_writer *write_blocks;
+};
+
+extern const struct encoding_kernels encoding_scalar, encoding_avx2, encoding_neon;
+
 struct jpeg_kernels {
     const struct decoding_kernels *decoding;
+    const struct encoding_kernels *encoding;
 };
 
 /* NULL on a processor for which samepix has no vector code, since libjpeg-turbo's is faster there. */

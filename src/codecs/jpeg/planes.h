@@ -16,7 +16,7 @@ struct planes {
     struct mcu_span columns;
     int32_t ring_rows;
     size_t luma_stride, chroma_stride;
-    uint8_t *samples[MAX_COMPONENTS];
+    uint8_t *samples[COMPONENTS];
 };
 
 /* The rows of MCUs that rows `first` to `last` of the image rest on. */

@@ -20,7 +20,7 @@ struct scan {
     lanes_runner *run_lanes;
     int32_t next_mcu, end_mcu, mcu_count;
     int32_t restart_interval, until_restart;
-    int32_t last_dc[MAX_COMPONENTS];
+    int32_t last_dc[COMPONENTS];
     size_t bit;      /* in the window, where the next MCU starts */
     double mcu_bits; /* what an MCU is expected to take */
     struct huffman_tables tables;
