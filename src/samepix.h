@@ -58,7 +58,10 @@ typedef enum samepix_type {
     SAMEPIX_F32,
     SAMEPIX_F64,
     SAMEPIX_I64,
-    SAMEPIX_BOOL /* one byte, 0 or 1 */
+    SAMEPIX_BOOL, /* one byte, 0 or 1 */
+    SAMEPIX_I8,
+    SAMEPIX_I16,
+    SAMEPIX_U32
 } samepix_type;
 
 typedef enum samepix_library {

@@ -110,7 +110,7 @@ no_output() {
     cp "$INPUTS/rgb.png" flipped.png
     patch flipped.png 2000 '\0\1\2'
     cp "$INPUTS/objects.npy" .
-    sed 's/<u2/<i2/' "$INPUTS/u2.npy" >int16.npy
+    sed 's/<u2/<c2/' "$INPUTS/u2.npy" >complex.npy
     draw_jpeg 16 16 150 >scans.jpg
     while IFS='|' read -r name text; do
         fails 1 "$name: $text" samepix "$name" -s 9 -o out.npy
@@ -126,7 +126,7 @@ cut.npy|the file is truncated
 long.npy|the file has more data
 huge.npy|the image is 99999x99999999, past the limit
 objects.npy|the array holds pickled Python objects
-int16.npy|the array's type is 'i2'
+complex.npy|the array's type is 'c2'
 scans.jpg|the JPEG has more than the limit of 100 scans
 END
     no_output
@@ -240,4 +240,15 @@ END
     echo -1 >sys/fs/cgroup/cpu/cpu.cfs_quota_us
     echo 100000 >sys/fs/cgroup/cpu/c/cpu.cfs_quota_us
     [[ $(cpu_quota .) == 2 ]]
+}
+
+@test "arrays of int8, int16, uint16, uint32 and float64 keep their type, with the library's values" {
+    local digest name words count=0 types=$ROOT/tests/formats/types
+    while read -ra words; do
+        digest=${words[0]} name=${words[1]}
+        echo "${words[*]}"
+        [[ $(samepix "$types/$name" "${words[@]:2}" | sha256sum) == "$digest"* ]]
+        count=$((count + 1))
+    done <"$types/results.txt"
+    ((count > 100))
 }

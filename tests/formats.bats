@@ -80,7 +80,7 @@ digest() {
 $FORMATS/refused/complex.tif|TIFF with complex samples is not supported
 $FORMATS/refused/jpeg-2000.tif|(JPEG 2000) is not supported
 $FORMATS/refused/mosaic.tif|a camera's raw image is not supported
-$FORMATS/refused/past-int32.tif|unsigned samples of 2^31 or more
+$FORMATS/refused/past-int64.tif|unsigned samples of 2^63 or more
 gif.jpg|it looks like a GIF image
 a.avif|it looks like an AVIF image
 a.heic|it looks like a HEIC image

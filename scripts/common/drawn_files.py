@@ -127,7 +127,7 @@ def refused_tiffs() -> dict[str, bytes]:
         "complex.tif": tiff(np.zeros((2, 2), "c8")),
         "jpeg-2000.tif": tiff(samples("u1"), compression="jpeg2000", rowsperstrip=HEIGHT),
         "mosaic.tif": tiff(np.zeros((2, 2), "u2"), photometric="cfa"),
-        "past-int32.tif": tiff(np.full((2, 2), 2**31, "u4")),
+        "past-int64.tif": tiff(np.full((2, 2), 2**63, "u8")),
     }
 
 

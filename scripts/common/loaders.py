@@ -17,13 +17,13 @@ def pillow_pixels(image: Image.Image) -> Array:
 
 
 def tifffile_pixels(file: IO[bytes]) -> Array:
-    """The first page, channels last, with the integers that samepix widens as int32."""
+    """The first page, channels last."""
     with tifffile.TiffFile(file) as tiff:
         page = tiff.pages.first
         array: Array = page.asarray()
         if page.axes.startswith("S"):
             array = np.moveaxis(array, 0, -1)
-    return np.atleast_3d(array.astype(np.int32) if array.dtype.name in ("int8", "int16", "uint32") else array)
+    return np.atleast_3d(array)
 
 
 def in_srgb(image: Image.Image) -> Image.Image:

@@ -4,12 +4,12 @@
 #include <string.h>
 
 const struct name type_names[] = {
-    {"u8", SAMEPIX_U8},       {"u16", SAMEPIX_U16},     {"i32", SAMEPIX_I32},
-    {"f16", SAMEPIX_F16},     {"bf16", SAMEPIX_BF16},   {"f32", SAMEPIX_F32},
-    {"f64", SAMEPIX_F64},     {"uint8", SAMEPIX_U8},    {"uint16", SAMEPIX_U16},
-    {"int32", SAMEPIX_I32},   {"float16", SAMEPIX_F16}, {"bfloat16", SAMEPIX_BF16},
-    {"float32", SAMEPIX_F32}, {"float64", SAMEPIX_F64}, {"i64", SAMEPIX_I64},
-    {"int64", SAMEPIX_I64},   {"bool", SAMEPIX_BOOL},   {NULL, 0},
+    {"u8", SAMEPIX_U8},       {"u16", SAMEPIX_U16},     {"i32", SAMEPIX_I32},     {"f16", SAMEPIX_F16},
+    {"bf16", SAMEPIX_BF16},   {"f32", SAMEPIX_F32},     {"f64", SAMEPIX_F64},     {"uint8", SAMEPIX_U8},
+    {"uint16", SAMEPIX_U16},  {"int32", SAMEPIX_I32},   {"float16", SAMEPIX_F16}, {"bfloat16", SAMEPIX_BF16},
+    {"float32", SAMEPIX_F32}, {"float64", SAMEPIX_F64}, {"i64", SAMEPIX_I64},     {"int64", SAMEPIX_I64},
+    {"bool", SAMEPIX_BOOL},   {"i8", SAMEPIX_I8},       {"i16", SAMEPIX_I16},     {"u32", SAMEPIX_U32},
+    {"int8", SAMEPIX_I8},     {"int16", SAMEPIX_I16},   {"uint32", SAMEPIX_U32},  {NULL, 0},
 };
 
 const struct name mode_names[] = {

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <link.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -129,30 +128,4 @@ void os_await_file_clock(void) {
 void os_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
              void *context) {
     qsort_r(items, count, size, compare, context);
-}
-
-struct segment {
-    const char *address, *start;
-    size_t size;
-};
-
-static int find_segment(struct dl_phdr_info *object, size_t size, void *context) {
-    struct segment *segment = context;
-    for (int index = 0; index < object->dlpi_phnum; index++) {
-        const ElfW(Phdr) *header = &object->dlpi_phdr[index];
-        const uintptr_t offset = (uintptr_t)segment->address - object->dlpi_addr - header->p_vaddr;
-        if (header->p_type == PT_LOAD && offset < header->p_filesz) {
-            segment->start = segment->address - offset;
-            segment->size = header->p_filesz;
-            return 1;
-        }
-    }
-    return 0;
-}
-
-const char *os_segment_around(const char *address, size_t *size) {
-    struct segment segment = {address};
-    dl_iterate_phdr(find_segment, &segment);
-    *size = segment.size;
-    return segment.start;
 }

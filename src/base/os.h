@@ -22,9 +22,6 @@ void os_prefer_huge_pages(uint8_t *block, size_t bytes);
  * command may call it. */
 void os_keep_freed_memory(size_t bytes);
 
-/* The part of a loaded program or library that holds this constant, or NULL. */
-const char *os_segment_around(const char *address, size_t *size);
-
 /* Puts on disk all that was written to the file system which holds this open file. Else see errno. */
 bool os_sync_file_system(int descriptor);
 

@@ -8,7 +8,7 @@
 #include "base/common.h"
 
 /* How a real number becomes an integer sample. All of them clamp, and turn NaN into 0. */
-enum rounding { ROUND_HALF_EVEN, ROUND_HALF_AWAY, ROUND_TOWARD_ZERO };
+enum rounding { ROUND_HALF_EVEN, ROUND_HALF_AWAY, ROUND_TOWARD_ZERO, ROUND_HALF_UP };
 
 #define QUIET_NAN_F32 0x7fc00000U
 #define QUIET_NAN_F64 0x7ff8000000000000ULL
@@ -18,6 +18,7 @@ enum rounding { ROUND_HALF_EVEN, ROUND_HALF_AWAY, ROUND_TOWARD_ZERO };
 #define UNALIGNED(type) type
 #else
 #define UNALIGNED(type) unaligned_##type
+typedef int16_t unaligned_int16_t __attribute__((aligned(1), may_alias));
 typedef uint16_t unaligned_uint16_t __attribute__((aligned(1), may_alias));
 typedef int32_t unaligned_int32_t __attribute__((aligned(1), may_alias));
 typedef uint32_t unaligned_uint32_t __attribute__((aligned(1), may_alias));
@@ -32,7 +33,9 @@ typedef double unaligned_double __attribute__((aligned(1), may_alias));
 SHARED_INLINE size_t type_size(samepix_type type) {
     switch (type) {
     case SAMEPIX_BOOL:
+    case SAMEPIX_I8:
     case SAMEPIX_U8: return 1;
+    case SAMEPIX_U32:
     case SAMEPIX_I32:
     case SAMEPIX_F32: return 4;
     case SAMEPIX_I64:
@@ -41,9 +44,24 @@ SHARED_INLINE size_t type_size(samepix_type type) {
     }
 }
 
+SHARED_INLINE bool type_is_unsigned(samepix_type type) {
+    return type == SAMEPIX_U8 || type == SAMEPIX_U16 || type == SAMEPIX_U32 || type == SAMEPIX_BOOL;
+}
+
 SHARED_INLINE bool type_is_integer(samepix_type type) {
-    return type == SAMEPIX_U8 || type == SAMEPIX_U16 || type == SAMEPIX_I32 || type == SAMEPIX_I64 ||
-           type == SAMEPIX_BOOL;
+    return type_is_unsigned(type) || type == SAMEPIX_I8 || type == SAMEPIX_I16 || type == SAMEPIX_I32 ||
+           type == SAMEPIX_I64;
+}
+
+/* Of an integer type. */
+SHARED_INLINE int64_t type_highest(samepix_type type) {
+    return type == SAMEPIX_BOOL
+               ? 1
+               : (int64_t)(UINT64_MAX >> (64 - 8 * type_size(type) + !type_is_unsigned(type)));
+}
+
+SHARED_INLINE int64_t type_lowest(samepix_type type) {
+    return type_is_unsigned(type) ? 0 : -type_highest(type) - 1;
 }
 
 SHARED_INLINE size_t pixel_bytes(samepix_shape shape) {
@@ -111,6 +129,9 @@ SHARED_INLINE double load_sample(samepix_type type, const void *address) {
     case SAMEPIX_BOOL:
     case SAMEPIX_U8: return *(const uint8_t *)address;
     case SAMEPIX_U16: return READ_AS(uint16_t, address);
+    case SAMEPIX_U32: return READ_AS(uint32_t, address);
+    case SAMEPIX_I8: return *(const int8_t *)address;
+    case SAMEPIX_I16: return READ_AS(int16_t, address);
     case SAMEPIX_I32: return READ_AS(int32_t, address);
     case SAMEPIX_I64: return (double)READ_AS(int64_t, address);
     case SAMEPIX_F16: return half_to_float(READ_AS(uint16_t, address));
@@ -120,18 +141,24 @@ SHARED_INLINE double load_sample(samepix_type type, const void *address) {
     }
 }
 
-SHARED_INLINE int32_t round_into(double value, enum rounding rounding, double low, double high) {
-    if (value != value)
-        return 0;
-    value = CLAMP(value, low, high);
-    if (rounding == ROUND_HALF_EVEN)
-        return (int32_t)rint(value);
-    return (int32_t)(rounding == ROUND_HALF_AWAY ? value + (value < 0 ? -0.5 : 0.5) : value);
+/* For a value that is within the range of its type. The conversion to that type drops the fraction. */
+SHARED_INLINE double before_truncation(double value, enum rounding rounding) {
+    switch (rounding) {
+    case ROUND_HALF_EVEN: return rint(value);
+    case ROUND_HALF_AWAY: return value + (value < 0 ? -0.5 : 0.5);
+    case ROUND_HALF_UP: return floor(value + 0.5);
+    default: return value;
+    }
 }
 
-/* Casts are the only way to this type, and they round half to even. */
-SHARED_INLINE int64_t round_into_64_bits(double value) {
-    return value != value ? 0 : value >= 0x1p63 ? INT64_MAX : (int64_t)rint(MAX(value, -0x1p63));
+SHARED_INLINE int32_t round_into(double value, enum rounding rounding, double low, double high) {
+    return value != value ? 0 : (int32_t)before_truncation(CLAMP(value, low, high), rounding);
+}
+
+SHARED_INLINE int64_t round_into_64_bits(double value, enum rounding rounding) {
+    return value != value    ? 0
+           : value >= 0x1p63 ? INT64_MAX
+                             : (int64_t)before_truncation(MAX(value, -0x1p63), rounding);
 }
 
 /* NaNs are made uniform because their sign and payload vary with the processor and with operand order. */
@@ -140,7 +167,12 @@ SHARED_INLINE void store_sample(samepix_type type, void *address, double value, 
     case SAMEPIX_U8: *(uint8_t *)address = (uint8_t)round_into(value, rounding, 0, 255); break;
     case SAMEPIX_U16: WRITE_AS(uint16_t, address, round_into(value, rounding, 0, 65535)); break;
     case SAMEPIX_I32: WRITE_AS(int32_t, address, round_into(value, rounding, INT32_MIN, INT32_MAX)); break;
-    case SAMEPIX_I64: WRITE_AS(int64_t, address, round_into_64_bits(value)); break;
+    case SAMEPIX_I64: WRITE_AS(int64_t, address, round_into_64_bits(value, rounding)); break;
+    case SAMEPIX_I8: *(int8_t *)address = (int8_t)round_into(value, rounding, INT8_MIN, INT8_MAX); break;
+    case SAMEPIX_I16: WRITE_AS(int16_t, address, round_into(value, rounding, INT16_MIN, INT16_MAX)); break;
+    case SAMEPIX_U32:
+        WRITE_AS(uint32_t, address, round_into_64_bits(value > 0 ? MIN(value, UINT32_MAX) : 0, rounding));
+        break;
     case SAMEPIX_BOOL: *(uint8_t *)address = value != 0; break;
     case SAMEPIX_F16: WRITE_AS(uint16_t, address, half_from_double(value)); break;
     case SAMEPIX_BF16: WRITE_AS(uint16_t, address, bfloat_from_float((float)value)); break;

@@ -116,8 +116,8 @@ static bool leave_unconverted(struct decoder *decoder, samepix_error *error) {
     if (profile_describes(picture, picture->model))
         return fail(error, SAMEPIX_BAD_INPUT,
                     "%s; without --to-srgb the image keeps its values and its profile",
-                    type_size(picture->shape.type) > 2 || !type_is_integer(picture->shape.type)
-                        ? "only samples of 8 or 16 bits can be converted to sRGB"
+                    type_size(picture->shape.type) > 2 || !type_is_unsigned(picture->shape.type)
+                        ? "only unsigned samples of 8 or 16 bits can be converted to sRGB"
                         : "its ICC profile is damaged");
     if (has_unusual_color_chunks(picture))
         return fail(error, SAMEPIX_UNAVAILABLE,

@@ -171,7 +171,7 @@ static bool open_png(struct decoder *decoder, struct source *source, const struc
 
 /* A file may lack what follows its last pixel, as in Pillow. */
 static bool forgive(struct png_decoder *reader) {
-    if (reader->truncated && reader->rows_left)
+    if (reader->truncated && reader->rows_left && reader->allow_truncated)
         reader->decoder.warning = FILLED_IN_WARNING;
     return reader->truncated && (reader->allow_truncated || !reader->rows_left);
 }

@@ -12,7 +12,8 @@ enum { MAGIC_BYTES = 6, MAX_HEADER_BYTES = 10000, HEADER_ALIGNMENT = 64, GROWTH_
 
 static const struct name descriptors[] = {
     {"u1", SAMEPIX_U8},  {"u2", SAMEPIX_U16}, {"i4", SAMEPIX_I32}, {"f2", SAMEPIX_F16},  {"f4", SAMEPIX_F32},
-    {"f8", SAMEPIX_F64}, {"b1", SAMEPIX_U8},  {"i8", SAMEPIX_I64}, {"b1", SAMEPIX_BOOL}, {NULL, 0},
+    {"f8", SAMEPIX_F64}, {"b1", SAMEPIX_U8},  {"i8", SAMEPIX_I64}, {"b1", SAMEPIX_BOOL}, {"i1", SAMEPIX_I8},
+    {"i2", SAMEPIX_I16}, {"u4", SAMEPIX_U32}, {NULL, 0},
 };
 
 static bool fail_header(samepix_error *error) {
@@ -92,10 +93,10 @@ static bool find_sample_type(struct npy_header *header, samepix_error *error) {
     if (*header->code == 'O')
         return fail(error, SAMEPIX_UNAVAILABLE,
                     "the array holds pickled Python objects; save a plain numeric array");
-    return fail(error, SAMEPIX_UNAVAILABLE,
-                "the array's type is '%s'; convert it with astype() to uint8, uint16, int32, int64, float16, "
-                "float32 or float64",
-                header->code);
+    return fail(
+        error, SAMEPIX_UNAVAILABLE,
+        "the array's type is '%s'; convert it with astype() to int64 or float64, or to a smaller type",
+        header->code);
 }
 
 bool npy_read_header(struct source *source, struct npy_header *header, samepix_error *error) {

@@ -17,7 +17,7 @@ static bool may_be_planes(const int64_t dims[3]) {
     enum { FEW_BANDS = 16 };
     if (dims[2] <= 4 || (dims[0] == dims[1] && dims[1] != dims[2]))
         return false;
-    return dims[2] > FEW_BANDS || dims[2] >= MIN(dims[0], dims[1]);
+    return dims[2] > FEW_BANDS || dims[2] == dims[1] || (dims[0] <= 4 && dims[2] >= dims[1]);
 }
 
 bool layout_settle(enum layout *layout, const int64_t dims[3], samepix_error *error) {

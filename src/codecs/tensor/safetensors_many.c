@@ -9,9 +9,10 @@
 static const struct {
     const char *name;
     int place;
-} types[] = {[SAMEPIX_I64] = {"I64", 1}, [SAMEPIX_F64] = {"F64", 2},   [SAMEPIX_F32] = {"F32", 3},
-             [SAMEPIX_I32] = {"I32", 4}, [SAMEPIX_BF16] = {"BF16", 5}, [SAMEPIX_F16] = {"F16", 6},
-             [SAMEPIX_U16] = {"U16", 7}, [SAMEPIX_U8] = {"U8", 8},     [SAMEPIX_BOOL] = {"BOOL", 9}};
+} types[] = {[SAMEPIX_I64] = {"I64", 1}, [SAMEPIX_F64] = {"F64", 2}, [SAMEPIX_F32] = {"F32", 3},
+             [SAMEPIX_U32] = {"U32", 4}, [SAMEPIX_I32] = {"I32", 5}, [SAMEPIX_BF16] = {"BF16", 6},
+             [SAMEPIX_F16] = {"F16", 7}, [SAMEPIX_U16] = {"U16", 8}, [SAMEPIX_I16] = {"I16", 9},
+             [SAMEPIX_I8] = {"I8", 10},  [SAMEPIX_U8] = {"U8", 11},  [SAMEPIX_BOOL] = {"BOOL", 12}};
 
 static int compare(const void *first, const void *second) {
     const struct named_tensor *a = first, *b = second;

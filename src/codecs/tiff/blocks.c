@@ -86,7 +86,7 @@ static bool check_length(struct tiff_decoder *tiff, samepix_error *error) {
                     "cannot decode TIFF: it is too short to list its strips or tiles");
     for (uint32_t index = 0; index < count; index++)
         if (is_cut_short(tiff, index)) {
-            tiff->decoder.warning = FILLED_IN_WARNING;
+            tiff->decoder.warning = tiff->allow_truncated ? FILLED_IN_WARNING : NULL;
             return tiff->allow_truncated || fail(error, SAMEPIX_BAD_INPUT, TRUNCATED_MESSAGE);
         }
     return true;
@@ -165,7 +165,7 @@ static bool fill_left_out(struct tiff_decoder *tiff, uint32_t index, uint8_t *ro
         return false;
     const double value = strtod(text, NULL);
     if (type_is_integer(tiff->samples.type))
-        WRITE_AS(int64_t, sample, round_into_64_bits(value));
+        WRITE_AS(int64_t, sample, round_into_64_bits(value, ROUND_HALF_EVEN));
     else
         store_sample(tiff->samples.type, sample, value, ROUND_HALF_EVEN);
     for (size_t at = 0; at < bytes; at++)

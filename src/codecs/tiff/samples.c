@@ -12,13 +12,9 @@ ALWAYS_INLINE uint32_t packed_sample(const uint8_t *row, size_t index, unsigned 
 
 /* One sample of each pixel. Both steps count samples. */
 ALWAYS_INLINE void unpack_band(const uint8_t *restrict row, size_t index, size_t row_step,
-                               uint8_t *restrict pixels, size_t step, size_t count, unsigned bits,
-                               bool widens) {
+                               uint8_t *restrict pixels, size_t step, size_t count, unsigned bits) {
     for (size_t at = 0; at < count * step; at += step, index += row_step) {
-        if (widens)
-            WRITE_AS(int32_t, pixels + 4 * at,
-                     bits == 8 ? (row[index] ^ 0x80) - 0x80 : (int16_t)READ_AS(uint16_t, row + 2 * index));
-        else if (bits % 8 == 0)
+        if (bits % 8 == 0)
             memcpy(pixels + at * (bits / 8), row + index * (bits / 8), bits / 8);
         else if (bits < 8)
             pixels[at] = (uint8_t)packed_sample(row, index, bits);
@@ -39,13 +35,12 @@ void tiff_unpack(const struct tiff_samples *samples, const uint8_t *row, size_t 
     for (size_t band = 0; band < (samples->is_planar ? 1 : step); band++) {
         const size_t index = first * row_step + band;
         uint8_t *target = pixels + (band + (size_t)plane) * size;
-        switch (samples->is_signed && bits < 32 ? 0 : bits) {
-        case 0: unpack_band(row, index, row_step, target, step, count, bits, true); break;
-        case 1: unpack_band(row, index, row_step, target, step, count, 1, false); break;
-        case 8: unpack_band(row, index, row_step, target, step, count, 8, false); break;
-        case 16: unpack_band(row, index, row_step, target, step, count, 16, false); break;
-        case 32: unpack_band(row, index, row_step, target, step, count, 32, false); break;
-        default: unpack_band(row, index, row_step, target, step, count, bits, false);
+        switch (bits) {
+        case 1: unpack_band(row, index, row_step, target, step, count, 1); break;
+        case 8: unpack_band(row, index, row_step, target, step, count, 8); break;
+        case 16: unpack_band(row, index, row_step, target, step, count, 16); break;
+        case 32: unpack_band(row, index, row_step, target, step, count, 32); break;
+        default: unpack_band(row, index, row_step, target, step, count, bits);
         }
     }
 }
@@ -112,7 +107,7 @@ bool tiff_finish_pixels(const struct tiff_samples *samples, const struct picture
         pixels[3 * x + 1] ^= 0x80;
         pixels[3 * x + 2] ^= 0x80;
     }
-    return samples->is_signed || size < 4 || !type_is_integer(samples->type) ||
+    return samples->is_signed || samples->type != SAMEPIX_I64 ||
            check_unsigned_range(pixels, count * channels * size, size, error);
 }
 #endif

@@ -29,7 +29,6 @@ static bool check_kind(const struct tiff_file *file, samepix_error *error) {
     return fail_unsupported(error, "compression %d (%s)", compression, name ? name : "unknown");
 }
 
-/* Signed samples widen to 32 bits, as in Pillow. */
 static bool read_type(const struct tiff_file *file, struct tiff_samples *samples, samepix_error *error) {
     const int bits = samples->bits = tiff_short(file, TIFFTAG_BITSPERSAMPLE, 1);
     const int format = tiff_short(file, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
@@ -41,8 +40,10 @@ static bool read_type(const struct tiff_file *file, struct tiff_samples *samples
                         : bits == 32 ? SAMEPIX_F32
                         : bits == 64 ? SAMEPIX_F64
                                      : SAMEPIX_TYPE_DEFAULT;
-    else if (bits == 32 || bits == 64 || (samples->is_signed && (bits == 8 || bits == 16)))
-        samples->type = bits == 64 ? SAMEPIX_I64 : SAMEPIX_I32;
+    else if (bits == 32 || bits == 64)
+        samples->type = bits == 64 ? SAMEPIX_I64 : samples->is_signed ? SAMEPIX_I32 : SAMEPIX_U32;
+    else if (samples->is_signed && (bits == 8 || bits == 16))
+        samples->type = bits == 8 ? SAMEPIX_I8 : SAMEPIX_I16;
     else if (!samples->is_signed && bits && bits <= 16)
         samples->type = bits <= 8 ? SAMEPIX_U8 : SAMEPIX_U16;
     return samples->type || fail_unsupported(error, "%d-bit %s samples", bits,

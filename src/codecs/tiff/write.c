@@ -66,7 +66,7 @@ static bool set_metadata(TIFF *handle, const struct picture *picture) {
 static bool set_tags(const struct tiff_encoder *encoder) {
     const samepix_shape shape = encoder->shape;
     const bool has_indices = encoder->model == MODEL_BILEVEL || encoder->model == MODEL_PALETTE;
-    const bool is_unsigned = shape.type == SAMEPIX_U8 || shape.type == SAMEPIX_U16;
+    const bool is_unsigned = type_is_unsigned(shape.type);
     const uint32_t tags[][2] = {
         {TIFFTAG_IMAGEWIDTH, (uint32_t)shape.width},
         {TIFFTAG_IMAGELENGTH, (uint32_t)shape.height},

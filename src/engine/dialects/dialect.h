@@ -70,8 +70,13 @@ struct dialect {
     samepix_mode usual_lanczos;
     /* Ends with zeros. The first variant of a mode holds that mode's defaults. */
     const struct variant *variants;
-    /* The sample types that have arithmetic of their own. Others are converted to f32, except by nearest. */
+    /* The sample types that every mode has arithmetic for. Others become f32 and stay so, except by nearest.
+     */
     unsigned types;
+    /* NULL, or the type in which the library's call resizes such another one, and from which it is cast back.
+     * DEFAULT if the call refuses it. */
+    samepix_type (*working_type)(const samepix_spec *spec, samepix_type type);
+    unsigned truncated_types; /* those that it casts back without rounding */
 
     enum length_rule length_rule;
     enum fit_rule fit_rule;

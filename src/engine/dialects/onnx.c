@@ -207,6 +207,13 @@ static const struct variant variants[] = {
     EACH_ALIGNMENT(SAMEPIX_BICUBIC, SAMEPIX_ON),  {0},
 };
 
+/* Its antialiasing would take i8 for u8. */
+static samepix_type working_type(const samepix_spec *spec, samepix_type type) {
+    return type == SAMEPIX_I8 && spec->mode == SAMEPIX_BILINEAR && spec->antialias == SAMEPIX_OFF
+               ? type
+               : SAMEPIX_TYPE_DEFAULT;
+}
+
 static unsigned felt_quirks(const samepix_spec *spec) {
     return spec->mode == SAMEPIX_NEAREST ? ONNX_LOOSE_TIES : 0;
 }
@@ -279,6 +286,7 @@ const struct dialect onnx_dialect = {
     .default_mode = SAMEPIX_NEAREST,
     .variants = variants,
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32),
+    .working_type = working_type,
     .length_rule = LENGTH_SINGLE_FLOORED,
     .fit_rule = FIT_BY_SINGLE_FACTOR,
     .scaled_length = scaled_length,

@@ -5,7 +5,7 @@
 #include "engine/dialects/opencv_ipp.h"
 
 /* OpenCV's vector loops and its scalar loops for the rest of a row round differently. */
-enum { FLOAT_LANES = 4, BYTE_LANES = 8 };
+enum { FLOAT_LANES = 4, BYTE_LANES = 8, SHORT_LANES = 8 };
 
 static const struct pass plain_sum = {.rule = RULE_SUM, .unfused_group = NONE_FUSED};
 static const struct pass wide_sum = {.rule = RULE_FIXED_WIDE};
@@ -33,14 +33,17 @@ static bool add_block_means(const samepix_spec *spec, struct chain *chain, samep
     struct stage *stage = chain_add_2d(chain, STAGE_BLOCK, spec->width, spec->height);
     means.axis = stage->y.axis;
     means.rule = RULE_BLOCK_QUADS;
-    means.accumulator = SAMEPIX_F32;
+    means.accumulator = opencv_real_type(spec);
     stage->y = means;
     if (!axis_allocate(&stage->x.axis, means.block_width, SAMEPIX_TYPE_DEFAULT, error) ||
         !axis_allocate(&stage->y.axis, means.block_height, SAMEPIX_TYPE_DEFAULT, error))
         return false;
     axis_set_blocks(&stage->x.axis, 0, image.width, means.block_width);
     axis_set_blocks(&stage->y.axis, 0, image.height, means.block_height);
-    if (!square || (image.channels != 1 && image.channels != 4))
+    /* Whole 2x2 blocks of 16 bits round their ties up, where the others round them to even. */
+    if (square && type_size(image.type) == 2 && image.channels <= 4 && image.channels != 2)
+        stage->rounding = ROUND_HALF_UP;
+    if (!square || image.type != SAMEPIX_F32 || (image.channels != 1 && image.channels != 4))
         return true;
     bool added = add_tail_after(chain, image.width / 2 * image.channels, FLOAT_LANES, error);
     stage->y.rule = RULE_BLOCK_SQUARE;
@@ -49,18 +52,25 @@ static bool add_block_means(const samepix_spec *spec, struct chain *chain, samep
 
 static bool add_real_passes(const samepix_spec *spec, struct chain *chain, const struct pass *sum,
                             axis_builder *table, samepix_error *error) {
-    chain_add_cast(chain, SAMEPIX_F32);
-    if (!add_filter_pass(chain, ALONG_X, spec, sum, SAMEPIX_F32, table, error) ||
-        !add_filter_pass(chain, ALONG_Y, spec, sum, SAMEPIX_F32, table, error))
-        return false;
-    chain_add_cast(chain, spec->input.type);
-    return true;
+    const samepix_type type = opencv_real_type(spec);
+    chain_add_cast(chain, type);
+    return add_filter_pass(chain, ALONG_X, spec, sum, type, table, error) &&
+           add_filter_pass(chain, ALONG_Y, spec, sum, spec->input.type, table, error);
 }
 
 static bool add_integer_passes(const samepix_spec *spec, struct chain *chain, const struct pass *down,
                                axis_builder *table, samepix_error *error) {
     return add_filter_pass(chain, ALONG_X, spec, &wide_sum, SAMEPIX_I32, table, error) &&
            add_filter_pass(chain, ALONG_Y, spec, down, SAMEPIX_U8, table, error);
+}
+
+/* OpenCV's weights have 16 fractional bits here, so that binary64 holds its sums of 64 bits exactly. */
+static bool add_exact_passes(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
+    if (!add_filter_pass(chain, ALONG_X, spec, &plain_sum, SAMEPIX_F64, opencv_exact_weights, error) ||
+        !add_filter_pass(chain, ALONG_Y, spec, &plain_sum, spec->input.type, opencv_exact_weights, error))
+        return false;
+    chain_last(chain)->rounding = type_is_unsigned(spec->input.type) ? ROUND_HALF_AWAY : ROUND_HALF_UP;
+    return true;
 }
 
 /* The vector loop of the 8-bit cubic takes the same weights as binary32 numbers. */
@@ -83,9 +93,14 @@ static bool add_portable(const samepix_spec *spec, struct chain *chain, samepix_
     if (bytes ? !add_integer_passes(spec, chain, &down, opencv_weights, error)
               : !add_real_passes(spec, chain, &plain_sum, opencv_weights, error))
         return false;
-    if (two_taps || (bytes && spec->mode == SAMEPIX_LANCZOS4))
+    if (two_taps || spec->input.type == SAMEPIX_F64 ||
+        (type_is_unsigned(spec->input.type) && spec->mode == SAMEPIX_LANCZOS4))
         return true;
-    if (!add_tail_after(chain, (int32_t)row_samples(chain->output), bytes ? BYTE_LANES : FLOAT_LANES, error))
+    if (!add_tail_after(chain, (int32_t)row_samples(chain->output),
+                        bytes                             ? BYTE_LANES
+                        : spec->input.type == SAMEPIX_F32 ? FLOAT_LANES
+                                                          : SHORT_LANES,
+                        error))
         return false;
     chain_last(chain)->y.order = ORDER_DESCENDING;
     if (bytes)
@@ -99,7 +114,7 @@ static bool build(const samepix_spec *given, struct chain *chain, samepix_error 
         return true;
     if (mode_is_nearest(spec.mode))
         return add_2d_stage(chain, STAGE_PICK, &spec, opencv_picks, error);
-    if (spec.mode == SAMEPIX_BILINEAR_EXACT && spec.input.type == SAMEPIX_F32)
+    if (spec.mode == SAMEPIX_BILINEAR_EXACT && !type_is_integer(spec.input.type))
         spec.mode = SAMEPIX_BILINEAR;
     if (ipp_takes(&spec)) {
         if (!ipp_build(&spec, chain, error))
@@ -117,6 +132,8 @@ static bool build(const samepix_spec *given, struct chain *chain, samepix_error 
         const struct pass sum = {.rule = RULE_SUM, .unfused_group = NONE_FUSED, .from_zero = true};
         return add_real_passes(&spec, chain, &sum, opencv_area_weights, error);
     }
+    if (spec.mode == SAMEPIX_BILINEAR_EXACT && spec.input.type != SAMEPIX_U8)
+        return add_exact_passes(&spec, chain, error);
     if (spec.mode == SAMEPIX_BILINEAR_EXACT) {
         const struct pass down = {.rule = RULE_FIXED, .shift = 2 * OPENCV_EXACT_SHIFT};
         return add_integer_passes(&spec, chain, &down, opencv_exact_weights, error);
@@ -130,6 +147,13 @@ static samepix_window fit_inside(struct extent image, struct extent frame, bool 
     int32_t width = (int32_t)fmax(rint(image.width * factor), 1),
             height = (int32_t)fmax(rint(image.height * factor), 1);
     return (samepix_window){(frame.width - width) / 2, (frame.height - height) / 2, width, height};
+}
+
+static samepix_type working_type(const samepix_spec *spec, samepix_type type) {
+    return type == SAMEPIX_U16 || type == SAMEPIX_I16 || type == SAMEPIX_F64 ||
+                   (type == SAMEPIX_I8 && spec->mode == SAMEPIX_BILINEAR_EXACT)
+               ? type
+               : SAMEPIX_TYPE_DEFAULT;
 }
 
 static unsigned felt_quirks(const samepix_spec *spec) {
@@ -203,6 +227,7 @@ const struct dialect opencv_dialect = {
     .usual_lanczos = SAMEPIX_LANCZOS4,
     .variants = variants,
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32),
+    .working_type = working_type,
     .length_rule = LENGTH_ROUNDED,
     .fit_rule = FIT_BY_FACTOR,
     .scaled_length = length_rounded,

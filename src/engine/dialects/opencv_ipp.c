@@ -14,9 +14,9 @@ static bool warps_thin(const samepix_spec *spec) {
 bool ipp_takes(const samepix_spec *spec) {
     const samepix_shape image = spec->input;
     const bool cubic = spec->mode == SAMEPIX_BICUBIC;
-    if (spec->ipp == SAMEPIX_OFF || !(cubic || (spec->mode == SAMEPIX_BILINEAR && image.type == SAMEPIX_F32)))
+    if (spec->ipp == SAMEPIX_OFF || !(cubic || (spec->mode == SAMEPIX_BILINEAR && image.type != SAMEPIX_U8)))
         return false;
-    return image.channels <= 4 && image.channels != 2 &&
+    return (image.type != SAMEPIX_F64 || !cubic) && image.channels <= 4 && image.channels != 2 &&
            MIN(image.width, image.height) >= (cubic && !warps(spec) ? 4 : 2);
 }
 
@@ -25,7 +25,8 @@ static double cubic(double d) {
 }
 
 /* The warp moves its two taps inside the image, except at the far edges of a thin one. */
-static void set_linear(struct axis *axis, int32_t output, int32_t base, float t, bool is_warp, bool is_thin) {
+static void set_linear(struct axis *axis, int32_t output, int32_t base, double t, bool is_warp,
+                       bool is_thin) {
     const int32_t last = axis->inputs - 1;
     if (is_warp && (base < 0 || (base >= last && !is_thin))) {
         t = base < 0 ? 0 : 1;
@@ -36,11 +37,12 @@ static void set_linear(struct axis *axis, int32_t output, int32_t base, float t,
 
 static bool weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
                     samepix_error *error) {
-    const bool is_warp = warps(spec), is_thin = warps_thin(spec);
-    const bool fuses = !is_warp && spec->mode != SAMEPIX_BICUBIC && has_quirk(spec, OPENCV_IPP_2021);
+    const bool is_warp = warps(spec), is_thin = warps_thin(spec), is_double = spec->input.type == SAMEPIX_F64;
+    const bool fuses =
+        !is_warp && spec->mode != SAMEPIX_BICUBIC && (is_double || has_quirk(spec, OPENCV_IPP_2021));
     const int32_t inputs = direction == ALONG_X ? spec->input.width : spec->input.height;
     const double step = is_warp ? opencv_step(spec, direction) : (double)inputs / axis->outputs;
-    if (!axis_allocate(axis, 4, SAMEPIX_F32, error))
+    if (!axis_allocate(axis, 4, opencv_real_type(spec), error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++) {
         const double position = fuses ? fma(output + 0.5, step, -0.5) : (output + 0.5) * step - 0.5,
@@ -52,15 +54,15 @@ static bool weights(struct axis *axis, const samepix_spec *spec, enum direction 
                 axis, output, (int32_t)base - 1, 4,
                 (const double[]){cubic(before), cubic(before - 1), cubic(2 - before), cubic(3 - before)});
         else
-            set_linear(axis, output, (int32_t)base, t, is_warp, is_thin);
+            set_linear(axis, output, (int32_t)base, is_double ? position - base : t, is_warp, is_thin);
     }
     return true;
 }
 
 static bool add_lerp(const samepix_spec *spec, enum direction direction, struct chain *chain,
                      samepix_error *error) {
-    if (!add_filter_pass(chain, direction, spec, &(struct pass){.rule = RULE_LERP}, SAMEPIX_F32, weights,
-                         error))
+    if (!add_filter_pass(chain, direction, spec, &(struct pass){.rule = RULE_LERP}, opencv_real_type(spec),
+                         weights, error))
         return false;
     chain_last(chain)->patch_rule = RULE_LERP;
     return true;
@@ -157,7 +159,7 @@ static bool add_halving(const samepix_spec *spec, struct chain *chain, samepix_e
 }
 
 bool ipp_build(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
-    chain_add_cast(chain, SAMEPIX_F32);
+    chain_add_cast(chain, opencv_real_type(spec));
     if (spec->mode == SAMEPIX_BICUBIC)
         return add_filter_pass(chain, ALONG_X, spec, &(struct pass){.rule = RULE_SUM}, SAMEPIX_F32, weights,
                                error) &&
@@ -165,6 +167,8 @@ bool ipp_build(const samepix_spec *spec, struct chain *chain, samepix_error *err
                                error);
     if (warps_thin(spec))
         return add_lerp(spec, ALONG_Y, chain, error) && add_lerp(spec, ALONG_X, chain, error);
+    if (spec->input.type != SAMEPIX_F32)
+        return add_lerp(spec, ALONG_X, chain, error) && add_lerp(spec, ALONG_Y, chain, error);
     if (!warps(spec) && has_quirk(spec, OPENCV_IPP_2021))
         return add_old_linear(spec, chain, error);
     if (!warps(spec) && has_quirk(spec, OPENCV_IPP_HALVES_BY_MEANS) && spec->input.width == 2 * spec->width &&

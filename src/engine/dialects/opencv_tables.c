@@ -71,7 +71,7 @@ bool opencv_weights(struct axis *axis, const samepix_spec *spec, enum direction 
                     samepix_error *error) {
     const int32_t taps = spec->mode == SAMEPIX_LANCZOS4 ? 8 : spec->mode == SAMEPIX_BICUBIC ? 4 : 2;
     const bool fixed = spec->input.type == SAMEPIX_U8;
-    if (!axis_allocate(axis, taps, fixed ? SAMEPIX_I32 : SAMEPIX_F32, error))
+    if (!axis_allocate(axis, taps, fixed ? SAMEPIX_I32 : opencv_real_type(spec), error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++) {
         float t;
@@ -99,12 +99,14 @@ bool opencv_weights(struct axis *axis, const samepix_spec *spec, enum direction 
 
 bool opencv_exact_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
                           samepix_error *error) {
-    const double step = opencv_step(spec, direction), one = 1 << OPENCV_EXACT_SHIFT;
-    if (!axis_allocate(axis, 2, SAMEPIX_I32, error))
+    const bool fixed = spec->input.type == SAMEPIX_U8;
+    const double step = opencv_step(spec, direction), parts = 1 << (fixed ? OPENCV_EXACT_SHIFT : 16),
+                 one = fixed ? parts : 1;
+    if (!axis_allocate(axis, 2, fixed ? SAMEPIX_I32 : SAMEPIX_F64, error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++) {
         double position = step * (output + 0.5) - 0.5, base = floor(position),
-               share = rint((position - base) * one);
+               share = rint((position - base) * parts) / parts * one;
         if (base < 0 || base >= axis->inputs - 1)
             axis_set(axis, output, base < 0 ? 0 : axis->inputs - 1, 1, &one);
         else
@@ -116,20 +118,19 @@ bool opencv_exact_weights(struct axis *axis, const samepix_spec *spec, enum dire
 bool opencv_area_weights(struct axis *axis, const samepix_spec *spec, enum direction direction,
                          samepix_error *error) {
     const double step = opencv_step(spec, direction);
-    if (!axis_allocate(axis, (int64_t)step + 3, SAMEPIX_F32, error))
+    if (!axis_allocate(axis, (int64_t)step + 3, opencv_real_type(spec), error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++) {
         const double start = output * step, end = start + step, length = fmin(step, axis->inputs - start);
         const int32_t high = MIN((int32_t)end, axis->inputs - 1), low = MIN((int32_t)ceil(start), high);
-        float *weights = AXIS_WEIGHTS(float, axis, output);
         int32_t count = 0;
         if (low - start > 1e-3)
-            weights[count++] = (float)((low - start) / length);
+            axis_set_weight(axis, output, count++, (float)((low - start) / length));
         axis->first[output] = low - count;
         for (int32_t input = low; input < high; input++)
-            weights[count++] = (float)(1 / length);
+            axis_set_weight(axis, output, count++, (float)(1 / length));
         if (end - high > 1e-3)
-            weights[count++] = (float)(fmin(fmin(end - high, 1), length) / length);
+            axis_set_weight(axis, output, count++, (float)(fmin(fmin(end - high, 1), length) / length));
         axis->count[output] = MAX(count, 1);
     }
     return true;

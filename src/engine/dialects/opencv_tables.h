@@ -30,4 +30,9 @@ axis_builder opencv_weights;
 axis_builder opencv_exact_weights; /* OPENCV_EXACT_SHIFT bits */
 axis_builder opencv_area_weights;
 
+/* Its weights are binary32 numbers either way. */
+static inline samepix_type opencv_real_type(const samepix_spec *spec) {
+    return spec->input.type == SAMEPIX_F64 ? SAMEPIX_F64 : SAMEPIX_F32;
+}
+
 #endif

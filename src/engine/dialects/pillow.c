@@ -185,6 +185,17 @@ static bool build(const samepix_spec *spec, struct chain *chain, samepix_error *
     return pillow_build(spec, unpremultiply, chain, error);
 }
 
+/* Image.fromarray() gives mode I or F. Mode I would wrap the upper half of u32, so that gets more room. */
+samepix_type pillow_working_type(const samepix_spec *spec, samepix_type type) {
+    switch (type) {
+    case SAMEPIX_I8:
+    case SAMEPIX_I16: return SAMEPIX_I32;
+    case SAMEPIX_U32: return SAMEPIX_I64;
+    case SAMEPIX_F64: return SAMEPIX_F32;
+    default: return SAMEPIX_TYPE_DEFAULT;
+    }
+}
+
 unsigned pillow_felt_quirks(const samepix_spec *spec) {
     const samepix_shape image = spec->input;
     const bool reduces = spec->reducing_gap != 0, is_16_bit = image.type == SAMEPIX_U16 && !spec->compute;

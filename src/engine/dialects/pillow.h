@@ -18,6 +18,7 @@ typedef bool alpha_builder(struct chain *chain, samepix_error *error);
 
 bool pillow_build(const samepix_spec *spec, alpha_builder *unpremultiply, struct chain *chain,
                   samepix_error *error);
+samepix_type pillow_working_type(const samepix_spec *spec, samepix_type type);
 unsigned pillow_felt_quirks(const samepix_spec *spec);
 
 // clang-format off
@@ -31,6 +32,7 @@ unsigned pillow_felt_quirks(const samepix_spec *spec);
 
 #define PILLOW_FIELDS                                                                                        \
     .own_options = TAKES_BOX, .default_mode = SAMEPIX_BICUBIC, .usual_lanczos = SAMEPIX_LANCZOS3,            \
+    .working_type = pillow_working_type, \
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_U16) | TYPE_BIT(SAMEPIX_I32) | TYPE_BIT(SAMEPIX_F32),   \
     .length_rule = LENGTH_ROUNDED, .scaled_length = length_rounded,                                          \
     .fit_rule = FIT_BY_RATIOS, .fit_inside = fit_like_imageops

@@ -202,12 +202,22 @@ bool dialect_build(const samepix_spec *given, struct chain *chain, samepix_error
     if (!check_shape((samepix_shape){spec.width, spec.height, chain->output.channels, SAMEPIX_U8},
                      "the result", error))
         return false;
-    if (spec.compute)
-        chain_add_cast(chain, spec.compute);
-    else if (!(dialect->types & TYPE_BIT(chain->output.type)) && !mode_is_nearest(spec.mode))
-        chain_add_cast(chain, SAMEPIX_F32);
+    const samepix_type own = chain->output.type;
+    const bool is_foreign = !spec.compute && !(dialect->types & TYPE_BIT(own)) && !mode_is_nearest(spec.mode);
+    const samepix_type working =
+        is_foreign && dialect->working_type ? dialect->working_type(&spec, own) : SAMEPIX_TYPE_DEFAULT;
+    if (working && keeps_size(&spec, chain) && !spec_has_box(&spec))
+        return true;
+    if (spec.compute || is_foreign)
+        chain_add_cast(chain, spec.compute ? spec.compute : working ? working : SAMEPIX_F32);
     spec.input = chain->output;
-    return dialect->build(&spec, chain, error);
+    if (!dialect->build(&spec, chain, error))
+        return false;
+    if (working)
+        chain_add_cast(chain, own);
+    if (working && dialect->truncated_types & TYPE_BIT(own))
+        chain_last(chain)->rounding = ROUND_TOWARD_ZERO;
+    return true;
 }
 
 void dialect_add_luma(samepix_library library, struct chain *chain) {

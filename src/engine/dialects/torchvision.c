@@ -26,6 +26,10 @@ static bool build_v1(const samepix_spec *spec, struct chain *chain, samepix_erro
     return true;
 }
 
+static samepix_type working_type(const samepix_spec *spec, samepix_type type) {
+    return type_is_integer(type) ? SAMEPIX_F32 : SAMEPIX_TYPE_DEFAULT;
+}
+
 static unsigned v1_felt_quirks(const samepix_spec *given) {
     samepix_spec spec = *given;
     spec.input.type = spec.input.type == SAMEPIX_U8 ? SAMEPIX_F32 : spec.input.type;
@@ -74,6 +78,7 @@ static const struct release releases[] = {
     .own_options = TAKES_TORCH_SETTINGS, .length_rule = LENGTH_TRUNCATED, .fit_rule = FIT_BY_RATIOS,         \
     .default_mode = SAMEPIX_BILINEAR, .usual_lanczos = SAMEPIX_LANCZOS3,                                     \
     .types = TYPE_BIT(SAMEPIX_U8) | TYPE_BIT(SAMEPIX_F32) | TYPE_BIT(SAMEPIX_F64),                           \
+    .working_type = working_type, .truncated_types = TYPE_BIT(SAMEPIX_U16) | TYPE_BIT(SAMEPIX_U32),          \
     .scaled_length = length_truncated, .fit_inside = fit_like_imageops
 
 static enum orientation_reader orientation_reader(const samepix_spec *spec) {

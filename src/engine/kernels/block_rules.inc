@@ -49,7 +49,12 @@ SHARED_INLINE BLOCK_VALUE BLOCK_NAME(const struct stage *stage, const struct pas
     }
     if (pass->rule == RULE_BLOCK_READING)
         return sum / (REAL)height / (REAL)width;
-    return full || pass->rule == RULE_BLOCK_CELLS ? sum * (1 / area) : sum / area;
+    if (pass->rule == RULE_BLOCK_CELLS)
+        return sum * (1 / area);
+    if (!pass->block_width)
+        return sum / area;
+    /* With blocks of a set size, the reciprocal and the division are in binary32, whatever the sum is. */
+    return full ? sum * (REAL)(1 / (float)area) : BLOCK_TO_SINGLE(BLOCK_TO_SINGLE(sum) / area);
 }
 
 #undef BLOCK_NAME

@@ -34,7 +34,8 @@ const char *python_type(samepix_type type) {
     static const char *const names[] = {
         [SAMEPIX_U8] = "np.uint8",    [SAMEPIX_U16] = "np.uint16",   [SAMEPIX_I32] = "np.int32",
         [SAMEPIX_F16] = "np.float16", [SAMEPIX_BF16] = "np.float32", [SAMEPIX_F32] = "np.float32",
-        [SAMEPIX_F64] = "np.float64", [SAMEPIX_I64] = "np.int64",    [SAMEPIX_BOOL] = "np.bool_"};
+        [SAMEPIX_F64] = "np.float64", [SAMEPIX_I64] = "np.int64",    [SAMEPIX_BOOL] = "np.bool_",
+        [SAMEPIX_I8] = "np.int8",     [SAMEPIX_I16] = "np.int16",    [SAMEPIX_U32] = "np.uint32"};
     return names[type];
 }
 
@@ -69,6 +70,9 @@ void python_cast(struct python *python, samepix_type type) {
         python_line(python, "pixels = np.nan_to_num(pixels.astype(np.float64)).round().clip(%s).astype(%s)",
                     type == SAMEPIX_U8    ? "0, 255"
                     : type == SAMEPIX_U16 ? "0, 65535"
+                    : type == SAMEPIX_I8  ? "-128, 127"
+                    : type == SAMEPIX_I16 ? "-32768, 32767"
+                    : type == SAMEPIX_U32 ? "0, 2**32 - 1"
                     : type == SAMEPIX_I32 ? "-(2**31), 2**31 - 1"
                                           : "-(2**63), 2**63 - 1024",
                     python_type(type));

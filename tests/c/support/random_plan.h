@@ -50,7 +50,8 @@ static inline void random_axis(struct random *random, int32_t longest, int32_t *
 
 static inline samepix_spec random_spec(struct random *random) {
     static const samepix_type types[] = {SAMEPIX_U8,  SAMEPIX_U8,  SAMEPIX_U8,  SAMEPIX_U8,  SAMEPIX_F32,
-                                         SAMEPIX_F32, SAMEPIX_U16, SAMEPIX_F64, SAMEPIX_I32, SAMEPIX_F16};
+                                         SAMEPIX_F32, SAMEPIX_U16, SAMEPIX_F64, SAMEPIX_I32, SAMEPIX_F16,
+                                         SAMEPIX_I16, SAMEPIX_I8,  SAMEPIX_U32};
     int32_t dialect_count = 1, variant_count = 0;
     while (dialects[dialect_count])
         dialect_count++;
@@ -187,10 +188,8 @@ static inline samepix_plan *random_plan(uint64_t seed, samepix_isa isa) {
 static inline void random_samples(struct random *random, samepix_type type, uint8_t *samples, size_t count) {
     static const double specials[] = {NAN, -NAN, INFINITY, -INFINITY, -0.0, 1e-42, 3e38};
     const int32_t kind = random_from(random, 0, 3);
-    const double high = type == SAMEPIX_U16   ? 65535
-                        : type == SAMEPIX_I32 ? 2e9
-                                              : 255,
-                 low = type <= SAMEPIX_U16 ? 0 : -high;
+    const double high = type_is_integer(type) ? MIN((double)type_highest(type), 2e9) : 255,
+                 low = type_is_unsigned(type) ? 0 : -high;
     for (size_t i = 0; i < count; i++) {
         const uint64_t bits = random_bits(random);
         double value =

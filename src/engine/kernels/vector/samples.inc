@@ -1,21 +1,28 @@
 /* load_sample() and store_sample() for vectors. */
 
 static inline bool loads_f32(samepix_type type) {
-    return type == SAMEPIX_U8 || type == SAMEPIX_U16 || type == SAMEPIX_I32 || type == SAMEPIX_F32;
+    return type == SAMEPIX_U8 || type == SAMEPIX_U16 || type == SAMEPIX_I16 || type == SAMEPIX_I32 ||
+           type == SAMEPIX_F32;
+}
+
+ALWAYS_INLINE ints load_integers(samepix_type type, const uint8_t *address) {
+    return type == SAMEPIX_U8    ? load_u8(address)
+           : type == SAMEPIX_U16 ? load_u16(address)
+           : type == SAMEPIX_I16 ? (load_u16(address) ^ 0x8000) - 0x8000
+                                 : load_ints(address);
 }
 
 ALWAYS_INLINE floats load_f32(samepix_type type, const uint8_t *address) {
     if (type == SAMEPIX_F32)
         return (floats)load_ints(address);
-    return __builtin_convertvector(type == SAMEPIX_U8    ? load_u8(address)
-                                   : type == SAMEPIX_U16 ? load_u16(address)
-                                                         : load_ints(address),
-                                   floats);
+    return __builtin_convertvector(load_integers(type, address), floats);
 }
 
 static inline bool stores_f32(samepix_type type, enum rounding rounding) {
     return type == SAMEPIX_F32 ||
-           ((type == SAMEPIX_U8 || type == SAMEPIX_U16) && rounding != ROUND_HALF_AWAY);
+           ((type == SAMEPIX_U8 || type == SAMEPIX_U16) &&
+            (rounding == ROUND_HALF_EVEN || rounding == ROUND_TOWARD_ZERO)) ||
+           (type == SAMEPIX_I16 && rounding == ROUND_HALF_EVEN);
 }
 
 ALWAYS_INLINE ints nan_lanes(floats values) {
@@ -30,6 +37,13 @@ ALWAYS_INLINE void store_f32(samepix_type type, uint8_t *address, floats values,
     if (type == SAMEPIX_F32) {
         values = with_uniform_nans(values);
         memcpy(address, &values, sizeof values);
+        return;
+    }
+    if (type == SAMEPIX_I16) {
+        values = SELECT(nan_lanes(values), (floats){0}, values);
+        values = SELECT(values < INT16_MIN, SPLAT(floats, (float)INT16_MIN), values);
+        values = SELECT(values > INT16_MAX, SPLAT(floats, (float)INT16_MAX), values);
+        store_u16(address, round_half_even(values) & 0xffff);
         return;
     }
     values = SELECT(values > 0, values, (floats){0});
@@ -51,9 +65,7 @@ ALWAYS_INLINE doubles load_f64(samepix_type type, const uint8_t *address) {
         return (doubles)load_ints(address);
     if (type == SAMEPIX_F32)
         return floats_to_doubles((floats)load_ints(address));
-    return ints_to_doubles(type == SAMEPIX_U8    ? load_u8(address)
-                           : type == SAMEPIX_U16 ? load_u16(address)
-                                                 : load_ints(address));
+    return ints_to_doubles(load_integers(type, address));
 }
 
 static inline bool stores_f64(samepix_type type, enum rounding rounding) {
