@@ -111,7 +111,7 @@ static bool schedule_ring(samepix_plan *plan, int index) {
 }
 
 static bool choose_kernels(samepix_plan *plan, unsigned features) {
-    if (!store_prepare(&plan->store, &plan->chain, features & CPU_VECTORS))
+    if (!store_prepare(&plan->store, &plan->chain, features))
         return false;
     const struct stage *stage = plan->chain.stages, *end = stage + plan->chain.length - !!plan->store.table;
     while (stage < end) {

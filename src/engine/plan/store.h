@@ -3,6 +3,7 @@
 #define ENGINE_PLAN_STORE_H
 
 #include "engine/chain/chain.h"
+#include "engine/kernels/planar_floats.h"
 
 struct store {
     int32_t channels;
@@ -10,10 +11,14 @@ struct store {
     /* If not NULL, the rows are 8-bit and the chain's last stage is done here: 256 results for each channel.
      */
     void *table;
+    /* If not NULL, it gives the table's results from `formula`. */
+    planar_float_writer *write_floats;
+    struct float_formula formula;
 };
 
-/* With `may_look_up`, a planar chain's last stage may go into the table. Fails only for lack of memory. */
-bool store_prepare(struct store *store, const struct chain *chain, bool may_look_up);
+/* With any CPU `features`, a planar chain's last stage may go into the table. Fails only for lack of memory.
+ */
+bool store_prepare(struct store *store, const struct chain *chain, unsigned features);
 void store_free(struct store *store);
 
 /* Stores pixels [x, x + count) of `row` at `target`: each channel `plane_stride` bytes after the one before,
