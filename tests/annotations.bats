@@ -87,9 +87,9 @@ END
     box='0 0.25 0.125 0.5 0.25\n'
     [[ $(yolo "$box" --exif apply) == "0 0.25 0.125 0.5 0.25" ]]
     [[ $(yolo "$box" --exif apply --drawn-on stored) == "0 0.875 0.25 0.25 0.5" ]]
-    # The tag stays, so a mirror of the stored pixels shows as one from top to bottom.
-    [[ $(yolo "$box" --flip h) == "0 0.25 0.875 0.5 0.25" ]]
-    [[ $(yolo "$box" --strip) == "0 0.125 0.75 0.25 0.5" ]]
+    [[ $(yolo "$box" --flip h) == "0 0.75 0.125 0.5 0.25" ]]
+    [[ $(yolo "$box" --strip) == "0 0.25 0.125 0.5 0.25" ]]
+    [[ $(yolo "$box" --strip --exif ignore) == "0 0.125 0.75 0.25 0.5" ]]
 }
 
 @test "COCO boxes, polygons, areas and keypoints follow the image" {

@@ -82,7 +82,6 @@ same_stack() {
 }
 
 @test "a zip file is a folder, with sizes before or after its members" {
-    needs zip
     mkdir -p set/{cat,dog,empty,größe}
     cp "$INPUTS/gray.jpg" set/dog/b.jpg
     cp "$INPUTS/gray.jpg" set/cat/no-extension
@@ -103,7 +102,6 @@ same_stack() {
 }
 
 @test "a member that inflates past the limit, or past its own size, is refused" {
-    needs zip
     exits 3 samepix "$ARCHIVES/bombs.zip" -o out/
     [[ $stderr == *"large.png: skipped: "*"limit of 1024 MiB"*"small.png: skipped: it inflates past"* ]]
     [[ $(files_in out) == __/sound.png ]]
@@ -160,6 +158,8 @@ s-{08..10}.png s-08 s-09 s-10
 s-{10..9}.png s-10 s-9
 s-{08..10..2}.png s-08 s-10
 {t,s}-{10..10}.png t-10 s-10
+{s..t}-10.png s-10 t-10
+{s-{08,9},t-10}.png s-08 s-9 t-10
 {1..2}.png {1__2}
 END
     samepix check 's-{08..10}.png' --json | jq -e '.checked == 3'
@@ -169,6 +169,97 @@ END
 }
 
 @test "an archive of a kind that is not read is named" {
-    printf '\3757zXZ\0 and more' >set.tar.xz
-    fails 1 "set.tar.xz: it is an xz file, which samepix does not read" samepix set.tar.xz -s 9 -o out.npy
+    printf '7z\274\257\47\34 and more' >set.7z
+    fails 1 "set.7z: it is a 7z archive, which samepix does not read" samepix set.7z -s 9 -o out.npy
+}
+
+@test "xz and bzip2 shards are read, in several streams too, and their damage is found" {
+    for tool in xz bzip2; do
+        needs $tool
+        { head -c 3000 "$DATASETS/webdataset.tar" | $tool && tail -c +3001 "$DATASETS/webdataset.tar" | $tool; } >packed
+        same_stack packed "$DATASETS/webdataset.tar"
+        patch_byte packed $(($(stat -c %s packed) - 40))
+        exits 3 samepix packed "$INPUTS/rgb.png" -o $tool/
+        [[ $stderr == *"compressed data are damaged"* && $(files_in $tool) == rgb.png ]]
+    done
+}
+
+@test "a zip member may be packed with Deflate64, bzip2 or LZMA, before a comment of any length" {
+    samepix "$ARCHIVES/deflate64.zip" -o far/
+    tail -c 100000 far/far.npy | sha256sum | cmp - "$ARCHIVES/deflate64.sha256"
+    needs xz && needs bzip2
+    gzip -d <"$ARCHIVES/methods.zip.gz" >methods.zip
+    samepix methods.zip -o out/
+    samepix "$INPUTS/bilevel.png" -o plain.png
+    cmp out/bzip2.png plain.png
+    cmp out/lzma.png plain.png
+}
+
+@test "the names in a zip file keep their bytes" {
+    samepix "$ARCHIVES/accents.zip" -o out.tar --labels dirs --manifest run.jsonl
+    [[ $(column key run.jsonl) == $'e\xcc\x81clair/a fig/a' && $(column label run.jsonl) == "0 1" ]]
+}
+
+@test "archives inside archives are the folders that they would unpack to" {
+    make_classes set
+    mkdir plain packed
+    for class in set/*; do
+        tar -C "$class" -cf "plain/${class#set/}.tar" .
+        gzip <"plain/${class#set/}.tar" >"packed/${class#set/}.tgz"
+    done
+    tar -C plain -cf tars.tar .
+    tar -C packed -czf tars.tgz .
+    for archive in tars.tar tars.tgz; do same_stack "$archive" set --archive files --labels dirs -j 3; done
+    cp "$ARCHIVES/classes.zip" .
+    tar -cf zip.tar classes.zip
+    gzip -k zip.tar
+    samepix classes.zip -o direct/
+    for archive in zip.tar zip.tar.gz; do
+        samepix $archive --archive files -o "from-$archive/"
+        diff -r direct/set "from-$archive/classes/set"
+    done
+}
+
+@test "nesting and expansion have limits, and a damaged archive inside another costs only itself" {
+    cp "$INPUTS/rgb.png" 0.png
+    tar -cf 1.tar 0.png
+    for level in 2 3 4 5; do tar -cf $level.tar $((level - 1)).tar; done
+    samepix 4.tar --archive files -o out/
+    [[ $(files_in out) == 3/2/1/0.png ]]
+    fails 1 "limit of 3 archives inside each other" samepix 5.tar --archive files -o none/
+    truncate -s 80M zeros.png
+    tar -cf - zeros.png | gzip >bomb.tgz
+    head -c 700 1.tar >cut.tar
+    tar -cf mixed.tar bomb.tgz cut.tar 1.tar
+    gzip mixed.tar
+    exits 3 samepix mixed.tar.gz --archive files -o mixed/
+    [[ $stderr == *"bomb.tgz"*"limit of 100 times the input's size"* && $stderr == *"cut.tar"*truncated* ]]
+    [[ $(files_in mixed) == 1/0.png ]]
+}
+
+@test "the members of a sample may lie anywhere in a tar file" {
+    for name in a b; do cp "$INPUTS/rgb.jpg" $name.jpg && echo "caption $name" >$name.txt && echo "${#name}" >$name.cls; done
+    tar -cf sorted.tar a.jpg a.txt a.cls b.jpg b.txt b.cls
+    tar -cf unsorted.tar a.jpg b.jpg a.txt b.txt a.cls b.cls
+    gzip -k unsorted.tar
+    samepix sorted.tar -o wanted.tar --size 8
+    for archive in unsorted.tar unsorted.tar.gz; do samepix $archive --format tar --size 8 -j 2 | cmp - wanted.tar; done
+    cat sorted.tar unsorted.tar >joined.tar
+    samepix joined.tar -o out.npy --size 8 --json | jq -e '.done == 4'
+}
+
+@test "a tar file that is cut between two members is not whole" {
+    cp "$INPUTS/rgb.png" a.png
+    tar -cf - a.png | head -c $((512 + ($(stat -c %s a.png) + 511) / 512 * 512)) >cut.tar
+    exits 3 samepix cut.tar -o out.tar
+    [[ $stderr == *"the tar file is truncated"* && $(tar -tf out.tar) == a.png ]]
+}
+
+@test "WebDataset's folder of notes holds no sample" {
+    mkdir __meta__
+    cp "$INPUTS/rgb.png" __meta__/x.png
+    cp "$INPUTS/rgb.png" a.png
+    tar -cf in.tar __meta__/x.png a.png
+    samepix in.tar -o out.tar
+    [[ $(tar -tf out.tar) == a.png ]]
 }

@@ -1,8 +1,12 @@
-"""Stores zip files from Python's zipfile, and a shard from the zstd command."""
+"""Stores zip files from Python's zipfile and from 7-Zip, and shards from the zstd command."""
 
+import gzip
+import hashlib
 import io
+import random
 import struct
 import subprocess
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -56,11 +60,56 @@ def write_bombs() -> None:
     (FOLDER / "bombs.zip").write_bytes(data)
 
 
+def write_methods() -> None:
+    """Sizes follow the data, and the comment is the longest that there can be."""
+    file = Pipe()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.comment = b"-" * 65535
+        for name, method in (("bzip2", zipfile.ZIP_BZIP2), ("lzma", zipfile.ZIP_LZMA)):
+            add(archive, f"{name}.png", (INPUTS / "bilevel.png").read_bytes(), method)
+    (FOLDER / "methods.zip.gz").write_bytes(gzip.compress(file.getvalue(), mtime=0))
+
+
+def write_names() -> None:
+    """The first folder's accent is decomposed. The labels' names are in code page 949, and not marked."""
+    with zipfile.ZipFile(FOLDER / "accents.zip", "w") as archive:
+        for name in ("e\u0301clair/a.png", "fig/a.png"):
+            add(archive, name, (INPUTS / "bilevel.png").read_bytes(), zipfile.ZIP_STORED)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        add(archive, "NAME.txt", b"0 0.5 0.5 0.2 0.4\n", zipfile.ZIP_STORED)
+    (FOLDER / "korean.zip").write_bytes(file.getvalue().replace(b"NAME", "\uc0ac\uc9c4".encode("cp949")))
+
+
+def write_deflate64() -> None:
+    """The array repeats itself at a distance that only Deflate64 can reach."""
+    noise = random.Random(1).randbytes(600)
+    header = b"{'descr': '|u1', 'fortran_order': False, 'shape': (2, 50000), }".ljust(117) + b"\n"
+    array = b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + noise.ljust(50000, b"\7") * 2
+    (FOLDER / "deflate64.zip").unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "far.npy").write_bytes(array)
+        command = [
+            "7z",
+            "a",
+            "-bso0",
+            "-mm=Deflate64",
+            "-mtc=off",
+            FOLDER / "deflate64.zip",
+            f"{folder}/far.npy",
+        ]
+        subprocess.run(command, check=True)
+    (FOLDER / "deflate64.sha256").write_text(hashlib.sha256(array[128:]).hexdigest() + "  -\n")
+
+
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     write_classes(FOLDER / "classes.zip", io.BytesIO(), is_large=True)
     write_classes(FOLDER / "piped.zip", Pipe(), is_large=False)
     write_bombs()
+    write_methods()
+    write_names()
+    write_deflate64()
     for name in ("webdataset.tar", "images.tfrecord"):
         shard = FOLDER.parent / "datasets" / name
         subprocess.run(["zstd", "-qf", shard, "-o", FOLDER / f"{name}.zst"], check=True)

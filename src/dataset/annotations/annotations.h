@@ -43,8 +43,9 @@ bool annotation_rewrite(struct annotator *annotator, const struct annotation_typ
 /* What a file of SCOPE_IMAGE must be called beside an image of that new name. Mostly its old `name`. */
 struct path annotation_new_name(const struct annotation_type *type, const char *name, const char *image_name);
 
-/* Moves the boxes, points and sizes that a record holds as fields of numbers. The new values lie in the
- * annotator until this is next called. `annotator->counts` has the objects. */
+/* Moves the boxes and points that a record holds as fields of numbers. Call it while the fields still give
+ * the old size. The new values lie in the annotator until this is next called. `annotator->counts` has the
+ * objects. */
 bool annotation_move_fields(struct annotator *annotator, struct fields *fields,
                             const struct annotated_image *image, samepix_error *error);
 
@@ -53,7 +54,6 @@ struct listed_image {
     const char *name;   /* as the file spells it. Entries of one name count as one image */
     const char *mask;   /* the file of the mask that its annotations describe; mostly NULL */
     struct vertex size; /* zeros if it is not stated */
-    uint64_t hash;      /* changes with all that the file says about it */
 };
 
 /* Whether shapes were drawn on the upright photos may show in other images than the one in hand. So the first
@@ -69,6 +69,8 @@ struct annotation_set *annotation_set_open(const struct annotation_type *type, s
 void annotation_set_close(struct annotation_set *set);
 size_t annotation_set_count(const struct annotation_set *set);
 struct listed_image annotation_set_image(const struct annotation_set *set, size_t image);
+/* Changes with all that the file says about the image. Resume state holds these, so they stay as they are. */
+uint64_t annotation_set_stamp(const struct annotation_set *set, size_t image, uint64_t seed);
 /* The annotations that belong to no image, which are left out. */
 int64_t annotation_set_orphans(const struct annotation_set *set);
 

@@ -23,6 +23,8 @@ struct annotation_format {
      * `put_entry` is enough; else the two after it do the writing. */
     bool (*index)(struct annotation_set *set, samepix_error *error);
     void (*free_index)(void *index);
+    /* Of what belongs to an entry, and lies outside its text. May be NULL. */
+    uint64_t (*stamp_more)(const struct annotation_set *set, const struct set_entry *entry, uint64_t stamp);
     bool (*put_entry)(struct rewriter *rewriter, const struct annotation_set *set,
                       const struct set_entry *entry, samepix_error *error);
     bool (*put_image)(struct rewriter *rewriter, const struct annotation_set *set, size_t image,

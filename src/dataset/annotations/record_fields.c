@@ -37,7 +37,6 @@ static const char *const role_names[OTHER] = {
     " image/object/area objects/area ",
     " image/width width ",
     " image/height height ",
-    " image/format ",
 };
 
 struct record {
@@ -45,7 +44,6 @@ struct record {
     struct field *fields;
     size_t count;
     const struct field *given[OTHER + 1];
-    bool states_size;
     struct buffer objects, points; /* a struct object, and a struct point, for each */
     struct buffer numbers[BOXES];
     samepix_error *error;
@@ -66,7 +64,7 @@ static enum role role_of_field(const struct field *field) {
     enum role role = 0;
     while (role < OTHER && !is_word_among(field->name, role_names[role]))
         role++;
-    return (field->kind == FIELD_BYTES) == (role == FORMAT) ? role : OTHER;
+    return field->kind == FIELD_BYTES ? OTHER : role;
 }
 
 /* Steps through a field's strings or numbers. Starts with only `rest` set. */
@@ -191,10 +189,6 @@ static double new_number(const struct record *record, enum role role, size_t ind
     const struct point *point = index < record->points.size / sizeof *point
                                     ? (const struct point *)record->points.data + index
                                     : NULL;
-    if (role == WIDTH || role == HEIGHT)
-        return !record->states_size ? NAN
-               : role == WIDTH      ? record->rewriter->map.to.width
-                                    : (double)record->rewriter->map.to.height;
     if (role == AREA && object)
         return old > 1 ? old * area_scale(record->rewriter) * object->share : NAN;
     if (record->rewriter->stretches)
@@ -238,23 +232,6 @@ static bool put_field(struct record *record, const struct field *field) {
     return true;
 }
 
-static bool put_format(struct record *record) {
-    const char *kind = kind_of_name(record->rewriter->image->name);
-    return wire_append(&record->rewriter->field_values, 1,
-                       bytes_of_text(is_word_among(bytes_of_text(kind), " jpg jpeg ") ? "jpeg" : kind),
-                       record->error);
-}
-
-static bool changes_format(const struct record *record, const struct field *field) {
-    const char *name = record->rewriter->image->name;
-    struct bytes old;
-    if (!name || !*extension_of(name) || !field_only_piece(*field, FIELD_BYTES, &old))
-        return false;
-    const char *kind = kind_of_name(name);
-    return !is_word_among(old, is_word_among(bytes_of_text(kind), " jpg jpeg ") ? " jpg jpeg "
-                                                                                : path_of(" %s ", kind).text);
-}
-
 static bool is_stale(const struct record *record, const struct field *field) {
     const bool is_mask = is_of_objects(field) && contains(field->name, "mask");
     const bool is_shape = field->kind != FIELD_BYTES && names_shapes(field->name) &&
@@ -281,10 +258,8 @@ static bool replace_fields(struct record *record) {
                         "images alone",
                         (int)MIN(field->name.size, 80), field->name.data);
         const bool is_new =
-            field->kind &&
-            (role == FORMAT ? changes_format(record, field)
-                            : role != OTHER || (is_of_objects(field) && record->rewriter->counts.dropped));
-        if (is_new && !(role == FORMAT ? put_format(record) : put_field(record, field)))
+            field->kind && (role < WIDTH || (is_of_objects(field) && record->rewriter->counts.dropped));
+        if (is_new && !put_field(record, field))
             return false;
         put_into(record->rewriter, ends, &(size_t){is_new ? values->size : SIZE_MAX}, sizeof(size_t));
     }
@@ -327,7 +302,6 @@ bool annotation_move_fields(struct annotator *annotator, struct fields *fields,
                                 size.y == image->map.from.width;
     rewriter_aim(record.rewriter, image, drawn_on ? drawn_on == DRAWN_ON_UPRIGHT : states_upright);
     name_object(record.rewriter, 0, (struct bytes){0});
-    record.states_size = size.x > 0 && size.y > 0 && is_image_size(record.rewriter, size);
     const bool done = move_objects(&record) && move_keypoints(&record) && replace_fields(&record);
     buffer_free(&record.objects);
     buffer_free(&record.points);

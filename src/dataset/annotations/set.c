@@ -47,16 +47,20 @@ size_t annotation_set_count(const struct annotation_set *set) {
 struct listed_image annotation_set_image(const struct annotation_set *set, size_t index) {
     const struct set_image *image = set_image(set, index);
     const char *names = (const char *)set->names.data;
-    return (struct listed_image){names + image->name, image->mask ? names + image->mask : NULL, image->size,
-                                 hash_bytes(&image->hash, sizeof image->hash, set->shared_hash)};
+    return (struct listed_image){names + image->name, image->mask ? names + image->mask : NULL, image->size};
 }
 
 int64_t annotation_set_orphans(const struct annotation_set *set) {
     return set->orphans;
 }
 
-void set_add_to_hash(struct annotation_set *set, size_t image, struct bytes text) {
-    set_image(set, image)->hash = hash_bytes(text.data, text.size, set_image(set, image)->hash);
+uint64_t annotation_set_stamp(const struct annotation_set *set, size_t image, uint64_t seed) {
+    uint64_t stamp = seed ^ set->shared_hash;
+    FOR_EACH_ENTRY (entry, set, image) {
+        stamp = hash_bytes(entry->text.data, entry->text.size, stamp);
+        stamp = set->format->stamp_more ? set->format->stamp_more(set, entry, stamp) : stamp;
+    }
+    return stamp;
 }
 
 bool set_add_entry(struct annotation_set *set, struct set_entry entry, const char *name, struct vertex size,
@@ -74,7 +78,6 @@ bool set_add_entry(struct annotation_set *set, struct set_entry entry, const cha
     if (known >= 0)
         set_entry(set, set_image(set, entry.image)->last_entry)->next = number;
     set_image(set, entry.image)->last_entry = number;
-    set_add_to_hash(set, entry.image, entry.text);
     return true;
 }
 
@@ -97,9 +100,9 @@ static bool put_member(struct rewriter *rewriter, const void *context, samepix_e
     if (set->format->put_image)
         return set->format->put_image(rewriter, set, member->image, error);
     put_range(rewriter, set->content.data, set_entry(set, 0)->text.data);
-    FOR_EACH_ENTRY(entry, set, member->image)
-    if (!set->format->put_entry(rewriter, set, entry, error))
-        return false;
+    FOR_EACH_ENTRY (entry, set, member->image)
+        if (!set->format->put_entry(rewriter, set, entry, error))
+            return false;
     put_range(rewriter, end_of(set_entry(set, (int64_t)set_entry_count(set) - 1)->text),
               end_of(set->content));
     return true;

@@ -19,7 +19,6 @@ struct set_entry {
 struct set_image {
     size_t name, mask; /* in `names`; the second is 0 for none */
     struct vertex size;
-    uint64_t hash;
     int64_t first_entry, last_entry;
     enum drawn_on drawn_on; /* once the whole file is being written */
 };
@@ -59,8 +58,6 @@ static inline struct set_image *set_image(const struct annotation_set *set, size
 /* Takes its `text` and `place`. Entries of one name make one image. */
 bool set_add_entry(struct annotation_set *set, struct set_entry entry, const char *name, struct vertex size,
                    samepix_error *error);
-/* Makes more text count for an image's hash. */
-void set_add_to_hash(struct annotation_set *set, size_t image, struct bytes text);
 /* A message that starts with the line of that place in `text`. */
 bool fail_at_line(struct bytes text, const uint8_t *place, const char *cause, samepix_error *error);
 

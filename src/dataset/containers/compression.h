@@ -15,7 +15,7 @@ enum inflation {
 struct compression {
     const char *name;
     const char *extensions[3];
-    bool (*probe)(struct bytes start);
+    bool (*probe)(struct bytes start);     /* NULL if there is one frame, with no magic */
     void *(*create)(samepix_error *error); /* returns NULL for a failure */
     void (*destroy)(void *state);
     /* Takes bytes off `input` and adds to `output`, within its capacity. After the end of a frame, whose
@@ -27,5 +27,7 @@ struct compression {
 /* These two return NULL if there is none. */
 const struct compression *compression_of_content(struct bytes start);
 const struct compression *compression_of_path(const char *path);
+/* By the number of a zip member's method, but 0, which is none. */
+const struct compression *compression_of_zip_method(int method);
 
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/io/path.h"
+#include "dataset/containers/archive.h"
 
 #define CONTAINER_OF_ROW(id, row, name) &(row),
 static const struct container *const containers[] = {EACH_CONTAINER(CONTAINER_OF_ROW, NO_SYNONYM) NULL};
@@ -45,7 +46,7 @@ const struct container *container_of_content(struct bytes start) {
     return *row;
 }
 
-static bool is_fault_of_system(const samepix_error *error) {
+bool is_fault_of_system(const samepix_error *error) {
     return error->status == SAMEPIX_NO_MEMORY || error->status == SAMEPIX_IO_ERROR;
 }
 
@@ -86,11 +87,15 @@ static bool check_rest(const struct container *container, struct stream *stream,
 bool container_list(const struct container *container, struct stream *stream,
                     const struct shard_options *options, struct contents *contents, samepix_error *error) {
     bool is_sound = container_is_folder(container, options)
-                        ? container->list_files(stream, contents, error)
+                        ? container->list_files(stream, options, contents, error)
                         : container->list_samples(stream, options, contents, error);
     if (is_sound || !is_fault_of_system(error))
         is_sound &= check_rest(container, stream, contents, error);
-    return is_sound || (!is_fault_of_system(error) && contents_add_damage(contents, error));
+    if (!is_sound && (is_fault_of_system(error) || error->status == SAMEPIX_BAD_REQUEST ||
+                      !contents_add_damage(contents, error)))
+        return false;
+    return !(container_is_folder(container, options) || contents_is_folder(contents)) ||
+           archive_open_nested(stream, options, contents, error);
 }
 
 bool container_load(const struct container *container, struct stream *stream, const struct contents *contents,

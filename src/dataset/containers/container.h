@@ -26,16 +26,18 @@ enum { MAX_SAMPLE_BYTES = 1 << 30, PROBE_BYTES = 512 };
 
 struct container {
     const char *name;
-    const char *compressed_extensions[3];
+    const char *compressed_extensions[6];
     bool (*probe)(struct bytes start);
     bool may_be_compressed;
     bool verifies_samples; /* each has a checksum of its own */
 
     /* These two add entries in the order of the file, and hold no sample's data. On damage they fail, and
-     * what they have added stands. Either may be NULL. */
+     * what they have added stands. Either may be NULL. The first may find that the file is a folder after
+     * all. */
     bool (*list_samples)(struct stream *stream, const struct shard_options *options,
                          struct contents *contents, samepix_error *error);
-    bool (*list_files)(struct stream *stream, struct contents *contents, samepix_error *error);
+    bool (*list_files)(struct stream *stream, const struct shard_options *options, struct contents *contents,
+                       samepix_error *error);
     /* Appends an entry's bytes; NULL if they are its range of the stream. */
     bool (*load)(struct stream *stream, const struct contents *contents, const struct entry *entry,
                  struct buffer *output, samepix_error *error);
@@ -73,6 +75,8 @@ bool names_compressed(const char *path);
  * the system leaves an errno in `*fault`. */
 const struct container *container_of_stream(struct stream *stream, struct buffer *start, int *fault);
 
+/* And not of the file. */
+bool is_fault_of_system(const samepix_error *error);
 /* Lists a stream as samples, or as a folder. Damage ends the list with an ENTRY_DAMAGE, so that this fails
  * only for a fault of the system. */
 bool container_list(const struct container *container, struct stream *stream,
@@ -80,6 +84,7 @@ bool container_list(const struct container *container, struct stream *stream,
 bool container_load(const struct container *container, struct stream *stream, const struct contents *contents,
                     const struct entry *entry, struct buffer *output, samepix_error *error);
 
+/* Whether it is one whatever it holds. Otherwise see contents_is_folder(). */
 static inline bool container_is_folder(const struct container *container,
                                        const struct shard_options *options) {
     return container->list_files && (options->archive == ARCHIVE_FILES || !container->list_samples);

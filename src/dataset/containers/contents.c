@@ -1,5 +1,7 @@
 #include "dataset/containers/contents.h"
 
+#include <unistd.h>
+
 bool contents_keep(struct contents *contents, struct bytes text, size_t *place, samepix_error *error) {
     *place = contents->texts.size + 1;
     return buffer_append(&contents->texts, text.data, text.size, error) &&
@@ -22,5 +24,13 @@ bool contents_add_damage(struct contents *contents, samepix_error *error) {
 void contents_free(struct contents *contents) {
     buffer_free(&contents->entries);
     buffer_free(&contents->texts);
+    if (contents->has_spool)
+        close(contents->spool);
     *contents = (struct contents){0};
+}
+
+bool contents_is_folder(const struct contents *contents) {
+    size_t count;
+    const struct entry *first = contents_entries(contents, &count);
+    return count && first->kind == ENTRY_FOLDER;
 }

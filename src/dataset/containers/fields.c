@@ -117,3 +117,14 @@ bool label_from_text(struct bytes text, int64_t *label) {
     *label = number;
     return true;
 }
+
+bool fail_lacking_image(const struct shard_options *options, samepix_error *error) {
+    const struct bytes key = first_key(options->image_key);
+    return fail(error, SAMEPIX_BAD_INPUT, "it has no field '%.*s', which --image-key names",
+                (int)MIN(key.size, 80), key.data);
+}
+
+bool fail_lacking_label(const struct shard_options *options, samepix_error *error) {
+    return fail(error, SAMEPIX_BAD_INPUT,
+                "it has no whole number in the field '%.80s', which --label-key names", options->label_key);
+}

@@ -10,7 +10,8 @@
 enum { MAX_FIELDS = 4096, MAX_EMBEDDING_RANK = 4 };
 
 enum embedding { EMBEDDING_NONE, EMBEDDING_LIST, EMBEDDING_TENSOR };
-enum archive_reading { ARCHIVE_WEBDATASET, ARCHIVE_FILES };
+/* Usually a tar file is samples, unless it is laid out as a folder. */
+enum archive_reading { ARCHIVE_USUAL, ARCHIVE_FILES, ARCHIVE_WEBDATASET };
 
 /* How shards are read and written. */
 struct shard_options {
@@ -18,6 +19,10 @@ struct shard_options {
     enum embedding embedding;
     enum archive_reading archive;
     bool needs_formats; /* of the images, before they are read */
+    /* A sample that lacks the named field fails. Otherwise the key is for the output, and the usual one is
+     * read. */
+    bool needs_image_key, needs_label_key;
+    const char *zip_encoding; /* of names that are not marked as UTF-8; NULL to keep their bytes */
 };
 
 /* Of several names in --image-key, the first is the sample's image. Empty if there is none. */
@@ -81,7 +86,7 @@ bool field_text(struct field field, struct buffer *text, samepix_error *error);
 /* The text of a cls file. Leaves `*label` as it is unless that is one whole number. */
 bool label_from_text(struct bytes text, int64_t *label);
 
-#define NO_IMAGE_KEY_NOTICE "a sample lacks the field that --image-key names, so its usual image is taken"
-#define NO_LABEL_KEY_NOTICE "a sample has no whole number in the field that --label-key names"
+bool fail_lacking_image(const struct shard_options *options, samepix_error *error);
+bool fail_lacking_label(const struct shard_options *options, samepix_error *error);
 
 #endif

@@ -16,8 +16,7 @@ static const struct {
     size_t magic_offset;
     const char *magic;
 } holders[] = {
-    {"an xz file", EXTENSIONS(".xz", ".txz", ".lzma"), 0, "\3757zXZ"},
-    {"a bzip2 file", EXTENSIONS(".bz2", ".tbz", ".tbz2"), 4, "1AY&SY"},
+    {"an LZMA file", EXTENSIONS(".lzma")},
     {"an LZ4 file", EXTENSIONS(".lz4"), 0, "\4\"M\30"},
     {"a 7z archive", EXTENSIONS(".7z"), 0, "7z\274\257\47\34"},
     {"a RAR archive", EXTENSIONS(".rar"), 0, "Rar!\32\7"},
@@ -35,6 +34,11 @@ static const struct {
 
 bool is_image_extension(const char *extension) {
     return format_is_image(format_of_path(extension)) || unread_image_of_path(extension);
+}
+
+bool names_archive(const char *name) {
+    const struct container *container = container_of_path(base_name(name));
+    return container && container->list_files;
 }
 
 bool is_litter(const char *name) {

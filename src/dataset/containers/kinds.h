@@ -8,6 +8,8 @@
 bool is_image_extension(const char *extension);
 /* Annotations, documents, system files and samepix's own, by the name alone. */
 bool is_plainly_no_image(const char *name);
+/* A tar or zip file, by the name alone. */
+bool names_archive(const char *name);
 /* What macOS and samepix put beside a file. */
 bool is_litter(const char *name);
 

@@ -7,10 +7,16 @@
 #include "dataset/containers/kinds.h"
 #include "dataset/containers/tar.h"
 
+/* WebDataset keeps such a top folder, or file, for notes. */
+static inline bool is_meta_member(const char *name) {
+    const size_t length = strcspn(name, "/");
+    return length >= 4 && !strncmp(name, "__", 2) && !strncmp(name + length - 2, "__", 2);
+}
+
 /* What follows the first dot of a member's last component; NULL if it is no part of any sample. */
 static inline const char *member_field(const struct tar_member *member) {
     const char *name = base_name(member->name), *dot = strchr(name, '.');
-    return !member->is_folder && dot && dot > name ? dot + 1 : NULL;
+    return !member->is_folder && dot && dot > name && !is_meta_member(member->name) ? dot + 1 : NULL;
 }
 
 /* Of a sample's fields, the first with the highest rank is its image. */

@@ -1,26 +1,32 @@
-/* The libraries for zip and zstd, which a build may lack. As a codec's, each is loaded when it is first
- * needed. The static libarchive that reads tar cannot read zip, which takes five more libraries. */
+/* The libraries for zstd, xz and bzip2, which a build may lack. As a codec's, each is loaded when it is first
+ * needed. */
 #ifndef DATASET_CONTAINERS_OPTIONAL_H
 #define DATASET_CONTAINERS_OPTIONAL_H
 
 #include "codecs/optional.h"
 
-#ifndef WITHOUT_ZIP
-#define HAVE_ZIP
-#include <archive.h>
-#include <archive_entry.h>
+#if !defined(WITHOUT_XZ) && __has_include(<lzma.h>)
+#define HAVE_XZ
+#include <lzma.h>
 
 /* clang-format off */
-#define EACH_LIBARCHIVE_CALL(CALL) \
-    CALL(archive_version_string) CALL(archive_errno) CALL(archive_error_string) CALL(archive_filter_bytes) \
-    CALL(archive_read_new) CALL(archive_read_free) CALL(archive_read_open2) CALL(archive_read_data) \
-    CALL(archive_read_support_format_zip_seekable) CALL(archive_read_support_format_zip_streamable) \
-    CALL(archive_read_set_seek_callback) CALL(archive_read_set_format_option) CALL(archive_read_next_header) \
-    CALL(archive_entry_pathname) CALL(archive_entry_filetype) CALL(archive_entry_size) \
-    CALL(archive_entry_is_encrypted)
-extern struct libarchive { EACH_LIBARCHIVE_CALL(POINTER_TO) } libarchive;
+#define EACH_LIBLZMA_CALL(CALL) \
+    CALL(lzma_version_string) CALL(lzma_stream_decoder) CALL(lzma_alone_decoder) CALL(lzma_code) CALL(lzma_end)
+extern struct liblzma { EACH_LIBLZMA_CALL(POINTER_TO) } liblzma;
 /* clang-format on */
-bool libarchive_load(samepix_error *error);
+bool liblzma_load(samepix_error *error);
+#endif
+
+#if !defined(WITHOUT_BZIP2) && __has_include(<bzlib.h>)
+#define HAVE_BZIP2
+#include <bzlib.h>
+
+/* clang-format off */
+#define EACH_LIBBZ2_CALL(CALL) \
+    CALL(BZ2_bzlibVersion) CALL(BZ2_bzDecompressInit) CALL(BZ2_bzDecompress) CALL(BZ2_bzDecompressEnd)
+extern struct libbz2 { EACH_LIBBZ2_CALL(POINTER_TO) } libbz2;
+/* clang-format on */
+bool libbz2_load(samepix_error *error);
 #endif
 
 #if !defined(WITHOUT_ZSTD) && __has_include(<zstd.h>)

@@ -56,8 +56,8 @@ static bool unpack(const struct shard_options *options, struct bytes record, str
                    samepix_error *error) {
     if (!parse(record, fields, error) || !take_label(options, fields, error))
         return false;
-    if (options->label_key && !bytes_equal(fields->label_name, bytes_of_text(options->label_key)))
-        notices_add(&fields->notices, NO_LABEL_KEY_NOTICE);
+    if (options->needs_label_key && !bytes_equal(fields->label_name, optional_name(options->label_key)))
+        return fail_lacking_label(options, error);
     struct field *image = options->embedding || options->embedding_key
                               ? NULL
                               : find_first(fields, first_key(options->image_key),
@@ -75,8 +75,8 @@ static bool unpack(const struct shard_options *options, struct bytes record, str
     const struct field content = *found;
     fields_remove(fields, found);
     fields->content_name = content.name;
-    if (image && options->image_key && !bytes_equal(content.name, first_key(options->image_key)))
-        notices_add(&fields->notices, NO_IMAGE_KEY_NOTICE);
+    if (options->needs_image_key && !bytes_equal(content.name, first_key(options->image_key)))
+        return fail_lacking_image(options, error);
     if (image)
         return field_only_piece(content, FIELD_BYTES, &fields->image) ||
                fail(error, SAMEPIX_BAD_INPUT, "the image feature is not one string of bytes");
@@ -93,6 +93,11 @@ struct lister {
     struct fields fields;
 };
 
+static bool seeks_key(const struct lister *lister) {
+    return (lister->options->image_key && !lister->contents->has_image_key) ||
+           (lister->options->label_key && !lister->contents->has_label_key);
+}
+
 /* A bad record is reported in its turn. */
 static bool look_inside(struct lister *lister, struct entry *entry, samepix_error *error) {
     struct fields *fields = &lister->fields;
@@ -100,8 +105,11 @@ static bool look_inside(struct lister *lister, struct entry *entry, samepix_erro
     const struct bytes record = bytes_of_buffer(&lister->record);
     samepix_error unread;
     fields_clear(fields);
-    if (lister->options->image_key && !contents->has_image_key && parse(record, fields, &unread)) {
-        contents->has_image_key = find_exactly(fields, first_key(lister->options->image_key));
+    if (seeks_key(lister) && parse(record, fields, &unread)) {
+        const struct shard_options *options = lister->options;
+        contents->has_image_key |= options->image_key && find_exactly(fields, first_key(options->image_key));
+        contents->has_label_key |=
+            options->label_key && find_exactly(fields, bytes_of_text(options->label_key));
         if (!contents->field_names &&
             !(fields_list_names(fields, &fields->text, error) &&
               contents_keep(contents, bytes_of_buffer(&fields->text), &contents->field_names, error)))
@@ -128,8 +136,7 @@ static bool measure(struct lister *lister, struct stream *stream, struct entry *
                                     entry->number)
                              : fail(error, SAMEPIX_BAD_INPUT, "not a TFRecord file");
     entry->size = (int64_t)MIN(length, INT64_MAX / 4) + TFRECORD_FRAME_BYTES;
-    const bool is_wanted =
-        lister->options->needs_formats || (lister->options->image_key && !lister->contents->has_image_key);
+    const bool is_wanted = lister->options->needs_formats || seeks_key(lister);
     if (is_wanted && entry->size <= MAX_SAMPLE_BYTES &&
         !(stream_read(stream, entry->offset + (int64_t)record->size, (size_t)entry->size - record->size,
                       record, error) &&

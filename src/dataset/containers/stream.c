@@ -21,7 +21,7 @@ static bool refill(struct stream *stream, samepix_error *error) {
         return true;
     stream->consumed -= (int64_t)stream->pending.size;
     stream->stored.size = 0;
-    if (!buffer_reserve(&stream->stored, BLOCK_BYTES, error) ||
+    if (!buffer_reserve(&stream->stored, (size_t)MIN(stream->size + 1, BLOCK_BYTES), error) ||
         !read_stored(stream, stream->consumed, BLOCK_BYTES, &stream->stored, error))
         return false;
     stream->pending = bytes_of_buffer(&stream->stored);
@@ -53,10 +53,11 @@ static bool inflate(struct stream *stream, struct buffer *window, samepix_error 
         const enum inflation status = stream->compression->inflate(stream->state, &stream->pending, window);
         stream->position += (int64_t)(window->size - before);
         stream->is_between_frames = status == INFLATION_ENDED;
+        stream->has_ended = stream->is_between_frames && !stream->compression->probe;
         if (status == INFLATION_NO_MEMORY)
             return fail_memory(error);
         if (status == INFLATION_TOO_LARGE)
-            end(stream, "it needs a window past the limit of 128 MiB; compress it with less --long", false);
+            end(stream, "it needs a window past the limit of 128 MiB; compress it with a smaller one", false);
         else if (status == INFLATION_DAMAGED)
             end(stream, "the compressed data are damaged, or fail their checksum", true);
         else if (status == INFLATION_GOES_ON && !pending && window->size == before)
@@ -67,8 +68,7 @@ static bool inflate(struct stream *stream, struct buffer *window, samepix_error 
 
 static bool restart(struct stream *stream, samepix_error *error) {
     stream_free(stream);
-    return (stream->state = stream->compression->create(error)) &&
-           buffer_reserve(&stream->skipped, BLOCK_BYTES, error);
+    return (stream->state = stream->compression->create(error));
 }
 
 bool stream_reach(struct stream *stream, int64_t *offset, samepix_error *error) {
@@ -80,6 +80,8 @@ bool stream_reach(struct stream *stream, int64_t *offset, samepix_error *error) 
         return false;
     const int64_t from = stream->position, stored_from = stream->consumed;
     while (stream->position < *offset && !stream->has_ended) {
+        if (!buffer_reserve(&stream->skipped, BLOCK_BYTES, error))
+            return false;
         struct buffer window = {stream->skipped.data, 0,
                                 (size_t)MIN(*offset - stream->position, BLOCK_BYTES)};
         if (!inflate(stream, &window, error))
@@ -112,6 +114,12 @@ void stream_free(struct stream *stream) {
     buffer_free(&stream->skipped);
     *stream =
         (struct stream){stream->memory, stream->descriptor, stream->start, stream->size, stream->compression};
+}
+
+struct stream stream_range(const struct stream *stream, int64_t offset, int64_t size) {
+    offset = MIN(offset, stream->size);
+    return (struct stream){stream->memory ? stream->memory + offset : NULL, stream->descriptor,
+                           stream->start + offset, MIN(size, stream->size - offset)};
 }
 
 int64_t block_reader_next(struct block_reader *reader, const void **block) {

@@ -28,6 +28,8 @@ bool stream_read(struct stream *stream, int64_t offset, size_t size, struct buff
 /* Goes to `*offset`, and lowers it to the stream's size if that is less. */
 bool stream_reach(struct stream *stream, int64_t *offset, samepix_error *error);
 void stream_free(struct stream *stream);
+/* As much of that part as a plain stream has. */
+struct stream stream_range(const struct stream *stream, int64_t offset, int64_t size);
 
 /* Feeds a stream to a library's read callback. */
 struct block_reader {

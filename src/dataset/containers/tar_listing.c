@@ -1,143 +1,184 @@
 #include "dataset/containers/tar_listing.h"
 
-#include "dataset/common/hash_map.h"
-#include "dataset/containers/members.h"
+#include <stdlib.h>
 
-struct lister {
-    const struct shard_options *options;
-    struct contents *contents;
-    struct hash_map names; /* the keys of samples, or the names of files, each with its entry */
-    /* The run of members with one key. They stand as leftovers until it proves to have an image. */
-    struct buffer key, image, field_names;
-    struct contents run;
-    int64_t start, end;
-    enum image_rank best_rank;
+#include "dataset/common/hash_map.h"
+#include "dataset/containers/archive.h"
+#include "dataset/containers/tar_members.h"
+
+/* Members are linked to the others of their sample. */
+struct link {
+    size_t first, next; /* `next` is 0 for the last */
+    size_t last, image; /* these are kept for the first */
+    enum image_rank rank;
+    bool is_apart;
 };
 
-static bool add_warning(struct contents *contents, const char *text, samepix_error *error) {
-    return contents_add(contents, (struct entry){ENTRY_WARNING}, NULL, text, error);
-}
+struct lister {
+    const struct tar_members *members;
+    const struct shard_options *options;
+    struct contents *contents;
+    struct link *links;
+    struct buffer scratch;
+    bool has_parted_sample;
+};
 
-static bool list_with(struct stream *stream, struct tar_visitor *visitor, samepix_error *error) {
-    const struct lister *lister = visitor->context;
-    visitor->wants_start = needs_sniffing;
-    return tar_list(stream, visitor, error) &&
-           (!visitor->lacks_end ||
-            add_warning(lister->contents, "the tar file lacks its end blocks, so it may be cut short",
-                        error));
-}
-
-static bool add_leftover(struct contents *contents, const struct tar_member *member, samepix_error *error) {
-    return contents_add(contents, (struct entry){ENTRY_LEFTOVER}, member->name,
-                        may_hold_images(member->name, member->first_bytes), error);
-}
-
-static bool add_sample(struct lister *lister, samepix_error *error) {
-    struct contents *contents = lister->contents;
-    const char *image = (const char *)lister->image.data;
-    const uint64_t key = hash_bytes(lister->key.data, lister->key.size, 0);
-    const struct entry entry = {ENTRY_MEMBERS, format_of_path(image), lister->start,
-                                lister->end - lister->start};
-    contents->has_image_key |= lister->best_rank == RANK_CHOSEN;
-    return hash_map_set(&lister->names, key, 0, error) && contents_add(contents, entry, image, NULL, error);
-}
-
-static bool end_run(struct lister *lister, samepix_error *error) {
-    struct contents *contents = lister->contents, *run = &lister->run;
-    size_t count;
-    const struct entry *members = contents_entries(run, &count);
-    bool done = !lister->best_rank || add_sample(lister, error);
-    for (size_t index = 0; done && !lister->best_rank && index < count; index++)
-        done = contents_add(contents, (struct entry){ENTRY_LEFTOVER}, contents_text(run, members[index].name),
-                            contents_text(run, members[index].text), error);
-    if (done && lister->best_rank && !contents->field_names)
-        done = contents_keep(contents, bytes_of_buffer(&lister->field_names), &contents->field_names, error);
-    run->entries.size = run->texts.size = lister->field_names.size = 0;
-    lister->best_rank = RANK_NONE;
-    return done;
-}
-
-static bool visit_sample_member(void *context, const struct tar_member *member, samepix_error *error) {
-    struct lister *lister = context;
-    const char *field = member_field(member);
-    if (!field)
-        return member->is_folder || add_leftover(lister->contents, member, error);
-    const struct bytes key = {(const uint8_t *)member->name, (size_t)(field - 1 - member->name)};
-    if (!bytes_equal(key, bytes_of_buffer(&lister->key))) {
-        if (!end_run(lister, error))
-            return false;
-        lister->key.size = 0;
-        lister->start = member->start;
-        if (!buffer_append(&lister->key, key.data, key.size, error))
-            return false;
-    }
-    lister->end = member->end;
-    const enum image_rank rank = image_field_rank(field, lister->options->image_key);
-    if (rank > lister->best_rank) {
-        lister->best_rank = rank;
-        lister->image.size = 0;
-        if (!buffer_printf(&lister->image, error, "%s", member->name))
-            return false;
-    }
-    return (lister->contents->field_names || buffer_printf(&lister->field_names, error, "%s%s",
-                                                           lister->field_names.size ? ", " : "", field)) &&
-           (lister->best_rank || add_leftover(&lister->run, member, error));
-}
-
-static bool find_parted_members(const struct lister *lister, samepix_error *error) {
-    struct contents *contents = lister->contents;
-    struct entry *entries = (struct entry *)contents->entries.data;
-    bool is_unsorted = false;
-    for (size_t index = 0; index < contents->entries.size / sizeof *entries; index++) {
-        const char *name = contents_text(contents, entries[index].name);
-        const char *field = name ? member_field(&(struct tar_member){name}) : NULL;
-        if (entries[index].kind != ENTRY_LEFTOVER || entries[index].text || !field ||
-            hash_map_get(&lister->names, hash_bytes(name, (size_t)(field - 1 - name), 0)) < 0)
+/* Members of one key are one sample wherever they lie, but a name that comes again later starts another, as
+ * in shards that were joined. */
+static bool link_members(struct lister *lister, samepix_error *error) {
+    struct hash_map keys = {0}, names = {0};
+    int64_t previous = -1;
+    bool done = true;
+    for (size_t index = 0; done && index < tar_members_count(lister->members); index++) {
+        const struct tar_member member = tar_members_at(lister->members, index);
+        const char *field = member_field(&member);
+        if (!field)
             continue;
-        entries[index].kind = ENTRY_COMPANION;
-        is_unsorted = true;
+        const uint64_t key = hash_bytes(member.name, (size_t)(field - 1 - member.name), 0),
+                       name = hash_text(member.name, 0);
+        const int64_t known = hash_map_get(&keys, key);
+        const size_t first =
+            known < 0 || (known != previous && hash_map_get(&names, name) == known) ? index : (size_t)known;
+        struct link *sample = &lister->links[first];
+        const enum image_rank rank = image_field_rank(field, lister->options->image_key);
+        lister->links[index].first = first;
+        if (first != index)
+            lister->links[sample->last].next = index;
+        sample->is_apart |= first != index && (int64_t)first != previous;
+        sample->image = rank > sample->rank ? index : sample->image;
+        sample->rank = MAX(sample->rank, rank);
+        sample->last = index;
+        lister->has_parted_sample |= sample->is_apart && sample->rank;
+        previous = (int64_t)first;
+        done = hash_map_set(&keys, key, previous, error) && hash_map_set(&names, name, previous, error);
     }
-    return !is_unsorted ||
-           add_warning(contents,
-                       "members that are not next to their image are no part of its sample, so captions or "
-                       "labels are lost; pack it with tar --sort=name",
-                       error);
-}
-
-bool tar_list_samples(struct stream *stream, const struct shard_options *options, struct contents *contents,
-                      samepix_error *error) {
-    struct lister lister = {options, contents};
-    const bool listed = list_with(stream, &(struct tar_visitor){visit_sample_member, &lister}, error);
-    const bool done = end_run(&lister, error) && find_parted_members(&lister, error) && listed;
-    hash_map_free(&lister.names);
-    contents_free(&lister.run);
-    buffer_free(&lister.key);
-    buffer_free(&lister.image);
-    buffer_free(&lister.field_names);
+    hash_map_free(&keys);
+    hash_map_free(&names);
     return done;
 }
 
-static bool visit_file(void *context, const struct tar_member *member, samepix_error *error) {
-    struct lister *lister = context;
+#define FOR_EACH_LINKED(index, lister, first)                                                                \
+    for (size_t(index) = (first); (index) != SIZE_MAX;                                                       \
+         (index) = (lister)->links[index].next ? (lister)->links[index].next : SIZE_MAX)
+
+static bool note_fields(struct lister *lister, size_t first, samepix_error *error) {
     struct contents *contents = lister->contents;
+    const char *label_key = lister->options->label_key;
+    bool done = true;
+    lister->scratch.size = 0;
+    contents->has_image_key |= lister->links[first].rank == RANK_CHOSEN;
+    FOR_EACH_LINKED (index, lister, first) {
+        const struct tar_member member = tar_members_at(lister->members, index);
+        const char *field = member_field(&member);
+        contents->has_label_key |=
+            label_key && is_same_field_name(bytes_of_text(field), bytes_of_text(label_key));
+        done = done && (contents->field_names ||
+                        buffer_printf(&lister->scratch, error, "%s%s", index == first ? "" : ", ", field));
+    }
+    return done && (contents->field_names || contents_keep(contents, bytes_of_buffer(&lister->scratch),
+                                                           &contents->field_names, error));
+}
+
+static bool note_ranges(struct lister *lister, size_t first, struct entry *entry, samepix_error *error) {
+    size_t place;
+    lister->scratch.size = 0;
+    entry->size = 0;
+    FOR_EACH_LINKED (index, lister, first) {
+        const struct tar_member member = tar_members_at(lister->members, index);
+        const struct range range = {member.start, member.end - member.start};
+        entry->size = MIN(entry->size + range.size, INT64_MAX / 4);
+        if (!buffer_append(&lister->scratch, &range, sizeof range, error))
+            return false;
+    }
+    if (!buffer_append(&lister->scratch, &(struct range){0}, sizeof(struct range), error) ||
+        !contents_keep(lister->contents, bytes_of_buffer(&lister->scratch), &place, error))
+        return false;
+    entry->number = (int64_t)place;
+    return true;
+}
+
+static bool add_sample(struct lister *lister, size_t first, samepix_error *error) {
+    const struct link *sample = &lister->links[first];
+    const char *image = tar_members_at(lister->members, sample->image).name;
+    const int64_t start = tar_members_at(lister->members, first).start;
+    struct entry entry = {ENTRY_MEMBERS, format_of_path(image),
+                          start + (lister->contents->has_spool ? SPOOL_OFFSET : 0),
+                          tar_members_at(lister->members, sample->last).end - start};
+    return note_fields(lister, first, error) &&
+           (!sample->is_apart || note_ranges(lister, first, &entry, error)) &&
+           contents_add(lister->contents, entry, image, NULL, error);
+}
+
+/* A compressed file can only be read from start to end. */
+static bool add_samples(struct stream *stream, const struct tar_members *members,
+                        const struct shard_options *options, struct contents *contents,
+                        samepix_error *error) {
+    const size_t count = tar_members_count(members);
+    struct lister lister = {members, options, contents, calloc(count + 1, sizeof(struct link))};
+    bool done = (lister.links || fail_memory(error)) && link_members(&lister, error) &&
+                (!lister.has_parted_sample || !stream->compression || archive_spool(stream, contents, error));
+    for (size_t index = 0; done && index < count; index++) {
+        const struct tar_member member = tar_members_at(members, index);
+        if (member_field(&member) && lister.links[lister.links[index].first].rank)
+            done = lister.links[index].first != index || add_sample(&lister, index, error);
+        else if (!member.is_folder)
+            done = contents_add(
+                contents, (struct entry){ENTRY_LEFTOVER}, member.name,
+                is_meta_member(member.name) ? NULL : may_hold_images(member.name, member.first_bytes), error);
+    }
+    free(lister.links);
+    buffer_free(&lister.scratch);
+    return done;
+}
+
+static bool add_file(const struct tar_member *member, struct hash_map *names, struct contents *contents,
+                     samepix_error *error) {
     if (member->is_folder)
         return contents_add(contents, (struct entry){ENTRY_FOLDER}, member->name, NULL, error);
     size_t count;
     const struct entry *entries = contents_entries(contents, &count);
-    const int64_t twin =
-        member->hard_link ? hash_map_get(&lister->names, hash_text(member->hard_link, 0)) : -1;
+    const int64_t twin = member->hard_link ? hash_map_get(names, hash_text(member->hard_link, 0)) : -1;
     const struct entry entry = {.offset = twin < 0 ? member->data_start : entries[twin].offset,
                                 .size = twin < 0 ? member->size : entries[twin].size};
     const char *obstacle =
         member->is_file || twin >= 0 ? NULL : "it is a link or no plain file; pack it with tar --dereference";
-    return (!member->is_file ||
-            hash_map_set(&lister->names, hash_text(member->name, 0), (int64_t)count, error)) &&
+    return (!member->is_file || hash_map_set(names, hash_text(member->name, 0), (int64_t)count, error)) &&
            contents_add_file(contents, entry, member->name, member->first_bytes, obstacle, error);
 }
 
-bool tar_list_files(struct stream *stream, struct contents *contents, samepix_error *error) {
-    struct lister lister = {.contents = contents};
-    const bool done = list_with(stream, &(struct tar_visitor){visit_file, &lister}, error);
-    hash_map_free(&lister.names);
+/* The folder itself comes first, and shows how the file was listed. */
+static bool add_files(const struct tar_members *members, struct contents *contents, samepix_error *error) {
+    struct hash_map names = {0};
+    bool done = contents_add(contents, (struct entry){ENTRY_FOLDER}, ".", NULL, error);
+    for (size_t index = 0; done && index < tar_members_count(members); index++) {
+        const struct tar_member member = tar_members_at(members, index);
+        done = add_file(&member, &names, contents, error);
+    }
+    hash_map_free(&names);
     return done;
+}
+
+static bool list(struct stream *stream, const struct shard_options *options, bool is_folder,
+                 struct contents *contents, samepix_error *error) {
+    struct tar_members members = {0};
+    samepix_error damage;
+    const bool is_sound = tar_members_read(stream, &members, &damage);
+    const bool done =
+        (is_folder || options->archive || tar_is_folder(&members, options->image_key, &is_folder, error)) &&
+        (is_folder ? add_files(&members, contents, error)
+                   : add_samples(stream, &members, options, contents, error));
+    tar_members_free(&members);
+    if (done && !is_sound)
+        *error = damage;
+    return done && is_sound;
+}
+
+bool tar_list_samples(struct stream *stream, const struct shard_options *options, struct contents *contents,
+                      samepix_error *error) {
+    return list(stream, options, false, contents, error);
+}
+
+bool tar_list_files(struct stream *stream, const struct shard_options *options, struct contents *contents,
+                    samepix_error *error) {
+    return list(stream, options, true, contents, error);
 }

@@ -6,6 +6,7 @@
 
 bool tar_list_samples(struct stream *stream, const struct shard_options *options, struct contents *contents,
                       samepix_error *error);
-bool tar_list_files(struct stream *stream, struct contents *contents, samepix_error *error);
+bool tar_list_files(struct stream *stream, const struct shard_options *options, struct contents *contents,
+                    samepix_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "dataset/containers/archive.h"
 #include "dataset/containers/members.h"
 #include "dataset/containers/tar_listing.h"
 
@@ -63,14 +64,12 @@ static bool unpack(const struct shard_options *options, struct bytes members, st
         return fail(error, SAMEPIX_BAD_INPUT, "the sample has no image");
     fields->image = image->values;
     fields_remove(fields, image);
-    if (options->image_key && best_rank != RANK_CHOSEN)
-        notices_add(&fields->notices, NO_IMAGE_KEY_NOTICE);
+    if (options->needs_image_key && best_rank != RANK_CHOSEN)
+        return fail_lacking_image(options, error);
     if (options->label_key && take_label(fields, options->label_key))
         return true;
-    if (options->label_key)
-        notices_add(&fields->notices, NO_LABEL_KEY_NOTICE);
     take_label(fields, "cls");
-    return true;
+    return !options->needs_label_key || fail_lacking_label(options, error);
 }
 
 static bool append_other(struct fields *fields, const struct field *field, const char *key,
@@ -104,10 +103,8 @@ static bool pack(const struct shard_options *options, struct fields *fields, con
         for (size_t earlier = 0; earlier < index; earlier++)
             if (is_same_field_name(others[earlier].name, others[index].name))
                 return fail_field_taken(others[earlier].name, error);
-        if (has_label && is_same_field_name(others[index].name, bytes_of_text("cls")))
-            notices_add(&fields->notices,
-                        "the label from --labels or --label-key replaces a field called cls");
-        else if (!append_other(fields, &others[index], key, output, error))
+        const bool is_replaced = has_label && is_same_field_name(others[index].name, bytes_of_text("cls"));
+        if (!is_replaced && !append_other(fields, &others[index], key, output, error))
             return false;
     }
     return true;
@@ -115,11 +112,12 @@ static bool pack(const struct shard_options *options, struct fields *fields, con
 
 const struct container webdataset_container = {
     .name = "tar",
-    .compressed_extensions = {".tgz", ".tzst"},
+    .compressed_extensions = {".tgz", ".tzst", ".txz", ".tbz", ".tbz2"},
     .probe = tar_probe,
     .may_be_compressed = true,
     .list_samples = tar_list_samples,
     .list_files = tar_list_files,
+    .load = archive_load,
     .unpack = unpack,
     .pack = pack,
     .has_keys = true,

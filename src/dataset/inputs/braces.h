@@ -1,4 +1,4 @@
-/* Patterns of names as WebDataset takes them: shard-{000..127}.tar, and {train,val}.tar. */
+/* Patterns of names as WebDataset takes them: shard-{000..127}.tar, {a..c}.tar and {train-{0,1},val}.tar. */
 #ifndef DATASET_INPUTS_BRACES_H
 #define DATASET_INPUTS_BRACES_H
 

@@ -2,14 +2,17 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "base/bytes.h"
 #include "base/io/path.h"
+#include "dataset/annotations/decimal.h"
 #include "dataset/common/hash_map.h"
 #include "dataset/containers/kinds.h"
 
-enum { MAX_COLUMNS = 32, MAX_HEADING_ROWS = 20 };
+enum { MAX_COLUMNS = 32, MAX_HEADING_ROWS = 20, MAX_ONE_HOT_COLUMNS = 4096 };
 #define NOWHERE SIZE_MAX
 
 /* In lower case, with letters only. */
@@ -40,25 +43,61 @@ struct chooser {
     struct hash_map samples; /* each with the number of the last column that named it */
     int64_t columns_tried;
     struct choice best;
-    bool has_lone_name; /* a row names a sample, and has nothing else */
+    struct choice rival; /* another column that does as well */
+    bool has_lone_name;  /* a row names a sample, and has nothing else */
 };
 
-/* A column of row numbers names files such as 1.jpg too, so extensions and a fitting title count for more. */
+/* pandas writes its row numbers under no title, and calls them "Unnamed: 0" when it reads them back. */
+static bool is_index_title(const char *cell) {
+    return !*cell || !strncmp(cell, "Unnamed: ", strlen("Unnamed: "));
+}
+
+static bool has_index(const struct table *table) {
+    return table_row_count(table) > 1 && table_row(table, 0)->cell_count > 1 &&
+           is_index_title(table_cell(table, 0, 0)) && *table_cell(table, 1, 0);
+}
+
+/* It numbers the columns that have no name. */
+static bool has_numbered_header(const struct table *table, uint8_t delimiter) {
+    const size_t first = has_index(table),
+                 width = table_row_count(table) > 1 ? table_row(table, 0)->cell_count : 0;
+    for (size_t column = first; column < width; column++) {
+        char number[24];
+        snprintf(number, sizeof number, "%zu", column - first);
+        if (strcmp(number, table_cell(table, 0, column)) != 0)
+            return false;
+    }
+    return width > 1 && delimiter != ' ';
+}
+
+static size_t count_pandas_headers(const struct table *table, uint8_t delimiter) {
+    return has_index(table) || has_numbered_header(table, delimiter);
+}
+
+/* Row numbers and classes name files such as 1.jpg too, so extensions and a fitting title count for more. */
 static bool try_column(struct chooser *chooser, const struct table *table, struct choice choice,
                        samepix_error *error) {
-    bool has_title = false;
+    enum { CLASS_WEIGHT = 1, INDEX_WEIGHT = 2, USUAL_WEIGHT = 5, NAME_WEIGHT = 10 };
+    const size_t first_row = count_pandas_headers(table, choice.delimiter);
+    const bool is_index = first_row && is_index_title(table_cell(table, 0, choice.column));
+    int64_t weight = is_index && table_row(table, 0)->cell_count > 2 ? INDEX_WEIGHT
+                     : is_index                                      ? NAME_WEIGHT
+                                                                     : USUAL_WEIGHT;
     chooser->columns_tried++;
     for (size_t row = 0; row < table_row_count(table); row++) {
         const char *cell = table_cell(table, row, choice.column);
         if (!*cell)
             continue;
         const uint64_t hash = loosest_hash(cell);
-        const int64_t last_column = hash_map_get(&chooser->samples, hash);
+        const int64_t last_column = row < first_row ? -1 : hash_map_get(&chooser->samples, hash);
         if (table_row(table, row)->cell_count < 2) {
             chooser->has_lone_name |= last_column >= 0;
             continue;
         }
-        has_title |= !choice.score && row < MAX_HEADING_ROWS && is_title_among(cell, name_titles);
+        if (!choice.score && row < MAX_HEADING_ROWS)
+            weight = is_title_among(cell, name_titles)            ? NAME_WEIGHT
+                     : !row && is_title_among(cell, class_titles) ? CLASS_WEIGHT
+                                                                  : weight;
         if (last_column < 0 || last_column == chooser->columns_tried)
             continue;
         if (!hash_map_set(&chooser->samples, hash, chooser->columns_tried, error))
@@ -66,8 +105,26 @@ static bool try_column(struct chooser *chooser, const struct table *table, struc
         choice.first_hit = choice.score ? choice.first_hit : row;
         choice.score += is_image_extension(extension_of(cell)) ? 4 : 1;
     }
-    choice.score *= has_title ? 2 : 1;
+    choice.score *= weight;
+    if (choice.score == chooser->best.score && choice.delimiter == chooser->best.delimiter)
+        chooser->rival = choice;
     chooser->best = choice.score > chooser->best.score ? choice : chooser->best;
+    return true;
+}
+
+/* Of two columns and no more, the names come first. */
+static bool check_no_rival(const struct chooser *chooser, const struct table *table, samepix_error *error) {
+    const struct choice best = chooser->best, rival = chooser->rival;
+    if (rival.score != best.score ||
+        table_row(table, best.first_hit)->cell_count <= 2 + (size_t)has_index(table))
+        return true;
+    for (size_t row = best.first_hit; row < table_row_count(table); row++)
+        if (loosest_hash(table_cell(table, row, best.column)) !=
+            loosest_hash(table_cell(table, row, rival.column)))
+            return fail(
+                error, SAMEPIX_BAD_INPUT,
+                "columns %zu and %zu both name the inputs; give only the right one a title such as file",
+                best.column + 1, rival.column + 1);
     return true;
 }
 
@@ -104,7 +161,8 @@ static bool choose(struct chooser *chooser, struct bytes file, const struct samp
             return false;
     }
     if (chooser->best.score)
-        return table_parse(file, chooser->best.delimiter, table, error);
+        return table_parse(file, chooser->best.delimiter, table, error) &&
+               check_no_rival(chooser, table, error);
     if (chooser->has_lone_name)
         return fail(error, SAMEPIX_BAD_INPUT, "the rows that name inputs have no class");
     *error = first_fault;
@@ -118,6 +176,8 @@ static bool is_class_title(const char *cell, const char *class_title) {
 }
 
 static size_t find_header(const struct table *table, struct choice choice, const char *class_title) {
+    if (count_pandas_headers(table, choice.delimiter))
+        return 0;
     for (size_t row = MIN(choice.first_hit, MAX_HEADING_ROWS); row--;) {
         const char *name = table_cell(table, row, choice.column);
         const size_t width = table_row(table, row)->cell_count;
@@ -136,10 +196,62 @@ static size_t find_class(const struct table *table, size_t row, bool by_title, c
     size_t count = 0;
     for (size_t column = 0; column < table_row(table, row)->cell_count; column++) {
         const char *cell = table_cell(table, row, column);
-        if (column != columns->name && (by_title ? is_class_title(cell, class_title) : *cell) && !count++)
+        if (column != columns->name &&
+            (by_title ? is_class_title(cell, class_title)
+                      : *cell && (row || !has_index(table) || !is_index_title(cell))) &&
+            !count++)
             columns->class = column;
     }
     return count;
+}
+
+bool is_one(const char *cell) {
+    double number;
+    return !strcasecmp(cell, "true") || (decimal_parse(bytes_of_text(cell), &number) && number == 1);
+}
+
+static bool is_zero(const char *cell) {
+    double number;
+    return !*cell || !strcasecmp(cell, "false") ||
+           (decimal_parse(bytes_of_text(cell), &number) && number == 0);
+}
+
+/* Tables that were joined repeat their header. */
+bool is_one_hot_column(const struct table *table, const struct label_columns *columns, size_t column) {
+    const char *title = table_cell(table, columns->first_row - 1, column);
+    bool has_number = false;
+    for (size_t row = columns->first_row; row < table_row_count(table); row++) {
+        const char *cell = table_cell(table, row, column);
+        if (!is_one(cell) && !is_zero(cell) && strcmp(cell, title) != 0)
+            return false;
+        has_number |= *cell;
+    }
+    return has_number && column != columns->name && !is_index_title(title);
+}
+
+/* Most rows must have a single 1, or else the columns are attributes. */
+static bool find_one_hot(const struct table *table, struct choice choice, struct label_columns *columns,
+                         samepix_error *error) {
+    for (size_t row = 0; !columns->first_row && row < choice.first_hit; row++)
+        columns->first_row = table_row(table, row)->cell_count >= columns->width ? row + 1 : 0;
+    if (!columns->first_row)
+        return true;
+    columns->width = table_row(table, columns->first_row - 1)->cell_count;
+    size_t *ones = calloc(table_row_count(table), sizeof *ones), classes = 0, singles = 0;
+    if (!ones)
+        return fail_memory(error);
+    for (size_t column = 0; column < MIN(columns->width, MAX_ONE_HOT_COLUMNS); column++) {
+        const bool is_class = is_one_hot_column(table, columns, column);
+        classes += is_class;
+        for (size_t row = columns->first_row; is_class && row < table_row_count(table); row++)
+            ones[row] += is_one(table_cell(table, row, column));
+    }
+    for (size_t row = columns->first_row; row < table_row_count(table); row++)
+        singles += ones[row] == 1;
+    free(ones);
+    columns->is_one_hot = classes > 1 && columns->width <= MAX_ONE_HOT_COLUMNS &&
+                          2 * singles > table_row_count(table) - columns->first_row;
+    return true;
 }
 
 static bool choose_class(const struct table *table, struct choice choice, const char *class_title,
@@ -150,12 +262,17 @@ static bool choose_class(const struct table *table, struct choice choice, const 
     const char *example = table_cell(table, choice.first_hit, choice.column);
     *columns = (struct label_columns){choice.column,
                                       0,
+                                      false,
                                       has_header ? header + 1 : 0,
                                       is_image_extension(extension_of(example)),
                                       table_row(table, row)->cell_count,
                                       choice.delimiter};
     if ((has_header && find_class(table, row, true, class_title, columns) == 1) ||
         (!class_title && find_class(table, row, false, NULL, columns) == 1))
+        return true;
+    if (!class_title && !find_one_hot(table, choice, columns, error))
+        return false;
+    if (columns->is_one_hot)
         return true;
     if (class_title)
         return fail(error, SAMEPIX_BAD_INPUT,

@@ -26,8 +26,25 @@ static const char *name_of_entry(const void *context, size_t entry) {
     return table_cell(&labels->table, row_of(labels, entry), labels->columns.name);
 }
 
+static const char *title_of(const struct label_table *labels, size_t column) {
+    return table_cell(&labels->table, labels->columns.first_row - 1, column);
+}
+
+/* The title of the column that holds the 1. Empty unless there is just one. */
+static const char *find_one(const struct label_table *labels, size_t entry) {
+    const size_t *columns = (const size_t *)labels->one_hot.data;
+    const char *class = "";
+    size_t ones = 0;
+    for (size_t index = 0; index < labels->one_hot.size / sizeof *columns; index++)
+        if (is_one(table_cell(&labels->table, row_of(labels, entry), columns[index])))
+            class = ones++ ? "" : title_of(labels, columns[index]);
+    return class;
+}
+
 static const char *class_of_entry(const struct label_table *labels, size_t entry) {
-    return table_cell(&labels->table, row_of(labels, entry), labels->columns.class);
+    return labels->columns.is_one_hot
+               ? find_one(labels, entry)
+               : table_cell(&labels->table, row_of(labels, entry), labels->columns.class);
 }
 
 static bool have_one_class(const void *context, size_t entry, size_t other) {
@@ -68,14 +85,14 @@ static bool looks_numeric(const char *class) {
     return !class[strspn(class, "0123456789+., \t")];
 }
 
-/* Tables that were joined repeat their header. */
+/* Tables that were joined repeat their header. But a title such as pandas' 0 may be a name as well. */
 static bool find_rows(struct label_table *labels, samepix_error *error) {
     const struct label_columns *columns = &labels->columns;
-    const char *title =
-        columns->first_row ? table_cell(&labels->table, columns->first_row - 1, columns->name) : "";
+    const char *title = columns->first_row ? title_of(labels, columns->name) : "";
     for (size_t row = columns->first_row; row < table_row_count(&labels->table); row++) {
         const char *name = table_cell(&labels->table, row, columns->name);
-        if (*name && strcmp(name, title) != 0 && !buffer_append(&labels->rows, &row, sizeof row, error))
+        if (*name && (strcmp(name, title) != 0 || looks_numeric(title)) &&
+            !buffer_append(&labels->rows, &row, sizeof row, error))
             return false;
     }
     return true;
@@ -120,45 +137,76 @@ static bool may_hold_more_columns(const struct label_table *labels, const char *
     return labels->columns.delimiter == ' ';
 }
 
-static void sort_classes(struct label_table *labels, bool has_numbers) {
+static size_t count_letters(const char *text) {
+    size_t count = 0;
+    for (; *text; text++)
+        count += isalpha((unsigned char)*text) != 0;
+    return count;
+}
+
+/* A and a may well be two classes, and so may C and C++. */
+static bool check_spellings(const struct label_table *labels, samepix_error *error) {
     const char **classes = (const char **)labels->classes.data;
     const size_t count = labels->classes.size / sizeof *classes;
     qsort(classes, count, sizeof *classes, compare_letters);
     for (size_t index = 1; index < count; index++)
-        if (!compare_letters(&classes[index - 1], &classes[index]))
-            notices_add(
-                &labels->notices,
-                "some classes differ only in letter case or punctuation, and each has a label of its own");
-    if (may_hold_more_columns(labels, classes, count))
-        notices_add(&labels->notices, "every class ends in a number, as all that follows a name is its "
-                                      "class; if those are further columns, use commas and a header");
-    if (has_numbers)
-        notices_add(&labels->notices,
-                    "some classes are numbers and some are not, so all are numbered as names");
-    qsort(classes, count, sizeof *classes, compare_texts);
+        if (!compare_letters(&classes[index - 1], &classes[index]) && count_letters(classes[index]) > 2)
+            return fail(error, SAMEPIX_BAD_INPUT,
+                        "the classes '%.80s' and '%.80s' differ only in letter case or punctuation; spell "
+                        "them alike, or "
+                        "more apart",
+                        classes[index - 1], classes[index]);
+    return !may_hold_more_columns(labels, classes, count) ||
+           fail(error, SAMEPIX_BAD_INPUT,
+                "'%.80s' could be a class, or several columns; put commas between the columns, and give them "
+                "a header",
+                *classes);
 }
 
-/* A few words among numbers are mistakes, which must not renumber the rest. */
+/* A class that is a number must not be given another. */
+static bool sort_classes(struct label_table *labels, samepix_error *error) {
+    const char **classes = (const char **)labels->classes.data;
+    const size_t count = labels->classes.size / sizeof *classes;
+    int64_t number;
+    qsort(classes, count, sizeof *classes, compare_texts);
+    for (size_t index = 0; index < count; index++)
+        if (read_whole_number(classes[index], &number) && number != (int64_t)index)
+            return fail(error, SAMEPIX_BAD_INPUT,
+                        "some classes are numbers, such as %.40s, and some are words, such as '%.80s'; make "
+                        "them all one "
+                        "or the other",
+                        classes[index], classes[count - 1]);
+    return true;
+}
+
+static bool add_class(struct label_table *labels, struct hash_map *seen, const char *class,
+                      samepix_error *error) {
+    return hash_map_get(seen, hash_text(class, 0)) >= 0 ||
+           (hash_map_set(seen, hash_text(class, 0), 0, error) &&
+            buffer_append(&labels->classes, &class, sizeof class, error));
+}
+
+/* Words among mostly numbers are mistakes, which must not renumber the rest. */
 static bool find_classes(struct label_table *labels, samepix_error *error) {
+    const size_t *one_hot = (const size_t *)labels->one_hot.data;
     struct hash_map seen = {0};
     size_t numbers = 0, words = 0;
     bool done = true, follows_data = labels->columns.first_row;
-    for (size_t entry = 0; done && entry < entry_count(labels); entry++) {
+    for (size_t index = 0; done && index < labels->one_hot.size / sizeof *one_hot; index++) {
+        *(looks_numeric(title_of(labels, one_hot[index])) ? &numbers : &words) += 1;
+        done = add_class(labels, &seen, title_of(labels, one_hot[index]), error);
+    }
+    for (size_t entry = 0; done && !one_hot && entry < entry_count(labels); entry++) {
         const char *class = class_of_entry(labels, entry);
         follows_data |= labels->matches.is_used[entry];
         if (!gives_class(labels, entry, follows_data))
             continue;
         *(looks_numeric(class) ? &numbers : &words) += 1;
-        if (hash_map_get(&seen, hash_text(class, 0)) < 0)
-            done = hash_map_set(&seen, hash_text(class, 0), 0, error) &&
-                   buffer_append(&labels->classes, &class, sizeof class, error);
+        done = add_class(labels, &seen, class, error);
     }
     hash_map_free(&seen);
-    if (numbers >= 3 * words)
-        labels->classes.size = 0;
-    else if (done)
-        sort_classes(labels, numbers);
-    return done;
+    labels->classes.size = numbers >= words ? 0 : labels->classes.size;
+    return done && (!labels->classes.size || (check_spellings(labels, error) && sort_classes(labels, error)));
 }
 
 bool label_table_parse(struct bytes file, const struct sample_names *samples, const char *class_title,
@@ -166,18 +214,20 @@ bool label_table_parse(struct bytes file, const struct sample_names *samples, co
     if (!label_columns_find(file, samples, class_title, &labels->table, &labels->columns, error) ||
         !find_rows(labels, error))
         return false;
+    for (size_t column = 0; labels->columns.is_one_hot && column < labels->columns.width; column++)
+        if (is_one_hot_column(&labels->table, &labels->columns, column) &&
+            !buffer_append(&labels->one_hot, &column, sizeof column, error))
+            return false;
     const struct entry_names entries = {entry_count(labels), labels, name_of_entry, have_one_class,
                                         .may_differ_in_folders = true};
-    if (!match_names(samples, &entries, &labels->matches, error))
-        return false;
-    notices_add(&labels->notices, labels->matches.ignored_folders ? IGNORED_FOLDERS_NOTICE : NULL);
-    return find_classes(labels, error);
+    return match_names(samples, &entries, &labels->matches, error) && find_classes(labels, error);
 }
 
 void label_table_free(struct label_table *labels) {
     table_free(&labels->table);
     buffer_free(&labels->rows);
     buffer_free(&labels->classes);
+    buffer_free(&labels->one_hot);
     matches_free(&labels->matches);
 }
 
@@ -192,8 +242,9 @@ bool label_table_get(const struct label_table *labels, size_t sample, int64_t *l
     const char *class = class_of_entry(labels, (size_t)entry);
     const int64_t line = table_row(&labels->table, row_of(labels, (size_t)entry))->line;
     if (!*class)
-        return fail(error, SAMEPIX_BAD_INPUT, "line %" PRId64 ": it has no class", line);
-    if (is_gap(class))
+        return fail(error, SAMEPIX_BAD_INPUT, "line %" PRId64 ": %s", line,
+                    labels->columns.is_one_hot ? "not just one of its classes holds a 1" : "it has no class");
+    if (is_gap(class) && !labels->columns.is_one_hot)
         return fail(error, SAMEPIX_BAD_INPUT,
                     "line %" PRId64
                     ": it has no class, as '%s' marks a missing value; if it is a class, rename it",

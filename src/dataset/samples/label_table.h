@@ -12,8 +12,9 @@ struct label_table {
     struct label_columns columns;
     struct buffer rows;    /* a size_t for each row that names a file */
     struct buffer classes; /* sorted texts; none if the classes are numbers */
+    struct buffer one_hot; /* a size_t for each column of a class, if it has those */
     struct matches matches;
-    struct notices notices;
+    struct notices notices; /* always empty */
 };
 
 /* `class_title` may be NULL. Call label_table_free() either way. */

@@ -6,6 +6,7 @@
 
 #include <utf8proc.h>
 
+#include "base/io/json.h"
 #include "base/io/path.h"
 #include "dataset/annotations/lines.h"
 #include "dataset/common/hash_map.h"
@@ -22,8 +23,9 @@ struct pass {
     struct matches *matches;
     enum spelling spelling;
     enum reach reach;
-    struct hash_map names; /* twice the first entry of that name, plus one if there are several */
-    uint8_t *takers;       /* of each entry, in this pass: 0, 1, or 2 for more */
+    struct hash_map names;    /* twice the first entry of that name, plus one if there are several */
+    uint8_t *takers;          /* of each entry, in this pass: 0, 1, or 2 for more */
+    const char *foreign_name; /* one that was passed over, as it belongs to another file */
 };
 
 static size_t normalize(char text[PATH_MAX], bool folds_case) {
@@ -167,7 +169,8 @@ static size_t take_entries(struct pass *pass) {
         const int64_t found = look_up(pass, sample);
         const bool is_foreign = found >= 0 && found % 2 == 0 && pass->reach == OTHER_FOLDERS &&
                                 belongs_elsewhere(pass, sample, (size_t)found / 2);
-        matches->foreign_entry = is_foreign ? (size_t)found / 2 + 1 : matches->foreign_entry;
+        pass->foreign_name =
+            is_foreign ? pass->entries->get(pass->entries->context, (size_t)found / 2) : pass->foreign_name;
         if (found < 0 || is_foreign) {
             left++;
             continue;
@@ -198,6 +201,40 @@ static void mark_used(struct pass *pass) {
     memset(pass->takers, 0, pass->entries->count);
 }
 
+bool check_name_can_pair(const char *name, samepix_error *error) {
+    return is_utf8(name, strlen(name)) || fail(error, SAMEPIX_BAD_INPUT,
+                                               "the name '%.150s' pairs with nothing, and is not in UTF-8; "
+                                               "if it is from a zip file, give its code page, "
+                                               "as in --zip-encoding cp949",
+                                               name);
+}
+
+/* If both sides have names left, one in a code page may be another's. */
+static bool check_unpaired(const struct pass *pass, samepix_error *error) {
+    const struct matches *matches = pass->matches;
+    bool has_unused = false;
+    struct path path;
+    if (pass->foreign_name && !matches_any(matches, pass->samples->count))
+        return fail(
+            error, SAMEPIX_BAD_INPUT,
+            "its names, such as '%.150s', are those of other files than the inputs; if they are meant, take "
+            "their folders out",
+            pass->foreign_name);
+    for (size_t entry = 0; entry < pass->entries->count; entry++) {
+        has_unused |= !matches->is_used[entry];
+        if (!matches->is_used[entry] &&
+            !check_name_can_pair(pass->entries->get(pass->entries->context, entry), error))
+            return false;
+    }
+    for (size_t sample = 0; has_unused && pass->samples->are_packed && sample < pass->samples->count;
+         sample++)
+        if (matches->entries[sample] == MATCH_NONE &&
+            !check_name_can_pair(path.text + pass->samples->get(pass->samples->context, sample, &path),
+                                 error))
+            return false;
+    return true;
+}
+
 bool match_names(const struct sample_names *samples, const struct entry_names *entries,
                  struct matches *matches, samepix_error *error) {
     *matches = (struct matches){malloc((samples->count + 1) * sizeof(int64_t)),
@@ -221,7 +258,7 @@ bool match_names(const struct sample_names *samples, const struct entry_names *e
         hash_map_free(&pass.names);
     }
     free(pass.takers);
-    return done;
+    return done && (!left || check_unpaired(&pass, error));
 }
 
 bool matches_any(const struct matches *matches, size_t sample_count) {

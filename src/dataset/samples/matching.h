@@ -31,8 +31,6 @@ struct matches {
     int64_t *entries;     /* for each sample: an entry, or one of the MATCH_ values */
     bool *is_used;        /* for each entry */
     bool ignored_folders; /* never set */
-    /* An entry that was passed over as it belongs to another file, plus one; 0 if there is none. */
-    size_t foreign_entry;
 };
 
 #define IGNORED_FOLDERS_NOTICE                                                                               \
@@ -40,11 +38,16 @@ struct matches {
 
 /* The closest spelling wins: the same name, then the same stem, then that in any letter case. Either slash
  * separates folders, and accents may be composed or not. A name that leads to another file, or lies in
- * another split, matches nothing. Call matches_free() either way. */
+ * another split, matches nothing, and it fails if only such names are there. Call matches_free() either way.
+ */
 bool match_names(const struct sample_names *samples, const struct entry_names *entries,
                  struct matches *matches, samepix_error *error);
 bool matches_any(const struct matches *matches, size_t sample_count);
 void matches_free(struct matches *matches);
+
+/* For a name that has stayed unpaired. Fails if it is not UTF-8, as then its code page is the likely cause.
+ */
+bool check_name_can_pair(const char *name, samepix_error *error);
 
 /* The key under which names pair: Unicode's composed form, as macOS stores accents apart from their letters.
  * A name that is not UTF-8 is its own key. Returns the length. */

@@ -177,23 +177,19 @@ static void link_annotations(struct parser *parser) {
     }
 }
 
-static void hash_images(struct annotation_set *set) {
-    const struct coco *coco = set->index;
-    for (size_t index = 0; index < set_entry_count(set); index++) {
-        const struct set_entry *entry = set_entry(set, (int64_t)index);
-        FOR_EACH_ANNOTATION(annotation, coco, entry)
-        set_add_to_hash(set, entry->image, annotation->text);
-    }
+static uint64_t stamp_annotations(const struct annotation_set *set, const struct set_entry *entry,
+                                  uint64_t stamp) {
+    FOR_EACH_ANNOTATION (annotation, set->index, entry)
+        stamp = hash_bytes(annotation->text.data, annotation->text.size, stamp);
+    return stamp;
 }
 
 static bool make_index(struct annotation_set *set, samepix_error *error) {
     struct parser parser = {set, set->index = calloc(1, sizeof(struct coco)), scanner_of(set->content),
                             .error = error};
     const bool done = (parser.coco || fail_memory(error)) && read_file(&parser);
-    if (done) {
+    if (done)
         link_annotations(&parser);
-        hash_images(set);
-    }
     hash_map_free(&parser.image_ids);
     hash_map_free(&parser.respelled_ids);
     buffer_free(&parser.name);
@@ -235,7 +231,7 @@ const struct annotation_type coco_type = {
     "COCO annotations",
     SCOPE_IMAGES,
     "coco.json",
-    .format =
-        &(const struct annotation_format){" json * ", probe, .index = make_index, .free_index = free_index,
-                                          .put_image = coco_put_image, .write = coco_write_file},
+    .format = &(const struct annotation_format){" json * ", probe, .index = make_index,
+                                                .free_index = free_index, .stamp_more = stamp_annotations,
+                                                .put_image = coco_put_image, .write = coco_write_file},
 };
