@@ -25,9 +25,11 @@ $(BUILD)/floor: $(BUILD)/obj/scripts/bench/floor.o
 	$(CC) $(ALL_LDFLAGS) $^ -ljpeg -o $@
 
 # The image processors have an environment of their own, with the newest releases.
-conformance-models conformance-published_models: conformance-%: $(BUILD)/samepix
-	IMAGES=$(abspath $(IMAGES)) $(call python_for,models) -m conformance.check_$* $(ARGS)
-references-models: $(BUILD)/samepix
-	$(call python_for,models) -m references.make_models
+conformance-models conformance-models-4: conformance-%: $(BUILD)/samepix
+	$(call python_for,$*) -m conformance.check_models $(ARGS)
+conformance-accelerate conformance-published_models: conformance-%: python-site
+	$(call with_package,models) -m conformance.check_$* $(ARGS)
+references-models references-models-4: references-%: $(BUILD)/samepix
+	$(call python_for,$*) -m references.make_models
 bench-models: python-site
 	$(call with_package,models) -m bench.bench_models $(ARGS)

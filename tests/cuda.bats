@@ -40,7 +40,7 @@ load cuda/helpers
 
 @test "windows too tall for the ring, or too wide for a chunk, take a kernel for each pass" {
     samepix "$INPUTS/photo.jpg" --size 200x1500 -q -o tall.npy
-    same_on_both tall.npy --size 64x2
+    same_on_both tall.npy --size 64x2 --like pillow@12
     [[ $(kernels) == "tile_digits down_digits" ]]
     samepix "$INPUTS/photo.jpg" --size 1500x20 -q -o wide.npy
     same_on_both wide.npy --size 2x9
@@ -57,7 +57,7 @@ load cuda/helpers
 }
 
 @test "a stack of images takes one launch" {
-    same_on_both "$INPUTS/batch.npy" --size 5x3 --compute f32 --like torch --mode bicubic --antialias
+    same_on_both "$INPUTS/batch.npy" --input-layout hwc --size 5x3 --compute f32 --like torch --mode bicubic --antialias
     [[ $(kernels) == tile_reals ]]
 }
 
@@ -65,7 +65,7 @@ load cuda/helpers
     make_dataset
     same_dataset tree/ --short 20
     same_dataset stack.npy --preset imagenet --labels dirs
-    same_dataset stack.safetensors --size 90 --fit pad --dtype bf16 --layout chw --device-memory 1
+    same_dataset stack.safetensors --color rgb --size 90 --fit pad --dtype bf16 --layout chw --device-memory 1
     same_dataset %d.tar --size 17 --like opencv --color bgr --shard-size 4 --shuffle 1
 }
 
@@ -91,7 +91,7 @@ load cuda/helpers
 
 @test "flips, random regions, masks and buckets" {
     make_dataset
-    same_dataset stack.npy --size 20 --random-region --random-flip 0.5 --seed 3 --layout chw
+    same_dataset stack.npy --color rgb --size 20 --random-region --random-flip 0.5 --seed 3 --layout chw
     same_dataset tree/ --buckets 16x32,32x16 --flip v
     same_on_both "$INPUTS/palette.png" --mask --size 31x17 --fit pad --flip h
     same_on_both "$INPUTS/rgb.png" --size 7x5 --mode nearest --dtype i64

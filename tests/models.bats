@@ -26,7 +26,7 @@ stored_cases() {
 }
 
 by_command() {
-    samepix -q --model model.json --releases "$REFERENCES/models/releases.txt" -f safetensors --model-backend "$@"
+    samepix -q --model model.json --releases "$REFERENCES/${SET:-models}/releases.txt" -f safetensors --model-backend "$@"
 }
 
 by_library() {
@@ -137,7 +137,7 @@ by_library() {
     says 'Sam2 has no pil back end' Sam2.json --model-backend pil
     INPUT=rgba.png says 'alpha was dropped' Sam2.json
     model LayoutLMv3
-    says Tesseract LayoutLMv3.json
+    fails 2 'add --model-setting apply_ocr=false' samepix explain --model LayoutLMv3.json
 }
 
 @test "an environment's releases choose the back end and its filter" {
@@ -221,22 +221,23 @@ by_library() {
     samepix "$INPUTS/rgb.png" --range 0:1 -o unit.npy
     fails 1 "reproduced on 8-bit images, and this has f32 samples" samepix unit.npy "${clip[@]}"
     fails 0 "where the model's processor clips them" samepix "$INPUTS/gray16.png" "${clip[@]}"
-    fails 0 "the model's own crop follows" samepix "$INPUTS/rgb.png" "${clip[@]}" --size 336
+    fails 2 "add --crop none for 336x336, or --crop 224x224" samepix "$INPUTS/rgb.png" "${clip[@]}" --size 336
+    samepix "$INPUTS/rgb.png" "${clip[@]}" --size 336 --crop none
+    head -c 128 out.npy | grep -aF '(1, 3, 336, 336)'
     fails 2 "is in 8-bit levels" samepix "$INPUTS/rgb.png" "${clip[@]}" --mean 123.675,116.28,103.53
     while IFS='|' read -r line expected text; do
         printf '%s\n' "$line" torchvision==0.29.2 pillow==13.0.0 >list.txt
         fails "$expected" "$text" samepix "$INPUTS/rgb.png" "${clip[@]}" --releases list.txt
     done <<'END'
 transformers==6.2.0|0|transformers 6.2.0 is newer than any release
-transformers==4.57.1|0|in 4, Donut's
-transformers>=4|0|lists transformers without one exact release
-transformers==3.0.0|2|transformers 3.0.0 is older than any release
+transformers>=4|2|transformers is listed without one exact release
+transformers==4.30.0|2|transformers 4.30.0 is older than any release
 END
     samepix explain "${clip[@]::2}" --releases latest --python | grep -x 'Needs: transformers==5.27.1 torchvision==0.29.2 torch==2.16.0'
 }
 
 @test "the Python for a class that never normalises does not ask it to" {
-    samepix explain --python --model '{"image_processor_type": "LayoutLMv2ImageProcessor"}' | grep -F '"do_normalize":false'
+    samepix explain --python --model '{"image_processor_type": "LayoutLMv2ImageProcessor", "apply_ocr": false}' | grep -F '"do_normalize":false'
 }
 
 @test "Python's own numbers may stand in keys that change no pixel" {
@@ -246,4 +247,19 @@ END
     fails 2 'rescale_factor must be a number' samepix explain --model ViT.json
     model ViT '"a": Infinite'
     fails 2 'not JSON' samepix explain --model ViT.json
+}
+
+@test "every formula parses and names only declared settings, and faulty ones are refused" {
+    run -0 check_formulas
+    [[ $output =~ ^[0-9]{4}\ formulas,\ 0\ faults$ ]]
+}
+
+@test "transformers 4 is followed where it differs, or refused" {
+    SET=models-4 stored_cases "$REFERENCES/models-4/drawn.txt" by_command
+    model Janus
+    fails 2 "for them, add --releases latest" samepix explain --model Janus.json --releases "$REFERENCES/models-4/releases.txt"
+    echo timm==0.9.16 >old.txt
+    timm='{"pretrained_cfg": {"input_size": [3, 24, 32]}}'
+    fails 2 "timm 0.9.16 gives other outputs" samepix explain --model "$timm" --releases old.txt
+    [[ -z $(samepix explain --model "${timm/24/32}" --releases old.txt 2>&1 >/dev/null) ]]
 }

@@ -173,9 +173,11 @@ def draw_size(random: Random, default: Any, by_area: bool) -> Any:
 
 def draw_settings(random: Random, name: str, backend: str) -> Settings:
     processor = real_class(name, backend)
-    keys = {*processor.valid_kwargs.__annotations__, *inspect.signature(processor.__init__).parameters}
+    keys = {*inspect.signature(processor.__init__).parameters}
+    keys |= {*processor.valid_kwargs.__annotations__} if hasattr(processor, "valid_kwargs") else set()
     keys |= {key for key, names in OLDER_KEYS.items() if name in names.split()}
-    default_size = getattr(processor(), "size", None)
+    # OneFormer's constructor in version 4 wants a file from the hub.
+    default_size = getattr(processor if name == "OneFormer" else processor(), "size", None)
     by_area = any(value > 3000 for value in dict(default_size or {}).values())
     settings: Settings = {}
     for key in sorted(keys):

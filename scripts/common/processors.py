@@ -1,7 +1,6 @@
 """The real image processors of transformers, timm and open_clip, run on a model's folder."""
 
 import json
-import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -28,7 +27,7 @@ NESTED = {"Fuyu", "Idefics2", "Idefics3", "Mllama", "SmolVLM", "Tvp", "VideoMAE"
 NO_PATHS = {"VideoMAE", "Vivit"}
 # Outputs that are text, and do not depend on the image.
 TEXTS = {"task_inputs"}
-OWN_RELEASES = ["--releases", sys.prefix]
+IS_VERSION_4 = transformers.__version__.startswith("4.")
 
 
 def describe_releases() -> str:
@@ -39,12 +38,24 @@ def describe_releases() -> str:
 def offered_classes() -> dict[str, list[str]]:
     """The back ends of each class that samepix offers, under its name without "ImageProcessor"."""
     classes = json.loads(samepix(["libraries", "--json"]))["models"]
-    return {entry["class"].removesuffix("ImageProcessor"): entry["backends"] for entry in classes}
+    offered = {entry["class"].removesuffix("ImageProcessor"): entry["backends"] for entry in classes}
+    installed = {
+        name: [each for each in backends if real_class(name, each)] for name, backends in offered.items()
+    }
+    return {name: backends for name, backends in installed.items() if backends}
 
 
 def real_class(name: str, backend: str) -> Any:
+    """None if the installed release lacks it."""
+    if IS_VERSION_4:
+        return getattr(transformers, f"{name}ImageProcessor{'' if backend == 'pil' else 'Fast'}", None)
     twin = getattr(transformers, f"{name}ImageProcessorPil", None) if backend == "pil" else None
     return twin or getattr(transformers, f"{name}ImageProcessor")
+
+
+def load_real(folder: Path | str, backend: str) -> Any:
+    choice = {"use_fast": backend != "pil"} if IS_VERSION_4 else {"backend": backend}
+    return transformers.AutoImageProcessor.from_pretrained(folder, **choice)
 
 
 def as_array(value: Any) -> Array:
@@ -55,12 +66,14 @@ def as_array(value: Any) -> Array:
 
 
 def transformers_processor(folder: Path | str, backend: str, **call: Any) -> Processor:
-    processor = transformers.AutoImageProcessor.from_pretrained(folder, backend=backend)
+    processor = load_real(folder, backend)
     name = type(processor).__name__.split("ImageProcessor")[0]
 
     def run(paths: Sequence[Path]) -> Outputs:
         images = [
-            ImageOps.exif_transpose(Image.open(path)).convert("RGB") if name in NO_PATHS else str(path)
+            ImageOps.exif_transpose(Image.open(path)).convert("RGB")
+            if name in NO_PATHS or IS_VERSION_4
+            else str(path)
             for path in paths
         ]
         if name == "TimmWrapper":

@@ -15,11 +15,11 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 from PIL import Image
+from samepix import accelerate
 
 from common.command import IMAGES, samepix
 from common.drawing import scene_bytes
 from common.processors import (
-    OWN_RELEASES,
     Outputs,
     as_array,
     difference,
@@ -72,7 +72,6 @@ def check(name: str, paths: list[Path], inferences: int) -> int:
                 backend,
                 "--format",
                 "safetensors",
-                *OWN_RELEASES,
             ]
             ours, theirs = safetensors.numpy.load(samepix(options)), processor([path])
             same_tensors += not difference(ours, theirs)
@@ -85,13 +84,28 @@ def check(name: str, paths: list[Path], inferences: int) -> int:
     return faults
 
 
+def check_pipeline(task: str, name: str, paths: list[Path]) -> int:
+    """transformers' own pipeline(), with its image processor and with the accelerated one."""
+    usual = transformers.pipeline(task, model=name)
+    faster = transformers.pipeline(
+        task, model=usual.model, image_processor=accelerate(usual.image_processor, strict=True)
+    )
+    same = sum(usual(str(path)) == faster(str(path)) for path in paths)
+    print(f"{name}, pipeline({task!r}): identical outputs for {same} of {len(paths)} photos")
+    return same < len(paths)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inferences", type=int, default=20, help="the photos that go through each network")
     inferences = parser.parse_args().inferences
     with tempfile.TemporaryDirectory() as folder, torch.no_grad():
         paths = photos(Path(folder))
-        return int(sum(check(name, paths, inferences) for name in MODELS) > 0)
+        faults = sum(check(name, paths, inferences) for name in MODELS)
+        some = paths[:: max(len(paths) // inferences, 1)]
+        faults += check_pipeline("image-classification", "google/vit-base-patch16-224", some)
+        faults += check_pipeline("object-detection", "facebook/detr-resnet-50", some)
+        return int(faults > 0)
 
 
 if __name__ == "__main__":

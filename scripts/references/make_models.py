@@ -1,6 +1,7 @@
 """Stores the hash of the .safetensors file that each real processor's outputs make, for the drawn inputs."""
 
 import hashlib
+import itertools
 import json
 import tempfile
 import warnings
@@ -11,9 +12,9 @@ from random import Random
 
 import safetensors.numpy
 
-from common.command import ROOT
+from common.command import ROOT, samepix
 from common.model_settings import Settings, draw_config, load_processor, save_config
-from common.processors import offered_classes
+from common.processors import IS_VERSION_4, offered_classes
 
 INPUTS = ROOT / "tests" / "inputs"
 BATCHES = [
@@ -24,6 +25,8 @@ BATCHES = [
 ]
 # The settings that the processor takes and samepix refuses.
 REFUSED = {"Pixtral": "do_center_crop"}
+# The classes whose differences in transformers 4 samepix follows.
+FOLLOWED = {"Beit", "ConvNext", "Donut", "EfficientNet", "MobileViT", "Pvt", "Qwen2VL"}
 
 
 def stored_line(name: str, backend: str, config: Settings, files: list[str]) -> str | None:
@@ -31,6 +34,8 @@ def stored_line(name: str, backend: str, config: Settings, files: list[str]) -> 
         folder = Path(scratch) / "model"
         save_config(folder, name, config)
         try:
+            if IS_VERSION_4:
+                samepix(["explain", "--model", folder, "--model-backend", backend])
             outputs = load_processor(folder, name, backend)([INPUTS / file for file in files])
         except Exception:
             return None
@@ -56,15 +61,24 @@ def drawn_lines(name: str, backend: str) -> Iterator[str | None]:
 def main() -> None:
     warnings.simplefilter("ignore")
     defaults, drawn = [], []
-    for name, backends in (offered_classes() | {"timm": ["pil"], "open_clip": ["pil"]}).items():
+    classes = offered_classes() | {"timm": ["pil"], "open_clip": ["pil"]}
+    for name, backends in classes.items():
+        if IS_VERSION_4:
+            config = draw_config(Random(name), name, "pil", keeps_defaults=True)
+            lines = [stored_line(name, backend, config, ["photo.jpg"]) for backend in backends[-1:]]
+            drawn += filter(
+                None, [*lines, *itertools.islice(drawn_lines(name, "pil"), 4 * (name in FOLLOWED))]
+            )
+            continue
         config = draw_config(Random(name), name, backends[0], keeps_defaults=True)
         defaults.append(stored_line(name, backends[0], config, ["photo.jpg"]) or f"{name} failed\n")
         drawn += [next(filter(None, drawn_lines(name, backend))) for backend in backends]
-    folder = ROOT / "tests" / "references" / "models"
+    folder = ROOT / "tests" / "references" / ("models-4" if IS_VERSION_4 else "models")
     folder.mkdir(exist_ok=True)
     releases = [f"{name}=={version(name)}\n" for name in ["pillow", "torch", "torchvision", "transformers"]]
     (folder / "releases.txt").write_text("".join(releases))
-    (folder / "defaults.txt").write_text("".join(defaults))
+    if defaults:
+        (folder / "defaults.txt").write_text("".join(defaults))
     (folder / "drawn.txt").write_text("".join(drawn))
 
 

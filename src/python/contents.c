@@ -62,7 +62,8 @@ static bool pin_releases(const samepix_option *list, size_t count, struct buffer
     /* A model's back end depends on which libraries are absent. */
     if (!options.model.class || !options.given.like)
         releases_note(&pinned, &options.method);
-    return buffer_printf(text, error, "%s\n", like_of(&options.method).text) &&
+    return buffer_printf(text, error, "%s\n%s", like_of(&options.method).text,
+                         pinned.is_frozen ? "# frozen\n" : "") &&
            releases_write(&pinned, text, error);
 }
 

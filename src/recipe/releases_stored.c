@@ -58,6 +58,7 @@ bool options_take_stored_releases(struct options *options, json_t *settings, sam
     for (size_t index = 0; index < COUNT_OF(keys_with_libraries); index++)
         note_releases(json_string_value(json_object_get(settings, keys_with_libraries[index])),
                       &options->releases);
-    model_take_stored(options, json_string_value(json_object_get(settings, "model-backend")));
+    model_take_stored(options, json_string_value(json_object_get(settings, "model")),
+                      json_string_value(json_object_get(settings, "model-backend")));
     return true;
 }

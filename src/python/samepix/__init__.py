@@ -9,6 +9,7 @@
 Keywords are the long options of the samepix command, with underscores. `samepix --help` lists them.
 """
 
+from samepix._accelerate import accelerate
 from samepix._core import VERSION as __version__
 from samepix._diagnose import compare, explain, identify
 from samepix._errors import (
@@ -39,6 +40,7 @@ __all__ = [
     "TooLargeError",
     "UnavailableError",
     "__version__",
+    "accelerate",
     "compare",
     "explain",
     "identify",

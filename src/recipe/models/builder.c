@@ -54,7 +54,6 @@ static void add_row(struct builder *builder, const struct row *row) {
     case ROW_END: break;
     case ROW_INCLUDE: add_rows(builder, row->rows); break;
     case ROW_REFUSE: formulas_refuse(&builder->formulas, "%s", row->text); break;
-    case ROW_NOTICE: recipe_warn(builder->recipe, "%s", row->text); break;
     case ROW_BRANCH: add_branch_row(builder, row, holds); break;
     case ROW_TURN: recipe_add(builder->recipe, STEP_TURN)->turn = sizing_of_forms(builder, row->forms); break;
     case ROW_RESIZE: add_resize_row(builder, row, holds); break;
@@ -151,7 +150,8 @@ bool model_add_steps(struct recipe *recipe, const struct options *options, samep
     struct builder builder = {recipe, options, flags, .is_pil = model->backend == BACKEND_PIL};
     bool done = (flags || fail_memory(error)) &&
                 parse_json_object(model->settings, strlen(model->settings), &settings, error) &&
-                setting_put(settings, "is_pil", json_boolean(builder.is_pil), error);
+                setting_put(settings, "is_pil", json_boolean(builder.is_pil), error) &&
+                setting_put(settings, "is_version_4", json_boolean(model->is_older), error);
     if (done) {
         *flags = *recipe;
         builder.formulas = (struct formulas){settings, error};

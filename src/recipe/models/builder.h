@@ -17,6 +17,8 @@ struct builder {
     bool skips_branch, has_resized, is_resizing, has_clamped;
 };
 
+extern const struct name quantity_names[]; /* the words that a row of numbers has beside formulas */
+
 /* The first of the forms that the settings fill. A row with none gets no rule. */
 struct sizing sizing_of_forms(struct builder *builder, const struct form *forms);
 

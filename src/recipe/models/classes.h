@@ -14,7 +14,8 @@ enum class_trait {
     READS_PIXEL_BOUNDS = 1 << 5,     /* min_pixels and max_pixels, beside `size` */
     LISTS_WIDTH_FIRST = 1 << 6,
     IGNORES_EXIF = 1 << 7,
-    CONVERTS_LAST = 1 << 8, /* to RGB, after the resize */
+    CONVERTS_LAST = 1 << 8,   /* to RGB, after the resize */
+    CONVERTS_TO_RGB = 1 << 9, /* the default of do_convert_rgb */
 };
 
 struct model_class {

@@ -1,6 +1,6 @@
 /* A family of image processors is a list of rows. Each row whose condition holds adds a step or an output to
  * the recipe. Conditions and arguments are formulas of the model's settings (formula.h), in which `is_pil`
- * tells the back end. */
+ * tells the back end, and `is_version_4` the release of transformers. */
 #ifndef RECIPE_MODELS_FAMILY_H
 #define RECIPE_MODELS_FAMILY_H
 
@@ -11,7 +11,6 @@ enum row_kind {
     ROW_END,
     ROW_INCLUDE,
     ROW_REFUSE,
-    ROW_NOTICE,
     /* Steps. Those before the first branch are common to all. Without a branch, they make the first output.
      */
     ROW_BRANCH,
@@ -31,7 +30,7 @@ struct form {
 };
 
 /* How a resize departs from its back end's usual one. */
-enum { NO_ANTIALIAS = 1, ALIGN_CORNERS = 2, IN_FLOAT = 4, LEGACY_NEAREST = 8 };
+enum { NO_ANTIALIAS = 1, ALIGN_CORNERS = 2, IN_FLOAT = 4, LEGACY_NEAREST = 8, REDUCING_GAP = 16 };
 
 struct row {
     enum row_kind kind;
@@ -69,7 +68,6 @@ struct row {
 
 #define INCLUDE(when_, rows_) {ROW_INCLUDE, when_, .rows = (rows_)}
 #define REFUSE(when_, why) {ROW_REFUSE, when_, why}
-#define NOTICE(when_, what) {ROW_NOTICE, when_, what}
 #define BRANCH(when_, output_) {ROW_BRANCH, when_, output_}
 #define RESIZE(when_, ...) {ROW_RESIZE, when_, .forms = __VA_ARGS__}
 #define FRAME(when_, anchor_, ...) {ROW_FRAME, when_, .anchor = (anchor_), .pil_anchor = (anchor_), .forms = __VA_ARGS__}

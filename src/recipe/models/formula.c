@@ -1,42 +1,17 @@
 #include "recipe/models/formula.h"
 
-#include <assert.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/limits.h"
 #include "base/number.h"
-
-enum domain { SWITCH, WHOLE, REAL };
-enum { MOST_TILES = 1024, MOST_PATCH = 4096 };
-
-/* The first match counts. The limits keep a grid's search short and every product finite. */
-static const struct range {
-    const char *keys;
-    enum domain domain;
-    double low, high;
-} ranges[] = {
-    {"do_* codebook_do_* return_* use_* keep_* is_* apply_* *offset", SWITCH},
-    {"crop_to_patches split_image include_top", SWITCH},
-    {"*mean", REAL, -1e9, 1e9},
-    {"*std *rescale_factor", REAL, 1e-12, 1e9},
-    {"crop_pct downsample_ratio *_tolerance", REAL, 1e-3, 1e3},
-    {"*_ratio_to_activate", REAL, 0, 1e9},
-    {"*resample", WHOLE, 0, 5},
-    {"*_color padding_value constant_values", WHOLE, 0, 255},
-    {"size_divisor min_size min_image_size", WHOLE, 0, MAX_SIDE},
-    {"*_tiles *_num_crops", WHOLE, 1, MOST_TILES},
-    {"*patch_size* merge_size pooling_kernel_size *_factor", WHOLE, 1, MOST_PATCH},
-    {"*_edge *_pixels", WHOLE, 1, (double)HIGHEST_MAX_PIXELS},
-    {"*", WHOLE, 1, MAX_SIDE},
-};
+#include "recipe/models/ranges.h"
 
 struct reader {
     struct formulas *formulas;
-    const char *next;
+    const char *text, *next;
     int channel;
 };
 
@@ -61,40 +36,45 @@ bool words_match(const char *patterns, const char *text) {
     return false;
 }
 
-static const struct range *range_of(const char *key) {
-    const struct range *range = ranges;
-    while (!words_match(range->keys, key))
-        range++;
-    return range;
+/* A fault of the rows, not of the model. */
+static double refuse_formula(const struct reader *reader, const char *fault) {
+    formulas_refuse(reader->formulas, "the formula '%.80s' %s, before '%.20s'", reader->text, fault,
+                    reader->next);
+    return NAN;
 }
 
 static double checked(struct formulas *formulas, const char *key, const json_t *value) {
-    const struct range *range = range_of(key);
+    const struct setting_range *range = setting_range_of(key);
     const double number = json_is_true(value) ? 1 : json_number_value(value);
     char low[REAL_TEXT_SIZE], high[REAL_TEXT_SIZE];
-    if (range->domain == SWITCH && !json_is_boolean(value) &&
+    if (range->domain == DOMAIN_SWITCH && !json_is_boolean(value) &&
         !(json_is_number(value) && number * number == number))
         formulas_refuse(formulas, "%s must be true or false", key);
-    if (range->domain != SWITCH && (!json_is_number(value) || number < range->low || number > range->high ||
-                                    (range->domain == WHOLE && number != floor(number))))
+    if (range->domain != DOMAIN_SWITCH &&
+        (!json_is_number(value) || number < range->low || number > range->high ||
+         (range->domain == DOMAIN_WHOLE && number != floor(number))))
         formulas_refuse(formulas, "%s must be a %snumber from %s to %s", key,
-                        range->domain == WHOLE ? "whole " : "", format_real(range->low, false, low),
+                        range->domain == DOMAIN_WHOLE ? "whole " : "", format_real(range->low, false, low),
                         format_real(range->high, false, high));
     return formulas->failed ? NAN : number;
 }
 
 static size_t key_length(const char *text) {
-    return strspn(text, "abcdefghijklmnopqrstuvwxyz_.");
+    return *text < 'a' || *text > 'z' ? 0 : strspn(text, "abcdefghijklmnopqrstuvwxyz_.0123456789");
 }
 
 static double setting(struct reader *reader, const char *key) {
     struct formulas *formulas = reader->formulas;
+    if (!setting_range_of(key))
+        return refuse_formula(reader, "names a setting that is not declared");
     const char *dot = strchr(key, '.');
     const json_t *value = json_object_getn(formulas->settings, key, dot ? (size_t)(dot - key) : strlen(key));
     if (dot && json_is_string(value))
         return !strcmp(json_string_value(value), dot + 1);
     if (dot)
-        value = json_object_get(value, dot + 1);
+        value = json_is_array(value) && dot[1] >= '0' && dot[1] <= '9'
+                    ? json_array_get(value, (size_t)(dot[1] - '0'))
+                    : json_object_get(value, dot + 1);
     if (!value || json_is_null(value)) {
         (void)snprintf(formulas->missing, sizeof formulas->missing, "%s", key);
         return NAN;
@@ -120,17 +100,33 @@ static bool is_true(double value) {
 
 static double either(struct reader *reader);
 
+static double single(double value) {
+    return (float)value;
+}
+
+static double sum(double a, double b) {
+    return a + b;
+}
+
+static const struct function {
+    const char *name;
+    double (*of_one)(double);
+    double (*of_two)(double, double);
+} functions[] = {{"int", trunc},     {"round", rint},     {"float", single},
+                 {"sum", NULL, sum}, {"min", NULL, fmin}, {"max", NULL, fmax}};
+
 static double call(struct reader *reader, const char *name) {
-    const double a = either(reader), b = takes(reader, ',') ? either(reader) : a;
-    reader->next++;
-    if (isnan(a) || isnan(b))
-        return NAN;
-    return !strcmp(name, "int")     ? trunc(a)
-           : !strcmp(name, "round") ? rint(a)
-           : !strcmp(name, "float") ? (float)a
-           : !strcmp(name, "sum")   ? a + b
-           : !strcmp(name, "min")   ? fmin(a, b)
-                                    : fmax(a, b);
+    const struct function *function = functions;
+    while (strcmp(function->name, name) != 0)
+        if (++function == functions + COUNT_OF(functions))
+            return refuse_formula(reader, "calls an unknown function");
+    const double a = either(reader);
+    if (function->of_two && !takes(reader, ','))
+        return refuse_formula(reader, "lacks a second argument");
+    const double b = function->of_two ? either(reader) : a;
+    if (!takes(reader, ')'))
+        return refuse_formula(reader, "lacks a bracket");
+    return isnan(a) || isnan(b) ? NAN : function->of_two ? function->of_two(a, b) : function->of_one(a);
 }
 
 static double term(struct reader *reader) {
@@ -139,8 +135,10 @@ static double term(struct reader *reader) {
     char key[KEY_SIZE];
     double number;
     const size_t length = key_length(reader->next);
-    if (!length && scan_real(&reader->next, &number))
-        return number;
+    if (!length)
+        return *reader->next != ' ' && scan_real(&reader->next, &number)
+                   ? number
+                   : refuse_formula(reader, "lacks a term");
     (void)snprintf(key, sizeof key, "%.*s", (int)length, reader->next);
     reader->next += length;
     return takes(reader, '(') ? call(reader, key) : setting(reader, key);
@@ -172,13 +170,25 @@ static double either(struct reader *reader) {
 
 static double next_formula(struct reader *reader) {
     const double value = either(reader);
-    assert(!*reader->next || *reader->next == ' ');
-    takes(reader, ' ');
-    return value;
+    if (*reader->next && !takes(reader, ' '))
+        refuse_formula(reader, "has an unknown sign");
+    return reader->formulas->failed ? NAN : value;
+}
+
+static struct reader reader_of(struct formulas *formulas, const char *text, int channel) {
+    return (struct reader){formulas, text ? text : "", text ? text : "", channel};
+}
+
+bool formulas_check(const char *text, samepix_error *error) {
+    struct formulas formulas = {.error = error};
+    struct reader reader = reader_of(&formulas, text, -1);
+    while (*reader.next && !formulas.failed)
+        next_formula(&reader);
+    return !formulas.failed;
 }
 
 bool formulas_hold(struct formulas *formulas, const char *text) {
-    struct reader reader = {formulas, text ? text : "", -1};
+    struct reader reader = reader_of(formulas, text, -1);
     while (*reader.next)
         if (!is_true(next_formula(&reader)))
             return false;
@@ -201,9 +211,9 @@ static int list_of_pairs(struct formulas *formulas, const char *key, const json_
 
 int formulas_try(struct formulas *formulas, const char *text, int channel, double *values, int capacity) {
     const json_t *whole = json_object_get(formulas->settings, text ? text : "");
-    if (channel < 0 && capacity > 1 && json_is_array(whole))
+    if (channel < 0 && capacity > 1 && json_is_array(whole) && setting_range_of(text))
         return list_of_pairs(formulas, text, whole, values, capacity);
-    struct reader reader = {formulas, text ? text : "", channel};
+    struct reader reader = reader_of(formulas, text, channel);
     int count = 0;
     while (*reader.next && count < capacity)
         if (isnan(values[count++] = next_formula(&reader)))

@@ -3,6 +3,7 @@
 
 #include "recipe/models/folder.h"
 #include "recipe/models/formula.h"
+#include "recipe/models/older.h"
 #include "recipe/models/overrides.h"
 #include "recipe/models/settings.h"
 
@@ -127,17 +128,16 @@ static bool read_settings(struct loader *loader) {
 }
 
 struct model_package model_package_of(const struct options *options) {
-    static const char unchecked[] = "that of earlier major releases has not been checked";
     const struct model_class *class = options->model.class;
     const struct releases *releases = &options->releases;
     if (class == &open_clip_class)
-        return (struct model_package){"open_clip_torch", releases->open_clip, SAMEPIX_RELEASE(4, 3, 0), 0,
-                                      unchecked};
+        return (struct model_package){"open_clip_torch", releases->open_clip, SAMEPIX_RELEASE(4, 3, 0),
+                                      SAMEPIX_RELEASE(4, 3, 0)};
     if (class->traits & IGNORES_EXIF)
-        return (struct model_package){"timm", releases->timm, SAMEPIX_RELEASE(1, 0, 32), 0, unchecked};
-    return (struct model_package){
-        "transformers", releases->transformers, SAMEPIX_RELEASE(5, 27, 1), SAMEPIX_RELEASE(4, 0, 0),
-        "in 4, Donut's and Qwen2VL's sizes and some defaults of Beit and ConvNext differ"};
+        return (struct model_package){"timm", releases->timm, SAMEPIX_RELEASE(1, 0, 32),
+                                      SAMEPIX_RELEASE(1, 0, 32)};
+    return (struct model_package){"transformers", releases->transformers, SAMEPIX_RELEASE(5, 27, 1),
+                                  SAMEPIX_RELEASE(5, 0, 0), SAMEPIX_RELEASE(4, 46, 0)};
 }
 
 static bool is_before(samepix_release release, samepix_release limit) {
@@ -172,21 +172,61 @@ static bool check_release(struct loader *loader) {
     const struct model_package package = model_package_of(loader->options);
     const samepix_release release = package.installed, series = release - release % SAMEPIX_RELEASE(0, 1, 0);
     const struct release_text known = release_text(package.known);
+    /* To samepix 1.1, every release had the newest rules. */
+    if (loader->options->releases.is_frozen)
+        return true;
     if (is_before(release, package.oldest))
-        return fail(loader->error, SAMEPIX_BAD_REQUEST, "%s %s is older than any release that samepix knows",
-                    package.name, release_text(release).text);
+        return fail(
+            loader->error, SAMEPIX_BAD_REQUEST,
+            "%s %s is older than any release that samepix knows; for the pixels of %s, add --releases latest",
+            package.name, release_text(release).text, known.text);
     if (release == RELEASE_UNPINNED || release == RELEASE_AMBIGUOUS)
-        WARN(loader, OF_THE_RELEASE, "--releases lists %s without one exact release, so %s is reproduced",
-             package.name, known.text);
-    else if (release != SAMEPIX_LATEST_RELEASE && series > package.known)
+        return fail(loader->error, SAMEPIX_BAD_REQUEST,
+                    "%s is listed without one exact release; pin it with == in a file for --releases",
+                    package.name);
+    if (series > package.known)
         WARN(loader, OF_THE_RELEASE,
              "%s %s is newer than any release that samepix knows; it gets the rules of %s, and its pixels "
              "may differ",
              package.name, release_text(release).text, known.text);
-    else if (is_before(release, package.known - package.known % SAMEPIX_RELEASE(1, 0, 0)))
-        WARN(loader, OF_THE_RELEASE, "this is the preprocessing of %s %s; %s", package.name, known.text,
-             package.older_caveat);
+    loader->model->is_older |= is_before(release, package.first_alike);
     return true;
+}
+
+static const struct older_rule *next_rule(const struct model *model, const struct older_rule *rule) {
+    return model->is_older ? next_older_rule(rule, model->class,
+                                             model->backend == BACKEND_PIL ? HAS_PIL : HAS_TORCHVISION)
+                           : NULL;
+}
+
+static bool follow_older_rules(struct loader *loader) {
+    for (const struct older_rule *rule = NULL; (rule = next_rule(loader->model, rule));) {
+        loader->model->follows_older_rule |= !rule->refused_when;
+        if (rule->ignored && !json_object_get(loader->overrides, rule->ignored))
+            json_object_del(loader->given, rule->ignored);
+        if (rule->defaults && json_object_update_new(loader->settings, members_parse(rule->defaults)))
+            return fail_memory(loader->error);
+    }
+    return true;
+}
+
+static bool refuse_by_older_rules(const struct loader *loader) {
+    if (!next_rule(loader->model, NULL))
+        return true;
+    const struct model_package package = model_package_of(loader->options);
+    json_t *all = json_copy(loader->settings);
+    struct formulas formulas = {all, loader->error};
+    formulas.failed = json_object_update_missing(all, loader->given) && !fail_memory(loader->error);
+    for (const struct older_rule *rule = NULL; !formulas.failed && (rule = next_rule(loader->model, rule));)
+        if (rule->refused_when && (!rule->before || is_before(package.installed, rule->before)) &&
+            formulas_hold(&formulas, rule->refused_when))
+            formulas_refuse(&formulas,
+                            "%s %s gives other outputs for it than %s, and only those are reproduced; for "
+                            "them, add --releases latest",
+                            package.name, release_text(package.installed).text,
+                            release_text(package.known).text);
+    json_decref(all);
+    return !formulas.failed;
 }
 
 static bool keep_settings(const struct loader *loader) {
@@ -204,11 +244,12 @@ static bool load(struct loader *loader) {
     struct model *model = loader->model;
     const char *overrides = model->overrides[0] ? model->overrides : "{}";
     if (!parse_json_object(overrides, strlen(overrides), &loader->overrides, loader->error) ||
-        !read_settings(loader) ||
-        !settings_merge(model->class, loader->settings, loader->given, loader->error))
+        !read_settings(loader))
         return false;
     choose_backend(loader);
-    return check_release(loader) && apply_options(loader->options, loader->settings, loader->error) &&
+    return check_release(loader) && follow_older_rules(loader) &&
+           settings_merge(model->class, loader->settings, loader->given, loader->error) &&
+           refuse_by_older_rules(loader) && apply_options(loader->options, loader->settings, loader->error) &&
            keep_settings(loader);
 }
 
@@ -238,13 +279,15 @@ void model_take_decoded_pictures(struct options *options) {
         return;
     if (!options->given.exif)
         options->exif = EXIF_IGNORE;
-    if (!options->background.count)
+    if (!options->background.count && (!options->model.is_older || blends_in_version_4(options->model.class)))
         options->background = (struct values){1, {255}};
 }
 
-void model_take_stored(struct options *options, const char *backend) {
+void model_take_stored(struct options *options, const char *class, const char *backend) {
     int found;
-    if (options->model.source[0] && !options->model.backend && backend &&
-        name_find(backend_names, backend, &found))
+    if (!options->model.source[0] || !class || !backend)
+        return;
+    if (!options->model.backend && name_find(backend_names, backend, &found))
         options->model.backend = (enum backend)found;
+    options->model.is_older = strstr(class, OLDER_MARK);
 }

@@ -9,6 +9,9 @@
 enum backend { BACKEND_DEFAULT, BACKEND_TORCHVISION, BACKEND_PIL };
 enum { SETTINGS_SIZE = 4096, MODEL_WARNINGS = 4 };
 
+/* After the name of a class in resume state. */
+#define OLDER_MARK " of transformers 4"
+
 /* Plain data. All zeros is no model. */
 struct model {
     /* The options. */
@@ -21,16 +24,18 @@ struct model {
     const struct model_class *class;
     char settings[SETTINGS_SIZE]; /* a JSON object: each setting that the class reads */
     char warnings[MODEL_WARNINGS][256];
-    bool rescales;      /* its mean is taken from values of at most 1 */
-    samepix_spec asked; /* the resampling options, as they were given */
+    bool is_older, follows_older_rule; /* see older.h */
+    bool rescales;                     /* its mean is taken from values of at most 1 */
+    samepix_spec asked;                /* the resampling options, as they were given */
 };
 
 /* The Python package whose preprocessing a loaded model reproduces. */
 struct model_package {
     const char *name;
     samepix_release installed; /* as in struct releases */
-    samepix_release known, oldest;
-    const char *older_caveat; /* for an earlier major release than `known` */
+    samepix_release known;
+    samepix_release first_alike; /* earlier ones have the rules of older.h */
+    samepix_release oldest;
 };
 
 struct options;
@@ -43,8 +48,8 @@ extern const struct name backend_names[];
 bool model_load(struct options *options, samepix_error *error);
 /* The processors of transformers treat an image that is decoded already otherwise than a file. */
 void model_take_decoded_pictures(struct options *options);
-/* Before model_load(): the back end that a job's state names, or NULL, is the default. */
-void model_take_stored(struct options *options, const char *backend);
+/* Before model_load(): takes the rules and the back end that a job's state names. Both may be NULL. */
+void model_take_stored(struct options *options, const char *class, const char *backend);
 struct model_package model_package_of(const struct options *options);
 /* Adds the loaded model's steps and outputs, with the changes that the other options ask for. */
 bool model_add_steps(struct recipe *recipe, const struct options *options, samepix_error *error);

@@ -22,7 +22,7 @@ static bool parse_source(void *field, const char *text, samepix_error *error) {
 static void show_model(const void *field, struct text *text) {
     const struct model *model = field;
     if (model->class)
-        text_add(text, "%s", model->class->name);
+        text_add(text, "%s%s", model->class->name, model->follows_older_rule ? OLDER_MARK : "");
 }
 
 /* A value that is not JSON is a word, or one of Python's three. */

@@ -5,24 +5,24 @@
 #include "base/limits.h"
 #include "recipe/models/builder.h"
 
-static const struct name quantities[] = {{"input_height", FACT_INPUT_HEIGHT},
-                                         {"input_width", FACT_INPUT_WIDTH},
-                                         {"resized_height", FACT_RESIZED_HEIGHT},
-                                         {"resized_width", FACT_RESIZED_WIDTH},
-                                         {"height_scale", FACT_HEIGHT_SCALE},
-                                         {"rule_height", FACT_RULE_HEIGHT},
-                                         {"rule_width", FACT_RULE_WIDTH},
-                                         {"patch_rows", FACT_PATCH_ROWS},
-                                         {"patch_columns", FACT_PATCH_COLUMNS},
-                                         {"blocks", FACT_BLOCKS},
-                                         {"views", FACT_VIEWS},
-                                         {"tiles", FACT_TILES},
-                                         {"tile_rows", FACT_TILE_ROWS},
-                                         {"tile_columns", FACT_TILE_COLUMNS},
-                                         {"grid_rows", FACT_GRID_ROWS},
-                                         {"grid_columns", FACT_GRID_COLUMNS},
-                                         {"grid_number", FACT_GRID_NUMBER},
-                                         {NULL, 0}};
+const struct name quantity_names[] = {{"input_height", FACT_INPUT_HEIGHT},
+                                      {"input_width", FACT_INPUT_WIDTH},
+                                      {"resized_height", FACT_RESIZED_HEIGHT},
+                                      {"resized_width", FACT_RESIZED_WIDTH},
+                                      {"height_scale", FACT_HEIGHT_SCALE},
+                                      {"rule_height", FACT_RULE_HEIGHT},
+                                      {"rule_width", FACT_RULE_WIDTH},
+                                      {"patch_rows", FACT_PATCH_ROWS},
+                                      {"patch_columns", FACT_PATCH_COLUMNS},
+                                      {"blocks", FACT_BLOCKS},
+                                      {"views", FACT_VIEWS},
+                                      {"tiles", FACT_TILES},
+                                      {"tile_rows", FACT_TILE_ROWS},
+                                      {"tile_columns", FACT_TILE_COLUMNS},
+                                      {"grid_rows", FACT_GRID_ROWS},
+                                      {"grid_columns", FACT_GRID_COLUMNS},
+                                      {"grid_number", FACT_GRID_NUMBER},
+                                      {NULL, 0}};
 
 /* Each word is a quantity of the image, or a formula. */
 static void read_numbers(struct builder *builder, const char *words, struct output *output) {
@@ -30,7 +30,7 @@ static void read_numbers(struct builder *builder, const char *words, struct outp
         char word[KEY_SIZE];
         int quantity = FACT_CONSTANT;
         (void)snprintf(word, sizeof word, "%.*s", (int)length, words);
-        if (!name_find(quantities, word, &quantity))
+        if (!name_find(quantity_names, word, &quantity))
             output->numbers[output->count].constant = formula_value(&builder->formulas, word, -1);
         output->numbers[output->count++].quantity = (enum quantity)quantity;
     }

@@ -38,10 +38,10 @@ const struct row sam_family[] = ROWS(
     RESIZE("do_resize", BY(sam_rule, "size.longest_edge")), INCLUDE("", cropped_and_padded),
     INPUT_SIZES("original_sizes"), RESIZED_SIZES("", "reshaped_input_sizes"));
 
-#define OCR_NOTICE NOTICE("apply_ocr", "the processor's words and boxes come from Tesseract, and are left out")
-const struct row layoutlmv3_family[] = ROWS(OCR_NOTICE, INCLUDE("", unpadded_family));
+#define NO_OCR REFUSE("apply_ocr", "its words and boxes come from Tesseract; for the pixels alone, add --model-setting apply_ocr=false")
+const struct row layoutlmv3_family[] = ROWS(NO_OCR, INCLUDE("", unpadded_family));
 const struct row layoutlmv2_family[] = ROWS(
-    OCR_NOTICE, RESIZE("do_resize", common_sizes), PIXELS("", "pixel_values", PLANES, .reversed = "1"));
+    NO_OCR, RESIZE("do_resize", common_sizes), PIXELS("", "pixel_values", PLANES, .reversed = "1"));
 const struct row mobilevit_family[] = ROWS(
     RESIZE("do_resize", common_sizes), CENTER_CROP, RESCALE,
     PIXELS("", "pixel_values", PLANES, .reversed = "do_flip_channel_order"));
@@ -165,8 +165,9 @@ const struct row deepseek_hybrid_family[] = ROWS(
 const struct row donut_family[] = ROWS(
     {ROW_TURN, "do_align_long_axis", .forms = fixed_size},
     RESIZE("do_resize", BY(short_rule, "min(size.width,size.height)")),
-    RESIZE("do_thumbnail !is_pil|resample", BY(thumbnail_rule, SIZE)),
-    RESIZE("do_thumbnail is_pil !resample", BY(thumbnail_rule, SIZE), .filter = "3"),
+    RESIZE("do_thumbnail !is_version_4 !is_pil|resample", BY(thumbnail_rule, SIZE)),
+    RESIZE("do_thumbnail !is_version_4 is_pil !resample", BY(thumbnail_rule, SIZE), .filter = "3"),
+    RESIZE("do_thumbnail is_version_4", BY(thumbnail_rule, SIZE), .filter = "3", .quirks = REDUCING_GAP),
     FRAME("do_pad !is_pil", ANCHOR_EARLY, fixed_size), FRAME("do_pad is_pil", ANCHOR_FLOOR, BY(pad_rule, SIZE)),
     INCLUDE("", cropped));
 const struct row fuyu_family[] = ROWS(

@@ -15,7 +15,8 @@ json_t *members_parse(const char *members) {
 
 json_t *class_defaults(const struct model_class *class) {
     json_t *defaults = members_parse(common_defaults);
-    if (!json_object_update_new(defaults, members_parse(class->defaults)))
+    if (!json_object_update_new(defaults, members_parse(class->defaults)) &&
+        !json_object_set_new(defaults, "do_convert_rgb", json_boolean(class->traits & CONVERTS_TO_RGB)))
         return defaults;
     json_decref(defaults);
     return NULL;

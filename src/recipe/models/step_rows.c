@@ -58,6 +58,8 @@ static samepix_spec method_of(struct builder *builder, const struct row *row) {
             spec.antialias = row->quirks & NO_ANTIALIAS ? SAMEPIX_OFF : SAMEPIX_ON;
         if (!spec.align_corners && row->quirks & ALIGN_CORNERS && !mode_is_nearest(spec.mode))
             spec.align_corners = SAMEPIX_ON;
+        if (spec.reducing_gap == 0 && row->quirks & REDUCING_GAP)
+            spec.reducing_gap = 2;
     }
     if (!spec.compute && row->quirks & IN_FLOAT)
         spec.compute = SAMEPIX_F32;
@@ -102,17 +104,27 @@ static struct values channels_of(struct builder *builder, const char *formula) {
     return values;
 }
 
+/* Whoever asks for --size 336 hardly means the middle 224 pixels of that. */
+static void check_size_beside_crop(struct builder *builder, const struct sizing *crop) {
+    const struct geometry *geometry = &builder->options->geometry;
+    const struct extent size = geometry->frame;
+    if (geometry->sizing == SIZING_FRAME && size.width && size.height && crop->rule == &fixed_rule &&
+        (size.width != crop->at[0] || size.height != crop->at[1]))
+        formulas_refuse(
+            &builder->formulas,
+            "it crops to %.0fx%.0f after the resize; add --crop none for %dx%d, or --crop %.0fx%.0f",
+            crop->at[0], crop->at[1], size.width, size.height, crop->at[0], crop->at[1]);
+}
+
 void add_frame_row(struct builder *builder, const struct row *row) {
     const struct options *options = builder->options;
     if (row->is_crop && (options->given.crop || options->geometry.buckets.count))
         return;
-    if (row->is_crop && flags_give_size(options))
-        recipe_warn(builder->recipe,
-                    "the size given is that of the resize, and the model's own crop follows; "
-                    "--crop changes that too");
     const bool is_of_levels = !step_is_on_values(&builder->recipe->steps[builder->recipe->step_count - 1]);
     struct frame_step *frame = &recipe_add(builder->recipe, STEP_FRAME)->frame;
     frame->sizing = sizing_of_forms(builder, row->forms);
+    if (row->is_crop && builder->recipe->branch_count == 1)
+        check_size_beside_crop(builder, &frame->sizing);
     frame->anchor = row->is_crop && options->given.crop_offset ? options->geometry.crop_offset
                     : builder->is_pil                          ? row->pil_anchor
                                                                : row->anchor;

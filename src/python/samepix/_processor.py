@@ -1,0 +1,352 @@
+"""samepix.accelerate for the image processors of transformers.
+
+A call runs in C only if its settings, its kinds of image, their listing and their size have each been held
+against the real class. Each is checked once, when it is first met.
+"""
+
+from __future__ import annotations
+
+import base64
+import copy
+import functools
+import inspect
+import io
+import itertools
+import os
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from samepix._errors import Error, InputError, OptionError
+from samepix._pipeline import Pipeline
+from samepix._processor_images import (
+    FILE,
+    PILLOW_RGB,
+    Fetched,
+    Kind,
+    Listing,
+    Taken,
+    is_file,
+    map_images,
+    plain_file,
+    sample_of,
+    take,
+    unlist,
+)
+from samepix._processor_outputs import Mould, are_same, mould_of
+
+# Widths and heights: enlarged, wide, tall, and past the limits of most models.
+SIZES = ((37, 29), (640, 201), (301, 450), (1500, 1101))
+MOST_PLANS = 64
+# These change no pixel, or are dealt with here.
+CALL_ONLY = {"return_tensors", "input_data_format", "data_format", "disable_grouping", "device"}
+# A class has folded these into its other settings by the time that it works.
+OLDER_KEYS = {"max_size", "use_square_size", "image_size", "rescale", "pad_and_return_pixel_mask"}
+OLDER_KEYS |= {"norm_mean", "norm_std", "processor_class", "_processor_class", "auto_map"}
+
+
+def is_image_processor(value: object) -> bool:
+    module = sys.modules.get("transformers.image_processing_utils")
+    return module is not None and isinstance(value, module.BaseImageProcessor)
+
+
+def library_class(processor: Any) -> type:
+    """Its class in transformers, unless other code could take that class's place for some input."""
+    for holder in processor, *type(processor).__mro__[:-1]:
+        for name, member in vars(holder).items():
+            function = getattr(member, "__func__", member)
+            if inspect.isfunction(function) and not function.__module__.startswith(
+                ("transformers.", "typing")
+            ):
+                raise OptionError(f"{name}() is code from {function.__module__}, not from transformers")
+    return next(each for each in type(processor).__mro__ if each.__module__.startswith("transformers."))
+
+
+def load_file(processor: Any, file: Any) -> Any:
+    """As the processor loads a path."""
+    file = os.fspath(file) if isinstance(file, os.PathLike) else file
+    if hasattr(processor, "backend"):
+        return processor.fetch_images(file if isinstance(file, str) else base64.b64encode(file).decode())
+    if isinstance(file, str):
+        return sys.modules["transformers.image_utils"].load_image(file)
+    return ImageOps.exif_transpose(Image.open(io.BytesIO(file))).convert("RGB")
+
+
+def run_real(processor: Any, images: Any, *arguments: Any, **keywords: Any) -> Any:
+    def loaded(image: Any) -> Any:
+        image = image.taken.source if isinstance(image, Fetched) and image.taken else image
+        return load_file(processor, image) if is_file(image) else image
+
+    return processor.preprocess(map_images(loaded, images), *arguments, **keywords)
+
+
+def plain_value(value: Any) -> Any:
+    if hasattr(value, "shortest_edge"):
+        return {side: length for side, length in vars(value).items() if length is not None}
+    if isinstance(value, Mapping):
+        return {key: plain_value(each) for key, each in value.items()}
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
+        return [plain_value(each) for each in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    if type(value).__name__ == "InterpolationMode":
+        return Image.Resampling[value.name.removesuffix("_EXACT")]
+    return value if value is None or isinstance(value, str | int | float) else repr(value)
+
+
+class Settled(Exception):
+    """Carries the settings out of the real class, once it has merged its own with those of a call."""
+
+
+def settings_of(processor: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    def stop(*_: Any, **settled: Any) -> None:
+        raise Settled(settled)
+
+    settings = {key: value for key, value in vars(processor).items() if key not in OLDER_KEYS}
+    spy = copy.copy(processor)
+    spy._preprocess = stop
+    try:
+        spy.preprocess([[sample_of(PILLOW_RGB, *SIZES[0])]], **keywords)
+    except Settled as settled:
+        found = settled.args[0]
+        if found.keys() & {"size", "interpolation"} and "return_tensors" in found:
+            settings |= {key: value for key, value in found.items() if key not in OLDER_KEYS}
+            settings["resample"] = settings.pop("interpolation", settings.get("resample"))
+            if getattr(settings.get("size"), "shortest_edge", None):
+                settings = {key: value for key, value in settings.items() if not key.endswith("_pixels")}
+            return settings
+    except Exception:
+        pass
+    if given := [key for key, value in keywords.items() if value is not None and key not in CALL_ONLY]:
+        raise OptionError(f"the class does not tell what {given[0]} in a call comes to")
+    return settings
+
+
+def torch_threads() -> int:
+    """0, for all CPUs, without torch."""
+    return sys.modules["torch"].get_num_threads() if "torch" in sys.modules else 0
+
+
+class Plan:
+    """The pipelines for one set of a processor's settings, and what they have been checked on."""
+
+    def __init__(self, processor: Any, keywords: Mapping[str, Any]) -> None:
+        self.processor, self.keywords = copy.deepcopy(processor), dict(keywords)
+        self.faults: dict[object, str | None] = {}
+        self.moulds: dict[Listing, dict[str, Mould]] = {}
+        self.examples: dict[Listing, Any] = {}
+        self.checked_pixels = max(width * height for width, height in SIZES)
+        self.pipelines: dict[bool, Pipeline[dict[str, np.ndarray]]] = {}
+
+    def start(self) -> None:
+        name = library_class(self.processor).__name__
+        if self.keywords.get("device") is not None:
+            raise OptionError("the call names a device")
+        model = plain_value(settings_of(self.processor, self.keywords)) | {"image_processor_type": name}
+        is_fast = getattr(self.processor, "backend", None) == "torchvision" or name.endswith("Fast")
+        for is_turned in True, False:
+            self.pipelines[is_turned] = Pipeline(
+                model=model,
+                model_backend="torchvision" if is_fast else "pil",
+                input_layout="hwc",
+                exif=None if is_turned else "ignore",
+                torch_threads="many" if is_fast and torch_threads() > 1 else None,
+                quiet=True,
+            )
+
+    def compute(self, images: list[Taken]) -> dict[str, np.ndarray]:
+        has_file = any(image.kind == FILE for image in images)
+        sources = [image.source if has_file else image.file or image.source for image in images]
+        return self.pipelines[has_file].batch(sources, threads=torch_threads())
+
+    def shape(self, arrays: Mapping[str, np.ndarray], listing: Listing) -> Any:
+        moulds, outputs = self.moulds[listing], copy.copy(self.examples[listing])
+        if not arrays.keys() <= moulds.keys():
+            raise InputError(f"the outputs {sorted(arrays)} have not been checked")
+        outputs.data = {name: mould(arrays[name]) for name, mould in moulds.items() if name in arrays}
+        return outputs
+
+    def take(self, image: Any) -> Taken:
+        load = functools.partial(load_file, self.processor)
+        return take(
+            image,
+            load,
+            self.keywords.get("input_data_format") or vars(self.processor).get("input_data_format"),
+        )
+
+    def compare(self, images: Any) -> bool:
+        """Raises if the outputs differ. False if samepix refuses these images, which then say nothing."""
+        listing, flat = unlist(images)
+        try:
+            arrays = self.compute([self.take(image) for image in flat])
+        except InputError:
+            return False
+        try:
+            theirs = run_real(self.processor, images, **self.keywords)
+            if len(theirs.keys()) > len(self.moulds.get(listing, ())):
+                self.examples[listing] = copy.copy(theirs)
+                self.examples[listing].data = {}
+                self.moulds[listing] = {name: mould_of(value) for name, value in theirs.items()}
+            is_same = are_same(self.shape(arrays, listing), theirs)
+        except Exception as error:
+            raise OptionError(f"the check against the real class failed: {error!r}") from None
+        if not is_same:
+            raise OptionError("the real class gives other outputs")
+        return True
+
+    def compare_some(self, calls: list[Any]) -> None:
+        if not [call for call in calls if self.compare(call)]:
+            raise InputError("samepix does not take such images with these settings")
+
+    def check_settings(self) -> None:
+        self.start()
+        self.compare_some([[[sample_of(PILLOW_RGB, *size)]] for size in SIZES])
+
+    def check_call(self, kinds: frozenset[Kind], listing: Listing) -> None:
+        """With images of one size and of several, since classes join those differently."""
+        calls = []
+        for kind, sizes in itertools.product(kinds, (SIZES[1:2], SIZES[2::-1])):
+            images = (sample_of(kind, *size) for size in itertools.cycle(sizes))
+            if listing.is_stacked:
+                stack = np.stack if kind.holder == "numpy" else sys.modules["torch"].stack
+                calls.append(stack([next(images)] * (listing.length or 1)))
+            else:
+                calls.append(listing.of(images))
+        for first in range(0, len(calls), 2):
+            self.compare_some(calls[first : first + 2])
+
+    def check(self, checker: Callable[..., None], *arguments: object) -> None:
+        key = checker.__name__, *arguments
+        if key not in self.faults:
+            try:
+                checker(*arguments)
+                self.faults[key] = None
+            except Error as error:
+                self.faults[key] = str(error)
+        if fault := self.faults[key]:
+            raise OptionError(fault)
+
+    def run(self, images: Any) -> Any:
+        self.check(self.check_settings)
+        listing, flat = unlist(images)
+        if not flat:
+            raise InputError("there is no image")
+        taken = [self.take(image) for image in flat]
+        self.check(self.check_call, frozenset(image.kind for image in taken), listing)
+        # A limit on the size shows only past it, so the first image of twice the area is a check too.
+        if (pixels := max(image.pixels for image in taken)) > 2 * self.checked_pixels:
+            try:
+                self.checked_pixels = pixels if self.compare(images) else self.checked_pixels
+            except OptionError as error:
+                self.faults[("check_settings",)] = str(error)
+                raise
+        return self.shape(self.compute(taken), listing)
+
+
+class Accelerated:
+    """Comes before the real class among the bases of a class of the same name."""
+
+    _real_class: ClassVar[Any]
+    _is_strict: ClassVar[bool]
+    _fetches_lazily: ClassVar[bool]
+    _plans: ClassVar[dict[str, Plan]]
+
+    def _real(self) -> Any:
+        """The same object, with the real class's code."""
+        real = object.__new__(self._real_class)
+        real.__dict__ = self.__dict__
+        return real
+
+    def _plan(self, keywords: Mapping[str, Any]) -> Plan:
+        settings = {**vars(self), **keywords}
+        if any(
+            getattr(value, "ndim", 0) > 1 or isinstance(value, Image.Image) for value in settings.values()
+        ):
+            raise OptionError("the call has a second input")
+        key = repr((vars(self), keywords, torch_threads() > 1))
+        if (plan := self._plans.get(key)) is None:
+            if len(self._plans) >= MOST_PLANS:
+                self._plans.clear()
+            plan = self._plans[key] = Plan(self._real(), keywords)
+        return plan
+
+    def preprocess(self, images: Any, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            if any(argument is not None for argument in arguments):
+                raise OptionError("the call has a second input")
+            return self._plan(keywords).run(images)
+        except Error:
+            if self._is_strict:
+                raise
+        return run_real(self._real(), images, *arguments, **keywords)
+
+    def fetch_images(self, images: Any) -> Any:
+        real = self._real()
+
+        def fetch(image: Any) -> Any:
+            if not is_file(image):
+                return real.fetch_images(image)
+            load = functools.partial(load_file, real)
+            taken = plain_file(image) if self._fetches_lazily else None
+            return Fetched(taken, load) if taken else load(image)
+
+        return (
+            [self.fetch_images(each) for each in images]
+            if isinstance(images, list | tuple)
+            else fetch(images)
+        )
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return copy.copy, (self._real(),)
+
+    def __copy__(self) -> Any:
+        return with_class(copy.copy(self._real()), type(self))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        return with_class(copy.deepcopy(self._real(), memo), type(self))
+
+
+def with_class(processor: Any, new_class: type) -> Any:
+    processor.__class__ = new_class
+    return processor
+
+
+def accelerate_image_processor(processor: Any, strict: bool, fetches_lazily: bool) -> Any:
+    real = processor._real() if isinstance(processor, Accelerated) else processor
+    members = {
+        "_real_class": type(real),
+        "_is_strict": strict,
+        "_fetches_lazily": fetches_lazily,
+        "_plans": {},
+    }
+    members |= {name: getattr(type(real), name) for name in ("__module__", "__qualname__", "__doc__")}
+    # What reads a method's signature, as servers do to choose their keywords, sees the real one's.
+    members["preprocess"] = functools.wraps(type(real).preprocess)(
+        lambda *a, **k: Accelerated.preprocess(*a, **k)
+    )
+    fast = with_class(copy.deepcopy(real), type(type(real).__name__, (Accelerated, type(real)), members))
+    plan = fast._plan({"return_tensors": "pt"} if "torch" in sys.modules else {})
+    try:
+        plan.check(plan.check_settings)
+    except Error as error:
+        if strict:
+            raise OptionError(f"{type(real).__name__}: {error}") from None
+    return fast
+
+
+def accelerate_processor(processor: Any, strict: bool = False) -> Any:
+    """Takes an image processor, or a processor that holds one, and leaves it as it is."""
+    if is_image_processor(processor):
+        return accelerate_image_processor(processor, strict, fetches_lazily=False)
+    holder = copy.copy(processor)
+    holder.image_processor = accelerate_image_processor(
+        processor.image_processor, strict, fetches_lazily=True
+    )
+    return holder
+
+
+def is_processor(value: object) -> bool:
+    return is_image_processor(value) or is_image_processor(getattr(value, "image_processor", None))
