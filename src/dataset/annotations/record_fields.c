@@ -9,21 +9,7 @@
 #include "dataset/annotations/moving.h"
 #include "dataset/containers/protobuf.h"
 
-enum role {
-    TOP,
-    LEFT,
-    BOTTOM,
-    RIGHT,
-    BOXES,
-    POINT_X,
-    POINT_Y,
-    VISIBILITY,
-    AREA,
-    WIDTH,
-    HEIGHT,
-    FORMAT,
-    OTHER
-};
+enum role { TOP, LEFT, BOTTOM, RIGHT, BOXES, POINT_X, POINT_Y, VISIBILITY, AREA, WIDTH, HEIGHT, OTHER };
 
 static const char *const role_names[OTHER] = {
     " image/object/bbox/ymin ",
