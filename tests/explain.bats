@@ -8,7 +8,7 @@ steps() {
 
 @test "the steps are listed with their sizes" {
     samepix explain --preset imagenet --input-size 500x375 | tr -s ' ' >out
-    [[ $(head -1 out) == "--like pillow --mode bilinear --antialias --half-pixel-centers" ]]
+    [[ $(head -1 out) == "--like pillow@"*" --mode bilinear --antialias --half-pixel-centers" ]]
     grep -q '^resize 341x256 short side to 256, as PIL.*: bilinear, antialiased' out
     grep -qx 'crop 224x224 to 224x224 about the middle, at 58,16' out
     grep -qx 'output 224x224 npy, 3 channels, f32, channels first' out

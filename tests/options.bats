@@ -8,7 +8,7 @@ shape() {
 }
 
 chosen() {
-    samepix "$INPUTS/rgb.png" -s 9 -v -o out.npy "$@" 2>&1 | sed 's/.* with //'
+    samepix "$INPUTS/rgb.png" -s 9 -v -o out.npy "$@" 2>&1 | sed 's/.* with //; s/@[^ ]*//'
 }
 
 @test "sizes are width first in every spelling" {

@@ -25,7 +25,7 @@ is_silent() {
     count=0
     while read -r expected input options; do
         # shellcheck disable=SC2086 # the options are separate words
-        [[ $(samepix "$INPUTS/$input" $options -q -f npy | sha256sum) == "$expected"* ]] ||
+        [[ $(samepix "$INPUTS/$input" $options --releases "$REFERENCE_RELEASES" -q -f npy | sha256sum) == "$expected"* ]] ||
             { echo "differs: $input $options" && false; }
         count=$((count + 1))
     done <"$REFERENCES/steps.txt"

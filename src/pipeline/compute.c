@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "pipeline/orient.h"
 #include "pipeline/outputs/views.h"
+#include "steps/bench.h"
 
 struct sink {
     const struct destination *destination;
@@ -74,7 +75,7 @@ bool run_in_memory(struct computation *work, const samepix_plan *plan, const uin
 
 static bool check_levels(const struct computation *work) {
     const struct image *image = &work->decoder->image;
-    const char *advice = work->pipeline->plans->branches[0].misfit_advice;
+    const char *advice = work->pipeline->route.findings.misfit_advice;
     for (size_t index = 0, count = advice ? image_sample_count(image) : 0; index < count; index++) {
         const double value = image_sample(image, index);
         if (!(value >= 0 && value <= 255 && value == rint(value)))
@@ -124,7 +125,7 @@ static bool stream_rows(struct computation *work) {
 /* Streaming keeps memory small and rows in cache, but feeds only this thread. */
 static bool streams(const struct computation *work) {
     const struct device *device = work->device;
-    return !work->pipeline->resolved.orientation && !work->pipeline->plans->branches[0].misfit_advice &&
+    return !work->pipeline->resolved.orientation && !work->pipeline->route.findings.misfit_advice &&
            (!device || device->functions->run_rows ||
             !device->functions->wants_whole_image(device, &plan_of(work, 0)->chain));
 }
@@ -148,26 +149,58 @@ bool run_first_branch(struct computation *work) {
     return done;
 }
 
+/* Takes one image from the end of the first plan to its place in the result. This is always on the host. */
+static bool finish_route(struct computation *work, struct raster image, uint8_t *stored) {
+    struct pipeline *pipeline = work->pipeline;
+    const struct route *route = &pipeline->route;
+    const struct generators *generators = work->result->draws.generators;
+    const struct bench bench = {&pipeline->resolved, pipeline->recipe->isa, generators && generators->ask,
+                                &pipeline->scratch, work->error};
+    struct buffer *spares = pipeline->between + 1;
+    for (const struct leg *leg = route->legs, *last = leg + route->count - 1; leg <= last; leg++) {
+        const samepix_plan *plan = leg->plans->branches[0].plan;
+        const struct row_source source = {image.pixels, row_bytes(image.shape)};
+        if (leg > route->legs) {
+            image = (struct raster){plan->chain.output, plan->chain.planar,
+                                    leg == last ? stored
+                                                : bench_spare(&bench, spares, &image, plan->chain.output)};
+            if (!image.pixels || !buffer_reserve(&pipeline->scratch, plan->scratch_bytes, work->error) ||
+                !plan_run(plan, &source, image.pixels, plan_output_stride(plan), 0, image.shape.height,
+                          pipeline->scratch.data, work->error))
+                return false;
+        }
+        if (!bench_apply(&bench, leg->applied.steps, leg->applied.count, &image, spares))
+            return false;
+    }
+    return true;
+}
+
 static bool compute_image(struct computation *work) {
     struct pipeline *pipeline = work->pipeline;
     struct image *image = &work->result->image;
+    const struct chain *first = &plan_of(work, 0)->chain;
+    const size_t count = (size_t)image->count, bytes = image_bytes(first->output);
+    const bool has_more_legs = pipeline->route.count > 1;
     if ((!image->pixels && !buffer_reserve(pipeline->pixels, image_total_bytes(image), work->error)) ||
+        (has_more_legs && !buffer_reserve(pipeline->between, count * bytes + RASTER_SLACK, work->error)) ||
         !buffer_reserve(&pipeline->scratch, plan_of(work, 0)->scratch_bytes, work->error))
         return false;
-    image->pixels = work->destination.pixels =
-        image->pixels ? (uint8_t *)image->pixels : pipeline->pixels->data;
-    if (!run_first_branch(work))
-        return false;
-    if (!pipeline->recipe->flips_input)
-        flip_image(image, work->destination.pixels, work->result->mapping.flip);
-    return true;
+    uint8_t *stored = image->pixels ? (uint8_t *)image->pixels : pipeline->pixels->data;
+    image->pixels = stored;
+    work->destination.pixels = has_more_legs ? pipeline->between->data : stored;
+    bool done = run_first_branch(work);
+    for (size_t index = 0; index < count && done; index++)
+        done = finish_route(
+            work, (struct raster){first->output, first->planar, work->destination.pixels + index * bytes},
+            stored + index * image_bytes(image->picture.shape));
+    return done;
 }
 
 bool pipeline_compute(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
                       samepix_error *error) {
     const double start = clock_ms();
     struct computation work = {pipeline, decoder, result, error, pipeline->device};
-    if (pipeline->recipe->guards_labels && pipeline->plans->branches[0].spoils_labels)
+    if (pipeline->recipe->guards_labels && pipeline->route.findings.spoils_labels)
         label_probe_start(&work.probe, &decoder->image.picture, decoder->format);
     const bool done = result->outputs.count ? compute_outputs(&work) : compute_image(&work);
     result->warning = decoder->warning;

@@ -8,11 +8,15 @@
 #include "pipeline/outputs/views.h"
 
 void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struct device *device) {
-    *pipeline = (struct pipeline){.recipe = recipe, .device = device};
+    memset(pipeline, 0, sizeof *pipeline);
+    pipeline->recipe = recipe;
+    pipeline->device = device;
 }
 
 void pipeline_free(struct pipeline *pipeline) {
-    struct buffer *buffers[] = {&pipeline->decoded, &pipeline->upright, &pipeline->scratch, &pipeline->icc};
+    struct buffer *buffers[] = {&pipeline->decoded,   &pipeline->upright,    &pipeline->scratch,
+                                &pipeline->icc,       &pipeline->between[0], &pipeline->between[1],
+                                &pipeline->between[2]};
     for (size_t index = 0; index < COUNT_OF(buffers); index++)
         buffer_free(buffers[index]);
     for (int branch = 0; branch < MAX_BRANCHES; branch++) {
@@ -41,14 +45,26 @@ struct decoder decoder_for_image(const struct image *image) {
     return (struct decoder){.codec = codec_of(FORMAT_UNKNOWN), .image = *image};
 }
 
+static bool leaves_pixels(const struct pipeline *pipeline, const struct picture *input) {
+    const struct resolved *resolved = &pipeline->resolved;
+    const struct branch_plan *planned = pipeline->plans->branches;
+    bool leaves = !planned->plan->chain.length && !resolved->orientation && resolved->shrink == 1 &&
+                  planned->result.model == input->model &&
+                  !memcmp(&planned->result.shape, &input->shape, sizeof input->shape);
+    for (int index = 0; index < resolved->step_count; index++)
+        leaves &= !step_applies(&resolved->steps[index]);
+    return leaves;
+}
+
 static bool describe_image(const struct pipeline *pipeline, const struct image *input, struct result *result,
                            samepix_error *error) {
-    const struct branch_plan *planned = pipeline->plans->branches;
+    const struct branch_plan *planned = route_last(&pipeline->route);
     const bool stays_flat =
         input->rank == 2 && !pipeline->recipe->branches[0].layout && planned->result.shape.channels == 1;
     result->image = (struct image){planned->result, input->count, stays_flat ? 2 : MAX(input->rank, 3),
                                    planned->plan->chain.planar, NULL};
-    result->plan = planned->plan;
+    result->plan = pipeline->plans->branches[0].plan;
+    result->leaves_pixels = leaves_pixels(pipeline, &input->picture);
     result->placement = pipeline->resolved.branches[0].placement;
     result->mapping = pipeline->resolved.branches[0].mapping;
     const struct tensor tensor = image_tensor(&result->image);
@@ -76,13 +92,11 @@ static bool prepare(struct pipeline *pipeline, struct decoder *decoder, struct r
     if (!recipe_resolve(recipe, &image->picture, decoder->codec->shrink, &result->draws, resolved, error) ||
         (resolved->shrink > 1 && !decoder_shrink(decoder, resolved->shrink, error)))
         return false;
-    struct plan_input input = {image->picture, result->format, image->planar};
-    input.picture.shape = oriented_shape(image->picture.shape, resolved->orientation);
-    if (!(pipeline->plans = plan_cache_find(&pipeline->cache, resolved, &input, error)))
+    if (!route_find(&pipeline->route, &pipeline->cache, resolved, &image->picture, result->format,
+                    image->planar, error))
         return false;
-    result->notices = resolved->notices;
-    for (int branch = 0; branch < recipe->branch_count; branch++)
-        notices_add_all(&result->notices, &pipeline->plans->branches[branch].notices);
+    pipeline->plans = pipeline->route.legs[0].plans;
+    result->notices = pipeline->route.findings.notices;
     if (!(recipe->output_count ? describe_outputs : describe_image)(pipeline, image, result, error) ||
         !picture_keep_metadata(&image->picture, &result->image.picture,
                                (struct metadata_policy){result->format, recipe->strip, resolved->heeds_tag},

@@ -5,7 +5,7 @@
 
 #include "engine/plan/device.h"
 #include "pipeline/outputs/join.h"
-#include "pipeline/plan_cache.h"
+#include "pipeline/route.h"
 
 struct timings {
     int64_t images;
@@ -19,7 +19,7 @@ struct result {
     struct outputs outputs;
 
     /* Of the first view. */
-    const samepix_plan *plan;
+    const samepix_plan *plan; /* the one that reads the input */
     struct placement placement;
     struct map map; /* from the input as it is stored to the result as it is stored */
     struct mapping mapping;
@@ -32,9 +32,9 @@ struct result {
 
     const char *warning; /* damage in this one input */
     struct notices notices;
-    const char *release_note; /* NULL unless the newest release would give other pixels */
-    bool spoilt_labels;       /* it looks like a label map, and a default blended or coloured its classes */
-    bool device_failed;       /* the failure is not the input's fault */
+    bool leaves_pixels;
+    bool spoilt_labels; /* it looks like a label map, and a default blended or coloured its classes */
+    bool device_failed; /* the failure is not the input's fault */
 };
 
 struct pipeline {
@@ -45,8 +45,9 @@ struct pipeline {
 
     struct resolved resolved;
     struct plan_cache cache;
-    const struct plans *plans;
-    struct buffer decoded, upright, scratch, icc, pixels[MAX_BRANCHES], strips[MAX_BRANCHES],
+    struct route route;
+    const struct plans *plans; /* of its first leg */
+    struct buffer decoded, upright, between[3], scratch, icc, pixels[MAX_BRANCHES], strips[MAX_BRANCHES],
         outputs[MAX_OUTPUTS];
 };
 
@@ -68,6 +69,11 @@ bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum f
  * output whose `data` is set, and that is padded if the caller has lengthened any axes but its first. */
 bool pipeline_compute(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
                       samepix_error *error);
+
+/* Whether its pixels are just those of the input, as it is stored. */
+static inline bool result_is_unchanged(const struct result *result) {
+    return result->leaves_pixels;
+}
 
 /* Fails if `spoilt_labels`. For an input that is alone, or if that holds for all of a set. */
 bool result_check_labels(const struct result *result, samepix_error *error);

@@ -1,15 +1,25 @@
-/* From the resolved steps of one branch to the plan that does them all in one stream of rows. */
+/* From resolved steps to the plan that does them in one stream of rows. */
 #ifndef PIPELINE_PLANS_H
 #define PIPELINE_PLANS_H
 
 #include "engine/plan/plan.h"
 #include "recipe/resolve.h"
+#include "steps/planner.h"
 
 /* All that a plan depends on, besides the resolved steps. */
 struct plan_input {
-    struct picture picture; /* as decoded and turned upright, or as the parent branch made it */
+    struct picture picture; /* as decoded and turned upright, or as the plan before made it */
     enum format format;     /* of the output */
     bool planar;
+    bool is_partial;           /* another plan follows, so its result is not stored */
+    bool is_16_bit;            /* the values run to 65535 */
+    samepix_type decoded_type; /* before any plan */
+};
+
+/* Some of the resolved steps. Those among them that need a whole image are left to the caller. */
+struct step_span {
+    const struct resolved_step *steps;
+    int count;
 };
 
 struct branch_plan {
@@ -19,14 +29,21 @@ struct branch_plan {
     int32_t left, top;
 
     struct picture result; /* its metadata is still the input's */
-    struct notices notices;
-    bool spoils_labels;        /* if the input is a label map, by a step that nobody named */
-    const char *misfit_advice; /* unless NULL, the input's samples must be whole numbers from 0 to 255 */
+    bool is_16_bit;
+    struct plan_findings findings;
 };
 
-/* A flip is left to the caller. Call branch_plan_free() either way. */
+/* Call branch_plan_free() either way. */
+bool plan_span(const struct recipe *recipe, int branch, struct step_span span, const struct plan_input *input,
+               struct branch_plan *planned, samepix_error *error);
+/* The same for a whole branch that reads the input, if it is one stream of rows. A last flip is left to the
+ * caller. */
 bool plan_branch(const struct resolved *resolved, int branch, const struct plan_input *input,
                  struct branch_plan *planned, samepix_error *error);
 void branch_plan_free(struct branch_plan *planned);
+
+/* Ends the plan of an output: its type and layout, within what the format can hold. */
+bool planner_store(struct planner *planner, const struct recipe *recipe, const struct branch *branch,
+                   const struct plan_input *input);
 
 #endif

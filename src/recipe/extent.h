@@ -1,10 +1,1 @@
-/* Sizes as people write them. */
-#ifndef RECIPE_EXTENT_H
-#define RECIPE_EXTENT_H
-
-#include "engine/dialects/dialect.h"
-
-/* WxH, N, or h=H,w=W. With `open_side`, also Wx, xH, w=W and h=H. */
-bool parse_extent(const char *text, bool open_side, struct extent *extent, samepix_error *error);
-
-#endif
+#include "geometry/extent.h"

@@ -101,29 +101,56 @@ static void add_frames(struct recipe *recipe, const struct options *options) {
         add_frame(recipe, options, SIZING(&fixed_rule, crop.width, crop.height), geometry->crop_offset);
 }
 
-static void add_steps(struct recipe *recipe, const struct options *options) {
+/* A call may give the region and the flip something to do, so they are there unless a given step is of their
+ * kind. */
+static bool add_steps(struct recipe *recipe, const struct options *options, samepix_error *error) {
+    const struct given_steps *given = &options->steps;
+    const struct step region = {STEP_REGION, .region = options->geometry.region},
+                      flip = {STEP_FLIP, .flip = options->geometry.flip};
     const bool converts_last = options->color > COLOR_KEEP && options->color_last == SAMEPIX_ON;
+    const bool is_for_stack = color_asker_of(options) == ASKED_BY_STACK;
     recipe_add_branch(recipe, "image", NO_BRANCH);
-    if (!converts_last)
+    if (!converts_last && !(given_steps_have(given, color_type.name) && (is_for_stack || !options->color)))
         add_color(recipe, options);
-    else if (color_asker_of(options) != ASKED_BY_STACK)
+    else if (converts_last && !is_for_stack)
         recipe_add(recipe, STEP_EIGHT_BITS);
     if (options->range_first)
         add_range(recipe, options);
     if (options->normalize_first)
         add_normalize(recipe, options);
-    recipe_add(recipe, STEP_REGION)->region = options->geometry.region;
+    if (!step_is_idle(&region) || !given_steps_have(given, region_type.name))
+        *recipe_add(recipe, STEP_REGION) = region;
     add_resize(recipe, options, converts_last);
     if (converts_last)
         add_color(recipe, options);
     add_frames(recipe, options);
-    recipe_add(recipe, STEP_FLIP)->flip = options->geometry.flip;
+    if (!step_is_idle(&flip))
+        *recipe_add(recipe, STEP_FLIP) = flip;
+    if (!given_steps_lower(options, recipe, error))
+        return false;
+    if (step_is_idle(&flip) && !given_steps_have(given, flip_type.name))
+        *recipe_add(recipe, STEP_FLIP) = flip;
     if (options->clamp.count)
         add_clamp(recipe, &options->clamp);
     if (options->range && !options->range_first)
         add_range(recipe, options);
     if (!options->normalize_first)
         add_normalize(recipe, options);
+    return true;
+}
+
+static bool converts_color(const struct recipe *recipe) {
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        if (step->kind == STEP_COLOR && !step_is_idle(step) && step->color.asker != ASKED_BY_STACK)
+            return true;
+    return false;
+}
+
+static bool is_given_geometry(const struct recipe *recipe) {
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        if (step->is_given && step_type_of(step)->does & MOVES_PIXELS)
+            return true;
+    return false;
 }
 
 static enum orientation_reader orientation_reader_of(const samepix_spec *method) {
@@ -131,13 +158,14 @@ static enum orientation_reader orientation_reader_of(const samepix_spec *method)
     return dialect->orientation_reader ? dialect->orientation_reader(method) : READER_PILLOW;
 }
 
-/* A region and a bucket are of the photo as it shows, and without its tag only turned pixels show so. A
- * tensor does not show, and keeps the pixels of a library that ignores the tag. */
-static enum exif_policy exif_policy_of(const struct options *options) {
+/* A region, a bucket and a given move are of the photo as it shows, and without its tag only turned pixels
+ * show so. A tensor does not show, and keeps the pixels of a library that ignores the tag. */
+static enum exif_policy exif_policy_of(const struct options *options, const struct recipe *recipe) {
     const struct geometry *geometry = &options->geometry;
     const bool is_settled =
         options->exif || options->given.exif || options->model.class || options->keeps_old_defaults;
-    return !is_settled && (options->strip || geometry->region.window.width || geometry->buckets.count)
+    return !is_settled && (options->strip || geometry->region.window.width || geometry->buckets.count ||
+                           is_given_geometry(recipe))
                ? EXIF_APPLY_TO_PICTURES
                : options->exif;
 }
@@ -175,9 +203,6 @@ bool recipe_from_options(struct recipe *recipe, const struct options *options, s
     recipe->decode = options->decode;
     recipe->decode.orientation_reader = orientation_reader_of(&options->method);
     recipe->decode.to_srgb &= !is_mask;
-    recipe->decode.color_only = recipe->decode.to_8_bits =
-        options->color > COLOR_KEEP && !is_mask && color_asker_of(options) != ASKED_BY_STACK;
-    recipe->exif = exif_policy_of(options);
     recipe->guards_labels = options->mask == SAMEPIX_UNSET && !options->model.class;
     recipe->draft = options->draft;
     recipe->min_size = options->geometry.min_size;
@@ -188,11 +213,17 @@ bool recipe_from_options(struct recipe *recipe, const struct options *options, s
     recipe->background = options->background;
     recipe->strip = options->strip;
     recipe_warn(recipe, "%s", options->release_warning.text);
-    add_steps(recipe, options);
+    if (!add_steps(recipe, options, error))
+        return false;
+    recipe->decode.color_only = recipe->decode.to_8_bits = converts_color(recipe) && !is_mask;
+    recipe->exif = exif_policy_of(options, recipe);
     if (!check_statistics(options, error) || !model_add_steps(recipe, options, error) ||
         (is_mask && !recipe_turn_to_masks(recipe, options->mask_fill, error)))
         return false;
     recipe->branches[0].dtype = options->dtype;
-    recipe->branches[0].layout = options->layout;
+    recipe->branches[0].layout =
+        !options->layout && !is_mask && given_steps_have(&options->steps, range_type.other_name)
+            ? LAYOUT_CHW
+            : options->layout;
     return true;
 }

@@ -25,26 +25,22 @@ static bool line_up(samepix_spec *method, samepix_error *error) {
 }
 
 bool recipe_turn_to_masks(struct recipe *recipe, double fill, samepix_error *error) {
-    int kept = 0;
     if (recipe->branch_count > 1 || recipe->outputs[0].patch)
         return fail(error, SAMEPIX_BAD_REQUEST, "a mask cannot follow a model that makes tiles or patches");
     recipe->output_count = 0;
     recipe->is_mask = true;
     recipe->mask_fill = fill;
     recipe->draft = false;
-    for (struct branch *branch = recipe->branches; branch < recipe->branches + recipe->branch_count;
-         branch++) {
-        struct step *first = recipe->steps + branch->first_step, *end = first + branch->step_count;
-        *branch = (struct branch){branch->name, branch->parent, kept};
-        for (struct step *step = first; step < end; step++) {
-            if (step->kind == STEP_COLOR || step->kind == STEP_EIGHT_BITS || step_is_on_values(step))
-                continue;
-            if (step->kind == STEP_RESIZE && !line_up(&step->resize.method, error))
-                return false;
-            memmove(&recipe->steps[kept++], step, sizeof *step);
-            branch->step_count++;
-        }
+    recipe->branches[0] = (struct branch){recipe->branches[0].name, NO_BRANCH, 0, recipe->step_count};
+    /* A step that draws stays, so that the steps after it draw as the image's do. Resolving leaves out its
+     * values. */
+    for (struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++) {
+        const unsigned does = step_type_of(step)->does;
+        if (!(does & (MOVES_PIXELS | DRAWS | GROUPS)))
+            *step =
+                (struct step){STEP_COMPOSE, step->style, .is_gated = step->is_gated, .chance = step->chance};
+        if (does & RESAMPLES && !line_up(&step->resize.method, error))
+            return false;
     }
-    recipe->step_count = kept;
     return true;
 }

@@ -2,12 +2,13 @@
 #include "base/limits.h"
 #include "recipe/option_values.h"
 #include "recipe/options.h"
+#include "steps/conversion.h"
+#include "steps/frame.h"
+#include "steps/resize.h"
 
 #define AT(field) offsetof(struct options, field)
 #define GIVEN(option) .given = AT(given.option)
-#define WITH(value) .parse = parse_##value, .show = show_##value
 #define A_SIZE .one_of = "size", GIVEN(size)
-#define CHOICES(...) ((const struct name[]){__VA_ARGS__, {NULL, 0}})
 
 // clang-format off
 const struct option_group resampling_options = {"Resampling", (const struct option_spec[]){
@@ -16,22 +17,7 @@ const struct option_group resampling_options = {"Resampling", (const struct opti
     {"releases", 0, "PATH", "latest, or those of a Python environment or requirements file", OPTION_CUSTOM,
      AT(releases), .parse = parse_releases, .is_unrecorded = true},
     {"mode", 'm', "MODE", "the filter", OPTION_CHOICE, AT(method.mode), mode_names, GIVEN(mode)},
-    {"antialias", 0, NULL, "widen the filter when shrinking", OPTION_SWITCH, AT(method.antialias)},
-    {"align-corners", 0, NULL, "map corner pixels onto each other", OPTION_SWITCH, AT(method.align_corners)},
-    {"half-pixel-centers", 0, NULL, "sample at pixel centres", OPTION_SWITCH, AT(method.half_pixel_centers)},
-    {"compute", 0, "TYPE", "convert to this type before resizing", OPTION_CHOICE, AT(method.compute),
-     CHOICES({"f32", SAMEPIX_F32}, {"f64", SAMEPIX_F64}, {"float32", SAMEPIX_F32}, {"float64", SAMEPIX_F64})},
-    {"premultiply", 0, NULL, "Pillow: treat the last of 2 or 4 channels as alpha", OPTION_SWITCH,
-     AT(method.premultiply)},
-    {"ipp", 0, NULL, "OpenCV: with Intel IPP, as in the x86-64 wheel", OPTION_SWITCH, AT(method.ipp)},
-    {"torch-threads", 0, "N", "torch: how many it ran on", OPTION_CHOICE, AT(method.torch_threads), threads_names},
-    {"torch-layout", 0, "LAYOUT", "torch: its tensor's memory format", OPTION_CHOICE, AT(method.torch_layout),
-     memory_format_names},
-    {"coordinate-mode", 0, "MODE", "ONNX: coordinate_transformation_mode", OPTION_CHOICE, AT(method.coordinates),
-     coordinates_names},
-    {"nearest-mode", 0, "MODE", "ONNX: nearest_mode", OPTION_CHOICE, AT(method.nearest), nearest_names},
-    {"cubic-coeff", 0, "A", "ONNX: cubic_coeff_a", OPTION_CUSTOM, AT(method), WITH(cubic_coefficient)},
-    {"exclude-outside", 0, NULL, "ONNX: exclude_outside", OPTION_SWITCH, AT(method.exclude_outside)},
+    METHOD_OPTIONS(AT(method)),
     {"isa", 0, "LEVEL", "the CPU level; never changes a byte", OPTION_CHOICE, AT(method.isa), isa_names,
      .is_unrecorded = true},
     {0},
@@ -66,34 +52,30 @@ const struct option_group geometry_options = {"Geometry", (const struct option_s
      AT(geometry.crop_offset), CHOICES({"round", ANCHOR_ROUND}, {"floor", ANCHOR_FLOOR}), GIVEN(crop_offset)},
     {"crop-fraction", 0, "F", "resize so that --crop keeps this share, as timm does", OPTION_CUSTOM, AT(geometry),
      WITH(crop_fraction), A_SIZE},
-    {"box", 0, "X0,Y0,X1,Y1", "Pillow: the region to resize", OPTION_CUSTOM, AT(method), WITH(box)},
-    {"reducing-gap", 0, "G", "Pillow: shrink by whole factors first", OPTION_REAL, AT(method.reducing_gap)},
+    BOX_OPTIONS(AT(method)),
     {"draft", 0, NULL, "let the JPEG decoder shrink first, as Pillow's draft()", OPTION_FLAG, AT(draft)},
     {0},
 }};
 
-const struct option_group region_options = {"Regions and flips", (const struct option_spec[]){
+const struct option_group region_options = {"Regions, flips and further steps", (const struct option_spec[]){
     {"region", 0, "X0,Y0,X1,Y1", "crop before the resize, as resized_crop does", OPTION_CUSTOM,
      AT(geometry.region.window), WITH(region), .one_of = "region"},
     {"random-region", 0, "[BOUNDS]", "draw one as RandomResizedCrop does (0.08:1,3/4:4/3)", OPTION_CUSTOM,
      AT(geometry.region.random), WITH(random_region), .is_like_value = is_like_random_region, .one_of = "region"},
-    {"flip", 0, "AXIS", "mirror the result", OPTION_CHOICE, AT(geometry.flip.flip),
-     CHOICES({"h", SAMEPIX_FLIP_HORIZONTAL}, {"v", SAMEPIX_FLIP_VERTICAL},
-             {"horizontal", SAMEPIX_FLIP_HORIZONTAL}, {"vertical", SAMEPIX_FLIP_VERTICAL}), .one_of = "flip"},
+    {"flip", 0, "AXIS", "mirror the result", OPTION_CHOICE, AT(geometry.flip.flip), flip_names, .one_of = "flip"},
     {"random-flip", 0, "P", "mirror it from left to right with this probability", OPTION_CUSTOM,
      AT(geometry.flip.chance), .parse = parse_chance, .show = show_real, .one_of = "flip"},
+    {"step", 0, "NAME[:KEY=VALUE,...]", "one more step, in the order given; explain --list-steps has them", OPTION_CUSTOM,
+     AT(steps), .parse = parse_step, .show = show_steps},
     {"seed", 0, "N", "of the draws (0)", OPTION_INT64, AT(seed), .low = 0, .high = INT64_MAX},
     {0},
 }};
 
 const struct option_group decoding_options = {"Decoding", (const struct option_spec[]){
-    {"color", 0, "MODEL", "convert to 8-bit colour before resizing", OPTION_CHOICE, AT(color),
-     CHOICES({"keep", COLOR_KEEP}, {"rgb", COLOR_RGB}, {"bgr", COLOR_BGR}, {"rgba", COLOR_RGBA},
-             {"gray", COLOR_GRAY}, {"grey", COLOR_GRAY}), GIVEN(color)},
+    {"color", 0, "MODEL", "convert to 8-bit colour before resizing", OPTION_CHOICE, AT(color), color_names, GIVEN(color)},
     {"color-last", 0, NULL, "convert after resizing instead", OPTION_SWITCH, AT(color_last)},
     {"to-srgb", 0, NULL, "convert through the embedded ICC profile", OPTION_FLAG, AT(decode.to_srgb)},
-    {"exif", 0, "POLICY", "the orientation tag", OPTION_CHOICE, AT(exif),
-     CHOICES({"ignore", EXIF_IGNORE}, {"apply", EXIF_APPLY}), GIVEN(exif)},
+    {"exif", 0, "POLICY", "the orientation tag", OPTION_CHOICE, AT(exif), exif_names, GIVEN(exif)},
     {"mask", 0, NULL, "the inputs are label maps: keep their values and type", OPTION_SWITCH, AT(mask)},
     {"mask-fill", 0, "N", "the label of a mask's padding (0)", OPTION_CUSTOM, AT(mask_fill), .parse = parse_label,
      .show = show_real},
@@ -109,11 +91,12 @@ const struct option_group decoding_options = {"Decoding", (const struct option_s
 const struct option_group value_options = {"Values", (const struct option_spec[]){
     {"preset", 'p', "NAME", "a whole recipe; other options override it", OPTION_CUSTOM, 0, preset_names,
      .parse = parse_preset, .one_of = "recipe", .goes_first = true, .is_unrecorded = true},
+    {"recipe", 0, "FILE", "the steps and options of a file from explain --recipe-output", OPTION_CUSTOM, 0,
+     .parse = parse_recipe, .one_of = "recipe", .goes_first = true, .is_unrecorded = true},
     {"dtype", 0, "TYPE", "cast the result; never rescales", OPTION_CHOICE, AT(dtype), type_names},
     {"layout", 0, "LAYOUT", "the axes of a tensor result", OPTION_CHOICE, AT(layout), layout_names},
     {"clamp", 0, "LOW:HIGH", "limit the resized values", OPTION_CUSTOM, AT(clamp), .parse = parse_bounds, .show = show_values},
-    {"range", 0, "RANGE", "scale from 0..255, in float32", OPTION_CHOICE, AT(range),
-     CHOICES({"0:1", RANGE_UNIT}, {"-1:1", RANGE_SIGNED}), GIVEN(range)},
+    {"range", 0, "RANGE", "scale from 0..255, in float32", OPTION_CHOICE, AT(range), range_names, GIVEN(range)},
     {"mean", 0, "LIST", "then subtract this from each channel", OPTION_CUSTOM, AT(mean), .parse = parse_values, .show = show_values},
     {"std", 0, "LIST", "then divide each channel by this", OPTION_CUSTOM, AT(std), .parse = parse_values, .show = show_values},
     {"reciprocal", 0, NULL, "scale by 1/255, as torchvision v2's ToDtype", OPTION_SWITCH, AT(range_by_reciprocal)},

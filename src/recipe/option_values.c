@@ -5,19 +5,8 @@
 #include "base/number.h"
 #include "recipe/options.h"
 
-void show_reals(const double *values, int count, struct text *text) {
-    for (int index = 0; index < count; index++)
-        text_add(text, "%s%.17g", index ? "," : "", values[index]);
-}
-
 void show_real(const void *field, struct text *text) {
     show_reals(field, 1, text);
-}
-
-bool parse_chance(void *field, const char *text, samepix_error *error) {
-    double *chance = field;
-    return (parse_real(text, chance, error) && *chance >= 0 && *chance <= 1) ||
-           fail(error, SAMEPIX_BAD_REQUEST, "'%.80s' is not a probability from 0 to 1", text);
 }
 
 bool parse_label(void *field, const char *text, samepix_error *error) {
@@ -38,29 +27,6 @@ void show_like(const void *field, struct text *text) {
 bool parse_releases(void *field, const char *text, samepix_error *error) {
     return strchr(text, '\n') ? releases_from_text(field, text, strlen(text), error)
                               : releases_parse(field, text, error);
-}
-
-bool parse_box(void *field, const char *text, samepix_error *error) {
-    samepix_spec *spec = field;
-    int count;
-    return (parse_real_list(text, spec->box, 4, &count, error) && count == 4 && spec_has_box(spec)) ||
-           fail(error, SAMEPIX_BAD_REQUEST, "'%.80s' is not a box; write X0,Y0,X1,Y1", text);
-}
-
-void show_box(const void *field, struct text *text) {
-    const samepix_spec *spec = field;
-    show_reals(spec->box, spec_has_box(spec) ? 4 : 0, text);
-}
-
-bool parse_cubic_coefficient(void *field, const char *text, samepix_error *error) {
-    samepix_spec *spec = field;
-    spec->has_cubic_coefficient = SAMEPIX_ON;
-    return parse_real(text, &spec->cubic_coefficient, error);
-}
-
-void show_cubic_coefficient(const void *field, struct text *text) {
-    const samepix_spec *spec = field;
-    show_reals(&spec->cubic_coefficient, spec->has_cubic_coefficient == SAMEPIX_ON, text);
 }
 
 void show_values(const void *field, struct text *text) {

@@ -3,12 +3,12 @@
 #include "base/limits.h"
 #include "engine/kernels/kernel.h"
 
-enum { DEFAULT_QUALITY = 95, DEFAULT_PNG_LEVEL = 6 };
+enum { DEFAULT_QUALITY = 95, DEFAULT_PNG_LEVEL = 1 };
 /* No bucket that --buckets auto makes is more than this many times as wide as it is high, or the reverse. */
 enum { MOST_BUCKET_ASPECT = 4 };
 
 void options_init(struct options *options) {
-    memset(options, 0, sizeof *options);
+    memset(options, 0, offsetof(struct options, steps.texts));
     SAMEPIX_SPEC_INIT(&options->method);
     options->decode.max_pixels = DEFAULT_MAX_PIXELS;
     options->encode.quality = DEFAULT_QUALITY;
@@ -109,11 +109,12 @@ static bool finish_values(struct options *options, samepix_error *error) {
 }
 
 bool options_finish(struct options *options, samepix_error *error) {
+    const samepix_spec asked = options->method;
     return model_load(options, error) &&
            releases_resolve(&options->releases, &options->method, &options->release_warning, error) &&
-           finish_buckets(options, error) && check_geometry(&options->geometry, error) &&
-           finish_mask(options, error) && finish_values(options, error) &&
-           isa_resolve(&options->method.isa, error);
+           given_steps_finish(options, &asked, error) && finish_buckets(options, error) &&
+           check_geometry(&options->geometry, error) && finish_mask(options, error) &&
+           finish_values(options, error) && isa_resolve(&options->method.isa, error);
 }
 
 void options_for_stacked_pictures(struct options *options) {

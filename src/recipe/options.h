@@ -4,7 +4,8 @@
 #define RECIPE_OPTIONS_H
 
 #include "base/option.h"
-#include "recipe/extent.h"
+#include "geometry/extent.h"
+#include "recipe/given_steps.h"
 #include "recipe/models/model.h"
 #include "recipe/recipe.h"
 #include "recipe/releases.h"
@@ -78,6 +79,7 @@ struct options {
     /* For a job that 1.0 or 1.1 began: only --exif turns a photo, and a stack narrows deep pictures. */
     bool keeps_old_defaults;
     struct release_notice release_warning;
+    struct given_steps steps;
 };
 
 /* These fill a struct options. */

@@ -6,6 +6,9 @@
 
 #include "base/limits.h"
 
+const struct name exif_names[] = {
+    {"ignore", EXIF_IGNORE}, {"apply", EXIF_APPLY}, {"pictures", EXIF_APPLY_TO_PICTURES}, {NULL, 0}};
+
 void recipe_init(struct recipe *recipe) {
     memset(recipe, 0, offsetof(struct recipe, steps));
     recipe->decode.max_pixels = DEFAULT_MAX_PIXELS;
@@ -37,10 +40,24 @@ void recipe_warn(struct recipe *recipe, const char *format, ...) {
 }
 
 const struct step *recipe_find(const struct recipe *recipe, enum step_kind kind) {
-    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
-        if (step->kind == kind)
+    const struct step *first = NULL;
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++) {
+        if (kind == STEP_RESIZE ? step_resamples(step) : step->kind == kind)
             return step;
-    return NULL;
+        first = !first && step->kind == kind ? step : first;
+    }
+    return first;
+}
+
+struct step_context recipe_context(const struct recipe *recipe) {
+    const struct step *resize = recipe_find(recipe, STEP_RESIZE);
+    return (struct step_context){recipe->is_mask,
+                                 recipe->mask_fill,
+                                 recipe->output_count,
+                                 recipe->flips_input,
+                                 recipe->decode.max_pixels,
+                                 recipe->seed,
+                                 resize ? resize->resize.method.library : SAMEPIX_ANY_LIBRARY};
 }
 
 const struct output *recipe_output(const struct recipe *recipe, const char *name) {
@@ -61,19 +78,28 @@ bool recipe_wants_alpha(const struct recipe *recipe) {
     return false;
 }
 
-bool recipe_changes_geometry(const struct recipe *recipe) {
+static bool some_step_does(const struct recipe *recipe, unsigned traits) {
     for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
-        if (step_resamples(step) || step->kind == STEP_FRAME || step_has_region(step) ||
-            (step->kind == STEP_FLIP && (step->flip.flip > SAMEPIX_FLIP_NONE || step->flip.chance > 0)))
+        if (step_type_of(step)->does & traits && !step_is_idle(step) &&
+            (step->kind != STEP_RESIZE || step_resamples(step)))
             return true;
     return false;
 }
 
+bool recipe_changes_geometry(const struct recipe *recipe) {
+    return some_step_does(recipe, MOVES_PIXELS);
+}
+
 bool recipe_changes_values(const struct recipe *recipe) {
+    return some_step_does(recipe, CHANGES_VALUES) || recipe->decode.to_srgb;
+}
+
+bool recipe_draws(const struct recipe *recipe) {
     for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
-        if (step_converts(step) || step_is_on_values(step))
+        if (step->is_gated || (step->kind == STEP_FLIP && step->flip.chance > 0) ||
+            (step->kind == STEP_REGION && step->region.random.most_share > 0))
             return true;
-    return recipe->decode.to_srgb;
+    return some_step_does(recipe, DRAWS);
 }
 
 bool recipe_scales_values(const struct recipe *recipe) {

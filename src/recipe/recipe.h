@@ -6,10 +6,11 @@
 #include "codecs/codec.h"
 #include "recipe/output.h"
 #include "recipe/releases.h"
-#include "recipe/step.h"
+#include "steps/resolved.h"
 
-enum { MAX_STEPS = 32, MAX_BRANCHES = 8, NO_BRANCH = -1, MAX_RECIPE_WARNINGS = 8 };
+enum { MAX_STEPS = 48, NO_BRANCH = -1, MAX_RECIPE_WARNINGS = 8 };
 enum exif_policy { EXIF_IGNORE, EXIF_APPLY, EXIF_APPLY_TO_PICTURES };
+extern const struct name exif_names[];
 
 /* Which views of the recipe's split a branch reads. One that is of a size of its own is at an edge. */
 enum cell_kind { WHOLE_IMAGE, INNER_CELLS, RIGHT_CELLS, LOWER_CELLS, CORNER_CELL };
@@ -59,12 +60,14 @@ struct recipe {
 /* With no branch yet. Steps go to the branch that was added last. */
 void recipe_init(struct recipe *recipe);
 struct branch *recipe_add_branch(struct recipe *recipe, const char *name, int parent);
-/* Returns the step, all zeros but for its kind. No input decides the number of steps, so there is room. */
+/* Returns the step, all zeros but for its kind. The options limit the number of steps, so there is room. */
 struct step *recipe_add(struct recipe *recipe, enum step_kind kind);
 /* An empty text adds none. */
 void recipe_warn(struct recipe *recipe, const char *format, ...) PRINTF_LIKE(2);
-/* The first step of that kind, or NULL. */
+/* The first step of that kind, or NULL. For a resize, it is the first that resamples, if any does. */
 const struct step *recipe_find(const struct recipe *recipe, enum step_kind kind);
+
+struct step_context recipe_context(const struct recipe *recipe);
 
 /* Makes it the recipe for the label maps of its images: the same geometry, by the nearest rule that lines up
  * with each filter, padded with `fill`, and no change to the values or their type. */
@@ -82,6 +85,8 @@ bool recipe_wants_alpha(const struct recipe *recipe);
 /* Whether it may move pixels, and whether it may change the values of those that stay. */
 bool recipe_changes_geometry(const struct recipe *recipe);
 bool recipe_changes_values(const struct recipe *recipe);
+/* Whether what it does to an image may depend on the seed. */
+bool recipe_draws(const struct recipe *recipe);
 /* Whether its results are no longer levels. */
 bool recipe_scales_values(const struct recipe *recipe);
 

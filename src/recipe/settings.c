@@ -3,24 +3,7 @@
 #include <inttypes.h>
 
 #include "recipe/option_values.h"
-
-static void show_option(const struct options *options, const struct option_spec *option, struct text *text) {
-    const void *field = (const char *)options + option->offset;
-    const char *word = NULL;
-    switch (option->kind) {
-    case OPTION_INT32: text_add(text, "%" PRId32, *(const int32_t *)field); break;
-    case OPTION_INT64: text_add(text, "%" PRId64, *(const int64_t *)field); break;
-    case OPTION_REAL: show_real(field, text); break;
-    case OPTION_FLAG: word = *(const bool *)field ? "on" : NULL; break;
-    case OPTION_CHOICE: word = name_of(option->choices, *(const int *)field); break;
-    case OPTION_SWITCH:
-        word = (const char *[]){[SAMEPIX_OFF] = "off", [SAMEPIX_ON] = "on"}[*(const samepix_switch *)field];
-        break;
-    case OPTION_TEXT: word = *(const char *const *)field; break;
-    case OPTION_CUSTOM: option->show(field, text); break;
-    }
-    text_add(text, "%s", word ? word : "");
-}
+#include "steps/frame.h"
 
 bool options_describe(const struct options *options, json_t *settings, samepix_error *error) {
     struct options defaults;
@@ -31,8 +14,8 @@ bool options_describe(const struct options *options, json_t *settings, samepix_e
             struct text text = {0}, usual = {0};
             if (option->is_unrecorded)
                 continue;
-            show_option(options, option, &text);
-            show_option(&defaults, option, &usual);
+            option_show(option, options, &text);
+            option_show(option, &defaults, &usual);
             done = !text.failed && !usual.failed &&
                    (!text.bytes.size || !strcmp(text_string(&text), text_string(&usual)) ||
                     json_set_text(settings, option->name, text_string(&text)));
@@ -48,6 +31,7 @@ static void show_sizing(const char *verb, const struct sizing *sizing, struct te
     show_reals(sizing->at, sizing->count, text);
 }
 
+/* Resume state of earlier releases holds these texts. */
 static void show_step(const struct step *step, struct text *text) {
     switch (step->kind) {
     case STEP_COLOR: text_add(text, "color %d", (int)MAX(step->color.target, COLOR_KEEP)); break;
@@ -78,6 +62,7 @@ static void show_step(const struct step *step, struct text *text) {
         text_add(text, " ");
         show_values(&step->normalize.std, text);
         break;
+    default: step_show(step, text);
     }
 }
 
@@ -96,7 +81,10 @@ json_t *recipe_describe(const struct recipe *recipe) {
          branch++) {
         text_add(&text, "%s of %d: ", branch->name ? branch->name : "-", branch->parent);
         for (int index = 0; index < branch->step_count; index++) {
-            show_step(&recipe->steps[branch->first_step + index], &text);
+            const struct step *step = &recipe->steps[branch->first_step + index];
+            if (step->kind == STEP_COMPOSE && step_is_idle(step))
+                continue;
+            show_step(step, &text);
             text_add(&text, "; ");
         }
     }

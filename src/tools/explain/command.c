@@ -1,13 +1,16 @@
 /* samepix explain. */
 #include "tools/common/command.h"
+#include "base/io/output_file.h"
 #include "base/io/path.h"
+#include "steps/arguments.h"
 #include "tools/common/held_image.h"
 #include "tools/common/print.h"
 #include "tools/explain/report.h"
 
 struct settings {
     struct explain_request request;
-    bool json, verbose, quiet;
+    const char *recipe_output;
+    bool json, verbose, quiet, lists_steps;
 };
 
 static int print_report(const struct settings *settings, const char *name, struct explain_report *found) {
@@ -21,6 +24,23 @@ static int print_report(const struct settings *settings, const char *name, struc
     return print_text(&found->program, EXIT_DONE);
 }
 
+static int write_recipe(const struct settings *settings) {
+    struct buffer file = {0};
+    samepix_error error;
+    const bool is_made = recipe_file_write(&settings->request.options, &file, &error);
+    const bool done = is_made && write_whole_file(settings->recipe_output, file.data, file.size, &error);
+    buffer_free(&file);
+    return done ? EXIT_DONE : report_error(is_made ? settings->recipe_output : NULL, &error);
+}
+
+static int list_steps(void) {
+    struct text text = {0};
+    steps_list(&text);
+    const int status = print_text(&text, EXIT_DONE);
+    text_free(&text);
+    return status;
+}
+
 static int run(const struct command *command, int argc, char **argv) {
     struct settings settings = {0};
     struct operands operands;
@@ -29,8 +49,12 @@ static int run(const struct command *command, int argc, char **argv) {
     int status = command_parse(command, argc, argv, &settings, &operands);
     if (status != KEEP_GOING)
         return status;
+    if (settings.lists_steps)
+        return list_steps();
     if (operands.count + (settings.request.input_size.width > 0) > 1)
         return report_usage("give one input file, or --input-size, or neither");
+    if (settings.recipe_output)
+        return write_recipe(&settings);
     if (!options_finish(&settings.request.options, &error))
         return report_error(NULL, &error);
 
@@ -51,6 +75,8 @@ static int run(const struct command *command, int argc, char **argv) {
 // clang-format off
 static const struct option_group printing_options = {"Printing", (const struct option_spec[]){
     {"json", 0, NULL, "print JSON", OPTION_FLAG, AT(json)},
+    {"recipe-output", 0, "FILE", "only write the options as a file for --recipe; - prints it", OPTION_TEXT, AT(recipe_output)},
+    {"list-steps", 0, NULL, "only list what --step takes", OPTION_FLAG, AT(lists_steps)},
     {"verbose", 'v', NULL, "also list the stages of the plan", OPTION_FLAG, AT(verbose)},
     {"quiet", 'q', NULL, "print no warnings", OPTION_FLAG, AT(quiet)},
     {0},

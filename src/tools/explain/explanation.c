@@ -26,26 +26,27 @@ static bool read_header(struct explanation *explanation, const struct recipe *re
 
 static bool make_plans(struct explanation *explanation, samepix_error *error) {
     const struct resolved *resolved = &explanation->resolved;
-    struct plan_input input = {explanation->input.picture, explanation->format, explanation->input.planar};
-    samepix_shape *shape = &input.picture.shape;
-    *shape = oriented_shape(*shape, resolved->orientation);
-    shape->width = DIVIDE_UP(shape->width, resolved->shrink);
-    shape->height = DIVIDE_UP(shape->height, resolved->shrink);
-    explanation->plans = plan_cache_find(&explanation->cache, resolved, &input, error);
-    for (int branch = 0; explanation->plans && branch < explanation->plans->count; branch++)
-        notices_add_all(&explanation->notices, &explanation->plans->branches[branch].notices);
+    struct picture picture = explanation->input.picture;
+    picture.shape.width = DIVIDE_UP(picture.shape.width, resolved->shrink);
+    picture.shape.height = DIVIDE_UP(picture.shape.height, resolved->shrink);
+    if (!route_find(&explanation->route, &explanation->cache, resolved, &picture, explanation->format,
+                    explanation->input.planar, error))
+        return false;
+    explanation->plans = explanation->route.legs[0].plans;
+    notices_add_all(&explanation->notices, &explanation->route.findings.notices);
     const struct recipe *recipe = resolved->recipe;
-    for (int index = 0; explanation->plans && index < recipe->output_count; index++)
+    for (int index = 0; index < recipe->output_count; index++)
         if (!output_shape(resolved, &recipe->outputs[index], is_interleaved(recipe, explanation->format),
                           &explanation->outputs[index], error))
             return false;
-    return explanation->plans;
+    return true;
 }
 
 bool explanation_init(struct explanation *explanation, const struct recipe *recipe, enum format format,
                       const struct source *file, struct extent size, samepix_error *error) {
     *explanation =
-        (struct explanation){format, .input = {{{size.width, size.height, 3, SAMEPIX_U8}, MODEL_RGB}, 1, 3}};
+        (struct explanation){recipe_context(recipe), format,
+                             .input = {{{size.width, size.height, 3, SAMEPIX_U8}, MODEL_RGB}, 1, 3}};
     if (!recipe_check_format(recipe, format, error) ||
         (file && !read_header(explanation, recipe, file, error)) ||
         !recipe_resolve(recipe, &explanation->input.picture, explanation_can_shrink(explanation),

@@ -6,6 +6,7 @@
 #include "recipe/shapes.h"
 
 struct explanation {
+    struct step_context context;
     enum format format;       /* of the output */
     enum format input_format; /* unknown if there is no file; the input is then taken to be 8-bit RGB */
     struct image input;       /* without pixels */
@@ -13,7 +14,8 @@ struct explanation {
 
     struct resolved resolved;
     struct plan_cache cache;
-    const struct plans *plans;          /* NULL if the input's size is unknown */
+    struct route route;
+    const struct plans *plans;          /* of its first leg; NULL if the input's size is unknown */
     struct tensor outputs[MAX_OUTPUTS]; /* of a model, if there are plans */
     struct notices notices;
 };
@@ -46,7 +48,7 @@ struct step_list {
         const char *name;
         struct text text;
         struct extent size; /* after the step; zeros if it is unknown or beside the point */
-    } at[MAX_STEPS + 3 * MAX_BRANCHES + MAX_OUTPUTS + 2];
+    } at[MAX_RESOLVED_STEPS + 3 * MAX_BRANCHES + MAX_OUTPUTS + 2];
 };
 
 void explanation_list_steps(const struct explanation *explanation, struct step_list *list);

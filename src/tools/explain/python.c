@@ -2,81 +2,23 @@
 #include "tools/explain/python.h"
 #include "engine/dialects/release.h"
 
-static void add_values(struct python *python, const struct step *step) {
-    python_cast(python, SAMEPIX_F32);
-    python_use_array(python);
-    if (step->kind == STEP_CLAMP) {
-        python_list_line(python, "pixels = pixels.clip(", (const double[]){step->clamp.low, step->clamp.high},
-                         2, ")");
-    } else if (step->kind == STEP_RANGE) {
-        python_line(python,
-                    step->range.by_reciprocal ? "pixels = pixels * np.float32(1 / %d)"
-                                              : "pixels = pixels / np.float32(%d)",
-                    python->is_16_bit ? 65535 : 255);
-        if (step->range.to == RANGE_SIGNED)
-            python_line(python, "pixels = 2 * (pixels - 0.5)");
-        python->is_16_bit = false;
-    } else {
-        const struct values *mean = &step->normalize.mean, *std = &step->normalize.std;
-        if (mean->count)
-            python_list_line(python, "pixels = pixels - np.float32([", mean->at, mean->count, "])");
-        if (std->count)
-            python_list_line(python, "pixels = pixels / np.float32([", std->at, std->count, "])");
-    }
-}
-
-static void add_resize(struct python *python, const struct resolved_step *step) {
-    const samepix_type type = python->picture.shape.type;
-    python->resize = step;
-    python_cast(python, step->method.compute);
-    if (step_resamples(step->step)) {
-        if (!python->has_drafted) {
-            python_line(python, python->in_pillow ? "width, height = image.size"
-                                                  : "height, width = pixels.shape[:2]");
-            python_size(python);
-        }
-        python_resize(python);
-    }
-    python->has_drafted = false;
-    if (step->step->resize.keeps_type || python->recipe->is_mask)
-        python_cast(python, type);
-}
-
-static void add_flip(struct python *python, const struct resolved_step *step) {
-    if (step->step->flip.chance > 0 && !python->explanation->plans)
-        python->obstacle = "a draw needs an input, or --input-size";
-    python_use_array(python);
-    python_line(python, "pixels = pixels[%s::-1]", step->flip == SAMEPIX_FLIP_VERTICAL ? "" : ":, ");
-}
-
-static bool add_step(struct python *python, const struct resolved_step *step, bool is_last,
-                     samepix_error *error) {
-    switch (step->step->kind) {
-    case STEP_COLOR: python_convert(python, step->color, &step->step->color.background); break;
-    case STEP_EIGHT_BITS:
-        if (python->is_16_bit)
-            python_line(python, "pixels = (pixels >> 8).astype(np.uint8)");
-        python->picture.shape.type = SAMEPIX_U8;
-        python->is_16_bit = false;
-        break;
-    case STEP_REGION: return python_region(python, step, error);
-    case STEP_RESIZE: add_resize(python, step); break;
-    case STEP_FRAME: return python_frame(python, step, !is_last && step_joins(step[1].step), error);
-    case STEP_FLIP: add_flip(python, step); break;
-    case STEP_TURN:
-    case STEP_SCALE: break;
-    case STEP_CLAMP:
-    case STEP_RANGE:
-    case STEP_NORMALIZE: add_values(python, step->step); break;
-    }
+static bool add_step(struct python *python, const struct resolved_step *step, samepix_error *error) {
+    if (step->is_as_given)
+        python->obstacle = step->type->does & DRAWS || step->step->is_gated
+                               ? DRAW_OBSTACLE
+                               : "those steps need an input, or --input-size";
+    else if (!step->type->python(step, python, error))
+        return false;
+    if (step->type->does & MOVES_PIXELS)
+        python->follows_resize = step == python->resize;
     return true;
 }
 
-static void return_picture(struct python *python, samepix_type dtype) {
+static void return_picture(struct python *python, const struct explanation *explanation, samepix_type dtype) {
     static const struct values white = {1, {255}};
-    const struct values *background = &python->recipe->background;
+    const struct values *background = &python->resolved->recipe->background;
     const struct picture *picture = &python->picture;
-    const enum format format = python->explanation->format;
+    const enum format format = explanation->format;
     const struct codec *codec = codec_of(format);
     if (format_holds(format, SAMEPIX_F32) && (dtype || picture->shape.type != SAMEPIX_U8))
         python->obstacle = "Pillow writes few kinds of deep image; ask for .npy";
@@ -92,15 +34,14 @@ static void return_picture(struct python *python, samepix_type dtype) {
                        background->count ? background : &white);
     else if (is_deep && (picture->shape.channels > 1 || is_palette))
         python->obstacle = "Pillow cannot write 16-bit colour; ask for .npy";
-    if (picture->model == MODEL_PALETTE &&
-        picture->palette_size != python->explanation->input.picture.palette_size)
+    if (picture->model == MODEL_PALETTE && picture->palette_size != explanation->input.picture.palette_size)
         python->obstacle = "the padding colour is not in the palette; give an index, or --color rgb";
     python_use_pillow(python);
     python_line(python, "return image");
 }
 
-static void return_array(struct python *python, const struct branch *branch) {
-    const struct explanation *explanation = python->explanation;
+static void return_array(struct python *python, const struct explanation *explanation,
+                         const struct branch *branch) {
     python_use_array(python);
     python_cast(python, branch->dtype);
     if (explanation->input.rank == 2 && !branch->layout && python->picture.shape.channels == 1)
@@ -110,15 +51,15 @@ static void return_array(struct python *python, const struct branch *branch) {
                     explanation_is_planar(explanation, 0) ? ".transpose(2, 0, 1)" : "");
 }
 
-static bool add_body(struct python *python, samepix_error *error) {
-    const struct resolved *resolved = &python->explanation->resolved;
-    const struct branch *branch = python->recipe->branches;
-    python_load(python);
+static bool add_body(struct python *python, const struct explanation *explanation, samepix_error *error) {
+    const struct resolved *resolved = &explanation->resolved;
+    const struct branch *branch = python->resolved->recipe->branches;
+    python_load(python, explanation);
     for (int index = 0; index < resolved->step_count; index++)
-        if (!add_step(python, &resolved->steps[index], index + 1 == resolved->step_count, error))
+        if (!add_step(python, &resolved->steps[index], error))
             return false;
-    format_is_picture(python->explanation->format) ? return_picture(python, branch->dtype)
-                                                   : return_array(python, branch);
+    format_is_picture(explanation->format) ? return_picture(python, explanation, branch->dtype)
+                                           : return_array(python, explanation, branch);
     return true;
 }
 
@@ -130,7 +71,8 @@ void python_add_needs(const samepix_spec *method, struct text *program) {
         text_add(program, " %s==%s", dialect->wraps->packages[0], release_text(spec_release(&wrapped)).text);
 }
 
-static void add_head(const struct python *python, struct text *program) {
+static void add_head(const struct python *python, const struct explanation *explanation,
+                     struct text *program) {
     static const char *const imports[] = {
         [IMPORT_IO] = "import io",
         [IMPORT_MATH] = "import math",
@@ -140,15 +82,18 @@ static void add_head(const struct python *python, struct text *program) {
         [IMPORT_TIFFFILE] = "import tifffile",
         [IMPORT_PILLOW] = "from PIL import Image",
         [IMPORT_IMAGE_CMS] = "from PIL import ImageCms",
+        [IMPORT_IMAGE_ENHANCE] = "from PIL import ImageEnhance",
+        [IMPORT_IMAGE_FILTER] = "from PIL import ImageFilter",
+        [IMPORT_TORCHVISION] = "import torch\nimport torchvision.transforms.v2.functional as transforms",
         [IMPORT_IMAGE_FILE] = "from PIL import ImageFile",
         [IMPORT_IMAGE_OPS] = "from PIL import ImageOps",
     };
-    const struct explanation *explanation = python->explanation;
     const samepix_spec *method = &python->resize->method;
     text_add(program,
              "\"\"\"Written by samepix explain, for %s %s.\n\nNeeds: ", dialect_of(method->library)->title,
              release_text(spec_release(method)).text);
     python_add_needs(method, program);
+    text_add(program, "%s", python->imports >> IMPORT_TORCHVISION & 1 ? " torchvision" : "");
     text_add(program, "\nUsage: python THIS INPUT OUTPUT.%s\n",
              format_is_picture(explanation->format) ? name_of(format_names, (int)explanation->format)
                                                     : "npy");
@@ -165,9 +110,9 @@ static void add_head(const struct python *python, struct text *program) {
     text_add(program, "\n\ndef preprocess(path%s):\n", explanation->input.rank == 4 ? ", index" : "");
 }
 
-static void add_main(const struct python *python, struct text *program) {
-    const struct explanation *explanation = python->explanation;
-    struct encode_options encode = python->recipe->encode;
+static void add_main(const struct python *python, const struct explanation *explanation,
+                     struct text *program) {
+    struct encode_options encode = python->resolved->recipe->encode;
     encode.lossless = encodes_without_loss(&encode, &explanation->input.picture) ? SAMEPIX_ON : SAMEPIX_OFF;
     const bool is_batch = explanation->input.rank == 4;
     text_add(program, "\n\nif __name__ == \"__main__\":\n    ");
@@ -186,21 +131,24 @@ static void add_main(const struct python *python, struct text *program) {
 }
 
 bool explanation_python(const struct explanation *explanation, struct text *program, samepix_error *error) {
-    struct python python = {explanation, explanation->resolved.recipe,
+    struct python python = {&explanation->context,
+                            &explanation->resolved,
+                            explanation->plans,
+                            explanation->input_format,
                             resolved_find(&explanation->resolved, STEP_RESIZE),
                             .picture = explanation->input.picture,
                             .is_16_bit = explanation->input.picture.shape.type == SAMEPIX_U16};
-    if (python.recipe->flips_input || !python.resize)
+    if (python.resolved->recipe->flips_input || !python.resize)
         return fail(error, SAMEPIX_BAD_REQUEST, "--python: there is no program for these steps");
-    if (python.recipe->branches[0].dtype == SAMEPIX_BF16)
+    if (python.resolved->recipe->branches[0].dtype == SAMEPIX_BF16)
         python.obstacle = "NumPy has no bf16";
-    bool done = add_body(&python, error) && text_check(&python.body, error);
+    bool done = add_body(&python, explanation, error) && text_check(&python.body, error);
     if (done && python.obstacle)
         done = fail(error, SAMEPIX_BAD_REQUEST, "--python: %s", python.obstacle);
     if (done) {
-        add_head(&python, program);
+        add_head(&python, explanation, program);
         text_add(program, "%s", text_string(&python.body));
-        add_main(&python, program);
+        add_main(&python, explanation, program);
     }
     text_free(&python.body);
     return done && text_check(program, error);

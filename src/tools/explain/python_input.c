@@ -1,17 +1,12 @@
-/* Decoding and colour conversion in Python. */
+/* Decoding in Python. */
 #include "tools/explain/python.h"
 
 static bool may_turn(const struct python *python) {
-    return python->explanation->resolved.heeds_tag;
+    return python->resolved->heeds_tag;
 }
 
-static void set_model(struct python *python, enum color_model model) {
-    python->picture.model = model;
-    python->picture.shape.channels = model == MODEL_GRAY ? 1 : model == MODEL_RGBA ? 4 : 3;
-}
-
-static void load_array(struct python *python) {
-    const struct image *input = &python->explanation->input;
+static void load_array(struct python *python, const struct explanation *explanation) {
+    const struct image *input = &explanation->input;
     python_import(python, IMPORT_NUMPY);
     python_line(python, "pixels = np.load(path%s.astype(%s)%s",
                 input->rank == 4 ? ", mmap_mode=\"r\")[index]" : ")", python_type(input->picture.shape.type),
@@ -99,12 +94,18 @@ static void add_fast_dct(struct python *python, bool drafts) {
                 "    image.paste(Image.frombytes(image.mode, image.size, decoded.numpy().tobytes()))");
 }
 
-static void load_with_pillow(struct python *python) {
-    const struct explanation *explanation = python->explanation;
-    const struct recipe *recipe = python->recipe;
-    const bool drafts = recipe->draft && explanation_can_shrink(explanation) &&
-                        step_resamples(python->resize->step) &&
-                        !resolved_find(&explanation->resolved, STEP_REGION);
+/* Only then can the decoder do a part of it. */
+static bool resizes_first(const struct python *python) {
+    const struct resolved_step *step = python->resolved->steps;
+    while (step < python->resize && (step->type->does & PIXEL_BY_PIXEL || step_is_idle(step->step)) &&
+           step->type != &region_type)
+        step++;
+    return step == python->resize && step_resamples(step->step);
+}
+
+static void load_with_pillow(struct python *python, const struct explanation *explanation) {
+    const struct recipe *recipe = python->resolved->recipe;
+    const bool drafts = recipe->draft && explanation_can_shrink(explanation) && resizes_first(python);
     python_import(python, IMPORT_PILLOW);
     if (recipe->decode.allow_truncated) {
         python_import(python, IMPORT_IMAGE_FILE);
@@ -133,9 +134,9 @@ static void load_with_pillow(struct python *python) {
     if (explanation->alpha_is_key && python->is_16_bit)
         python->obstacle = "Pillow misreads the transparent colour of a 16-bit PNG";
     if (explanation->alpha_is_key || (python->is_16_bit && python->picture.model == MODEL_GRAY_ALPHA))
-        set_model(python, MODEL_RGBA);
+        python_set_model(python, MODEL_RGBA);
     if (python->picture.model == MODEL_BILEVEL)
-        set_model(python, MODEL_GRAY);
+        python_set_model(python, MODEL_GRAY);
     /* Pillow opens 16-bit colour as 8-bit. */
     python->is_16_bit &= python->picture.model == MODEL_GRAY;
     python->picture.shape.type = python->is_16_bit ? SAMEPIX_U16 : SAMEPIX_U8;
@@ -143,63 +144,22 @@ static void load_with_pillow(struct python *python) {
         python_use_array(python);
 }
 
-void python_load(struct python *python) {
-    const struct resolved *resolved = &python->explanation->resolved;
+void python_load(struct python *python, const struct explanation *explanation) {
+    const struct resolved *resolved = python->resolved;
     const struct picture *picture = &python->picture;
     const bool is_deep = picture->shape.type != SAMEPIX_U8;
     const bool is_narrowed =
         python->is_16_bit && (picture->model == MODEL_CMYK ||
                               (!model_is_gray(picture->model) && resolved_find(resolved, STEP_COLOR)));
-    if (python->recipe->decode.to_srgb && is_deep)
+    if (python->resolved->recipe->decode.to_srgb && is_deep)
         python->obstacle = "ImageCms converts only 8-bit images; add --color rgb";
-    if (explanation_reads_array(python->explanation))
-        load_array(python);
-    else if (codec_of(python->explanation->input_format)->holds_many_channels &&
+    if (explanation_reads_array(explanation))
+        load_array(python, explanation);
+    else if (codec_of(explanation->input_format)->holds_many_channels &&
              (picture->model == MODEL_CHANNELS || (is_deep && !is_narrowed)))
         load_bands(python);
     else if (python->is_16_bit && python->picture.model != MODEL_GRAY && !resolved_find(resolved, STEP_COLOR))
         load_deep_color(python);
     else
-        load_with_pillow(python);
-}
-
-static void add_flattening(struct python *python, const struct values *background) {
-    double rgb[3];
-    for (int channel = 0; channel < 3; channel++)
-        rgb[channel] =
-            round_into(background->at[background->count >= 3 ? channel : 0], ROUND_HALF_EVEN, 0, 255);
-    python_line(python, "front = image.convert(\"RGBA\")");
-    python_list_line(python, "image = Image.new(\"RGB\", front.size, (", rgb, 3, "))");
-    python_line(python, "image.paste(front, mask=front)");
-}
-
-void python_convert(struct python *python, enum color color, const struct values *background) {
-    const enum color_model model = python->picture.model;
-    const samepix_type type = python->picture.shape.type;
-    if (type != SAMEPIX_U8) {
-        python_use_array(python);
-        python_line(python, "pixels = %s.astype(np.uint8)",
-                    type == SAMEPIX_U16 ? "(pixels >> 8)" : "np.nan_to_num(pixels).clip(0, 255)");
-    }
-    python->picture.shape.type = SAMEPIX_U8;
-    python->is_16_bit = false;
-    python_use_pillow(python);
-    const bool may_have_alpha =
-        model_has_alpha(model) || model == MODEL_PALETTE || !python->explanation->input_format;
-    const bool flattens = background->count && color != COLOR_RGBA && may_have_alpha;
-    if (flattens)
-        add_flattening(python, background);
-    if (model == MODEL_CMYK && (color == COLOR_GRAY || color == COLOR_RGBA))
-        python_line(python, "image = image.convert(\"RGB\")");
-    if (!flattens || color == COLOR_GRAY)
-        python_line(python, "image = image.convert(\"%s\")",
-                    color == COLOR_GRAY   ? "L"
-                    : color == COLOR_RGBA ? "RGBA"
-                                          : "RGB");
-    set_model(python, color == COLOR_GRAY ? MODEL_GRAY : color == COLOR_RGBA ? MODEL_RGBA : MODEL_RGB);
-    if (color == COLOR_BGR) {
-        python_use_array(python);
-        python_line(python, "pixels = pixels[..., ::-1].copy()");
-        set_model(python, MODEL_BGR);
-    }
+        load_with_pillow(python, explanation);
 }

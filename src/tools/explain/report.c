@@ -66,6 +66,7 @@ static void add_stages(const struct chain *chain, struct text *text) {
 
 void explain_report_text(const struct explain_report *report, bool with_stages, struct text *text) {
     const struct plans *plans = report->explanation.plans;
+    const struct route *route = &report->explanation.route;
     const struct step_list *steps = &report->steps;
     const struct resolved_step *resize = resolved_find(&report->explanation.resolved, STEP_RESIZE);
     if (report->model.class) {
@@ -85,9 +86,10 @@ void explain_report_text(const struct explain_report *report, bool with_stages, 
     }
     if (!plans)
         text_add(text, "\nFor the sizes, name an input or give --input-size.\n");
-    for (int branch = 0; plans && with_stages && branch < plans->count; branch++)
-        if (plans->branches[branch].plan)
-            add_stages(&plans->branches[branch].plan->chain, text);
+    for (const struct leg *leg = route->legs; plans && with_stages && leg < route->legs + route->count; leg++)
+        for (int branch = 0; branch < plans->count; branch++)
+            if (leg->plans->branches[branch].plan)
+                add_stages(&leg->plans->branches[branch].plan->chain, text);
 }
 
 static json_t *text_json(const struct text *text) {
@@ -98,10 +100,12 @@ static json_t *size_json(struct extent size) {
     return size.width ? json_pack("{si si}", "width", size.width, "height", size.height) : json_null();
 }
 
-static json_t *stages_json(const struct plans *plans) {
+static json_t *stages_json(const struct explanation *explanation) {
+    const struct plans *plans = explanation->plans;
     json_t *stages = plans ? json_array() : json_null();
-    for (int branch = 0; plans && branch < plans->count; branch++) {
-        const samepix_plan *plan = plans->branches[branch].plan;
+    for (int at = 0; plans && at < explanation->route.count * plans->count; at++) {
+        const samepix_plan *plan =
+            explanation->route.legs[at / plans->count].plans->branches[at % plans->count].plan;
         for (int index = 0; plan && index < plan->chain.length; index++) {
             struct text stage = {0};
             describe_stage(&plan->chain.stages[index], &stage);
@@ -120,7 +124,7 @@ static json_t *output_json(const struct explanation *explanation, int branch) {
     const samepix_shape shape =
         resolved->recipe->output_count
             ? (samepix_shape){view.width, view.height, 3, resolved->recipe->outputs[0].type}
-            : explanation->plans->branches[branch].result.shape;
+            : route_last(&explanation->route)[branch].result.shape;
     return json_pack("{si si si ss ss}", "width", shape.width, "height", shape.height, "channels",
                      shape.channels, "dtype", name_of(type_names, (int)shape.type), "layout",
                      explanation_is_planar(explanation, branch) ? "chw" : "hwc");
@@ -147,7 +151,7 @@ json_t *explain_report_json(const struct explain_report *report) {
         "mode", method ? name_of(mode_names, (int)method->mode) : NULL, "method",
         method ? json_words(method_text(method).text) : json_null(), "input",
         size_json(branch->mapping.input), "resized", size_json(branch->placement.resized), "output",
-        output_json(explanation, output), "steps", list, "stages", stages_json(explanation->plans), "python",
+        output_json(explanation, output), "steps", list, "stages", stages_json(explanation), "python",
         report->program.bytes.size ? text_json(&report->program) : json_null(), "warnings", warnings);
     if (report->model.class)
         json_put(&json, "model", model_json(&report->model, explanation));

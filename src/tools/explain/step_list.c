@@ -1,6 +1,5 @@
 /* The resolved steps in words. */
-#include "base/number.h"
-#include "engine/dialects/release.h"
+#include "steps/arguments.h"
 #include "tools/compare/response.h"
 #include "tools/explain/model.h"
 
@@ -50,149 +49,27 @@ static void list_decoding(const struct explanation *explanation, struct step_lis
     }
 }
 
-static void list_color(const struct resolved_step *step, struct step_list *list) {
-    static const char *const colors[] = {"RGB", "RGB", "RGB", "BGR", "RGBA", "grey"};
-    const struct color_step *color = &step->step->color;
-    struct text *text = add_step(list, "color", no_size);
-    text_add(text, "convert to 8-bit %s", colors[step->color]);
-    if (color->background.count && color->target > COLOR_KEEP && color->target != COLOR_RGBA) {
-        text_add(text, ", blending transparency onto ");
-        text_add_reals(text, color->background.at, color->background.count, ",");
-    }
-}
-
-/* They are used as binary32. */
-static void add_singles(const struct values *values, struct text *text) {
-    char digits[REAL_TEXT_SIZE];
-    for (int index = 0; index < values->count; index++)
-        text_add(text, "%s%s", index ? "," : "", format_real((float)values->at[index], true, digits));
-}
-
-static void list_normalize(const struct values *mean, const struct values *std, struct step_list *list) {
-    struct text *text = add_step(list, "normalize", no_size);
-    text_add(text, "%s", mean->count ? "subtract " : "");
-    add_singles(mean, text);
-    text_add(text, "%s", !std->count ? "" : mean->count ? "; divide by " : "divide by ");
-    add_singles(std, text);
-}
-
-static void list_scale(const struct step *step, struct step_list *list) {
-    struct text *text = add_step(list, "scale", no_size);
-    text_add(text, "multiply by ");
-    text_add_reals(text, &step->scale.factor, 1, "");
-    text_add(text, ", in %s", step->scale.is_wide ? "f64, and round to f32" : "f32");
-}
-
-static void list_region(const struct resolved_step *step, struct step_list *list) {
-    const struct random_region *random = &step->step->region.random;
-    const samepix_window window =
-        step->size.width ? (samepix_window){-step->left, -step->top, step->size.width, step->size.height}
-                         : step->step->region.window;
-    struct text *text = add_step(list, "region", step->size);
-    if (window.width)
-        text_add(text, "keep %d,%d,%d,%d%s", window.x, window.y, window.x + window.width,
-                 window.y + window.height, random->most_share > 0 ? ", " : "");
-    if (random->most_share > 0)
-        text_add(text, "drawn with %g to %g of the area and an aspect from %.4g to %.4g", random->least_share,
-                 random->most_share, random->least_ratio, random->most_ratio);
-}
-
-static void list_flip(const struct resolved_step *step, struct step_list *list) {
-    struct text *text = add_step(list, "flip", no_size);
-    text_add(text, step->flip == SAMEPIX_FLIP_VERTICAL ? "top to bottom" : "left to right");
-    if (step->step->flip.chance > 0)
-        text_add(text, ", with a probability of %g", step->step->flip.chance);
-}
-
-static void list_resize(const struct resolved_step *step, struct step_list *list) {
-    static const char *const antialias[] = {"", ", not antialiased", ", antialiased"};
-    static const char *const centres[] = {"", ", sampled at pixel corners", ", half-pixel centres"};
-    const struct resize_step *resize = &step->step->resize;
-    const samepix_spec spec = step->method;
-    if (!step_resamples(step->step))
-        return;
-    struct text *text = add_step(list, "resize", step->size);
-    if (spec_has_box(&spec)) {
-        text_add(text, "the box ");
-        text_add_reals(text, resize->method.box, 4, ",");
-        text_add(text, " ");
-    }
-    sizing_add_text(&resize->sizing, resize->sizing.rule ? resize->sizing.rule->words : "at its own size",
-                    NULL, text);
-    if (resize->no_upscale)
-        text_add(text, ", never enlarging");
-    if (resize->multiple)
-        text_add(text, ", %s multiples of %d",
-                 (const char *[]){"in", "raised to", "cut to"}[resize->to_multiple], resize->multiple);
-    text_add(text, ", as %s %s: %s", dialect_of(spec.library)->title, release_text(spec_release(&spec)).text,
-             name_of(mode_names, (int)spec.mode));
-    double coefficient;
-    samepix_error unread;
-    if (spec.mode == SAMEPIX_BICUBIC && cubic_coefficient_measure(&resize->method, &coefficient, &unread))
-        text_add(text, " %g", coefficient);
-    text_add(text, "%s%s", antialias[spec.antialias],
-             spec.align_corners == SAMEPIX_ON ? ", aligned corners" : centres[spec.half_pixel_centers]);
-    if (spec.nearest)
-        text_add(text, ", %s", name_of(nearest_names, (int)spec.nearest));
-    if (spec.reducing_gap != 0)
-        text_add(text, ", reducing gap %g", spec.reducing_gap);
-    if (spec.compute)
-        text_add(text, ", in %s", name_of(type_names, (int)spec.compute));
-    text_add(text, "%s%s%s", spec.exclude_outside == SAMEPIX_ON ? ", excluding outside taps" : "",
-             spec.ipp == SAMEPIX_OFF ? ", without IPP" : "",
-             spec.premultiply == SAMEPIX_OFF ? ", alpha not premultiplied" : "");
-}
-
-static void list_frame(const struct recipe *recipe, const struct resolved_step *step,
-                       struct step_list *list) {
-    const struct frame_step *frame = &step->step->frame;
-    const bool pads = frame->anchor == ANCHOR_LETTERBOX || frame->only_pads || step->grows;
-    struct text *text = add_step(list, pads ? "pad" : "crop", step->size);
-    sizing_add_text(&frame->sizing, frame->sizing.rule->words, NULL, text);
-    text_add(text, frame->anchor == ANCHOR_START ? " from the top left" : " about the middle");
-    if (pads) {
-        text_add(text, ", filled with ");
-        text_add_reals(text, recipe->is_mask ? &recipe->mask_fill : frame->fill.at,
-                       recipe->is_mask ? 1 : MAX(frame->fill.count, 1), ",");
-    }
-    if (step->size.width)
-        text_add(text, ", at %d,%d", pads ? step->left : -step->left, pads ? step->top : -step->top);
-    else if (frame->anchor == ANCHOR_FLOOR || frame->anchor == ANCHOR_LATE)
-        text_add(text, ", its offset floored");
-}
-
-static void list_step(const struct recipe *recipe, const struct resolved_step *resolved,
+static void list_step(const struct explanation *explanation, const struct resolved_step *step,
                       struct step_list *list) {
-    const struct step *step = resolved->step;
-    switch (step->kind) {
-    case STEP_COLOR: list_color(resolved, list); break;
-    case STEP_EIGHT_BITS: text_add(add_step(list, "color", no_size), "keep the high 8 bits"); break;
-    case STEP_REGION: list_region(resolved, list); break;
-    case STEP_RESIZE: list_resize(resolved, list); break;
-    case STEP_FRAME: list_frame(recipe, resolved, list); break;
-    case STEP_FLIP: list_flip(resolved, list); break;
-    case STEP_TURN:
-        text_add(add_step(list, "turn", resolved->size),
-                 "a quarter clockwise, as its long side is not that of %gx%g", step->turn.at[0],
-                 step->turn.at[1]);
-        break;
-    case STEP_SCALE: list_scale(step, list); break;
-    case STEP_CLAMP:
-        text_add(add_step(list, "clamp", no_size), "to %g..%g, in f32", step->clamp.low, step->clamp.high);
-        break;
-    case STEP_RANGE:
-        text_add(add_step(list, "range", no_size), "%s full scale, in f32%s",
-                 step->range.by_reciprocal ? "multiply by the reciprocal of" : "divide by",
-                 step->range.to == RANGE_SIGNED ? "; then 2 * (x - 0.5)" : "");
-        break;
-    case STEP_NORMALIZE: list_normalize(&step->normalize.mean, &step->normalize.std, list); break;
-    }
+    const bool has_words = step->type->words && !step->is_as_given;
+    const bool has_size = step->type->does & MOVES_PIXELS && !(step->type->does & IN_PLACE);
+    struct text text = {0};
+    struct wording wording = {&explanation->context, cubic_coefficient_measure,
+                              has_words ? step->type->name : "step", &text};
+    if (has_words)
+        step->type->words(step, &wording);
+    else
+        resolved_step_show(step, &text);
+    if (wording.name)
+        *add_step(list, wording.name, has_size ? step->size : no_size) = text;
+    else
+        text_free(&text);
 }
 
 static void list_output(const struct explanation *explanation, int branch, struct step_list *list) {
     const struct recipe *recipe = explanation->resolved.recipe;
     const struct codec *codec = codec_of(explanation->format);
-    const samepix_shape shape = explanation->plans ? explanation->plans->branches[branch].result.shape
+    const samepix_shape shape = explanation->plans ? route_last(&explanation->route)[branch].result.shape
                                                    : (samepix_shape){.type = recipe->branches[branch].dtype};
     struct text *text = add_step(list, "output", (struct extent){shape.width, shape.height});
     text_add(text, "%s", name_of(format_names, (int)explanation->format));
@@ -241,7 +118,7 @@ void explanation_list_steps(const struct explanation *explanation, struct step_l
         if (own->cells)
             list_cells(resolved, index, list);
         for (int step = 0; step < branch->step_count; step++)
-            list_step(recipe, &resolved->steps[branch->first_step + step], list);
+            list_step(explanation, &resolved->steps[branch->first_step + step], list);
         if (own->name && recipe->branch_count > 1)
             text_add(add_step(list, "store", branch->placement.output), "in %s", own->name);
     }

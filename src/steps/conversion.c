@@ -1,4 +1,4 @@
-#include "pipeline/color.h"
+#include "steps/conversion.h"
 
 #include <assert.h>
 

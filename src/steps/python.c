@@ -1,5 +1,5 @@
 /* Writing lines, and moving the image between Pillow and NumPy. */
-#include "tools/explain/python.h"
+#include "steps/python.h"
 
 void python_line(struct python *python, const char *format, ...) {
     va_list arguments;
@@ -66,7 +66,7 @@ void python_cast(struct python *python, samepix_type type) {
     if (!type || type == own)
         return;
     python_use_array(python);
-    if (type_is_integer(type) && type != SAMEPIX_BOOL && own != SAMEPIX_U8)
+    if (type_is_integer(type) && type != SAMEPIX_BOOL && (own != SAMEPIX_U8 || type == SAMEPIX_I8))
         python_line(python, "pixels = np.nan_to_num(pixels.astype(np.float64)).round().clip(%s).astype(%s)",
                     type == SAMEPIX_U8    ? "0, 255"
                     : type == SAMEPIX_U16 ? "0, 65535"
@@ -79,4 +79,29 @@ void python_cast(struct python *python, samepix_type type) {
     else
         python_line(python, "pixels = pixels.astype(%s)", python_type(type));
     python->picture.shape.type = type;
+}
+
+void python_pillow(struct python *python, const char *format, ...) {
+    va_list arguments;
+    python_use_pillow(python);
+    python->imports |= (strstr(format, "ImageEnhance") ? 1U << IMPORT_IMAGE_ENHANCE : 0) |
+                       (strstr(format, "ImageFilter") ? 1U << IMPORT_IMAGE_FILTER : 0) |
+                       (strstr(format, "ImageOps") ? 1U << IMPORT_IMAGE_OPS : 0);
+    va_start(arguments, format);
+    text_add(&python->body, "    image = ");
+    text_add_list(&python->body, format, arguments);
+    text_add(&python->body, "\n");
+    va_end(arguments);
+}
+
+void python_torchvision(struct python *python, const char *function, const char *format, ...) {
+    va_list arguments;
+    python_use_array(python);
+    python_import(python, IMPORT_TORCHVISION);
+    va_start(arguments, format);
+    text_add(&python->body, "    pixels = transforms.%s(torch.from_numpy(pixels.copy()).permute(2, 0, 1)",
+             function);
+    text_add_list(&python->body, format, arguments);
+    text_add(&python->body, ").permute(1, 2, 0).numpy()\n");
+    va_end(arguments);
 }

@@ -1,8 +1,10 @@
 /* Stages that change the colour model. Each keeps `picture` describing the chain's output. */
-#ifndef PIPELINE_COLOR_H
-#define PIPELINE_COLOR_H
+#ifndef STEPS_CONVERSION_H
+#define STEPS_CONVERSION_H
 
-#include "recipe/step.h"
+#include "steps/step.h"
+
+extern const struct name color_names[];
 
 /* To 8 bits and `target`, as Pillow's convert() or `library`'s own. Alpha that is dropped is blended onto
  * `background`, if any.

@@ -1,5 +1,5 @@
 /* The size rules behind the geometry options. */
-#include "recipe/size_rule.h"
+#include "steps/size_rule.h"
 
 #include "base/number.h"
 

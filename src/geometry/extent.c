@@ -1,4 +1,4 @@
-#include "recipe/extent.h"
+#include "geometry/extent.h"
 
 #include "base/limits.h"
 #include "base/number.h"
