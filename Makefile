@@ -7,8 +7,8 @@
 #
 # docs/testing.md has the other targets.
 # BUILD=DIR builds elsewhere. SANITIZE=address,undefined adds sanitizers. WERROR=1 makes warnings errors.
-# CUDA=0, WEBP=0, TIFF=0, GIF=0, AVIF=0, HEIF=0, LCMS=0, ZIP=0 and ZSTD=0 leave those out. LINK_ALL=1 links all but the
-# first, which else load on first use.
+# CUDA=0, WEBP=0, TIFF=0, GIF=0, AVIF=0, HEIF=0, LCMS=0, ZSTD=0, XZ=0 and BZIP2=0 leave those out.
+# LINK_ALL=1 links all but the first, which else load on first use.
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
@@ -30,8 +30,9 @@ ISA_FOLDER_x86_64 = src/engine/kernels/x86
 ISA_FOLDER_aarch64 = src/engine/kernels/arm
 OTHER_ISA_FILES = $(addsuffix /%,$(filter-out $(ISA_FOLDER_$(ARCH)),$(ISA_FOLDER_x86_64) $(ISA_FOLDER_aarch64)))
 CORE_SOURCES := $(wildcard src/base/*.c) $(filter-out $(OTHER_ISA_FILES),$(call sources_in,src/engine))
-PIPELINE_SOURCES := $(call sources_in,src/base/io src/codecs $(wildcard src/geometry src/steps) src/recipe src/pipeline)
-COMMAND_SOURCES := $(filter-out src/tools/main.c,$(call sources_in,src/base/drawing src/dataset src/tools))
+PIPELINE_SOURCES := $(call sources_in,src/base/io src/base/drawing src/codecs $(wildcard src/geometry src/steps) src/recipe \
+	src/pipeline src/dataset src/api)
+COMMAND_SOURCES := $(filter-out src/tools/main.c,$(call sources_in,src/tools))
 
 CORE_OBJECTS = $(call objects_of,$(CORE_SOURCES))
 PIPELINE_OBJECTS = $(call objects_of,$(PIPELINE_SOURCES))
@@ -41,15 +42,22 @@ MAIN_OBJECT = $(call objects_of,src/tools/main.c)
 INTERNAL_OBJECTS = $(COMMAND_OBJECTS) $(PIPELINE_OBJECTS) $(CORE_OBJECTS)
 
 # The libraries of each layer. The core has none.
-PIPELINE_LIBS = -lpng -ljpeg -ldeflate -lisal -ljansson -lz $(if $(LINK_ALL),$(OPTIONAL_LIBS),-ldl)
-LEFT_OUT = $(foreach name,WEBP TIFF GIF AVIF HEIF LCMS ZIP ZSTD,$(if $(filter 0,$($(name))),$(name)))
-OPTIONAL_LIBS = $(if $(filter WEBP,$(LEFT_OUT)),,-lwebpdemux -lwebpmux -lwebp) $(if $(filter TIFF,$(LEFT_OUT)),,-ltiff) \
-	$(if $(filter LCMS,$(LEFT_OUT)),,-llcms2) $(if $(filter GIF,$(LEFT_OUT)),,-lgif) \
-	$(if $(filter AVIF,$(LEFT_OUT)),,-lavif) $(if $(filter HEIF,$(LEFT_OUT)),,-lheif)
-# libarchive's shared object loads a dozen others, which would double start-up. Its static one refers to them
-# too, but only from sections that are not used.
-COMMAND_LIBS = -lcsv -l:libyaml.a -l:libexpat.a -l:libutf8proc.a -Wl,--gc-sections -l:libarchive.a -l:libxxhash.a $(PIPELINE_LIBS) \
-	$(if $(LINK_ALL),$(if $(filter ZIP,$(LEFT_OUT)),,-lbz2 -llzma -lnettle -lzstd) $(if $(filter ZSTD,$(LEFT_OUT)),,-lzstd))
+# The small ones are linked statically, as each shared object costs every run its loading. libarchive's would load a
+# dozen others; its static one refers to them too, but only from sections that are not used.
+STATIC_LIBS = -Wl,--gc-sections -l:libyaml.a -l:libexpat.a -l:libutf8proc.a -l:libarchive.a -l:libxxhash.a
+PIPELINE_LIBS = $(STATIC_LIBS) -lcsv -lpng -ljpeg -ldeflate -lisal -ljansson -lz $(if $(LINK_ALL),$(OPTIONAL_LIBS),-ldl)
+OPTIONAL = WEBP TIFF GIF AVIF HEIF LCMS ZSTD XZ BZIP2
+LEFT_OUT = $(foreach name,$(OPTIONAL),$(if $(filter 0,$($(name))),$(name)))
+OPTIONAL_LIBS = $(foreach name,$(filter-out $(LEFT_OUT),$(OPTIONAL)),$(LIBS_$(name)))
+LIBS_WEBP = -lwebpdemux -lwebpmux -lwebp
+LIBS_TIFF = -ltiff
+LIBS_GIF = -lgif
+LIBS_AVIF = -lavif
+LIBS_HEIF = -lheif
+LIBS_LCMS = -llcms2
+LIBS_ZSTD = -lzstd
+LIBS_XZ = -llzma
+LIBS_BZIP2 = -lbz2
 
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -72,7 +80,7 @@ $(BUILD)/obj/%.o: %.c
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(call isa_flags,$<) -MMD -MP -c $< -o $@
 
 $(BUILD)/samepix: $(MAIN_OBJECT) $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
-	$(CC) $(ALL_LDFLAGS) $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
+	$(CC) $(ALL_LDFLAGS) $^ $(PIPELINE_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 
 # The pipeline library holds the core too, since it uses more of that than the core exports.
 $(BUILD)/libsamepix.a $(BUILD)/libsamepix.so: $(CORE_OBJECTS)

@@ -3,9 +3,9 @@
 STATIC = $(BUILD)/static
 STATIC_PROGRAMS = $(addprefix $(STATIC)/,samepix $(DEVICE_PROGRAMS))
 # The old kind of path also serves the libraries' own dependencies.
-STATIC_LINK = $(CC) $(ALL_LDFLAGS) -s -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib' $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm \
+STATIC_LINK = $(CC) $(ALL_LDFLAGS) -s -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib' $^ $(PIPELINE_LIBS) $(CUDA_LIBS) -lm \
 	$(LDLIBS) -o $@
-STATIC_ARCHIVES = $(foreach name,$(patsubst -l:%,%,$(filter -l:%,$(COMMAND_LIBS))),$(shell $(CC) -print-file-name=$(name)))
+STATIC_ARCHIVES = $(foreach name,$(patsubst -l:%,%,$(filter -l:%,$(PIPELINE_LIBS))),$(shell $(CC) -print-file-name=$(name)))
 
 $(STATIC)/samepix: $(MAIN_OBJECT) $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 	@mkdir -p $(@D)

@@ -2,6 +2,7 @@
  * command. Link with `pkg-config --libs samepix-pipeline`, which provides samepix.h and samepix_ops.h too.
  *
  * Make a recipe from options, make a pipeline from the recipe, and run the pipeline on any number of inputs.
+ * Or convert a whole dataset with samepix_convert().
  *
  * Ownership: the library keeps no pointer to options or inputs after a call returns. What a call creates is
  * the caller's until it is passed to its _free function, each of which accepts NULL. They may be freed in any
@@ -103,6 +104,8 @@ typedef struct samepix_input {
     uint64_t seed;
     /* random_region and random_flip draw from the seed and this number alone. Give each sample its own. */
     uint64_t sample;
+
+    struct samepix_generators *generators; /* private to the Python package; leave it NULL */
 } samepix_input;
 
 #define SAMEPIX_INPUT_INIT(input) samepix_input_init((input), sizeof *(input))
@@ -190,6 +193,76 @@ typedef struct samepix_header {
 /* Reads only the header of an input. */
 SAMEPIX_API samepix_status samepix_probe(const samepix_input *input, samepix_header *header,
                                          samepix_error *error);
+
+/* Datasets: any job of the samepix command, with its bytes. */
+
+/* Of the samples in this part of the job. */
+typedef struct samepix_totals {
+    int64_t samples; /* with all that is skipped without being a sample */
+    int64_t done, skipped, filtered, failed;
+    int64_t resumed;             /* those that an earlier run dealt with */
+    samepix_switch is_one_image; /* the input is a single image, and no dataset */
+} samepix_totals;
+
+typedef enum samepix_event_kind {
+    SAMEPIX_EVENT_NOTE,    /* what was recognised, and what a dry run would do */
+    SAMEPIX_EVENT_DETAIL,  /* what the command says with --verbose */
+    SAMEPIX_EVENT_WARNING, /* of one file: right, but it may surprise */
+    SAMEPIX_EVENT_NOTICE,  /* the same, said once however many files draw it */
+    SAMEPIX_EVENT_SKIPPED, /* `text` is the cause */
+    SAMEPIX_EVENT_WRITING, /* files are about to be written, so from now on a job should be stopped, not killed */
+    SAMEPIX_EVENT_SAMPLE   /* one more is dealt with. If something was written for it, `text` is that file */
+} samepix_event_kind;
+
+/* It lasts only for the call that it is given to. */
+typedef struct samepix_event {
+    samepix_event_kind kind;
+    const char *file, *text; /* either may be NULL */
+    const samepix_totals *totals;
+    /* For SAMEPIX_EVENT_WRITING: how much freed memory each thread would soon use again, if the allocator were
+     * to keep it. */
+    size_t reused_bytes;
+} samepix_event;
+
+/* Set it up with SAMEPIX_JOB_INIT. */
+typedef struct samepix_job {
+    size_t struct_size;
+    const char *const *inputs; /* files, folders, archives, shards, and patterns in braces */
+    size_t input_count;
+    const char *output;
+    /* Those of a recipe, and those of samepix(1) for datasets, whole samples, the format, threads and device. */
+    const samepix_option *options;
+    size_t option_count;
+
+    /* Either may be NULL. Events come from any thread, but one at a time and in the order of the samples. */
+    void (*on_event)(void *context, const samepix_event *event);
+    /* Called between samples, on the calling thread. Any result but 0 ends the job with SAMEPIX_STOPPED, once
+     * the samples in hand are written. The option resume then goes on from there. */
+    int (*should_stop)(void *context);
+    void *context;
+
+    /* On for a command line: messages spell options with dashes, and a bare library name means the release in
+     * the active Python environment. */
+    samepix_switch is_command;
+    samepix_switch times_steps; /* on: the report has timings, which costs a little */
+} samepix_job;
+
+#define SAMEPIX_JOB_INIT(job) samepix_job_init((job), sizeof *(job))
+SAMEPIX_API void samepix_job_init(samepix_job *job, size_t struct_size);
+
+typedef struct samepix_report {
+    samepix_totals totals;
+    const char *json;    /* the totals, as --json prints them */
+    const char *notes;   /* on what else was counted, and how to go on; each starts with "; ". NULL if no summary is due */
+    const char *timings; /* the JSON that --timings prints */
+    samepix_switch can_resume; /* on after a failure, if work was kept for the option resume */
+} samepix_report;
+
+/* SAMEPIX_OK if the job ran to its end, even with samples skipped. The message of a failure starts with the
+ * file. Unless `report` is NULL, it gets one after a failure too, but for a lack of memory. An input or output
+ * of "-" is the process's standard one. */
+SAMEPIX_API samepix_status samepix_convert(const samepix_job *job, samepix_report **report, samepix_error *error);
+SAMEPIX_API void samepix_report_free(samepix_report *report);
 
 #ifdef __cplusplus
 }

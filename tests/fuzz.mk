@@ -7,7 +7,7 @@ FUZZ_SEEDS_image = tests/inputs
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_LDFLAGS) -fsanitize=fuzzer $^ $(COMMAND_LIBS) -lm -o $@
+	$(CC) $(ALL_LDFLAGS) -fsanitize=fuzzer $^ $(PIPELINE_LIBS) -lm -o $@
 
 # Coverage of the kernels would only slow the search: the kernel checker covers them.
 ifdef COVERAGE

@@ -6,7 +6,7 @@ LIBJPEG3_BUILD = $(BUILD)/libjpeg-$(LIBJPEG3)
 LIBJPEG3_USERS = $(call objects_of,$(shell grep -rlE 'include .(codecs/jpeg/(errors|libjpeg|sink)|jpeglib|jconfig)' src --include='*.c'))
 LIBJPEG3_OBJECTS = $(filter-out $(LIBJPEG3_USERS),$(INTERNAL_OBJECTS)) $(CUDA_OBJECTS) \
 	$(LIBJPEG3_USERS:$(BUILD)/%=$(LIBJPEG3_BUILD)/%)
-LIBJPEG3_LINK = $(CC) $(ALL_LDFLAGS) -L$(LIBJPEG3_PREFIX)/lib -Wl,-rpath,$(LIBJPEG3_PREFIX)/lib $^ $(COMMAND_LIBS) \
+LIBJPEG3_LINK = $(CC) $(ALL_LDFLAGS) -L$(LIBJPEG3_PREFIX)/lib -Wl,-rpath,$(LIBJPEG3_PREFIX)/lib $^ $(PIPELINE_LIBS) \
 	$(CUDA_LIBS) -lm $(LDLIBS) -o $@
 
 $(LIBJPEG3_PREFIX)/include/jpeglib.h:

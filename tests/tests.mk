@@ -4,7 +4,7 @@ TESTS ?= tests
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/c/%.o $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_LDFLAGS) $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
+	$(CC) $(ALL_LDFLAGS) $^ $(PIPELINE_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 
 .PHONY: test test-programs
 test-programs: all $(TEST_PROGRAMS)
@@ -15,7 +15,7 @@ $(BUILD)/obj/tests/faults/failing_malloc.o: private ALL_CFLAGS += -fno-sanitize=
 $(BUILD)/tests/samepix-failing: $(BUILD)/obj/tests/faults/failing_malloc.o $(MAIN_OBJECT) $(INTERNAL_OBJECTS) \
 		$(CUDA_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_LDFLAGS) $^ $(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
+	$(CC) $(ALL_LDFLAGS) $^ $(PIPELINE_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 test-programs: $(BUILD)/tests/samepix-failing
 
 # Each tests/hosts/NAME.c is a user's program, with only the pipeline library and its header.

@@ -11,4 +11,4 @@ $(SUBSTITUTES)/libjbig.so.0: scripts/wheels/no_jbig.c
 bundled-wheel: python $(SUBSTITUTES)/libjbig.so.0
 	rm -f $(DIST)/samepix-*.whl
 	"$$(scripts/environment.sh wheel)" scripts/wheels/bundle.py --substitutes '$(abspath $(SUBSTITUTES))' \
-		--link-flags='$(COMMAND_LIBS)' $(DIST)
+		--link-flags='$(PIPELINE_LIBS)' $(DIST)

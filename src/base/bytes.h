@@ -23,6 +23,12 @@ static inline bool bytes_equal(struct bytes a, struct bytes b) {
     return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
 }
 
+/* As strcmp(). */
+static inline int bytes_compare(struct bytes a, struct bytes b) {
+    const int order = a.size && b.size ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
 /* Windows programs start UTF-8 text with three bytes that are no part of it. */
 static inline struct bytes without_byte_order_mark(struct bytes text) {
     return text.size >= 3 && !memcmp(text.data, "\xef\xbb\xbf", 3)

@@ -89,7 +89,8 @@ static bool apply_one(const struct group_use *groups, void *settings, samepix_op
         return fail(error, SAMEPIX_BAD_REQUEST, "unknown option '%.80s'", given.name ? given.name : "");
     if (option->goes_first != first_round)
         return true;
-    const bool is_bare = !given.value || name_find(truths, given.value, &is_on);
+    const bool is_bare = !given.value || ((!option->is_like_value || !option->is_like_value(given.value)) &&
+                                          name_find(truths, given.value, &is_on));
     if (option->value_name && !(option->is_like_value && is_bare))
         return given.value ? option_apply(option, false, given.value, (char *)settings + offset, error)
                            : fail(error, SAMEPIX_BAD_REQUEST, "--%s needs a value", option->name);
@@ -100,11 +101,23 @@ static bool apply_one(const struct group_use *groups, void *settings, samepix_op
            option_apply(option, negated == is_on, NULL, (char *)settings + offset, error);
 }
 
+/* Of two presets only the last counts. */
+static bool is_overridden(const struct group_use *groups, const samepix_option *list, size_t count) {
+    bool negated;
+    size_t offset;
+    const struct option_spec *option = option_find_among(groups, list->name, &negated, &offset);
+    for (size_t later = 1; option && option->goes_first && later < count; later++)
+        if (option_find_among(groups, list[later].name, &negated, &offset) == option)
+            return true;
+    return false;
+}
+
 bool option_list_apply(const struct group_use *groups, void *settings, const samepix_option *list,
                        size_t count, samepix_error *error) {
     for (int round = 0; round < 2; round++)
         for (size_t index = 0; index < count; index++)
-            if (!apply_one(groups, settings, list[index], round == 0, error))
+            if (!is_overridden(groups, list + index, count - index) &&
+                !apply_one(groups, settings, list[index], round == 0, error))
                 return false;
     return true;
 }

@@ -1,17 +1,13 @@
-/* Options that every command takes which reads a dataset. */
+/* The tables of options for datasets. */
 #ifndef DATASET_OPTIONS_H
 #define DATASET_OPTIONS_H
 
 #include "base/option.h"
-#include "dataset/inputs/dataset.h"
 
-// clang-format off
-#define ARCHIVE_OPTION(offset) \
-    {"archive", 0, "AS", "read a tar as samples, or as a folder of files", OPTION_CHOICE, offset, \
-     (const struct name[]){{"webdataset", ARCHIVE_WEBDATASET}, {"files", ARCHIVE_FILES}, {NULL, 0}}}
-#define MEMORY_OPTION(offset) \
-    {"memory", 0, "MIB", "for the images in flight; default: a quarter of what may be used", OPTION_INT64, offset, \
-     .low = 1, .high = 1 << 30}
-// clang-format on
+/* All that samepix_convert() takes, in the order of the help. */
+extern const struct group_use job_groups[];
+
+/* For a command that only reads. It fills a struct dataset_request. */
+extern const struct option_group dataset_reading_options;
 
 #endif

@@ -1,7 +1,7 @@
 /* What the files behind an option hold, as a value of that option, so that a pickle needs no files. */
 #include "python/binding.h"
 
-#include "pipeline/api/guest.h"
+#include "api/guest.h"
 #include "recipe/models/folder.h"
 #include "recipe/options.h"
 

@@ -1,7 +1,7 @@
 /* compare, identify and explain, each of which returns the command's JSON as text. */
 #include "python/binding.h"
 
-#include "pipeline/api/guest.h"
+#include "api/guest.h"
 #include "python/explain.h"
 #include "tools/compare/call.h"
 #include "tools/identify/call.h"

@@ -21,7 +21,7 @@ $(BUILD)/obj/internal.a: $(INTERNAL_OBJECTS) $(CUDA_OBJECTS)
 $(PYTHON_TREE)/samepix/_core.abi3.so: $(PYTHON_OBJECTS) $(BUILD)/obj/internal.a src/python/exports.map
 	@mkdir -p $(@D)
 	$(CC) $(ALL_LDFLAGS) -shared -Wl,--version-script=src/python/exports.map,--as-needed $(filter-out %.map,$^) \
-		$(COMMAND_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
+		$(PIPELINE_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 
 link_to_source = mkdir -p $(@D) && ln -sf '$(abspath $<)' $@
 $(PYTHON_FILES): $(PYTHON_TREE)/%: src/python/%

@@ -21,12 +21,19 @@ bool is_lasting_fault(int cause) {
            cause == ELOOP || cause == ENAMETOOLONG;
 }
 
-bool read_whole_file(const char *path, struct buffer *output, samepix_error *error) {
+bool read_file_start(const char *path, size_t wanted, struct buffer *output, samepix_error *error) {
     struct source source = {0};
-    const bool done = source_open(&source, path, error) && source_fill(&source, SIZE_MAX, error) &&
-                      buffer_append(output, source.next, source.available, error);
+    const bool done = source_open(&source, path, error) && source_fill(&source, wanted, error);
+    /* A large file is not copied. */
+    if (done && !output->size && source.next == source.storage.data && source.available > output->capacity) {
+        buffer_free(output);
+        *output = (struct buffer){source.storage.data, source.available, source.storage.capacity};
+        source.storage = (struct buffer){0};
+        source.available = 0;
+    }
+    const bool is_kept = done && buffer_append(output, source.next, source.available, error);
     source_free(&source);
-    return done;
+    return is_kept;
 }
 
 bool read_range(int descriptor, int64_t offset, size_t size, struct buffer *output, samepix_error *error) {

@@ -27,6 +27,8 @@ bool replace_file(const char *path, struct bytes content, samepix_error *error);
 
 /* The same in two steps, so that several files can be written before any of them appears. */
 bool write_partial_file(const char *path, struct bytes content, samepix_error *error);
+/* Holds only a little of `from` at a time. */
+bool copy_partial_file(const char *path, const char *from, samepix_error *error);
 bool publish_partial_file(const char *path, samepix_error *error);
 
 /* The same for a file that is written bit by bit. Call output_file_abandon() either way. */

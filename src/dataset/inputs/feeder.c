@@ -17,18 +17,16 @@ struct feeder {
     size_t pass_bytes; /* 0 if the samples come in order */
     int64_t passes;
 
-    pthread_mutex_t mutex;           /* guards all that follows */
-    size_t next;                     /* the first sample that no pass has covered */
-    struct buffer *samples, *others; /* what is held for each; all zeros if nothing is */
-    size_t room_for_others;
-    struct hash_map searched; /* the archives whose other members have been gathered */
+    pthread_mutex_t mutex;          /* guards all that follows */
+    size_t next;                    /* the first sample that no pass has covered */
+    struct buffer *samples, *sides; /* what is held for each; all zeros if nothing is */
+    size_t side_count;
     struct buffer orders;
-    const struct shard *shard; /* that `stream` has open, or NULL */
-    struct stream stream;
+    struct file_reader reader;
 };
 
 static bool is_fed(const struct dataset *dataset, size_t index) {
-    const struct sample *sample = &dataset->samples[index];
+    const struct item *sample = &dataset->items[index];
     return sample->entry && !sample->entry->text && sample->entry->size <= MAX_SAMPLE_BYTES &&
            !sample->is_kept && dataset_input(dataset, index)->shard->kind.compression;
 }
@@ -42,9 +40,14 @@ static void plan_passes(struct feeder *feeder) {
     int64_t bytes = 0, offset = 0;
     bool is_in_order = true;
     for (size_t index = feeder->first; index < feeder->end; index++) {
+        size_t count;
+        for (const struct side_file *side = dataset_sides(dataset, index, &count); count--; side++) {
+            is_in_order &= !side_is_compressed(side);
+            bytes += side_is_compressed(side) ? side->file->member->size : 0;
+        }
         if (!is_fed(dataset, index))
             continue;
-        const struct entry *entry = dataset->samples[index].entry;
+        const struct entry *entry = dataset->items[index].entry;
         const struct shard *own = dataset_input(dataset, index)->shard;
         const uint64_t key = hash_number((int64_t)(intptr_t)own, 0);
         if (is_in_order)
@@ -69,10 +72,10 @@ struct feeder *feeder_create(const struct dataset *dataset, size_t first, size_t
                               .mutex = PTHREAD_MUTEX_INITIALIZER,
                               .next = first,
                               .samples = calloc(end - first + 1, sizeof(struct buffer)),
-                              .others = calloc(dataset->inputs.other_count + 1, sizeof(struct buffer)),
-                              .room_for_others = dataset_memory(&dataset->request) / 8};
+                              .side_count = dataset->sides.size / sizeof(struct side_file)};
+    feeder->sides = calloc(feeder->side_count + 1, sizeof(struct buffer));
     plan_passes(feeder);
-    if (feeder->samples && feeder->others)
+    if (feeder->samples && feeder->sides)
         return feeder;
     feeder_free(feeder);
     return NULL;
@@ -83,15 +86,13 @@ void feeder_free(struct feeder *feeder) {
         return;
     for (size_t index = 0; feeder->samples && index < feeder->next - feeder->first; index++)
         buffer_free(&feeder->samples[index]);
-    for (size_t index = 0; feeder->others && index < feeder->dataset->inputs.other_count; index++)
-        buffer_free(&feeder->others[index]);
-    if (feeder->shard)
-        shard_close(feeder->shard, &feeder->stream);
+    for (size_t index = 0; feeder->sides && index < feeder->side_count; index++)
+        buffer_free(&feeder->sides[index]);
+    file_reader_close(&feeder->reader);
     pthread_mutex_destroy(&feeder->mutex);
-    hash_map_free(&feeder->searched);
     buffer_free(&feeder->orders);
     free(feeder->samples);
-    free(feeder->others);
+    free(feeder->sides);
     free(feeder);
 }
 
@@ -100,14 +101,7 @@ int64_t feeder_passes(const struct feeder *feeder) {
 }
 
 static bool load(struct feeder *feeder, struct order order, samepix_error *error) {
-    if (feeder->shard && feeder->shard != order.shard) {
-        shard_close(feeder->shard, &feeder->stream);
-        feeder->shard = NULL;
-    }
-    if (!feeder->shard && !shard_open(order.shard, &feeder->stream, error))
-        return false;
-    feeder->shard = order.shard;
-    return shard_load(order.shard, &feeder->stream, order.entry, order.into, error);
+    return file_reader_load(&feeder->reader, order.shard, order.entry, order.into, error);
 }
 
 static int compare_orders(const void *left, const void *right) {
@@ -134,6 +128,22 @@ static void fill_orders(struct feeder *feeder, bool sorts) {
     feeder->orders.size = 0;
 }
 
+static struct buffer *held_for(const struct feeder *feeder, const struct side_file *side) {
+    return &feeder->sides[side - (const struct side_file *)feeder->dataset->sides.data];
+}
+
+static size_t order_sides(struct feeder *feeder, size_t index) {
+    size_t count, bytes = 0;
+    samepix_error unread;
+    for (const struct side_file *side = dataset_sides(feeder->dataset, index, &count); count--; side++)
+        if (side_is_compressed(side) &&
+            buffer_append(&feeder->orders,
+                          &(struct order){side->file->shard, side->file->member, held_for(feeder, side)},
+                          sizeof(struct order), &unread))
+            bytes += (size_t)side->file->member->size;
+    return bytes;
+}
+
 static void gather_samples(struct feeder *feeder, size_t wanted) {
     const struct dataset *dataset = feeder->dataset;
     samepix_error unread;
@@ -141,61 +151,43 @@ static void gather_samples(struct feeder *feeder, size_t wanted) {
          feeder->next < feeder->end && (feeder->next <= wanted || bytes < feeder->pass_bytes);
          feeder->next++) {
         const size_t index = feeder->next;
-        const struct order order = {dataset_input(dataset, index)->shard, dataset->samples[index].entry,
+        const struct order order = {dataset_input(dataset, index)->shard, dataset->items[index].entry,
                                     &feeder->samples[index - feeder->first]};
         if (is_fed(dataset, index) && buffer_append(&feeder->orders, &order, sizeof order, &unread))
             bytes += (size_t)order.entry->size;
+        bytes += dataset->items[index].is_kept ? 0 : order_sides(feeder, index);
     }
     fill_orders(feeder, feeder->pass_bytes);
 }
 
+void feeder_reach(struct feeder *feeder, size_t index) {
+    pthread_mutex_lock(&feeder->mutex);
+    if (index >= feeder->next && index < feeder->end)
+        gather_samples(feeder, index);
+    pthread_mutex_unlock(&feeder->mutex);
+}
+
+static bool take(struct feeder *feeder, struct buffer *held, struct order order, samepix_error *error) {
+    pthread_mutex_lock(&feeder->mutex);
+    const bool is_held = held && held->data, done = is_held || load(feeder, order, error);
+    if (is_held) {
+        buffer_free(order.into);
+        *order.into = *held;
+        *held = (struct buffer){0};
+    }
+    pthread_mutex_unlock(&feeder->mutex);
+    return done;
+}
+
 bool feeder_take(struct feeder *feeder, size_t index, struct buffer *output, samepix_error *error) {
     const struct dataset *dataset = feeder->dataset;
-    const struct order order = {dataset_input(dataset, index)->shard, dataset->samples[index].entry, output};
-    struct buffer *held =
-        index >= feeder->first && index < feeder->end ? &feeder->samples[index - feeder->first] : NULL;
-    bool done = true;
-    pthread_mutex_lock(&feeder->mutex);
-    if (held && index >= feeder->next)
-        gather_samples(feeder, index);
-    if (held && held->data) {
-        buffer_free(output);
-        *output = *held;
-        *held = (struct buffer){0};
-    } else {
-        done = load(feeder, order, error);
-    }
-    pthread_mutex_unlock(&feeder->mutex);
-    return done;
+    return take(feeder,
+                index >= feeder->first && index < feeder->end ? &feeder->samples[index - feeder->first] : NULL,
+                (struct order){dataset_input(dataset, index)->shard, dataset->items[index].entry, output}, error);
 }
 
-static void gather_others(struct feeder *feeder, const struct shard *archive) {
-    const struct inputs *inputs = &feeder->dataset->inputs;
-    const uint64_t key = hash_text(archive->path, 0);
-    samepix_error unread;
-    if (hash_map_get(&feeder->searched, key) >= 0 || !hash_map_set(&feeder->searched, key, 0, &unread))
-        return;
-    for (size_t index = 0; index < inputs->other_count; index++) {
-        const struct input *other = &inputs->others[index];
-        const struct order order = {archive, other->member, &feeder->others[index]};
-        if (other->shard == archive && other->is_claimed &&
-            (size_t)other->member->size < feeder->room_for_others &&
-            buffer_append(&feeder->orders, &order, sizeof order, &unread))
-            feeder->room_for_others -= (size_t)other->member->size;
-    }
-    fill_orders(feeder, true);
-}
-
-bool feeder_take_other(struct feeder *feeder, const struct input *file, struct buffer *output,
-                       samepix_error *error) {
-    const struct inputs *inputs = &feeder->dataset->inputs;
-    const size_t index = ((uintptr_t)file - (uintptr_t)inputs->others) / sizeof *file;
-    pthread_mutex_lock(&feeder->mutex);
-    gather_others(feeder, file->shard);
-    const struct buffer *held = index < inputs->other_count ? &feeder->others[index] : NULL;
-    const bool done = held && held->data
-                          ? buffer_append(output, held->data, held->size, error)
-                          : load(feeder, (struct order){file->shard, file->member, output}, error);
-    pthread_mutex_unlock(&feeder->mutex);
-    return done;
+bool feeder_take_side(struct feeder *feeder, const struct side_file *side, struct buffer *output,
+                      samepix_error *error) {
+    return take(feeder, held_for(feeder, side), (struct order){side->file->shard, side->file->member, output},
+                error);
 }

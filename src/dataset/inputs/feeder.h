@@ -12,10 +12,15 @@ void feeder_free(struct feeder *feeder);
 /* About how often each shard will be decompressed. */
 int64_t feeder_passes(const struct feeder *feeder);
 
-/* `output` must be empty. */
+/* Comes before a sample or its sides are taken. */
+void feeder_reach(struct feeder *feeder, size_t index);
+/* For these two, `output` must be empty. */
 bool feeder_take(struct feeder *feeder, size_t index, struct buffer *output, samepix_error *error);
-/* Appends a member that is no sample. The first call for an archive gathers all its claimed members. */
-bool feeder_take_other(struct feeder *feeder, const struct input *file, struct buffer *output,
-                       samepix_error *error);
+bool feeder_take_side(struct feeder *feeder, const struct side_file *side, struct buffer *output,
+                      samepix_error *error);
+
+static inline bool side_is_compressed(const struct side_file *side) {
+    return side->file && !side->catalog && side->file->member && side->file->shard->kind.compression;
+}
 
 #endif

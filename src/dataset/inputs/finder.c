@@ -42,37 +42,47 @@ bool finder_add_file(struct finder *finder, const char *path, struct file_kind k
     return finder_add_input(finder, path, (struct input){.format = kind.format, .shard = shard});
 }
 
-bool finder_is_archive(const struct finder *finder, struct file_kind kind) {
-    return finder->request->opens_shards && kind.container &&
-           container_is_folder(kind.container, &finder->request->shards);
+bool finder_is_archive(const struct finder *finder, const struct shard *shard) {
+    return finder->request->opens_shards && shard_is_folder(shard, &finder->request->shards);
 }
 
-/* An empty class keeps its index, so that splits agree. What tools leave behind is no class. */
-bool finder_add_class(struct finder *finder, struct bytes name, bool is_empty) {
-    struct inputs *inputs = finder->inputs;
-    const char *last = inputs->class_count ? inputs->classes[inputs->class_count - 1] : "";
-    if (!finder->request->with_classes || bytes_equal(name, bytes_of_text(last)) ||
-        (is_empty && (name.data[0] == '.' || bytes_equal(name, bytes_of_text("__MACOSX")))))
-        return true;
-    char *copy = strndup((const char *)name.data, name.size);
-    if (!copy || !buffer_append(&finder->classes, &copy, sizeof copy, finder->error)) {
-        free(copy);
-        return fail_memory(finder->error);
+bool finder_remark(struct finder *finder, const char *path, const char *text) {
+    return buffer_printf(&finder->inputs->remarks, finder->error, "%s%c%s%c", path, 0, text, 0);
+}
+
+const char *member_name(const struct shard *archive, const struct entry *entry) {
+    const char *name = contents_text(&archive->contents, entry->name);
+    while (*name == '/' || (*name == '.' && (name[1] == '/' || !name[1])))
+        name++;
+    return name;
+}
+
+void finder_begin_root(struct finder *finder, size_t name_start, size_t root_length) {
+    finder->first_input = finder->inputs->count;
+    finder->first_other = finder->inputs->other_count;
+    finder->name_start = name_start;
+    finder->root_length = root_length;
+    finder->folders.size = 0;
+}
+
+static size_t drop_from(struct buffer *list, size_t first,
+                        bool (*is_dropped)(void *context, const struct input *input), void *context) {
+    struct input *all = (struct input *)list->data;
+    size_t kept = first;
+    for (size_t index = first; index < list->size / sizeof *all; index++) {
+        if (is_dropped(context, &all[index]))
+            free(all[index].path);
+        else
+            all[kept++] = all[index];
     }
-    inputs->classes = (char **)finder->classes.data;
-    inputs->class_count++;
-    return true;
+    list->size = kept * sizeof *all;
+    return kept;
 }
 
-bool finder_add_member(struct finder *finder, struct bytes class) {
-    return !finder->request->with_classes ||
-           (finder_add_class(finder, class, false) &&
-            buffer_append(&finder->members, &class, sizeof class, finder->error));
-}
-
-static int compare_bytes(struct bytes a, struct bytes b) {
-    const int order = memcmp(a.data, b.data, MIN(a.size, b.size));
-    return order ? order : (a.size > b.size) - (a.size < b.size);
+void finder_drop(struct finder *finder, bool (*is_dropped)(void *context, const struct input *input),
+                 void *context) {
+    finder->inputs->count = drop_from(&finder->found, finder->first_input, is_dropped, context);
+    finder->inputs->other_count = drop_from(&finder->others, finder->first_other, is_dropped, context);
 }
 
 static struct bytes folder_part(const char *path) {
@@ -85,45 +95,18 @@ static int compare_inputs(const void *left, const void *right, void *context) {
     const struct input *one = left, *other = right;
     const char *a = one->path + finder->root_length, *b = other->path + finder->root_length;
     int order = 0;
-    if (finder->request->with_classes && !(order = compare_bytes(first_component(a), first_component(b))))
-        order = compare_bytes(folder_part(a), folder_part(b));
+    if (finder->request->with_classes && !(order = bytes_compare(first_component(a), first_component(b))))
+        order = bytes_compare(folder_part(a), folder_part(b));
     if (order || (order = strcmp(a, b)) || (order = strcmp(input_file(one), input_file(other))))
         return order;
     return (one->member > other->member) - (one->member < other->member);
 }
 
-bool finder_end_folder(struct finder *finder, size_t first) {
+void finder_sort_root(struct finder *finder) {
     struct inputs *inputs = finder->inputs;
-    if (inputs->count > first)
-        os_sort(inputs->at + first, inputs->count - first, sizeof *inputs->at, compare_inputs, finder);
-    for (size_t index = first; index < inputs->count; index++)
-        if (!finder_add_member(finder, first_component(inputs->at[index].path + finder->root_length)))
-            return false;
-    return true;
-}
-
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static int compare_with_class(const void *name, const void *class) {
-    return compare_bytes(*(const struct bytes *)name, bytes_of_text(*(char *const *)class));
-}
-
-static void number_classes(struct inputs *inputs, const struct bytes *members) {
-    qsort(inputs->classes, inputs->class_count, sizeof *inputs->classes, compare_texts);
-    size_t distinct = 1;
-    for (size_t index = 1; index < inputs->class_count; index++) {
-        if (strcmp(inputs->classes[index], inputs->classes[distinct - 1]) != 0)
-            inputs->classes[distinct++] = inputs->classes[index];
-        else
-            free(inputs->classes[index]);
-    }
-    inputs->class_count = distinct;
-    for (size_t index = 0; index < inputs->count; index++) {
-        char **class = bsearch(&members[index], inputs->classes, distinct, sizeof *class, compare_with_class);
-        inputs->at[index].label = (int32_t)(class - inputs->classes);
-    }
+    if (inputs->count > finder->first_input)
+        os_sort(inputs->at + finder->first_input, inputs->count - finder->first_input, sizeof *inputs->at,
+                compare_inputs, finder);
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -132,8 +115,7 @@ static int compare_paths(const void *a, const void *b) {
 
 void finder_finish(struct finder *finder) {
     struct inputs *inputs = finder->inputs;
-    if (finder->members.size)
-        number_classes(inputs, (const struct bytes *)finder->members.data);
+    classes_number(finder);
     if (inputs->other_count)
         qsort(inputs->others, inputs->other_count, sizeof *inputs->others, compare_paths);
 }

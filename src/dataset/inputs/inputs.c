@@ -10,7 +10,7 @@
 struct named {
     const char *path;
     struct file_kind kind;
-    struct shard *shard; /* if it is a pipe */
+    struct shard *shard; /* if it is a pipe, or holds many images */
     bool is_folder;
 };
 
@@ -23,38 +23,41 @@ static bool is_pipe(const char *path, struct file_kind kind) {
 static bool look_at(struct finder *finder, const char *path, struct source *opened, struct named *named) {
     int unread;
     *named = (struct named){path};
-    if (!is_standard_stream(path))
+    if (finder->request->is_lone)
+        named->kind.format = format_of_content(opened->next, opened->available);
+    else if (!is_standard_stream(path))
         named->kind = kind_of_file(path, &unread);
-    if (!opened && !is_pipe(path, named->kind))
+    if (finder->request->is_lone)
         return true;
+    if (!opened && !is_pipe(path, named->kind))
+        return !named->kind.container || !finder->request->opens_shards ||
+               (named->shard = shelf_add_file(&finder->inputs->shelf, path, named->kind, finder->error));
     named->shard = shelf_add_pipe(&finder->inputs->shelf, path, opened, finder->error);
     if (named->shard)
         named->kind = named->shard->kind;
     return named->shard;
 }
 
-/* The class of a named file is the first folder in its mirrored name or, failing that, the one it lies in. */
-static bool add_named(struct finder *finder, const struct named *named, size_t name_start, bool keeps_name) {
-    if (finder_is_archive(finder, named->kind)) {
-        struct shard *archive = named->shard;
-        return (archive || (archive = shelf_add_file(&finder->inputs->shelf, named->path, named->kind,
-                                                     finder->error))) &&
-               walk_archive(finder, archive, keeps_name);
-    }
-    finder->name_start = name_start;
+/* Only a listing shows whether a tar file is a folder. */
+static bool list_shards(struct finder *finder) {
+    return !finder->request->opens_shards || listing_list(&finder->listing, &finder->inputs->shelf, finder->error);
+}
+
+static bool add_named(struct finder *finder, const struct named *named) {
     if (!finder_add_file(finder, named->path, named->kind, named->shard))
         return false;
-    const struct input *input = &finder->inputs->at[finder->inputs->count - 1];
-    const char *start = input->name;
-    if (!strchr(start, '/') && start > input->path)
-        for (start--; start > input->path && start[-1] != '/';)
-            start--;
-    const struct bytes class = first_component(start);
-    if (finder->request->with_classes && (!start[class.size] || strspn(start, ".") == class.size))
-        return fail(finder->error, SAMEPIX_BAD_REQUEST, "%.300s: %s", named->path,
-                    named->kind.container ? LABELS_IN_SHARD_MESSAGE
-                                          : "--labels dirs needs a class folder in the path");
-    return finder_add_member(finder, class);
+    finder->inputs->at[finder->inputs->count - 1].is_named = true;
+    return true;
+}
+
+static bool add_operand(struct finder *finder, const struct named *named, bool keeps_name) {
+    if (named->is_folder)
+        return walk_folder(finder, named->path, keeps_name);
+    if (finder_is_archive(finder, named->shard))
+        return walk_archive(finder, named->shard, keeps_name);
+    const size_t folder = (size_t)(base_name(named->path) - named->path);
+    finder_begin_root(finder, folder, folder);
+    return add_named(finder, named) && classes_end_list(finder);
 }
 
 static bool add_operands(struct finder *finder, const struct expansion *operands) {
@@ -66,14 +69,12 @@ static bool add_operands(struct finder *finder, const struct expansion *operands
         named[index] = (struct named){path, .is_folder = is_folder(path)};
         if (!named[index].is_folder)
             done = look_at(finder, path, index ? NULL : finder->request->opened, &named[index]);
-        folders += named[index].is_folder || finder_is_archive(finder, named[index].kind);
     }
-    for (int index = 0; done && index < operands->count; index++) {
-        const char *path = named[index].path;
-        done = named[index].is_folder
-                   ? walk_folder(finder, path, folders > 1)
-                   : add_named(finder, &named[index], (size_t)(base_name(path) - path), folders > 1);
-    }
+    done = done && list_shards(finder);
+    for (int index = 0; done && index < operands->count; index++)
+        folders += named[index].is_folder || finder_is_archive(finder, named[index].shard);
+    for (int index = 0; done && index < operands->count; index++)
+        done = add_operand(finder, &named[index], folders > 1);
     free(named);
     return done;
 }
@@ -92,7 +93,7 @@ static char *meant_name(char *line) {
 }
 
 /* A list is mirrored from the deepest folder that holds it all. Folders in it, as from find, add nothing. */
-static bool add_listed(struct finder *finder, struct buffer *lines, struct buffer *names) {
+static bool add_listed(struct finder *finder, struct buffer *lines, struct buffer *names, struct buffer *looks) {
     for (size_t at = 0, size; at < lines->size; at += size) {
         char *path = (char *)lines->data + at;
         size = strlen(path) + 1;
@@ -108,24 +109,37 @@ static bool add_listed(struct finder *finder, struct buffer *lines, struct buffe
         while (common && (strncmp(path, start, common) != 0 || path[common - 1] != '/'))
             common--;
     }
-    struct named named;
-    for (size_t at = 0; at < names->size; at += strlen(start + at) + 1)
+    for (size_t at = 0; at < names->size; at += strlen(start + at) + 1) {
+        struct named named;
         if (!look_at(finder, is_standard_stream(start + at) ? "./-" : start + at, NULL, &named) ||
-            !add_named(finder, &named, common, true))
+            !buffer_append(looks, &named, sizeof named, finder->error))
             return false;
-    return true;
+    }
+    if (!list_shards(finder))
+        return false;
+    finder_begin_root(finder, common, common);
+    for (size_t index = 0; index < looks->size / sizeof(struct named); index++) {
+        const struct named *named = (const struct named *)looks->data + index;
+        const bool is_archive = finder_is_archive(finder, named->shard);
+        if (!(is_archive ? classes_end_list(finder) && walk_archive(finder, named->shard, true) : add_named(finder, named)))
+            return false;
+        if (is_archive)
+            finder_begin_root(finder, common, common);
+    }
+    return classes_end_list(finder);
 }
 
 static bool add_list(struct finder *finder, const char *list) {
     struct source source = {0};
-    struct buffer lines = {0}, names = {0};
+    struct buffer lines = {0}, names = {0}, looks = {0};
     bool done =
         source_open(&source, list, finder->error) && source_fill(&source, SIZE_MAX, finder->error) &&
         file_list_parse(source.next, source.available, finder->request->nul_separated, &lines, finder->error);
     if (!done)
         error_prefix(finder->error, "%s", input_name(list));
     source_free(&source);
-    done = done && add_listed(finder, &lines, &names);
+    done = done && add_listed(finder, &lines, &names, &looks);
+    buffer_free(&looks);
     buffer_free(&lines);
     buffer_free(&names);
     return done;
@@ -147,6 +161,8 @@ bool inputs_find(const struct input_request *request, struct inputs *inputs, sam
     expansion_free(&operands);
     listing_free(&finder.listing);
     buffer_free(&finder.members);
+    buffer_free(&finder.folders);
+    hash_map_free(&finder.listed_parents);
     return done;
 }
 
@@ -161,5 +177,7 @@ void inputs_free(struct inputs *inputs) {
     free(inputs->others);
     free(inputs->classes);
     shelf_free(&inputs->shelf);
+    buffer_free(&inputs->class_folders);
+    buffer_free(&inputs->remarks);
     *inputs = (struct inputs){0};
 }

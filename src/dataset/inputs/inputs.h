@@ -3,6 +3,7 @@
 #ifndef DATASET_INPUTS_INPUTS_H
 #define DATASET_INPUTS_INPUTS_H
 
+#include "dataset/common/names.h"
 #include "dataset/inputs/shard.h"
 
 struct input {
@@ -14,10 +15,13 @@ struct input {
     const struct entry *member; /* if `shard` is an archive that is read as a folder */
     uint64_t inode;             /* of a plain file, once a job has stamped it; else 0 */
 
-    /* These are for a file that is no input. */
-    const char *unread; /* what it is, if it may hold images */
+    const char *unread; /* of a file that is no input: what it is, if it may hold images */
+    bool is_named;      /* by the user, and not found in a folder */
     bool lacks_class;
-    bool is_claimed; /* it travels with a sample */
+    bool is_special;       /* a pipe or a device in a folder, which is never opened */
+    bool is_closed_folder; /* it cannot be listed, and so stands for all that it may hold */
+    bool is_claimed; /* it travels with a sample or with the set, and is no sample itself */
+    bool is_loose;   /* an array that is no image, and belongs to none */
 };
 
 struct input_request {
@@ -27,13 +31,16 @@ struct input_request {
     bool nul_separated;
     /* Gives labels, and a folder's order, as torchvision's ImageFolder does. */
     bool with_classes;
+    int32_t class_level; /* 1 for the top folders; 0 to tell it from the tree */
     /* Whether the walk leaves out the file `name` of `folder`, or with no name the folder. May be NULL. */
     bool (*excludes)(const void *context, const struct stat *folder, const char *name);
     const void *context;
 
     bool opens_shards, opens_arrays; /* else each is one input, like an image */
     struct shard_options shards;
-    struct source *opened; /* the first operand, if it is a pipe that has been peeked into */
+    struct source *opened; /* the first operand, if it has been peeked into and cannot be opened again */
+    bool is_lone;          /* that is the only input, and is read just once, so it needs no copy */
+    const char *output;    /* a folder that holds only this is no class; may be NULL */
     const char *listing;   /* a file through which runs share what shards hold; may be NULL */
     int threads;
 };
@@ -47,6 +54,8 @@ struct inputs {
     size_t class_count;
     bool names_labels; /* a sample's label, and not its input's, is the index into `classes` */
     struct shelf shelf;
+    struct buffer class_folders; /* as a tree mirrors them, each with a NUL */
+    struct buffer remarks;       /* on what was left out for a reason: a path and a text, each with a NUL */
 };
 
 /* A file or subfolder that cannot be read is listed all the same, and fails when it is opened. The message of

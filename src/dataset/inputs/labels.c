@@ -2,7 +2,6 @@
 
 #include "codecs/codec.h"
 #include "codecs/tensor/npy.h"
-#include "dataset/common/files.h"
 
 static int64_t load_integer(const uint8_t *bytes, size_t size, bool is_signed, bool big_endian) {
     uint64_t value = is_signed && bytes[big_endian ? 0 : size - 1] >= 0x80 ? UINT64_MAX : 0;
@@ -45,14 +44,4 @@ bool labels_parse(struct bytes file, struct buffer *labels, samepix_error *error
             return false;
     }
     return true;
-}
-
-bool labels_write(const char *path, const struct buffer *labels, samepix_error *error) {
-    const struct tensor shape = {.rank = 1, .dims = {(int64_t)(labels->size / sizeof(int64_t))}};
-    struct buffer file = {0};
-    const bool done = npy_write_header_as("<i8", &shape, &file, error) &&
-                      buffer_append(&file, labels->data, labels->size, error) &&
-                      replace_file(path, bytes_of_buffer(&file), error);
-    buffer_free(&file);
-    return done;
 }

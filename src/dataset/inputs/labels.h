@@ -6,6 +6,5 @@
 
 /* Takes integers of any width. */
 bool labels_parse(struct bytes file, struct buffer *labels, samepix_error *error);
-bool labels_write(const char *path, const struct buffer *labels, samepix_error *error);
 
 #endif

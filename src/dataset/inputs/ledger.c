@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "dataset/annotations/annotations.h"
 #include "dataset/common/hash_map.h"
 
 bool ledger_add(struct ledger *ledger, enum ledger_kind kind, const char *path, const char *member,
@@ -62,20 +63,14 @@ static bool enter_shard(struct ledger *ledger, const struct shard *shard, bool i
                         samepix_error *error) {
     size_t count;
     const struct entry *entries = contents_entries(&shard->contents, &count);
-    bool done = !shard->may_be_unpacked ||
-                ledger_add(ledger, LEDGER_WARNING, shard->path, NULL,
-                           "a folder of its name lies beside it; if that is its unpacked copy, each image is "
-                           "read twice",
-                           error);
+    bool done = true;
     for (const struct entry *entry = entries; done && count--; entry++) {
         const char *name = contents_text(&shard->contents, entry->name);
         const char *text = contents_text(&shard->contents, entry->text);
-        if (entry->kind == ENTRY_WARNING)
-            done = ledger_add(ledger, LEDGER_WARNING, shard->path, NULL, text, error);
-        else if (entry->kind == ENTRY_DAMAGE && is_folder)
+        if (entry->kind == ENTRY_DAMAGE && is_folder)
             done = ledger_add(ledger, entry->number == SAMEPIX_UNAVAILABLE ? LEDGER_UNREAD : LEDGER_BROKEN,
                               shard->path, NULL, text, error);
-        else if ((entry->kind == ENTRY_LEFTOVER || entry->kind == ENTRY_COMPANION) && !is_folder)
+        else if (entry->kind == ENTRY_LEFTOVER && !is_folder)
             done = enter(ledger, shard->path, name, text,
                          ", and no part of a sample; --archive files takes a tar as a folder of images",
                          false, error);
@@ -93,9 +88,14 @@ static int compare_lines(const void *left, const void *right) {
 bool ledger_add_inputs(struct ledger *ledger, const struct inputs *inputs,
                        const struct shard_options *options, samepix_error *error) {
     bool done = enter_others(ledger, inputs, error);
+    for (size_t at = 0; done && at < inputs->remarks.size;) {
+        const char *path = (const char *)inputs->remarks.data + at, *text = path + strlen(path) + 1;
+        at += strlen(path) + strlen(text) + 2;
+        done = ledger_add(ledger, LEDGER_WARNING, path, NULL, text, error);
+    }
     for (const struct shard *shard = inputs->shelf.first; done && shard; shard = shard->next)
-        if (shard->kind.container)
-            done = enter_shard(ledger, shard, container_is_folder(shard->kind.container, options), error);
+        if (shard->kind.container && !shard->is_left_out)
+            done = enter_shard(ledger, shard, shard_is_folder(shard, options), error);
     if (ledger->count)
         qsort(ledger->lines, ledger->count, sizeof *ledger->lines, compare_lines);
     return done;
@@ -140,17 +140,24 @@ static bool is_further_image(const struct fields *fields, const struct field *fi
                   : unread_image_of_content(start.data, start.size) != NULL;
 }
 
-static void note_skipped(json_t **skipped, const struct field *field, const char *member) {
+static bool holds_shapes(const struct field *field) {
+    struct bytes content;
+    const struct annotation_type *type =
+        field_only_piece(*field, FIELD_BYTES, &content) ? annotation_probe(name_of_field(field, NULL).text, content) : NULL;
+    return type && !type->is_incidental;
+}
+
+static void note_skipped(json_t **skipped, const struct field *field, const char *member, bool is_image) {
     json_t *entry = json_object();
     if (entry && !json_set_text(entry, member ? "member" : "field", name_of_field(field, member).text)) {
         json_decref(entry);
         entry = NULL;
     }
     json_put(&entry, "error",
-             json_string(member
-                             ? "another image has its key, and is the sample's; --archive files takes each "
-                               "as a file, and --image-key chooses"
-                             : "another image of the record is the sample's; --image-key chooses"));
+             json_string(!is_image ? "the output has no place for annotations; --no-companions leaves them out"
+                         : member  ? "another image has its key, and is the sample's; --archive files takes each "
+                                     "as a file, and --image-key chooses"
+                                   : "another image of the record is the sample's; --image-key chooses"));
     json_push(skipped, entry);
 }
 
@@ -171,16 +178,9 @@ bool ledger_note_fields(struct fields *fields, const char *member, const struct 
             continue;
         /* To name the image is to pass over the others knowingly. */
         const bool is_image = !options->image_key && is_further_image(fields, &others[index], member);
-        if (is_image && carriage.fields) {
-            notices_add(&fields->notices,
-                        member
-                            ? "other images share its key, and only this one is resized; --image-key or "
-                              "--mask-key names them, and --archive files takes each as a file"
-                            : "other images share its record, and only this one is resized; --image-key or "
-                              "--mask-key names them");
-        } else if (is_image) {
+        if (!carriage.fields && !carriage.is_waived && (is_image || (carriage.misses_shapes && holds_shapes(&others[index])))) {
             skipped = images++ ? skipped : json_array();
-            note_skipped(&skipped, &others[index], member);
+            note_skipped(&skipped, &others[index], member, is_image);
         } else {
             left += !carriage.fields;
         }

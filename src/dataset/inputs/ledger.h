@@ -40,6 +40,8 @@ struct path ledger_place(const struct ledger_line *line);
 /* What an output keeps of a sample beside its image. */
 struct carriage {
     bool fields, label;
+    bool misses_shapes; /* annotations that it does not keep are skipped by name, as images are */
+    bool is_waived;     /* the user wants the image alone */
 };
 
 /* A record's fields show only once it is read, so a sample's part of the account is kept with its outcome.

@@ -8,11 +8,11 @@
 #include "base/parallel.h"
 
 /* The file is this line, then for each shard a block, its entries and its texts, as they lie in memory. */
-#define FIRST_LINE "samepix listing, version 1, " SAMEPIX_VERSION "\n"
+#define FIRST_LINE "samepix listing, version 2, " SAMEPIX_VERSION "\n"
 
 struct block {
     uint64_t checksum; /* of all that follows */
-    uint64_t key, entry_bytes, text_bytes, has_image_key, field_names;
+    uint64_t key, entry_bytes, text_bytes, has_image_key, has_label_key, field_names;
 };
 
 /* An array's header is all that its listing reads. */
@@ -27,7 +27,7 @@ static uint64_t key_of(const struct listing *listing, const struct shard *shard)
     const int64_t facts[] = {
         state->size,        state->seconds,   state->nanoseconds,     state->mode,
         options->embedding, options->archive, options->needs_formats, (int64_t)sizeof(struct entry)};
-    const char *const texts[] = {shard->path, options->image_key, options->embedding_key};
+    const char *const texts[] = {shard->path, options->image_key, options->embedding_key, options->label_key, options->zip_encoding};
     uint64_t key = hash_bytes(facts, sizeof facts, 0);
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         key = hash_text(texts[index] ? texts[index] : "", key);
@@ -67,7 +67,7 @@ static bool recall(const struct listing *listing, struct shard *shard) {
     memcpy(&block, listing->stored.data + place, sizeof block);
     const uint8_t *entries = listing->stored.data + place + sizeof block;
     struct contents *contents = &shard->contents;
-    *contents = (struct contents){.has_image_key = block.has_image_key, .field_names = block.field_names};
+    *contents = (struct contents){.has_image_key = block.has_image_key, .has_label_key = block.has_label_key, .field_names = block.field_names};
     shard->is_listed =
         buffer_append(&contents->entries, entries, block.entry_bytes, &unread) &&
         buffer_append(&contents->texts, entries + block.entry_bytes, block.text_bytes, &unread);
@@ -95,10 +95,6 @@ static bool find(struct listing *listing, struct shard *shard) {
     return shard->is_listed;
 }
 
-bool listing_list(struct listing *listing, struct shard *shard, samepix_error *error) {
-    return find(listing, shard) || shard_list(shard, listing->options, error);
-}
-
 static bool append_block(const struct listing *listing, const struct shard *shard, struct buffer *file,
                          samepix_error *error) {
     const struct contents *contents = &shard->contents;
@@ -107,7 +103,7 @@ static bool append_block(const struct listing *listing, const struct shard *shar
                           key_of(listing, shard),
                           contents->entries.size,
                           contents->texts.size,
-                          contents->has_image_key,
+                          contents->has_image_key, contents->has_label_key,
                           contents->field_names};
     if (!buffer_append(file, &block, sizeof block, error) ||
         !buffer_append(file, contents->entries.data, contents->entries.size, error) ||
@@ -131,7 +127,7 @@ static void store(struct listing *listing, const struct shelf *shelf) {
     file->size = 0;
     bool done = buffer_printf(file, &unread, FIRST_LINE);
     for (const struct shard *shard = shelf->first; done && shard; shard = shard->next)
-        if (is_worth_keeping(listing, shard) && !depends_on_machine(shard))
+        if (is_worth_keeping(listing, shard) && !shard->contents.has_spool && !depends_on_machine(shard))
             done = append_block(listing, shard, file, &unread);
     if (done)
         replace_file(listing->path, bytes_of_buffer(file), &unread);
@@ -153,17 +149,24 @@ static void list_one(void *context, int64_t index, int thread) {
         *round->error = error;
 }
 
-bool listing_finish(struct listing *listing, const struct shelf *shelf, samepix_error *error) {
+bool listing_list(struct listing *listing, const struct shelf *shelf, samepix_error *error) {
     struct round round = {listing, .error = error};
-    for (struct shard *shard = shelf->first; !round.has_failed && shard; shard = shard->next)
-        if (shard->kind.container && !shard->is_listed && !find(listing, shard))
+    for (struct shard *shard = shelf->first; !round.has_failed && shard != listing->listed; shard = shard->next)
+        if (shard->kind.container && !shard->is_listed && !shard->is_left_out && !find(listing, shard))
             round.has_failed = !buffer_append(&round.shards, &shard, sizeof(struct shard *), error);
     const size_t count = round.shards.size / sizeof(struct shard *);
     parallel_for((int)MIN(count, (size_t)listing->threads), (int64_t)count, list_one, &round);
     buffer_free(&round.shards);
-    if (!round.has_failed && listing->is_stale)
-        store(listing, shelf);
+    listing->listed = shelf->first;
     return !round.has_failed;
+}
+
+bool listing_finish(struct listing *listing, const struct shelf *shelf, samepix_error *error) {
+    listing->listed = NULL;
+    const bool done = listing_list(listing, shelf, error);
+    if (done && listing->is_stale)
+        store(listing, shelf);
+    return done;
 }
 
 void listing_free(struct listing *listing) {

@@ -14,13 +14,14 @@ struct listing {
 
     struct buffer stored;
     struct hash_map places;
+    const struct shard *listed; /* it and those after it on the shelf have had their turn */
     bool is_read, is_stale;
     int lock; /* held once it is stale */
 };
 
-/* The message of a failure starts with the file. */
-bool listing_list(struct listing *listing, struct shard *shard, samepix_error *error);
-/* Lists every shard that has a container and is not listed yet, and stores the cache. */
+/* Lists the new shards that have a container, all at once. The message of a failure starts with the file. */
+bool listing_list(struct listing *listing, const struct shelf *shelf, samepix_error *error);
+/* The same for any that are left. Then stores the cache. */
 bool listing_finish(struct listing *listing, const struct shelf *shelf, samepix_error *error);
 void listing_free(struct listing *listing);
 

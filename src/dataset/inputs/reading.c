@@ -3,11 +3,28 @@
 
 #include "dataset/inputs/feeder.h"
 
+bool file_reader_load(struct file_reader *reader, const struct shard *shard, const struct entry *entry,
+                      struct buffer *output, samepix_error *error) {
+    if (reader->shard != shard) {
+        file_reader_close(reader);
+        if (!shard_open(shard, &reader->stream, error))
+            return false;
+        reader->shard = shard;
+    }
+    return shard_load(shard, &reader->stream, entry, output, error);
+}
+
+void file_reader_close(struct file_reader *reader) {
+    if (reader->shard)
+        shard_close(reader->shard, &reader->stream);
+    reader->shard = NULL;
+}
+
 static bool load_entry(const struct shard *shard, const struct entry *entry, struct buffer *output,
                        samepix_error *error) {
-    struct stream stream;
-    const bool done = shard_open(shard, &stream, error) && shard_load(shard, &stream, entry, output, error);
-    shard_close(shard, &stream);
+    struct file_reader reader = {0};
+    const bool done = file_reader_load(&reader, shard, entry, output, error);
+    file_reader_close(&reader);
     return done;
 }
 
@@ -21,12 +38,12 @@ static bool check_entry(const struct shard *shard, const struct entry *entry, sa
 
 static bool is_plain_file(const struct dataset *dataset, size_t index) {
     const struct shard *shard = dataset_input(dataset, index)->shard;
-    return !dataset->samples[index].entry && !(shard && shard_is_spooled(shard));
+    return !dataset->items[index].entry && !(shard && shard_is_spooled(shard));
 }
 
 int64_t dataset_sample_bytes(const struct dataset *dataset, size_t index) {
     const struct input *input = dataset_input(dataset, index);
-    const struct entry *entry = dataset->samples[index].entry;
+    const struct entry *entry = dataset->items[index].entry;
     return is_plain_file(dataset, index) ? file_size(input->path)
            : entry                       ? entry->size
                                          : input->shard->spooled.size;
@@ -38,13 +55,21 @@ bool dataset_load(const struct dataset *dataset, size_t index, struct dataset_re
     const struct shard *shard = input->shard;
     struct fields *fields = &reader->fields;
     fields_clear(fields);
+    if (dataset->feeder)
+        feeder_reach(dataset->feeder, index);
+    if (dataset->request.inputs.is_lone) {
+        source_free(&reader->source);
+        reader->source = *dataset->request.inputs.opened;
+        *dataset->request.inputs.opened = (struct source){0};
+        return true;
+    }
     if (is_plain_file(dataset, index))
         return source_open(&reader->source, input->path, error);
     const struct entry whole = {ENTRY_FILE, .size = shard->spooled.size};
-    const struct entry *entry = dataset->samples[index].entry ? dataset->samples[index].entry : &whole;
+    const struct entry *entry = dataset->items[index].entry ? dataset->items[index].entry : &whole;
     reader->bytes.size = 0;
     if (!check_entry(shard, entry, error) ||
-        !(shard->kind.compression ? feeder_take(dataset->feeder, index, &reader->bytes, error)
+        !(shard->kind.compression && dataset->feeder ? feeder_take(dataset->feeder, index, &reader->bytes, error)
                                   : load_entry(shard, entry, &reader->bytes, error)))
         return false;
     fields->image = bytes_of_buffer(&reader->bytes);
@@ -59,7 +84,7 @@ bool dataset_read(const struct dataset *dataset, size_t index, struct dataset_re
                   samepix_error *error) {
     const struct shard *shard = dataset_input(dataset, index)->shard;
     /* An array that has no rows to list may still be read as a whole. */
-    if (dataset->samples[index].kind == ENTRY_DAMAGE && shard->kind.format && !shard_is_spooled(shard)) {
+    if (dataset->items[index].kind == ENTRY_DAMAGE && shard->kind.format && !shard_is_spooled(shard)) {
         fields_clear(&reader->fields);
         return source_open(&reader->source, shard->path, error);
     }
@@ -74,19 +99,47 @@ void dataset_reader_free(struct dataset_reader *reader) {
     fields_free(&reader->fields);
 }
 
-bool dataset_read_file(const struct dataset *dataset, const struct input *file, struct buffer *output,
+bool file_reader_read(struct file_reader *reader, const struct input *file, size_t wanted,
+                      struct buffer *output, samepix_error *error) {
+    if (file->member)
+        return check_entry(file->shard, file->member, error) &&
+               file_reader_load(reader, file->shard, file->member, output, error);
+    if (file->shard && shard_is_spooled(file->shard))
+        return file_reader_load(reader, file->shard, &(struct entry){.size = file->shard->spooled.size}, output,
+                                error);
+    return read_file_start(file->path, wanted, output, error);
+}
+
+int compare_by_place(const void *left, const void *right) {
+    const struct input *a = *(const struct input *const *)left, *b = *(const struct input *const *)right;
+    const int order = strcmp(input_file(a), input_file(b));
+    if (order || !a->member || !b->member)
+        return order;
+    return (a->member->offset > b->member->offset) - (a->member->offset < b->member->offset);
+}
+
+/* A link that leads nowhere, say. A name that has vanished since the listing may be the machine's fault. */
+static bool is_bad_name(const char *path) {
+    struct stat status;
+    return is_lasting_fault(reading_fault(path)) && !lstat(path, &status);
+}
+
+bool dataset_read_side(const struct dataset *dataset, const struct side_file *side, struct buffer *output,
                        samepix_error *error) {
-    if (!file->member)
-        return read_whole_file(file->path, output, error);
-    return check_entry(file->shard, file->member, error) &&
-           (file->shard->kind.compression && dataset->feeder
-                ? feeder_take_other(dataset->feeder, file, output, error)
-                : load_entry(file->shard, file->member, output, error));
+    const struct input *file = side->file;
+    struct file_reader reader = {0};
+    const bool done = dataset->feeder && side_is_compressed(side) && !file->member->text
+                          ? feeder_take_side(dataset->feeder, side, output, error)
+                          : file_reader_read(&reader, file, SIZE_MAX, output, error);
+    file_reader_close(&reader);
+    if (!done && error->status == SAMEPIX_IO_ERROR && !file->member && is_bad_name(file->path))
+        error->status = SAMEPIX_BAD_INPUT;
+    return done || fail_in(error, file->path);
 }
 
 bool dataset_blames_system(const struct dataset *dataset, size_t index, const samepix_error *error) {
-    const struct sample *sample = &dataset->samples[index];
-    if (error->status != SAMEPIX_IO_ERROR || sample->kind == ENTRY_DAMAGE)
+    const struct item *sample = &dataset->items[index];
+    if (error->status != SAMEPIX_IO_ERROR || item_is_damage(sample))
         return error->status == SAMEPIX_NO_MEMORY;
     /* A shard has been read before. A file is asked again, and must fail as a bad name does. */
     const int cause = is_plain_file(dataset, index) ? reading_fault(dataset_input(dataset, index)->path) : 0;

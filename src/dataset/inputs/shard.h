@@ -13,7 +13,7 @@ struct shard {
     struct stream spooled;   /* a pipe's range of the spool; its descriptor is -1 for a file */
     struct contents contents;
     bool is_listed;
-    bool may_be_unpacked; /* a folder of its name lies beside it */
+    bool is_left_out; /* its samples are read from elsewhere */
     struct shard *next;
     char path[];
 };
@@ -41,6 +41,12 @@ bool shard_open(const struct shard *shard, struct stream *stream, samepix_error 
 bool shard_load(const struct shard *shard, struct stream *stream, const struct entry *entry,
                 struct buffer *output, samepix_error *error);
 void shard_close(const struct shard *shard, struct stream *stream);
+
+/* Whether a listed one is read as a folder. */
+static inline bool shard_is_folder(const struct shard *shard, const struct shard_options *options) {
+    return shard && shard->kind.container &&
+           (container_is_folder(shard->kind.container, options) || contents_is_folder(&shard->contents));
+}
 
 static inline bool shard_is_spooled(const struct shard *shard) {
     return shard->spooled.descriptor >= 0;

@@ -2,127 +2,68 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdlib.h>
 
 #include "base/io/output_file.h"
 
-/* The folders that lead to the one being read. A link back to one of them would never end. */
-struct ancestor {
-    struct stat status;
-    const struct ancestor *parent;
+struct walker {
+    struct finder *finder;
+    struct hash_map visited; /* the inodes of folders */
+    struct buffer links;     /* a char * for each that leads to a folder, and waits its turn */
 };
-
-static bool lacks_class(const struct finder *finder, const char *path) {
-    return finder->request->with_classes && !strchr(path + finder->root_length, '/');
-}
-
-/* Less any "./" and "/" before it. */
-static const char *member_name(const struct shard *archive, const struct entry *entry) {
-    const char *name = contents_text(&archive->contents, entry->name);
-    while (*name == '/' || (*name == '.' && (name[1] == '/' || !name[1])))
-        name++;
-    return name;
-}
 
 static bool add_member(struct finder *finder, struct shard *archive, const struct entry *entry,
                        const char *path) {
-    const bool is_inside = strlen(path) > finder->root_length, is_image = entry->kind == ENTRY_FILE;
-    const bool is_classless = !is_inside || lacks_class(finder, path);
-    if (is_inside && (!is_classless || entry->kind == ENTRY_FOLDER) &&
-        !finder_add_class(finder, first_component(path + finder->root_length), !is_image))
-        return false;
+    const bool is_folder = entry->kind == ENTRY_FOLDER;
     struct input input = {.format = entry->format, .shard = archive, .member = entry};
-    if (is_image && !is_classless)
+    if (entry->kind == ENTRY_FILE)
         return finder_add_input(finder, path, input);
-    input.lacks_class = is_image;
-    input.unread = is_image ? "an image" : contents_text(&archive->contents, entry->text);
-    return entry->kind == ENTRY_FOLDER || finder_add_other(finder, path, input);
+    input.unread = contents_text(&archive->contents, entry->text);
+    const size_t length = is_folder ? strlen(path) : (size_t)(base_name(path) - path);
+    return classes_note_folder(finder, (struct bytes){(const uint8_t *)path, length}) &&
+           (is_folder || finder_add_other(finder, path, input));
 }
 
-/* `root` is the folder that the archive stands for. Members outside `only`, if that is not empty, have no
- * class. */
-static bool add_members(struct finder *finder, struct shard *archive, const char *root, struct bytes only) {
+/* `root` is the folder that the archive stands for. */
+static bool add_members(struct finder *finder, struct shard *archive, const char *root) {
     size_t count;
-    const struct entry *entries = contents_entries(&archive->contents, &count);
     struct buffer path = {0};
     bool done = true;
-    for (const struct entry *entry = entries; done && count--; entry++) {
-        if (!entry->name)
-            continue;
-        const char *name = member_name(archive, entry);
-        const struct input stray = {.shard = archive, .member = entry};
+    for (const struct entry *entry = contents_entries(&archive->contents, &count); done && count--; entry++) {
         path.size = 0;
-        done = buffer_printf(&path, finder->error, "%s/%s", root, name);
-        if (done && (!only.size || bytes_equal(first_component(name), only)))
-            done = add_member(finder, archive, entry, (const char *)path.data);
-        else if (done && entry->kind != ENTRY_FOLDER)
-            done = finder_add_other(finder, (const char *)path.data, stray);
+        done = !entry->name || (buffer_printf(&path, finder->error, "%s/%s", root, member_name(archive, entry)) &&
+                                add_member(finder, archive, entry, (const char *)path.data));
     }
     buffer_free(&path);
     return done;
 }
 
-/* An archive that lies beside its unpacked self keeps its extension, so that the two do not clash. */
+/* An archive that lies beside a folder of its name keeps its extension, so that the two do not clash. */
 static struct path folder_for(const struct shard *archive, bool is_among_files) {
     const char *path = is_standard_stream(archive->path) ? "stdin" : archive->path;
     const struct path stem = path_of("%.*s", (int)stem_length(path), path);
     return is_among_files && is_folder(stem.text) ? path_of("%s", path) : stem;
 }
 
-static bool visit_archive(struct finder *finder, const char *path, struct file_kind kind) {
-    struct shard *archive = shelf_add_file(&finder->inputs->shelf, path, kind, finder->error);
-    if (!archive || !listing_list(&finder->listing, archive, finder->error))
-        return false;
-    const struct path root = folder_for(archive, true);
-    archive->may_be_unpacked = strlen(root.text) > stem_length(path);
-    return add_members(finder, archive, root.text, (struct bytes){0});
-}
-
-/* `tar -cf train.tar train` puts the classes in one folder, which cannot be meant as the only class. */
-static struct bytes folder_of_classes(const struct shard *archive) {
-    size_t count;
-    const struct entry *entries = contents_entries(&archive->contents, &count);
-    struct bytes top = {0};
-    for (const struct entry *entry = entries; count--; entry++) {
-        if (entry->kind != ENTRY_FILE && !(entry->kind == ENTRY_LEFTOVER && entry->text))
-            continue;
-        const char *name = member_name(archive, entry), *slash = strchr(name, '/');
-        if (!slash || (entry->kind == ENTRY_FILE && !strchr(slash + 1, '/')) ||
-            (top.size && !bytes_equal(top, first_component(name))))
-            return (struct bytes){0};
-        top = first_component(name);
-    }
-    return top;
-}
-
 bool walk_archive(struct finder *finder, struct shard *archive, bool keeps_name) {
-    if (!listing_list(&finder->listing, archive, finder->error))
-        return false;
     const struct path root = folder_for(archive, false);
-    const struct bytes top = finder->request->with_classes ? folder_of_classes(archive) : (struct bytes){0};
-    const size_t first = finder->inputs->count;
-    finder->name_start = keeps_name ? (size_t)(base_name(root.text) - root.text) : strlen(root.text) + 1;
-    finder->root_length = strlen(root.text) + 1 + (top.size ? top.size + 1 : 0);
-    return add_members(finder, archive, root.text, top) && finder_end_folder(finder, first);
+    const size_t length = strlen(root.text) + 1;
+    finder_begin_root(finder, keeps_name ? (size_t)(base_name(root.text) - root.text) : length, length);
+    return add_members(finder, archive, root.text) && classes_end_walk(finder);
 }
 
-static bool is_excluded(const struct finder *finder, const struct stat *folder, const char *name) {
-    return finder->request->excludes && finder->request->excludes(finder->request->context, folder, name);
-}
-
-static bool walk(struct finder *finder, const char *path, const struct ancestor *folder);
-
-static bool visit_folder(struct finder *finder, const char *path, const struct ancestor *folder) {
-    for (const struct ancestor *above = folder->parent; above; above = above->parent)
-        if (is_same_inode(&above->status, &folder->status))
-            return true;
-    const char *name = base_name(path);
-    if (has_magic((const uint8_t *)name, strlen(name), 0, TEMPORARY_PREFIX) ||
-        is_excluded(finder, &folder->status, NULL))
-        return true;
-    const size_t before = finder->inputs->count;
-    const bool is_top = folder->parent && !folder->parent->parent;
-    return walk(finder, path, folder) &&
-           (!is_top || finder_add_class(finder, bytes_of_text(name), finder->inputs->count == before));
+/* The shards that the walk has met are listed all at once. Only that shows which of them are folders. */
+static bool add_containers(struct finder *finder, const struct shard *before) {
+    bool done = listing_list(&finder->listing, &finder->inputs->shelf, finder->error);
+    for (struct shard *shard = finder->inputs->shelf.first; done && shard != before; shard = shard->next) {
+        if (shard->kind.container == &array_container)
+            continue;
+        const bool is_archive = finder_is_archive(finder, shard);
+        done = (!(is_archive || is_folder(folder_for(shard, false).text)) || drop_if_unpacked(finder, shard)) &&
+               (shard->is_left_out || (is_archive ? add_members(finder, shard, folder_for(shard, true).text)
+                                                  : finder_add_file(finder, shard->path, shard->kind, shard)));
+    }
+    return done;
 }
 
 static bool visit_file(struct finder *finder, const char *path, bool may_be_folder) {
@@ -132,41 +73,75 @@ static bool visit_file(struct finder *finder, const char *path, bool may_be_fold
         errno = cause;
         return fail_file(finder->error, path, kind.fault ? "cannot read" : "cannot open");
     }
-    const bool is_archive = finder_is_archive(finder, kind), is_classless = lacks_class(finder, path);
     /* A zip file that happens to lie among the classes must not shift their numbers. */
-    if (is_archive && (!is_classless || finder->request->shards.archive == ARCHIVE_FILES))
-        return visit_archive(finder, path, kind);
-    const bool is_input =
-        kind.format || kind.container || is_image_extension(extension_of(path)) || may_be_folder;
-    if (is_input && !is_classless)
+    if (kind.container && finder->request->with_classes && !strchr(path + finder->root_length, '/') &&
+        finder->request->shards.archive != ARCHIVE_FILES)
+        return finder_add_other(finder, path,
+                                (struct input){.unread = "an archive or a shard", .lacks_class = true});
+    if (kind.container && finder->request->opens_shards)
+        return shelf_add_file(&finder->inputs->shelf, path, kind, finder->error);
+    if (kind.format || kind.container || is_image_extension(extension_of(path)) || may_be_folder)
         return finder_add_file(finder, path, kind, NULL);
-    const char *unread = is_input          ? kind.container ? "an archive or a shard" : "an image"
-                         : kind.unread     ? kind.unread
+    const char *unread = kind.unread       ? kind.unread
                          : cause == ENOENT ? "a link that leads nowhere"
                          : cause == EACCES ? "a file that cannot be opened"
                                            : NULL;
-    return finder_add_other(finder, path, (struct input){.unread = unread, .lacks_class = is_input});
+    return finder_add_other(finder, path, (struct input){.unread = unread});
 }
 
-static bool visit(struct finder *finder, const char *path, unsigned char type,
-                  const struct ancestor *folder) {
+static bool is_excluded(const struct finder *finder, const struct stat *folder, const char *name) {
+    return finder->request->excludes && finder->request->excludes(finder->request->context, folder, name);
+}
+
+static bool walk(struct walker *walker, const char *path, const struct stat *folder);
+
+static bool visit_folder(struct walker *walker, const char *path, const struct stat *folder) {
     const char *name = base_name(path);
-    struct ancestor entry = {.parent = folder};
-    const bool exists = type != DT_REG && !stat(path, &entry.status);
-    if (exists && S_ISDIR(entry.status.st_mode))
-        return visit_folder(finder, path, &entry);
-    if (is_excluded(finder, &folder->status, name))
+    if (!strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) || is_excluded(walker->finder, folder, NULL) ||
+        hash_map_get(&walker->visited, hash_inode(folder)) >= 0)
         return true;
-    return is_plainly_no_image(name) || (exists && !S_ISREG(entry.status.st_mode))
-               ? finder_add_other(finder, path, (struct input){0})
+    return classes_note_folder(walker->finder, bytes_of_text(path)) && walk(walker, path, folder);
+}
+
+static bool defer_link(struct walker *walker, const char *path) {
+    char *copy = strdup(path);
+    if (copy && buffer_append(&walker->links, &copy, sizeof copy, walker->finder->error))
+        return true;
+    free(copy);
+    return fail_memory(walker->finder->error);
+}
+
+/* Ultralytics pickles its index of a dataset into a .npy file of that name. */
+static bool is_cache(const char *name) {
+    return !strcmp(extension_of(name), ".cache");
+}
+
+static bool visit(struct walker *walker, const char *path, unsigned char type, const struct stat *folder) {
+    struct finder *finder = walker->finder;
+    const char *name = base_name(path);
+    struct stat status, own;
+    const bool exists = type != DT_REG && !stat(path, &status);
+    if (exists && S_ISDIR(status.st_mode))
+        return type == DT_LNK || (type == DT_UNKNOWN && !lstat(path, &own) && S_ISLNK(own.st_mode))
+                   ? defer_link(walker, path)
+                   : visit_folder(walker, path, &status);
+    if (is_excluded(finder, folder, name))
+        return true;
+    const bool is_special = exists && !S_ISREG(status.st_mode);
+    return is_plainly_no_image(name) || is_special || is_cache(name)
+               ? finder_add_other(finder, path, (struct input){.is_special = is_special})
                : visit_file(finder, path, type == DT_DIR);
 }
 
-static bool walk(struct finder *finder, const char *path, const struct ancestor *folder) {
+static bool walk(struct walker *walker, const char *path, const struct stat *folder) {
+    struct finder *finder = walker->finder;
+    if (!hash_map_set(&walker->visited, hash_inode(folder), 0, finder->error))
+        return false;
     DIR *stream = opendir(*path ? path : "/");
     if (!stream)
-        return folder->parent && errno == EACCES ? finder_add_input(finder, path, (struct input){0})
-                                                 : fail_errno(finder->error, path);
+        return strlen(path) >= finder->root_length && errno == EACCES
+                   ? finder_add_input(finder, path, (struct input){.is_closed_folder = true})
+                   : fail_errno(finder->error, path);
     struct buffer child = {0};
     bool done = true;
     while (done) {
@@ -180,23 +155,57 @@ static bool walk(struct finder *finder, const char *path, const struct ancestor 
             continue;
         child.size = 0;
         done = buffer_printf(&child, finder->error, "%s/%s", path, entry->d_name) &&
-               visit(finder, (const char *)child.data, entry->d_type, folder);
+               visit(walker, (const char *)child.data, entry->d_type, folder);
     }
     buffer_free(&child);
     closedir(stream);
     return done;
 }
 
+static bool leads_back_up(const char *link) {
+    char target[PATH_MAX], folder[PATH_MAX];
+    return realpath(link, target) && realpath(folder_of(link).text, folder) && lies_within(folder, target);
+}
+
+static bool follow_link(struct walker *walker, const char *path) {
+    struct stat status;
+    if (stat(path, &status))
+        return fail_errno(walker->finder->error, path);
+    if (hash_map_get(&walker->visited, hash_inode(&status)) < 0)
+        return visit_folder(walker, path, &status);
+    return leads_back_up(path) ||
+           finder_remark(walker->finder, path, "it leads to a folder that is read under another name");
+}
+
+/* Each real folder is walked once: under its own name if it has one there, and else under the first link's.
+ */
+static bool follow_links(struct walker *walker, bool done) {
+    while (walker->links.size) {
+        struct buffer round = walker->links;
+        char **paths = (char **)round.data;
+        const size_t count = round.size / sizeof *paths;
+        walker->links = (struct buffer){0};
+        qsort(paths, count, sizeof *paths, compare_texts);
+        for (size_t index = 0; index < count; free(paths[index++]))
+            done = done && follow_link(walker, paths[index]);
+        buffer_free(&round);
+    }
+    return done;
+}
+
 bool walk_folder(struct finder *finder, const char *operand, bool keeps_name) {
-    struct ancestor root = {0};
-    if (stat(operand, &root.status))
+    struct walker walker = {finder};
+    const struct shard *before = finder->inputs->shelf.first;
+    struct stat status;
+    if (stat(operand, &status))
         return fail_errno(finder->error, operand);
     size_t length = strlen(operand);
     while (length && operand[length - 1] == '/')
         length--;
     const struct path path = path_of("%.*s", (int)length, operand);
-    const size_t first = finder->inputs->count;
-    finder->root_length = length + 1;
-    finder->name_start = keeps_name ? (size_t)(base_name(path.text) - path.text) : length + 1;
-    return walk(finder, path.text, &root) && finder_end_folder(finder, first);
+    finder_begin_root(finder, keeps_name ? (size_t)(base_name(path.text) - path.text) : length + 1, length + 1);
+    const bool done = follow_links(&walker, walk(&walker, path.text, &status));
+    hash_map_free(&walker.visited);
+    buffer_free(&walker.links);
+    return done && add_containers(finder, before) && drop_own_outputs(finder, operand) && classes_end_walk(finder);
 }

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "dataset/job/job.h"
-#include "dataset/samples/pairing.h"
 
 enum { DEFAULT_DIGITS = 5 };
 
@@ -50,35 +49,51 @@ struct path numbered_path(const char *path, int64_t number, int32_t count) {
 }
 
 static void name_segments(struct job *job) {
-    const struct batch_request *request = job->request;
+    const struct request *request = &job->request;
     const int32_t count = request->shard_size ? -1 : request->part.count;
-    const struct numbering names = numbering_of(request->output, job->writes_stream ? 0 : count);
+    const struct numbering names = numbering_of(job->output, job->writes_stream ? 0 : count);
     job->prefix = names.prefix;
     job->suffix = names.suffix;
     job->digits = names.digits;
 }
 
 struct path job_hidden_file(const struct job *job, const char *suffix) {
-    const bool is_tree = job->request->kind == OUTPUT_TREE;
-    return hidden_beside(is_tree ? path_of("%stree", job->prefix.text).text : job->request->output, suffix);
+    return hidden_beside(job_holds(job, MIRRORS) ? path_of("%stree", job->prefix.text).text : job->output, suffix);
+}
+
+struct path name_in_state(const struct job *job, const char *path) {
+    const struct bytes folder = folder_bytes(job->prefix.text);
+    return *path == '/' && (!folder.size || *folder.data != '/') ? path_of("%s", path)
+           : !strncmp(path, job->prefix.text, folder.size)       ? path_of("%s", path + folder.size)
+                                                                 : path_of("%s%s", *path == '/' ? "" : job->way_back.text, path);
+}
+
+struct path path_from_state(const struct job *job, const char *name) {
+    return path_of("%.*s%s", *name == '/' ? 0 : (int)folder_bytes(job->prefix.text).size, job->prefix.text, name);
+}
+
+struct path side_file_path(const struct job *job, const json_t *file) {
+    return json_object_get(file, "name") ? path_from_state(job, json_get_path(file, "name").text) : json_get_path(file, "path");
 }
 
 void job_name_outputs(struct job *job) {
-    const struct batch_request *request = job->request;
-    const char *output = request->output;
-    const bool is_tree = request->kind == OUTPUT_TREE;
-    job->writes_stream = !is_tree && is_stream(output);
+    const struct request *request = &job->request;
+    const char *output = job->output;
+    const bool is_tree = job_holds(job, MIRRORS);
     job->digits = -1;
     job->prefix = path_of("%s%s", output, is_tree && *base_name(output) ? "/" : "");
-    if (job_has_segments(job))
+    if (job_holds(job, IN_SEGMENTS))
         name_segments(job);
 
     char state[40] = "state";
     if (request->part.count)
         snprintf(state, sizeof state, "%d-of-%d.state", request->part.index, request->part.count);
-    if (request->keeps_state && !job->writes_stream)
+    if ((!job->is_lone || request->resume) && !job->writes_stream && !job_holds(job, ONLY_DRAWS)) {
         job->state = job_hidden_file(job, state);
-    if (*job->state.text && request->part.count > 1)
+        job->way_back = path_of(
+            "%s/", path_from(absolute_path(folder_of(job->state.text).text).text, absolute_path(".").text).text);
+    }
+    if (*job->state.text && request->part.count > 1 && !request->is_dry)
         job->listing = job_hidden_file(job, "listing.state");
     job->manifest = numbered_path(request->manifest ? request->manifest : "", request->part.index, 0);
 }
@@ -97,28 +112,28 @@ bool job_excludes(const void *context, const struct stat *folder, const char *na
     const struct job *job = context;
     struct stat own;
     const bool may_be_own =
-        name ? job_has_segments(job) && is_segment_name(job, name) : !job_has_segments(job);
+        name ? job_holds(job, IN_SEGMENTS) && is_segment_name(job, name) : job_holds(job, MIRRORS);
     return (may_be_own && !stat(folder_of(job->prefix.text).text, &own) && is_same_inode(folder, &own)) ||
-           (!name && pairing_excludes(&job->request->whole, folder));
+           (!name && pairing_excludes(&job->request.whole, folder));
 }
 
 /* Where part `index` starts, among `total` things. */
 static size_t part_start(const struct job *job, size_t total, int32_t index) {
-    return total * (size_t)index / (size_t)MAX(job->request->part.count, 1);
+    return total * (size_t)index / (size_t)MAX(job->request.part.count, 1);
 }
 
 /* Parts take whole shards, so that together they write just what one run would. */
 void job_choose_part(struct job *job) {
-    const size_t unit = (size_t)MAX(job->request->shard_size, 1), units = DIVIDE_UP(job->dataset.count, unit);
-    const int32_t index = job->request->part.index;
+    const size_t unit = (size_t)MAX(job->request.shard_size, 1), units = DIVIDE_UP(job->dataset.count, unit);
+    const int32_t index = job->request.part.index;
     job->first = MIN(part_start(job, units, index) * unit, job->dataset.count);
     job->end = MIN(part_start(job, units, index + 1) * unit, job->dataset.count);
 }
 
 struct segment segment_of(const struct job *job, size_t index) {
-    const size_t size = (size_t)job->request->shard_size;
+    const size_t size = (size_t)job->request.shard_size;
     if (!size)
-        return (struct segment){job->request->part.index, job->first, job->end};
+        return (struct segment){job->request.part.index, job->first, job->end};
     const size_t first = index - index % size;
     return (struct segment){(int64_t)(index / size), first, MIN(first + size, job->dataset.count)};
 }
@@ -131,45 +146,53 @@ struct path labels_path(const char *stack) {
     return path_of("%.*s.labels.npy", (int)(extension_of(stack) - stack), stack);
 }
 
+struct path mask_stack_path(const struct job *job, int64_t number) {
+    const struct request *request = &job->request;
+    const struct path stack = segment_path(job, number);
+    return request->whole.masks_output
+               ? numbered_path(request->whole.masks_output, number, request->shard_size ? -1 : request->part.count)
+               : path_of("%.*s.masks.npy", (int)(extension_of(stack.text) - stack.text), stack.text);
+}
+
 static bool suits_every_picture(const struct recipe *recipe) {
     for (const struct name *name = image_format_names; name->text; name++) {
         const enum format format = (enum format)name->value;
-        if (format_is_picture(format) && recipe_default_format(recipe, format) != format)
+        if (format_is_picture(format) && recipe_default_format(recipe, format) != format_for_writing(format))
             return false;
     }
     return true;
 }
 
-enum format tree_format(const struct job *job, const struct sample *sample) {
-    const struct batch_request *request = job->request;
-    if (request->image_format || request->kind == OUTPUT_SINGLE)
-        return request->image_format;
+enum format tree_format(const struct job *job, enum format input) {
+    if (job->request.image_format || !job_holds(job, MIRRORS))
+        return job->request.image_format;
     /* A name is kept whenever the file's own format will do, whatever that turns out to be. */
-    if (suits_every_picture(request->recipe))
+    if (format_for_writing(input) == input && suits_every_picture(&job->recipe))
         return FORMAT_UNKNOWN;
-    return recipe_default_format(request->recipe,
-                                 format_is_image(sample->format) ? sample->format : FORMAT_NPY);
+    return recipe_default_format(&job->recipe, format_is_image(input) ? input : FORMAT_NPY);
+}
+
+struct path mirrored_path(const struct job *job, const char *name, enum format format) {
+    if (!format || format == format_of_path(name))
+        return path_of("%s%s", job->prefix.text, name);
+    return path_of("%s%.*s.%s", job->prefix.text, (int)stem_length(name), name, format_extension(format));
 }
 
 struct path output_path(const struct job *job, size_t index) {
-    if (job->request->kind != OUTPUT_TREE)
+    if (!job_holds(job, MIRRORS))
         return segment_path(job, segment_of(job, index).number);
-    const struct sample *sample = &job->dataset.samples[index];
-    const struct path name = dataset_mirrored_name(&job->dataset, index);
-    enum format format = tree_format(job, sample);
-    format = !format && sample_is_numbered(sample) ? sample->format : format;
-    if (!format || format == format_of_path(name.text))
-        return path_of("%s%s", job->prefix.text, name.text);
-    return path_of("%s%.*s.%s", job->prefix.text, (int)stem_length(name.text), name.text,
-                   codec_of(format)->extension);
+    const struct item *item = &job->dataset.items[index];
+    const enum format format = item_format(job, item);
+    return mirrored_path(job, dataset_mirrored_name(&job->dataset, index).text,
+                         !format && item_is_numbered(item) ? item->format : format);
 }
 
 struct path sample_key(const struct job *job, size_t index) {
-    const struct sample *sample = &job->dataset.samples[index];
-    struct path key = sample->kind == ENTRY_MEMBERS ? confined_name(dataset_member(&job->dataset, index))
-                                                    : dataset_mirrored_name(&job->dataset, index);
+    const struct item *sample = &job->dataset.items[index];
+    const char *member = dataset_key_member(&job->dataset, index);
+    struct path key = member ? confined_name(member) : dataset_mirrored_name(&job->dataset, index);
     char *name = key.text + (base_name(key.text) - key.text);
-    key.text[sample->kind == ENTRY_MEMBERS ? (size_t)(name - key.text) + strcspn(name, ".")
+    key.text[member ? (size_t)(name - key.text) + strcspn(name, ".")
                                            : stem_length(key.text)] = '\0';
     for (char *dot = name; (dot = strchr(dot, '.'));)
         *dot = '_';
@@ -178,12 +201,12 @@ struct path sample_key(const struct job *job, size_t index) {
     if (key.text[length] && length >= 4 && !strncmp(key.text, "__", 2) &&
         !strncmp(key.text + length - 2, "__", 2))
         key.text[length - 1] = '-';
-    return sample->key_suffix ? path_of("%s~%zu", key.text, sample->key_suffix) : key;
+    return sample->key_suffix ? path_of("%s~%" PRIu32, key.text, sample->key_suffix) : key;
 }
 
 struct path member_extension(const struct dataset *dataset, size_t index, enum format format) {
-    const struct sample *sample = &dataset->samples[index];
-    const char *member = sample->kind == ENTRY_MEMBERS ? dataset_member(dataset, index) : NULL;
+    const struct item *sample = &dataset->items[index];
+    const char *member = dataset_key_member(dataset, index);
     const char *field = member ? strchr(base_name(member), '.') + 1 : "";
     if (member && (sample->format == format || !is_image_extension(extension_of(member))))
         return path_of("%s", field);

@@ -15,7 +15,9 @@ struct product {
     struct notices notices;
     struct buffer bytes;    /* for a segment. A file of a tree is written already */
     struct buffer mask_row; /* for a stack of masks */
+    struct tensor mask;     /* the type and shape of that */
     struct buffer files;    /* that go with it, and are not written yet */
+    bool has_spoilt_labels; /* it was only looked at, and `error` tells of that */
     bool is_confirmed;      /* its files were doubted, and hold just these bytes */
 };
 
@@ -26,14 +28,23 @@ static inline size_t product_size(const struct product *product) {
     return product->bytes.size + product->mask_row.size + product->files.size;
 }
 
-/* Copies a file that must be there whenever the sample's own output is: its mask, labels or caption. */
-bool product_add_file(struct product *product, const char *path, struct bytes content, samepix_error *error);
-/* For a field or companion that goes along as it is: adds a notice if it no longer fits the image. */
-void product_note_copy(struct product *product, struct bytes content);
-/* Whether `path` and all of those hold their bytes already. */
-bool product_is_written(const struct product *product, const char *path, struct bytes content);
+struct product_file {
+    const char *path;
+    const char *original; /* a file to copy; if it is empty, `content` has the bytes */
+    struct bytes content;
+    size_t end;
+};
+
+/* Keeps a copy of a file that must be there whenever the sample's own output is: its mask, labels or caption.
+ * `name` is the state's for it. */
+bool product_add_file(struct product *product, const struct product_file *file, const char *name,
+                      samepix_error *error);
+/* `file` starts as zeros. */
+bool product_next_file(const struct product *product, struct product_file *file);
+/* Whether it is there already, with just those bytes. */
+bool product_file_is_written(const struct product_file *file);
 /* Writes them and then, unless `path` is NULL, the sample's own file. That never stands without the others,
  * or beside those of another run. */
-bool product_write(struct product *product, const char *path, struct bytes content, samepix_error *error);
+bool product_write(const struct product *product, const char *path, struct bytes content, samepix_error *error);
 
 #endif

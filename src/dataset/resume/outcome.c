@@ -13,10 +13,17 @@ bool outcome_note(struct outcome *outcome, const char *key, json_t *value, samep
     return outcome->more || fail_memory(error);
 }
 
-bool outcome_note_file(struct outcome *outcome, const char *path, int64_t size, samepix_error *error) {
+static json_t *with_name(json_t *object, const char *key, const char *name) {
+    if (object && json_set_text(object, key, name))
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+bool outcome_note_file(struct outcome *outcome, const char *name, int64_t size, samepix_error *error) {
     json_t *known = json_object_get(outcome->more, SIDE_FILES);
     json_t *list = known ? json_incref(known) : json_array();
-    json_push(&list, json_with_path(json_pack("{s:I}", "size", (json_int_t)size), path));
+    json_push(&list, with_name(json_pack("{s:I}", "size", (json_int_t)size), "name", name));
     return outcome_note(outcome, SIDE_FILES, list, error);
 }
 
@@ -33,7 +40,8 @@ struct path json_get_path(const json_t *object, const char *key) {
     return path;
 }
 
-bool outcome_append(struct buffer *output, const struct outcome *outcome, samepix_error *error) {
+bool outcome_append(struct buffer *output, const struct outcome *outcome, const char *name,
+ samepix_error *error) {
     const struct mapping *mapping = &outcome->mapping;
     const int64_t *dims = outcome->tensor.dims;
     const char *type = name_of(type_names, (int)outcome->tensor.type);
@@ -46,6 +54,8 @@ bool outcome_append(struct buffer *output, const struct outcome *outcome, samepi
                   (json_int_t)dims[4], "input", mapping->input.width, mapping->input.height, "size",
                   outcome->size.width, outcome->size.height, "mapping", mapping->scale_x, mapping->scale_y,
                   mapping->offset_x, mapping->offset_y, "orientation", outcome->orientation);
+    if (name)
+        line = with_name(line, "output", name);
     if (*outcome->message)
         json_put(&line, "message", json_text(outcome->message));
     if (outcome->status == OUTCOME_FILTERED)
@@ -120,6 +130,14 @@ static bool take_mapping(const char **cursor, enum outcome_detail detail, struct
     return true;
 }
 
+/* Most lines end with a name that has no escapes. */
+static bool ends_with_plain_name(const char *rest, struct bytes *name) {
+    if (!take_text(&rest, ", \"output\": \""))
+        return false;
+    *name = (struct bytes){(const uint8_t *)rest, strcspn(rest, "\"\\")};
+    return !strcmp(rest + name->size, "\"}");
+}
+
 static bool parse_rest(const char *line, struct outcome *outcome) {
     json_t *object = json_loads(line, 0, NULL), *more = json_object_get(object, "more");
     const char *message = json_string_value(json_object_get(object, "message"));
@@ -159,5 +177,52 @@ bool outcome_parse(const char *line, enum outcome_detail detail, struct outcome 
         !take_integers(&cursor, "], \"orientation\": ", &orientation, 1))
         return false;
     outcome->orientation = (int)orientation;
-    return !strcmp(cursor, "}") || parse_rest(line, outcome);
+    struct bytes name;
+    return !strcmp(cursor, "}") || ends_with_plain_name(cursor, &name) || parse_rest(line, outcome);
+}
+
+bool owned_file_append(struct buffer *output, const struct owned_file *file, samepix_error *error) {
+    return json_append_line(
+        output,
+        with_name(json_pack("{s:i,s:I}", "owns", (int)file->kind, "end", (json_int_t)file->size), "output",
+                  file->name),
+        error);
+}
+
+static bool visit_parsed(const json_t *line, owned_file_visitor *visit, void *context, samepix_error *error) {
+    const json_t *file;
+    const json_int_t kind = json_integer_value(json_object_get(line, "owns"));
+    size_t index;
+    if (json_object_get(line, "output") &&
+        !visit(context,
+               &(struct owned_file){json_get_path(line, "output").text,
+                                    json_integer_value(json_object_get(line, "end")),
+                                    (enum ownership)CLAMP(kind, 0, OWNS_REPORT)},
+               error))
+        return false;
+    json_array_foreach (json_object_get(json_object_get(line, "more"), SIDE_FILES), index, file)
+        if (json_object_get(file, "name") &&
+            !visit(context,
+                   &(struct owned_file){json_get_path(file, "name").text,
+                                        json_integer_value(json_object_get(file, "size")), OWNS_SIDE},
+                   error))
+            return false;
+    return true;
+}
+
+bool line_each_file(const char *line, owned_file_visitor *visit, void *context, samepix_error *error) {
+    const char *rest = strstr(line, ", \"output\": "), *end = strstr(line, ", \"end\": ");
+    struct bytes name;
+    int64_t size, kind = OWNS_SAMPLES;
+    if (rest && end && ends_with_plain_name(rest, &name) && take_integers(&end, ", \"end\": ", &size, 1)) {
+        take_integers(&line, "{\"owns\": ", &kind, 1);
+        return visit(context,
+                     &(struct owned_file){path_of("%.*s", (int)MIN(name.size, PATH_MAX), name.data).text, size,
+                                          (enum ownership)CLAMP(kind, 0, OWNS_REPORT)},
+                     error);
+    }
+    json_t *parsed = rest || strstr(line, SIDE_FILES) ? json_loads(line, 0, NULL) : NULL;
+    const bool done = visit_parsed(parsed, visit, context, error);
+    json_decref(parsed);
+    return done;
 }

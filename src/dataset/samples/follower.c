@@ -2,65 +2,25 @@
 
 #include "pipeline/orient.h"
 
-enum { MAX_KEPT_MAP_BYTES = 16 << 20 };
-
-static struct extent turned_extent(struct extent size, int orientation) {
-    return orientation >= 5 ? (struct extent){size.height, size.width} : size;
-}
-
-static struct vertex vertex_of(struct extent size) {
-    return (struct vertex){size.width, size.height};
-}
-
 struct framing framing_of(const struct result *result) {
-    const struct mapping *mapping = &result->mapping;
     const int kept = format_is_picture(result->format) ? result->image.picture.orientation : 0;
-    return (struct framing){turned_extent(mapping->input, mapping->orientation),
-                            result->input_orientation > 1 ? result->input_orientation : 0,
-                            kept > 1 ? kept : 0, mapping->region,
-                            (int32_t)(mapping->flip ? mapping->flip : SAMEPIX_FLIP_NONE)};
+    return (struct framing){oriented_extent(result->mapping.input, result->mapping.orientation),
+                            result->input_orientation > 1 ? result->input_orientation : 0, kept > 1 ? kept : 0,
+                            result->draws};
 }
 
-struct draws framing_draws(const struct framing *framing) {
-    return (struct draws){framing->region, (samepix_flip)framing->flip, MAX(framing->tag, 1)};
-}
-
-static bool has_size(struct vertex size, struct extent extent) {
-    return size.x == 0 || (size.x == extent.width && size.y == extent.height);
-}
-
-bool framing_is_upright(const struct framing *framing, struct vertex size, enum drawn_on drawn_on,
-                        bool *is_upright, struct notices *notices, samepix_error *error) {
-    const struct extent stored = framing->stored, upright = turned_extent(stored, framing->tag);
-    const bool may_be_stored = has_size(size, stored) && (drawn_on != DRAWN_ON_UPRIGHT || !framing->tag);
-    const bool may_be_upright = has_size(size, upright) && drawn_on != DRAWN_ON_STORED && framing->tag;
-    const struct extent wanted = drawn_on == DRAWN_ON_UPRIGHT ? upright : stored;
-    *is_upright = !may_be_stored;
-    if (may_be_stored && may_be_upright)
-        notices_add(notices,
-                    "an image has an EXIF rotation, and its mask or COCO annotations were taken to fit it as "
-                    "stored; see --drawn-on");
-    return may_be_stored || may_be_upright ||
-           fail(error, SAMEPIX_BAD_INPUT, "%gx%g, and the image is %dx%d", size.x, size.y, wanted.width,
-                wanted.height);
-}
-
-bool mask_recipes_init(struct mask_recipes *recipes, const struct recipe *recipe, double fill,
-                       samepix_error *error) {
+void mask_recipes_init(struct mask_recipes *recipes, const struct recipe *recipe, double fill) {
     recipes->masks = *recipe;
     recipes->masks.min_size = 0;
-    recipes->masks.decode = (struct decode_options){.max_pixels = recipe->decode.max_pixels};
-    if (!recipe_turn_to_masks(&recipes->masks, fill, error))
-        return false;
+    recipes->masks.decode = (struct decode_options){.max_pixels = recipe->decode.max_pixels, .must_be_whole = true};
+    if (recipe_turn_to_masks(&recipes->masks, fill, &recipes->obstacle))
+        recipes->obstacle.status = SAMEPIX_OK;
     recipes->places = recipes->masks;
     recipes->places.mask_fill = 0;
-    return true;
 }
 
-static bool find_map(void *context, struct pixel_map *map, samepix_error *error);
-
-void follower_init(struct follower *follower, const struct mask_recipes *recipes) {
-    *follower = (struct follower){.rewriter = {.find_map = find_map, .context = follower}};
+void follower_init(struct follower *follower, const struct mask_recipes *recipes, const struct pairing *pairing) {
+    *follower = (struct follower){recipes, pairing};
     pipeline_init(&follower->masks, &recipes->masks, NULL);
     pipeline_init(&follower->places, &recipes->places, NULL);
 }
@@ -68,43 +28,124 @@ void follower_init(struct follower *follower, const struct mask_recipes *recipes
 void follower_free(struct follower *follower) {
     pipeline_free(&follower->masks);
     pipeline_free(&follower->places);
-    rewriter_free(&follower->rewriter);
+    annotator_free(&follower->annotator);
+    buffer_free(&follower->file);
     buffer_free(&follower->decoded);
     buffer_free(&follower->turned);
-    hash_map_free(&follower->map_places);
-    buffer_free(&follower->maps);
 }
 
-static void add_step(struct projection *projection, struct projection step) {
-    *projection = projection_then(projection, &step);
-}
-
-bool follower_aim(struct follower *follower, const struct framing *framing, bool is_upright,
-                  samepix_error *error) {
-    const struct picture picture = {{framing->stored.width, framing->stored.height, 1, SAMEPIX_U8},
-                                    MODEL_GRAY};
-    const struct draws draws = framing_draws(framing);
-    struct resolved resolved;
-    if (!recipe_resolve(follower->masks.recipe, &picture, false, &draws, &resolved, error))
+static bool move_labels(void *context, const int32_t *labels, const int32_t **moved, samepix_error *error) {
+    struct follower *follower = context;
+    const struct extent size = follower->framing.stored;
+    struct decoder decoder = decoder_for_image(
+        &(struct image){{{size.width, size.height, 1, SAMEPIX_I32}, MODEL_GRAY}, 1, 2, false, (const uint8_t *)labels});
+    struct result result;
+    if (!drive(&follower->places, &decoder, &(struct course){FORMAT_RAW, follower->framing.draws}, &result, error))
         return false;
-    const struct mapping *mapping = &resolved.branches[0].mapping;
-    const struct vertex stored = vertex_of(framing->stored),
-                        output = vertex_of(resolved.branches[0].placement.output);
-    const samepix_window shown = mapping->shown;
-    struct projection *projection = &follower->rewriter.projection;
-    *projection = projection_stored(stored, is_upright ? framing->tag : 0);
-    add_step(projection, projection_upright(stored, mapping->orientation));
-    add_step(projection,
-             (struct projection){vertex_of(mapping->input),
-                                 output,
-                                 false,
-                                 {mapping->scale_x, mapping->scale_y},
-                                 {mapping->offset_x, mapping->offset_y},
-                                 {shown.x, shown.y, shown.x + shown.width, shown.y + shown.height}});
-    add_step(projection, projection_upright(output, is_upright ? framing->kept_tag : 0));
-    follower->framing = *framing;
-    follower->is_upright = is_upright;
+    *moved = (const int32_t *)result.image.pixels;
     return true;
+}
+
+static bool read_mask(void *context, const uint8_t **pixels, struct extent *size, samepix_error *error) {
+    struct follower *follower = context;
+    const char *name = base_name(follower->listed_mask ? follower->listed_mask : "");
+    size_t count;
+    const struct side_file *side = dataset_sides(follower->pairing->dataset, follower->index, &count);
+    while (count && (side->role != ROLE_MASK || strcmp(base_name(side->file->path), name) != 0))
+        side++, count--;
+    if (!count)
+        return fail(error, SAMEPIX_BAD_INPUT, "its mask %.200s is not among the inputs; --masks names its folder", name);
+    struct source source = {0};
+    struct result result;
+    follower->file.size = 0;
+    if (!dataset_read_side(follower->pairing->dataset, side, &follower->file, error))
+        return false;
+    source_open_memory(&source, follower->file.data, follower->file.size);
+    struct decoder *decoder = follower_open(follower, &source, error);
+    const bool done = decoder && follower_run(follower, decoder, FORMAT_RAW, &result, error) &&
+                      ((result.image.picture.model == MODEL_RGB && result.image.picture.shape.type == SAMEPIX_U8) ||
+                       fail(error, SAMEPIX_BAD_INPUT, "it is not 8-bit RGB"));
+    decoder_close(decoder);
+    source_free(&source);
+    if (!done)
+        return fail_in(error, side->file->path);
+    *pixels = result.image.pixels;
+    *size = (struct extent){result.image.picture.shape.width, result.image.picture.shape.height};
+    return true;
+}
+
+/* Masks are never decoded at a smaller scale, so theirs is the map that shapes must agree with. */
+bool follower_aim(struct follower *follower, size_t index, const struct framing *framing, const char *name,
+                  samepix_error *error) {
+    const struct picture picture = {{framing->stored.width, framing->stored.height, 1, SAMEPIX_U8}, MODEL_GRAY};
+    struct resolved resolved;
+    if (follower->recipes->obstacle.status)
+        return fail(error, SAMEPIX_BAD_INPUT, "%s", follower->recipes->obstacle.message);
+    if (!recipe_resolve(follower->masks.recipe, &picture, false, &framing->draws, &resolved, error))
+        return false;
+    follower->index = index;
+    follower->framing = *framing;
+    follower->image = (struct annotated_image){.tag = framing->tag,
+                                               .kept_tag = framing->kept_tag,
+                                               .name = name,
+                                               .options = pairing_annotation_options(follower->pairing, index),
+                                               .context = follower,
+                                               .move_labels = move_labels,
+                                               .read_mask = read_mask};
+    resolved_map(&resolved, 0, &follower->image.map);
+    return true;
+}
+
+static bool has_size(samepix_shape shape, struct extent size) {
+    return shape.width == size.width && shape.height == size.height;
+}
+
+bool follower_fits(const struct follower *follower, samepix_shape shape) {
+    const struct framing *framing = &follower->framing;
+    return has_size(shape, framing->stored) || has_size(shape, oriented_extent(framing->stored, framing->tag));
+}
+
+/* An array's layout shows by which of its axes have the image's size. */
+struct decoder *follower_open(struct follower *follower, struct source *source, samepix_error *error) {
+    struct decode_options options = follower->masks.recipe->decode;
+    const struct bytes file = {source->next, source->available};
+    options.layout = LAYOUT_HWC;
+    struct decoder *decoder = decoder_open(source, &options, error);
+    if (format_is_picture(format_of_content(file.data, file.size)) ||
+        (decoder && (decoder->image.rank != 3 || follower_fits(follower, decoder->image.picture.shape))))
+        return decoder;
+    decoder_close(decoder);
+    options.layout = LAYOUT_CHW;
+    source_open_memory(source, file.data, file.size);
+    return decoder_open(source, &options, error);
+}
+
+/* Whether the map stretches the whole picture and does no more, so that it is the same either way up. */
+static bool only_stretches(const struct follower *follower) {
+    const struct map *map = &follower->image.map;
+    const struct vertex first = map_point(map, (struct vertex){0, 0}),
+                        last = map_point(map, (struct vertex){map->from.width, map->from.height});
+    return map_keeps_boxes(map) && map->matrix[0][1] == 0 && first.x == 0 && first.y == 0 &&
+           fabs(last.x - map->to.width) < 0.5 && fabs(last.y - map->to.height) < 0.5 &&
+           (follower->framing.tag < 5 || map->to.width == map->to.height);
+}
+
+static bool is_drawn_upright(const struct follower *follower, const struct picture *mask, bool *is_upright,
+                             samepix_error *error) {
+    const struct framing *framing = &follower->framing;
+    const enum drawn_on drawn_on = follower->image.options->drawn_on;
+    const struct extent upright = oriented_extent(framing->stored, framing->tag),
+                        wanted = drawn_on == DRAWN_ON_UPRIGHT ? upright : framing->stored;
+    const bool may_be_stored = has_size(mask->shape, framing->stored) && (drawn_on != DRAWN_ON_UPRIGHT || !framing->tag);
+    const bool may_be_upright = has_size(mask->shape, upright) && drawn_on != DRAWN_ON_STORED && framing->tag;
+    *is_upright = !may_be_stored;
+    if (may_be_stored && may_be_upright && mask->orientation != framing->tag && !only_stretches(follower))
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "the image has an EXIF rotation, and the mask fits it either way up; add --drawn-on stored or "
+                    "--drawn-on upright");
+    return may_be_stored || may_be_upright ||
+           fail(error, SAMEPIX_BAD_INPUT, "the mask is %dx%d, and the image is %dx%d", mask->shape.width,
+                mask->shape.height, wanted.width, wanted.height);
 }
 
 static bool turn(struct image *image, int orientation, struct buffer *storage, samepix_error *error) {
@@ -119,12 +160,16 @@ static bool turn(struct image *image, int orientation, struct buffer *storage, s
 
 /* An upright mask is turned to lie as its image is stored, goes the image's way, and is turned up again if
  * the image will be. */
-static bool run(struct follower *follower, struct pipeline *pipeline, struct decoder *mask,
-                enum format format, struct result *result, samepix_error *error) {
+bool follower_run(struct follower *follower, struct decoder *mask, enum format format, struct result *result,
+                  samepix_error *error) {
     const struct framing *framing = &follower->framing;
-    const struct draws draws = framing_draws(framing);
     struct decoder turned;
-    if (follower->is_upright) {
+    bool is_upright;
+    if (mask->image.count > 1)
+        return fail(error, SAMEPIX_BAD_INPUT, "it is a batch, and not one mask");
+    if (!is_drawn_upright(follower, &mask->image.picture, &is_upright, error))
+        return false;
+    if (is_upright) {
         if (!mask->image.pixels && !decoder_read_whole(mask, &follower->decoded, error))
             return false;
         turned = decoder_for_image(&mask->image);
@@ -132,72 +177,6 @@ static bool run(struct follower *follower, struct pipeline *pipeline, struct dec
         if (!turn(&turned.image, orientation_undoing(framing->tag), &follower->turned, error))
             return false;
     }
-    return pipeline_prepare(pipeline, mask, format, &draws, result, error) &&
-           pipeline_compute(pipeline, mask, result, error) &&
-           (!follower->is_upright || !framing->kept_tag ||
-            turn(&result->image, framing->kept_tag, &follower->turned, error));
-}
-
-bool follower_run(struct follower *follower, struct decoder *mask, enum format format, struct result *result,
-                  samepix_error *error) {
-    return run(follower, &follower->masks, mask, format, result, error);
-}
-
-/* Given an image of the pixels' numbers, the library's own rule shows where each pixel comes from. */
-static bool append_map(struct follower *follower, samepix_error *error) {
-    const struct projection *projection = &follower->rewriter.projection;
-    const int32_t width = (int32_t)projection->input.x, height = (int32_t)projection->input.y;
-    const size_t count = (size_t)width * (size_t)height;
-    if (count >= INT32_MAX)
-        return fail(error, SAMEPIX_TOO_LARGE, "the image is too large for a run-length mask");
-    if (!buffer_reserve(&follower->decoded, count * sizeof(int32_t), error))
-        return false;
-    int32_t *numbers = (int32_t *)follower->decoded.data;
-    for (size_t pixel = 0; pixel < count; pixel++)
-        numbers[pixel] = (int32_t)pixel + 1;
-    struct decoder decoder = decoder_for_image(
-        &(struct image){{{width, height, 1, SAMEPIX_I32}, MODEL_GRAY}, 1, 2, false, follower->decoded.data});
-    struct result result;
-    if (!run(follower, &follower->places, &decoder, FORMAT_RAW, &result, error))
-        return false;
-    const int32_t *moved = (const int32_t *)result.image.pixels;
-    const size_t columns = (size_t)projection->output.x, rows = (size_t)projection->output.y;
-    size_t shown_column = 0, shown_row = 0;
-    for (size_t at = 0; at + 1 < columns * rows && !moved[at]; at++) {
-        if (++shown_column == columns) {
-            shown_column = 0;
-            shown_row++;
-        }
-    }
-    for (size_t index = 0; index < columns + rows; index++) {
-        const bool is_column = index < columns;
-        const size_t at =
-            is_column ? shown_row * columns + index : (index - columns) * columns + shown_column;
-        const int32_t pixel = moved[at] - 1;
-        const int32_t place = pixel < 0                             ? -1
-                              : is_column != projection->transposes ? pixel % width
-                                                                    : pixel / width;
-        if (!buffer_append(&follower->maps, &place, sizeof place, error))
-            return false;
-    }
-    return true;
-}
-
-/* A COCO file may list the annotations of its images in any order, so maps are kept. */
-static bool find_map(void *context, struct pixel_map *map, samepix_error *error) {
-    struct follower *follower = context;
-    const uint64_t key = hash_bytes(&follower->framing, sizeof follower->framing, follower->is_upright);
-    int64_t place = hash_map_get(&follower->map_places, key);
-    if (place < 0) {
-        if (follower->maps.size > MAX_KEPT_MAP_BYTES) {
-            follower->maps.size = 0;
-            hash_map_free(&follower->map_places);
-        }
-        place = (int64_t)follower->maps.size;
-        if (!append_map(follower, error) || !hash_map_set(&follower->map_places, key, place, error))
-            return false;
-    }
-    map->columns = (const int32_t *)(follower->maps.data + place);
-    map->rows = map->columns + (size_t)follower->rewriter.projection.output.x;
-    return true;
+    return drive(&follower->masks, mask, &(struct course){format, framing->draws}, result, error) &&
+           (!is_upright || !framing->kept_tag || turn(&result->image, framing->kept_tag, &follower->turned, error));
 }

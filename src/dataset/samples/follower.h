@@ -1,57 +1,55 @@
-/* Giving label maps and points the geometry that their image got. */
+/* Giving label maps and shapes the geometry that their image got. */
 #ifndef DATASET_SAMPLES_FOLLOWER_H
 #define DATASET_SAMPLES_FOLLOWER_H
 
-#include "dataset/annotations/rewriter.h"
-#include "dataset/common/hash_map.h"
-#include "dataset/samples/options.h"
-#include "pipeline/pipeline.h"
+#include "dataset/samples/driver.h"
+#include "dataset/samples/pairing.h"
 
 /* With the recipe, all that decides one image's geometry. */
 struct framing {
     struct extent stored;
     int32_t tag;      /* the file's EXIF orientation; 0 for none */
     int32_t kept_tag; /* the one that the output carries */
-    samepix_window region;
-    int32_t flip; /* a samepix_flip */
+    struct draws draws;
 };
 
 struct framing framing_of(const struct result *result);
-struct draws framing_draws(const struct framing *framing);
-/* Whether something of this size was drawn on the image once upright. A size of zeros is unknown. Fails if it
- * fits the image neither way, with a message that starts with its size. */
-bool framing_is_upright(const struct framing *framing, struct vertex size, enum drawn_on drawn_on,
-                        bool *is_upright, struct notices *notices, samepix_error *error);
 
 /* What the followers of one recipe share. */
 struct mask_recipes {
     struct recipe masks, places; /* the second pads with 0 */
+    samepix_error obstacle;      /* has a status if nothing can follow the recipe */
 };
 
-bool mask_recipes_init(struct mask_recipes *recipes, const struct recipe *recipe, double fill,
-                       samepix_error *error);
+void mask_recipes_init(struct mask_recipes *recipes, const struct recipe *recipe, double fill);
 
 /* Serves one thread. */
 struct follower {
+    const struct mask_recipes *recipes;
+    const struct pairing *pairing;
     struct pipeline masks, places;
-    struct rewriter rewriter;
-    /* Set by follower_aim(). */
-    struct framing framing;
-    bool is_upright;
+    struct annotator annotator;
+    struct buffer file, decoded, turned;
 
-    struct buffer decoded, turned;
-    struct hash_map map_places; /* in `maps`, by their framing */
-    struct buffer maps;
+    /* Set by follower_aim(). */
+    size_t index;
+    struct framing framing;
+    struct annotated_image image;
+    const char *listed_mask; /* the name of the mask that a catalog's annotations describe */
 };
 
-void follower_init(struct follower *follower, const struct mask_recipes *recipes);
+void follower_init(struct follower *follower, const struct mask_recipes *recipes, const struct pairing *pairing);
 /* It can go on working. */
 void follower_free(struct follower *follower);
 
-/* Sets the rewriter's projection. What was drawn upright stays so, if the output keeps its tag. */
-bool follower_aim(struct follower *follower, const struct framing *framing, bool is_upright,
+/* `name` is the image's new one, and may be NULL. */
+bool follower_aim(struct follower *follower, size_t index, const struct framing *framing, const char *name,
                   samepix_error *error);
-/* Runs a mask of the size that it is aimed at. */
+/* Whether a picture or an array is of the image's size, either way up. */
+bool follower_fits(const struct follower *follower, samepix_shape shape);
+/* Reads a mask's header. The caller closes the decoder. */
+struct decoder *follower_open(struct follower *follower, struct source *source, samepix_error *error);
+/* A mask that was drawn on the upright photo stays upright, if the output keeps its tag. */
 bool follower_run(struct follower *follower, struct decoder *mask, enum format format, struct result *result,
                   samepix_error *error);
 

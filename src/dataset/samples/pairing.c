@@ -1,25 +1,6 @@
 #include "dataset/samples/pairing.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
-
-static size_t name_sample(const void *context, size_t index, struct path *path) {
-    const struct dataset *dataset = context;
-    const struct input *input = dataset_input(dataset, index);
-    if (dataset->samples[index].kind != ENTRY_FILE) {
-        *path = dataset_mirrored_name(dataset, index);
-        return 0;
-    }
-    *path = path_of("%s", input->path);
-    return MIN((size_t)(input->name - input->path), strlen(path->text));
-}
-
-static struct sample_names names_of(const struct dataset *dataset) {
-    return (struct sample_names){dataset->count, dataset, name_sample,
-                                 dataset->count && dataset_input(dataset, 0)->shard};
-}
 
 static bool is_same_file(const char *path, const struct stat *other) {
     struct stat status;
@@ -30,27 +11,6 @@ bool pairing_excludes(const struct whole_options *options, const struct stat *fo
     return is_same_file(options->masks, folder) || is_same_file(options->masks_output, folder);
 }
 
-bool is_coco_path(const char *path) {
-    return !is_folder(path) && strcasecmp(extension_of(path), ".txt") != 0 &&
-           (is_stream(path) || !is_container_file(path));
-}
-
-static const char *coco_file_name(const void *context, size_t image) {
-    return coco_name(context, coco_image(context, image)->name);
-}
-
-static bool open_coco(struct pairing *pairing, const struct sample_names *samples, samepix_error *error) {
-    const char *path = pairing->options->annotations;
-    if (!read_whole_file(path, &pairing->coco_text, error) ||
-        !coco_parse(&pairing->coco, bytes_of_buffer(&pairing->coco_text), error))
-        return fail_in(error, path);
-    snprintf(pairing->orphans_cause, sizeof pairing->orphans_cause,
-             "%" PRId64 " of its annotations belong to none of its images", pairing->coco.orphans);
-    const struct entry_names images = {coco_image_count(&pairing->coco), &pairing->coco, coco_file_name,
-                                       .may_differ_in_folders = true, .is_exclusive = true};
-    return match_names(samples, &images, &pairing->coco_images, error);
-}
-
 /* The same for every path that leads to the file; 0 if there is none. */
 static uint64_t identity_of(const struct input *file) {
     struct stat status;
@@ -59,29 +19,18 @@ static uint64_t identity_of(const struct input *file) {
     return hash_text(file->member ? input_member(file) : "", hash_inode(&status));
 }
 
-static bool is_among(const struct hash_map *identities, const struct input *file) {
-    const uint64_t identity = identity_of(file);
-    return identity && hash_map_get(identities, identity) >= 0;
-}
-
 /* Annotations may lie among the images, and are then neither companions nor passed over. */
-static bool claim_annotations(struct pairing *pairing, struct inputs *inputs, samepix_error *error) {
-    struct companion *companions = (struct companion *)pairing->companions.found.data;
-    const size_t count = pairing->companions.found.size / sizeof *companions;
-    if (!inputs->other_count && !count)
-        return true;
+static bool claim_named_annotations(const struct pairing *pairing, struct inputs *inputs, samepix_error *error) {
     struct hash_map files = {0};
+    const struct part_folder *folder = &pairing->annotations;
     bool done =
         hash_map_set(&files, identity_of(&(struct input){(char *)pairing->options->annotations}), 0, error);
-    for (size_t entry = 0; done && entry < part_folder_count(&pairing->yolo); entry++)
-        done = hash_map_set(&files, identity_of(part_folder_file(&pairing->yolo, entry)), 0, error);
-    for (size_t index = 0; index < inputs->other_count; index++)
-        inputs->others[index].is_claimed |= is_among(&files, &inputs->others[index]);
-    size_t kept = 0;
-    for (size_t index = 0; index < count; index++)
-        if (!is_among(&files, companions[index].file))
-            companions[kept++] = companions[index];
-    pairing->companions.found.size = kept * sizeof *companions;
+    for (size_t entry = 0; done && inputs->other_count && entry < part_folder_count(folder); entry++)
+        done = hash_map_set(&files, identity_of(part_folder_file(folder, entry)), 0, error);
+    for (size_t index = 0; done && index < inputs->other_count; index++) {
+        const uint64_t identity = identity_of(&inputs->others[index]);
+        inputs->others[index].is_claimed |= identity && hash_map_get(&files, identity) >= 0;
+    }
     hash_map_free(&files);
     return done;
 }
@@ -101,7 +50,7 @@ static bool open_table(struct pairing *pairing, struct dataset *dataset, const s
                        samepix_error *error) {
     const struct dataset_request *request = &dataset->request;
     /* Where shards are read or written, --label-key is the name of their field. */
-    const bool key_is_taken = dataset->shard_count || request->writes_image_key;
+    const bool key_is_taken = dataset->shard_count || request->writes_keys;
     const char *title = request->inputs.shards.label_key;
     const struct bytes text = bytes_of_buffer(&dataset->label_table);
     bool done = label_table_parse(text, samples, title, &pairing->labels, error);
@@ -112,16 +61,39 @@ static bool open_table(struct pairing *pairing, struct dataset *dataset, const s
     pairing->has_table = true;
     samepix_error unread;
     for (size_t index = 0; index < dataset->count; index++)
-        if (!label_table_get(&pairing->labels, index, &dataset->samples[index].label, &unread))
-            dataset->samples[index].label = NO_LABEL;
+        if (!label_table_get(&pairing->labels, index, &dataset->items[index].label, &unread))
+            dataset->items[index].label = NO_LABEL;
     return name_classes(&pairing->labels, &dataset->inputs, error);
 }
 
-static bool open_annotations(struct pairing *pairing, const struct sample_names *samples,
-                             samepix_error *error) {
+static bool open_annotations(struct pairing *pairing, struct dataset *dataset, samepix_error *error) {
     const char *path = pairing->options->annotations;
-    return is_coco_path(path) ? open_coco(pairing, samples, error)
-                              : part_folder_open(&pairing->yolo, path, true, samples, error);
+    const struct sample_names samples = names_of_samples(dataset);
+    struct buffer text = {0};
+    const bool is_file = !is_folder(path) && (is_stream(path) || !is_container_file(path));
+    bool done = !is_file || read_whole_file(path, &text, error) || fail_in(error, path);
+    const struct annotation_type *type = is_file ? annotation_type_named(path, bytes_of_buffer(&text)) : NULL;
+    if (done && type && type->way_ahead)
+        done = fail(error, SAMEPIX_BAD_INPUT, "%.200s: samepix cannot move %s; %s", path, type->title, type->way_ahead);
+    done = done && (type && type->scope == SCOPE_IMAGES
+                        ? set_files_add_named(&pairing->set_files, dataset, path, type, &text, error)
+                        : part_folder_open(&pairing->annotations, path, true, pairing->dataset->request.inputs.shards.zip_encoding, &samples, error));
+    pairing->catalog = done && pairing->set_files.count ? pairing->set_files.at->catalog : NULL;
+    buffer_free(&text);
+    return done && claim_named_annotations(pairing, &dataset->inputs, error);
+}
+
+static bool add_named_sides(struct dataset *dataset, struct part_folder *folder, samepix_error *error) {
+    for (size_t item = 0; folder->path && item < dataset->count; item++) {
+        const struct side_file side = {(uint32_t)item, folder->type ? ROLE_SHAPES : ROLE_MASK,
+                                  part_folder_find(folder, item), .type = folder->type, .is_named = true};
+        if (side.file)
+            ((struct input *)side.file)->is_claimed = true;
+        if ((side.file || (folder->type && folder->type->may_be_absent)) &&
+            !buffer_append(&dataset->sides, &side, sizeof side, error))
+            return false;
+    }
+    return true;
 }
 
 /* Otherwise each mask would be an image, with itself for a mask. */
@@ -137,119 +109,173 @@ static bool check_masks_apart(const struct dataset *dataset, const char *masks, 
     return true;
 }
 
-static bool looks_beside_images(const struct pairing *pairing) {
-    const struct whole_options *options = pairing->options;
-    return options->companions || options->mask_keys || options->annotations_key ||
-           further_image_keys(pairing->dataset);
+static int rank_of(const struct side_file *side) {
+    return side->catalog ? 3 : side->tail ? 2 : side->role == ROLE_SHAPES;
 }
 
-bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct whole_options *options,
-                  samepix_error *error) {
-    pairing->options = options;
-    pairing->dataset = dataset;
-    return check_masks_apart(dataset, options->masks, error) &&
-           (!looks_beside_images(pairing) ||
-            companions_take_out(&pairing->companions, dataset, options, error));
+/* Stamps cover the sides in this order, and resume state holds those. */
+static int compare_sides(const void *left, const void *right) {
+    const struct side_file *a = left, *b = right;
+    if (a->number != b->number || rank_of(a) != rank_of(b))
+        return a->number != b->number ? (a->number > b->number) - (a->number < b->number) : rank_of(a) - rank_of(b);
+    const int order = a->tail ? strcmp(a->tail + 1, b->tail + 1) : 0;
+    return order ? order : strcmp(a->file ? a->file->path : "", b->file ? b->file->path : "");
 }
 
-bool pairing_match(struct pairing *pairing, struct dataset *dataset, samepix_error *error) {
+/* A file that is named as annotations is no companion too, however it was reached. */
+static void drop_twice_taken(struct dataset *dataset) {
+    size_t count, kept = 0;
+    struct side_file *sides = dataset_all_sides(dataset, &count);
+    for (size_t index = 0, named = SIZE_MAX; index < count; index++) {
+        const struct side_file side = sides[index];
+        const bool is_taken = side.tail && named != SIZE_MAX && sides[named].number == side.number &&
+                              !strcmp(base_name(side.file->path), base_name(sides[named].file->path)) &&
+                              identity_of(side.file) == identity_of(sides[named].file);
+        named = rank_of(&side) == 1 && side.file ? kept : named;
+        if (!is_taken)
+            sides[kept++] = side;
+    }
+    dataset->sides.size = kept * sizeof *sides;
+}
+
+/* A folder that cannot be listed may hold the parts of any sample. */
+static bool check_all_listed(const struct dataset *dataset, samepix_error *error) {
+    for (size_t index = 0; index < dataset->inputs.count; index++) {
+        const struct input *input = &dataset->inputs.at[index];
+        if (input->is_closed_folder && (dataset->sides.size || count_label_words(bytes_of_text(input->name))))
+            return fail(error, SAMEPIX_IO_ERROR,
+                        "%.300s: cannot list: Permission denied; it may hold the labels of other images", input->path);
+    }
+    return true;
+}
+
+/* Only a tree has a place for a mask with no image, among images that have theirs. */
+static bool set_lone_masks_aside(struct dataset *dataset, samepix_error *error) {
+    bool has_images = false;
+    for (size_t index = 0; index < dataset->count && !has_images; index++)
+        has_images = !dataset->items[index].is_mask && !dataset_input(dataset, index)->is_claimed;
+    for (size_t index = 0; has_images && index < dataset->count; index++) {
+        struct input *input = &dataset->inputs.at[dataset->items[index].input];
+        input->is_claimed |= dataset->items[index].is_mask;
+        if (dataset->items[index].is_mask &&
+            !ledger_add(&dataset->ledger, LEDGER_UNREAD, input_file(input), input_member(input),
+                        "it looks like a mask, and no image has its name; --no-mask takes it as a picture", error))
+            return false;
+    }
+    return true;
+}
+
+/* The masks among them have been told from the images, and are not wanted. */
+static void drop_recognised(struct dataset *dataset) {
+    size_t count, kept = 0;
+    struct side_file *sides = dataset_all_sides(dataset, &count);
+    for (size_t index = 0; index < count; index++) {
+        dataset->ledger.passed_over += !sides[index].is_named && !sides[index].is_repeat;
+        dataset->ledger.companions += !sides[index].is_named && !sides[index].is_repeat;
+        if (sides[index].is_named)
+            sides[kept++] = sides[index];
+    }
+    dataset->sides.size = kept * sizeof *sides;
+}
+
+/* What the user names is matched once the masks and arrays are taken out of the samples. */
+static bool find_parts(struct pairing *pairing, struct dataset *dataset, samepix_error *error) {
     const struct whole_options *options = pairing->options;
-    if (looks_beside_images(pairing) && !companions_find(&pairing->companions, dataset, options, error))
+    struct recogniser *layout = &pairing->layout;
+    if (!layout_find_pictures(layout) || !layout_find_others(layout) ||
+        (!layout->wishes.mirrors && !set_lone_masks_aside(dataset, error)))
         return false;
-    const struct sample_names samples = names_of(dataset);
+    dataset_drop_claimed(dataset);
+    if (options->companions == SAMEPIX_OFF)
+        drop_recognised(dataset);
+    const struct sample_names samples = names_of_samples(dataset);
     if (!dataset->count)
         return true;
-    if (options->annotations &&
-        !(open_annotations(pairing, &samples, error) && claim_annotations(pairing, &dataset->inputs, error)))
+    if ((options->annotations && !open_annotations(pairing, dataset, error)) ||
+        (options->masks && !part_folder_open(&pairing->masks, options->masks, false, pairing->dataset->request.inputs.shards.zip_encoding, &samples, error)))
         return false;
-    return (!options->masks || part_folder_open(&pairing->masks, options->masks, false, &samples, error)) &&
+    const bool takes_set_files = layout->wishes.recognises && options->companions != SAMEPIX_OFF;
+    return add_named_sides(dataset, &pairing->masks, error) && add_named_sides(dataset, &pairing->annotations, error) &&
+           (!pairing->annotations.path || set_files_add_notes(&pairing->set_files, &pairing->annotations.inputs, error)) &&
+           (!takes_set_files || (set_files_recognise(&pairing->set_files, dataset, &options->reading, error) &&
+                                 check_all_listed(dataset, error))) &&
            (!dataset->label_table.data || open_table(pairing, dataset, &samples, error));
 }
 
+bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct whole_options *options,
+                  struct layout_wishes wishes, samepix_error *error) {
+    *pairing = (struct pairing){options, dataset, {dataset, options, wishes, error}};
+    const bool done = check_masks_apart(dataset, options->masks, error) && find_parts(pairing, dataset, error);
+    layout_free_work(&pairing->layout);
+    if (done && dataset->sides.size)
+        qsort(dataset->sides.data, dataset->sides.size / sizeof(struct side_file), sizeof(struct side_file), compare_sides);
+    if (done && pairing->annotations.path)
+        drop_twice_taken(dataset);
+    return done;
+}
+
 void pairing_close(struct pairing *pairing) {
+    struct buffer *unlisted = &pairing->layout.unlisted;
+    for (size_t index = 0; index < unlisted->size / sizeof(struct input); index++)
+        free(((struct input *)unlisted->data)[index].path);
+    buffer_free(unlisted);
+    set_files_free(&pairing->set_files);
     part_folder_close(&pairing->masks);
-    part_folder_close(&pairing->yolo);
-    companions_free(&pairing->companions);
+    part_folder_close(&pairing->annotations);
     label_table_free(&pairing->labels);
-    coco_free(&pairing->coco);
-    buffer_free(&pairing->coco_text);
-    matches_free(&pairing->coco_images);
 }
 
-static bool check_folder(const struct pairing *pairing, const struct part_folder *folder, size_t sample,
+static bool check_folder(const struct pairing *pairing, const struct part_folder *folder, size_t index,
                          samepix_error *error) {
-    const bool is_mask = folder == &pairing->masks;
-    const int64_t entry = folder->path ? folder->matches.entries[sample] : 0;
-    /* To YOLO, an image with no label file is a background. */
-    if (entry >= 0 || (entry == MATCH_NONE && !is_mask))
+    const int64_t entry = folder->path ? folder->matches.entries[pairing->dataset->items[index].number] : 0;
+    const char *kind = folder->type ? "label file" : "mask";
+    if (entry >= 0 || (entry == MATCH_NONE && folder->type && folder->type->may_be_absent))
         return true;
-    const struct path name = dataset_mirrored_name(pairing->dataset, sample);
-    return fail(error, SAMEPIX_BAD_INPUT, "%s %.200s%s%.*s.%s",
-                entry == MATCH_NONE ? "it has no mask; there is no"
-                : is_mask           ? "it has several masks:"
-                                    : "it has several label files:",
-                folder->path, *base_name(folder->path) ? "/" : "", (int)MIN(stem_length(name.text), 200),
-                name.text, entry == MATCH_NONE ? "png or the like" : "*");
+    const struct path name = dataset_mirrored_name(pairing->dataset, index);
+    return fail(error, SAMEPIX_BAD_INPUT, "it has %s %s%s %.200s%s%.*s%s", entry == MATCH_NONE ? "no" : "several", kind,
+                entry == MATCH_NONE ? "; there is no" : "s:", folder->path, *base_name(folder->path) ? "/" : "",
+                (int)MIN(stem_length(name.text), 200), name.text,
+                entry != MATCH_NONE ? ".*"
+                : folder->type      ? extension_of(folder->type->field)
+                                    : ".png or the like");
 }
 
-bool pairing_check(const struct pairing *pairing, size_t sample, samepix_error *error) {
-    const int64_t image = pairing_has_coco(pairing) ? pairing->coco_images.entries[sample] : 0;
+bool pairing_check(const struct pairing *pairing, size_t index, samepix_error *error) {
+    const uint32_t number = pairing->dataset->items[index].number;
+    const int64_t image = pairing->catalog ? pairing->catalog->matches.entries[number] : 0;
     int64_t label;
     if (image < 0)
         return fail(error, SAMEPIX_BAD_INPUT, "%.300s: %s", pairing->options->annotations,
                     image == MATCH_NONE      ? "no image there has its name"
                     : image == MATCH_SEVERAL ? "several images there have its name"
                                              : "the image with its name fits other inputs too");
-    return check_folder(pairing, &pairing->masks, sample, error) &&
-           check_folder(pairing, &pairing->yolo, sample, error) &&
-           (!pairing->has_table || label_table_get(&pairing->labels, sample, &label, error) ||
+    return check_folder(pairing, &pairing->masks, index, error) &&
+           check_folder(pairing, &pairing->annotations, index, error) &&
+           (!pairing->has_table || label_table_get(&pairing->labels, number, &label, error) ||
             fail_in(error, pairing->dataset->request.labels_file));
 }
 
-static uint64_t stamp_file(const struct input *file, uint64_t stamp) {
-    const struct file_state state = input_state(file);
+static uint64_t stamp_side(const struct side_file *side, uint64_t stamp) {
+    if (side->catalog)
+        return annotation_set_stamp(side->catalog->set, side->entry, stamp);
+    if (!side->file)
+        return stamp;
+    const struct file_state state = input_state(side->file);
     const int64_t facts[] = {state.size, state.seconds, state.nanoseconds, state.mode};
-    return hash_bytes(facts, sizeof facts, hash_text(file->path, stamp));
+    return hash_bytes(facts, sizeof facts, hash_text(side->file->path, stamp));
 }
 
-uint64_t pairing_stamp(const struct pairing *pairing, size_t sample, uint64_t stamp) {
-    const struct input *files[] = {part_folder_find(&pairing->masks, sample),
-                                   part_folder_find(&pairing->yolo, sample)};
+uint64_t pairing_stamp(const struct pairing *pairing, size_t index, uint64_t stamp) {
+    const struct annotation_options *described = pairing_annotation_options(pairing, index);
     samepix_error fault;
-    if (!pairing_check(pairing, sample, &fault))
-        return hash_text(fault.message, stamp);
-    for (size_t index = 0; index < COUNT_OF(files); index++)
-        stamp = files[index] ? stamp_file(files[index], stamp) : stamp;
     size_t count;
-    for (const struct companion *companion = companions_of(&pairing->companions, sample, &count); count--;
-         companion++)
-        stamp = stamp_file(companion->file, stamp);
-    return pairing_has_coco(pairing)
-               ? coco_image_hash(&pairing->coco, (size_t)pairing->coco_images.entries[sample], stamp)
-               : stamp;
-}
-
-static bool holds_file(const struct inputs *inputs, const struct input *file) {
-    for (const struct shard *shard = inputs->shelf.first; shard; shard = shard->next)
-        if (shard == file->shard)
-            return true;
-    return false;
-}
-
-/* A link that leads nowhere, say. A name that has vanished since the listing may be the machine's fault. */
-static bool is_bad_name(const char *path) {
-    struct stat status;
-    return is_lasting_fault(reading_fault(path)) && !lstat(path, &status);
-}
-
-bool pairing_read(const struct pairing *pairing, const struct input *file, struct buffer *output,
-                  samepix_error *error) {
-    static const struct dataset no_dataset;
-    const bool is_foreign =
-        holds_file(&pairing->masks.inputs, file) || holds_file(&pairing->yolo.inputs, file);
-    if (dataset_read_file(is_foreign ? &no_dataset : pairing->dataset, file, output, error))
-        return true;
-    if (error->status == SAMEPIX_IO_ERROR && !file->member && is_bad_name(file->path))
-        error->status = SAMEPIX_BAD_INPUT;
-    return fail_in(error, file->path);
+    if (!pairing_check(pairing, index, &fault))
+        return hash_text(fault.message, stamp);
+    for (const struct side_file *side = dataset_sides(pairing->dataset, index, &count); count--; side++)
+        stamp = stamp_side(side, stamp);
+    if (pairing->dataset->items[index].is_mask)
+        stamp = hash_text("mask", stamp);
+    return described == &pairing->options->reading
+               ? stamp
+               : hash_bytes(&described->keypoints, sizeof described->keypoints, stamp);
 }

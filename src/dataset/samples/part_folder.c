@@ -2,8 +2,43 @@
 
 #include <strings.h>
 
-static bool is_text_name(const char *name) {
-    return !strcasecmp(extension_of(name), ".txt") && !is_litter(base_name(name));
+enum { PROBED_FILES = 64 };
+
+static bool is_of_type(const struct part_folder *folder, const struct input *file) {
+    return !is_litter(file->name) && (file->is_named || !strcasecmp(extension_of(file->name),
+                                                                    extension_of(folder->type->field)));
+}
+
+/* The first file that shows a type decides. */
+static bool find_type(struct part_folder *folder, samepix_error *error) {
+    const struct inputs *inputs = &folder->inputs;
+    struct looker looker = {0};
+    bool done = true;
+    for (size_t index = 0; done && !folder->type && index < MIN(inputs->count + inputs->other_count, PROBED_FILES);
+         index++) {
+        done = look_for_annotations(
+            &looker, index < inputs->other_count ? &inputs->others[index] : &inputs->at[index - inputs->other_count],
+            &folder->type, error);
+        folder->type = folder->type && folder->type->scope == SCOPE_IMAGE ? folder->type : NULL;
+    }
+    looker_free(&looker);
+    folder->type = folder->type ? folder->type : annotation_type_named("", (struct bytes){0});
+    return done;
+}
+
+/* Only a file that is known to be absent may be taken as such. */
+static bool check_readable(const struct inputs *inputs, samepix_error *error) {
+    for (const struct input *input = inputs->at; inputs->count && input < inputs->at + inputs->count; input++)
+        if (input->is_closed_folder)
+            return fail(error, SAMEPIX_IO_ERROR, "%.300s: cannot list: Permission denied", input->path);
+    for (const struct shard *shard = inputs->shelf.first; shard; shard = shard->next) {
+        size_t count;
+        const struct entry *entries = contents_entries(&shard->contents, &count);
+        if (count && entries[count - 1].kind == ENTRY_DAMAGE)
+            return fail(error, SAMEPIX_BAD_INPUT, "%.200s: %s", shard->path,
+                        contents_text(&shard->contents, entries[count - 1].text));
+    }
+    return true;
 }
 
 static bool add_file(struct part_folder *folder, const struct input *input, bool holds_text,
@@ -22,7 +57,7 @@ static bool list_files(struct part_folder *folder, bool holds_text, samepix_erro
     for (size_t index = 0; index < inputs->count + inputs->other_count; index++) {
         const bool is_input = index < inputs->count;
         const struct input *input = is_input ? &inputs->at[index] : &inputs->others[index - inputs->count];
-        if ((holds_text ? is_text_name(input->name) : is_input || input->unread) &&
+        if ((holds_text ? is_of_type(folder, input) : is_input || input->unread) &&
             !add_file(folder, input, holds_text, error))
             return false;
     }
@@ -90,14 +125,15 @@ static bool match_files(struct part_folder *folder, bool holds_text, const struc
     }
 }
 
-bool part_folder_open(struct part_folder *folder, const char *path, bool holds_text,
+bool part_folder_open(struct part_folder *folder, const char *path, bool holds_text, const char *zip_encoding,
                       const struct sample_names *samples, samepix_error *error) {
     struct stat status;
     if (stat(path, &status))
         return fail_file(error, path, "cannot open");
     const struct input_request request = {(char *const *)&path, 1, .opens_shards = true,
-                                          .shards = {.archive = ARCHIVE_FILES}, .threads = 1};
-    if (!inputs_find(&request, &folder->inputs, error) || !list_files(folder, holds_text, error) ||
+                                          .shards = {.archive = ARCHIVE_FILES, .zip_encoding = zip_encoding}, .threads = 1};
+    if (!inputs_find(&request, &folder->inputs, error) || !check_readable(&folder->inputs, error) ||
+        (holds_text && !find_type(folder, error)) || !list_files(folder, holds_text, error) ||
         !match_files(folder, holds_text, samples, error))
         return false;
     if (samples->count == 1 && part_folder_count(folder) == 1 &&

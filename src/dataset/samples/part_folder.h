@@ -1,15 +1,16 @@
-/* A folder or archive with a file for each image, by its relative path and stem: masks, or YOLO labels. */
+/* A folder or archive with a file for each image, by its relative path and stem: masks, or annotations. */
 #ifndef DATASET_SAMPLES_PART_FOLDER_H
 #define DATASET_SAMPLES_PART_FOLDER_H
 
-#include "dataset/inputs/dataset.h"
+#include "dataset/samples/looks.h"
 #include "dataset/samples/matching.h"
 
 /* Starts as zeros. */
 struct part_folder {
     const char *path; /* NULL if it is not in use */
     struct inputs inputs;
-    struct buffer files, stems; /* a struct part_file for each; their names without .txt */
+    const struct annotation_type *type; /* NULL for masks */
+    struct buffer files, stems; /* a struct part_file for each; their names, less the extension of annotations */
     size_t top_length; /* of the folders that start each of an archive's names, and were passed over */
     struct matches matches;
 };
@@ -19,8 +20,8 @@ struct part_file {
     size_t stem;
 };
 
-/* It holds images or, with `holds_text`, .txt files. One file, for one sample, pairs whatever its name. */
-bool part_folder_open(struct part_folder *folder, const char *path, bool holds_text,
+/* It holds images or, with `holds_text`, annotations. One file, for one sample, pairs whatever its name. */
+bool part_folder_open(struct part_folder *folder, const char *path, bool holds_text, const char *zip_encoding,
                       const struct sample_names *samples, samepix_error *error);
 void part_folder_close(struct part_folder *folder);
 

@@ -2,66 +2,262 @@
 
 #include <stdio.h>
 
-#include "base/bytes.h"
-#include "dataset/annotations/json_scan.h"
-#include "dataset/annotations/yolo.h"
+#include "codecs/scrub/scrub.h"
+#include "codecs/tensor/npy.h"
 #include "dataset/samples/sheet.h"
+
+/* A companion that is larger is copied from file to file. */
+enum { MOST_HELD_BYTES = 1 << 20 };
 
 struct work {
     struct parts *parts;
     const struct part_request *request;
-    const struct whole_options *options;
+    const struct pairing *pairing;
     struct fields *fields;
+    bool is_aimed;
+    struct path name;
     samepix_error *error;
-};
-
-/* The bytes of a part as they came. */
-struct given {
-    struct bytes bytes, field;
-    const char *path; /* NULL for a field of a shard */
 };
 
 void parts_init(struct parts *parts, const struct pairing *pairing, const struct recipe *recipe,
                 const struct mask_recipes *mask_recipes) {
-    *parts = (struct parts){pairing};
-    follower_init(&parts->follower, mask_recipes);
+    follower_init(&parts->follower, mask_recipes, pairing);
     pipeline_init(&parts->images, recipe, NULL);
 }
 
 void parts_free(struct parts *parts) {
-    for (size_t index = 0; index < parts->storage.size / sizeof(struct sample_part); index++)
+    for (size_t index = 0; index < parts->storage.size / sizeof(struct part); index++)
         buffer_free(&parts_at(parts, index)->bytes);
     buffer_free(&parts->storage);
     buffer_free(&parts->input);
+    looker_free(&parts->looker);
     follower_free(&parts->follower);
     pipeline_free(&parts->images);
+    parts->count = 0;
 }
 
-static struct sample_part *add_part(const struct work *work, enum part_kind kind, struct bytes field) {
+static struct part *add_part(const struct work *work, struct part new) {
     struct parts *parts = work->parts;
-    if (parts->count == parts->storage.size / sizeof(struct sample_part) &&
-        !buffer_append(&parts->storage, &(struct sample_part){0}, sizeof(struct sample_part), work->error))
+    if (parts->count == parts->storage.size / sizeof new &&
+        !buffer_append(&parts->storage, &(struct part){0}, sizeof new, work->error))
         return NULL;
-    struct sample_part *part = parts_at(parts, parts->count++);
-    *part = (struct sample_part){kind, .bytes = {part->bytes.data, 0, part->bytes.capacity}};
-    snprintf(part->field, sizeof part->field, "%.*s", (int)MIN(field.size, NAME_MAX),
-             field.size ? (const char *)field.data : "");
+    struct part *part = parts_at(parts, parts->count++);
+    new.bytes = (struct buffer){part->bytes.data, 0, part->bytes.capacity};
+    *part = new;
     return part;
 }
 
-static bool blame(const struct work *work, const struct given *given) {
-    if (given->path)
-        return fail_in(work->error, given->path);
-    error_prefix(work->error, "its field %.*s", (int)MIN(given->field.size, 80), given->field.data);
+static bool blame(const struct work *work, const struct part *part) {
+    const struct side_file *side = part->side;
+    if (side)
+        return fail_in(work->error, side->catalog ? side->catalog->path
+                                    : side->file  ? side->file->path
+                                                  : work->pairing->options->annotations);
+    error_prefix(work->error, "its field %.80s", part->field);
     return false;
 }
 
-static bool read_file(const struct work *work, const struct input *file, struct given *given) {
-    struct buffer *input = &work->parts->input;
-    input->size = 0;
-    const bool done = pairing_read(work->parts->pairing, file, input, work->error);
-    *given = (struct given){bytes_of_buffer(input), .path = file->path};
+/* `listed` is what the annotations in hand call the image, or NULL. */
+static bool aim(struct work *work, const char *listed) {
+    const struct part_request *request = work->request;
+    struct follower *follower = &work->parts->follower;
+    if (!work->is_aimed && !follower_aim(follower, request->index, &request->framing, NULL, work->error))
+        return false;
+    work->is_aimed = true;
+    work->name = request->name_image ? request->name_image(request->context, listed) : (struct path){""};
+    follower->image.name = *work->name.text ? work->name.text : NULL;
+    follower->annotator.draws = request->sheet;
+    return true;
+}
+
+static bool encode(const struct work *work, struct pipeline *pipeline, const struct result *result,
+                   struct part *part) {
+    part->format = result->format;
+    notices_add_all(&work->parts->notices, &result->notices);
+    notices_add(&work->parts->notices, result->warning ? "a further image is damaged, and was read through" : NULL);
+    return work->request->sheet || pipeline_encode(pipeline, result, &part->bytes, work->error);
+}
+
+static bool convert_mask(struct work *work, struct source *source, struct part *part) {
+    const struct part_request *request = work->request;
+    struct follower *follower = &work->parts->follower;
+    struct decoder *decoder = aim(work, NULL) ? follower_open(follower, source, work->error) : NULL;
+    struct result result;
+    if (!decoder)
+        return false;
+    if (codec_of(decoder->format)->is_lossy && !decoder->image.picture.is_lossless_by_choice)
+        notices_add(&work->parts->notices,
+                    "a mask is in a lossy format, which has blurred its labels; it is written without loss");
+    const enum format own = part->side && part->format ? part->format : mask_format_for(decoder->format);
+    const bool done = follower_run(follower, decoder, request->mask_format ? request->mask_format : own, &result,
+                                   work->error);
+    decoder_close(decoder);
+    if (!done)
+        return false;
+    if (request->mask_format == FORMAT_RAW)
+        result.image.rank = result.image.picture.shape.channels == 1 ? 2 : 3;
+    part->tensor = image_tensor(&result.image);
+    if (request->sheet)
+        sheet_add_mask(request->sheet, &result.image);
+    return encode(work, &follower->masks, &result, part);
+}
+
+static bool run_image(struct work *work, struct decoder *decoder, struct result *result) {
+    const struct framing *framing = &work->request->framing;
+    const samepix_shape shape = decoder->image.picture.shape;
+    const bool is_alike = shape.width == framing->stored.width && shape.height == framing->stored.height;
+    struct course course = {work->request->image_format, framing->draws};
+    /* A depth map, say, has no tag of its own, and must turn with its photograph. */
+    course.draws.orientation = is_alike && decoder->image.picture.orientation <= 1 ? course.draws.orientation : 0;
+    return drive(&work->parts->images, decoder, &course, result, work->error) &&
+           (is_alike || !result->mapping.region.width ||
+            fail(work->error, SAMEPIX_BAD_INPUT, "it is %dx%d, and cannot share a region with an image of %dx%d",
+                 shape.width, shape.height, framing->stored.width, framing->stored.height));
+}
+
+static bool convert_image(struct work *work, struct source *source, struct part *part) {
+    const struct bytes file = {source->next, source->available};
+    struct decoder *decoder = pipeline_open(&work->parts->images, source, work->request->image_format, work->error);
+    struct result result;
+    bool is_cut = false;
+    const bool done = decoder && run_image(work, decoder, &result);
+    decoder_close(decoder);
+    if (!done || (work->request->keeps_image_bytes && result.format == result.input_format &&
+                  !image_scrub(file, false, &part->bytes, &is_cut, work->error)))
+        return false;
+    part->format = result.format;
+    return is_cut || encode(work, &work->parts->images, &result, part);
+}
+
+static void count_objects(const struct work *work) {
+    struct parts *parts = work->parts;
+    const struct annotator *annotator = &parts->follower.annotator;
+    parts->objects.kept += annotator->counts.kept;
+    parts->objects.clipped += annotator->counts.clipped;
+    parts->objects.dropped += annotator->counts.dropped;
+    if (work->request->sheet)
+        sheet_add_marks(work->request->sheet, &annotator->marks);
+}
+
+static bool convert_shapes(struct work *work, struct bytes content, struct part *part) {
+    struct follower *follower = &work->parts->follower;
+    struct annotator *annotator = &follower->annotator;
+    const struct catalog *catalog = part->side ? part->side->catalog : NULL;
+    const struct listed_image listed =
+        catalog ? annotation_set_image(catalog->set, part->side->entry) : (struct listed_image){0};
+    part->type = part->type ? part->type : annotation_type_named(part->field, content);
+    follower->listed_mask = listed.mask;
+    if (!aim(work, listed.name) ||
+        !(catalog ? annotation_set_rewrite(annotator, catalog->set, part->side->entry, &follower->image, work->error)
+                  : annotation_rewrite(annotator, part->type, content, &follower->image, work->error)))
+        return false;
+    work->parts->has_objects |= !part->type->is_incidental;
+    count_objects(work);
+    return buffer_append(&part->bytes, annotator->text.data, annotator->text.size, work->error);
+}
+
+/* An array is a map of the image if two of its axes have that size. Any other holds features. */
+static bool is_map_of(struct bytes content, const struct framing *framing) {
+    struct source source = {0};
+    struct npy_header header;
+    samepix_error unread;
+    source_open_memory(&source, content.data, content.size);
+    if (!npy_read_any_header(&source, &header, &unread) || header.tensor.rank > 3)
+        return false;
+    const struct extent sizes[] = {framing->stored, oriented_extent(framing->stored, framing->tag)};
+    for (int axis = 0; axis + 1 < header.tensor.rank; axis++)
+        for (size_t way = 0; way < COUNT_OF(sizes); way++)
+            if (header.tensor.dims[axis] == sizes[way].height && header.tensor.dims[axis + 1] == sizes[way].width)
+                return true;
+    return false;
+}
+
+/* Labels show by their name or their values, and only at the image's own size by the second. */
+static bool role_of_picture(const struct work *work, struct bytes content, struct part *part) {
+    const struct framing *framing = &work->request->framing;
+    const struct look image = {{framing->stored.width, framing->stored.height}, .orientation = framing->tag};
+    const bool may_be_mask = work->pairing->layout.wishes.finds_masks;
+    struct source source = {0};
+    struct look look;
+    source_open_memory(&source, content.data, content.size);
+    const bool done = look_at_source(&work->parts->looker, &source, may_be_mask, &look, work->error);
+    const bool is_lossless = !codec_of(format_of_content(content.data, content.size))->is_lossy;
+    const bool is_plain = look.shape.channels == 1 && is_lossless && look.values;
+    const bool is_mask = count_label_words(bytes_of_text(part->field))
+                             ? is_plain || look.values >= VALUES_FEW
+                             : looks_have_one_size(&look, &image) &&
+                                   (look.values == VALUES_LIKE_LABELS || (is_plain && look.values == VALUES_FEW));
+    part->role = may_be_mask && is_mask ? ROLE_MASK : ROLE_IMAGE;
+    source_free(&source);
     return done;
+}
+
+static bool find_role(const struct work *work, struct bytes content, struct part *part) {
+    const enum format format = format_of_content(content.data, content.size);
+    const char *name = part->side ? part->side->file->path : part->field;
+    if (format_is_picture(format))
+        return role_of_picture(work, content, part);
+    if (!format && unread_image_of_content(content.data, content.size) && !is_plainly_no_image(path_of(".%s", name).text))
+        return fail(work->error, SAMEPIX_BAD_INPUT, "it is %s, which samepix does not read; --no-companions leaves it out",
+                    unread_image_of_content(content.data, content.size));
+    part->type = format ? NULL : annotation_probe(name, content);
+    part->type = part->type && part->type->scope != SCOPE_DATASET ? part->type : NULL;
+    part->role = part->type                                                              ? ROLE_SHAPES
+                 : format == FORMAT_NPY && is_map_of(content, &work->request->framing) ? ROLE_MASK
+                                                                                         : ROLE_OTHER;
+    return true;
+}
+
+static bool convert(struct work *work, struct bytes content, struct part *part) {
+    struct source source = {0};
+    source_open_memory(&source, content.data, content.size);
+    const bool done = part->role == ROLE_MASK     ? convert_mask(work, &source, part)
+                      : part->role == ROLE_IMAGE  ? convert_image(work, &source, part)
+                      : part->role == ROLE_SHAPES ? convert_shapes(work, content, part)
+                                                  : buffer_append(&part->bytes, content.data, content.size, work->error);
+    source_free(&source);
+    return done || blame(work, part);
+}
+
+/* Its start shows whether it has geometry. */
+static bool take_large_file(struct work *work, struct part *part, int64_t size) {
+    struct buffer *start = &work->parts->input;
+    if (!read_file_start(part->side->file->path, ANNOTATION_PROBE_BYTES, start, work->error) ||
+        !find_role(work, bytes_of_buffer(start), part))
+        return blame(work, part);
+    start->size = 0;
+    part->is_unread = !part->role && work->request->copies_files;
+    if (!part->role && !part->is_unread && work->request->most_bytes && (size_t)size > work->request->most_bytes) {
+        error_set(work->error, SAMEPIX_TOO_LARGE,
+                  "it is too large to be held as a field; raise --memory, or add --no-companions");
+        return blame(work, part);
+    }
+    return true;
+}
+
+static bool add_side(struct work *work, const struct side_file *side) {
+    struct buffer *input = &work->parts->input;
+    if (!side->role && work->request->carrying != CARRIES_ALL) {
+        work->parts->left_files++;
+        return true;
+    }
+    struct part *part = add_part(work, part_of_side(work->pairing, work->request->index, side));
+    const int64_t size = !side->role && !side->file->member ? file_size(side->file->path) : 0;
+    input->size = 0;
+    work->parts->lacks_label_file |= !side->file && !side->catalog;
+    if (!part || (size > MOST_HELD_BYTES && !take_large_file(work, part, size)))
+        return false;
+    return part->is_unread ||
+           ((!side->file || side->catalog || dataset_read_side(work->pairing->dataset, side, input, work->error)) &&
+            (part->role || find_role(work, bytes_of_buffer(input), part) || blame(work, part)) &&
+            convert(work, bytes_of_buffer(input), part));
+}
+
+static struct part part_of_field(const struct field *field, enum role role) {
+    struct part part = {role};
+    snprintf(part.field, sizeof part.field, "%.*s", (int)MIN(field->name.size, NAME_MAX),
+             field->name.size ? (const char *)field->name.data : "");
+    return part;
 }
 
 static struct field *find_field(const struct fields *fields, struct bytes key) {
@@ -72,236 +268,88 @@ static struct field *find_field(const struct fields *fields, struct bytes key) {
     return found;
 }
 
-static bool take_keyed(const struct work *work, struct bytes key, const char *option, struct given *given) {
+static bool is_keyed_side(const struct side_file *side) {
+    return side->is_named && side->tail;
+}
+
+static bool add_keyed(struct work *work, struct bytes key, enum role role) {
+    static const char *const options[] = {
+        [ROLE_IMAGE] = "image-key", [ROLE_MASK] = "mask-key", [ROLE_SHAPES] = "annotations-key"};
     size_t count;
-    for (const struct companion *companion =
-             companions_of(&work->parts->pairing->companions, work->request->sample, &count);
-         count--; companion++) {
-        if (key_names_field(key, bytes_of_text(companion->field))) {
-            const bool done = read_file(work, companion->file, given);
-            given->field = bytes_of_text(companion->field);
-            return done;
-        }
-    }
+    for (const struct side_file *side = dataset_sides(work->pairing->dataset, work->request->index, &count); count--; side++)
+        if (is_keyed_side(side) && key_names_field(key, bytes_of_text(side->tail + 1)))
+            return add_side(work, side);
     struct field *field = find_field(work->fields, key);
+    struct bytes content;
     work->parts->lacks_keyed_part = !field;
     if (!field)
-        return fail(work->error, SAMEPIX_BAD_INPUT, "beside its image it has no '%.*s', which %s names",
-                    (int)MIN(key.size, 80), key.data, option);
-    *given = (struct given){.field = field->name};
-    const bool is_string = field_only_piece(*field, FIELD_BYTES, &given->bytes);
+        return fail(work->error, SAMEPIX_BAD_INPUT, "beside its image it has no '%.*s', which --%s names",
+                    (int)MIN(key.size, 80), key.data, options[role]);
+    struct part *part = add_part(work, part_of_field(field, role));
+    const bool is_string = field_only_piece(*field, FIELD_BYTES, &content);
     fields_remove(work->fields, field);
-    if (!is_string)
+    if (part && !is_string)
         error_set(work->error, SAMEPIX_BAD_INPUT, "it is not one string of bytes");
-    return is_string || blame(work, given);
+    return part && (is_string ? convert(work, content, part) : blame(work, part));
 }
 
-enum format mask_format_for(enum format format) {
-    return format_is_image(format) && !codec_of(format)->is_lossy ? format : FORMAT_PNG;
-}
-
-static bool aim(const struct work *work, struct vertex size, enum drawn_on drawn_on, const char *subject) {
-    bool is_upright;
-    if (framing_is_upright(&work->request->framing, size, drawn_on, &is_upright, &work->parts->notices,
-                           work->error))
-        return follower_aim(&work->parts->follower, &work->request->framing, is_upright, work->error);
-    const samepix_error cause = *work->error;
-    return fail(work->error, cause.status, "%s %.200s", subject, cause.message);
-}
-
-static bool encode(const struct work *work, struct pipeline *pipeline, const struct result *result,
-                   struct sample_part *part) {
-    part->format = result->format;
-    notices_add_all(&work->parts->notices, &result->notices);
-    notices_add(&work->parts->notices,
-                result->warning ? "a mask or further image is damaged, and was read through" : NULL);
-    return work->request->sheet || pipeline_encode(pipeline, result, &part->bytes, work->error);
-}
-
-static bool convert_mask(const struct work *work, struct decoder *decoder, const struct given *given,
-                         struct sample_part *part) {
-    const struct part_request *request = work->request;
-    struct follower *follower = &work->parts->follower;
-    const samepix_shape shape = decoder->image.picture.shape;
-    const enum format named =
-        given->path && !given->field.size ? format_of_path(given->path) : decoder->format;
-    struct result result;
-    if (decoder->image.count > 1)
-        return fail(work->error, SAMEPIX_BAD_INPUT, "it is a batch, and not one mask");
-    if (codec_of(decoder->format)->is_lossy && !decoder->image.picture.is_lossless_by_choice)
-        notices_add(&work->parts->notices,
-                    "a mask is in a lossy format, which has blurred its labels; it is written without loss");
-    if (!aim(work, (struct vertex){shape.width, shape.height}, work->options->drawn_on, "the mask is") ||
-        !follower_run(follower, decoder, request->mask_format ? request->mask_format : mask_format_for(named),
-                      &result, work->error))
-        return false;
-    if (request->mask_format == FORMAT_RAW)
-        result.image.rank = result.image.picture.shape.channels == 1 ? 2 : 3;
-    part->tensor = image_tensor(&result.image);
-    if (request->sheet)
-        sheet_add_mask(request->sheet, &result.image);
-    return encode(work, &follower->masks, &result, part);
-}
-
-static bool convert_image(const struct work *work, struct decoder *decoder, const struct given *given,
-                          struct sample_part *part) {
-    const struct framing *framing = &work->request->framing;
-    const samepix_shape shape = decoder->image.picture.shape;
-    const bool is_alike = shape.width == framing->stored.width && shape.height == framing->stored.height;
-    struct draws draws = framing_draws(framing);
-    struct result result;
-    /* A depth map, say, has no tag of its own, and must turn with its photograph. */
-    draws.orientation = is_alike && decoder->image.picture.orientation <= 1 ? draws.orientation : 0;
-    if (draws.region.width && !is_alike)
-        return fail(work->error, SAMEPIX_BAD_INPUT,
-                    "it is %dx%d, and cannot share a region with an image of %dx%d", shape.width,
-                    shape.height, framing->stored.width, framing->stored.height);
-    if (!pipeline_prepare(&work->parts->images, decoder, work->request->image_format, &draws, &result,
-                          work->error) ||
-        !pipeline_compute(&work->parts->images, decoder, &result, work->error))
-        return false;
-    part->format = decoder->format;
-    return work->request->keeps_image_bytes && result.format == decoder->format
-               ? buffer_append(&part->bytes, given->bytes.data, given->bytes.size, work->error)
-               : encode(work, &work->parts->images, &result, part);
-}
-
-static bool add_picture(const struct work *work, enum part_kind kind, const struct given *given) {
-    struct parts *parts = work->parts;
-    struct sample_part *part = add_part(work, kind, given->field);
-    struct source source = {0};
-    source_open_memory(&source, given->bytes.data, given->bytes.size);
-    struct pipeline *pipeline = kind == PART_MASK ? &parts->follower.masks : &parts->images;
-    const enum format format = kind == PART_MASK ? FORMAT_UNKNOWN : work->request->image_format;
-    struct decoder *decoder = part ? pipeline_open(pipeline, &source, format, work->error) : NULL;
-    const bool done =
-        decoder && (kind == PART_MASK ? convert_mask : convert_image)(work, decoder, given, part);
-    decoder_close(decoder);
-    source_free(&source);
-    return done || blame(work, given);
-}
-
-static bool add_keyed_pictures(const struct work *work, enum part_kind kind, const char *keys) {
-    struct given given;
+static bool add_all_keyed(struct work *work, const char *keys, enum role role) {
     for (struct bytes key; next_key(&keys, &key);)
-        if (!take_keyed(work, key, kind == PART_MASK ? "--mask-key" : "--image-key", &given) ||
-            !add_picture(work, kind, &given))
+        if (!add_keyed(work, key, role))
             return false;
     return true;
 }
 
-static struct rewriter *begin_rewriting(const struct work *work) {
-    struct rewriter *rewriter = &work->parts->follower.rewriter;
-    rewriter_begin(rewriter, &rewriter->projection);
-    rewriter->draws = work->request->sheet;
-    return rewriter;
-}
-
-static bool add_rewritten(const struct work *work, enum part_kind kind, struct bytes field,
-                          const struct coco *coco) {
-    const struct rewriter *rewriter = &work->parts->follower.rewriter;
-    struct sample_part *part = add_part(work, kind, field);
-    work->parts->objects = rewriter->counts;
-    notices_add_all(&work->parts->notices, &rewriter->notices);
-    if (work->request->sheet)
-        sheet_add_marks(work->request->sheet, &rewriter->marks, coco);
-    return part && buffer_append(&part->bytes, rewriter->text.data, rewriter->text.size, work->error);
-}
-
-/* Ultralytics turns an image upright before it applies the labels. */
-static bool add_yolo(const struct work *work, const struct given *given) {
-    const enum drawn_on drawn_on = work->options->drawn_on;
-    if (work->request->framing.tag && !drawn_on && given->bytes.size)
-        notices_add(&work->parts->notices,
-                    "an image has an EXIF rotation, and its YOLO labels were taken to fit it once "
-                    "upright, as Ultralytics takes them; see --drawn-on");
-    return (aim(work, (struct vertex){0}, drawn_on ? drawn_on : DRAWN_ON_UPRIGHT, "") &&
-            yolo_rewrite(begin_rewriting(work), given->bytes, &work->options->keypoints, work->error) &&
-            add_rewritten(work, PART_YOLO, given->field, NULL)) ||
-           blame(work, given);
-}
-
-static bool add_coco(const struct work *work, const struct coco *coco, size_t image,
-                     const struct given *given) {
-    return (aim(work, coco_image(coco, image)->size, work->options->drawn_on, "the size there is") &&
-            coco_rewrite_image(coco, image, work->request->image_name, &work->options->keypoints.mirrored,
-                               begin_rewriting(work), work->error) &&
-            add_rewritten(work, PART_COCO, given->field, coco)) ||
-           blame(work, given);
-}
-
-static bool add_keyed_annotations(const struct work *work) {
-    struct given given;
-    if (!take_keyed(work, bytes_of_text(work->options->annotations_key), "--annotations-key", &given))
-        return false;
-    struct scanner scanner = scanner_of(without_byte_order_mark(given.bytes));
-    if (scan_peek(&scanner) != '{')
-        return add_yolo(work, &given);
-    struct coco coco = {0};
-    bool done =
-        coco_parse(&coco, given.bytes, work->error) &&
-        ((coco_image_count(&coco) == 1 && !coco.orphans) ||
-         fail(work->error, SAMEPIX_BAD_INPUT, "it must list one image, and only the annotations of that"));
-    done = done ? add_coco(work, &coco, 0, &given) : blame(work, &given);
-    coco_free(&coco);
-    return done;
-}
-
-static bool add_annotations(const struct work *work) {
-    const struct pairing *pairing = work->parts->pairing;
-    const size_t sample = work->request->sample;
-    struct given given = {.path = work->options->annotations};
-    if (pairing_has_coco(pairing))
-        return add_coco(work, &pairing->coco, (size_t)pairing->coco_images.entries[sample], &given);
-    if (!work->options->annotations)
-        return !work->options->annotations_key || add_keyed_annotations(work);
-    const struct input *file = part_folder_find(&pairing->yolo, sample);
-    work->parts->lacks_label_file = !file;
-    return (!file || read_file(work, file, &given)) && add_yolo(work, &given);
-}
-
-enum part_kind companion_kind(const struct pairing *pairing, const struct companion *companion) {
-    const struct whole_options *options = pairing->options;
-    if (!options->masks && keys_name_field(options->mask_keys, companion->field))
-        return PART_MASK;
-    if (keys_name_field(further_image_keys(pairing->dataset), companion->field))
-        return PART_IMAGE;
-    return keys_name_field(options->annotations_key, companion->field) ? PART_YOLO : PART_COMPANION;
-}
-
-static bool add_companions(const struct work *work) {
-    const struct parts *parts = work->parts;
-    const size_t converted = parts->count;
-    size_t count;
-    for (const struct companion *companion =
-             companions_of(&parts->pairing->companions, work->request->sample, &count);
-         count--; companion++) {
-        size_t index = 0;
-        while (index < converted && strcmp(parts_at(parts, index)->field, companion->field) != 0)
+/* Those that have geometry become parts. With no place for them, the account names them. */
+static bool add_fields(struct work *work) {
+    struct fields *fields = work->fields;
+    for (size_t index = 0, count; fields_others(fields, &count), index < count;) {
+        struct field *field = fields_others(fields, &count) + index;
+        struct part found = part_of_field(field, ROLE_OTHER), *part;
+        struct bytes content = {0};
+        const bool is_open = field->role == FIELD_LOOSE && field_only_piece(*field, FIELD_BYTES, &content);
+        if (is_open && !find_role(work, content, &found))
+            return blame(work, &found);
+        if (!found.role) {
             index++;
-        if (index < converted)
             continue;
-        struct sample_part *part = add_part(work, PART_COMPANION, bytes_of_text(companion->field));
-        if (!part || !pairing_read(parts->pairing, companion->file, &part->bytes, work->error))
+        }
+        fields_remove(fields, field);
+        if (!(part = add_part(work, found)) || !convert(work, content, part))
             return false;
     }
+    return true;
+}
+
+static bool move_numbers(struct work *work) {
+    struct follower *follower = &work->parts->follower;
+    if (!work->fields->content_name.size || !work->fields->others.size)
+        return true;
+    if (!aim(work, NULL) || !annotation_move_fields(&follower->annotator, work->fields, &follower->image, work->error))
+        return false;
+    work->parts->has_objects |= follower->annotator.counts.kept || follower->annotator.counts.dropped;
+    count_objects(work);
     return true;
 }
 
 bool parts_convert(struct parts *parts, const struct part_request *request, struct fields *fields,
                    samepix_error *error) {
-    const struct pairing *pairing = parts->pairing;
-    const struct work work = {parts, request, pairing->options, fields, error};
-    struct given given;
+    const struct pairing *pairing = parts->follower.pairing;
+    const struct whole_options *options = pairing->options;
+    struct work work = {parts, request, pairing, fields, .error = error};
+    size_t count;
+    const struct side_file *side = dataset_sides(pairing->dataset, request->index, &count);
     parts->count = 0;
     parts->objects = (struct object_counts){0};
-    parts->lacks_label_file = parts->lacks_keyed_part = false;
-    parts->notices.count = 0;
-    if (!pairing_check(pairing, request->sample, error))
+    parts->has_objects = parts->lacks_label_file = parts->lacks_keyed_part = false;
+    parts->left_files = parts->notices.count = 0;
+    if (!pairing_check(pairing, request->index, error) ||
+        !add_all_keyed(&work, options->masks ? NULL : options->mask_keys, ROLE_MASK) ||
+        !add_all_keyed(&work, further_image_keys(&pairing->dataset->request.inputs.shards), ROLE_IMAGE) ||
+        (options->annotations_key && !add_keyed(&work, bytes_of_text(options->annotations_key), ROLE_SHAPES)))
         return false;
-    const struct input *mask = part_folder_find(&pairing->masks, request->sample);
-    return (mask ? read_file(&work, mask, &given) && add_picture(&work, PART_MASK, &given)
-                 : add_keyed_pictures(&work, PART_MASK, work.options->mask_keys)) &&
-           add_keyed_pictures(&work, PART_IMAGE, further_image_keys(pairing->dataset)) &&
-           add_annotations(&work) && add_companions(&work);
+    for (; count--; side++)
+        if (!is_keyed_side(side) && !add_side(&work, side))
+            return false;
+    return request->carrying != CARRIES_ALL || (add_fields(&work) && move_numbers(&work));
 }

@@ -3,39 +3,50 @@
 #define DATASET_SAMPLES_PARTS_H
 
 #include "dataset/samples/follower.h"
-#include "dataset/samples/pairing.h"
 
-enum part_kind { PART_MASK, PART_IMAGE, PART_YOLO, PART_COCO, PART_COMPANION };
-
-struct sample_part {
-    enum part_kind kind;
-    /* Its name in the sample, as it came; empty if it came from a folder of its kind. */
-    char field[NAME_MAX + 1];
+struct part {
+    enum role role;
+    const struct side_file *side; /* NULL for a field of a shard */
+    char field[NAME_MAX + 1]; /* its name in the sample, without any change of its format */
+    const struct annotation_type *type;
     enum format format;   /* of a mask or an image */
     struct tensor tensor; /* the type and shape of a mask */
     struct buffer bytes;
+    bool is_unread; /* its file goes along as it is, and is too large to hold */
+};
+
+/* What becomes of the parts that no option names. */
+enum carrying {
+    CARRIES_ALL,
+    CARRIES_GEOMETRY, /* only the sides that have some; all else is left for the account */
 };
 
 struct part_request {
-    size_t sample;
+    size_t index;
     struct framing framing;
     enum format image_format, mask_format; /* unknown to follow each input */
-    bool keeps_image_bytes;                /* nothing would change them */
-    const char *image_name;                /* for COCO's file_name; NULL to keep that */
-    struct preview_sheet *sheet;           /* to draw on; may be NULL */
+    enum carrying carrying;
+    bool keeps_image_bytes; /* nothing would change them */
+    bool copies_files;      /* so that a large one need not be read */
+    size_t most_bytes;      /* of a file that must be held; 0 for any */
+    /* What annotations are to call the image. `listed` is their name for it, or NULL. May be NULL. */
+    struct path (*name_image)(const void *context, const char *listed);
+    const void *context;
+    struct preview_sheet *sheet; /* to draw on; may be NULL */
 };
 
 /* Serves one thread. */
 struct parts {
-    const struct pairing *pairing;
     struct follower follower;
     struct pipeline images;
+    struct looker looker;
     struct buffer input, storage;
 
     /* Of the sample in hand. */
     size_t count;
     struct object_counts objects;
-    bool lacks_label_file, lacks_keyed_part;
+    bool has_objects, lacks_label_file, lacks_keyed_part;
+    int64_t left_files;
     struct notices notices;
 };
 
@@ -49,12 +60,12 @@ void parts_free(struct parts *parts);
 bool parts_convert(struct parts *parts, const struct part_request *request, struct fields *fields,
                    samepix_error *error);
 
-static inline struct sample_part *parts_at(const struct parts *parts, size_t index) {
-    return (struct sample_part *)parts->storage.data + index;
+static inline struct part *parts_at(const struct parts *parts, size_t index) {
+    return (struct part *)parts->storage.data + index;
 }
 
-/* What the keys make of it. Annotations count as YOLO. */
-enum part_kind companion_kind(const struct pairing *pairing, const struct companion *companion);
+/* A side as a part, as far as that is known before it is read. */
+struct part part_of_side(const struct pairing *pairing, size_t index, const struct side_file *side);
 /* The format that a mask of this one is written in. */
 enum format mask_format_for(enum format format);
 

@@ -1,6 +1,5 @@
 #include "dataset/samples/sheet.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/io/path.h"
@@ -150,26 +149,21 @@ static void paint_line(const struct preview_sheet *sheet, struct vertex from, st
 }
 
 static void paint_class(const struct preview_sheet *sheet, struct vertex corner, int64_t class,
-                        const struct coco *coco) {
-    const struct coco_category *categories =
-        coco ? (const struct coco_category *)coco->categories.data : NULL;
-    const struct path text = !coco                ? path_of("%" PRId64, class)
-                             : class == COCO_NONE ? path_of("?")
-                                                  : path_of("%.20s", coco_name(coco, categories[class].name));
+                        const char *title) {
     const struct pen pen = {INK, 0.8, 1.1};
     int width = 4;
     while (width < SIDE &&
-           canvas_write(&(struct canvas){0}, (samepix_window){0, 0, width}, pen, text.text) > LINE_HEIGHT)
+           canvas_write(&(struct canvas){0}, (samepix_window){0, 0, width}, pen, title) > LINE_HEIGHT)
         width += 2;
-    width = *text.text && !text.text[1] ? 9 : width + 3;
+    width = *title && !title[1] ? 9 : width + 3;
     const samepix_window area = {sheet->area.x + MAX(MIN((int)corner.x, sheet->area.width - width - 2), 0),
                                  sheet->area.y + MAX((int)corner.y - LABEL_HEIGHT, 0), width + 2,
                                  LABEL_HEIGHT};
     canvas_fill(&sheet->canvas, area, class_color(class));
-    canvas_write(&sheet->canvas, (samepix_window){area.x + 2, area.y + 1, SIDE}, pen, text.text);
+    canvas_write(&sheet->canvas, (samepix_window){area.x + 2, area.y + 1, SIDE}, pen, title);
 }
 
-static void paint_mark(const struct preview_sheet *sheet, const struct mark *mark, const struct coco *coco) {
+static void paint_mark(const struct preview_sheet *sheet, const struct mark *mark) {
     const struct vertex from = {mark->from.x * sheet->scale.x, mark->from.y * sheet->scale.y},
                         to = {mark->to.x * sheet->scale.x, mark->to.y * sheet->scale.y};
     const uint32_t color = class_color(mark->class);
@@ -180,7 +174,7 @@ static void paint_mark(const struct preview_sheet *sheet, const struct mark *mar
                 paint(sheet, x, y, color, TINT);
         break;
     case MARK_LINE: paint_line(sheet, from, to, color); break;
-    case MARK_CLASS: paint_class(sheet, from, mark->class, coco); break;
+    case MARK_CLASS: paint_class(sheet, from, mark->class, mark->title); break;
     case MARK_DOT:
         paint_disc(sheet, from, 3.5, PAPER);
         paint_disc(sheet, from, 2.2, color);
@@ -188,12 +182,12 @@ static void paint_mark(const struct preview_sheet *sheet, const struct mark *mar
     }
 }
 
-void sheet_add_marks(const struct preview_sheet *sheet, const struct buffer *marks, const struct coco *coco) {
+void sheet_add_marks(const struct preview_sheet *sheet, const struct buffer *marks) {
     const struct mark *all = (const struct mark *)marks->data;
     for (enum mark_kind kind = MARK_AREA; kind <= MARK_DOT; kind++)
         for (size_t index = 0; index < marks->size / sizeof *all; index++)
             if (all[index].kind == kind)
-                paint_mark(sheet, &all[index], coco);
+                paint_mark(sheet, &all[index]);
 }
 
 void sheet_add_caption(const struct preview_sheet *sheet, const char *name, const char *facts) {

@@ -4,7 +4,7 @@
 
 #include "base/drawing/canvas.h"
 #include "codecs/picture.h"
-#include "dataset/annotations/coco.h"
+#include "dataset/annotations/annotations.h"
 
 enum { SHEET_TILES = 12 };
 
@@ -21,8 +21,7 @@ struct preview_sheet {
 /* Starts a tile. The three calls after this draw on it. */
 bool sheet_add_image(struct preview_sheet *sheet, const struct image *image, samepix_error *error);
 void sheet_add_mask(const struct preview_sheet *sheet, const struct image *mask);
-/* `coco` names the classes, and may be NULL. */
-void sheet_add_marks(const struct preview_sheet *sheet, const struct buffer *marks, const struct coco *coco);
+void sheet_add_marks(const struct preview_sheet *sheet, const struct buffer *marks);
 void sheet_add_caption(const struct preview_sheet *sheet, const char *name, const char *facts);
 void sheet_remove_last(struct preview_sheet *sheet);
 

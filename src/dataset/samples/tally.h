@@ -3,7 +3,7 @@
 #define DATASET_SAMPLES_TALLY_H
 
 #include "base/io/text.h"
-#include "dataset/annotations/rewriter.h"
+#include "dataset/annotations/annotations.h"
 #include "dataset/resume/outcome.h"
 
 /* Among an outcome's `more`. */

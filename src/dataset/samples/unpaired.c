@@ -1,6 +1,5 @@
 /* Masks, annotations and companions that belong to no sample. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "dataset/samples/pairing.h"
 
@@ -10,47 +9,58 @@ struct visit {
     samepix_error *error;
 };
 
+static bool visit_file(struct visit visit, const struct input *file, struct unpaired unpaired) {
+    unpaired.path = input_file(file);
+    unpaired.member = input_member(file);
+    return visit.call(visit.context, &unpaired, visit.error);
+}
+
+static const struct unpaired lone_mask = {UNPAIRED_MASK, .cause = "this mask has no image"},
+                             lone_labels = {UNPAIRED_LABEL_FILE, .cause = "this label file has no image"};
+
 static bool visit_folder(const struct part_folder *folder, struct unpaired unpaired, struct visit visit) {
     for (size_t entry = 0; folder->path && entry < part_folder_count(folder); entry++) {
         const struct input *file = part_folder_file(folder, entry);
-        unpaired.path = input_file(file);
-        unpaired.member = input_member(file);
-        /* Labelling tools leave their list of class names among the labels. */
-        if (!folder->matches.is_used[entry] && strcasecmp(base_name(file->path), "classes.txt") != 0 &&
-            !visit.call(visit.context, &unpaired, visit.error))
+        if (!folder->matches.is_used[entry] && !file->is_claimed && !visit_file(visit, file, unpaired))
             return false;
     }
     return true;
 }
 
-static bool visit_coco(const struct pairing *pairing, struct visit visit) {
-    struct unpaired unpaired = {UNPAIRED_COCO_IMAGE, pairing->options->annotations,
-                                .cause = "this image is not among the inputs"};
-    for (size_t image = 0; pairing_has_coco(pairing) && image < coco_image_count(&pairing->coco); image++) {
-        unpaired.member = coco_name(&pairing->coco, coco_image(&pairing->coco, image)->name);
-        if (!pairing->coco_images.is_used[image] && !visit.call(visit.context, &unpaired, visit.error))
+static bool visit_catalog(const struct catalog *catalog, struct visit visit) {
+    struct unpaired unpaired = {UNPAIRED_LISTED_IMAGE, catalog->path, .cause = "this image is not among the inputs"};
+    for (size_t entry = 0; entry < annotation_set_count(catalog->set); entry++) {
+        unpaired.member = annotation_set_image(catalog->set, entry).name;
+        if (!catalog->matches.is_used[entry] && !visit.call(visit.context, &unpaired, visit.error))
             return false;
     }
-    const struct unpaired orphans = {UNPAIRED_COCO_ANNOTATIONS, pairing->options->annotations,
-                                     .cause = pairing->orphans_cause};
-    return !pairing->coco.orphans || visit.call(visit.context, &orphans, visit.error);
+    const struct unpaired orphans = {UNPAIRED_ORPHANS, catalog->path,
+                                     .cause = "some of its annotations belong to none of its images"};
+    return !annotation_set_orphans(catalog->set) || visit.call(visit.context, &orphans, visit.error);
 }
 
-/* A file is a companion without an image if it is of a kind that the images' companions are. */
-static bool visit_companions(const struct pairing *pairing, struct visit visit) {
-    const struct companion *companions = (const struct companion *)pairing->companions.found.data;
-    const struct inputs *inputs = &pairing->dataset->inputs;
+static bool is_lone_label_file(const struct set_file *file) {
+    return file->type && file->type->scope == SCOPE_IMAGE;
+}
+
+/* With --companions, a file is one without an image if it is of a kind that the images' companions are. */
+static bool visit_set_files(const struct pairing *pairing, struct visit visit) {
     struct hash_map kinds = {0};
+    size_t count;
     bool done = true;
-    for (size_t index = 0; done && index < pairing->companions.found.size / sizeof *companions; index++)
-        done = hash_map_set(&kinds, hash_text(extension_of(companions[index].file->path), 0), 0, visit.error);
-    for (size_t index = 0; done && kinds.count && index < inputs->other_count; index++) {
-        const struct input *file = &inputs->others[index];
-        const struct unpaired unpaired = {UNPAIRED_COMPANION, input_file(file), input_member(file),
-                                          "no image has this file's stem"};
-        if (!file->is_claimed && !is_litter(base_name(file->path)) &&
-            hash_map_get(&kinds, hash_text(extension_of(file->path), 0)) >= 0)
-            done = visit.call(visit.context, &unpaired, visit.error);
+    for (const struct side_file *side = dataset_all_sides(pairing->dataset, &count);
+         done && pairing->options->companions == SAMEPIX_ON && count--; side++)
+        done = !side->tail || hash_map_set(&kinds, hash_text(extension_of(side->file->path), 0), 0, visit.error);
+    for (size_t index = 0; done && index < pairing->set_files.count; index++) {
+        const struct set_file *file = &pairing->set_files.at[index];
+        if (file->catalog)
+            done = visit_catalog(file->catalog, visit);
+        else if (is_lone_label_file(file))
+            done = visit_file(visit, file->file, lone_labels);
+        else if (!file->type && !file->is_of_annotations && !pairing->layout.wishes.mirrors &&
+                 hash_map_get(&kinds, hash_text(extension_of(file->file->path), 0)) >= 0)
+            done = visit_file(visit, file->file,
+                              (struct unpaired){UNPAIRED_COMPANION, .cause = "no image has this file's stem"});
     }
     hash_map_free(&kinds);
     return done;
@@ -59,11 +69,8 @@ static bool visit_companions(const struct pairing *pairing, struct visit visit) 
 bool pairing_each_unpaired(const struct pairing *pairing, unpaired_visitor *call, void *context,
                            samepix_error *error) {
     const struct visit visit = {call, context, error};
-    return visit_folder(&pairing->masks, (struct unpaired){UNPAIRED_MASK, .cause = "this mask has no image"},
-                        visit) &&
-           visit_folder(&pairing->yolo,
-                        (struct unpaired){UNPAIRED_YOLO, .cause = "this label file has no image"}, visit) &&
-           visit_coco(pairing, visit) && visit_companions(pairing, visit);
+    return visit_folder(&pairing->masks, lone_mask, visit) && visit_folder(&pairing->annotations, lone_labels, visit) &&
+           visit_set_files(pairing, visit);
 }
 
 struct census {
@@ -73,13 +80,11 @@ struct census {
 
 static bool count_unpaired(void *context, const struct unpaired *unpaired, samepix_error *error) {
     struct census *census = context;
+    if (unpaired->member && unpaired->kind != UNPAIRED_LISTED_IMAGE && !check_name_can_pair(unpaired->member, error))
+        return fail_in(error, unpaired->path);
     if (!census->counts[unpaired->kind]++)
         census->firsts[unpaired->kind] = *unpaired;
     return true;
-}
-
-static bool warn(struct ledger *ledger, const char *path, const char *text, samepix_error *error) {
-    return ledger_add(ledger, LEDGER_WARNING, path, NULL, text, error);
 }
 
 static bool tell_unpaired(const struct pairing *pairing, struct ledger *ledger, samepix_error *error) {
@@ -114,26 +119,37 @@ static bool check_folder(const struct pairing *pairing, const struct part_folder
                            part_folder_count(folder) ? part_folder_file(folder, 0)->name : nothing, error);
 }
 
+static const char *first_listed(const struct catalog *catalog) {
+    return annotation_set_count(catalog->set) ? annotation_set_image(catalog->set, 0).name : "no image";
+}
+
+/* A few may have lost their images. But if none of a kind has one, their names are not understood. */
+static bool check_recognised(const struct pairing *pairing, samepix_error *error) {
+    const struct annotation_type *paired = NULL;
+    for (size_t index = 0; index < pairing->set_files.count; index++) {
+        const struct set_file *file = &pairing->set_files.at[index];
+        size_t count;
+        if (!file->file || file->type == paired || !(is_lone_label_file(file) || file->catalog) ||
+            (file->catalog && !annotation_set_count(file->catalog->set)))
+            continue;
+        const struct side_file *side = dataset_all_sides(pairing->dataset, &count);
+        while (count && side->type != file->type)
+            side++, count--;
+        if (!count && !whole_options_has_annotations(pairing->options))
+            return fail(error, SAMEPIX_BAD_REQUEST,
+                        "%.150s: it holds %s, and none of those pairs with an input such as %.100s; rename them, "
+                        "or add --no-companions for the images alone",
+                        file->file->path, file->type->title, dataset_mirrored_name(pairing->dataset, 0).text);
+        paired = file->type;
+    }
+    return true;
+}
+
 bool pairing_tell_ledger(const struct pairing *pairing, struct ledger *ledger, samepix_error *error) {
-    const struct coco *coco = &pairing->coco;
-    const char *annotations = pairing->options->annotations;
-
-    for (int notice = 0; notice < pairing->labels.notices.count; notice++)
-        if (!warn(ledger, pairing->dataset->request.labels_file, pairing->labels.notices.texts[notice],
-                  error))
-            return false;
-    return check_folder(pairing, &pairing->masks, "no image", error) &&
-           check_folder(pairing, &pairing->yolo, "no .txt file", error) &&
-           check_any_match(pairing, &pairing->coco_images, annotations,
-                           coco_image_count(coco) ? coco_name(coco, coco_image(coco, 0)->name) : "no image",
-                           error) &&
-
-           (!pairing->coco_images.ignored_folders ||
-            warn(ledger, annotations, IGNORED_FOLDERS_NOTICE, error)) &&
-           (!coco->has_mixed_ids ||
-            warn(ledger, annotations,
-                 "an image_id such as \"2\" was matched with the id 2, or the reverse; both keep their "
-                 "spelling, and pycocotools will not match them",
-                 error)) &&
-           tell_unpaired(pairing, ledger, error);
+    const struct catalog *catalog = pairing->catalog;
+    return !pairing->dataset->count ||
+           (check_folder(pairing, &pairing->masks, "no image", error) &&
+            check_folder(pairing, &pairing->annotations, "no label file", error) &&
+            (!catalog || check_any_match(pairing, &catalog->matches, catalog->path, first_listed(catalog), error)) &&
+            check_recognised(pairing, error) && tell_unpaired(pairing, ledger, error));
 }

@@ -1,6 +1,5 @@
 /* samepix check. */
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,8 +9,6 @@
 #include "tools/common/print.h"
 #include "tools/common/progress.h"
 #include "tools/common/shared_options.h"
-
-enum { FILES_AT_ONCE = 2048 };
 
 struct settings {
     struct decode_options decode;
@@ -25,24 +22,25 @@ struct settings {
 
 struct scan {
     const struct settings *settings;
-    size_t start; /* the first of the samples in hand */
     int64_t listed, counts[FINDING_KINDS];
     json_t *files;
-    struct budgets budgets;
     struct progress progress;
-    atomic_size_t finished;
-    struct inspector inspectors[MAX_THREADS];
-    struct inspection inspections[FILES_AT_ONCE];
 };
 
-static void inspect_one(void *context, int64_t index, int thread) {
-    struct scan *scan = context;
-    const struct dataset *dataset = &scan->settings->dataset;
-    inspect_sample(&scan->inspectors[thread], &scan->settings->survey, scan->start + (size_t)index,
-                   &scan->settings->decode, &scan->budgets, &scan->inspections[index]);
-    const size_t finished = ++scan->finished;
-    if (!thread)
-        progress_update(&scan->progress, (int64_t)finished, (int64_t)dataset->count, 0);
+static size_t inspect_one(void *context, struct turn *turn) {
+    const struct settings *settings = ((struct scan *)context)->settings;
+    inspect_sample(turn, &settings->survey, &settings->decode);
+    return sizeof(struct inspection);
+}
+
+static void free_inspector(void *context, void *inspector, bool is_last) {
+    inspector_free(inspector);
+}
+
+static void forget_notes(void *product) {
+    struct inspection *inspection = product;
+    json_decref(inspection->notes);
+    inspection->notes = NULL;
 }
 
 /* `details` has a text for each of the findings. */
@@ -70,7 +68,9 @@ static bool list_file(struct scan *scan, const char *path, unsigned findings, co
     if (as_json)
         json_push(&scan->files, json_with_path(json_pack("{so}", "findings", entries), path));
     scan->listed++;
+    progress_clear(&scan->progress);
     fputs(text_string(&lines), stdout);
+    fflush(stdout);
     const bool done = text_check(&lines, error);
     text_free(&lines);
     return done;
@@ -121,19 +121,25 @@ static bool list_unpaired(void *scan, const struct unpaired *unpaired, samepix_e
     return list_one(scan, ledger_place(&line).text, FINDING_UNPAIRED, unpaired->cause, error);
 }
 
+static bool take(void *context, size_t sample, void *inspection, samepix_error *error) {
+    struct scan *scan = context;
+    const bool done = list_sample(scan, sample, inspection, error);
+    forget_notes(inspection);
+    progress_update(&scan->progress, (int64_t)sample + 1, (int64_t)scan->settings->dataset.count, 0);
+    return done;
+}
+
+static bool has_lost_output(void *context) {
+    return ferror(stdout);
+}
+
 static bool scan_inputs(struct scan *scan, samepix_error *error) {
-    const size_t samples = scan->settings->dataset.count;
-    bool done = true;
-    for (; done && scan->start < samples && !ferror(stdout); scan->start += FILES_AT_ONCE) {
-        const size_t count = MIN(samples - scan->start, FILES_AT_ONCE);
-        parallel_for(scan->settings->threads, (int64_t)count, inspect_one, scan);
-        progress_clear(&scan->progress);
-        for (size_t index = 0; index < count; index++) {
-            done = done && list_sample(scan, scan->start + index, &scan->inspections[index], error);
-            json_decref(scan->inspections[index].notes);
-        }
-        fflush(stdout);
-    }
+    const struct dataset *dataset = &scan->settings->dataset;
+    const struct runner runner = {0, dataset->count, scan->settings->threads, dataset_memory(&dataset->request),
+                                  sizeof(struct inspector), sizeof(struct inspection), scan, NULL, has_lost_output,
+                                  inspect_one, take, free_inspector, forget_notes};
+    const bool done = runner_run(&runner, error) || error->status == SAMEPIX_STOPPED;
+    progress_clear(&scan->progress);
     return done && list_ledger(scan, error) &&
            pairing_each_unpaired(&scan->settings->survey.pairing, list_unpaired, scan, error);
 }
@@ -171,21 +177,10 @@ static int summarise(struct scan *scan) {
 
 static int check(const struct settings *settings) {
     samepix_error error;
-    struct scan *scan = calloc(1, sizeof *scan);
-    if (!scan) {
-        report(NULL, "out of memory");
-        return EXIT_FAILED;
-    }
-    scan->settings = settings;
-    scan->files = json_array();
-    budgets_init(&scan->budgets, dataset_memory(&settings->dataset.request), settings->threads);
-    progress_init(&scan->progress, settings->quiet);
-    const int status = scan_inputs(scan, &error) ? summarise(scan) : report_error(NULL, &error);
-    for (int thread = 0; thread < settings->threads; thread++)
-        inspector_free(&scan->inspectors[thread]);
-    budgets_free(&scan->budgets);
-    json_decref(scan->files);
-    free(scan);
+    struct scan scan = {settings, .files = json_array()};
+    progress_init(&scan.progress, settings->quiet);
+    const int status = scan_inputs(&scan, &error) ? summarise(&scan) : report_error(NULL, &error);
+    json_decref(scan.files);
     return status;
 }
 
@@ -259,6 +254,6 @@ const struct command check_command = {
     .usage = "[OPTION]... INPUT...",
     .groups =
         (const struct group_use[]){
-            {&options, 0}, {&dataset_reading_options, AT(dataset)}, {&whole_input_options, AT(whole)}, {0}},
+            {&options, 0}, {&dataset_reading_options, AT(dataset.request)}, {&whole_input_options, AT(whole)}, {0}},
     .run = run,
 };

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "pipeline/label_probe.h"
+#include "recipe/options.h"
 
 /* Image.MAX_IMAGE_PIXELS. */
 enum { PILLOW_WARNING_PIXELS = 89478485 };
@@ -94,27 +95,63 @@ static enum finding finding_for_failure(const struct inspection *inspection, boo
                : FINDING_BROKEN;
 }
 
+bool survey_open(struct survey *survey, struct dataset *dataset, const struct whole_options *options,
+                 int64_t max_pixels, samepix_error *error) {
+    const struct layout_wishes wishes = {.recognises = true, .finds_masks = true, .mirrors = true};
+    struct options nothing;
+    options_init(&nothing);
+    nothing.decode.max_pixels = max_pixels;
+    if (!options_finish(&nothing, error) || !recipe_from_options(&survey->recipe, &nothing, error))
+        return false;
+    mask_recipes_init(&survey->mask_recipes, &survey->recipe, 0);
+    return pairing_open(&survey->pairing, dataset, options, wishes, error);
+}
+
 /* `picture` is NULL if the image cannot be read. */
+static unsigned try_parts(struct inspector *inspector, const struct survey *survey, size_t index,
+                          const struct picture *picture, samepix_error *cause) {
+    const struct pairing *pairing = &survey->pairing;
+    struct parts *parts = &inspector->parts;
+    size_t count;
+    if (!pairing_check(pairing, index, cause))
+        return FINDING_BIT(FINDING_UNPAIRED);
+    if (!picture)
+        return 0;
+    if (!parts->follower.pairing)
+        parts_init(parts, pairing, &survey->recipe, &survey->mask_recipes);
+    const struct framing framing = {{picture->shape.width, picture->shape.height},
+                                    picture->orientation > 1 ? picture->orientation : 0};
+    const struct part_request request = {index, framing, FORMAT_RAW, FORMAT_RAW,
+                                         pairing->options->companions == SAMEPIX_OFF ? CARRIES_GEOMETRY : CARRIES_ALL,
+                                         .copies_files = true};
+    if (!parts_convert(parts, &request, &inspector->reader.fields, cause))
+        return FINDING_BIT(parts->lacks_keyed_part ? FINDING_UNPAIRED : FINDING_BAD_PART);
+    const bool lacks_companion = pairing->options->companions == SAMEPIX_ON && dataset_is_file(pairing->dataset, index) &&
+                                 !dataset_sides(pairing->dataset, index, &count);
+    error_set(cause, SAMEPIX_BAD_INPUT, "it has no %s", lacks_companion ? "companion" : "label file");
+    return parts->lacks_label_file || lacks_companion ? FINDING_BIT(FINDING_BARE) : 0;
+}
+
 static void inspect_parts(struct inspector *inspector, const struct survey *survey, size_t index,
                           const struct picture *picture, struct inspection *inspection) {
-    static const unsigned findings[] = {[VERDICT_BARE] = FINDING_BIT(FINDING_BARE),
-                                        [VERDICT_UNPAIRED] = FINDING_BIT(FINDING_UNPAIRED),
-                                        [VERDICT_BAD_PART] = FINDING_BIT(FINDING_BAD_PART)};
-    struct fields *fields = &inspector->reader.fields;
-    inspection->findings |=
-        findings[survey_sample(survey, &inspector->parts, index, picture, fields, &inspection->part_error)];
-    if (!dataset_note_fields(survey->pairing.dataset, index, fields,
-                             (struct carriage){survey->pairing.options->companions}, &inspection->notes,
+    const bool is_waived = survey->pairing.options->companions == SAMEPIX_OFF;
+    const unsigned findings = try_parts(inspector, survey, index, picture, &inspection->part_error);
+    inspection->findings |= findings;
+    if (!dataset_note_fields(survey->pairing.dataset, index, &inspector->reader.fields,
+                             (struct carriage){picture && !is_waived, .is_waived = is_waived}, &inspection->notes,
                              &inspection->error))
         inspection->findings |= FINDING_BIT(FINDING_UNCHECKED);
 }
 
-static void inspect(struct inspector *inspector, const struct survey *survey, size_t index,
-                    const struct decode_options *options, struct budgets *budgets,
-                    struct inspection *inspection) {
+void inspect_sample(struct turn *turn, const struct survey *survey, const struct decode_options *options) {
+    struct inspector *inspector = turn->worker;
+    struct inspection *inspection = turn->product;
+    const size_t index = turn->index;
     const struct dataset *dataset = survey->pairing.dataset;
     samepix_error *error = &inspection->error;
     struct source *source = &inspector->reader.source;
+    *inspection = (struct inspection){0};
+    turn_take_file(turn, dataset_sample_bytes(dataset, index));
     if (!dataset_read(dataset, index, &inspector->reader, error) ||
         !source_fill(source, FORMAT_MAGIC_BYTES, error)) {
         inspection->findings = FINDING_BIT(dataset_blames_system(dataset, index, error)
@@ -131,7 +168,7 @@ static void inspect(struct inspector *inspector, const struct survey *survey, si
     struct decoder *decoder = decoder_open(source, options, error);
     struct label_probe probe;
     if (decoder)
-        budgets_take_pixels(budgets, &inspector->shares, &decoder->image, 0);
+        turn_take_pixels(turn, &decoder->image, 0);
     const bool is_read = decoder && read_to_end(decoder, &inspector->row, &probe, error);
     if (!is_read && decoder && decoder->warning)
         inspection->findings = FINDING_BIT(FINDING_DAMAGED);
@@ -151,17 +188,6 @@ static void inspect(struct inspector *inspector, const struct survey *survey, si
     }
     inspect_parts(inspector, survey, index, decoder ? &decoder->image.picture : NULL, inspection);
     decoder_close(decoder);
-}
-
-void inspect_sample(struct inspector *inspector, const struct survey *survey, size_t index,
-                    const struct decode_options *options, struct budgets *budgets,
-                    struct inspection *inspection) {
-    *inspection = (struct inspection){0};
-    budgets_take_file(budgets, &inspector->shares, dataset_sample_bytes(survey->pairing.dataset, index));
-    inspect(inspector, survey, index, options, budgets, inspection);
-    if (shares_are_large(budgets, &inspector->shares))
-        inspector_free(inspector);
-    budgets_give_back(budgets, &inspector->shares);
 }
 
 void inspector_free(struct inspector *inspector) {

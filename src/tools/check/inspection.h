@@ -2,8 +2,8 @@
 #ifndef TOOLS_CHECK_INSPECTION_H
 #define TOOLS_CHECK_INSPECTION_H
 
-#include "dataset/job/budget.h"
-#include "dataset/samples/survey.h"
+#include "dataset/runner/runner.h"
+#include "dataset/samples/parts.h"
 
 enum finding {
     FINDING_BROKEN,
@@ -45,13 +45,21 @@ struct inspector {
     struct dataset_reader reader;
     struct parts parts;
     struct buffer row;
-    struct shares shares;
 };
 
-/* Decodes every pixel, a row at a time where the format allows. */
-void inspect_sample(struct inspector *inspector, const struct survey *survey, size_t index,
-                    const struct decode_options *options, struct budgets *budgets,
-                    struct inspection *inspection);
+/* Parts are tried with a recipe that does nothing. */
+struct survey {
+    struct recipe recipe;
+    struct mask_recipes mask_recipes;
+    struct pairing pairing;
+};
+
+/* Call pairing_close() either way. */
+bool survey_open(struct survey *survey, struct dataset *dataset, const struct whole_options *options,
+                 int64_t max_pixels, samepix_error *error);
+
+/* Decodes every pixel, a row at a time where the format allows. The turn has an inspector and an inspection. */
+void inspect_sample(struct turn *turn, const struct survey *survey, const struct decode_options *options);
 void inspector_free(struct inspector *inspector);
 
 enum { FINDING_TEXT_SIZE = sizeof(samepix_error) };

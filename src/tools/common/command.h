@@ -13,6 +13,7 @@ struct command {
     const char *examples;           /* lines that open --help */
     const char *usage;              /* what follows the command's name */
     const struct group_use *groups; /* ends with a NULL group */
+    const struct group_use *passed_on; /* the same, for options that the library takes as they are; may be NULL */
     /* argv[0] is the command's name. */
     int (*run)(const struct command *command, int argc, char **argv);
 };
@@ -29,6 +30,8 @@ void for_each_option(const struct command *command, void (*on_group)(const struc
 struct operands {
     char **at;
     int count;
+    samepix_option *options; /* those that are passed on, if the command has any; it frees them */
+    size_t option_count;
 };
 
 enum { KEEP_GOING = -1 };

@@ -1,5 +1,7 @@
 #include "tools/common/operator.h"
 
+#include <stdio.h>
+
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -30,7 +32,8 @@ const struct option_group work_options = {"Computing", (const struct option_spec
 
 void operator_init(struct operator_run *run) {
     *run = (struct operator_run){.output = "-"};
-    running_init(&run->running);
+    run->running.start_ms = clock_ms();
+    run->workers.threads = available_cpus();
 }
 
 bool operator_blame(struct operator_run *run, const char *input) {
@@ -67,8 +70,8 @@ bool operator_start(struct operator_run *run, struct operands operands, const ch
     if (!check_inputs(run, (const char *[]){run->input, other_inputs[0], other_inputs[1]}) ||
         !isa_resolve(&run->isa, &run->error))
         return false;
-    run->runner = (struct op_runner){run->running.device.on_cuda ? op_run_on_cuda : op_run_on_cpu, run->isa,
-                                     run->running.threads, running_open_device(&run->running, &run->error)};
+    run->runner = (struct op_runner){run->workers.device.on_cuda ? op_run_on_cuda : op_run_on_cpu, run->isa,
+                                     run->workers.threads, workers_open_device(&run->workers, &run->error)};
     return run->runner.device;
 }
 
@@ -76,7 +79,9 @@ int operator_finish(struct operator_run *run, bool done) {
     device_close(run->runner.device);
     if (!done)
         return report_error(run->culprit, &run->error);
-    running_print_timings(&run->running, &run->timings, run->isa);
+    if (run->running.timings)
+        fprintf(stderr, "%s\n",
+ timings_text(&run->timings, run->running.start_ms, run->isa, run->workers.device.on_cuda).text);
     return EXIT_DONE;
 }
 

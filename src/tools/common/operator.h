@@ -4,6 +4,8 @@
 
 #include "base/io/path.h"
 #include "engine/ops/operand.h"
+#include "pipeline/devices.h"
+#include "recipe/options.h"
 #include "tools/common/running.h"
 
 struct operator_run {
@@ -13,6 +15,7 @@ struct operator_run {
     int64_t max_elements, max_work;
     samepix_isa isa;
     struct running running;
+    struct workers workers;
 
     const char *input;
     struct op_runner runner;

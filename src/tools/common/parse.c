@@ -9,10 +9,12 @@
 
 enum { MAX_SPELLINGS = 512, MAX_NAME = 40, FIRST_CODE = 256 };
 
+#define PASSED_ON SIZE_MAX
+
 struct spelling {
     char name[MAX_NAME];
     const struct option_spec *option;
-    size_t offset;
+    size_t offset; /* or PASSED_ON */
     bool negated;
 };
 
@@ -124,7 +126,7 @@ static int apply(const struct parser *parser, void *settings, bool first_round) 
     for (const struct given *given = parser->given; given < end; given++) {
         const struct option_spec *option = given->spelling->option;
         samepix_error error;
-        bool wanted = option->goes_first == first_round;
+        bool wanted = option->goes_first == first_round && given->spelling->offset != PASSED_ON;
         for (const struct given *later = given + 1; later < end; later++) {
             const struct option_spec *other = later->spelling->option;
             if (!options_go_together(option, other, &error))
@@ -138,12 +140,25 @@ static int apply(const struct parser *parser, void *settings, bool first_round) 
     return KEEP_GOING;
 }
 
+static int pass_on(const struct parser *parser, struct operands *operands) {
+    if (!(operands->options = calloc((size_t)parser->given_count + 1, sizeof *operands->options))) {
+        report(NULL, "out of memory");
+        return EXIT_FAILED;
+    }
+    for (const struct given *given = parser->given; given < parser->given + parser->given_count; given++)
+        if (given->spelling->offset == PASSED_ON)
+            operands->options[operands->option_count++] =
+                (samepix_option){given->spelling->option->name, given->spelling->negated ? "false" : given->value};
+    return KEEP_GOING;
+}
+
 int command_parse(const struct command *command, int argc, char **argv, void *settings,
                   struct operands *operands) {
     size_t most_options = 0;
     for (int index = 1; index < argc; index++)
         most_options += argv[index][0] != '-' ? 0 : argv[index][1] == '-' ? 1 : strlen(argv[index]);
     struct parser *parser = calloc(1, sizeof *parser + most_options * sizeof *parser->given);
+    *operands = (struct operands){0};
     if (!parser) {
         report(NULL, "out of memory");
         return EXIT_FAILED;
@@ -152,6 +167,9 @@ int command_parse(const struct command *command, int argc, char **argv, void *se
     for (const struct group_use *use = command->groups; use->group; use++)
         for (const struct option_spec *option = use->group->options; option->name; option++)
             add_option(parser, option, use->offset);
+    for (const struct group_use *use = command->passed_on; use && use->group; use++)
+        for (const struct option_spec *option = use->group->options; option->name; option++)
+            add_option(parser, option, PASSED_ON);
     add_option(parser, &help_option, 0);
     add_option(parser, &version_option, 0);
 
@@ -161,6 +179,8 @@ int command_parse(const struct command *command, int argc, char **argv, void *se
         status = apply(parser, settings, true);
     if (status == KEEP_GOING)
         status = apply(parser, settings, false);
+    if (status == KEEP_GOING && command->passed_on)
+        status = pass_on(parser, operands);
     for (const struct group_use *use = command->groups; use->group; use++)
         if (use->group == &resampling_options)
             releases_take_installed(&((struct options *)((char *)settings + use->offset))->releases);

@@ -149,7 +149,7 @@ const struct command compare_command = {
         "  samepix compare expected.npy actual.npy --tolerance 1e-6\n",
     .usage = "[OPTION]... INPUT... | FILE1 FILE2 | FOLDER1 FOLDER2",
     .groups = (const struct group_use[]){COMPARE_GROUPS,
-                                         {&dataset_reading_options, AT(dataset)},
+                                         {&dataset_reading_options, AT(dataset.request)},
                                          {&command_options, 0},
                                          COMPARE_RECIPE_GROUPS,
                                          {0}},

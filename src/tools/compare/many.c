@@ -1,14 +1,8 @@
 #include "tools/compare/many.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
-
 #include "base/limits.h"
-#include "base/parallel.h"
-#include "dataset/job/budget.h"
+#include "dataset/runner/runner.h"
 #include "tools/common/progress.h"
-
-enum { FILES_AT_ONCE = 512 };
 
 struct file_verdicts {
     bool done, twin_failed;
@@ -22,13 +16,12 @@ struct file_verdicts {
 struct round {
     const struct compare_many *job;
     struct compare_report *totals;
-    size_t start;
-    struct budgets budgets;
     struct progress progress;
-    atomic_size_t finished;
-    struct comparison *comparisons[MAX_THREADS];
-    struct dataset_reader readers[MAX_THREADS];
-    struct file_verdicts files[FILES_AT_ONCE];
+};
+
+struct comparer {
+    struct comparison *comparison;
+    struct dataset_reader reader;
 };
 
 static struct path twin_of(const struct round *round, size_t index) {
@@ -38,7 +31,7 @@ static struct path twin_of(const struct round *round, size_t index) {
 }
 
 /* Waits until the image fits in the memory. One that cannot be read takes none, and fails later. */
-static void take_memory(struct round *round, struct source *source, struct shares *shares) {
+static void take_memory(struct turn *turn, struct source *source) {
     struct source header = {0};
     samepix_error unread;
     if (source_fill(source, SIZE_MAX, &unread))
@@ -46,21 +39,21 @@ static void take_memory(struct round *round, struct source *source, struct share
     struct decoder *decoder =
         decoder_open(&header, &(struct decode_options){.max_pixels = HIGHEST_MAX_PIXELS}, &unread);
     if (decoder)
-        budgets_take_pixels(&round->budgets, shares, &decoder->image, image_total_bytes(&decoder->image));
+        turn_take_pixels(turn, &decoder->image, image_total_bytes(&decoder->image));
     decoder_close(decoder);
 }
 
-static bool compare_sample(struct round *round, size_t index, int thread, struct shares *shares,
-                           struct file_verdicts *file) {
-    struct comparison *comparison = round->comparisons[thread];
-    struct dataset_reader *reader = &round->readers[thread];
-    budgets_take_file(&round->budgets, shares, dataset_sample_bytes(round->job->dataset, index));
+static bool compare_sample(const struct round *round, struct turn *turn, struct file_verdicts *file) {
+    struct comparison *comparison = ((struct comparer *)turn->worker)->comparison;
+    struct dataset_reader *reader = &((struct comparer *)turn->worker)->reader;
+    const size_t index = turn->index;
+    turn_take_file(turn, dataset_sample_bytes(round->job->dataset, index));
     if (!dataset_read(round->job->dataset, index, reader, &file->error))
         return false;
     if (!dataset_note_fields(round->job->dataset, index, &reader->fields, (struct carriage){0}, &file->notes,
                              &file->error))
         return false;
-    take_memory(round, &reader->source, shares);
+    take_memory(turn, &reader->source);
     if (!round->job->twin_folder)
         return comparison_run_source(comparison, &reader->source, &file->error);
     const struct path twin = twin_of(round, index);
@@ -72,29 +65,33 @@ static bool compare_sample(struct round *round, size_t index, int thread, struct
     return done;
 }
 
-static void compare_one(void *context, int64_t index, int thread) {
-    struct round *round = context;
-    struct file_verdicts *file = &round->files[index];
-    struct comparison **comparison = &round->comparisons[thread];
-    struct shares shares = {0};
+static size_t compare_one(void *context, struct turn *turn) {
+    const struct round *round = context;
+    struct file_verdicts *file = turn->product;
+    struct comparison **comparison = &((struct comparer *)turn->worker)->comparison;
     file->twin_failed = false;
     if (!*comparison)
         *comparison = comparison_create(round->totals->contenders, round->totals->count, &file->error);
-    file->done = *comparison && compare_sample(round, round->start + (size_t)index, thread, &shares, file);
+    file->done = *comparison && compare_sample(round, turn, file);
     if (file->done) {
         memcpy(file->at, (*comparison)->verdicts, (size_t)round->totals->count * sizeof *file->at);
         memcpy(file->damage, (*comparison)->damage, sizeof file->damage);
         file->notices = (*comparison)->notices;
     }
-    if (shares_are_large(&round->budgets, &shares)) {
-        comparison_free(*comparison);
-        *comparison = NULL;
-        dataset_reader_free(&round->readers[thread]);
-    }
-    budgets_give_back(&round->budgets, &shares);
-    const size_t finished = ++round->finished;
-    if (!thread)
-        progress_update(&round->progress, (int64_t)finished, (int64_t)dataset_count(round->job->dataset), 0);
+    return sizeof *file;
+}
+
+static void free_comparer(void *context, void *worker, bool is_last) {
+    struct comparer *comparer = worker;
+    comparison_free(comparer->comparison);
+    comparer->comparison = NULL;
+    dataset_reader_free(&comparer->reader);
+}
+
+static void forget_notes(void *product) {
+    struct file_verdicts *file = product;
+    json_decref(file->notes);
+    file->notes = NULL;
 }
 
 static struct path name_of_side(const struct round *round, size_t sample, bool is_twin) {
@@ -129,6 +126,19 @@ static bool take_failure(const struct round *round, size_t sample, const struct 
     return true;
 }
 
+static bool take(void *context, size_t sample, void *product, samepix_error *error) {
+    struct round *round = context;
+    const struct file_verdicts *file = product;
+    if (!file->done || file->damage[0] || file->damage[1] || file->notes)
+        progress_clear(&round->progress);
+    if (file->done)
+        take_verdicts(round, sample, file);
+    const bool done = file->done || take_failure(round, sample, file, error);
+    forget_notes(product);
+    progress_update(&round->progress, (int64_t)sample + 1, (int64_t)dataset_count(round->job->dataset), 0);
+    return done;
+}
+
 static void report_ledger(const struct ledger *ledger, struct compare_report *totals) {
     for (size_t index = 0; index < ledger->count; index++)
         report(ledger_place(&ledger->lines[index]).text, "%s: %s",
@@ -158,37 +168,15 @@ static struct path name_sample(const void *dataset, size_t index) {
 }
 
 bool compare_many_run(const struct compare_many *job, struct compare_report *totals, samepix_error *error) {
-    const size_t samples = dataset_count(job->dataset);
-    struct round *round = calloc(1, sizeof *round);
-    if (!round)
-        return fail_memory(error);
+    struct round round = {job, totals};
+    const struct runner runner = {0, dataset_count(job->dataset), job->threads, dataset_memory(&job->dataset->request),
+                                  sizeof(struct comparer), sizeof(struct file_verdicts), &round,
+                                  .make = compare_one, take, free_comparer, forget_notes};
     totals->samples = job->dataset;
     totals->name_sample = name_sample;
-    round->job = job;
-    round->totals = totals;
-    budgets_init(&round->budgets, dataset_memory(&job->dataset->request), job->threads);
-    progress_init(&round->progress, false);
+    progress_init(&round.progress, false);
     report_ledger(&job->dataset->ledger, totals);
-    bool done = true;
-    for (; done && round->start < samples; round->start += FILES_AT_ONCE) {
-        const size_t count = MIN(samples - round->start, FILES_AT_ONCE);
-        parallel_for(job->threads, (int64_t)count, compare_one, round);
-        progress_clear(&round->progress);
-        for (size_t index = 0; index < count; index++) {
-            struct file_verdicts *file = &round->files[index];
-            if (file->done)
-                take_verdicts(round, round->start + index, file);
-            else
-                done = done && take_failure(round, round->start + index, file, error);
-            json_decref(file->notes);
-            file->notes = NULL;
-        }
-    }
-    for (int thread = 0; thread < job->threads; thread++) {
-        comparison_free(round->comparisons[thread]);
-        dataset_reader_free(&round->readers[thread]);
-    }
-    budgets_free(&round->budgets);
-    free(round);
+    const bool done = runner_run(&runner, error);
+    progress_clear(&round.progress);
     return done && (!job->twin_folder || report_lone_twins(job, totals, error));
 }

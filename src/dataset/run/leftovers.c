@@ -1,0 +1,146 @@
+#include "dataset/run/leftovers.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/os.h"
+#include "dataset/job/replacing.h"
+
+static bool may_be_stale(const struct earlier_file *file) {
+    return file->is_of_these_inputs && !file->is_of_other_part && !file->is_current && file->kind != OWNS_REPORT;
+}
+
+static bool is_touched(const struct earlier_file *file, const struct stat *status) {
+    return (file->size >= 0 && file->size != status->st_size) || nanoseconds_of(os_modified_time(status)) > file->sealed;
+}
+
+/* An input is never removed, whoever wrote it. */
+static bool is_there(struct job *job, const char *path, struct stat *status) {
+    return !lstat(path, status) && S_ISREG(status->st_mode) && hash_map_get(&job->input_inodes, hash_inode(status)) < 0;
+}
+
+static bool refuse(const char *path, const char *advice, samepix_error *error) {
+    return fail(error, SAMEPIX_IO_ERROR, "%.300s: this output of an earlier run would stay among the new ones; %s", path, advice);
+}
+
+static bool check_stale(struct job *job, const struct earlier_file *file, samepix_error *error) {
+    const struct request *request = &job->request;
+    const struct path path = path_from_state(job, earlier_name(&job->earlier, file));
+    /* The name of a shard's field shows only once it is read. */
+    const bool may_come_back = file->kind == OWNS_SIDE && job->dataset.shard_count && job_holds(job, HOLDS_FILES);
+    struct stat status;
+    if (may_come_back || !is_there(job, path.text, &status))
+        return true;
+    if (is_touched(file, &status))
+        return refuse(path.text, "it has changed since, so move it away", error);
+    if (request->resume && file->kind == OWNS_SAMPLES && job_holds(job, MIRRORS))
+        return refuse(path.text, "its input is gone, so remove it, or start again with --overwrite", error);
+    if (request->is_dry && (request->overwrite || request->resume))
+        job_tell(job, SAMEPIX_EVENT_NOTE, path.text, "would be removed, as only an earlier run wrote it");
+    return request->overwrite || request->resume || refuse(path.text, "add --overwrite to remove it", error);
+}
+
+/* A file that readers would take for one of the job's. */
+static bool check_absent(struct job *job, const char *path, samepix_error *error) {
+    struct stat status;
+    return file_size(path) < 0 || earlier_find(&job->earlier, name_in_state(job, path).text) ||
+           !job_find_input_inodes(job, error) || !is_there(job, path, &status) ||
+           fail(error, SAMEPIX_IO_ERROR,
+                "%.300s: this file would be taken for one of the new outputs, and no state says that samepix wrote it; "
+                "move it away", path);
+}
+
+static bool check_neighbours(struct job *job, samepix_error *error) {
+    for (size_t index = job->first; job_holds(job, HOLDS_ROWS) && index < job->end; index = next_output(job, index)) {
+        const int64_t number = segment_of(job, index).number;
+        if (!check_absent(job, labels_path(segment_path(job, number).text).text, error) ||
+            (!job->request.whole.masks_output && !check_absent(job, mask_stack_path(job, number).text, error)))
+            return false;
+    }
+    return !job->request.shard_size || job->end < job->dataset.count ||
+           check_absent(job, segment_path(job, segment_of(job, job->dataset.count - 1).number + 1).text, error);
+}
+
+bool leftovers_check(struct job *job, samepix_error *error) {
+    size_t count;
+    for (const struct earlier_file *file = earlier_files(&job->earlier, &count); count--; file++)
+        if (may_be_stale(file) && !file->is_planned && !(job_find_input_inodes(job, error) && check_stale(job, file, error)))
+            return false;
+    return job->writes_stream || !job_holds(job, IN_SEGMENTS) || check_neighbours(job, error);
+}
+
+static void renew(struct job *job, const char *name) {
+    struct earlier_file *file = earlier_find(&job->earlier, name);
+    if (file)
+        file->is_current = true;
+}
+
+void leftovers_renew(struct job *job, const char *name, const struct outcome *outcome) {
+    size_t index;
+    const json_t *file;
+    if (!job->earlier.files.size)
+        return;
+    if (name)
+        renew(job, name);
+    json_array_foreach (json_object_get(outcome ? outcome->more : NULL, SIDE_FILES), index, file)
+        renew(job, name_in_state(job, side_file_path(job, file).text).text);
+}
+
+static void spare(struct earlier *earlier, struct earlier_file *file) {
+    size_t count;
+    const struct earlier_file *first = earlier_files(earlier, &count);
+    do
+        file->is_spared = true;
+    while (++file < first + count && file->kind == OWNS_SIDE);
+}
+
+void leftovers_spare(struct job *job, const char *name) {
+    struct earlier_file *file = earlier_find(&job->earlier, name);
+    if (file)
+        spare(&job->earlier, file);
+}
+
+static uint64_t hash_stem(const char *name) {
+    return hash_bytes(name, (size_t)(extension_of(name) - name), 0);
+}
+
+bool leftovers_note_skip(struct job *job, size_t index, samepix_error *error) {
+    return !job->earlier.files.size || !job_holds(job, MIRRORS) ||
+           hash_map_set(&job->earlier.skipped_stems, hash_stem(name_in_state(job, output_path(job, index).text).text), 0, error);
+}
+
+/* A folder that is left empty would be a class with no images. */
+static bool remove_file(struct job *job, const char *path, samepix_error *error) {
+    if (unlink(path) && errno != ENOENT)
+        return fail_file(error, path, "cannot remove this output of an earlier run");
+    job->totals.removed++;
+    struct path folder = path_of("%s", path);
+    for (char *slash; job_holds(job, MIRRORS) && !strncmp(path, job->prefix.text, strlen(job->prefix.text)) &&
+                      (slash = strrchr(folder.text + strlen(job->prefix.text), '/')) && (*slash = '\0', !rmdir(folder.text));)
+        continue;
+    return true;
+}
+
+bool leftovers_remove(struct job *job, samepix_error *error) {
+    struct earlier *earlier = &job->earlier;
+    const bool has_failed = !job->totals.shown.done && job->totals.shown.skipped;
+    size_t count;
+    for (struct earlier_file *file = earlier_files(earlier, &count); count--; file++) {
+        const char *name = earlier_name(earlier, file);
+        struct stat status;
+        if (!may_be_stale(file))
+            continue;
+        const struct path path = path_from_state(job, name);
+        if (file->kind == OWNS_SAMPLES && hash_map_get(&earlier->skipped_stems, hash_stem(name)) >= 0)
+            spare(earlier, file);
+        if (!job_find_input_inodes(job, error))
+            return false;
+        if (!is_there(job, path.text, &status))
+            file->is_spared = false;
+        else if (!(file->is_spared |= has_failed || is_touched(file, &status)) && !remove_file(job, path.text, error))
+            return false;
+        if (file->is_spared && (job_holds(job, MIRRORS) || file->kind != OWNS_SAMPLES))
+            job_tell(job, SAMEPIX_EVENT_WARNING, path.text, "left by an earlier run, and no part of this one");
+    }
+    return true;
+}

@@ -1,0 +1,132 @@
+/* Finding a job's samples, their parts and their order. */
+#include <stdio.h>
+
+#include "dataset/run/run.h"
+#include "dataset/run/stamps.h"
+#include "dataset/sinks/sink.h"
+
+static bool check_tree(const struct job *job, samepix_error *error) {
+    const struct input_request *inputs = &job->request.reading.inputs;
+    struct stat output, input;
+    const bool has_folder = job_holds(job, MIRRORS) && !stat(job->output, &output);
+    for (int index = 0; has_folder && index < inputs->operand_count; index++)
+        if (!stat(inputs->operands[index], &input) && is_same_inode(&input, &output))
+            return fail(error, SAMEPIX_BAD_REQUEST, "%.300s: the output is the input; choose another folder", job->output);
+    return true;
+}
+
+static struct dataset_request request_reading(const struct job *job) {
+    const struct request *request = &job->request;
+    struct dataset_request reading = request->reading;
+    const bool is_tree = job_holds(job, MIRRORS);
+    /* In a tree an array stays one file, unless its rows are to become pictures. */
+    reading.keeps_arrays_whole = !job_holds(job, IN_SEGMENTS) && !(is_tree && format_is_picture(request->image_format));
+    reading.writes_keys = job->container && job->container->names_by_image_key;
+    /* To ask for the limit would slow one small picture down. */
+    reading.memory_mib = job->is_lone ? reading.memory_mib : MAX((int64_t)(dataset_memory(&reading) >> 20), 1);
+    /* A file in a tree needs its extension before anything is written. */
+    reading.inputs.shards.needs_formats = is_tree && !request->image_format;
+    reading.inputs.excludes = job_excludes;
+    reading.inputs.context = job;
+    reading.inputs.output = job->writes_stream ? NULL : job->prefix.text;
+    reading.inputs.listing = *job->listing.text ? job->listing.text : NULL;
+    reading.inputs.threads = request->workers.threads;
+    return reading;
+}
+
+static struct layout_wishes wishes_of(const struct job *job) {
+    const struct request *request = &job->request;
+    const struct options *options = &request->options;
+    const bool finds_masks = options->mask == SAMEPIX_UNSET && !request->reading.inputs.shards.embedding;
+    return (struct layout_wishes){
+        !job->has_one_image || request->whole.companions == SAMEPIX_ON, finds_masks,
+        finds_masks && !options->given.like && !options->given.mode && !options->keeps_old_defaults,
+        job_holds(job, MIRRORS)};
+}
+
+/* Every sample would get label 0, in the place of any that it has. */
+static bool check_classes(const struct inputs *inputs, samepix_error *error) {
+    const struct input *first = inputs->at;
+    return inputs->class_count != 1 || inputs->names_labels || !first->shard || first->member || first->format ||
+           !first->shard->kind.container ||
+           fail(error, SAMEPIX_BAD_REQUEST, "%.300s: " LABELS_IN_SHARD_MESSAGE, first->path);
+}
+
+static bool find_samples(struct job *job, samepix_error *error) {
+    const struct request *request = &job->request;
+    const struct input_request *inputs = &request->reading.inputs;
+    struct dataset *dataset = &job->dataset;
+    char none[sizeof error->message];
+    snprintf(none, sizeof none, "%.300s: no images found%s",
+             input_name(inputs->list ? inputs->list : inputs->operands[0]),
+             inputs->with_classes ? " in class folders, which --labels dirs needs" : "");
+    dataset->request = request_reading(job);
+    if (!dataset_list(dataset, error) || !pairing_open(&job->pairing, dataset, &request->whole, wishes_of(job), error) ||
+        !dataset_apply_label_array(dataset, error) ||
+        (dataset->count && !pairing_tell_ledger(&job->pairing, &dataset->ledger, error)) ||
+        !dataset_account(dataset, none, error) || !check_classes(&dataset->inputs, error))
+        return false;
+    if (request->shuffle != NO_SHUFFLE)
+        dataset_shuffle(dataset, (uint64_t)request->shuffle);
+    return true;
+}
+
+static bool number_repeated_keys(struct job *job, struct hash_map *keys, samepix_error *error) {
+    for (size_t index = 0; index < job->dataset.count; index++) {
+        struct item *item = &job->dataset.items[index];
+        const uint64_t plain = hash_text(sample_key(job, index).text, 0);
+        uint64_t hash = plain;
+        for (int64_t used; (used = hash_map_get(keys, hash)) >= 0; hash = hash_text(sample_key(job, index).text, 0))
+            item->key_suffix = MAX(item->key_suffix, (uint32_t)used) + 1;
+        if (!hash_map_set(keys, hash, 0, error) || !hash_map_set(keys, plain, item->key_suffix, error))
+            return false;
+    }
+    return true;
+}
+
+static bool make_keys_unique(struct job *job, samepix_error *error) {
+    struct hash_map keys = {0};
+    const bool done = !job_has_keys(job) || number_repeated_keys(job, &keys, error);
+    hash_map_free(&keys);
+    return done;
+}
+
+static bool tell_recognised(struct job *job, samepix_error *error) {
+    struct text line = {0};
+    pairing_describe(&job->pairing, &line);
+    const bool done = text_check(&line, error);
+    if (done && *text_string(&line))
+        job_tell(job, SAMEPIX_EVENT_NOTE, NULL, text_string(&line));
+    text_free(&line);
+    return done;
+}
+
+/* What is skipped here takes no row, so only a wish to stop stops a stack. */
+static bool tell_ledger(struct job *job, samepix_error *error) {
+    const struct ledger *ledger = &job->dataset.ledger;
+    const struct set_files *files = &job->pairing.set_files;
+    for (size_t index = 0; index < ledger->count; index++) {
+        const struct ledger_line *line = &ledger->lines[index];
+        if (line->kind != LEDGER_WARNING && job->request.on_error == ON_ERROR_STOP)
+            return fail(error, SAMEPIX_BAD_INPUT, "%.250s: %s", ledger_place(line).text, line->text);
+        if (job_tells_ledger(job))
+            job_tell(job, line->kind == LEDGER_WARNING ? SAMEPIX_EVENT_WARNING : SAMEPIX_EVENT_SKIPPED,
+                     ledger_place(line).text, line->text);
+    }
+    job->totals.shown.skipped = job_tells_ledger(job) ? ledger->skipped : 0;
+    job->totals.shown.samples = (int64_t)(job->end - job->first) + job->totals.shown.skipped;
+    job->totals.passed_over = ledger->passed_over;
+    for (size_t index = 0; index < files->count && !job_holds(job, MIRRORS); index++)
+        job->totals.passed_over += !files->at[index].catalog && !files->at[index].is_of_annotations;
+    return true;
+}
+
+bool job_plan(struct job *job, samepix_error *error) {
+    if (!check_tree(job, error) || !find_samples(job, error) || !tell_recognised(job, error) ||
+        !sink_check_parts(job, error) || !make_keys_unique(job, error))
+        return false;
+    job_choose_part(job);
+    if (*job->state.text)
+        stamp_samples(job);
+    return tell_ledger(job, error);
+}

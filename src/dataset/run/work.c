@@ -1,0 +1,166 @@
+#include "dataset/run/work.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "dataset/inputs/feeder.h"
+#include "dataset/run/account.h"
+
+enum { LABEL_PROBES = 16 };
+
+enum purpose { TO_WRITE, TO_COMPARE, TO_LOOK };
+
+struct work {
+    struct account account;
+    enum purpose purpose;
+    bool met_picture; /* that is no spoilt label map */
+    samepix_error spoilt;
+};
+
+static bool is_made(void *context, size_t index) {
+    return ((struct work *)context)->account.job->dataset.items[index].is_kept;
+}
+
+static bool should_stop(void *context) {
+    const struct account *account = &((struct work *)context)->account;
+    const samepix_job *call = account->job->call;
+    return account->sink->is_full || (call->should_stop && call->should_stop(call->context));
+}
+
+/* If its image is at fault, its other fields are still to be entered, and none of them is written. */
+static void blame(struct conversion *conversion, bool has_untouched_fields, struct product *product) {
+    const struct dataset *dataset = &conversion->job->dataset;
+    samepix_error unread;
+    if (product->fate == FATE_FATAL)
+        return;
+    /* To skip a sample for a fault of the machine would make the output depend on the machine. */
+    product->fate = dataset_blames_system(dataset, conversion->index, &product->error) ? FATE_FATAL : FATE_BAD_SAMPLE;
+    if (product->fate == FATE_FATAL)
+        fail_in(&product->error, dataset_describe(dataset, conversion->index).text);
+    json_decref(product->outcome.more);
+    product->outcome.more = NULL;
+    if (has_untouched_fields)
+        dataset_note_fields(dataset, conversion->index, &conversion->reader.fields, (struct carriage){.label = true},
+                            &product->outcome.more, &unread);
+}
+
+static size_t make(void *context, struct turn *turn) {
+    const struct work *work = context;
+    const struct job *job = work->account.job;
+    const struct item *item = &job->dataset.items[turn->index];
+    struct sink *sink = work->account.sink;
+    struct conversion *conversion = turn->worker;
+    struct product *product = turn->product;
+    if (!conversion->job)
+        conversion_init(conversion, job);
+    conversion->index = turn->index;
+    conversion->turn = turn;
+    conversion->format = job->sink->format_of(job, turn->index);
+    conversion->only_compares = work->purpose == TO_COMPARE;
+    product_clear(product);
+    product->outcome = (struct outcome){.stamp = item->stamp, .label = item->label};
+    bool is_taken = false;
+    const bool only_looks = work->purpose == TO_LOOK, is_open = conversion_open(conversion, product);
+    const bool has_image =
+        is_open && (only_looks || !job->sink->take_whole || job->sink->take_whole(sink, conversion, product, &is_taken)) &&
+        (is_taken || conversion_make_image(conversion, product));
+    if (has_image && only_looks)
+        product->has_spoilt_labels =
+            !conversion->reader.fields.embedding && !result_check_labels(&conversion->sample.result, &product->error);
+    else if (!has_image || !(is_taken || product->outcome.status == OUTCOME_FILTERED || job->sink->pack(sink, conversion, product)))
+        blame(conversion, is_open && !has_image, product);
+    return product_size(product);
+}
+
+static bool take(void *context, size_t index, void *made, samepix_error *error) {
+    struct work *work = context;
+    struct product *product = made;
+    if (work->purpose == TO_WRITE)
+        return account_add(&work->account, index, product, error);
+    if (product && product->has_spoilt_labels && !work->spoilt.status) {
+        work->spoilt = product->error;
+        fail_in(&work->spoilt, dataset_describe(&work->account.job->dataset, index).text);
+    }
+    work->met_picture |= product && !product->has_spoilt_labels;
+    return !product || product->fate != FATE_FATAL || fail(error, product->error.status, "%s", product->error.message);
+}
+
+static void free_worker(void *context, void *worker, bool is_last) {
+    struct conversion *conversion = worker;
+    if (conversion->job)
+        conversion_free(conversion);
+    if (is_last)
+        timings_add(&((struct work *)context)->account.job->totals.timings, &conversion->timings);
+}
+
+static void free_product(void *product) {
+    product_free(product);
+}
+
+static size_t memory_of(const struct job *job) {
+    return job->is_lone ? 0 : dataset_memory(&job->dataset.request);
+}
+
+size_t work_reused_bytes(const struct job *job) {
+    return job->is_lone ? 0 : budget_kept_bytes(memory_of(job), job->request.workers.threads);
+}
+
+static bool run(struct work *work, samepix_error *error) {
+    struct job *job = work->account.job;
+    if (!dataset_begin_reading(&job->dataset, job->first, job->end, error))
+        return false;
+    const int64_t passes = job->dataset.feeder ? feeder_passes(job->dataset.feeder) : 1;
+    if (passes > 2 && work->purpose == TO_WRITE)
+        job_tell(job, SAMEPIX_EVENT_NOTICE, NULL,
+                 path_of("in this order the compressed inputs are read about %" PRId64 " times; more --memory makes that fewer",
+                         passes).text);
+    const struct runner runner = {job->first, job->end, job_holds(job, ONLY_DRAWS) ? 1 : job->request.workers.threads,
+                                  memory_of(job), sizeof(struct conversion), sizeof(struct product), work,
+                                  is_made, should_stop, make, take, free_worker, free_product};
+    return runner_run(&runner, error) || (work->account.sink->is_full && error->status == SAMEPIX_STOPPED);
+}
+
+bool work_convert(struct sink *sink, samepix_error *error) {
+    return run(&(struct work){{sink->job, sink}}, error);
+}
+
+/* Runs each sample that is unaccounted for or, with a `stride`, those that lie so far apart. */
+static bool rehearse(struct work *work, size_t stride, samepix_error *error) {
+    const struct job *job = work->account.job;
+    struct item *items = job->dataset.items + job->first;
+    const size_t count = job->end - job->first;
+    bool *were_kept = malloc(count + 1);
+    if (!were_kept)
+        return fail_memory(error);
+    for (size_t index = 0; index < count; index++) {
+        were_kept[index] = items[index].is_kept;
+        items[index].is_kept = stride ? index % stride : !items[index].is_unaccounted;
+    }
+    const bool done = run(work, error);
+    for (size_t index = 0; index < count; index++)
+        items[index].is_kept = were_kept[index];
+    free(were_kept);
+    return done;
+}
+
+/* Label maps in folders have been recognised already. */
+bool work_check_labels(struct sink *sink, samepix_error *error) {
+    const struct job *job = sink->job;
+    const size_t count = job->end - job->first;
+    const struct item *first = &job->dataset.items[job->first];
+    struct work work = {{sink->job, sink}, TO_LOOK};
+    if (!count || job->is_lone || !job->pairing.layout.wishes.finds_lone_masks || !item_has_fields(first) ||
+        first->is_kept || first->format == FORMAT_JPEG)
+        return true;
+    if (!rehearse(&work, count, error) || (!work.met_picture && !rehearse(&work, DIVIDE_UP(count, LABEL_PROBES), error)))
+        return false;
+    return work.met_picture || fail(error, work.spoilt.status, "%s", work.spoilt.message);
+}
+
+bool work_check_unaccounted(struct sink *sink, samepix_error *error) {
+    const struct job *job = sink->job;
+    for (size_t index = job->first; index < job->end; index++)
+        if (job->dataset.items[index].is_unaccounted)
+            return rehearse(&(struct work){{sink->job, sink}, TO_COMPARE}, 0, error);
+    return true;
+}
