@@ -117,7 +117,7 @@ no_output() {
     done <<'END'
 missing.png|cannot open: No such file
 empty.png|the file is empty
-text.jpg|not a PNG, JPEG, WebP, TIFF or NumPy file
+text.jpg|not a PNG, JPEG or other image
 cut.jpg|the file is truncated; --allow-truncated
 header.jpg|the file is truncated inside its header
 cut.png|the file is truncated; --allow-truncated

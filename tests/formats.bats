@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# WebP, TIFF and --to-srgb, against what Pillow, tifffile and ImageCms read from the files in tests/formats.
+# The rarer formats, and --to-srgb, against what Pillow, tifffile and ImageCms read from the files in tests/formats.
 load helpers
 
 FORMATS=$ROOT/tests/formats
@@ -7,7 +7,7 @@ READ=$FORMATS/read
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    [[ $(samepix --version) != *@(libwebp|libtiff|CMS)" not built in"* ]] || skip "built without libwebp, libtiff or Little CMS"
+    [[ $(samepix --version) != *" not built in"* ]] || skip "built without one of the optional libraries"
 }
 
 digest() {
@@ -70,10 +70,9 @@ digest() {
 }
 
 @test "a layout or format that is not read is refused by name" {
-    printf GIF89a >gif.jpg
-    printf '\0\0\0\34ftypavif' >a.avif
-    printf '\0\0\0\30ftypheic' >a.heic
-    printf 'BM\106\0\0\0\0\0\0\0\66\0\0\0\50\0' >a.bmp
+    printf 'qoif\0' >qoi.jpg
+    printf '\377\12' >a.jxl
+    printf 'P1 is a caption, and no image' >a.pbm
     while IFS='|' read -r name text; do
         fails 1 "$text" samepix "$name" -o out.npy
     done <<END
@@ -81,10 +80,9 @@ $FORMATS/refused/complex.tif|TIFF with complex samples is not supported
 $FORMATS/refused/jpeg-2000.tif|(JPEG 2000) is not supported
 $FORMATS/refused/mosaic.tif|a camera's raw image is not supported
 $FORMATS/refused/past-int64.tif|unsigned samples of 2^63 or more
-gif.jpg|it looks like a GIF image
-a.avif|it looks like an AVIF image
-a.heic|it looks like a HEIC image
-a.bmp|it looks like a BMP image
+qoi.jpg|it looks like a QOI image
+a.jxl|it looks like a JPEG XL image
+a.pbm|not a PNG, JPEG or other image
 END
     fails 1 "has 5 bands, and does not say which are colour" samepix "$READ/bands.tif" -o out.png
     [[ ! -e out.npy && ! -e out.png ]]
@@ -149,6 +147,82 @@ END
     fails 1 "would be a negative" samepix copy.tif -o out.png
 }
 
+@test "BMP, GIF, Netpbm and lossless AVIF give back what was written" {
+    local name format
+    for name in gray.png rgb.jpg bilevel.png palette.png keyed.png rgba.png gray-alpha.png; do
+        for format in bmp avif; do
+            samepix "$INPUTS/$name" --lossless -o "out.$format"
+            [[ $(digest "out.$format" --color rgba) == "$(digest "$INPUTS/$name" --color rgba)" ]]
+        done
+    done
+    for name in "$READ"/*.{gif,pbm,pgm,ppm,pfm}; do
+        samepix "$name" -o "out.${name##*.}"
+        samepix "out.${name##*.}" -f npy | cmp - <(samepix "$name" -f npy)
+    done
+    samepix "$READ/turned.avif" -o out.avif
+    [[ $(orientations out.avif) == "7 7 7" ]]
+}
+
+@test "a photo's colours in a GIF are near, and few colours are exact" {
+    samepix "$INPUTS/photo.jpg" -o out.gif
+    paste <(samepix out.gif --color rgb -f raw | od -An -vtu1 -w1) <(samepix "$INPUTS/photo.jpg" -f raw | od -An -vtu1 -w1) |
+        awk '{ sum += ($1 - $2) ^ 2 } END { exit !(NR && sum / NR < 64) }'
+    samepix out.gif --color rgb -o again.gif
+    [[ $(digest again.gif --color rgb) == "$(digest out.gif --color rgb)" ]]
+}
+
+@test "an animation keeps Pillow's frames and its times in every format that holds them" {
+    local name expected format count=0
+    while read -r name expected; do
+        for format in png webp avif tif gif; do
+            [[ $format != gif || $name != *.avif ]] || continue
+            echo "$name to $format"
+            samepix "$FORMATS/other/$name" --lossless -o "all.$format"
+            rm -rf arrays
+            samepix "all.$format" --color rgba --dtype u8 --layout hwc -o arrays/
+            [[ $(tail -c $((4 * 21 * 19 * 4)) arrays/all.npy | sha256sum) == "$expected"* ]]
+            [[ $format == tif ]] || samepix "all.$format" -o times.png
+            [[ $(LC_ALL=C grep -oaP '(?s)fcTL.{20}\K..' times.png | od -An -tx1 | xargs) == "00 28 0a 00 46 0a"* ]]
+        done
+        count=$((count + 1))
+    done <"$FORMATS/frames.txt"
+    ((count == 4))
+}
+
+@test "a batch resizes every frame, or skips an animation that its output cannot hold" {
+    mkdir in
+    cp "$FORMATS"/other/moving.* in
+    samepix in -o out/ -s 8
+    for name in out/moving.*; do
+        fails 0 "only the first frame" samepix "$name" -o first.npy
+        grep -qa '(8, 8, ' first.npy
+    done
+    run -3 samepix in/moving.gif "$INPUTS/rgb.jpg" -o stack.npy -s 8
+    [[ $output == *"it is an animation"* ]]
+}
+
+@test "HEIC is read upright, within a level of pillow-heif's pixels, and becomes a JPEG" {
+    paste <(samepix "$FORMATS/other/turned.heic" -f raw | od -An -vtu1 -w1) \
+        <(samepix "$FORMATS/other/turned-heic.png" -f raw | od -An -vtu1 -w1) |
+        awk 'NF != 2 || ($1 - $2) ^ 2 > 1 { far = 1 } END { exit far || !NR }'
+    samepix "$FORMATS/other/turned.heic" -o out/
+    [[ -s out/turned.jpg ]]
+    fails 2 "does not write" samepix "$INPUTS/rgb.png" -o out.heic
+}
+
+@test "a cut file of the rarer formats is an error" {
+    for name in "$READ"/{rgb.bmp,runs.bmp,rgb.ppm,text.ppm,interlaced.gif}; do
+        head -c -40 "$name" >short
+        fails 1 "truncated; --allow-truncated" samepix short --region 0,0,8,8 -o out.npy
+        fails 0 "filled in" samepix short --allow-truncated -o filled.npy
+    done
+    for name in "$READ/rgba.avif" "$FORMATS/other/turned.heic"; do
+        head -c -40 "$name" >short
+        fails 1 "truncated" samepix short -o out.npy
+    done
+    [[ ! -e out.npy ]]
+}
+
 @test "a profile travels with the pixels until --to-srgb has used it" {
     local converted
     converted=$(digest "$READ/wide.tif" --to-srgb)
@@ -172,6 +246,6 @@ END
     [[ $(samepix --version) =~ libwebp\ [0-9].*libtiff\ [0-9].*Little\ CMS\ [0-9] ]]
     ! ldd "$BUILD/samepix" | grep -q libtiff || skip "built with LINK_ALL=1"
     LD_DEBUG=files samepix "$READ/wide.jpg" -o out.jpg 2>loaded
-    run ! grep -E 'libtiff|libwebp|liblcms' loaded
+    run ! grep -E 'libtiff|libwebp|liblcms|libgif|libavif|libheif' loaded
     LD_DEBUG=files samepix "$READ/lzw.tif" -o out.jpg 2>&1 | grep -q libtiff
 }

@@ -127,6 +127,11 @@ TAGGED=$FORMATS/tagged
     { head -c -12 "$png" && printf '\0\0\0\10tEXta\0secret0000' && tail -c 12 "$png" && printf secret; } >dirty.png
     scrub dirty.png | cmp - <(scrub "$png")
     [[ $(samepix --version) == *"libwebp not built"* ]] || scrub <(cat "$webp" && printf secret) | cmp - "$webp"
+    if [[ $(samepix --version) != *"giflib not built"* ]]; then
+        scrub "$FORMATS/read/interlaced.gif" >clean.gif
+        (($(stat -c %s clean.gif) == $(stat -c %s "$FORMATS/read/interlaced.gif") - 10))
+        scrub "$FORMATS/other/moving.gif" | cmp - "$FORMATS/other/moving.gif"
+    fi
     scrub "$FORMATS/read/wide.jpg" | grep -qa ICC_PROFILE
     scrub "$FORMATS/read/wide.jpg" --strip >stripped.jpg
     run ! grep -qa ICC_PROFILE stripped.jpg

@@ -46,6 +46,14 @@ def pixel_cases() -> Iterator[str]:
         yield case(name, options, pixels)
 
 
+def write_animations() -> None:
+    lines = []
+    for name, data, frames in drawn_formats.animations():
+        (FOLDER / "other" / name).write_bytes(data)
+        lines.append(f"{name} {digest(frames)}\n")
+    (FOLDER / "frames.txt").write_text("".join(lines))
+
+
 def main() -> None:
     drawn = drawn_files.webps() | drawn_files.tiffs_for_pillow() | drawn_files.tiffs_for_tifffile()
     folders = {
@@ -60,6 +68,7 @@ def main() -> None:
         (FOLDER / folder).mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
             (FOLDER / folder / name).write_bytes(data)
+    write_animations()
     (FOLDER / "pixels.txt").write_text("".join(f"{line}\n" for line in pixel_cases()))
     (FOLDER / "orientations.txt").write_text(
         "".join(

@@ -40,8 +40,9 @@ static const struct {
     const char *notice, *refusal;
 } surpluses[] = {
     [FURTHER_FRAMES] =
-        {"only the first frame of an animation is read; to keep the others, split it into files first",
-         "it is an animation, and only its first frame would be kept; split it into files first"},
+        {"only the first frame of an animation is read; a GIF, PNG, WebP or AVIF output keeps them all",
+         "it is an animation, and this output holds only its first frame; write GIF, PNG, WebP or AVIF "
+         "files"},
     [FURTHER_PAGES] =
         {"only the first page of a TIFF is read; to keep the others, split it into files first, as tiffsplit "
          "does",
@@ -158,9 +159,26 @@ bool decoder_read_whole(struct decoder *decoder, struct buffer *storage, samepix
 }
 
 void decoder_close(struct decoder *decoder) {
-    if (decoder)
-        decoder->codec->close(decoder);
+    if (!decoder)
+        return;
+    decoder->codec->close(decoder);
+    free(decoder->held);
+    buffer_free(&decoder->durations);
     free(decoder);
+}
+
+bool decoder_forgive_truncation(struct decoder *decoder, bool allow_truncated, samepix_error *error) {
+    decoder->warning = allow_truncated ? FILLED_IN_WARNING : NULL;
+    return allow_truncated || fail(error, SAMEPIX_BAD_INPUT, TRUNCATED_MESSAGE);
+}
+
+bool source_fill_within_limit(struct source *source, const char *title, samepix_error *error) {
+    enum { MAX_FILE_BYTES = INT32_MAX };
+    const bool is_too_long = source_length(source) >= MAX_FILE_BYTES;
+    if (!is_too_long && !source_fill(source, MAX_FILE_BYTES, error))
+        return false;
+    return (!is_too_long && source->available < MAX_FILE_BYTES) ||
+           fail(error, SAMEPIX_TOO_LARGE, "the %s is larger than the limit of 2 GiB", title);
 }
 
 void decoder_note_sequel(struct decoder *decoder, const uint8_t *bytes, size_t size) {
@@ -188,6 +206,9 @@ bool image_encode(const struct image *image, enum format format, const struct en
     const struct tensor tensor = image_tensor(image);
     if (codec->encode)
         return codec->encode(image, options, output, error);
+    if (codec->written_as)
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "samepix reads %s, and does not write it; write JPEG, AVIF or PNG", codec->title);
     if (codec->library)
         return fail_not_built(error, codec->title, codec->library);
     return codec->write_header(&tensor, output, error) &&

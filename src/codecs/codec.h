@@ -15,9 +15,9 @@ extern const struct name format_names[], image_format_names[];
 enum format format_of_path(const char *path);
 /* By the first FORMAT_MAGIC_BYTES bytes. */
 enum format format_of_content(const uint8_t *bytes, size_t size);
-enum { FORMAT_MAGIC_BYTES = 16 };
+enum { FORMAT_MAGIC_BYTES = 64 };
 
-/* What an image of a format that samepix does not read is, such as "a GIF image"; else NULL. */
+/* What an image of a format that samepix does not read is, such as "a QOI image"; else NULL. */
 const char *unread_image_of_content(const uint8_t *bytes, size_t size);
 const char *unread_image_of_path(const char *path);
 
@@ -61,6 +61,8 @@ struct decoder {
     struct notices notices; /* complete after decoder_finish() */
     enum surplus surplus;
     bool must_be_whole;
+    uint8_t *held; /* see frames.h for both */
+    struct buffer durations;
 };
 
 #define FILLED_IN_WARNING "the file is truncated, and its missing pixels are filled in"
@@ -127,7 +129,9 @@ struct codec {
     bool holds_many_channels; /* more than four */
     bool holds_alpha;
     bool holds_palette; /* and one-bit images, and a transparent colour */
+    bool holds_bilevel; /* without a palette */
     bool holds_color_chunks;
+    bool lacks_metadata;    /* it has no place for an orientation or a profile */
     bool holds_frames;      /* a batch of pictures of one size, as an animation or as pages */
     bool has_dct;           /* heeds --dct */
     enum format written_as; /* set only for a format that is only read */
@@ -200,6 +204,10 @@ bool text_encode(const struct image *image, struct buffer *output, samepix_error
 bool decoder_keeps_frames(const struct decoder *decoder, const struct decode_options *options);
 /* For a codec that finds more than it reads. The call that it is in then warns, or fails. */
 void decoder_leave_out(struct decoder *decoder, enum surplus surplus);
+/* For a codec whose data has ended too soon: warns, or fails. */
+bool decoder_forgive_truncation(struct decoder *decoder, bool allow_truncated, samepix_error *error);
+/* Reads all of a file that its library needs in memory. `title` is the format's. */
+bool source_fill_within_limit(struct source *source, const char *title, samepix_error *error);
 /* For a codec that has come to the end of its file: these bytes follow. */
 void decoder_note_sequel(struct decoder *decoder, const uint8_t *bytes, size_t size);
 

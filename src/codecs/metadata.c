@@ -32,6 +32,15 @@ bool has_unusual_color_chunks(const struct picture *picture) {
              are_near(&chunks[CHUNK_CHRM], primaries, COUNT_OF(primaries)));
 }
 
+void picture_note_code_points(struct picture *picture, unsigned primaries, unsigned transfer) {
+    enum { BT709 = 1, UNSPECIFIED = 2, BT601 = 6, SRGB = 13 };
+    primaries = !primaries || primaries == UNSPECIFIED || primaries == BT601 ? BT709 : primaries;
+    transfer = transfer <= UNSPECIFIED || transfer == BT601 ? SRGB : transfer;
+    if (!picture->icc_size && (primaries != BT709 || transfer != SRGB))
+        picture->color_chunks[CHUNK_CICP] =
+            (struct color_chunk){4, {(uint8_t)primaries, (uint8_t)transfer, 0, 1}};
+}
+
 bool picture_is_shown_turned(const struct picture *picture) {
     for (int reader = 0; reader < READER_COUNT; reader++)
         if (picture->orientations[reader] > 1)
@@ -62,9 +71,12 @@ static const char *lost_color(const struct picture *source, const struct picture
                               enum format format) {
     if (source->model == MODEL_CMYK && profile_describes(source, MODEL_CMYK))
         return "CMYK becomes RGB without its ICC profile, as in Pillow; add --to-srgb to keep its look";
-    if (!codec_of(format)->holds_color_chunks && has_unusual_color_chunks(result))
-        return "a PNG's gamma or primaries are dropped, so it may display otherwise; add --format png to "
-               "keep them";
+    if (codec_of(format)->lacks_metadata && result->icc_size)
+        return "the format has no place for an ICC profile; add --to-srgb to keep the look";
+    if (!codec_of(format)->holds_color_chunks && has_unusual_color_chunks(result) &&
+        !(format == FORMAT_AVIF && result->color_chunks[CHUNK_CICP].size))
+        return "an image's own gamma or primaries are dropped, so it may display otherwise; add --format png "
+               "to keep them";
     return NULL;
 }
 
@@ -86,12 +98,14 @@ bool picture_keep_metadata(const struct picture *source, struct picture *result,
     for (int reader = 0; reader < READER_COUNT; reader++)
         result->orientations[reader] = result->orientation ? source->orientations[reader] : 0;
 
+    const size_t timing_bytes = (size_t)source->timing.count * sizeof(uint32_t);
+    result->icc_size = !policy.strip && profile_describes(source, result->model) ? source->icc_size : 0;
     icc->size = 0;
-    if (!policy.strip && profile_describes(source, result->model) &&
-        !buffer_append(icc, source->icc, source->icc_size, error))
+    if ((timing_bytes && !buffer_append(icc, source->timing.milliseconds, timing_bytes, error)) ||
+        (result->icc_size && !buffer_append(icc, source->icc, source->icc_size, error)))
         return false;
-    result->icc = icc->data;
-    result->icc_size = icc->size;
+    result->timing = (struct timing){source->timing.count, (const uint32_t *)icc->data, source->timing.plays};
+    result->icc = result->icc_size ? icc->data + timing_bytes : NULL;
     const bool keeps_chunks = !policy.strip && result->model != MODEL_BGR &&
                               model_is_gray(result->model) == model_is_gray(source->model);
     for (int chunk = 0; chunk < COLOR_CHUNKS; chunk++)

@@ -11,6 +11,21 @@
 #if !defined(WITHOUT_WEBP) && __has_include(<webp/demux.h>) && __has_include(<webp/mux.h>)
 #define HAVE_WEBP
 #endif
+#if !defined(WITHOUT_GIF) && __has_include(<gif_lib.h>)
+#define HAVE_GIF
+#endif
+#if !defined(WITHOUT_AVIF) && __has_include(<avif/avif.h>)
+#include <avif/avif.h>
+#if AVIF_VERSION_MAJOR || AVIF_VERSION_MINOR >= 11
+#define HAVE_AVIF
+#endif
+#endif
+#if !defined(WITHOUT_HEIF) && __has_include(<libheif/heif_version.h>)
+#include <libheif/heif_version.h>
+#if LIBHEIF_NUMERIC_VERSION >= (1 << 24 | 14 << 16)
+#define HAVE_HEIF
+#endif
+#endif
 #if !defined(WITHOUT_LCMS) && __has_include(<lcms2.h>)
 #define HAVE_LCMS
 #endif

@@ -38,6 +38,13 @@ struct band_meanings {
     uint8_t first_extra; /* the ExtraSamples value of the band that follows the colour */
 };
 
+/* How an animation plays. */
+struct timing {
+    int64_t count;                /* of frames; 0 for a still, or a batch with no times */
+    const uint32_t *milliseconds; /* for each; borrowed */
+    uint32_t plays;               /* 0 is for ever */
+};
+
 struct picture {
     samepix_shape shape;
     enum color_model model;
@@ -51,6 +58,7 @@ struct picture {
     enum orientation_place orientation_place; /* where to write it */
     struct color_chunk color_chunks[COLOR_CHUNKS];
     struct band_meanings bands;
+    struct timing timing;
     bool is_lossless_by_choice; /* in a format that could have been lossy */
     const uint8_t *icc;         /* borrowed */
     size_t icc_size;
@@ -79,6 +87,14 @@ static inline samepix_shape oriented_shape(samepix_shape shape, int orientation)
 
 static inline bool model_has_alpha(enum color_model model) {
     return model == MODEL_GRAY_ALPHA || model == MODEL_RGBA;
+}
+
+static inline bool palette_is_gray_ramp(const struct picture *picture) {
+    for (int index = 0; index < picture->palette_size; index++)
+        if (picture->palette[index][0] != index || picture->palette[index][1] != index ||
+            picture->palette[index][2] != index)
+            return false;
+    return true;
 }
 
 /* In an alpha channel or in the palette. */

@@ -1,7 +1,5 @@
 #include "codecs/unread.h"
 
-#include <stdio.h>
-
 #include "codecs/codec.h"
 
 #define MAGIC(offset, text)                                                                                  \
@@ -18,20 +16,11 @@ struct kind {
     const char *extensions[6];
 };
 
-/* A short magic is followed by what tells it from text: BMP's reserved zeros, Netpbm's new line. */
+/* A short magic is followed by what tells it from text. */
 static const struct kind images[] = {
-    {"a GIF image", {MAGIC(0, "GIF87a"), MAGIC(0, "GIF89a")}, {"gif"}},
-    {"an AVIF image", {MAGIC(4, "ftypavif"), MAGIC(4, "ftypavis")}, {"avif"}},
-    {"a HEIC image",
-     {MAGIC(4, "ftypheic"), MAGIC(4, "ftypheix"), MAGIC(4, "ftyphevc"), MAGIC(4, "ftypmif1"),
-      MAGIC(4, "ftypmsf1")},
-     {"heic", "heif", "hif"}},
     {"a JPEG XL image", {MAGIC(0, "\377\12"), MAGIC(0, "\0\0\0\14JXL ")}, {"jxl"}},
     {"a JPEG 2000 image", {MAGIC(0, "\0\0\0\14jP  "), MAGIC(0, "\377O\377Q")}, {"jp2", "j2k", "jpx"}},
-    {"a Netpbm image",
-     {MAGIC(0, "P4\n"), MAGIC(0, "P5\n"), MAGIC(0, "P6\n"), MAGIC(0, "P7\n"), MAGIC(0, "Pf\n"),
-      MAGIC(0, "PF\n")},
-     {"ppm", "pgm", "pbm", "pnm", "pam", "pfm"}},
+    {"a PAM image", {MAGIC(0, "P7\n")}, {"pam"}},
     {"an OpenEXR image", {MAGIC(0, "v/1\1")}, {"exr"}},
     {"a Radiance image", {MAGIC(0, "#?RADIANCE"), MAGIC(0, "#?RGBE")}},
     {"a Photoshop image", {MAGIC(0, "8BPS\0")}, {"psd"}},
@@ -39,7 +28,7 @@ static const struct kind images[] = {
     {"a TGA image", .extensions = {"tga"}},
     {"a DICOM image", {MAGIC(128, "DICM")}, {"dcm", "dicom"}},
     {"a camera's raw image", {MAGIC(4, "ftypcrx ")}, {"dng", "cr2", "cr3", "nef", "arw", "raf"}},
-    {"a BMP image", .extensions = {"bmp", "dib"}},
+    {"a bitmap with no file header", .extensions = {"dib"}},
 };
 
 static const struct kind others[] = {
@@ -63,8 +52,6 @@ static const char *find_by_content(const struct kind *kinds, size_t count, const
 }
 
 const char *unread_image_of_content(const uint8_t *bytes, size_t size) {
-    if (size >= FORMAT_MAGIC_BYTES && has_magic(bytes, size, 0, "BM") && !bytes[13] && !bytes[15])
-        return "a BMP image";
     return find_by_content(images, COUNT_OF(images), bytes, size);
 }
 
@@ -83,14 +70,7 @@ bool fail_unread(const uint8_t *bytes, size_t size, samepix_error *error) {
         return fail(error, SAMEPIX_BAD_INPUT, "the file is empty");
     const char *image = unread_image_of_content(bytes, size),
                *kind = image ? image : find_by_content(others, COUNT_OF(others), bytes, size);
-    char titles[128] = "";
-    for (const struct name *name = image_format_names; name->text; name++)
-        if (name->text == name_of(image_format_names, name->value))
-            snprintf(titles + strlen(titles), sizeof titles - strlen(titles), "%s%s",
-                     !*titles       ? ""
-                     : name[1].text ? ", "
-                                    : " or ",
-                     codec_of((enum format)name->value)->title);
-    return fail(error, image ? SAMEPIX_UNAVAILABLE : SAMEPIX_BAD_INPUT, "not a %s file%s%s", titles,
-                kind ? ": it looks like " : "", kind ? kind : "");
+    return fail(error, image ? SAMEPIX_UNAVAILABLE : SAMEPIX_BAD_INPUT,
+                "not a PNG, JPEG or other image that samepix reads%s%s", kind ? ": it looks like " : "",
+                kind ? kind : "");
 }

@@ -15,7 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         "--region 1,7,3,8 --allow-truncated",
         "--mask --size 9",
     };
-    static const enum format formats[] = {FORMAT_NPY, FORMAT_PNG, FORMAT_JPEG, FORMAT_WEBP, FORMAT_TIFF};
+    static const enum format formats[] = {FORMAT_NPY,  FORMAT_PNG, FORMAT_JPEG, FORMAT_WEBP,
+                                          FORMAT_TIFF, FORMAT_GIF, FORMAT_BMP,  FORMAT_NETPBM};
     run_recipe(recipes[size % COUNT_OF(recipes)], data, size, formats[size % COUNT_OF(formats)]);
     return 0;
 }

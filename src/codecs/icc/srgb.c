@@ -99,6 +99,7 @@ static bool wrap(struct decoder **decoder, struct transform *transform, bool nar
     srgb->codec.finish = finish_inner;
     srgb->codec.close = close_inner;
     srgb->decoder.codec = &srgb->codec;
+    srgb->decoder.durations = (struct buffer){0};
     struct picture *picture = &srgb->decoder.image.picture;
     picture->shape.channels = model_has_alpha(picture->model) ? 4 : 3;
     picture->model = model_for_channels(picture->shape.channels);
@@ -121,7 +122,7 @@ static bool leave_unconverted(struct decoder *decoder, samepix_error *error) {
                         : "its ICC profile is damaged");
     if (has_unusual_color_chunks(picture))
         return fail(error, SAMEPIX_UNAVAILABLE,
-                    "the PNG has its own gamma or primaries, and only ICC profiles are converted; without "
+                    "the image has its own gamma or primaries, and only ICC profiles are converted; without "
                     "--to-srgb a PNG keeps them");
     if (picture->model == MODEL_CMYK)
         notices_add(&decoder->notices,

@@ -10,6 +10,7 @@ struct png_decoder {
     struct png_rows rows;
     int depth;
     bool is_interlaced, adds_alpha;
+    bool expands; /* the palette of an animation to RGBA */
     samepix_window window;
     struct png_stream stream;
     bool streams;
@@ -28,5 +29,8 @@ struct png_decoder {
 /* Turns `count` pixels of a stored row, from `first` on, into the picture's. */
 void png_convert_row(const struct png_decoder *reader, const uint8_t *row, size_t first, size_t count,
                      uint8_t *pixels);
+
+bool png_list_frames(struct png_decoder *reader, const struct decode_options *options, samepix_error *error);
+bool png_read_frames(struct png_decoder *reader, samepix_error *error);
 
 #endif

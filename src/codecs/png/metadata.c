@@ -103,8 +103,6 @@ static void note_chunk(const struct chunk *chunk, struct found *found, struct de
         found->xmp = *chunk;
     } else if (is_text_called(chunk, "Raw profile type exif")) {
         found->raw_exif = *chunk;
-    } else if (chunk_is(chunk, "fdAT")) {
-        decoder_leave_out(decoder, FURTHER_FRAMES);
     } else if (!found->is_past_pixels) {
         note_color_chunk(chunk, &decoder->image.picture);
     }

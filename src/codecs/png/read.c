@@ -7,8 +7,6 @@
 #include "codecs/expand.h"
 #include "codecs/png/decoder.h"
 
-enum { MAX_FILE_BYTES = INT32_MAX };
-
 static void report_error(png_structp png, png_const_charp text) {
     struct png_decoder *reader = png_get_error_ptr(png);
     reader->truncated = reader->truncated || strstr(text, "Not enough image data");
@@ -111,7 +109,9 @@ void png_convert_row(const struct png_decoder *reader, const uint8_t *row, size_
         swap_16_bits(row + 2 * first * channels, count * channels, pixels);
     else
         unpack_bits(row, first, count, reader->depth,
-                    (uint8_t)(picture->model == MODEL_PALETTE ? 1 : 255 / ((1 << reader->depth) - 1)),
+                    (uint8_t)(picture->model == MODEL_PALETTE || reader->expands
+                                  ? 1
+                                  : 255 / ((1 << reader->depth) - 1)),
                     pixels);
     if (reader->adds_alpha)
         key_to_alpha(picture->key, picture->shape, count, pixels);
@@ -129,11 +129,7 @@ static bool read_file(struct source *source, const struct decode_options *option
                            png_get_uint_32(source->next + WIDTH_OFFSET + 4), options->max_pixels, "the image",
                            error))
         return false;
-    const bool is_too_long = source_length(source) >= MAX_FILE_BYTES;
-    if (!is_too_long && !source_fill(source, MAX_FILE_BYTES, error))
-        return false;
-    return (!is_too_long && source->available < MAX_FILE_BYTES) ||
-           fail(error, SAMEPIX_TOO_LARGE, "the PNG is larger than the limit of 2 GiB");
+    return source_fill_within_limit(source, "PNG", error);
 }
 
 static bool open_png(struct decoder *decoder, struct source *source, const struct decode_options *options,
@@ -165,7 +161,12 @@ static bool open_png(struct decoder *decoder, struct source *source, const struc
     if (!png_read_metadata(reader->file, decoder, &reader->icc, error))
         return false;
     /* A conversion would change the colour that is transparent. */
-    describe(reader, options->key_to_alpha || (options->to_srgb && reader->icc.size));
+    describe(reader, options->key_to_alpha || (options->to_srgb && reader->icc.size) ||
+                         (decoder_keeps_frames(decoder, options) && find_chunk(reader->file, "fdAT").data));
+    if (!png_list_frames(reader, options, error))
+        return false;
+    if (reader->expands)
+        decoder->image.picture.model = model_for_channels(decoder->image.picture.shape.channels = 4);
     return true;
 }
 
@@ -193,6 +194,8 @@ static bool read_interlaced(struct png_decoder *reader) {
 static bool start_png(struct decoder *decoder, samepix_window window, samepix_error *error) {
     struct png_decoder *reader = (struct png_decoder *)decoder;
     struct png_rows rows = reader->rows;
+    if (decoder->image.count > 1)
+        return png_read_frames(reader, error);
     reader->error = error;
     reader->window = window;
     reader->rows_left = rows.height;
@@ -279,6 +282,7 @@ const struct codec png_codec = {
     .holds_alpha = true,
     .holds_palette = true,
     .holds_color_chunks = true,
+    .holds_frames = true,
     .pillow_arguments = name_pillow_arguments,
     .probe = is_png,
     .decoder_bytes = sizeof(struct png_decoder),

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "codecs/expand.h"
+#include "codecs/frames.h"
 #include "codecs/png/chunks.h"
 #include "codecs/png/filters.h"
 
@@ -14,6 +15,7 @@ struct png_encoder {
     samepix_error *error;
     struct buffer filtered, stream;
     uint8_t *two_rows;
+    uint32_t sequence; /* of an animation's chunks */
 };
 
 static bool append_chunk(const struct png_encoder *encoder, const char *type, const void *data, size_t size) {
@@ -69,18 +71,20 @@ static void serialise_row(const struct picture *picture, const uint8_t *pixels, 
     }
 }
 
-static bool filter_rows(struct png_encoder *encoder) {
+static bool filter_rows(struct png_encoder *encoder, const uint8_t *frame) {
     const struct picture *picture = &encoder->image->picture;
     const size_t size = picture->model == MODEL_BILEVEL ? DIVIDE_UP((size_t)picture->shape.width, 8)
                                                         : row_bytes(picture->shape);
     const size_t spacing = size + 2 * PNG_FILTER_SLACK;
+    free(encoder->two_rows);
+    encoder->filtered.size = 0;
     encoder->two_rows = calloc(2, spacing);
     if (!encoder->two_rows ||
         !buffer_reserve(&encoder->filtered, (size + 1) * (size_t)picture->shape.height + PNG_FILTER_SLACK,
                         encoder->error))
         return fail_memory(encoder->error);
     for (size_t y = 0; y < (size_t)picture->shape.height; y++, encoder->filtered.size += size + 1) {
-        const uint8_t *pixels = encoder->image->pixels + y * row_bytes(picture->shape);
+        const uint8_t *pixels = frame + y * row_bytes(picture->shape);
         uint8_t *filtered = encoder->filtered.data + encoder->filtered.size,
                 *rows = encoder->two_rows + PNG_FILTER_SLACK;
         if (picture->model == MODEL_PALETTE || picture->model == MODEL_BILEVEL) {
@@ -95,14 +99,46 @@ static bool filter_rows(struct png_encoder *encoder) {
     return true;
 }
 
-static bool write_pixels(struct png_encoder *encoder) {
+/* Each frame is whole, and replaces the one before. */
+static bool write_frame_control(struct png_encoder *encoder, int64_t frame) {
+    const struct picture *picture = &encoder->image->picture;
+    const uint32_t milliseconds = frame_milliseconds(picture, frame),
+                   unit = milliseconds > UINT16_MAX ? 1000 : 1;
+    const uint32_t header[] = {__builtin_bswap32((uint32_t)encoder->image->count),
+                               __builtin_bswap32(picture->timing.plays)};
+    uint32_t words[7] = {encoder->sequence++,
+                         (uint32_t)picture->shape.width,
+                         (uint32_t)picture->shape.height,
+                         0,
+                         0,
+                         MIN(milliseconds / unit, UINT16_MAX) << 16 | 1000 / unit};
+    for (size_t index = 0; index < COUNT_OF(words); index++)
+        words[index] = __builtin_bswap32(words[index]);
+    return (frame || append_chunk(encoder, "acTL", header, sizeof header)) &&
+           append_chunk(encoder, "fcTL", words, sizeof words - 2);
+}
+
+static bool write_frame(struct png_encoder *encoder, int64_t frame) {
     const struct buffer *stream = &encoder->stream;
-    bool done =
-        filter_rows(encoder) && png_deflate(bytes_of_buffer(&encoder->filtered), encoder->options->png_level,
-                                            &encoder->stream, encoder->error);
-    for (size_t at = 0; done && at < stream->size; at += DATA_CHUNK_BYTES)
-        done = append_chunk(encoder, "IDAT", stream->data + at, MIN(stream->size - at, DATA_CHUNK_BYTES));
+    bool done = (encoder->image->count == 1 || write_frame_control(encoder, frame)) &&
+                filter_rows(encoder, image_frame(encoder->image, frame).pixels) &&
+                png_deflate(bytes_of_buffer(&encoder->filtered), encoder->options->png_level,
+                            &encoder->stream, encoder->error);
+    for (size_t at = 0; done && at < stream->size; at += DATA_CHUNK_BYTES) {
+        const uint32_t number = frame ? __builtin_bswap32(encoder->sequence++) : 0;
+        done = png_append_chunk(frame ? "fdAT" : "IDAT",
+                                (struct bytes){(const uint8_t *)&number, frame ? sizeof number : 0},
+                                (struct bytes){stream->data + at, MIN(stream->size - at, DATA_CHUNK_BYTES)},
+                                encoder->output, encoder->error);
+    }
     return done;
+}
+
+static bool write_pixels(struct png_encoder *encoder) {
+    for (int64_t frame = 0; frame < encoder->image->count; frame++)
+        if (!write_frame(encoder, frame))
+            return false;
+    return true;
 }
 
 bool png_encode(const struct image *image, const struct encode_options *options, struct buffer *output,

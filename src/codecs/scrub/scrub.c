@@ -3,8 +3,10 @@
 #include "base/limits.h"
 #include "codecs/metadata.h"
 
-static scrubber *const scrubbers[FORMAT_COUNT] = {
-    [FORMAT_JPEG] = scrub_jpeg, [FORMAT_PNG] = scrub_png, [FORMAT_WEBP] = scrub_webp};
+static scrubber *const scrubbers[FORMAT_COUNT] = {[FORMAT_JPEG] = scrub_jpeg,
+                                                  [FORMAT_PNG] = scrub_png,
+                                                  [FORMAT_WEBP] = scrub_webp,
+                                                  [FORMAT_GIF] = scrub_gif};
 
 static bool scrub_opened(struct bytes file, const struct decoder *decoder, bool strip, struct buffer *output,
                          samepix_error *error) {

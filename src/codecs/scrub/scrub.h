@@ -16,7 +16,7 @@ bool image_scrub(struct bytes file, bool strip, struct buffer *output, bool *is_
  * says that the file's structure is in doubt. */
 typedef bool scrubber(struct bytes file, const struct picture *kept, struct buffer *output,
                       samepix_error *error);
-scrubber scrub_jpeg, scrub_png, scrub_webp;
+scrubber scrub_jpeg, scrub_png, scrub_webp, scrub_gif;
 
 #define fail_in_doubt(error) fail(error, SAMEPIX_BAD_INPUT, "the file's structure is in doubt")
 

@@ -85,10 +85,8 @@ static bool check_length(struct tiff_decoder *tiff, samepix_error *error) {
         return fail(error, SAMEPIX_BAD_INPUT,
                     "cannot decode TIFF: it is too short to list its strips or tiles");
     for (uint32_t index = 0; index < count; index++)
-        if (is_cut_short(tiff, index)) {
-            tiff->decoder.warning = tiff->allow_truncated ? FILLED_IN_WARNING : NULL;
-            return tiff->allow_truncated || fail(error, SAMEPIX_BAD_INPUT, TRUNCATED_MESSAGE);
-        }
+        if (is_cut_short(tiff, index))
+            return decoder_forgive_truncation(&tiff->decoder, tiff->allow_truncated, error);
     return true;
 }
 

@@ -35,6 +35,7 @@ const struct codec webp_codec = {
     .is_lossy = true,
     .types = TYPE_BIT(SAMEPIX_U8),
     .holds_alpha = true,
+    .holds_frames = true,
     .pillow_arguments = name_pillow_arguments,
     .probe = is_webp,
 #ifdef HAVE_WEBP

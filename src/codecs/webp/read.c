@@ -1,4 +1,4 @@
-/* The first frame on a transparent black canvas, as Pillow reads it. */
+/* Frames on a transparent black canvas, as Pillow reads it. */
 #include <errno.h>
 
 #include "codecs/exif.h"
@@ -32,8 +32,24 @@ static void read_metadata(struct webp_decoder *webp) {
     picture_find_orientations(picture, &(struct orientation_blocks){.pillow_exif = exif_without_prefix(exif),
                                                                     .opencv_exif = exif,
                                                                     .xmp = chunk_called(webp, "XMP ")});
-    if (webp_reading.WebPDemuxGetI(webp->chunks, WEBP_FF_FRAME_COUNT) > 1)
-        decoder_leave_out(&webp->decoder, FURTHER_FRAMES);
+}
+
+static bool list_frames(struct webp_decoder *webp, const struct decode_options *options,
+                        samepix_error *error) {
+    struct decoder *decoder = &webp->decoder;
+    struct timing *timing = &decoder->image.picture.timing;
+    const uint32_t count = webp_reading.WebPDemuxGetI(webp->chunks, WEBP_FF_FRAME_COUNT);
+    /* libwebp draws only whole animations. */
+    if (webp->is_truncated && count > 1)
+        decoder_leave_out(decoder, FURTHER_FRAMES);
+    if (!decoder_offer_frames(decoder, options, count, error))
+        return false;
+    timing->plays = webp_reading.WebPDemuxGetI(webp->chunks, WEBP_FF_LOOP_COUNT);
+    WebPIterator frame;
+    for (int index = 0; index < timing->count; index++)
+        decoder_durations(decoder)[index] =
+            webp_reading.WebPDemuxGetFrame(webp->chunks, index + 1, &frame) ? (uint32_t)frame.duration : 0;
+    return true;
 }
 
 bool webp_open(struct decoder *decoder, struct source *source, const struct decode_options *options,
@@ -45,7 +61,7 @@ bool webp_open(struct decoder *decoder, struct source *source, const struct deco
     webp->is_truncated = source->available < length;
     if (!webp->is_truncated)
         decoder_note_sequel(decoder, source->next + length, source->available - length);
-    const WebPData file = {source->next, MIN(source->available, length)};
+    const WebPData file = webp->file = (WebPData){source->next, MIN(source->available, length)};
     WebPBitstreamFeatures whole, first;
     webp->chunks = webp_reading.WebPDemuxInternal(&file, webp->is_truncated, NULL, WEBP_DEMUX_ABI_VERSION);
     if (!webp->chunks || !webp_reading.WebPDemuxGetFrame(webp->chunks, 1, &webp->frame) ||
@@ -55,9 +71,8 @@ bool webp_open(struct decoder *decoder, struct source *source, const struct deco
         return fail(error, SAMEPIX_BAD_INPUT,
                     webp->is_truncated ? "the file is truncated inside its header"
                                        : "cannot decode WebP: its header is damaged");
-    if (webp->is_truncated && !options->allow_truncated)
-        return fail(error, SAMEPIX_BAD_INPUT, TRUNCATED_MESSAGE);
-    decoder->warning = webp->is_truncated ? FILLED_IN_WARNING : NULL;
+    if (webp->is_truncated && !decoder_forgive_truncation(decoder, options->allow_truncated, error))
+        return false;
 
     struct picture *picture = &decoder->image.picture;
     picture->shape = (samepix_shape){(int32_t)webp_reading.WebPDemuxGetI(webp->chunks, WEBP_FF_CANVAS_WIDTH),
@@ -66,7 +81,7 @@ bool webp_open(struct decoder *decoder, struct source *source, const struct deco
     picture->model = model_for_channels(picture->shape.channels);
     picture->is_lossless_by_choice = first.format == LOSSLESS_FORMAT;
     read_metadata(webp);
-    return true;
+    return list_frames(webp, options, error);
 }
 
 /* The incremental decoder keeps the rows that it got to. */
@@ -85,9 +100,32 @@ static samepix_window region_around(samepix_window window, samepix_shape shape) 
                             MIN(window.y + window.height + REGION_MARGIN, shape.height) - y};
 }
 
+static bool read_frames(struct webp_decoder *webp, samepix_error *error) {
+    const struct image *image = &webp->decoder.image;
+    const size_t channels = (size_t)image->picture.shape.channels,
+                 count = image_bytes(image->picture.shape) / channels;
+    uint8_t *pixels = decoder_allocate(&webp->decoder, error), *rgba;
+    if (!pixels)
+        return false;
+    errno = 0;
+    WebPAnimDecoder *player =
+        webp_reading.WebPAnimDecoderNewInternal(&webp->file, NULL, WEBP_DEMUX_ABI_VERSION);
+    int64_t done = 0;
+    for (int time; player && done < image->count && webp_reading.WebPAnimDecoderGetNext(player, &rgba, &time);
+         done++)
+        for (size_t at = 0; at < count; at++, pixels += channels)
+            channels == 4 ? memcpy(pixels, rgba + 4 * at, 4) : memcpy(pixels, rgba + 4 * at, 3);
+    /* It gives no cause. */
+    const bool is_whole = done == image->count || fail_status(VP8_STATUS_OUT_OF_MEMORY, error);
+    webp_reading.WebPAnimDecoderDelete(player);
+    return is_whole;
+}
+
 bool webp_start(struct decoder *decoder, samepix_window window, samepix_error *error) {
     struct webp_decoder *webp = (struct webp_decoder *)decoder;
     const samepix_shape shape = decoder->image.picture.shape;
+    if (decoder->image.count > 1)
+        return read_frames(webp, error);
     const WebPIterator *frame = &webp->frame;
     const bool is_plain = !webp->is_truncated && frame->width == shape.width && frame->height == shape.height;
     const samepix_window region =

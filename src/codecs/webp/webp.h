@@ -2,7 +2,7 @@
 #ifndef CODECS_WEBP_WEBP_H
 #define CODECS_WEBP_WEBP_H
 
-#include "codecs/codec.h"
+#include "codecs/frames.h"
 #include "codecs/optional.h"
 
 #ifdef HAVE_WEBP
@@ -14,10 +14,12 @@
 #define EACH_WEBP_READING_CALL(CALL) \
     CALL(WebPGetDecoderVersion) CALL(WebPGetFeaturesInternal) CALL(WebPInitDecoderConfigInternal) CALL(WebPDecode) \
     CALL(WebPIDecode) CALL(WebPIUpdate) CALL(WebPIDelete) CALL(WebPDemuxInternal) CALL(WebPDemuxDelete) \
-    CALL(WebPDemuxGetI) CALL(WebPDemuxGetFrame) CALL(WebPDemuxGetChunk)
+    CALL(WebPDemuxGetI) CALL(WebPDemuxGetFrame) CALL(WebPDemuxGetChunk) CALL(WebPAnimDecoderNewInternal) \
+    CALL(WebPAnimDecoderGetNext) CALL(WebPAnimDecoderDelete)
 #define EACH_WEBP_WRITING_CALL(CALL) \
     CALL(WebPConfigInitInternal) CALL(WebPPictureInitInternal) CALL(WebPEncode) CALL(WebPPictureFree) \
-    CALL(WebPMuxCreateInternal) CALL(WebPMuxSetChunk) CALL(WebPMuxAssemble) CALL(WebPMuxDelete) CALL(WebPFree)
+    CALL(WebPMuxSetImage) CALL(WebPMuxSetChunk) CALL(WebPMuxAssemble) CALL(WebPMuxDelete) CALL(WebPFree) \
+    CALL(WebPNewInternal) CALL(WebPMuxPushFrame) CALL(WebPMuxSetAnimationParams)
 /* clang-format on */
 
 extern struct webp_reading { EACH_WEBP_READING_CALL(POINTER_TO) } webp_reading;
@@ -27,6 +29,7 @@ bool webp_writing_load(samepix_error *error);
 
 struct webp_decoder {
     struct decoder decoder;
+    WebPData file;
     WebPDemuxer *chunks;
     WebPIterator frame;
     bool is_truncated;

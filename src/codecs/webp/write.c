@@ -70,18 +70,41 @@ static bool set_orientation(WebPMux *chunks, const struct picture *picture) {
                : set_chunk(chunks, "EXIF", block, sizeof block);
 }
 
-static bool add_metadata(const struct picture *picture, const struct buffer *plain, struct buffer *output,
-                         samepix_error *error) {
-    WebPMux *chunks =
-        webp_writing.WebPMuxCreateInternal(&(WebPData){plain->data, plain->size}, 0, WEBP_MUX_ABI_VERSION);
+/* Each frame is whole, and replaces the one before. */
+static bool add_frames(WebPMux *chunks, const struct image *image, const struct encode_options *options,
+                       samepix_error *error) {
+    enum { LONGEST_MILLISECONDS = (1 << 24) - 1 };
+    const WebPMuxAnimParams animation = {0, (int)MIN(image->picture.timing.plays, UINT16_MAX)};
+    struct buffer plain = {0};
+    bool done = true;
+    for (int64_t index = 0; done && index < image->count; index++) {
+        const struct image still = image_frame(image, index);
+        plain.size = 0;
+        done = compress(&still, options, &plain, error);
+        const WebPMuxFrameInfo frame = {
+            {plain.data, plain.size},
+            .duration = (int)MIN(frame_milliseconds(&image->picture, index), LONGEST_MILLISECONDS),
+            .id = WEBP_CHUNK_ANMF,
+            .blend_method = WEBP_MUX_NO_BLEND};
+        done = done && ((image->count > 1
+                             ? webp_writing.WebPMuxPushFrame(chunks, &frame, 1)
+                             : webp_writing.WebPMuxSetImage(chunks, &frame.bitstream, 1)) == WEBP_MUX_OK ||
+                        fail_memory(error));
+    }
+    buffer_free(&plain);
+    return done &&
+           (image->count == 1 || webp_writing.WebPMuxSetAnimationParams(chunks, &animation) == WEBP_MUX_OK ||
+            fail_memory(error));
+}
+
+static bool assemble(WebPMux *chunks, const struct picture *picture, struct buffer *output,
+                     samepix_error *error) {
     WebPData file = {0};
-    const bool done = chunks &&
-                      (!picture->icc_size || set_chunk(chunks, "ICCP", picture->icc, picture->icc_size)) &&
+    const bool done = (!picture->icc_size || set_chunk(chunks, "ICCP", picture->icc, picture->icc_size)) &&
                       (picture->orientation <= 1 || set_orientation(chunks, picture)) &&
                       webp_writing.WebPMuxAssemble(chunks, &file) == WEBP_MUX_OK &&
                       buffer_append(output, file.bytes, file.size, error);
     webp_writing.WebPFree((void *)file.bytes);
-    webp_writing.WebPMuxDelete(chunks);
     return done || fail_memory(error);
 }
 
@@ -94,11 +117,12 @@ bool webp_encode(const struct image *image, const struct encode_options *options
                     picture->shape.width, picture->shape.height);
     if (!webp_writing_load(error))
         return false;
-    if (!picture->icc_size && picture->orientation <= 1)
+    if (!picture->icc_size && picture->orientation <= 1 && image->count == 1)
         return compress(image, options, output, error);
-    struct buffer plain = {0};
-    const bool done = compress(image, options, &plain, error) && add_metadata(picture, &plain, output, error);
-    buffer_free(&plain);
+    WebPMux *chunks = webp_writing.WebPNewInternal(WEBP_MUX_ABI_VERSION);
+    const bool done = (chunks || fail_memory(error)) && add_frames(chunks, image, options, error) &&
+                      assemble(chunks, picture, output, error);
+    webp_writing.WebPMuxDelete(chunks);
     return done;
 }
 #endif
