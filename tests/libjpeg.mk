@@ -44,3 +44,9 @@ test-arm: test-arm-jpeg
 test-arm-jpeg:
 	$(MAKE) BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CUDA=0 CFLAGS=-O2 $(BUILD)/arm/bare/check_jpeg_kernels
 	qemu-aarch64 $(BUILD)/arm/bare/check_jpeg_kernels 500
+
+# Tracing each comparison of the arithmetic would make the fuzzers many times slower, and guide them nowhere.
+ifdef COVERAGE
+$(call objects_of,$(wildcard $(addprefix src/codecs/jpeg/,??code_*.c lanes.c huffman_tables.c scan.c block_writer.c))): \
+	private ALL_CFLAGS += -fno-sanitize-coverage=trace-cmp -Wno-unused-command-line-argument
+endif

@@ -132,6 +132,10 @@ static bool inverse_dct(const struct block_pairs *given) {
         const size_t block = number * pairs.block_step, sample = number * pairs.sample_step;
         __m256i zigzag[8];
         UNROLLED
+        for (size_t line = 0; line < 4; line++)
+            __builtin_prefetch(pairs.blocks[line / 2] + block + 2 * pairs.block_step +
+                               line % 2 * BLOCK_SIZE / 2);
+        UNROLLED
         for (size_t index = 0; index < 8; index++)
             zigzag[index] = _mm256_mullo_epi16(
                 load_halves(pairs.blocks[0] + block + 8 * index, pairs.blocks[1] + block + 8 * index),

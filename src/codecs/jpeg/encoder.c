@@ -49,6 +49,9 @@ static void convert_row(const struct encoder *encoder, const uint8_t *pixels, si
             luma[x] = luma[width - 1];
         return;
     }
+    /* A tile has more rows than the processor follows by itself. */
+    for (size_t at = 3 * TILE_PIXELS; at < 6 * TILE_PIXELS; at += CACHE_LINE)
+        __builtin_prefetch(pixels + at);
     encoder->kernels->convert(pixels, whole, luma, blue, red);
     if (whole == width)
         return;

@@ -11,6 +11,15 @@ enum { LONGEST_DC_VALUE = 11, LONGEST_AC_VALUE = 10 };
 /* libjpeg's limit. */
 enum { MAX_JPEG_SIDE = 65500 };
 
+enum { CACHE_LINE = 64 };
+
+/* Given a count, Clang unrolls before it has inlined, and then leaves arrays of vectors in memory. */
+#if defined(__clang__) && defined(__OPTIMIZE__)
+#pragma clang diagnostic ignored "-Wpass-failed"
+#undef UNROLLED
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#endif
+
 enum marker {
     MARKER_BASELINE_FRAME = 0xc0,
     MARKER_EXTENDED_FRAME = 0xc1,

@@ -161,26 +161,20 @@ ALWAYS_INLINE void wipe(struct track *track, struct lane *lane, size_t place) {
     lane->wiped = wiped;
 }
 
-#ifdef __clang__
-#define EACH_LANE _Pragma("clang loop unroll(full)") for (int lane = 0; lane < count; lane++)
-#else
-#define EACH_LANE                                                                                            \
-    UNROLLED                                                                                                 \
-    for (int lane = 0; lane < count; lane++)
-#endif
-
 ALWAYS_INLINE void take_turns(struct track *track, struct lane *const *lanes, int count, size_t turns) {
     struct reader readers[LANES];
     const uint8_t *nexts[LANES];
     const struct entry *entries[LANES];
-    EACH_LANE {
+    UNROLLED
+    for (int lane = 0; lane < count; lane++) {
         readers[lane] = reader_at(track, lanes[lane]->at, &nexts[lane]);
         entries[lane] = look_up(track, readers[lane]);
     }
     do {
         UNROLLED
         for (int number = 1; number <= STEPS_PER_TURN; number++) {
-            EACH_LANE {
+            UNROLLED
+            for (int lane = 0; lane < count; lane++) {
                 step(track, &readers[lane], &nexts[lane], entries[lane]);
                 if (number == STEPS_PER_TURN) {
                     /* The pointers stay in memory, to leave the registers to what each step needs. */
@@ -192,7 +186,9 @@ ALWAYS_INLINE void take_turns(struct track *track, struct lane *const *lanes, in
             }
         }
     } while (--turns);
-    EACH_LANE lanes[lane]->at = position_of(track, readers[lane], nexts[lane]);
+    UNROLLED
+    for (int lane = 0; lane < count; lane++)
+        lanes[lane]->at = position_of(track, readers[lane], nexts[lane]);
 }
 
 static size_t turns_left(const struct lane *lane) {

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
-
 /* At half resolution, the second nearest chroma sample to this pixel. The edges repeat. */
 static int32_t far_chroma(int32_t pixel, int32_t pixels) {
     const int32_t far = pixel / 2 + (pixel % 2 ? 1 : -1);
