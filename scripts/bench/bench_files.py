@@ -14,15 +14,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from bench.report import arguments_with_level, figure, publish
+from bench.report import arguments_with_earlier, figure, others, publish, release_of
+from bench.samples import DRAWN, sample_files
 from bench.workers import ask, best_milliseconds, interleaved
-from common.command import ENVIRONMENT, IMAGES, SAMEPIX
-from common.drawing import scene_bytes
+from common.command import ENVIRONMENT, SAMEPIX
 
 FLOOR = Path(SAMEPIX).with_name("floor")
 SHRINK = ["--short", "256", "--mode", "bilinear", "--releases", "latest", "-q"]
 ONE_THREAD = ENVIRONMENT | {"VIPS_CONCURRENCY": "1", "MAGICK_THREAD_LIMIT": "1"}
-DRAWN = {"photos": (100, 500, 375, "jpg"), "large": (3, 3264, 2448, "jpg"), "png": (4, 768, 512, "png")}
+THREADS = {"samepix": 2, "one thread": 1}
 
 
 def is_installed(program: str) -> bool:
@@ -39,20 +39,16 @@ def commands_cpu_time() -> float:
 class Bench:
     """Every turn writes to an empty folder of its own, whose last contents can be inspected."""
 
-    def __init__(self, scratch: Path, rounds: int, level: str) -> None:
+    def __init__(self, scratch: Path, rounds: int, level: str, earlier: Path | None) -> None:
         self.scratch, self.rounds = scratch, rounds
+        self.earlier = {release_of(earlier): earlier.resolve() / "samepix"} if earlier else {}
         self.samepix: list[object] = [SAMEPIX, "--isa", level]
 
+    def with_earlier(self, words: list[object]) -> dict[str, list[object]]:
+        return {"samepix": words} | {name: [path, *words[1:]] for name, path in self.earlier.items()}
+
     def inputs(self, kind: str) -> tuple[Path, list[Path]]:
-        folder = IMAGES / kind if IMAGES else self.scratch / kind
-        if not IMAGES and not folder.exists():
-            folder.mkdir()
-            count, width, height, suffix = DRAWN[kind]
-            for seed in range(count):
-                Image.fromarray(scene_bytes(width, height, seed=seed)).save(
-                    folder / f"{seed}.{suffix}", quality=92
-                )
-        return folder, sorted(path for path in folder.rglob("*") if path.is_file())
+        return sample_files(self.scratch, kind)
 
     def emptied(self, name: str) -> Path:
         folder = self.scratch / "out" / name
@@ -90,17 +86,10 @@ class Bench:
         found = (self.scratch / "out" / name).rglob("[!.]*")
         return sorted((path for path in found if path.is_file()), key=lambda path: path.name)
 
-    def require_pillows_pixels(self) -> None:
-        for ours, theirs in zip(self.outputs("samepix"), self.outputs("pillow"), strict=True):
+    def require_pillows_pixels(self, peer: str) -> None:
+        for ours, theirs in zip(self.outputs("samepix"), self.outputs(peer), strict=True):
             if not np.array_equal(np.asarray(Image.open(ours)), np.asarray(Image.open(theirs))):
                 sys.exit(f"{ours.name} differs from Pillow's")
-
-
-def others(times: dict[str, float]) -> str:
-    ours = times["samepix"]
-    return ", ".join(
-        f"{name} {figure(each)} ({each / ours:.2f}×)" for name, each in times.items() if name != "samepix"
-    )
 
 
 def shrink_rows(bench: Bench, kind: str) -> Iterator[list[str]]:
@@ -112,7 +101,7 @@ def shrink_rows(bench: Bench, kind: str) -> Iterator[list[str]]:
     )
     saved = "%s.png" if kind == "png" else "%s.jpg[Q=95]"
     commands: dict[str, list[object]] = {
-        "samepix": ours,
+        **bench.with_earlier(ours),
         "vipsthumbnail": [
             "vipsthumbnail",
             *files,
@@ -136,35 +125,28 @@ def shrink_rows(bench: Bench, kind: str) -> Iterator[list[str]]:
     }
     if kind != "png":
         commands["floor"] = [FLOOR, ".", *files]
-    if kind == "large":
-        commands["draft"] = [*ours, "--draft"]
     times = bench.race(commands, ["pillow", "pillow-simd", "opencv"], files)
-    bench.require_pillows_pixels()
-    draft = times.pop("draft", None)
+    bench.require_pillows_pixels("pillow")
     sizes = [sum(path.stat().st_size for path in bench.outputs(name)) for name in ("samepix", "pillow")]
     note = f"; files {sizes[0] / sizes[1] - 1:+.1%} against Pillow's" if kind == "png" else ""
     yield [f"`{kind}/` to short side 256", figure(times["samepix"]), others(times) + note]
-    if draft:
-        yield [
-            "The same with `--draft`",
-            figure(draft),
-            others(
-                {"samepix": draft}
-                | {name: times[name] for name in ("vipsthumbnail", "pillow") if name in times}
-            ),
-        ]
+    if kind == "large":
+        drafts = {"samepix": [*ours, "--draft"], "vipsthumbnail": commands["vipsthumbnail"]}
+        times = bench.race(drafts, ["pillow-draft"], files)
+        bench.require_pillows_pixels("pillow-draft")
+        yield ["The same with `--draft`", figure(times["samepix"]), others(times)]
 
 
 def tensor_rows(bench: Bench) -> Iterator[list[str]]:
     folder, files = bench.inputs("photos")
     ours: list[object] = [*bench.samepix, folder, "-o", "tensor.raw", "-j", 1, "-q", "--preset", "imagenet"]
     ours += ["--releases", "latest"]
-    times = bench.race({"samepix": ours}, ["torchvision"], files)
+    times = bench.race(bench.with_earlier(ours), ["torchvision"], files)
     if len({(bench.scratch / "out" / name / "tensor.raw").read_bytes() for name in times}) != 1:
         sys.exit("the tensor differs from torchvision's")
     yield ["`photos/` with `--preset imagenet`", figure(times["samepix"]), others(times)]
     unwritten: list[object] = [*ours, "-o", "/dev/null", "--format", "raw"]
-    times = bench.race({"samepix": unwritten}, ["torchvision-unwritten"], files)
+    times = bench.race(bench.with_earlier(unwritten), ["torchvision-unwritten"], files)
     times["torchvision"] = times.pop("torchvision-unwritten")
     yield ["The same, with the tensor thrown away", figure(times["samepix"]), others(times)]
 
@@ -172,7 +154,7 @@ def tensor_rows(bench: Bench) -> Iterator[list[str]]:
 def start_rows(bench: Bench) -> Iterator[list[str]]:
     photo = bench.inputs("photos")[1][0]
     commands = {
-        "samepix": [*bench.samepix, photo, "-o", "out.jpg", *SHRINK],
+        **bench.with_earlier([*bench.samepix, photo, "-o", "out.jpg", "--overwrite", *SHRINK]),
         "djpeg": ["djpeg", "-outfile", "out.ppm", photo],
     }
     times = interleaved(
@@ -181,11 +163,25 @@ def start_rows(bench: Bench) -> Iterator[list[str]]:
     yield ["One small JPEG, whole process", figure(times["samepix"]), others(times)]
 
 
+def shared_photo_rows(bench: Bench) -> Iterator[list[str]]:
+    """By the clock, and with the start of the process, which no thread shortens."""
+    photos = bench.inputs("large")[1]
+    totals = dict.fromkeys(THREADS, 0.0)
+    for photo in photos:
+        words: list[object] = [*bench.samepix, photo, "-o", "out.jpg", "--overwrite", *SHRINK]
+        turns: dict[str, Callable[[], float]] = {
+            name: partial(bench.command, name, [*words, "-j", n], 0.1, time.perf_counter)
+            for name, n in THREADS.items()
+        }
+        for name, best in interleaved(turns, bench.rounds).items():
+            totals[name] += best / len(photos)
+    yield ["One of `large/` on two threads, whole process", figure(totals["samepix"]), others(totals)]
+
+
 def thread_rows(bench: Bench) -> Iterator[list[str]]:
     folder, files = bench.inputs("photos")
-    counts = {"samepix": 2, "one thread": 1}
     times = bench.race(
-        {name: [*bench.samepix, folder, "-o", "./", "-j", n, *SHRINK] for name, n in counts.items()},
+        {name: [*bench.samepix, folder, "-o", "./", "-j", n, *SHRINK] for name, n in THREADS.items()},
         [],
         files,
         time.perf_counter,
@@ -202,19 +198,24 @@ def thread_rows(bench: Bench) -> Iterator[list[str]]:
         )
         return float(json.loads(done.stderr)["resize_ms"])
 
-    times = interleaved({name: partial(resize_time, n) for name, n in counts.items()}, bench.rounds)
+    times = interleaved({name: partial(resize_time, n) for name, n in THREADS.items()}, bench.rounds)
     yield ["One 4032x3024 float tensor on two threads, resize only", figure(times["samepix"]), others(times)]
 
 
 def main() -> None:
-    options = arguments_with_level(__doc__).parse_args()
+    options = arguments_with_earlier(__doc__).parse_args()
     jobs: dict[str, Callable[[Bench], Iterator[list[str]]]] = {
         kind: partial(shrink_rows, kind=kind) for kind in DRAWN
     }
-    jobs |= {"tensor": tensor_rows, "start": start_rows, "threads": thread_rows}
+    jobs |= {
+        "tensor": tensor_rows,
+        "start": start_rows,
+        "threads": thread_rows,
+        "one photo": shared_photo_rows,
+    }
     # In memory, so that the disk's mood is not what is measured.
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
-        bench = Bench(Path(scratch), options.rounds, options.isa)
+        bench = Bench(Path(scratch), options.rounds, options.isa, options.against)
         rows = [row for name, job in jobs.items() if options.only in name for row in job(bench)]
     publish(["Job", "samepix, ms an image", "Others, ms (times as long)"], rows, options.page)
 

@@ -1,5 +1,7 @@
-"""Times the Python package beside torchvision and DALI's CPU pipeline, and its own overheads."""
+"""Times the Python package beside torchvision, TorchCodec and DALI's CPU pipeline, and its own overheads."""
 
+import argparse
+import importlib
 import subprocess
 import sys
 import tempfile
@@ -15,22 +17,17 @@ import numpy as np
 import psutil
 import samepix
 import torch
-from PIL import Image
 
 from bench import loaders
-from bench.report import arguments_with_level, figure, publish
-from common.command import IMAGES
-from common.drawing import scene_bytes
+from bench.report import arguments_with_earlier, figure, others, publish, release_of
+from bench.samples import sample_files
 
 EPOCH_IMAGES = 640
 
 
-def photos(scratch: Path) -> list[Path]:
-    if IMAGES:
-        return sorted((IMAGES / "photos").rglob("*.*"))
-    for seed in range(100):
-        Image.fromarray(scene_bytes(500, 375, seed=seed)).save(scratch / f"{seed}.jpg", quality=92)
-    return sorted(scratch.glob("*.jpg"))
+def listed(title: str, seconds: dict[str, float]) -> list[str]:
+    milliseconds = {name: each * 1e3 for name, each in seconds.items()}
+    return [title, figure(milliseconds["samepix"]), others(milliseconds)]
 
 
 def row(title: str, seconds: dict[str, float]) -> list[str]:
@@ -42,21 +39,63 @@ def row(title: str, seconds: dict[str, float]) -> list[str]:
     ]
 
 
-def evaluation_rows(files: list[Path], scratch: Path, rounds: int, level: str) -> Iterator[list[str]]:
-    contenders, contents = loaders.evaluations(level), [file.read_bytes() for file in files]
+def race(
+    contenders: dict[str, Callable[[bytes], Any]],
+    judge: str,
+    files: list[Path],
+    rounds: int,
+    clock: Callable[[], float] = time.process_time,
+) -> dict[str, float]:
+    """The mean over the files of each one's best time."""
+    contents = [file.read_bytes() for file in files]
     least = {name: np.full(len(files), np.inf) for name in contenders}
-    for index, data in enumerate(contents):
-        if not np.array_equal(contenders["samepix"](data), contenders["torchvision v1"](data)):
-            sys.exit(f"{files[index]}: the tensor differs from torchvision's")
+    for file, data in zip(files, contents, strict=True):
+        if not np.array_equal(contenders["samepix"](data), contenders[judge](data)):
+            sys.exit(f"{file}: the result differs from that of {judge}")
     for _ in range(rounds):
         for name, work in contenders.items():
-            times = [
-                timeit.timeit(partial(work, data), number=1, timer=time.process_time) for data in contents
-            ]
+            times = [timeit.timeit(partial(work, data), number=1, timer=clock) for data in contents]
             least[name] = np.minimum(least[name], times)
-    yield row(
-        "JPEG bytes to ImageNet's tensor, CPU time", {name: times.mean() for name, times in least.items()}
+    return {name: times.mean() for name, times in least.items()}
+
+
+def import_earlier(build: Path) -> Any:
+    """The package that `make python` laid out there, beside the one that is imported already."""
+
+    def take_modules() -> dict[str, Any]:
+        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.split(".")[0] == "samepix"}
+
+    ours = take_modules()
+    sys.path.insert(0, str(build / "python"))
+    earlier = importlib.import_module("samepix")
+    del sys.path[0]
+    take_modules()
+    sys.modules.update(ours)
+    return earlier
+
+
+def photo_rows(options: argparse.Namespace, scratch: Path) -> Iterator[list[str]]:
+    small, large = sample_files(scratch, "photos")[1], sample_files(scratch, "large")[1]
+    tensors, pixels = loaders.evaluations(options.isa), loaders.decoders(options.isa)
+    if options.against:
+        name, earlier = release_of(options.against), import_earlier(options.against)
+        tensors[name] = earlier.Pipeline(preset="imagenet", releases="installed", isa=options.isa, quiet=True)
+        pixels[name] = earlier.Pipeline(color="rgb", isa=options.isa, quiet=True)
+    yield listed("`photos/` to ImageNet's tensor", race(tensors, "torchvision v1", small, options.rounds))
+    yield listed("`large/` to ImageNet's tensor", race(tensors, "torchvision v1", large, options.rounds))
+    yield listed("`photos/` to pixels", race(pixels, "Pillow", small, options.rounds))
+
+
+def shared_photo_rows(options: argparse.Namespace, scratch: Path) -> Iterator[list[str]]:
+    pipeline = samepix.Pipeline(short=256, isa=options.isa, quiet=True)
+    contenders: dict[str, Callable[[bytes], Any]] = {
+        "samepix": lambda data: pipeline.batch([data], threads=2),
+        "one thread": lambda data: pipeline.batch([data], threads=1),
+    }
+    seconds = race(
+        contenders, "one thread", sample_files(scratch, "large")[1], 8 * options.rounds, time.perf_counter
     )
+    yield listed("One of `large/` to short side 256 on two threads, wall time", seconds)
 
 
 def cpu_seconds() -> float:
@@ -115,23 +154,30 @@ def overhead_rows(rounds: int) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    options = arguments_with_level(__doc__).parse_args()
+    options = arguments_with_earlier(__doc__).parse_args()
     torch.set_num_threads(1)
     warnings.filterwarnings("ignore", "The given buffer is not writable")
     if options.only in "overhead":
         publish(["Overhead", "CPU time"], list(overhead_rows(options.rounds)), options.page)
     with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
-        files = photos(Path(name))
-        jobs = [
-            job
-            for title, job in {"epoch": epoch_rows, "tensor": evaluation_rows}.items()
-            if options.only in title
+        scratch = Path(name)
+        if options.only in "epoch":
+            rows = list(epoch_rows(sample_files(scratch, "photos")[1], scratch, options.rounds, options.isa))
+            heading = [
+                "Job, ms an image",
+                "samepix",
+                "torchvision v1",
+                "torchvision v2",
+                "TorchCodec",
+                "DALI",
+            ]
+            publish(heading, rows, options.page)
+        jobs = {"tensor": photo_rows, "one photo": shared_photo_rows}
+        rows = [
+            each for title, job in jobs.items() if options.only in title for each in job(options, scratch)
         ]
-        rows = [each for job in jobs for each in job(files, Path(name), options.rounds, options.isa)]
     if rows:
-        publish(
-            ["Job, ms an image", "samepix", "torchvision v1", "torchvision v2", "DALI"], rows, options.page
-        )
+        publish(["From JPEG bytes", "samepix, ms an image", "Others, ms (times as long)"], rows, options.page)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The same two jobs in samepix, torchvision and DALI, each written as its own manual shows."""
+"""The same two jobs in samepix, torchvision, TorchCodec and DALI, each written as its own manual shows."""
 
 import io
 from collections.abc import Callable, Iterable
@@ -12,6 +12,7 @@ from nvidia.dali import fn, pipeline_def, types
 from nvidia.dali.plugin.pytorch import feed_ndarray
 from PIL import Image
 from torch.utils.data import DataLoader
+from torchcodec.decoders import decode_jpeg
 from torchvision import transforms
 from torchvision.datasets import ImageFolder
 from torchvision.io import decode_image
@@ -52,7 +53,18 @@ def evaluations(level: str) -> dict[str, Callable[[bytes], Any]]:
         "samepix": samepix.Pipeline(preset="imagenet", releases="installed", isa=level, quiet=True),
         "torchvision v1": lambda data: first(Image.open(io.BytesIO(data)).convert("RGB")),
         "torchvision v2": lambda data: second(decode_image(torch.frombuffer(data, dtype=torch.uint8), "RGB")),
+        "TorchCodec": lambda data: second(decode_jpeg(data)),
         "DALI": lambda data: dali.run(file=[np.frombuffer(data, np.uint8)])[0].at(0),
+    }
+
+
+def decoders(level: str) -> dict[str, Callable[[bytes], Any]]:
+    """From the bytes of one JPEG to its RGB pixels."""
+    return {
+        "samepix": samepix.Pipeline(color="rgb", isa=level, quiet=True),
+        "Pillow": lambda data: np.asarray(Image.open(io.BytesIO(data)).convert("RGB")),
+        "torchvision": lambda data: decode_image(torch.frombuffer(data, dtype=torch.uint8), "RGB"),
+        "TorchCodec": decode_jpeg,
     }
 
 
@@ -92,6 +104,7 @@ def epochs(folder: Path, count: int, level: str) -> dict[str, Callable[[], Itera
         "samepix": with_workers(loader=ours),
         "torchvision v1": with_workers(transform=first),
         "torchvision v2": with_workers(loader=lambda path: decode_image(path, "RGB"), transform=second),
+        "TorchCodec": with_workers(loader=decode_jpeg, transform=second),
     }
 
     @pipeline_def(batch_size=BATCH, num_threads=WORKERS, device_id=None)

@@ -123,6 +123,16 @@ def pillow_file(source: Path, target: Path) -> None:
         image.resize(short_side_size(*image.size), Image.Resampling.BILINEAR).save(target, quality=95)
 
 
+def pillow_draft_file(source: Path, target: Path) -> None:
+    from PIL import Image
+
+    with Image.open(source) as image:
+        size = short_side_size(*image.size)
+        drafted = image.draft(None, size)
+        assert drafted
+        image.resize(size, Image.Resampling.BILINEAR, drafted[1]).save(target, quality=95)
+
+
 def opencv_file(source: Path, target: Path) -> None:
     import cv2
 
@@ -156,5 +166,6 @@ def convert_files(name: str, sources: list[Path], folder: Path) -> None:
             for source in sources:
                 file.write(imagenet_tensor(source).data)
         return
+    convert = {"opencv": opencv_file, "pillow-draft": pillow_draft_file}.get(name, pillow_file)
     for source in sources:
-        (opencv_file if name == "opencv" else pillow_file)(source, folder / source.name)
+        convert(source, folder / source.name)

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -30,12 +31,32 @@ def arguments_with_level(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def arguments_with_earlier(description: str | None) -> argparse.ArgumentParser:
+    parser = arguments_with_level(description)
+    parser.add_argument(
+        "--against", type=Path, help="the build folder of an earlier release, to time beside this one"
+    )
+    return parser
+
+
+def release_of(build: Path) -> str:
+    """Such as "samepix 1.1.0"."""
+    return " ".join(subprocess.check_output([build / "samepix", "--version"], text=True).split()[:2])
+
+
 def geometric_mean(values: Iterable[float]) -> float:
     return float(np.exp(np.mean(np.log(list(values)))))
 
 
 def figure(value: float) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def others(times: dict[str, float]) -> str:
+    ours = times["samepix"]
+    return ", ".join(
+        f"{name} {figure(each)} ({each / ours:.2f}×)" for name, each in times.items() if name != "samepix"
+    )
 
 
 def publish(heading: Sequence[str], rows: Iterable[Sequence[str]], page: Path | None) -> None:
