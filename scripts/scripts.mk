@@ -24,6 +24,9 @@ bench-%: all $(BUILD)/floor
 $(BUILD)/floor: $(BUILD)/obj/scripts/bench/floor.o
 	$(CC) $(ALL_LDFLAGS) $^ -ljpeg -o $@
 
+conformance-readers: $(BUILD)/samepix
+	$(call python_for,readers) -m conformance.check_readers
+
 # The image processors have an environment of their own, with the newest releases.
 conformance-models conformance-models-4: conformance-%: $(BUILD)/samepix
 	$(call python_for,$*) -m conformance.check_models $(ARGS)

@@ -17,11 +17,17 @@ yolo() {
     paste -sd/ new/a.txt
 }
 
+# skips MESSAGE OPTION...: for the last YOLO file.
+skips() {
+    run --separate-stderr samepix in -o none/ --annotations labels --annotations-output none "${@:2}"
+    [[ $status != 0 && $stderr == *"$1"* && ! -e none/a.jpg ]]
+}
+
 # coco ANNOTATIONS OPTION...: the rewritten annotations, less their image_id.
 coco() {
     jq -c '{images: [{id: 1, file_name: "a.jpg", width: 100, height: 50}], annotations: map(.image_id = 1),
             categories: [{id: 1, keypoints: ["nose", "left_eye", "right_eye"]}]}' <<<"$1" >coco.json
-    samepix in -o out/ --annotations coco.json --annotations-output new.json --overwrite "${@:2}" 2>messages
+    samepix in -o out/ --annotations coco.json --annotations-output new.json --overwrite "${@:2}" 2>messages || return
     jq -c '.annotations | map(del(.image_id))' new.json
 }
 
@@ -50,12 +56,11 @@ coco() {
     row='0 0.5 0.5 0.8 0.8 0.2 0.3 2 0.7 0.6 1 0 0 0\n'
     [[ $(yolo "$row" --crop 50) == "0 0.5 0.5 1 0.8 0 0 0 0.9 0.6 1 0 0 0" ]]
     [[ $(yolo "$row" --flip h --keypoint-flip 1,0,2) == "0 0.5 0.5 0.8 0.8 0.3 0.6 1 0.8 0.3 2 0 0 0" ]]
-    [[ $(yolo "$row" --flip h) == "0 0.5 0.5 0.8 0.8 0.8 0.3 2 0.3 0.6 1 0 0 0" ]]
-    grep -q "left and right are not exchanged" messages
+    skips "give their new order with --keypoint-flip" --flip h
     pairs='0 0.5 0.5 0.8 0.8 0.2 0.2 0.74 0.8\n'
     [[ $(yolo "$pairs" --crop 50 --keypoints 2x2) == "0 0.5 0.5 1 0.8 -0.001 -0.001 0.98 0.8" ]]
-    yolo "$pairs" --size 20
-    grep -q "were read as polygons; --keypoints Kx2" messages
+    [[ $(yolo "$pairs" --size 20) == "${pairs%??}" ]]
+    skips "give --keypoints none or --keypoints 2x2" --crop 50
 }
 
 @test "a label file reads the same however it was saved" {
@@ -78,7 +83,7 @@ cat 0.5 0.5 0.1 0.1|'cat' is not a number
 0 0.5 nan 0.1 0.1|'nan' is not a number
 1.5 0.5 0.5 0.1 0.1|the class 1.5 is not
 0 50 25 10 10|50 is not from 0 to 1
-0 0.1 0.1 0.2 0.1 0.3 0.3 0.4|7 numbers after the class
+0 0.1 0.1 0.2 0.1 0.3 30|30 is not from 0 to 1
 END
 }
 
@@ -119,7 +124,7 @@ END
  {"id": 7, "file_name": "gone.jpg"}], "more": [true]}
 END
     exits 0 samepix in -o out/ --annotations coco.json --annotations-output new.json --scale 0.5 --format png
-    [[ $stderr == *"1 of its annotations belong to none"* && $stderr == *"gone.jpg: warning: this image is not among"* ]]
+    [[ $stderr == *"of its annotations belong to none"* && $stderr == *"gone.jpg: warning: this image is not among"* ]]
     diff new.json - <<'END'
 {"annotations": [{"id":12345678901234567890,"score":0.10,"x":{"a": [NaN, "\u00e9"]},"image_id":"k","bbox":[1,1,2,2]}],
  "info":  {"year": 1e3}, "images": [{"file_name":"a.png","id":"k","height":25,"width":50,"license":1.0}], "more": [true]}
@@ -159,11 +164,78 @@ END
         jq -e '[.images[0].file_name, .annotations[0].bbox, .categories[0].id] == ["coco/000000.jpg", [120, 20, 60, 40], 1]'
 }
 
-@test "a clipped shape of four corners draws a warning" {
-    yolo '0 0.5 0.1 0.7 0.5 0.5 0.9 0.3 0.5\n' --crop 50
-    run ! grep -q warning messages
-    [[ $(yolo '0 0.5 0.1 0.9 0.5 0.5 0.9 0.3 0.5\n' --crop 50 | wc -w) == 11 ]]
-    grep -q "if it is an oriented box it is one no longer" messages
+@test "an oriented box keeps four corners, and only a crop clips" {
+    [[ $(yolo '0 0.5 0.1 1.004 0.5 0.5 0.9 -0.004 0.5\n' --scale 0.5) == "0 0.5 0.1 1.004 0.5 0.5 0.9 -0.004 0.5" ]]
+    [[ $(yolo '0 0.5 0.1 0.8 0.5 0.5 0.9 0.2 0.5\n' --crop 50) == "0 0.5 0.1 1 0.566667 0.5 0.9 0 0.566667" ]]
+    kite='0 0.5 0.1 0.9 0.5 0.5 0.9 0.3 0.5\n'
+    [[ $(yolo "$kite" --crop 50 --keypoints none | wc -w) == 11 ]]
+    skips "may be an oriented box" --crop 50
+    [[ $(coco '[{"bbox": [-6, 4, 16, 60]}]' --scale 0.5) == '[{"bbox":[-3,2,8,30]}]' ]]
+}
+
+@test "confidences stay, after keypoints and after a polygon" {
+    while IFS='|' read -r row moved; do
+        [[ $(yolo "$row" --size 100 --fit pad) == "$moved" ]]
+    done <<'END'
+0 0.5 0.5 0.4 0.6 0.35 0.25 0.98|0 0.5 0.5 0.4 0.3 0.35 0.375 0.98
+0 0.5 0.5 0.4 0.6 0.35 0.25 0.98 0.6 0.7 0.55|0 0.5 0.5 0.4 0.3 0.35 0.375 0.98 0.6 0.6 0.55
+0 0.5 0.5 0.4 0.6 0.35 0.25 0.98 0 0 0.01 0.77|0 0.5 0.5 0.4 0.3 0.35 0.375 0.98 0 0 0.01 0.77
+0 0.25 0.25 0.75 0.25 0.5 0.75 0.87|0 0.25 0.375 0.75 0.375 0.5 0.625 0.87
+END
+}
+
+@test "COCO takes numbers as strings, CVAT's rotation, and WholeBody's parts" {
+    [[ $(coco '[{"bbox": [4, 2, "10.50", "8.00"]}]' --scale 0.5) == '[{"bbox":[2,1,5.25,4]}]' ]]
+    [[ $(coco '[{"bbox": [14, 6, 12, 4], "attributes": {"rotation": 90}}]' --size 50) == \
+        '[{"bbox":[4,7,12,2],"attributes":{"rotation":90}}]' ]]
+    [[ $(coco '[{"bbox": [40, 20, 20, 10], "attributes": {"rotation": 30}}]' --flip h) == \
+        '[{"bbox":[40,20,20,10],"attributes":{"rotation":330}}]' ]]
+    parts='[{"face_box": [2, 2, 4, 4], "face_valid": true, "lefthand_box": [30, 0, 10, 10], "righthand_box": [0, 0, 0, 0],
+             "foot_kpts": [30, 1, 2, 0, 0, 0, 0, 0, 0, 40, 2, 1, 0, 0, 0, 0, 0, 0]}]'
+    coco "$parts" --crop 50 --flip h | jq -e '. == [{face_box: [0, 0, 0, 0], face_valid: false, lefthand_box: [0, 0, 0, 0],
+        righthand_box: [35, 0, 10, 10], foot_kpts: [35, 2, 1, 0, 0, 0, 0, 0, 0, 45, 1, 2, 0, 0, 0, 0, 0, 0]}]'
+    run ! coco '[{"bbox": [4, 2, 8, 8], "vis_box": [4, 2, 6, 6]}]' --scale 0.5
+    grep -q '"vis_box" holds shapes that samepix cannot move' messages
+}
+
+@test "one file under two COCO ids keeps the annotations of both" {
+    jq -n '{images: [{id: (1, 2), file_name: "a.jpg"}], annotations: [{image_id: (1, 2), bbox: [10, 10, 20, 20]}]}' >coco.json
+    samepix in -o out/ --annotations coco.json --annotations-output new.json --scale 0.5
+    jq -e '[.images[].id] == [1, 2] and .annotations == [{image_id: (1, 2), bbox: [5, 5, 10, 10]}]' new.json
+}
+
+# oriented SOURCE TAG: a JPEG with that EXIF orientation.
+oriented() {
+    head -c 2 "$1"
+    printf '\377\341\0\42Exif\0\0MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0%b\0\0\0\0\0\0' "\\0$2"
+    tail -c +3 "$1"
+}
+
+@test "which way up a COCO file was drawn shows in its sizes and boxes, and holds for all of it" {
+    mv in/a.jpg plain.jpg
+    oriented plain.jpg 6 >in/a.jpg
+    oriented plain.jpg 3 >in/b.jpg
+    boxes() {
+        jq -n "{images: [{id: 1, file_name: \"a.jpg\"} + $1, {id: 2, file_name: \"b.jpg\", width: 100, height: 50}],
+                annotations: [{image_id: 1, bbox: $2}, {image_id: 2, bbox: [2, 4, 10, 10]}]}" >coco.json
+        samepix in -o out/ --annotations coco.json --annotations-output new.json --exif apply --overwrite "${@:3}" 2>messages &&
+            jq -c '[.annotations[].bbox]' new.json
+    }
+    [[ $(boxes '{width: 50, height: 100}' '[2, 4, 10, 10]') == '[[2,4,10,10],[2,4,10,10]]' ]]
+    [[ $(boxes '{width: 100, height: 50}' '[2, 64, 10, 10]') == '[[2,64,10,10],[2,4,10,10]]' ]]
+    [[ $(boxes '{width: 100, height: 50}' '[2, 4, 10, 10]') == '[[36,2,10,10],[88,36,10,10]]' ]]
+    [[ $(boxes '{}' '[2, 4, 10, 10]' --drawn-on upright) == '[[2,4,10,10],[2,4,10,10]]' ]]
+    run ! boxes '{}' '[2, 4, 10, 10]'
+    grep -q "give --drawn-on stored or --drawn-on upright" messages
+}
+
+@test "labels in a zip file pair once its code page is given, and are never taken as absent" {
+    mv in/a.jpg in/$'\xec\x82\xac\xec\xa7\x84.jpg'
+    job=(samepix in -o out/ --annotations "$REFERENCES/archives/korean.zip" --annotations-output new)
+    fails 1 "--zip-encoding cp949" "${job[@]}"
+    [[ ! -e new ]]
+    "${job[@]}" --zip-encoding cp949
+    [[ $(cat new/*.txt) == "0 0.5 0.5 0.2 0.4" ]]
 }
 
 @test "a COCO image_id finds its image in either spelling, and one with no image counts as dropped" {
@@ -171,7 +243,6 @@ END
     exits 0 samepix in -o out/ --annotations coco.json --annotations-output new.json --size 50x25 --json
     jq -e '[.objects, .dropped] == [2, 1]' <<<"$output"
     jq -e '.annotations == [{image_id: ("2", 2), bbox: [5, 5, 10, 10]}]' new.json
-    [[ $stderr == *'an image_id such as "2" was matched'* ]]
 }
 
 @test "an image whose new name COCO cannot hold is skipped" {

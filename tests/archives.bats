@@ -93,7 +93,8 @@ same_stack() {
     cp "$ARCHIVES/classes.zip" in/download
     cp "$ARCHIVES/classes.zip" in/report.docx
     exits 0 samepix in -o out/ --json
-    [[ $(files_in out/download/set) == "$(files_in set)" && $(jq -c '[.passed_over, .companions]' <<<"$output") == '[3,1]' ]]
+    echo "a caption" >set/cat/z.txt
+    [[ $(files_in out/download/set) == "$(files_in set)" && $(jq .passed_over <<<"$output") == 2 ]]
     patch_byte in/download 300
     exits 3 samepix in -o out/ --overwrite --json
     [[ $stderr == *"in/download: set/dog/b.jpg: skipped: "* && $(jq .done <<<"$output") == 3 ]]

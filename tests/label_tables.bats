@@ -40,6 +40,7 @@ refuses() {
     refuses "some classes are numbers, such as 747" '0.png,747\n1.png,A320\n2.png,ATR\n'
     [[ $(labels '0.png,a\n1.png,0\n2.png,A\n') == "2 0 1" ]]
     refuses "differ only in letter case or punctuation" '0.png,cat\n1.png,Cat.\n2.png,dog\n'
+    refuses "in how their letters are stored" '0.png,caf\xc3\xa9\n1.png,cafe\xcc\x81\n2.png,dog\n'
     refuses "could be a class, or several columns" '0.png cat 500\n1.png dog 375\n2.png dog 20\n'
 }
 
@@ -48,6 +49,7 @@ refuses() {
     [[ $(labels ',lesion,age,a,b\n0,0.png,30,False,True\n1,1.png,41,True,False\n2,2.png,7,True,False\n') == "1 0 0" ]]
     [[ $(labels 'image,a,b\n0,0,1\n1,1,1\n2,1,0\n' || true) == "1 null 0" ]]
     grep -q "1.png: skipped: .*not just one of its classes holds a 1" messages
+    [[ $(labels 'image,a,b\n0,n/a,1\n1,1,0\n2,1,0\nTotal,2,1\n') == "1 0 0" ]]
     refuses "several columns could hold the class" 'image,a,b\n0,1,1\n1,1,1\n2,1,0\n'
 }
 

@@ -3,7 +3,7 @@
 #define DATASET_ANNOTATIONS_FORMAT_H
 
 #include "dataset/annotations/annotations.h"
-#include "dataset/annotations/rewriting.h"
+#include "dataset/annotations/rewriter.h"
 
 struct set_entry;
 struct set_writer;

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "base/number.h"
-#include "dataset/annotations/json_scan.h"
+#include "dataset/annotations/json/scanner.h"
 
 static bool is_whole_below(double value, int limit) {
     return value >= 0 && value < limit && value == floor(value);

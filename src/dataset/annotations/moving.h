@@ -2,7 +2,7 @@
 #ifndef DATASET_ANNOTATIONS_MOVING_H
 #define DATASET_ANNOTATIONS_MOVING_H
 
-#include "dataset/annotations/rewriting.h"
+#include "dataset/annotations/rewriter.h"
 
 /* In pixels of the output. Labels are rounded, so a shape on the crop's edge can pass it by this. */
 #define SLACK 0.005

@@ -2,7 +2,7 @@
 #ifndef DATASET_ANNOTATIONS_PIXEL_MAP_H
 #define DATASET_ANNOTATIONS_PIXEL_MAP_H
 
-#include "dataset/annotations/rewriting.h"
+#include "dataset/annotations/rewriter.h"
 
 struct pixel_map {
     /* If the map keeps boxes. Where it transposes, a column's place is a row of the input. */

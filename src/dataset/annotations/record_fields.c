@@ -31,7 +31,7 @@ struct record {
     size_t count;
     const struct field *given[OTHER + 1];
     struct buffer objects, points; /* a struct object, and a struct point, for each */
-    struct buffer numbers[BOXES];
+    struct buffer ends;            /* of each field's new values */
     samepix_error *error;
 };
 
@@ -53,14 +53,21 @@ static enum role role_of_field(const struct field *field) {
     return field->kind == FIELD_BYTES ? OTHER : role;
 }
 
-/* Steps through a field's strings or numbers. Starts with only `rest` set. */
+/* Steps through a field's strings or numbers. */
 struct items {
+    enum field_kind kind;
     struct field rest;
     struct bytes piece, item;
     double number;
 };
 
-static bool next_item(struct items *items, enum field_kind kind) {
+/* `field` may be NULL. */
+static struct items items_of(const struct field *field) {
+    return field ? (struct items){field->kind, *field} : (struct items){FIELD_EMPTY};
+}
+
+static bool next_item(struct items *items) {
+    const enum field_kind kind = items->kind;
     uint64_t integer;
     if (kind == FIELD_BYTES)
         return field_next(&items->rest, &items->item);
@@ -80,13 +87,10 @@ static bool next_item(struct items *items, enum field_kind kind) {
     return true;
 }
 
-/* `numbers` may be NULL. */
-static size_t read_items(const struct record *record, const struct field *field, struct buffer *numbers) {
+static size_t count_field(const struct field *field) {
     size_t count = 0;
-    for (struct items items = {field ? *field : (struct field){.kind = FIELD_EMPTY}};
-         field && next_item(&items, field->kind); count++)
-        if (numbers)
-            put_into(record->rewriter, numbers, &items.number, sizeof items.number);
+    for (struct items items = items_of(field); next_item(&items);)
+        count++;
     return count;
 }
 
@@ -115,20 +119,26 @@ static bool move_object(struct record *record, const double sides[BOXES]) {
     return buffer_append(&record->objects, &object, sizeof object, record->error);
 }
 
+/* TFDS has the four sides of one box after another in a single list. */
 static bool move_objects(struct record *record) {
-    const bool is_packed = record->given[BOXES] && !record->given[TOP];
-    const size_t count = read_items(record, record->given[is_packed ? BOXES : TOP], record->numbers);
-    bool is_even = !is_packed || count % BOXES == 0;
-    for (int side = 1; side < BOXES; side++)
-        is_even &= read_items(record, record->given[side], &record->numbers[side]) == (is_packed ? 0 : count);
-    if (!is_even || (record->given[BOXES] && !is_packed))
-        return fail(record->error, SAMEPIX_BAD_INPUT, "its lists of the boxes' sides differ in length");
-    bool done = rewriter_check(record->rewriter, record->error);
-    for (size_t index = 0; done && index < (is_packed ? count / BOXES : count); index++) {
+    const bool is_packed = record->given[BOXES];
+    const size_t count =
+        is_packed ? count_field(record->given[BOXES]) / BOXES : count_field(record->given[TOP]);
+    struct items lists[BOXES + 1];
+    bool done = true;
+    for (int role = 0; role <= BOXES; role++) {
+        lists[role] = items_of(record->given[role]);
+        if (count_field(record->given[role]) != (is_packed != (role == BOXES) ? 0
+                                                 : is_packed                  ? BOXES * count
+                                                                              : count))
+            return fail(record->error, SAMEPIX_BAD_INPUT, "its lists of the boxes' sides differ in length");
+    }
+    for (size_t index = 0; done && index < count; index++) {
         double sides[BOXES];
-        for (size_t side = 0; side < BOXES; side++)
-            sides[side] = ((const double *)record->numbers[is_packed ? 0 : side]
-                               .data)[is_packed ? BOXES * index + side : index];
+        for (int side = 0; side < BOXES; side++) {
+            struct items *list = &lists[is_packed ? BOXES : side];
+            sides[side] = next_item(list) ? list->number : 0;
+        }
         done = move_object(record, sides);
     }
     return done;
@@ -137,16 +147,15 @@ static bool move_objects(struct record *record) {
 /* A point at 0, 0 or NaN is absent. */
 static bool move_keypoints(struct record *record) {
     struct rewriter *rewriter = record->rewriter;
-    record->numbers[0].size = record->numbers[1].size = 0;
-    const size_t count = read_items(record, record->given[POINT_X], &record->numbers[0]);
-    if (read_items(record, record->given[POINT_Y], &record->numbers[1]) != count)
+    const size_t count = count_field(record->given[POINT_X]);
+    if (count_field(record->given[POINT_Y]) != count)
         return fail(record->error, SAMEPIX_BAD_INPUT, "its lists of the keypoints' x and y differ in length");
     if (count && rewriter->mirrors)
         return fail(record->error, SAMEPIX_BAD_INPUT,
                     "a mirror would exchange left and right among its keypoints");
-    for (size_t index = 0; !rewriter->lacks_memory && index < count; index++) {
-        const struct vertex given = {((const double *)record->numbers[0].data)[index],
-                                     ((const double *)record->numbers[1].data)[index]};
+    struct items xs = items_of(record->given[POINT_X]), ys = items_of(record->given[POINT_Y]);
+    while (next_item(&xs) && next_item(&ys)) {
+        const struct vertex given = {xs.number, ys.number};
         struct point point = {{given.x * rewriter->map.from.width, given.y * rewriter->map.from.height}};
         const bool is_absent = !isfinite(given.x + given.y) || (given.x == 0 && given.y == 0);
         point.is_lost = !is_absent && move_point(rewriter, &point.at);
@@ -195,14 +204,13 @@ static bool is_of_objects(const struct field *field) {
 static bool put_field(struct record *record, const struct field *field) {
     struct rewriter *rewriter = record->rewriter;
     const enum role role = role_of_field(field);
-    const size_t count = read_items(record, field, NULL),
-                 objects = is_of_objects(field) ? object_count(record) : 0;
+    const size_t count = count_field(field), objects = is_of_objects(field) ? object_count(record) : 0;
     const size_t each = objects && count % objects == 0 ? count / objects : 0;
     if (objects && count && !each && rewriter->counts.dropped)
         return fail(record->error, SAMEPIX_BAD_INPUT, "the crop removes a box, and %.*s has no item for each",
                     (int)MIN(field->name.size, 80), field->name.data);
-    struct items items = {*field};
-    for (size_t index = 0; next_item(&items, field->kind); index++) {
+    struct items items = items_of(field);
+    for (size_t index = 0; next_item(&items); index++) {
         const struct object *object =
             each ? (const struct object *)record->objects.data + index / each : NULL;
         const double number = new_number(record, role, index, object, items.number);
@@ -225,15 +233,17 @@ static bool is_stale(const struct record *record, const struct field *field) {
                           !starts_with(field->name, "image/object/keypoint/");
     size_t count = 0;
     double largest = 0;
-    for (struct items items = {*field}; (is_mask || is_shape) && next_item(&items, field->kind); count++)
+    for (struct items items = items_of(field); (is_mask || is_shape) && next_item(&items); count++)
         largest = fmax(largest, is_mask ? INFINITY : fabs(items.number));
-    return count >= (is_mask ? 1U : 2U) && !moves_nothing(record->rewriter) &&
-           !(record->rewriter->stretches && largest <= 1.1);
+    return count >= (is_mask                        ? 1U
+                     : contains(field->name, "box") ? 4U
+                                                    : 2U) &&
+           !moves_nothing(record->rewriter) && !(record->rewriter->stretches && largest <= 1.1);
 }
 
 /* A field's new values are known by their place until the buffer has stopped growing. */
 static bool replace_fields(struct record *record) {
-    struct buffer *values = &record->rewriter->field_values, *ends = &record->numbers[0];
+    struct buffer *values = &record->rewriter->field_values, *ends = &record->ends;
     values->size = ends->size = 0;
     for (size_t index = 0; index < record->count; index++) {
         const struct field *field = &record->fields[index];
@@ -264,8 +274,8 @@ static bool replace_fields(struct record *record) {
 }
 
 static double only_number(const struct field *field) {
-    struct items items = {field ? *field : (struct field){.kind = FIELD_EMPTY}};
-    return field && next_item(&items, field->kind) ? items.number : 0;
+    struct items items = items_of(field);
+    return next_item(&items) ? items.number : 0;
 }
 
 /* TensorFlow's decoders take no notice of EXIF rotations, so the boxes fit the image as it is stored. */
@@ -291,7 +301,6 @@ bool annotation_move_fields(struct annotator *annotator, struct fields *fields,
     const bool done = move_objects(&record) && move_keypoints(&record) && replace_fields(&record);
     buffer_free(&record.objects);
     buffer_free(&record.points);
-    for (int side = 0; side < BOXES; side++)
-        buffer_free(&record.numbers[side]);
+    buffer_free(&record.ends);
     return rewriter_end(annotator, done, error);
 }

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "dataset/annotations/json_scan.h"
+#include "dataset/annotations/json/scanner.h"
 #include "dataset/annotations/upright.h"
 
 /* The first whose probe answers is taken. */
@@ -44,23 +44,25 @@ bool annotation_name_fits(const char *name) {
     return false;
 }
 
-static const struct annotation_type *find_type(const char *name, struct bytes start, bool heeds_name) {
+/* A name that is NULL fits them all. */
+static size_t find_row(const char *name, struct bytes start) {
+    size_t row = 0;
     start = without_byte_order_mark((struct bytes){start.data, MIN(start.size, ANNOTATION_PROBE_BYTES)});
-    for (size_t index = 0; start.size && index < COUNT_OF(types); index++)
-        if ((!heeds_name || fits(types[index], name)) && types[index]->format->probe(name, start))
-            return types[index];
-    return NULL;
+    while (row < COUNT_OF(types) && !(start.size && (!name || fits(types[row], name)) &&
+                                      types[row]->format->probe(name ? name : "", start)))
+        row++;
+    return row;
 }
 
 const struct annotation_type *annotation_probe(const char *name, struct bytes start) {
-    return find_type(name, start, true);
+    const size_t row = find_row(name, start);
+    return row < COUNT_OF(types) ? types[row] : NULL;
 }
 
 const struct annotation_type *annotation_type_named(const char *name, struct bytes start) {
-    const struct annotation_type *type = find_type(name, start, true);
-    type = type ? type : find_type(name, start, false);
-    if (type && type->scope != SCOPE_DATASET && !type->is_incidental)
-        return type;
+    const size_t named = find_row(name, start), row = named < COUNT_OF(types) ? named : find_row(NULL, start);
+    if (row < COUNT_OF(types) && types[row]->scope != SCOPE_DATASET && !types[row]->is_incidental)
+        return types[row];
     struct scanner scanner = scanner_of(without_byte_order_mark(start));
     const uint8_t first = scan_peek(&scanner);
     if (first == '<' || !strcasecmp(kind_of_name(name), "xml"))

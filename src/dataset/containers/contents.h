@@ -14,9 +14,7 @@ enum entry_kind {
     ENTRY_DAMAGE, /* stands for the part of a shard that could not be listed; `number` is its status */
 
     ENTRY_FOLDER,
-    ENTRY_LEFTOVER,  /* a member that is no image and in no sample. It has a text if it may hold images */
-    ENTRY_COMPANION, /* one that has been parted from its sample */
-    ENTRY_WARNING,
+    ENTRY_LEFTOVER, /* a member that is no image and in no sample. It has a text if it may hold images */
 };
 
 struct entry {

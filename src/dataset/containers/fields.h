@@ -3,7 +3,6 @@
 #define DATASET_CONTAINERS_FIELDS_H
 
 #include "base/bytes.h"
-#include "base/notices.h"
 #include "base/tensor.h"
 
 #define NO_LABEL INT64_MIN
@@ -52,8 +51,7 @@ struct fields {
     struct tensor values;
     int64_t label;
     struct bytes content_name, label_name; /* in the record that it came from, or empty */
-    struct notices notices;
-    struct buffer others; /* a struct field for each of the rest */
+    struct buffer others;                  /* a struct field for each of the rest */
     struct buffer names, storage, text, rewritten;
 };
 

@@ -216,17 +216,21 @@ static bool is_zero(const char *cell) {
            (decimal_parse(bytes_of_text(cell), &number) && number == 0);
 }
 
-/* Tables that were joined repeat their header. */
+/* Words are mistakes in their rows, or a header that was repeated. The last row may hold totals. */
 bool is_one_hot_column(const struct table *table, const struct label_columns *columns, size_t column) {
-    const char *title = table_cell(table, columns->first_row - 1, column);
-    bool has_number = false;
+    size_t flags = 0, words = 0;
+    double unread;
     for (size_t row = columns->first_row; row < table_row_count(table); row++) {
         const char *cell = table_cell(table, row, column);
-        if (!is_one(cell) && !is_zero(cell) && strcmp(cell, title) != 0)
+        if (is_one(cell) || is_zero(cell))
+            flags += *cell != 0;
+        else if (!decimal_parse(bytes_of_text(cell), &unread))
+            words++;
+        else if (row + 1 < table_row_count(table))
             return false;
-        has_number |= *cell;
     }
-    return has_number && column != columns->name && !is_index_title(title);
+    return flags > words && column != columns->name &&
+           !is_index_title(table_cell(table, columns->first_row - 1, column));
 }
 
 /* Most rows must have a single 1, or else the columns are attributes. */

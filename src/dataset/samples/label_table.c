@@ -112,19 +112,6 @@ static int compare_texts(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static const unsigned char *next_letter(const unsigned char *text) {
-    while (ispunct(*text) || isspace(*text))
-        text++;
-    return text;
-}
-
-static int compare_letters(const void *left, const void *right) {
-    const unsigned char *a = *(const unsigned char *const *)left, *b = *(const unsigned char *const *)right;
-    for (; *(a = next_letter(a)) && tolower(*a) == tolower(*(b = next_letter(b))); a++)
-        b++;
-    return tolower(*a) - tolower(*next_letter(b));
-}
-
 /* Spaces cannot show where a class ends and further columns begin. */
 static bool may_hold_more_columns(const struct label_table *labels, const char **classes, size_t count) {
     for (size_t index = 0; index < count; index++) {
@@ -139,8 +126,8 @@ static bool may_hold_more_columns(const struct label_table *labels, const char *
 
 static size_t count_letters(const char *text) {
     size_t count = 0;
-    for (; *text; text++)
-        count += isalpha((unsigned char)*text) != 0;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        count += isalpha(*at) || *at >= 0xc0;
     return count;
 }
 
@@ -148,14 +135,21 @@ static size_t count_letters(const char *text) {
 static bool check_spellings(const struct label_table *labels, samepix_error *error) {
     const char **classes = (const char **)labels->classes.data;
     const size_t count = labels->classes.size / sizeof *classes;
-    qsort(classes, count, sizeof *classes, compare_letters);
-    for (size_t index = 1; index < count; index++)
-        if (!compare_letters(&classes[index - 1], &classes[index]) && count_letters(classes[index]) > 2)
-            return fail(error, SAMEPIX_BAD_INPUT,
-                        "the classes '%.80s' and '%.80s' differ only in letter case or punctuation; spell "
-                        "them alike, or "
-                        "more apart",
-                        classes[index - 1], classes[index]);
+    struct hash_map seen = {0};
+    bool done = true;
+    for (size_t index = 0; done && index < count; index++) {
+        const uint64_t hash = letters_hash(classes[index]);
+        const int64_t other = count_letters(classes[index]) > 2 ? hash_map_get(&seen, hash) : -1;
+        done = other < 0 ? hash_map_set(&seen, hash, (int64_t)index, error)
+                         : fail(error, SAMEPIX_BAD_INPUT,
+                                "the classes '%.80s' and '%.80s' differ only in letter case or punctuation, "
+                                "or in how their "
+                                "letters are stored; spell them alike, or more apart",
+                                classes[other], classes[index]);
+    }
+    hash_map_free(&seen);
+    if (!done)
+        return false;
     return !may_hold_more_columns(labels, classes, count) ||
            fail(error, SAMEPIX_BAD_INPUT,
                 "'%.80s' could be a class, or several columns; put commas between the columns, and give them "

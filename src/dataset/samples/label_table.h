@@ -3,7 +3,6 @@
 #ifndef DATASET_SAMPLES_LABEL_TABLE_H
 #define DATASET_SAMPLES_LABEL_TABLE_H
 
-#include "base/notices.h"
 #include "dataset/samples/label_columns.h"
 
 /* Starts as zeros. */
@@ -14,7 +13,6 @@ struct label_table {
     struct buffer classes; /* sorted texts; none if the classes are numbers */
     struct buffer one_hot; /* a size_t for each column of a class, if it has those */
     struct matches matches;
-    struct notices notices; /* always empty */
 };
 
 /* `class_title` may be NULL. Call label_table_free() either way. */

@@ -30,7 +30,7 @@ struct pass {
 
 static size_t normalize(char text[PATH_MAX], bool folds_case) {
     const utf8proc_option_t options =
-        UTF8PROC_STABLE | UTF8PROC_COMPOSE | (folds_case ? UTF8PROC_CASEFOLD : 0);
+        UTF8PROC_STABLE | UTF8PROC_COMPOSE | (folds_case ? UTF8PROC_CASEFOLD | UTF8PROC_COMPAT : 0);
     utf8proc_int32_t letters[PATH_MAX];
     size_t length = 0;
     bool is_ascii = true;
@@ -51,6 +51,17 @@ static size_t normalize(char text[PATH_MAX], bool folds_case) {
 size_t name_key(const char *name, char key[PATH_MAX]) {
     snprintf(key, PATH_MAX, "%s", name);
     return normalize(key, false);
+}
+
+uint64_t letters_hash(const char *words) {
+    char text[PATH_MAX];
+    size_t length = 0;
+    snprintf(text, sizeof text, "%s", words);
+    normalize(text, true);
+    for (const char *at = text; *at; at++)
+        if (!ispunct((unsigned char)*at) && !isspace((unsigned char)*at))
+            text[length++] = *at;
+    return hash_bytes(text, length, 0);
 }
 
 /* Leaves single slashes between the components, and none that is empty or ".". Returns the new length. */

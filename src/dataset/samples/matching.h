@@ -30,11 +30,7 @@ struct entry_names {
 struct matches {
     int64_t *entries;     /* for each sample: an entry, or one of the MATCH_ values */
     bool *is_used;        /* for each entry */
-    bool ignored_folders; /* never set */
 };
-
-#define IGNORED_FOLDERS_NOTICE                                                                               \
-    "some of its names start with folders that the inputs are not in, and were matched by the rest"
 
 /* The closest spelling wins: the same name, then the same stem, then that in any letter case. Either slash
  * separates folders, and accents may be composed or not. A name that leads to another file, or lies in
@@ -52,6 +48,8 @@ bool check_name_can_pair(const char *name, samepix_error *error);
 /* The key under which names pair: Unicode's composed form, as macOS stores accents apart from their letters.
  * A name that is not UTF-8 is its own key. Returns the length. */
 size_t name_key(const char *name, char key[PATH_MAX]);
+/* The same for texts that differ only in case, punctuation, or how their letters are stored. */
+uint64_t letters_hash(const char *words);
 /* The same for all names that could match. */
 uint64_t loosest_hash(const char *name);
 

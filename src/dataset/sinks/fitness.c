@@ -126,7 +126,7 @@ static bool check_named_outputs(const struct job *job, samepix_error *error) {
         return refuse(error, "--annotations-output needs --annotations or --annotations-key, as none were recognised");
     if (output && job->pairing.catalog && names_folder(output, false))
         return refuse(error, "--annotations is one file for all images, so --annotations-output names a file too");
-    return !output || !has_files || is_folder(output) || !annotation_name_fits(output) || job_holds(job, ONE_SAMPLE) ||
+    return !output || !has_files || names_folder(output, true) || !annotation_name_fits(output) || job_holds(job, ONE_SAMPLE) ||
            refuse(error, "--annotations-output names a folder, unless --annotations is one file for all images");
 }
 

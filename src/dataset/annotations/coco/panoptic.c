@@ -12,7 +12,7 @@ struct segments {
 static bool add_stretch(struct segments *segments, int64_t id, struct bounds own, samepix_error *error) {
     const int64_t place = hash_map_get(&segments->places, hash_number(id, 0));
     const struct mask_measure first = {(int64_t)(own.right - own.left), own};
-    if (place < 0)
+    if (place < 0 || !segments->measures.data)
         return hash_map_set(&segments->places, hash_number(id, 0),
                             (int64_t)(segments->measures.size / sizeof first), error) &&
                buffer_append(&segments->measures, &first, sizeof first, error);

@@ -2,7 +2,7 @@
 #ifndef DATASET_ANNOTATIONS_COCO_RUN_LENGTHS_H
 #define DATASET_ANNOTATIONS_COCO_RUN_LENGTHS_H
 
-#include "dataset/annotations/rewriting.h"
+#include "dataset/annotations/rewriter.h"
 
 struct mask_measure {
     int64_t area;

@@ -58,8 +58,8 @@ static bool put_used_categories(struct rewriter *rewriter, const struct annotati
     if (!buffer_reserve(&rewriter->pixels, count + 1, error))
         return false;
     memset(rewriter->pixels.data, false, count);
-    FOR_EACH_ENTRY(entry, set, image) {
-        FOR_EACH_ANNOTATION(annotation, coco, entry) {
+    FOR_EACH_ENTRY (entry, set, image) {
+        FOR_EACH_ANNOTATION (annotation, coco, entry) {
             struct scanner segments =
                 scanner_of(set_image(set, image)->mask ? scanned_member(annotation->text, "segments_info")
                                                        : (struct bytes){0});
@@ -76,16 +76,16 @@ bool coco_put_image(struct rewriter *rewriter, const struct annotation_set *set,
     const struct coco *coco = set->index;
     const char *before = "{\"images\":[";
     bool has_any = false;
-    FOR_EACH_ENTRY(entry, set, image) {
+    FOR_EACH_ENTRY (entry, set, image) {
         if (!put_entry(rewriter, entry, before, error))
             return false;
         before = ",";
     }
     put_text(rewriter, "],\"annotations\":[");
-    FOR_EACH_ENTRY(entry, set, image)
-    FOR_EACH_ANNOTATION(annotation, coco, entry)
-    if (!put_annotation(rewriter, coco, annotation->text, &has_any, error))
-        return false;
+    FOR_EACH_ENTRY (entry, set, image)
+        FOR_EACH_ANNOTATION (annotation, coco, entry)
+            if (!put_annotation(rewriter, coco, annotation->text, &has_any, error))
+                return false;
     put_text(rewriter, "],\"categories\":[");
     if (!put_used_categories(rewriter, set, image, error))
         return false;

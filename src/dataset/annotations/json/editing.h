@@ -2,8 +2,8 @@
 #ifndef DATASET_ANNOTATIONS_JSON_EDITING_H
 #define DATASET_ANNOTATIONS_JSON_EDITING_H
 
-#include "dataset/annotations/json_scan.h"
-#include "dataset/annotations/rewriting.h"
+#include "dataset/annotations/json/scanner.h"
+#include "dataset/annotations/rewriter.h"
 
 /* Checks a whole file's syntax, and gives its one value. */
 bool read_json(struct bytes content, struct bytes *value, samepix_error *error);

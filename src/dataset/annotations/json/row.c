@@ -117,6 +117,7 @@ struct group {
     int depth;
     bool may_give_size, gives_size;
     struct bytes given[ROLE_OTHER + 1];
+    unsigned present;
     unsigned numbers;          /* the roles that have one */
     double values[ROLE_BOXES]; /* their new values */
     unsigned changed;
@@ -357,6 +358,7 @@ static void read_group(struct bytes object, struct group *group) {
     for (scan_enter(&scanner, '{'); scan_member(&scanner, &key);) {
         const enum role role = role_of(key);
         group->given[role] = scan_value(&scanner);
+        group->present |= 1U << role;
         if (role < ROLE_BOXES && read_number(group->given[role], &group->values[role]))
             group->numbers |= 1U << role;
     }
@@ -367,6 +369,8 @@ static void read_group(struct bytes object, struct group *group) {
 static bool put_group(struct rewriter *rewriter, struct bytes object, struct group *group,
                       samepix_error *error) {
     read_group(object, group);
+    if (gives_corners(group->present) && !gives_corners(group->numbers) && group->numbers & 15U << ROLE_LEFT)
+        return fail(error, SAMEPIX_BAD_INPUT, "one of a box's corners is not a number");
     const struct vertex size = {group->values[ROLE_WIDTH], group->values[ROLE_HEIGHT]};
     const bool states_size =
         group->may_give_size && roles_give_size(group->numbers) && size.x > 0 && size.y > 0;

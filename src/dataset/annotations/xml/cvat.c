@@ -29,7 +29,7 @@ static bool add_images(struct annotation_set *set, const struct element *root, s
                        samepix_error *error) {
     struct cvat_index *index = set->index;
     index->prolog = bytes_between(set->content.data, root->tag.data);
-    FOR_EACH_CHILD(child, root) {
+    FOR_EACH_CHILD (child, root) {
         name->size = 0;
         if (is_element(child, " track "))
             return fail(error, SAMEPIX_BAD_INPUT,
@@ -117,7 +117,7 @@ static bool move_skeleton(struct cvat *cvat, const struct element *skeleton, enu
     if (cvat->rewriter->mirrors)
         return fail(cvat->error, SAMEPIX_BAD_INPUT,
                     "a mirror would exchange a skeleton's left and right; export as COCO keypoints");
-    FOR_EACH_CHILD(point, skeleton) {
+    FOR_EACH_CHILD (point, skeleton) {
         if (!is_element(point, " points "))
             continue;
         if (!read_points(cvat, attribute(point, "points")))
@@ -165,7 +165,7 @@ static bool move_image(struct cvat *cvat, const struct element *image) {
         (rewriter->image->name && is_image_name(name) &&
          !change_name(rewriter, &cvat->changes, name, rewriter->image->name, cvat->error)))
         return false;
-    FOR_EACH_CHILD(shape, image) {
+    FOR_EACH_CHILD (shape, image) {
         enum cut cut = CUT_NONE;
         if (is_element(shape, " tag attribute "))
             continue;

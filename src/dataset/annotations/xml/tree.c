@@ -130,7 +130,9 @@ static struct bytes name_in(struct bytes tag) {
 
 bool xml_has_root(struct bytes start, const char *name) {
     while (starts_with(start = trim_spaces(start), "<?") || starts_with(start, "<!")) {
-        const char *closing = starts_with(start, "<!--") ? "-->" : ">";
+        struct bytes rest = start;
+        const bool has_subset = contains(take_word(&rest, ">"), "[");
+        const char *closing = starts_with(start, "<!--") ? "-->" : has_subset ? "]>" : ">";
         const uint8_t *end = memmem(start.data, start.size, closing, strlen(closing));
         if (!end)
             return false;
@@ -149,9 +151,9 @@ bool is_element(const struct element *element, const char *names) {
 
 const struct element *find_child(const struct element *parent, const char *names) {
     if (parent)
-        FOR_EACH_CHILD(child, parent)
-    if (is_element(child, names))
-        return child;
+        FOR_EACH_CHILD (child, parent)
+            if (is_element(child, names))
+                return child;
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 #ifndef DATASET_ANNOTATIONS_XML_TREE_H
 #define DATASET_ANNOTATIONS_XML_TREE_H
 
-#include "dataset/annotations/rewriting.h"
+#include "dataset/annotations/rewriter.h"
 
 /* Elements are in the order of the file, so the first is the root, and an element's own follow it. */
 struct element {

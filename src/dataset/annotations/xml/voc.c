@@ -113,7 +113,7 @@ static bool move_outline(struct voc *voc, const struct element *element, enum cu
     size_t count = 0;
     int places = 0;
     rewriter->polygon.size = 0;
-    FOR_EACH_CHILD(child, element) {
+    FOR_EACH_CHILD (child, element) {
         double value;
         if (!starts_with(element_name(child), count++ % 2 ? "y" : "x") ||
             !decimal_parse(trim_spaces(child->inside), &value))
@@ -144,7 +144,7 @@ static bool move_outline(struct voc *voc, const struct element *element, enum cu
 static bool move_children(struct voc *voc, const struct element *parent, bool is_root, enum cut *own_cut) {
     struct rewriter *rewriter = voc->rewriter;
     bool has_box = false;
-    FOR_EACH_CHILD(child, parent) {
+    FOR_EACH_CHILD (child, parent) {
         const bool is_box = is_element(child, " bndbox robndbox "), is_object = is_element(child, " object ");
         const struct bytes name = element_name(child);
         enum cut cut = CUT_NONE;

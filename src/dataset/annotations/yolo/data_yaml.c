@@ -116,9 +116,9 @@ static bool read_setting(const struct document *document, enum key key,
                          samepix_error *error) {
     struct buffer list = {0};
     bool done = true;
-    FOR_EACH_VALUE(value, document)
-    done = done && (value->key != key ||
-                    buffer_printf(&list, error, "%s%s", list.size ? "," : "", text_of(document, value)));
+    FOR_EACH_VALUE (value, document)
+        done = done && (value->key != key ||
+                        buffer_printf(&list, error, "%s%s", list.size ? "," : "", text_of(document, value)));
     if (done && list.size && !(done = read(setting, (const char *)list.data, error))) {
         error->status = SAMEPIX_BAD_INPUT;
         error_prefix(error, "%s", name_of(keys, (int)key));
@@ -172,9 +172,9 @@ static bool append_document(const struct document *document, const struct reloca
                             struct buffer *output, samepix_error *error) {
     const uint8_t *copied = document->content.data, *end = end_of(document->content);
     const char *root = "";
-    FOR_EACH_VALUE(value, document)
-    root = value->key == ROOT ? text_of(document, value) : root;
-    FOR_EACH_VALUE(value, document) {
+    FOR_EACH_VALUE (value, document)
+        root = value->key == ROOT ? text_of(document, value) : root;
+    FOR_EACH_VALUE (value, document) {
         struct bytes old = value->key == ROOT && !document->is_flow ? value->with_key : value->spelling;
         if (value->key > SPLIT || old.data < copied)
             continue;

@@ -58,7 +58,7 @@ static double score_polygon(const struct yolo_row *row, bool counts_crossings) {
 
 /* Keypoints lie anywhere in their box, which lies in the image. */
 static double score_keypoints(const struct yolo_row *row, size_t values) {
-    static const double LOOSE = 0.55, OUTSIDE = -3;
+    static const double LOOSE = 0.55, OUTSIDE = -3, PREDICTED = -2;
     const double *box = row->numbers + 1, *end = row->numbers + row->count, *point = box + 4;
     const double inside = -log(fmax(box[2] * box[3], 1e-4));
     const bool fits = is_fraction(box[0] - box[2] / 2) && is_fraction(box[0] + box[2] / 2) &&
@@ -77,7 +77,9 @@ static double score_keypoints(const struct yolo_row *row, size_t values) {
             score += sureness < 0.5 ? -1 : OUTSIDE;
         score += values == 2 ? 0 : is_flag ? 2 : score_confidence(sureness);
     }
-    return point == end ? score : point + 1 == end ? score + score_confidence(*point) : IMPOSSIBLE;
+    return point == end       ? score
+           : point + 1 == end ? score + score_confidence(*point) + PREDICTED
+                              : IMPOSSIBLE;
 }
 
 /* A resize may have stretched it. */
@@ -95,7 +97,7 @@ static void choose_keypoints(struct yolo_layout *layout, size_t columns, const d
     const double lead = MAX(triples, pairs) - scores[0];
     const struct keypoint_shape shape = {(int32_t)(columns - BOX_COLUMNS) / (2 + has_triples),
                                          2 + has_triples};
-    if (lead > 0 && MAX(triples, pairs) > IMPOSSIBLE / 2)
+    if (lead > (has_triples ? 0 : -2) && MAX(triples, pairs) > IMPOSSIBLE / 2)
         *(lead > (has_triples ? 1.5 : 8) ? &layout->keypoints : &layout->rival) = shape;
 }
 

@@ -2,7 +2,7 @@
 #ifndef DATASET_ANNOTATIONS_YOLO_ROWS_H
 #define DATASET_ANNOTATIONS_YOLO_ROWS_H
 
-#include "dataset/annotations/rewriting.h"
+#include "dataset/annotations/rewriter.h"
 
 enum { BOX_COLUMNS = 5, CORNER_COLUMNS = 9 };
 /* How far Ultralytics lets a coordinate stray outside the image. */

@@ -1,4 +1,4 @@
-#include "dataset/annotations/json_scan.h"
+#include "dataset/annotations/json/scanner.h"
 
 #include <ctype.h>
 
