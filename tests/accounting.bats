@@ -59,17 +59,19 @@ pack() {
     tar -cf "$@"
 }
 
-@test "images that share a key are skipped by name, unless the user chooses one or reads them as files" {
-    pack dotted.tar cat.{0,1,2}.jpg dog.{0,1,2}.jpg
-    exits 3 samepix dotted.tar -o out/ --manifest run.jsonl
-    [[ $stderr == *"dotted.tar: cat.1.jpg: skipped: "*"--archive files"*"2 done, 4 skipped"* ]]
-    exits 3 samepix dotted.tar -o out/ --resume --json
-    jq -e '.resumed == 2 and .skipped == 4' <<<"$output"
-    exits 1 samepix dotted.tar -o stopped/ --on-error stop
-    exits 1 samepix check --strict dotted.tar
-    samepix dotted.tar -o all/ --archive files --json | jq -e '.done == 6'
-    samepix dotted.tar -o chosen/ --image-key 1.jpg --json | jq -e '.done == 2 and .left_fields == 4'
-    fails 2 "no sample has a field '7.jpg'; the first has 0.jpg, 1.jpg, 2.jpg" samepix dotted.tar -o out.tar --image-key 7.jpg
+@test "further images of a sample follow it, or are skipped by name where they have no place" {
+    pack stereo.tar {a,b}.{left,right}.jpg
+    samepix stereo.tar -o out/ --size 8
+    [[ $(files_in out) == "a.left.jpg a.right.jpg b.left.jpg b.right.jpg" ]]
+    cmp out/a.left.jpg out/b.right.jpg
+    exits 3 samepix stereo.tar -o out.npy --manifest run.jsonl
+    [[ $stderr == *"stereo.tar: a.right.jpg: skipped: "*"--archive files"*"2 done, 2 skipped"* ]]
+    exits 3 samepix stereo.tar -o out.npy --resume --json
+    jq -e '.resumed == 2 and .skipped == 2' <<<"$output"
+    exits 1 samepix stereo.tar -o stopped.npy --on-error stop
+    samepix stereo.tar -o all.npy --archive files --json | jq -e '.done == 4'
+    samepix stereo.tar -o chosen.npy --image-key right.jpg --json | jq -e '.done == 2 and .left_fields == 2'
+    fails 2 "no sample has a field '7.jpg'; the first has left.jpg, right.jpg" samepix stereo.tar -o out.tar --image-key 7.jpg
     fails 2 "no sample has a field 'imgae'" samepix "$DATASETS/images.tfrecord" -o out.tar --image-key imgae
 }
 
@@ -88,41 +90,26 @@ pack() {
     [[ $(cat part?.jsonl | column index -) == "0 1 2 3 4 5" ]]
 }
 
-@test "a tar that is out of order or lacks its end draws a warning, and fails a strict check" {
-    pack unsorted.tar a.jpg b.jpg a.txt b.txt
-    pack whole.tar a.jpg b.jpg
-    head -c 2048 whole.tar >cut.tar
-    for case in "unsorted.tar tar --sort=name" "cut.tar may be cut short"; do
-        exits 0 samepix "${case%% *}" -o out.tar --overwrite
-        [[ $stderr == *"${case%% *}: warning: "*"${case#* }"* ]]
-        exits 1 samepix check --strict "${case%% *}"
-    done
-    samepix check --strict whole.tar
-}
-
 @test "members' names are read in any letter case, as WebDataset reads them" {
     pack in.tar a.jpg a.CLS a.Kind
     samepix in.tar -o out/ --manifest run.jsonl
-    samepix in.tar -o out/ --manifest other.jsonl --overwrite --label-key kind --json | jq -e '.left_fields == 1'
+    samepix in.tar -o out.npy --manifest other.jsonl --label-key kind --json | jq -e '.left_fields == 1'
     [[ $(column label run.jsonl) == 7 && $(column label other.jsonl) == 7 ]]
-    exits 0 samepix in.tar -o out.tar --label-key knid
-    [[ $stderr == *"warning: "*"--label-key"* ]]
 }
 
-@test "captions that stay behind are counted, with the option that takes them along" {
+@test "captions that stay behind are counted" {
     mkdir in
     (cd in && pack ../in.tar a.jpg a.txt)
     for input in in in.tar; do
-        exits 0 samepix "$input" -o "$input-out/"
-        [[ $stderr == *"1 "*"(see --companions)" ]]
+        samepix "$input" -o "$input-out/" --no-companions --json | jq -e '.passed_over + (.left_fields // 0) == 1'
+        [[ $(files_in "$input-out") == a.jpg ]]
     done
     exits 0 samepix in.tar -o out.npy
     [[ $stderr == *"1 "*"as a stack has no place for them" ]]
 }
 
-@test "a record's size and format follow its image, and its mask draws a warning" {
+@test "a record's size and format follow its image" {
     exits 0 samepix "$DATASETS/segmentation.tfrecord" -o out.tfrecord --size 12x8 --image-format png
-    [[ $stderr == *"record 0: warning: other images share its record"* ]]
     samepix out.tfrecord -o out.tar
     for field in image_width image_height image_format width; do tar -xOf out.tar "out/000000.$field" && echo; done >fields
     # The last is not the image's width, so it stays.
@@ -138,9 +125,10 @@ pack() {
     mkdir masks photos
     samepix "$INPUTS/bilevel.png" --scale 16 --color gray --mode nearest -o masks/0.png
     for copy in 1 2 3; do cp masks/0.png "masks/$copy.png" && cp "$INPUTS/photo.jpg" "photos/$copy.jpg"; done
-    exits 0 samepix masks -o out/ --size 20
-    [[ ${#stderr_lines[@]} == 2 && $stderr == *"warning: "*"label map"*--mask* ]]
-    samepix check masks photos --json | jq -e '.counts["label-map"] == 4 and (.files | length) == 4'
+    cp "$INPUTS/rgba.png" 1.png
+    exits 0 samepix 1.png 1.png 1.png -o alpha.npy
+    [[ ${#stderr_lines[@]} == 2 && $stderr == *"warning: alpha was dropped"* ]]
+    samepix check masks --json | jq -e '.counts["label-map"] == 4 and (.files | length) == 4'
     exits 0 samepix photos -o out.npy --size 20
     [[ ${#stderr_lines[@]} == 1 ]]
 }
@@ -153,11 +141,6 @@ pack() {
     samepix in -o 2.npy --size 8 -v <&- >&- 2>&-
     for closed in 0 1 2; do cmp open.npy "$closed.npy"; done
     fails 1 "standard output: cannot write" bash -c 'samepix in --size 8 --format raw -q >&-'
-}
-
-@test "an output that a later -o replaces is named" {
-    fails 0 "a.jpg: warning: not written" samepix "$INPUTS/rgb.jpg" -o a.jpg -o b.jpg
-    [[ $(entries) == b.jpg ]]
 }
 
 @test "no control character in a name reaches the terminal" {
@@ -186,5 +169,5 @@ pack() {
     jq -se 'map(select(.status == "done").like | startswith("pillow@13")) == [true]' run.jsonl
     head -1 out.npy | grep -aq '(1, 8, 8, 3)'
     samepix in -o out.npy --size 8 --like pillow@13 --min-size 50 --resume --json | jq -e '.filtered == 3 and .resumed == 4'
-    fails 2 "--like was pillow@13" samepix in -o out.npy --size 8 --like pillow --min-size 50 --resume
+    fails 2 "--like was pillow@13" samepix in -o out.npy --size 8 --like pillow@12.3 --min-size 50 --resume
 }

@@ -16,7 +16,7 @@ cmyk.jpg cmyk
 gray16.png 16-bit
 rgb16.png 16-bit
 bilevel.png 1-bit
-palette.png palette alpha
+palette.png palette alpha label-map
 rgba.png alpha
 gray-alpha.png alpha
 keyed.png alpha
@@ -55,14 +55,13 @@ END
 }
 
 @test "a file that other programs may read is unchecked, not broken" {
-    printf 'GIF89a' | tee a.gif >gif.jpg
-    sed 's/<u2/<i2/' "$INPUTS/u2.npy" >int16.npy
-    printf 'P5 1 1 255 x' >a.pgm
+    printf 'qoif\0' | tee a.qoi >qoi.jpg
+    sed 's/<u2/<c8/' "$INPUTS/u2.npy" >complex.npy
     cp "$INPUTS/gray.jpg" 12-bit.jpg
     printf '\14' | dd of=12-bit.jpg bs=1 seek=93 conv=notrunc status=none
-    [[ $(kinds a.gif a.pgm 12-bit.jpg int16.npy) == "unchecked unchecked unchecked unchecked" ]]
-    [[ $(kinds gif.jpg) == "unchecked wrong-extension" && $(kinds "$INPUTS/rgb.png" --max-pixels 9) == unchecked ]]
-    run -3 samepix check a.gif
+    [[ $(kinds a.qoi 12-bit.jpg complex.npy) == "unchecked unchecked unchecked" ]]
+    [[ $(kinds qoi.jpg) == "unchecked wrong-extension" && $(kinds "$INPUTS/rgb.png" --max-pixels 9) == unchecked ]]
+    run -3 samepix check a.qoi
 }
 
 @test "a header that Pillow would warn of is huge" {
@@ -76,9 +75,9 @@ END
     cp "$INPUTS"/{rgb.png,palette.png,rotated.jpg} in
     echo notes >in/README.md
     samepix check in >list 2>summary
-    [[ $(wc -l <list) == 3 && $(head -1 summary) == "samepix: checked 3 images: 0 broken, 2 that loaders read differently" ]]
+    [[ $(wc -l <list) == 4 && $(head -1 summary) == "samepix: checked 3 images: 0 broken, 2 that loaders read differently" ]]
     run -1 samepix check in --strict --ignore palette,alpha
-    run -0 samepix check in --strict -q --ignore 'Palette , alpha,' --ignore exif-rotation
+    run -0 samepix check in --strict -q --ignore 'Palette , alpha,' --ignore exif-rotation,label-map
     [[ -z $output ]]
     : >in/empty.png
     run -3 samepix check in --json

@@ -79,11 +79,12 @@ safetensors_header() {
     mkdir in
     cp "$INPUTS/rgb.png" in/no-extension
     for name in notes.txt .DS_Store ._a.jpg Thumbs.db; do echo text >"in/$name"; done
-    printf 'GIF89a' >in/a.gif
+    printf 'qoif\0' >in/a.qoi
     mkfifo in/pipe.png
     exits 3 samepix in -o out/ --json
-    [[ $(jq -c '[.done, .skipped, .passed_over]' <<<"$output") == '[1,1,5]' && $stderr == *"a.gif: skipped: "*GIF* ]]
-    rm in/no-extension in/a.gif
+    [[ $(jq -c '[.done, .skipped, .passed_over]' <<<"$output") == '[1,1,4]' && $stderr == *"a.qoi: skipped: "*QOI* ]]
+    [[ $(files_in out) == "no-extension notes.txt" ]]
+    rm in/no-extension in/a.qoi
     fails 1 "in: no images found" samepix in -o none/
 }
 
@@ -132,7 +133,7 @@ safetensors_header() {
         samepix in -o "$class.tar" --labels dirs --manifest "$class.jsonl" --resume --json | jq -e ".resumed == $kept"
     done
     iconv -f UTF-8 -t UTF-8 "./$class.jsonl" | jq -se 'map(.class_hex) | unique == ["2d6320276c270aff"]'
-    samepix -o unpacked/ -- "$class.tar"
+    samepix -o unpacked/ --no-companions -- "$class.tar"
     diff -r -x '.samepix-*' in unpacked
 }
 
@@ -151,15 +152,14 @@ safetensors_header() {
     jq -e '.input == "in/größe/caf\ufffd \ufffd\ufffd 😀.png" and (.input_hex | contains("636166e920e282"))' run.jsonl
 }
 
-@test "masks keep their indices in a tree, and 16-bit grey does not turn white in a stack" {
+@test "masks keep their indices in a tree, and 16-bit grey keeps its values in a stack" {
     mkdir in
     cp "$INPUTS"/{palette,gray16}.png in
     samepix in -o out/ --size 19x13
     samepix out/palette.png -f npy | cmp - <(samepix in/palette.png --size 19x13 --mode nearest -f npy)
     [[ $(od -An -tu1 -j25 -N1 out/palette.png) -eq 3 && $(od -An -tu1 -j24 -N1 out/gray16.png) -eq 16 ]]
-    samepix in/gray16.png in/gray16.png -f raw | od -An -v -tu1 -w3 | awk '{ print $1 }' >stacked
-    samepix in/gray16.png -f raw | od -An -v -tu2 -w2 | awk '{ print int($1 / 256) }' >high
-    cat high high | cmp - stacked
+    samepix in/gray16.png -f raw >one
+    samepix in/gray16.png in/gray16.png -f raw | cmp - <(cat one one)
 }
 
 @test "an EXIF rotation is counted and recorded, whether it is applied or not" {
@@ -187,8 +187,6 @@ END
     printf '0\n1\n' >labels.txt
     fails 1 "labels.txt: no row has the name of an input" samepix in -o new/ --labels labels.txt
     fails 1 "flat.npy: --labels takes 'dirs' or a .npy array of integers" samepix in -o new/ --labels "$INPUTS/flat.npy"
-    exits 0 samepix in -o out.npy --size 4 --overwrite
-    [[ $stderr == "samepix: out.labels.npy: warning: left by an earlier run"* ]]
 }
 
 @test "a list keeps its order, and may have a BOM, CRLF, empty lines and stray spaces" {
@@ -198,7 +196,7 @@ END
     mv in/Zebra/b.png{,' '}
     samepix --files-from list --size 8 -o listed.npy --labels dirs --manifest run.jsonl
     cmp plain.npy listed.npy
-    [[ $(column label run.jsonl) == "1 0" ]]
+    [[ $(column label run.jsonl) == "4 0" ]]
     printf 'a\0b\0' >list
     fails 1 "list: the list holds NUL bytes; add -0" samepix --files-from list -o out/
 }

@@ -139,7 +139,7 @@ make_listed() {
     cp -a whole broken
     truncate -s -20 broken/tree/.samepix-tree.state
     resumes_with '. == 19' tree/
-    sed -i '1s/"version": 1/"version": 2/' broken/tree/.samepix-tree.state
+    sed -i '1s/"version": 2/"version": 3/' broken/tree/.samepix-tree.state
     exits 1 job broken tree/ --resume
     [[ $stderr == *"from a later samepix"* ]]
 }
@@ -256,14 +256,14 @@ goes_on() {
     on_mount() { LD_PRELOAD=$PWD/append_only.so samepix in --size 8 --labels dirs "$@"; }
     for target in s.npy s.tar tree/; do
         samepix in --size 8 --labels dirs -o "disk/$target"
-        on_mount -o "mount/$target" --manifest mount/run.jsonl --resume
-        on_mount -o "mount/$target" --manifest mount/run.jsonl --resume --json | jq -e '.resumed == 6'
+        on_mount -o "mount/$target" --manifest "mount/run-${target%/}.jsonl" --resume
+        on_mount -o "mount/$target" --manifest "mount/run-${target%/}.jsonl" --resume --json | jq -e '.resumed == 6'
     done
-    diff -r -x run.jsonl disk mount
+    diff -r -x 'run-*' -x '*.state' disk mount
     # What a killed run leaves cannot be added to.
-    touch mount/.samepix-{run.jsonl,s.npy}.partial
-    on_mount -o mount/s.npy --manifest mount/run.jsonl --resume
-    diff -r -x run.jsonl disk mount
+    touch mount/.samepix-{run-s.npy.jsonl,s.npy}.partial
+    on_mount -o mount/s.npy --manifest mount/run-s.npy.jsonl --resume
+    diff -r -x 'run-*' -x '*.state' disk mount
     : >in/0/empty.png
     exits 1 on_mount -o mount/gaps.npy --on-error skip
     [[ ${stderr_lines[0]} == *"warning: this file system only appends"* && ! -e mount/gaps.npy ]]

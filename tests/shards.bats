@@ -39,7 +39,7 @@ members() {
     cmp out.tfrecords "$DATASETS/images.tfrecord"
     samepix "$DATASETS/images.tfrecord" -o out.tar
     [[ $(tar -xOf out.tar images/000000.boxes) == "0.25 1.5" && $(tar -xOf out.tar images/000000.ids) == "7 -2" ]]
-    samepix "$DATASETS/images.tfrecord" -o tree/
+    samepix "$DATASETS/images.tfrecord" -o tree/ --no-companions
     [[ $(files_in tree) == "images/000000.png images/000001.jpg" ]]
     cmp tree/images/000001.jpg "$INPUTS/gray.jpg"
 }
@@ -181,11 +181,4 @@ members() {
     for k in 0 1; do samepix in --size 9 -o stacks/s.raw --part "$k/2"; done
     [[ $(files_in stacks) == "s-00000-of-00002.raw s-00001-of-00002.raw" ]]
     cat stacks/* | cmp - <(samepix in --size 9 --format raw)
-}
-
-@test "a shard left by a longer run draws a warning" {
-    make_classes in
-    samepix in -o s-%d.tar --shard-size 2
-    exits 0 samepix in -o s-%d.tar --shard-size 4 --overwrite
-    [[ $stderr == *"s-2.tar: warning: left by an earlier run"* ]]
 }

@@ -16,11 +16,11 @@
 #include "dataset/containers/tf_example.h"
 #include "dataset/containers/tfrecord.h"
 
-struct item {
+struct thing {
     const char *ending, *kind, *content; /* no content is the image */
 };
 
-static const struct item items[] = {
+static const struct thing items[] = {
     {".jpg", "image"},
     {".JPG", "image"},
     {".1.jpg", "image"},
@@ -31,10 +31,10 @@ static const struct item items[] = {
     {".JSON", "other", "{}"},
     {".cls", "other", "7"},
     {".log", "other", "notes"},
-    {".gif", "unread", "GIF89a, and so on"},
-    {".blob", "unread", "GIF89a, and so on"},
+    {".qoi", "unread", "qoif, and so on"},
+    {".blob", "unread", "qoif, and so on"},
     {"-table.parquet", "unread", "PAR1"},
-    {"-inner.tar.xz", "unread", "\3757zXZ"},
+    {"-inner.7z", "unread", "7z\274\257\047\034"},
 };
 
 static samepix_error error;
@@ -53,15 +53,15 @@ static size_t below(size_t limit) {
     return (size_t)(state >> 33) % limit;
 }
 
-static struct bytes content_of(const struct item *item) {
+static struct bytes content_of(const struct thing *item) {
     return item->content ? bytes_of_text(item->content) : bytes_of_buffer(&image);
 }
 
 /* Draws a name that `taken` lacks, in any letter case. Few stems make for many that share one. */
-static const struct item *draw_name(struct buffer *taken, struct path *name) {
+static const struct thing *draw_name(struct buffer *taken, struct path *name) {
     static const char *const stems[] = {"a", "b", "c", "d/a", "d/e f", "v1.0/a", ".hidden"};
     for (;;) {
-        const struct item *item = &items[below(COUNT_OF(items))];
+        const struct thing *item = &items[below(COUNT_OF(items))];
         *name = path_of("%s%s", stems[below(COUNT_OF(stems))], item->ending);
         const struct path line = path_of("\n%s\n", name->text);
         if (!taken->size || !strcasestr((const char *)taken->data, line.text)) {
@@ -87,7 +87,7 @@ static int compare_names(const void *a, const void *b) {
 static void draw_tar(const char *path) {
     struct {
         struct path name;
-        const struct item *item;
+        const struct thing *item;
     } members[12];
     struct buffer taken = {0}, file = {0};
     const size_t count = 1 + below(COUNT_OF(members));
@@ -105,16 +105,16 @@ static void draw_tar(const char *path) {
 }
 
 static void draw_records(const char *path) {
-    static const struct item features[] = {{"image", "image"},
+    static const struct thing features[] = {{"image", "image"},
                                            {"image/mask", "image"},
-                                           {"thumbnail", "unread", "GIF89a, and so on"},
+                                           {"thumbnail", "unread", "qoif, and so on"},
                                            {"caption", "other", "a caption"},
                                            {"image/filename", "other", "a.jpg"}};
     struct buffer file = {0};
     for (size_t record = 0, records = 1 + below(3); record < records; record++) {
         struct field fields[COUNT_OF(features)];
         size_t count = 0;
-        for (const struct item *item = features; item < features + COUNT_OF(features); item++) {
+        for (const struct thing *item = features; item < features + COUNT_OF(features); item++) {
             if (item > features && below(2))
                 continue;
             fields[count++] =
@@ -134,7 +134,7 @@ int main(int argc, char **argv) {
     struct buffer taken = {0};
     for (size_t count = below(10); count--;) {
         struct path name;
-        const struct item *item = draw_name(&taken, &name);
+        const struct thing *item = draw_name(&taken, &name);
         const struct path path = path_of("%s/files/%s", argv[2], name.text);
         require(replace_file(path.text, content_of(item), &error));
         printf("%s %s\n", item->kind, path.text);

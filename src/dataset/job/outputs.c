@@ -90,8 +90,9 @@ void job_name_outputs(struct job *job) {
         snprintf(state, sizeof state, "%d-of-%d.state", request->part.index, request->part.count);
     if ((!job->is_lone || request->resume) && !job->writes_stream && !job_holds(job, ONLY_DRAWS)) {
         job->state = job_hidden_file(job, state);
-        job->way_back = path_of(
-            "%s/", path_from(absolute_path(folder_of(job->state.text).text).text, absolute_path(".").text).text);
+        const struct path way = path_from(absolute_path(folder_of(job->state.text).text).text, absolute_path(".").text);
+        job->way_back = strcmp(base_name(way.text), ".") != 0 ? path_of("%s/", way.text)
+                                                              : path_of("%.*s", (int)strlen(way.text) - 1, way.text);
     }
     if (*job->state.text && request->part.count > 1 && !request->is_dry)
         job->listing = job_hidden_file(job, "listing.state");

@@ -82,9 +82,11 @@ struct path part_path(const struct job *job, size_t index, const struct part *pa
                                                      : extension_of(part->type->field) + 1);
     if (!job_holds(job, HOLDS_FILES))
         return no_path;
-    return side && side->tail && job_holds(job, MIRRORS)
-               ? mirrored_path(job, confined_name(side->file->name).text, is_picture ? part->format : FORMAT_UNKNOWN)
-               : sibling_path(job, index, part_field(job, part).text);
+    const struct path path =
+        side && side->tail && job_holds(job, MIRRORS)
+            ? mirrored_path(job, confined_name(side->file->name).text, is_picture ? part->format : FORMAT_UNKNOWN)
+            : sibling_path(job, index, part_field(job, part).text);
+    return part->type ? annotation_new_name(part->type, path.text, output_path(job, index).text) : path;
 }
 
 static bool lists_an_input(const struct catalog *catalog) {

@@ -1,4 +1,5 @@
 /* Finding a job's samples, their parts and their order. */
+#include <dirent.h>
 #include <stdio.h>
 
 #include "dataset/run/run.h"
@@ -12,6 +13,29 @@ static bool check_tree(const struct job *job, samepix_error *error) {
     for (int index = 0; has_folder && index < inputs->operand_count; index++)
         if (!stat(inputs->operands[index], &input) && is_same_inode(&input, &output))
             return fail(error, SAMEPIX_BAD_REQUEST, "%.300s: the output is the input; choose another folder", job->output);
+    return true;
+}
+
+static bool is_empty_folder(const char *path) {
+    DIR *stream = opendir(path);
+    int entries = 0;
+    while (stream && entries <= 2 && readdir(stream))
+        entries++;
+    if (stream)
+        closedir(stream);
+    return entries <= 2;
+}
+
+/* The walk keeps out of that folder, so only the job's own files may lie there. */
+static bool check_masks_output(const struct job *job, samepix_error *error) {
+    const struct input_request *inputs = &job->request.reading.inputs;
+    const char *folder = job->request.whole.masks_output;
+    if (!folder || file_size(job->state.text) >= 0 || job->request.part.count > 1 || is_empty_folder(folder))
+        return true;
+    for (int index = 0; index < inputs->operand_count; index++)
+        if (lies_within(absolute_path(folder).text, absolute_path(inputs->operands[index]).text))
+            return fail(error, SAMEPIX_BAD_REQUEST,
+                        "%.300s: --masks-output lies among the inputs, and would hide those in it; choose a new folder", folder);
     return true;
 }
 
@@ -44,10 +68,13 @@ static struct layout_wishes wishes_of(const struct job *job) {
         job_holds(job, MIRRORS)};
 }
 
-/* Every sample would get label 0, in the place of any that it has. */
+/* Every sample would get one label, in the place of any that it has. */
 static bool check_classes(const struct inputs *inputs, samepix_error *error) {
     const struct input *first = inputs->at;
-    return inputs->class_count != 1 || inputs->names_labels || !first->shard || first->member || first->format ||
+    for (size_t index = 1; index < inputs->count; index++)
+        if (inputs->at[index].label != first->label)
+            return true;
+    return !inputs->class_count || inputs->names_labels || !first->shard || first->member || first->format ||
            !first->shard->kind.container ||
            fail(error, SAMEPIX_BAD_REQUEST, "%.300s: " LABELS_IN_SHARD_MESSAGE, first->path);
 }
@@ -91,7 +118,7 @@ static bool make_keys_unique(struct job *job, samepix_error *error) {
     return done;
 }
 
-static bool tell_recognised(struct job *job, samepix_error *error) {
+bool job_tell_recognised(struct job *job, samepix_error *error) {
     struct text line = {0};
     pairing_describe(&job->pairing, &line);
     const bool done = text_check(&line, error);
@@ -104,7 +131,6 @@ static bool tell_recognised(struct job *job, samepix_error *error) {
 /* What is skipped here takes no row, so only a wish to stop stops a stack. */
 static bool tell_ledger(struct job *job, samepix_error *error) {
     const struct ledger *ledger = &job->dataset.ledger;
-    const struct set_files *files = &job->pairing.set_files;
     for (size_t index = 0; index < ledger->count; index++) {
         const struct ledger_line *line = &ledger->lines[index];
         if (line->kind != LEDGER_WARNING && job->request.on_error == ON_ERROR_STOP)
@@ -115,14 +141,12 @@ static bool tell_ledger(struct job *job, samepix_error *error) {
     }
     job->totals.shown.skipped = job_tells_ledger(job) ? ledger->skipped : 0;
     job->totals.shown.samples = (int64_t)(job->end - job->first) + job->totals.shown.skipped;
-    job->totals.passed_over = ledger->passed_over;
-    for (size_t index = 0; index < files->count && !job_holds(job, MIRRORS); index++)
-        job->totals.passed_over += !files->at[index].catalog && !files->at[index].is_of_annotations;
+    job->totals.passed_over = ledger->passed_over + (job_holds(job, MIRRORS) ? 0 : set_files_count_plain(&job->pairing.set_files));
     return true;
 }
 
 bool job_plan(struct job *job, samepix_error *error) {
-    if (!check_tree(job, error) || !find_samples(job, error) || !tell_recognised(job, error) ||
+    if (!check_tree(job, error) || !check_masks_output(job, error) || !find_samples(job, error) || (job->request.is_dry && !job_tell_recognised(job, error)) ||
         !sink_check_parts(job, error) || !make_keys_unique(job, error))
         return false;
     job_choose_part(job);

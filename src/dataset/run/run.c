@@ -115,7 +115,8 @@ bool job_run(struct job *job, samepix_error *error) {
     if (done && job->request.is_dry)
         tell_plan(job);
     else if (done)
-        done = draws ? work_convert(run.sink, error) && finish_sink(run.sink, error) : write_outputs(&run, error);
+        done = job_tell_recognised(job, error) &&
+               (draws ? work_convert(run.sink, error) && finish_sink(run.sink, error) : write_outputs(&run, error));
     if (job->sink->free)
         job->sink->free(run.sink);
     end_state(&run);

@@ -10,6 +10,8 @@
 bool job_open(struct job *job, samepix_error *error);
 /* plan.c: finds the samples and their parts. */
 bool job_plan(struct job *job, samepix_error *error);
+/* One line on the parts that no option named. A dry run says it before any refusal. */
+bool job_tell_recognised(struct job *job, samepix_error *error);
 /* run.c: refuses, or writes. True if it ran to the end, even with samples skipped. */
 bool job_run(struct job *job, samepix_error *error);
 /* report.c: one block of memory; NULL for lack of it. */

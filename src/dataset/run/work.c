@@ -150,7 +150,7 @@ bool work_check_labels(struct sink *sink, samepix_error *error) {
     const struct item *first = &job->dataset.items[job->first];
     struct work work = {{sink->job, sink}, TO_LOOK};
     if (!count || job->is_lone || !job->pairing.layout.wishes.finds_lone_masks || !item_has_fields(first) ||
-        first->is_kept || first->format == FORMAT_JPEG)
+        first->is_kept || (first->format && codec_of(first->format)->is_lossy))
         return true;
     if (!rehearse(&work, count, error) || (!work.met_picture && !rehearse(&work, DIVIDE_UP(count, LABEL_PROBES), error)))
         return false;

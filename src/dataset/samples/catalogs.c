@@ -239,7 +239,7 @@ static bool describes_a_set(const struct input *file) {
                                              ".cff",  ".bib", ".list", ".lst",  NULL};
     const char *name = base_name(file->path);
     return file->is_loose ||
-           (!file->is_claimed && !file->unread && !is_left_behind(file, false) &&
+           (!file->is_claimed && !file->unread && !is_left_behind(file, false) && (file->member || file_size(file->path) >= 0) &&
             (has_extension_among(name, extensions) || annotation_name_fits(name) || !strncasecmp(name, "readme", 6) ||
              !strncasecmp(name, "licen", 5) || !strcasecmp(name, "copying")));
 }
@@ -293,6 +293,13 @@ bool set_files_add_notes(struct set_files *files, struct inputs *folder, samepix
     looker_free(&looker);
     buffer_free(&candidates);
     return done;
+}
+
+int64_t set_files_count_plain(const struct set_files *files) {
+    int64_t count = 0;
+    for (size_t index = 0; index < files->count; index++)
+        count += !files->at[index].catalog && !files->at[index].is_of_annotations;
+    return count;
 }
 
 void set_files_free(struct set_files *files) {

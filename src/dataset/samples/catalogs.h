@@ -44,6 +44,8 @@ bool set_files_recognise(struct set_files *files, struct dataset *dataset, const
                          samepix_error *error);
 /* Takes those in a folder of annotations that are none themselves, such as a list of classes. */
 bool set_files_add_notes(struct set_files *files, struct inputs *folder, samepix_error *error);
+/* Those among the inputs that only a tree has a place for. */
+int64_t set_files_count_plain(const struct set_files *files);
 void set_files_free(struct set_files *files);
 
 /* The options by which the annotations of the image at `path` are read. */

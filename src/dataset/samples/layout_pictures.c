@@ -90,8 +90,8 @@ static enum role role_for(const struct recogniser *layout, const struct proposal
                                                                     : ROLE_IMAGE;
     if (verdict->many || !fits)
         return ROLE_OTHER;
-    return (verdict->like_labels ? !verdict->owners_like_labels
-                                 : !may_be_class && !verdict->coloured && verdict->plain_owners == verdict->read)
+    return !may_be_class && (verdict->like_labels ? !verdict->owners_like_labels
+                                 : !verdict->coloured && verdict->plain_owners == verdict->read)
                ? ROLE_MASK
                : ROLE_OTHER;
 }
@@ -116,12 +116,33 @@ static bool accept(struct recogniser *layout, const struct proposal *group, size
     return true;
 }
 
+/* Whether they are most of the pictures in the folder of this one. Inputs are sorted. */
+static bool fill_folder(const struct dataset *dataset, size_t item, size_t count) {
+    const struct bytes folder = folder_bytes(dataset_input(dataset, item)->path);
+    size_t all = 1;
+    for (int way = -1; way <= 1; way += 2)
+        for (size_t at = item + (size_t)way; at < dataset->count && all <= 2 * count &&
+                                             !strncmp(dataset_input(dataset, at)->path, (const char *)folder.data, folder.size);
+             at += (size_t)way)
+            all += bytes_equal(folder_bytes(dataset_input(dataset, at)->path), folder);
+    return all < 2 * count;
+}
+
+/* With no name to say so, a few drawings that share their names with photos elsewhere are chance. */
+static bool may_be_chance(const struct recogniser *layout, const struct proposal *group, size_t count) {
+    return group->is_apart && count < PROBES &&
+           !(fill_folder(layout->dataset, (size_t)group->item, count) &&
+             fill_folder(layout->dataset, (size_t)group->owner.item, count));
+}
+
 static bool judge_pairs(struct recogniser *layout, const struct proposal *group, size_t count) {
     const char *image = dataset_input(layout->dataset, (size_t)group->owner.item)->path;
     const bool is_hinted = label_words(group->file->path) > label_words(image);
     struct verdict verdict;
     if (is_keyed(layout, group->file->path))
         return accept(layout, group, count, ROLE_OTHER);
+    if (!is_hinted && may_be_chance(layout, group, count))
+        return true;
     return look_at_group(layout, group, count, is_hinted, &verdict) &&
            accept(layout, group, count, role_for(layout, group, is_hinted, &verdict));
 }

@@ -57,7 +57,7 @@ static bool visit_set_files(const struct pairing *pairing, struct visit visit) {
             done = visit_catalog(file->catalog, visit);
         else if (is_lone_label_file(file))
             done = visit_file(visit, file->file, lone_labels);
-        else if (!file->type && !file->is_of_annotations && !pairing->layout.wishes.mirrors &&
+        else if (!file->type && !file->is_of_annotations &&
                  hash_map_get(&kinds, hash_text(extension_of(file->file->path), 0)) >= 0)
             done = visit_file(visit, file->file,
                               (struct unpaired){UNPAIRED_COMPANION, .cause = "no image has this file's stem"});
@@ -93,7 +93,7 @@ static bool tell_unpaired(const struct pairing *pairing, struct ledger *ledger, 
     for (int kind = 0; done && kind < UNPAIRED_KINDS; kind++) {
         const struct unpaired *first = &census.firsts[kind];
         const struct path more = path_of(", with %" PRId64 " more like it", census.counts[kind] - 1);
-        if (census.counts[kind])
+        if (census.counts[kind] && !(kind == UNPAIRED_COMPANION && pairing->layout.wishes.mirrors))
             done = ledger_add(
                 ledger, LEDGER_WARNING, first->path, first->member,
                 path_of("%s; left out%s", first->cause, census.counts[kind] > 1 ? more.text : "").text,

@@ -35,7 +35,7 @@ static bool check_annotations(const struct job *job, samepix_error *error) {
     if (!output && !job_holds(job, HOLDS_FIELDS) &&
         (options->annotations || (options->annotations_key && !job_holds(job, HOLDS_FILES))))
         return refuse(error, "the annotations need --annotations-output; only a shard has a place for them");
-    if (output && options->annotations_key && !is_folder(output) && annotation_name_fits(output))
+    if (output && options->annotations_key && !names_folder(output, true) && annotation_name_fits(output))
         return refuse(error, "--annotations-key gives a file for each sample, so --annotations-output names a folder");
     return !output || !is_standard_stream(output) || refuse(error, "--annotations-output cannot be standard output");
 }

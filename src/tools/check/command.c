@@ -147,7 +147,7 @@ static bool scan_inputs(struct scan *scan, samepix_error *error) {
 static int summarise(struct scan *scan) {
     const struct settings *settings = scan->settings;
     const size_t samples = settings->dataset.count;
-    const int64_t passed_over = settings->dataset.ledger.passed_over;
+    const int64_t passed_over = settings->dataset.ledger.passed_over + set_files_count_plain(&settings->survey.pairing.set_files);
     const int64_t broken = scan->counts[FINDING_BROKEN], unread = broken + scan->counts[FINDING_UNCHECKED] +
                                                                   scan->counts[FINDING_UNPAIRED] +
                                                                   scan->counts[FINDING_BAD_PART];
