@@ -5,20 +5,20 @@ load helpers
 load datasets
 
 # Compares what draw_dataset made with a manifest and the totals. Something that may hold images is named, unless
-# it shares an image's name and is counted for that. A shard's `carried` members are neither, and a label
-# may reach only the manifest.
+# it goes with a sample. What is `carried` is in the output beside the samples' images, and a label may reach
+# only the manifest. A shard has a caption once for each image that shares it.
 # shellcheck disable=SC2016 # jq's variables
 BALANCE='
     ($truth | split("\n")[:-1] | map(capture("(?<kind>[a-z]+) (?<place>.*)"))) as $items
     | map([.input, .member, (.record | values | tostring), (if .record then .field // "image" else null end)]
           | map(values) | join(": ")) as $named
     | ($totals | .passed_over + (.left_fields // 0) + $carried) as $passed
-    | ($passed + (map(select(.label and .key == null)) | length)) as $counted
+    | ($passed + (map(select(.label and $is_stack)) | length)) as $counted
     | ($named | length == (unique | length))
       and ($named - ($items | map(select(.kind != "other").place)) == [])
-      and (($items | length) == ($named | length) + $counted)
-      and ($is_shard or ($items | map(select(.kind == "image").place)) - $named == [])
-      and ($is_shard or (($items | map(select(.kind == "unread").place)) - $named | length) <= ($totals.companions // 0))
+      and (($named | length) + $counted - ($items | length) | . == 0 or (. > 0 and $is_shard))
+      and (($items | map(select(.kind != "other").place)) - $named | length)
+          <= $carried + ($totals.left_fields // 0) + ($totals.companions // 0)
       and (map(select(.status == "skipped")) | length) == $totals.skipped
       and length == $totals.samples
       and $status == (if $totals.skipped > 0 then 3 else 0 end)'
@@ -26,16 +26,19 @@ BALANCE='
 # balances OPTION...
 balances() {
     local status=0 carried=0
-    samepix in --size 4 --on-error skip --overwrite --manifest run.jsonl --json -q "$@" >totals 2>/dev/null || status=$?
+    rm -rf out out.* run.jsonl .samepix-*
+    samepix in --size 4 --on-error skip --manifest run.jsonl --json -q "$@" >totals 2>/dev/null || status=$?
     [[ $2 != out.tar ]] || carried=$(($(tar -tf out.tar | wc -l) - $(jq .done totals)))
+    [[ $2 != out/ ]] || carried=$(($(find out -type f -not -name '.samepix-*' -printf . | wc -c) - $(jq .done totals)))
     jq -se --rawfile truth truth --argjson totals "$(<totals)" --argjson carried "$carried" --argjson status "$status" \
         --argjson is_shard "$([[ $2 == out.tar ]] && echo true || echo false)" \
+        --argjson is_stack "$([[ $2 == out.npy ]] && echo true || echo false)" \
         "$BALANCE" run.jsonl >/dev/null
 }
 
 @test "every file, member and field of a random dataset is accounted for" {
     for seed in $(seq "${SEEDS:-6}"); do
-        rm -rf in out
+        rm -rf in
         draw_dataset "$seed" in "$INPUTS/gray.jpg" >truth
         for target in "out.npy --archive files" out.tar out/; do
             # shellcheck disable=SC2086 # several words
@@ -43,8 +46,90 @@ balances() {
         done
         # check must miss what a job misses.
         samepix check in --json >checked || true
-        jq -se --slurpfile checked checked '(map(select(.status == "skipped")) | length) == $checked[0].counts.unchecked' run.jsonl
+        jq -se --slurpfile checked checked '(map(select(.status == "skipped")) | length) == ($checked[0].counts | .unchecked + .["bad-part"])' run.jsonl
     done
+}
+
+# pick NAME CHOICE...: sets the variable. A subshell would not move the generator on.
+pick() {
+    local choices=("${@:2}")
+    printf -v "$1" %s "${choices[RANDOM % ${#choices[@]}]}"
+}
+
+# place FOLDER SPLIT: by the order that was drawn.
+place() {
+    if [[ $order == split-first ]]; then echo "set/$2/$1"; else echo "set/$1/$2"; fi
+}
+
+# draw_layout: fills set/, and prints the kind and the path of each part.
+draw_layout() {
+    local order images labels masks suffix splits extension has_captions shapes split stem file
+    pick order split-first kind-first
+    pick images images JPEGImages img rgb .
+    pick labels labels labels txt "$images"
+    pick masks none masks SegmentationClass gt truths2 maps "$images"
+    pick suffix "" "" _mask .seg
+    pick splits . "train val" "train2017 val2017 extra"
+    pick extension jpg JPG jpeg
+    pick has_captions yes no
+    pick shapes none yolo coco
+    for split in $splits; do
+        mkdir -p "$(place "$images" "$split")"
+        for stem in 0 1 "a b"; do
+            file=$(place "$images" "$split")/$stem
+            cp "$INPUTS/rgb.jpg" "$file.$extension"
+            [[ $has_captions == no ]] || { echo "about $split/$stem" >"$file.caption" && echo "caption $file.caption"; }
+            if [[ $masks != none ]]; then
+                file=$(place "$masks" "$split")/$stem$suffix.png
+                install -Dm 644 "$REFERENCES/samples/mask.png" "$file" && echo "mask $file"
+            fi
+            if [[ $shapes == yolo ]]; then
+                file=$(place "$labels" "$split")/$stem.txt
+                install -Dm 644 /dev/stdin "$file" <<<"$((RANDOM % 80)) 0.5 0.25 0.125 0.375" && echo "yolo $file"
+            fi
+        done
+        [[ $shapes == coco ]] || continue
+        file=$(place "$images" "$split")/_annotations.coco.json
+        jq -n --arg extension "$extension" --argjson class "$((RANDOM % 80))" '["0", "1", "a b"] | to_entries |
+            {images: map({id: .key, file_name: "\(.value).\($extension)", width: 61, height: 47}), categories: [],
+             annotations: map({id: .key, image_id: .key, category_id: $class, bbox: [6.1, 4.7, 30.5, 23.5]})}' >"$file"
+        echo "coco $file"
+    done
+}
+
+# is_true KIND OLD NEW: of an image that went from 61x47 to 30x20.
+is_true() {
+    case $1 in
+    caption) cmp "$2" "$3" ;;
+    mask) cmp <(samepix "$2" --mask --size 30x20 -f txt) <(samepix "$3" --mask -f txt) ;;
+    yolo) paste -d' ' "$2" "$3" | awk '{ for (i = 1; i <= 5; i++) if (($i - $(i + 5)) ^ 2 > 1e-10) exit 1 }' ;;
+    coco) jq -e --slurpfile old "$2" '[.annotations[] | [.category_id, (.bbox[] * 100 | round)]]
+        == [$old[0].annotations[] | [.category_id, 300, 200, 1500, 1000]] and all(.images[]; .width == 30)' "$3" >/dev/null ;;
+    esac
+}
+
+@test "a whole dataset in a random layout comes back whole and true, or the run fails" {
+    whole=0
+    for seed in $(seq "${SEEDS:-16}"); do
+        rm -rf set set.* out out.tar .samepix-*
+        RANDOM=$seed
+        draw_layout >parts
+        pick input set set set.tar set.tgz
+        [[ $input == set ]] || tar -C set -caf "$input" .
+        if samepix "$input" -o out/ --size 30x20 -q; then
+            whole=$((whole + 1))
+            while read -r kind file; do
+                is_true "$kind" "$file" "out/${file#set/}" || { echo "seed $seed: $file" && false; }
+            done <parts
+        fi
+        # A shard has each part as a field of its image.
+        if samepix "$input" -o out.tar --size 30x20 --json -q >totals; then
+            (($(tar -tf out.tar | wc -l) == $(jq .done totals) + $(wc -l <parts) + 2 * $(grep -c ^coco parts))) ||
+                { echo "seed $seed: $(tar -tf out.tar | xargs)" && false; }
+            (($(jq .done totals) == $(find set -iname '*.jp*g' | wc -l)))
+        fi
+    done
+    ((whole * 4 >= seed * 3))
 }
 
 # pack NAME MEMBER...: a tar of images, and of captions where the name says so.

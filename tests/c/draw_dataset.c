@@ -31,8 +31,8 @@ static const struct thing items[] = {
     {".JSON", "other", "{}"},
     {".cls", "other", "7"},
     {".log", "other", "notes"},
-    {".qoi", "unread", "qoif, and so on"},
-    {".blob", "unread", "qoif, and so on"},
+    {".exr", "unread", "v/1\1, and so on"},
+    {".blob", "unread", "v/1\1, and so on"},
     {"-table.parquet", "unread", "PAR1"},
     {"-inner.7z", "unread", "7z\274\257\047\034"},
 };
@@ -107,7 +107,7 @@ static void draw_tar(const char *path) {
 static void draw_records(const char *path) {
     static const struct thing features[] = {{"image", "image"},
                                            {"image/mask", "image"},
-                                           {"thumbnail", "unread", "qoif, and so on"},
+                                           {"thumbnail", "unread", "v/1\1, and so on"},
                                            {"caption", "other", "a caption"},
                                            {"image/filename", "other", "a.jpg"}};
     struct buffer file = {0};

@@ -44,7 +44,7 @@ const struct option_group dataset_reading_options = {"Inputs", (const struct opt
 
 static const struct option_group format_options = {"Format", (const struct option_spec[]){
     {"format", 'f', "FORMAT", "default: the extension's, else the input's", OPTION_CHOICE, AT(format),
-     (const struct name[]){NAMES_OF(EACH_FORMAT) NAMES_OF(EACH_WRITTEN_CONTAINER){NULL, 0}}},
+     (const struct name[]){NAMES_OF(EACH_WRITTEN_FORMAT) NAMES_OF(EACH_WRITTEN_CONTAINER){NULL, 0}}},
     {0},
 }};
 

@@ -131,6 +131,7 @@ bool job_tell_recognised(struct job *job, samepix_error *error) {
 /* What is skipped here takes no row, so only a wish to stop stops a stack. */
 static bool tell_ledger(struct job *job, samepix_error *error) {
     const struct ledger *ledger = &job->dataset.ledger;
+    const struct set_files *files = &job->pairing.set_files;
     for (size_t index = 0; index < ledger->count; index++) {
         const struct ledger_line *line = &ledger->lines[index];
         if (line->kind != LEDGER_WARNING && job->request.on_error == ON_ERROR_STOP)
@@ -139,9 +140,12 @@ static bool tell_ledger(struct job *job, samepix_error *error) {
             job_tell(job, line->kind == LEDGER_WARNING ? SAMEPIX_EVENT_WARNING : SAMEPIX_EVENT_SKIPPED,
                      ledger_place(line).text, line->text);
     }
+    for (size_t index = 0; job_tells_ledger(job) && index < files->count; index++)
+        if (files->at[index].catalog)
+            job->totals.tally.objects.dropped += annotation_set_orphans(files->at[index].catalog->set);
     job->totals.shown.skipped = job_tells_ledger(job) ? ledger->skipped : 0;
     job->totals.shown.samples = (int64_t)(job->end - job->first) + job->totals.shown.skipped;
-    job->totals.passed_over = ledger->passed_over + (job_holds(job, MIRRORS) ? 0 : set_files_count_plain(&job->pairing.set_files));
+    job->totals.passed_over = ledger->passed_over + (job_holds(job, MIRRORS) ? 0 : set_files_count_plain(files));
     return true;
 }
 

@@ -27,8 +27,9 @@ static bool should_stop(void *context) {
     return account->sink->is_full || (call->should_stop && call->should_stop(call->context));
 }
 
-/* If its image is at fault, its other fields are still to be entered, and none of them is written. */
-static void blame(struct conversion *conversion, bool has_untouched_fields, struct product *product) {
+/* None of its other fields and files is written, and they are still to be entered. `touched` counts the fields
+ * that have been worked on. */
+static void blame(struct conversion *conversion, bool has_untouched_fields, size_t touched, struct product *product) {
     const struct dataset *dataset = &conversion->job->dataset;
     samepix_error unread;
     if (product->fate == FATE_FATAL)
@@ -42,6 +43,12 @@ static void blame(struct conversion *conversion, bool has_untouched_fields, stru
     if (has_untouched_fields)
         dataset_note_fields(dataset, conversion->index, &conversion->reader.fields, (struct carriage){.label = true},
                             &product->outcome.more, &unread);
+    json_int_t left = json_integer_value(json_object_get(product->outcome.more, LEFT_FIELDS)) + (json_int_t)touched;
+    size_t count;
+    for (const struct side_file *side = dataset_sides(dataset, conversion->index, &count); count--; side++)
+        left += side->tail && !side->is_repeat;
+    if (left)
+        outcome_note(&product->outcome, LEFT_FIELDS, json_integer(left), &unread);
 }
 
 static size_t make(void *context, struct turn *turn) {
@@ -64,11 +71,12 @@ static size_t make(void *context, struct turn *turn) {
     const bool has_image =
         is_open && (only_looks || !job->sink->take_whole || job->sink->take_whole(sink, conversion, product, &is_taken)) &&
         (is_taken || conversion_make_image(conversion, product));
+    const size_t fields = has_image ? conversion->reader.fields.others.size / sizeof(struct field) : 0;
     if (has_image && only_looks)
         product->has_spoilt_labels =
             !conversion->reader.fields.embedding && !result_check_labels(&conversion->sample.result, &product->error);
     else if (!has_image || !(is_taken || product->outcome.status == OUTCOME_FILTERED || job->sink->pack(sink, conversion, product)))
-        blame(conversion, is_open && !has_image, product);
+        blame(conversion, is_open && !has_image, fields, product);
     return product_size(product);
 }
 
@@ -143,14 +151,26 @@ static bool rehearse(struct work *work, size_t stride, samepix_error *error) {
     return done;
 }
 
-/* Label maps in folders have been recognised already. */
+/* A photo shows what it is in its first rows, and so costs next to nothing. */
+static bool may_be_labels(const struct job *job, size_t index) {
+    const struct item *item = &job->dataset.items[index];
+    struct looker looker = {0};
+    struct look look = {.values = VALUES_LIKE_LABELS};
+    samepix_error unread;
+    if (item->is_kept || item->is_mask || !job->pairing.layout.wishes.finds_lone_masks || job->is_lone ||
+        (item->format && codec_of(item->format)->is_lossy) || item->format == FORMAT_NPY)
+        return false;
+    if (dataset_is_file(&job->dataset, index))
+        look_at_file(&looker, dataset_input(&job->dataset, index), true, &look, &unread);
+    looker_free(&looker);
+    return look.values == VALUES_LIKE_LABELS;
+}
+
 bool work_check_labels(struct sink *sink, samepix_error *error) {
     const struct job *job = sink->job;
     const size_t count = job->end - job->first;
-    const struct item *first = &job->dataset.items[job->first];
     struct work work = {{sink->job, sink}, TO_LOOK};
-    if (!count || job->is_lone || !job->pairing.layout.wishes.finds_lone_masks || !item_has_fields(first) ||
-        first->is_kept || (first->format && codec_of(first->format)->is_lossy))
+    if (!count || !may_be_labels(job, job->first))
         return true;
     if (!rehearse(&work, count, error) || (!work.met_picture && !rehearse(&work, DIVIDE_UP(count, LABEL_PROBES), error)))
         return false;

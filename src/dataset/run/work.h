@@ -10,7 +10,7 @@ bool work_convert(struct sink *sink, samepix_error *error);
 size_t work_reused_bytes(const struct job *job);
 
 /* These two make a few samples, and write nothing. */
-/* Refuses shards whose images are all label maps that a default would spoil. */
+/* Refuses inputs that are all label maps that a default would spoil. */
 bool work_check_labels(struct sink *sink, samepix_error *error);
 /* Refuses a file that no state accounts for, unless it has just the bytes that the job would give it. */
 bool work_check_unaccounted(struct sink *sink, samepix_error *error);

@@ -238,7 +238,7 @@ static bool take_large_file(struct work *work, struct part *part, int64_t size) 
 static bool add_side(struct work *work, const struct side_file *side) {
     struct buffer *input = &work->parts->input;
     if (!side->role && work->request->carrying != CARRIES_ALL) {
-        work->parts->left_files++;
+        work->parts->left_files += !side->is_repeat;
         return true;
     }
     struct part *part = add_part(work, part_of_side(work->pairing, work->request->index, side));
