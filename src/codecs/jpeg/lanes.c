@@ -227,6 +227,7 @@ ALWAYS_INLINE void run(struct track *track, struct lane *lanes, int count, turn_
     }
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): attributes take none */
 #define TURN_TAKER(name, count, attributes)                                                                  \
     attributes static void name##_##count(struct track *track, struct lane *const *lanes, size_t turns) {    \
         take_turns(track, lanes, count, turns);                                                              \
@@ -240,6 +241,8 @@ ALWAYS_INLINE void run(struct track *track, struct lane *lanes, int count, turn_
         static turn_taker *const takers[LANES] = {name##_1, name##_2, name##_3, name##_4};                   \
         run(track, lanes, count, takers);                                                                    \
     }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 LANES_RUNNER(lanes_run, )
 #ifdef __x86_64__
