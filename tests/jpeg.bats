@@ -16,6 +16,10 @@ passes_or_skips() {
     passes_or_skips check_jpeg_decoder $((4000 / $(stride 6)))
 }
 
+@test "threads last between calls, keep to the outermost call's count, and take what a decoder offers" {
+    timeout 60 check_parallel
+}
+
 @test "our encoder writes libjpeg's bytes" {
     check_jpeg_encoder $((2000 / $(stride 4)))
 }

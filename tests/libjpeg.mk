@@ -50,3 +50,12 @@ ifdef COVERAGE
 $(call objects_of,$(wildcard $(addprefix src/codecs/jpeg/,??code_*.c lanes.c huffman_tables.c scan.c block_writer.c))): \
 	private ALL_CFLAGS += -fno-sanitize-coverage=trace-cmp -Wno-unused-command-line-argument
 endif
+
+# Idle threads help even with a small image in these two.
+.PHONY: test-threads-jpeg
+test-threads: test-threads-jpeg
+test-threads-jpeg:
+	$(MAKE) BUILD=$(BUILD)/threads CC=clang CUDA_ARCHS= CFLAGS='-O1 -gline-tables-only' SANITIZE=thread \
+		$(BUILD)/threads/tests/check_parallel $(BUILD)/threads/tests/check_jpeg_decoder
+	$(BUILD)/threads/tests/check_parallel
+	$(BUILD)/threads/tests/check_jpeg_decoder 200 || test $$? = 77

@@ -3,9 +3,9 @@
 #include <string.h>
 
 /* A lane's usual share. The coefficients of all should stay in the second-level cache. */
-enum { USUAL_LANE_PLACES = 64 << 10, MAX_LANE_BYTES = WINDOW_BYTES / LANES - 1 };
+enum { USUAL_LANE_PLACES = 64 << 10 };
 /* Below this, falling into step costs more than further lanes gain. */
-enum { MIN_LANE_BYTES = 256 };
+enum { MIN_LANE_BYTES = 1 << 10 };
 
 void scan_open(struct scan *scan, const struct frame *frame, const struct source *source, size_t offset,
                int32_t end_mcu, lanes_runner *run_lanes) {
@@ -77,8 +77,7 @@ static bool keep(struct scan *scan, struct batch *batch, struct stretch *stretch
 /* Shares what is left evenly among batches, so that the last is not a short one. */
 static size_t plan_bytes(const struct scan *scan) {
     const double usual_mcus = (double)USUAL_LANE_PLACES / (double)scan->tables.layout.size;
-    const size_t most =
-        LANES * (size_t)CLAMP(usual_mcus * scan->mcu_bits / 8, MIN_LANE_BYTES, MAX_LANE_BYTES);
+    const size_t most = (size_t)CLAMP(LANES * usual_mcus * scan->mcu_bits / 8, MIN_LANE_BYTES, WINDOW_BYTES);
     const size_t left = (size_t)((scan->end_mcu - scan->next_mcu) * scan->mcu_bits / 8 * 1.02) + 32;
     return left / DIVIDE_UP(left, most);
 }
