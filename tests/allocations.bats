@@ -30,6 +30,13 @@ survives() {
     survives "$INPUTS/fortran.npy" -s 20 --like tf --antialias -o out/a.txt
 }
 
+@test "our own readers and writers of animations, BMP and Netpbm survive every failed allocation" {
+    local formats=$ROOT/tests/formats
+    survives "$formats/other/moving.png" -s 9 -o out/a.png
+    survives "$formats/read/runs.bmp" -s 9 -o out/a.bmp
+    survives "$formats/read/text.ppm" -s 9 -o out/a.ppm
+}
+
 @test "a dataset survives every failed allocation" {
     mkdir -p in/cat in/dog
     cp "$INPUTS/rgb.png" in/cat

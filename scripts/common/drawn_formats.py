@@ -4,6 +4,7 @@ import io
 import struct
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import tifffile
@@ -135,12 +136,13 @@ def avifs() -> Iterator[Case]:
 
 def animations() -> Iterator[tuple[str, bytes, Array]]:
     """Each with all its frames. They differ in a small part, which is all that the later ones store."""
-    for suffix, mode, options in [
+    kinds: list[tuple[str, str, dict[str, Any]]] = [
         ("gif", "RGB", {"disposal": [1, 3, 2, 1]}),
         ("png", "RGBA", {"disposal": [0, 2, 1, 0], "blend": [0, 1, 0, 1]}),
         ("webp", "RGBA", {"lossless": True}),
         ("avif", "RGB", {}),
-    ]:
+    ]
+    for suffix, mode, options in kinds:
         frames = [picture("P").convert(mode) for _ in range(4)]
         for index, frame in enumerate(frames):
             frame.paste("red", (3 * index, 2, 3 * index + 5, 9))

@@ -1,5 +1,5 @@
-/* Our own readers of pictures and animations: a window has the pixels of the whole, and what is read can be written
- * and read again. AVIF and HEIC are their libraries' to fuzz. */
+/* Our own readers of pictures and animations: a window has the pixels of the whole, and what is read can be
+ * written and read again. AVIF and HEIC are their libraries' to fuzz. */
 #include "codecs/codec.h"
 #include "target.h"
 
@@ -9,7 +9,8 @@ struct reading {
     struct decoder *decoder;
 };
 
-static bool open_file(const uint8_t *data, size_t size, const struct decode_options *options, struct reading *reading) {
+static bool open_file(const uint8_t *data, size_t size, const struct decode_options *options,
+                      struct reading *reading) {
     samepix_error error;
     source_open_memory(&reading->source, data, size);
     return (reading->decoder = decoder_open(&reading->source, options, &error));
@@ -23,13 +24,17 @@ static void reading_free(struct reading *reading) {
 
 static void check_window(const struct image *whole, struct reading *part) {
     const samepix_shape shape = whole->picture.shape;
-    const samepix_window window = {shape.width / 3, shape.height / 3, shape.width / 2 + 1, shape.height / 2 + 1};
+    const samepix_window window = {shape.width / 3, shape.height / 3, shape.width / 2 + 1,
+                                   shape.height / 2 + 1};
     samepix_error error;
-    require(buffer_reserve(&part->storage, row_bytes(shape), &error) && decoder_start(part->decoder, window, &error));
+    require(buffer_reserve(&part->storage, row_bytes(shape), &error) &&
+            decoder_start(part->decoder, window, &error));
     for (int32_t y = window.y; !part->decoder->image.pixels && y < window.y + window.height; y++) {
         const uint8_t *row = decoder_read(part->decoder, y, part->storage.data, &error);
-        require(row && !memcmp(row, whole->pixels + (size_t)y * row_bytes(shape) + (size_t)window.x * pixel_bytes(shape),
-                               (size_t)window.width * pixel_bytes(shape)));
+        require(row &&
+                !memcmp(row,
+                        whole->pixels + (size_t)y * row_bytes(shape) + (size_t)window.x * pixel_bytes(shape),
+                        (size_t)window.width * pixel_bytes(shape)));
     }
 }
 
@@ -39,7 +44,8 @@ static void check_copy(const struct decoder *decoder, const struct decode_option
     struct reading copy = {0};
     samepix_error error;
     require(image_encode(image, decoder->format, &(struct encode_options){.png_level = 1}, &file, &error) &&
-            open_file(file.data, file.size, options, &copy) && decoder_read_whole(copy.decoder, &copy.storage, &error));
+            open_file(file.data, file.size, options, &copy) &&
+            decoder_read_whole(copy.decoder, &copy.storage, &error));
     const struct image *again = &copy.decoder->image;
     require(again->count == image->count && again->picture.shape.width == image->picture.shape.width);
     /* A GIF's frames may have gathered more colours than one palette holds. */
@@ -53,11 +59,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const enum format format = format_of_content(data, size);
     if (format != FORMAT_PNG && format != FORMAT_GIF && format != FORMAT_BMP && format != FORMAT_NETPBM)
         return -1;
-    const struct decode_options options = {.max_pixels = 1 << 14, .allow_truncated = size % 2, .key_to_alpha = size % 3 == 0,
+    const struct decode_options options = {.max_pixels = 1 << 14,
+                                           .allow_truncated = size % 2,
+                                           .key_to_alpha = size % 3 == 0,
                                            .output_format = size % 5 ? format : FORMAT_NPY};
     struct reading whole = {0}, part = {0};
     samepix_error error;
-    if (open_file(data, size, &options, &whole) && decoder_read_whole(whole.decoder, &whole.storage, &error)) {
+    if (open_file(data, size, &options, &whole) &&
+        decoder_read_whole(whole.decoder, &whole.storage, &error)) {
         require(open_file(data, size, &options, &part));
         check_window(&whole.decoder->image, &part);
         check_copy(whole.decoder, &options);

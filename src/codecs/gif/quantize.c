@@ -157,7 +157,7 @@ bool quantize(const struct image *image, bool needs_clear, struct gif_colors *co
         return true;
     }
     const size_t width = (size_t)shape.width, count = width * (size_t)shape.height;
-    uint8_t *rgba = malloc(4 * count);
+    uint8_t *rgba = calloc(count, 4);
     if (!rgba)
         return fail_memory(error);
     for (size_t y = 0; y < (size_t)shape.height; y++)

@@ -70,7 +70,7 @@ static void read_key(struct bytes key, int depth, struct picture *picture) {
     const size_t channels = (size_t)picture->shape.channels;
     /* The standard has decoders clear the bits above the depth. */
     const int top = (1 << depth) - 1;
-    picture->has_key = channels % 2 && key.size >= 2 * channels;
+    picture->has_key = key.data && channels % 2 && key.size >= 2 * channels;
     for (size_t channel = 0; picture->has_key && channel < channels; channel++)
         picture->key[channel] =
             (uint16_t)((png_get_uint_16(key.data + 2 * channel) & top) * (depth < 8 ? 255 / top : 1));

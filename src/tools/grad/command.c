@@ -165,7 +165,8 @@ const struct command grad_command = {
                                          {&result_options, AT(run)},
                                          {&resampling_options, AT(recipe)},
                                          {&geometry_options, AT(recipe)},
-                                         {&workers_options, AT(run.workers)}, {&running_options, AT(run.running)},
+                                         {&workers_options, AT(run.workers)},
+                                         {&running_options, AT(run.running)},
                                          {0}},
     .run = run,
 };

@@ -240,7 +240,8 @@ const struct command roi_align_command = {
                                          {&decoding_options, AT(recipe)},
                                          {&encoding_options, AT(recipe)},
                                          {&work_options, AT(run)},
-                                         {&workers_options, AT(run.workers)}, {&running_options, AT(run.running)},
+                                         {&workers_options, AT(run.workers)},
+                                         {&running_options, AT(run.running)},
                                          {0}},
     .run = run,
 };
