@@ -82,7 +82,7 @@ END
 @test "what cannot be explained is refused" {
     fails 2 "--python: NumPy has no bf16" samepix explain -s 9 --dtype bf16 --python
     fails 2 "PNG cannot hold normalised values" samepix explain --preset imagenet -o out.png
-    fails 2 "does not write .avif" samepix explain -s 9 -o out.avif
+    fails 2 "does not write .jxl" samepix explain -s 9 -o out.jxl
     fails 2 "give one input file" samepix explain "$INPUTS/rgb.png" --input-size 9
     fails 1 "absent.png: cannot open" samepix explain absent.png
 }

@@ -82,7 +82,7 @@ chosen() {
 --size|needs a value
 --strip=yes|takes no value
 END
-    fails 2 "does not write .avif" samepix "$INPUTS/rgb.png" -o out.avif
+    fails 2 "does not write .jxl" samepix "$INPUTS/rgb.png" -o out.jxl
     fails 2 "does not write .h5" samepix "$INPUTS/rgb.png" -o out.h5
     [[ -z $(ls) || $(ls) == separate-stderr* ]]
 }

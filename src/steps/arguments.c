@@ -93,6 +93,8 @@ static const struct named_rule {
              {&letterbox_rule, 2, 2, 2},
              {&cover_rule, 2, 2, 2},
              {&at_most_rule, 2, 2, 2},
+             {&fit_by_ratio_rule, 2, 2, 2},
+             {&fill_by_ratio_rule, 2, 2, 2},
              {&crop_fraction_rule, 3, 3, 2},
              {&bucket_cover_rule, 2, MAX_RULE_ARGUMENTS, MAX_RULE_ARGUMENTS},
              {&bucket_crop_rule, 2, MAX_RULE_ARGUMENTS, MAX_RULE_ARGUMENTS}};

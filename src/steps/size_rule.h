@@ -60,15 +60,16 @@ void sizing_add_text(const struct sizing *sizing, const char *pattern, const str
                      struct text *text);
 
 /* The arguments of each are beside it. */
-extern const struct size_rule fixed_rule, /* width, height */
-    width_rule, height_rule,              /* that side */
-    short_rule,                           /* the side, and perhaps a cap on the other */
-    long_rule,                            /* the side */
-    scale_rule,                           /* the factors of x and y */
-    area_rule,                            /* pixels */
-    contain_rule, letterbox_rule,         /* width, height; they differ where a library rounds for a pad */
-    cover_rule, at_most_rule,             /* width, height */
-    crop_fraction_rule,                   /* the crop's width and height, and its share */
-    bucket_cover_rule, bucket_crop_rule;  /* each bucket's width and height */
+extern const struct size_rule fixed_rule,  /* width, height */
+    width_rule, height_rule,               /* that side */
+    short_rule,                            /* the side, and perhaps a cap on the other */
+    long_rule,                             /* the side */
+    scale_rule,                            /* the factors of x and y */
+    area_rule,                             /* pixels */
+    contain_rule, letterbox_rule,          /* width, height; they differ where a library rounds for a pad */
+    cover_rule, at_most_rule,              /* width, height */
+    fit_by_ratio_rule, fill_by_ratio_rule, /* width, height */
+    crop_fraction_rule,                    /* the crop's width and height, and its share */
+    bucket_cover_rule, bucket_crop_rule;   /* each bucket's width and height */
 
 #endif

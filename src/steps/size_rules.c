@@ -125,6 +125,20 @@ const struct size_rule crop_fraction_rule = {
     "    ratio = min(width / goal[0], height / goal[1])\n"
     "    size = (max(round(width / ratio), 1), max(round(height / ratio), 1))"};
 
+/* timm's ResizeKeepRatio. */
+static struct rule_output by_ratio(const struct sizing *sizing, struct rule_input input) {
+    const struct extent image = input.image;
+    const double ratio = (sizing->rule == &fit_by_ratio_rule ? fmax : fmin)(image.width / sizing->at[0],
+                                                                            image.height / sizing->at[1]);
+    return at_least_one(rint(image.width / ratio), rint(image.height / ratio));
+}
+#define BY_RATIO(pick)                                                                                       \
+    "ratio = " pick                                                                                          \
+    "(width / {0}, height / {1})\nsize = (max(round(width / ratio), 1), max(round(height / ratio), 1))"
+const struct size_rule fit_by_ratio_rule = {"fit-by-ratio", by_ratio, "to fit inside {0}x{1}",
+                                            BY_RATIO("max")},
+                       fill_by_ratio_rule = {"fill-by-ratio", by_ratio, "to cover {0}x{1}", BY_RATIO("min")};
+
 static struct rule_output by_factors(const struct sizing *sizing, struct rule_input input) {
     const struct dialect *dialect = dialect_of(sizing->library);
     return (struct rule_output){dialect->scaled_length(input.image.width, sizing->at[0]),

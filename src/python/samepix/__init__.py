@@ -9,7 +9,7 @@
 Keywords are the long options of the samepix command, with underscores. `samepix --help` lists them.
 """
 
-from samepix._accelerate import accelerate
+from samepix._accelerate import accelerate, open
 from samepix._core import VERSION as __version__
 from samepix._diagnose import compare, explain, identify
 from samepix._errors import (
@@ -44,6 +44,7 @@ __all__ = [
     "compare",
     "explain",
     "identify",
+    "open",
     "probe",
     "resize",
 ]
