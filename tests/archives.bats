@@ -249,6 +249,34 @@ END
     samepix joined.tar -o out.npy --size 8 --json | jq -e '.done == 4'
 }
 
+@test "a tar file that is laid out as a folder needs no option" {
+    mkdir -p set/{images,labels}
+    cp "$INPUTS/rgb.jpg" set/images/a.jpg
+    echo '0 0.3 0.5 0.2 0.4' >set/labels/a.txt
+    tar -C set -czf yolo.tgz images/a.jpg labels/a.txt
+    samepix yolo.tgz -o out.tar --flip h
+    [[ $(tar -xOf out.tar images/a.yolo.txt) == "0 0.7 0.5 0.2 0.4" ]]
+    for name in cat.0 cat.1 cat.2 007.left 007.right; do cp "$INPUTS/rgb.jpg" $name.jpg; done
+    tar -cf cats.tar cat.?.jpg
+    tar -cf pair.tar 007.*.jpg
+    samepix cats.tar -o cats.out.tar --size 8 --json | jq -e '.done == 3'
+    samepix pair.tar -o pair.out.tar --size 8 --json | jq -e '.done == 1'
+    samepix cats.tar -o one.tar --size 8 --archive webdataset --json | jq -e '.done == 1'
+    cp "$ARCHIVES/classes.zip" .
+    tar -cf outer.tar classes.zip
+    samepix outer.tar -o outer/ --json | jq -e '.done == 4'
+}
+
+@test "no other field stands in for a named one" {
+    for name in a b; do cp "$INPUTS/rgb.jpg" $name.jpg && echo 1 >$name.cls; done
+    echo 7 >a.fine
+    echo husky >b.fine
+    tar -cf in.tar a.jpg a.cls a.fine b.jpg b.cls b.fine
+    fails 2 "no sample has a field 'fien'" samepix in.tar -o none.npy --size 8 --label-key fien
+    exits 3 samepix in.tar -o out.tar --label-key fine --manifest run.jsonl
+    [[ $stderr == *"b.jpg: skipped: it has no whole number in the field 'fine'"* && $(column label run.jsonl) == "7 null" ]]
+}
+
 @test "a tar file that is cut between two members is not whole" {
     cp "$INPUTS/rgb.png" a.png
     tar -cf - a.png | head -c $((512 + ($(stat -c %s a.png) + 511) / 512 * 512)) >cut.tar

@@ -26,7 +26,7 @@ GEOMETRIES = [
     "--size 160 --fit pad",
     "--crop 100",
     "--long 100 --flip h",
-    "--scale 2 --format jpeg",
+    "--scale 2 --format jpeg", "--step random-rotation:degrees=10:10",
 ]
 Found = tuple[Any, Any]  # the image as the reader gives it, and the patch's corners in its pixels
 
@@ -188,11 +188,23 @@ def turned_box(root: Path, options: str) -> Found:
     )
 
 
+def run_lengths(root: Path, options: str) -> Found:
+    from pycocotools import mask
+
+    paint(root / "masks" / "a.png")
+    encoded = mask.encode(np.asfortranarray(np.asarray(Image.open(root / "masks" / "a.png"))[..., 0] // 255))
+    shape = {"size": encoded["size"], "counts": encoded["counts"].decode()}
+    folder, image, found = read_coco(root, options, {"bbox": SIDES, "segmentation": shape})
+    moved = np.asarray(Image.open(folder / "masks" / "a.png"))[..., 0]
+    assert np.array_equal(mask.decode(found["segmentation"]) * 255, moved)
+    return image, corners_of(found["bbox"])
+
+
 def panoptic(root: Path, options: str) -> Found:
-    paint(root / "set" / "a.png", (7, 1, 0))
+    paint(root / "panoptic_val" / "a.png", (7, 1, 0))
     segment = {"id": 263, "category_id": 1, "bbox": SIDES, "area": SIDES[2] * SIDES[3]}
     folder, image, found = read_coco(root, options, {"file_name": "a.png", "segments_info": [segment]})
-    ids = np.asarray(Image.open(folder / "set" / found["file_name"]), np.int32) @ [1, 256, 65536]
+    ids = np.asarray(Image.open(folder / "panoptic_val" / found["file_name"]), np.int32) @ [1, 256, 65536]
     assert set(np.unique(ids)) == {0, 263}
     assert found["segments_info"][0]["area"] == (ids == 263).sum()
     return image, corners_of(found["segments_info"][0]["bbox"])
@@ -227,7 +239,7 @@ def world_file(root: Path, options: str) -> Found:
 
 READERS: list[Callable[[Path, str], Found]] = [
     *(voc, labelme, cvat, metadata_lines, metadata_table, record),
-    *(whole_body, turned_box, panoptic, oriented_box, world_file),
+    *(whole_body, turned_box, run_lengths, panoptic, oriented_box, world_file),
 ]
 
 

@@ -182,7 +182,10 @@ static void put_members(struct object *object, struct bytes annotation) {
     for (const char *before = ""; !rewriter->lacks_memory && scan_member(&scanner, &key); before = ",") {
         const enum member member = member_of(key);
         const size_t size = member < ID ? object->starts[member + 1] - object->starts[member] : 0;
-        const struct bytes value = scan_value(&scanner);
+        /* Most of the text is values whose end is known already. */
+        const bool is_known = scan_peek(&scanner) && scanner.at == object->given[member].data;
+        const struct bytes value = is_known ? object->given[member] : scan_value(&scanner);
+        scanner.at = end_of(value);
         put_key(rewriter, before, key);
         put_bytes(rewriter,
                   size ? (struct bytes){rewriter->new_values.data + object->starts[member] - start, size}

@@ -138,10 +138,6 @@ struct bytes scan_value(struct scanner *scanner) {
     return scanner->has_failed ? (struct bytes){0} : (struct bytes){start, (size_t)(scanner->at - start)};
 }
 
-bool scanned_is(struct bytes string, const char *word) {
-    return string.size == strlen(word) + 2 && !memcmp(string.data + 1, word, string.size - 2);
-}
-
 bool scanned_string(struct bytes string, struct buffer *output, samepix_error *error) {
     if (string.size < 2 || *string.data != '"')
         return fail(error, SAMEPIX_BAD_INPUT, "it is not a string");

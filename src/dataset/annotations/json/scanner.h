@@ -23,7 +23,11 @@ bool scan_item(struct scanner *scanner);
 struct bytes scan_value(struct scanner *scanner);
 
 /* Whether the text of a string, with its quotes, is this word. */
-bool scanned_is(struct bytes string, const char *word);
+static inline bool scanned_is(struct bytes string, const char *word) {
+    return string.size > 2 && string.data[1] == (uint8_t)*word && string.size == strlen(word) + 2 &&
+           !memcmp(string.data + 1, word, string.size - 2);
+}
+
 /* Appends what a string means, and a NUL. */
 bool scanned_string(struct bytes string, struct buffer *output, samepix_error *error);
 /* The text of a member's value; empty if there is none. As in Python, the last of that name counts. */
