@@ -48,3 +48,17 @@ survives() {
     # libarchive ends the process itself if it cannot store a member's name.
     survives in -j 1 -s 9 --labels dirs --on-error stop -o out/a.tar
 }
+
+@test "annotations and nested archives survive every failed allocation" {
+    seeds=$BATS_TEST_DIRNAME/fuzz/seeds/annotations
+    mkdir -p in
+    samepix "$INPUTS/rgb.png" -s 8x6 -o in/a.jpg
+    cp "$seeds/voc.xml" in/a.xml
+    cp "$seeds/labelme.json" in/a.json
+    cp "$seeds"/{cvat.xml,metadata.jsonl,boxes.csv} in
+    KEPT='\.samepix' STEP=$(stride "$([[ -n ${SANITIZE:-} ]] && echo 23 || echo 5)")
+    survives in -j 1 --scale 2 --on-error stop -o out/
+    survives "$REFERENCES/annotations/boxes.tfrecord" -j 1 --crop 20 --on-error stop -o out/a.tfrecord
+    tar -C "$REFERENCES/archives" -czf nested.tgz classes.zip
+    survives nested.tgz -j 1 -s 9 --on-error stop -o out/
+}

@@ -198,6 +198,14 @@ END
     grep -q '"vis_box" holds shapes that samepix cannot move' messages
 }
 
+@test "escapes in a COCO name are read, and kept" {
+    mv in/a.jpg in/$'\xf0\x9f\x90\x88 "\xc3\xa9".jpg'
+    name='"\ud83d\udc08 \"\u00e9\".jpg"'
+    echo "{\"images\":[{\"id\":1,\"file_name\":$name}]}" >coco.json
+    samepix in -o out/ --annotations coco.json --annotations-output new.json
+    cmp coco.json new.json
+}
+
 @test "one file under two COCO ids keeps the annotations of both" {
     jq -n '{images: [{id: (1, 2), file_name: "a.jpg"}], annotations: [{image_id: (1, 2), bbox: [10, 10, 20, 20]}]}' >coco.json
     samepix in -o out/ --annotations coco.json --annotations-output new.json --scale 0.5

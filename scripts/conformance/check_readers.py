@@ -26,7 +26,8 @@ GEOMETRIES = [
     "--size 160 --fit pad",
     "--crop 100",
     "--long 100 --flip h",
-    "--scale 2 --format jpeg", "--step random-rotation:degrees=10:10",
+    "--scale 2 --format jpeg",
+    "--step random-rotation:degrees=10:10",
 ]
 Found = tuple[Any, Any]  # the image as the reader gives it, and the patch's corners in its pixels
 

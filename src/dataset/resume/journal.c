@@ -1,5 +1,6 @@
 #include "dataset/resume/journal.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -290,8 +291,10 @@ bool journal_read(struct journal *journal, int64_t line, enum outcome_detail det
     struct bytes text;
     if (!read_line(journal, line, &text, error))
         return false;
+    /* Jansson calls a failed allocation bad syntax. */
+    errno = 0;
     if (!text.size || !outcome_parse((const char *)text.data, detail, outcome))
-        return fail_damaged(journal, error);
+        return errno == ENOMEM ? fail_memory(error) : fail_damaged(journal, error);
     json_decref(journal->more);
     journal->more = outcome->more;
     return true;

@@ -1,6 +1,6 @@
 /* One COCO annotation: its box, segmentation, area and keypoints, CVAT's rotation, and WholeBody's parts. */
 #include "dataset/annotations/coco/coco.h"
-#include "dataset/annotations/coco/shapes.h"
+#include "dataset/annotations/json/shapes.h"
 #include "dataset/annotations/moving.h"
 
 /* In the order in which new values are made, as each may depend on those before it. */

@@ -1,7 +1,7 @@
 /* A panoptic annotation lists the segments of a PNG, in which each pixel's colour is its segment's id. Their
  * boxes and areas are measured in the new PNG. */
 #include "dataset/annotations/coco/coco.h"
-#include "dataset/annotations/coco/run_lengths.h"
+#include "dataset/annotations/json/run_lengths.h"
 #include "dataset/annotations/moving.h"
 
 struct segments {

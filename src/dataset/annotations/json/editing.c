@@ -131,9 +131,9 @@ bool put_name(struct rewriter *rewriter, const char *name, struct bytes old, sam
         return fail(error, SAMEPIX_BAD_INPUT,
                     "the image's new name is not UTF-8, so JSON cannot hold it; rename it");
     rewriter->words.size = 0;
-    if (scanned_string(old, &rewriter->words, error) ? !strcmp((const char *)rewriter->words.data, name)
-                                                     : error->status == SAMEPIX_NO_MEMORY)
-        return rewriter->words.size;
+    const bool is_read = scanned_string(old, &rewriter->words, error);
+    if (is_read ? !strcmp((const char *)rewriter->words.data, name) : error->status == SAMEPIX_NO_MEMORY)
+        return is_read;
     if (!json_append_line(&rewriter->text, json_text(name), error))
         return false;
     rewriter->text.size--;

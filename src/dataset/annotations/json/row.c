@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/io/path.h"
-#include "dataset/annotations/coco/shapes.h"
+#include "dataset/annotations/json/shapes.h"
 #include "dataset/annotations/lines.h"
 #include "dataset/annotations/moving.h"
 

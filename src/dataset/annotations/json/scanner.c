@@ -1,8 +1,9 @@
 #include "dataset/annotations/json/scanner.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
-#include "base/io/json.h"
+#include <utf8proc.h>
 
 enum { MAX_DEPTH = 200 };
 
@@ -138,21 +139,45 @@ struct bytes scan_value(struct scanner *scanner) {
     return scanner->has_failed ? (struct bytes){0} : (struct bytes){start, (size_t)(scanner->at - start)};
 }
 
+/* Steps past \uXXXX. */
+static int32_t take_unit(const uint8_t **at) {
+    const char digits[] = {(char)(*at)[2], (char)(*at)[3], (char)(*at)[4], (char)(*at)[5], '\0'};
+    *at += 6;
+    return (int32_t)strtol(digits, NULL, 16);
+}
+
+/* Steps past an escape. Gives 0 for half of a surrogate pair. */
+static int32_t take_letter(const uint8_t **at) {
+    static const char names[] = "bfnrt\"\\/", letters[] = "\b\f\n\r\t\"\\/";
+    enum { HIGH = 0xd800, LOW = 0xdc00, HALF = 0x400 };
+    if ((*at)[1] != 'u') {
+        *at += 2;
+        return letters[strchr(names, (*at)[-1]) - names];
+    }
+    const int32_t first = take_unit(at);
+    if (first < HIGH || first >= LOW + HALF)
+        return first;
+    const int32_t second = first < LOW && (*at)[0] == '\\' && (*at)[1] == 'u' ? take_unit(at) - LOW : -1;
+    return second >= 0 && second < HALF ? 0x10000 + (first - HIGH) * HALF + second : 0;
+}
+
+/* Jansson would call a failed allocation bad syntax. */
 bool scanned_string(struct bytes string, struct buffer *output, samepix_error *error) {
     if (string.size < 2 || *string.data != '"')
         return fail(error, SAMEPIX_BAD_INPUT, "it is not a string");
-    if (!memchr(string.data, '\\', string.size))
-        return buffer_append(output, string.data + 1, string.size - 2, error) &&
-               buffer_append(output, "", 1, error);
-    json_error_t problem;
-    json_t *value = json_loadb((const char *)string.data, string.size, JSON_DECODE_ANY, &problem);
-    if (!value)
-        return *problem.text && json_error_code(&problem) != json_error_out_of_memory
-                   ? fail(error, SAMEPIX_BAD_INPUT, "it is not Unicode text")
-                   : fail_memory(error);
-    const bool done = buffer_append(output, json_string_value(value), json_string_length(value) + 1, error);
-    json_decref(value);
-    return done;
+    if (!buffer_reserve(output, output->size + string.size, error))
+        return false;
+    for (const uint8_t *at = string.data + 1; at < string.data + string.size - 1;) {
+        const int32_t letter = *at == '\\' ? take_letter(&at) : -1;
+        if (!letter)
+            return fail(error, SAMEPIX_BAD_INPUT, "it is not Unicode text");
+        if (letter < 0)
+            output->data[output->size++] = *at++;
+        else
+            output->size += (size_t)utf8proc_encode_char(letter, output->data + output->size);
+    }
+    output->data[output->size++] = '\0';
+    return true;
 }
 
 struct bytes scanned_member(struct bytes object, const char *name) {

@@ -28,7 +28,7 @@ static inline bool scanned_is(struct bytes string, const char *word) {
            !memcmp(string.data + 1, word, string.size - 2);
 }
 
-/* Appends what a string means, and a NUL. */
+/* Appends what a string that has been scanned means, and a NUL. */
 bool scanned_string(struct bytes string, struct buffer *output, samepix_error *error);
 /* The text of a member's value; empty if there is none. As in Python, the last of that name counts. */
 struct bytes scanned_member(struct bytes object, const char *name);

@@ -1,8 +1,8 @@
-#include "dataset/annotations/coco/shapes.h"
+#include "dataset/annotations/json/shapes.h"
 
 #include <math.h>
 
-#include "dataset/annotations/coco/run_lengths.h"
+#include "dataset/annotations/json/run_lengths.h"
 #include "dataset/annotations/moving.h"
 
 struct polygon_sums {

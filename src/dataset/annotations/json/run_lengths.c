@@ -1,4 +1,4 @@
-#include "dataset/annotations/coco/run_lengths.h"
+#include "dataset/annotations/json/run_lengths.h"
 
 #include <inttypes.h>
 #include <math.h>

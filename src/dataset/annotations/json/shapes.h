@@ -1,6 +1,6 @@
 /* Shapes as COCO spells them, which other JSON formats borrow. */
-#ifndef DATASET_ANNOTATIONS_COCO_SHAPES_H
-#define DATASET_ANNOTATIONS_COCO_SHAPES_H
+#ifndef DATASET_ANNOTATIONS_JSON_SHAPES_H
+#define DATASET_ANNOTATIONS_JSON_SHAPES_H
 
 #include "dataset/annotations/json/editing.h"
 

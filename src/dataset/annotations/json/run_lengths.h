@@ -1,6 +1,6 @@
 /* COCO's run-length masks: the lengths of alternate runs of 0 and 1, down one column after another. */
-#ifndef DATASET_ANNOTATIONS_COCO_RUN_LENGTHS_H
-#define DATASET_ANNOTATIONS_COCO_RUN_LENGTHS_H
+#ifndef DATASET_ANNOTATIONS_JSON_RUN_LENGTHS_H
+#define DATASET_ANNOTATIONS_JSON_RUN_LENGTHS_H
 
 #include "dataset/annotations/rewriter.h"
 
