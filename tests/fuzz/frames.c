@@ -48,8 +48,9 @@ static void check_copy(const struct decoder *decoder, const struct decode_option
             decoder_read_whole(copy.decoder, &copy.storage, &error));
     const struct image *again = &copy.decoder->image;
     require(again->count == image->count && again->picture.shape.width == image->picture.shape.width);
-    /* A GIF's frames may have gathered more colours than one palette holds. */
-    if (again->picture.model == image->picture.model && (decoder->format != FORMAT_GIF || image->count == 1))
+    /* A GIF's frames may have gathered more colours than one palette holds, and it keeps none under alpha. */
+    if (again->picture.model == image->picture.model &&
+        (decoder->format != FORMAT_GIF || image->picture.shape.channels == 1))
         require(!memcmp(again->pixels, image->pixels, image_total_bytes(image)));
     reading_free(&copy);
     buffer_free(&file);
@@ -58,7 +59,7 @@ static void check_copy(const struct decoder *decoder, const struct decode_option
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const enum format format = format_of_content(data, size);
     if (format != FORMAT_PNG && format != FORMAT_GIF && format != FORMAT_BMP && format != FORMAT_NETPBM)
-        return -1;
+        return 0;
     const struct decode_options options = {.max_pixels = 1 << 14,
                                            .allow_truncated = size % 2,
                                            .key_to_alpha = size % 3 == 0,

@@ -48,8 +48,10 @@ static bool may_fuse(const struct stage *stage, const struct stage *next, unsign
                        *down = across == stage ? next : stage;
     if (!next || across->kind != STAGE_HORIZONTAL || down->kind != STAGE_VERTICAL)
         return false;
-    /* Two passes on vectors twice as wide are kept, unless most of what they load would go unused. */
+    /* Two passes on vectors twice as wide are kept, unless most of what they load would go unused, or they
+     * shrink floats, whose rows in between cost more than the width gains. */
     return !(features & CPU_AVX512_VBMI) ||
+           (stage->in.type == SAMEPIX_F32 && down->y.axis.inputs > down->y.axis.outputs) ||
            (sparseness(&across->x.axis) >= 2 && sparseness(&down->y.axis) >= 1);
 }
 

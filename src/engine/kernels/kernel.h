@@ -47,7 +47,9 @@ struct kernel {
     size_t scratch_bytes;
     int32_t batch;
     bool spills;
-    bool slides; /* it can take calls that are `slid` */
+    bool picks_apart; /* each of a call's outputs may have its one tap in a row of its own, at the same place
+                         in `in` */
+    bool slides;      /* it can take calls that are `slid` */
     /* The stages that it runs: one, or a horizontal and a vertical one together. `run` gets the first. */
     const struct stage *first, *last;
 };

@@ -2,27 +2,36 @@
 #include "engine/kernels/choosers.h"
 #include "engine/kernels/pixel_rules.h"
 
-enum { MAX_LOOKUP_CHANNELS = 16 };
+enum { MAX_LOOKUP_CHANNELS = 16, PICKED_ROWS = WINDOW_PADDING };
 
 /* Each pixel but the last moves as `moved` bytes, of which the next pixel covers the excess. */
+ALWAYS_INLINE void copy_rows(const struct stage *stage, const uint8_t *const *in_rows,
+                             uint8_t *const *out_rows, int rows, size_t size, size_t moved) {
+    const uint8_t *in[PICKED_ROWS];
+    uint8_t *out[PICKED_ROWS];
+    memcpy(in, in_rows, (size_t)rows * sizeof *in);
+    memcpy(out, out_rows, (size_t)rows * sizeof *out);
+    const int32_t *first = stage->x.axis.first;
+    const size_t last = (size_t)stage->out.width - 1;
+    _Pragma("GCC unroll 2") for (size_t x = 0; x < last; x++) {
+        const size_t source = (size_t)first[x] * size;
+        UNROLLED
+        for (int row = 0; row < rows; row++)
+            memcpy(out[row] + x * size, in[row] + source, moved);
+    }
+    for (int row = 0; row < rows; row++)
+        memcpy(out[row] + last * size, in[row] + (size_t)first[last] * size, size);
+}
+
+/* A shrink waits for memory, and several rows at once keep more of it on its way. */
 ALWAYS_INLINE void copy_pixels(const struct stage *stage, const struct kernel_call *call, size_t size,
                                size_t moved) {
-    const uint8_t *restrict in = call->in[0];
-    uint8_t *restrict out = call->out[0];
-    const int32_t *restrict first = stage->x.axis.first;
-    const size_t last = (size_t)stage->out.width - 1;
-    size_t x = 0;
-    /* A large shrink waits for memory, so it fetches the next row as it goes. */
-    if (size <= 4 && call->upcoming && stage->in.width > 4 * stage->out.width) {
-        const uint8_t *upcoming = call->upcoming[0];
-        _Pragma("GCC unroll 4") for (; x + 2 <= last; x += 2) {
-            __builtin_prefetch(upcoming + (size_t)first[x] * size);
-            memcpy(out + x * size, in + (size_t)first[x] * size, moved);
-            memcpy(out + (x + 1) * size, in + (size_t)first[x + 1] * size, moved);
-        }
+    if (call->rows == PICKED_ROWS) {
+        copy_rows(stage, call->in, call->out, PICKED_ROWS, size, moved);
+        return;
     }
-    _Pragma("GCC unroll 4") for (; x < last; x++) memcpy(out + x * size, in + (size_t)first[x] * size, moved);
-    memcpy(out + last * size, in + (size_t)first[last] * size, size);
+    for (int32_t row = 0; row < call->rows; row++)
+        copy_rows(stage, call->in + row, call->out + row, 1, size, moved);
 }
 
 static void run_pick(const struct stage *stage, const void *packed, const struct kernel_call *call) {
@@ -150,7 +159,9 @@ bool portable_choose(struct kernel *kernel, const struct stage *stage) {
     }
     switch (stage->kind) {
     case STAGE_PICK:
-        *kernel = (struct kernel){.name = "copy pixels", .run = run_pick, .batch = 1};
+        *kernel = (struct kernel){
+            .name = "copy pixels", .run = run_pick, .picks_apart = stage->in.height > stage->out.height};
+        kernel->batch = kernel->picks_apart ? PICKED_ROWS : 1;
         return true;
     case STAGE_PIXEL:
         *kernel = (struct kernel){.name = "pixel op", .run = run_pixel_op, .batch = 1};

@@ -127,6 +127,18 @@ static bool follows(const struct axis *axis, const int32_t *rows, int32_t gap) {
            axis->count[y + 1] == axis->count[y];
 }
 
+/* The one tap of each of several outputs, where all of them can be read in place. */
+static bool pick_in_memory(struct run *run, const struct axis *axis, const int32_t *outputs, int32_t count,
+                           const uint8_t **in) {
+    int32_t furthest = 0;
+    for (int32_t row = 0; row < count; row++) {
+        const int32_t input = axis_tap(axis, outputs[row], 0);
+        in[row] = run->corner + (size_t)input * run->source->stride;
+        furthest = MAX(furthest, input);
+    }
+    return furthest < run->first_tight_row;
+}
+
 /* Runs the kernel that writes ring `index` once. */
 static bool run_kernel(struct run *run, int index) {
     const struct kernel *kernel = &run->plan->kernels[index - 1];
@@ -144,7 +156,10 @@ static bool run_kernel(struct run *run, int index) {
     const int32_t held = run->cursors[index - 1].next;
     uint8_t *out[MAX_BATCH];
 
-    if (axis && index == 1 && run->corner) {
+    if (kernel->picks_apart && index == 1 && run->corner &&
+        pick_in_memory(run, axis, ring->rows + start, most, in)) {
+        rows = most;
+    } else if (axis && index == 1 && run->corner) {
         window_in_memory(run, axis, y, axis->count[y] + slid, in);
     } else if (axis) {
         if (!collect_window(run, index - 1, y, axis->count[y] + slid, in))

@@ -92,12 +92,11 @@ static bool choose_pick(struct kernel *kernel, const struct stage *stage) {
         *kernel = (struct kernel){LEVEL " lane pick", run_lane_pick, .batch = 1};
         return true;
     }
-    /* A short permute that moves fewer than three pixels is no faster than copying each. */
-    const size_t pixel = pixel_bytes(stage->in);
-    const bool too_few = GATHER_BYTES == 16 &&
-                         (3 * pixel > GATHER_BYTES ||
-                          3 * pixel * (size_t)stage->in.width > GATHER_WINDOW * (size_t)stage->out.width);
-    if (too_few || pixel > GATHER_BYTES || !planes_fit(stage, 1))
+    /* A permute that moves only a few pixels is no faster than copying each. */
+    const size_t pixel = pixel_bytes(stage->in), least = GATHER_BYTES == 16 ? 3 : 6;
+    const bool too_few = least * pixel > GATHER_BYTES ||
+                         least * pixel * (size_t)stage->in.width > GATHER_WINDOW * (size_t)stage->out.width;
+    if (too_few || !planes_fit(stage, 1))
         return true;
     *kernel = (struct kernel){LEVEL " pick", run_pick, make_planes(stage, 1, 0), .batch = 1, .spills = true};
     return kernel->packed;
