@@ -22,7 +22,7 @@ stored_cases() {
         [[ $($2 "$backend" "$INPUTS/"${files//,/ $INPUTS/} | sha256sum) == "$digest"* ]] ||
             { echo "differs: $backend $files $config" && return 1; }
     done <"$1"
-    (($(wc -l <"$1") > 30))
+    (($(wc -l <"$1") > 10))
 }
 
 by_command() {
@@ -42,6 +42,11 @@ by_library() {
     stored_cases "$REFERENCES/models/drawn.txt" by_command
 }
 
+@test "arrays of one channel, of floats, of 16 bits and with channels first give the processor's outputs" {
+    stored_cases "$REFERENCES/models/arrays.txt" by_command
+    stored_cases "$REFERENCES/models/arrays.txt" by_library
+}
+
 @test "the C API joins a batch as the processor does" {
     grep ' torchvision [^ ]*,' "$REFERENCES/models/drawn.txt" >batches
     stored_cases batches by_library
@@ -51,7 +56,7 @@ by_library() {
     samepix libraries --json | jq -r '.models[] | .backends[] + " " + .class' | grep -v Timm | sort >listed
     sed -nE 's/^[^ ]+ ([a-z]+) .*"image_processor_type":"([^"]+)".*/\1 \2/p' "$REFERENCES/models/drawn.txt" | sort >stored
     diff listed stored
-    (($(cut -d' ' -f2 listed | sort -u | wc -l) >= 100))
+    (($(cut -d' ' -f2 listed | sort -u | wc -l) >= 128))
     samepix libraries | grep -E '^  Qwen2VL +torchvision pil .*qwen3_vl'
 }
 
@@ -94,7 +99,7 @@ by_library() {
         fails "${4:-2}" "$3" samepix "$INPUTS/photo.jpg" --model "$1.json" -o out.safetensors
         [[ ! -e out.safetensors ]]
     }
-    refused Owlv2 '' 'Owlv2ImageProcessor is not reproduced'
+    refused VitPose '' 'VitPoseImageProcessor is not reproduced'
     refused Own '"auto_map": {"AutoImageProcessor": "own.Own"}' "Python code of the model's own"
     refused Flava '"return_image_mask": true' return_image_mask
     refused Fuyu '"padding_mode": "reflect"' padding_mode
@@ -219,8 +224,12 @@ by_library() {
 @test "what a model cannot reproduce of an input or a release is said" {
     clip=(--model '{"image_processor_type": "CLIPImageProcessor"}' -o out.npy)
     samepix "$INPUTS/rgb.png" --range 0:1 -o unit.npy
-    fails 1 "reproduced on 8-bit images, and this has f32 samples" samepix unit.npy "${clip[@]}"
-    fails 0 "where the model's processor clips them" samepix "$INPUTS/gray16.png" "${clip[@]}"
+    fails 1 "not reproduced on f32 samples" samepix unit.npy "${clip[@]}" --model-backend pil
+    fails 1 "--color rgb cuts them to 8 bits" samepix "$INPUTS/gray16.png" "${clip[@]}" --model-backend pil
+    fails 0 "scales 16-bit samples as if they were bytes" samepix "$INPUTS/gray16.png" "${clip[@]}"
+    samepix "$INPUTS/rgba.png" -o alpha.npy
+    fails 1 "on an array with alpha" samepix alpha.npy "${clip[@]}"
+    fails 2 "add --model-backend torchvision" samepix explain --model '{"model_type": "owlv2"}' --model-backend pil
     fails 2 "add --crop none for 336x336, or --crop 224x224" samepix "$INPUTS/rgb.png" "${clip[@]}" --size 336
     samepix "$INPUTS/rgb.png" "${clip[@]}" --size 336 --crop none
     head -c 128 out.npy | grep -aF '(1, 3, 336, 336)'

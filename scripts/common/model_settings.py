@@ -30,6 +30,7 @@ OLDER_KEYS = {
 }
 # Left at their defaults, these would make a case slow.
 ALWAYS_DRAWN = {"size", "high_res_size", "max_image_size", "image_grid_pinpoints", "tile_size", "patch_size"}
+ALWAYS_DRAWN |= {"scale_resolution", "limit_side_len"}
 ALWAYS_DRAWN |= {"max_num_patches", "min_num_patches", "max_image_tokens", "min_image_tokens", "pad_size"}
 
 
@@ -135,6 +136,26 @@ DRAWS: dict[str, Draw] = {
     "size_divisor": one_of(1, 8, 10, 16, 32),
     "split_resolutions": pins(245),
     "tile_size": one_of(16, 32, 56, 112),
+    **dict.fromkeys(
+        ["resize_to_max_canvas", "slice_mode", "use_covering_area_grid"], one_of(True, True, False)
+    ),
+    **dict.fromkeys(["dynamic_hd", "max_crops", "max_num_tiles", "max_slice_nums"], between(1, 14)),
+    **dict.fromkeys(["do_grayscale", "do_split_image"], one_of(False)),
+    "dense_max_aspect": one_of(0.0, 2.5),
+    "dense_max_patches": between(0, 20),
+    "dense_max_scale": one_of(0.0, 0.8, 1.5),
+    "dense_min_aspect": one_of(0.0, 0.9),
+    "downsample_mode": one_of("4x", "16x"),
+    "limit_side_len": between(40, 200),
+    "limit_type": one_of("max", "min", "resize_long"),
+    "max_image_width": between(100, 500),
+    "max_side_limit": between(100, 400),
+    "overlap_margins": one_of([0, 0], [1, 1], [1, 2], [2, 0]),
+    "pooling_size": one_of([2, 2], [3, 3], [1, 4]),
+    "rescale_image_frac": one_of(None, 0.4, 1.7),
+    "rescale_image_max_upscaled_long_edge": one_of(None, 150),
+    "scale_resolution": between(30, 120),
+    "vision_input_type": one_of("thumb+tile", "thumb+tile", "vanilla"),
 }
 # Where a key means something else in one class.
 OWN_DRAWS: dict[tuple[str, str], Draw] = {
@@ -146,6 +167,25 @@ OWN_DRAWS: dict[tuple[str, str], Draw] = {
         [None, {"min_pixels": random.randint(300, 4000), "max_pixels": random.randint(4000, 30000)}]
     ),
     ("Pixtral", "patch_size"): frame(2, 16),
+    **{(name, "size"): square for name in ["Llama4", "Phi4Multimodal", "Step3p7"]},
+    **{
+        (name, "size"): lambda random: dict.fromkeys(["height", "width"], random.randint(4, 30))
+        for name in ["Inkling", "Inkling2"]
+    },
+    **{
+        (name, "patch_size"): lambda random: dict.fromkeys(["height", "width"], random.randint(2, 16))
+        for name in ["Kosmos2_5", "Pix2Struct"]
+    },
+    **{(name, "max_patches"): between(4, 90) for name in ["Kosmos2_5", "Pix2Struct"]},
+    **{
+        (name, key): one_of({"height": 24, "width": 100})
+        for name in ["PPOCRV5ServerRec", "PPOCRV6SmallRec"]
+        for key in ["size", "pad_size"]
+    },
+    ("Molmo2", "size"): one_of(56, 112),
+    ("Molmo2", "patch_size"): one_of(2, 4),
+    ("Step3p7", "patch_size"): between(20, 70),
+    ("Step3p7", "max_image_size"): between(150, 400),
     ("Tvp", "pad_size"): frame(130, 200),
     ("ConvNext", "size"): one_of(64, 97, {"shortest_edge": 50}, 383, 384),
 }

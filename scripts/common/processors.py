@@ -22,11 +22,22 @@ torch.set_num_threads(1)
 transformers.logging.set_verbosity_error()
 
 # These take a list of images for each sample. Videos here have one frame.
-NESTED = {"Fuyu", "Idefics2", "Idefics3", "Mllama", "SmolVLM", "Tvp", "VideoMAE", "Vivit"}
+NESTED = {
+    "Fuyu",
+    "GraniteDocling",
+    "UltraVBert",
+    "Idefics2",
+    "Idefics3",
+    "Mllama",
+    "SmolVLM",
+    "Tvp",
+    "VideoMAE",
+    "Vivit",
+}
 # These open no file themselves.
 NO_PATHS = {"VideoMAE", "Vivit"}
-# Outputs that are text, and do not depend on the image.
-TEXTS = {"task_inputs"}
+# Outputs that do not depend on the image: text, and an empty list.
+TEXTS = {"task_inputs", "patch_offsets"}
 IS_VERSION_4 = transformers.__version__.startswith("4.")
 
 
@@ -59,10 +70,11 @@ def load_real(folder: Path | str, backend: str) -> Any:
 
 
 def as_array(value: Any) -> Array:
-    """Some outputs stay lists, which become arrays as torch would make them."""
+    """Some outputs stay lists, which become arrays as torch would make them. bfloat16 becomes its bits."""
     if isinstance(value, list) and value and isinstance(value[0], torch.Tensor):
         value = torch.stack(value)
-    return np.asarray(torch.as_tensor(value).contiguous())
+    tensor = torch.as_tensor(value).contiguous()
+    return np.asarray(tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor)
 
 
 def transformers_processor(folder: Path | str, backend: str, **call: Any) -> Processor:
@@ -72,9 +84,13 @@ def transformers_processor(folder: Path | str, backend: str, **call: Any) -> Pro
     def run(paths: Sequence[Path]) -> Outputs:
         images = [
             ImageOps.exif_transpose(Image.open(path)).convert("RGB")
-            if name in NO_PATHS or IS_VERSION_4
+            if (name in NO_PATHS or IS_VERSION_4) and path.suffix != ".npy"
             else str(path)
             for path in paths
+        ]
+        images = [
+            np.load(path) if path.suffix == ".npy" else image
+            for path, image in zip(paths, images, strict=True)
         ]
         if name == "TimmWrapper":
             images = [Image.open(path).convert("RGB") for path in paths]

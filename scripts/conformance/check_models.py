@@ -14,7 +14,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
+import safetensors.torch
 import transformers
 from PIL import Image
 from transformers.models.auto.image_processing_auto import IMAGE_PROCESSOR_MAPPING_NAMES
@@ -41,7 +41,15 @@ KNOWN_REFUSALS = [
     "whole blocks",
     "no resample 4 or 5",
     "the result is empty",
+    "is not reproduced on",
+    "samepix takes",
+    "its size would depend on its margin",
+    "is not that of each input in turn",
+    "--input-layout",
 ]
+NO_ARRAYS = {"timm", "TimmWrapper", "open_clip"}
+# The classes whose PIL back end is refused.
+WITHOUT_PIL = {"Kosmos2_5", "Owlv2", "Pix2Struct", "ZoeDepth"}
 REFUSED_IN = {"Fuyu": ["larger than the size that the model pads to"]}
 
 
@@ -61,6 +69,24 @@ def draw_image(random: Random, path: Path, like: Path | None = None) -> Path:
     return path
 
 
+def draw_array(random: Random, path: Path) -> Path:
+    """Of one, three or four channels on either side, or a 16-bit PNG."""
+    shape = random.randint(8, 200), random.randint(8, 200), random.choice([1, 1, 3, 3, 3, 4])
+    noise = np.random.default_rng(random.getrandbits(32)).random(shape)
+    # Far from both ends, where torchvision would wrap a filter's overshoot.
+    deep = (noise * 20000 + 22000).astype(np.uint16)
+    if random.random() < 0.1:
+        Image.fromarray(deep[..., 0]).save(path := path.with_suffix(".png"))
+        return path
+    array = random.choice([(noise * 255).astype(np.uint8), deep, noise.astype(np.float32), noise])
+    np.save(path, np.ascontiguousarray(random.choice([array, np.moveaxis(array, -1, 0)])))
+    return path
+
+
+def size_of(path: Path) -> object:
+    return (np.load(path).shape, np.load(path).dtype.name) if path.suffix == ".npy" else Image.open(path).size
+
+
 def draw_batch(random: Random, folder: Path, count: int) -> list[Path]:
     """Some are of one size, since many classes join no others."""
     first = draw_image(random, folder / "0.png")
@@ -74,8 +100,7 @@ def ours(folder: Path, paths: Sequence[Path], options: Sequence[object]) -> Outp
     output = folder / "out.safetensors"
     output.unlink(missing_ok=True)
     samepix([*paths, "--model", folder, "-o", output, *options])
-    outputs: Outputs = safetensors.numpy.load(output.read_bytes())
-    return outputs
+    return {name: as_array(value) for name, value in safetensors.torch.load(output.read_bytes()).items()}
 
 
 def judge(folder: Path, name: str, backend: str, paths: Sequence[Path]) -> tuple[str, str]:
@@ -129,18 +154,22 @@ def check_class(name: str, backend: str, cases: int, seed: int, verbose: bool) -
             folder = Path(scratch) / "model"
             save_config(folder, name, config)
             paths = draw_batch(random, folder, 1 + case % 2 * random.randint(1, 2))
+            is_array = case % 4 == 2 and name not in NO_ARRAYS and not IS_VERSION_4
+            paths = [draw_array(random, folder / "0.npy")] if is_array else paths
             outcome, details = judge(folder, name, backend, paths)
-            is_first_drawn = outcome == "identical" and case > 0 and counts[outcome] < 2 and not IS_VERSION_4
+            is_first_drawn = (
+                outcome == "identical" and case > 0 and counts[outcome] < 2 and not (IS_VERSION_4 or is_array)
+            )
             if is_first_drawn and (fault := program_fault(folder, backend, paths[0])):
                 outcome, details = "wrong", f"explain --python: {fault}"
             counts[outcome] += 1
             if outcome == "wrong" or (verbose and details):
-                sizes = [Image.open(path).size for path in paths]
+                sizes = [size_of(path) for path in paths]
                 print(
                     f"{outcome}: {name} {backend} case {case}: {details.strip()[-240:]}\n"
                     f"  {sizes} {json.dumps(config)}"
                 )
-    if counts["identical"] < cases / 4 and not IS_VERSION_4:
+    if counts["identical"] < cases / 6 and not IS_VERSION_4:
         print(f"wrong: {name} {backend} was identical in only {counts['identical']} of {cases} cases")
         counts["wrong"] += 1
     return counts
@@ -165,7 +194,7 @@ def check_model_types(offered: dict[str, list[str]]) -> int:
         except CommandError:
             found = None
         is_right = (
-            found == f"{name}ImageProcessor" and len(offered[name]) == len(backends)
+            found == f"{name}ImageProcessor" and len(offered[name]) + (name in WITHOUT_PIL) == len(backends)
             if name in offered
             else not found
         )

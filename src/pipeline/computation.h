@@ -22,6 +22,7 @@ struct computation {
     struct destination destination;
     struct label_probe probe;
     double decode_ms;
+    bool is_decoded; /* whole, before the first branch ran */
     bool decoder_failed;
 };
 

@@ -134,7 +134,7 @@ bool run_first_branch(struct computation *work) {
     struct pipeline *pipeline = work->pipeline;
     struct decoder *decoder = work->decoder;
     double start = clock_ms();
-    bool done = !decoder->format ||
+    bool done = !decoder->format || work->is_decoded ||
                 (streams(work) ? decoder_start(decoder, plan_of(work, 0)->chain.window, work->error)
                                : decoder_read_whole(decoder, &pipeline->decoded, work->error));
     work->decode_ms += clock_ms() - start;

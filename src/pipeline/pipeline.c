@@ -120,6 +120,7 @@ bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum f
                               .input_model = decoder->image.picture.model,
                               .input_orientation = decoder->image.picture.orientation};
     result->draws = draws ? *draws : (struct draws){0};
+    result->draws.is_array = !format_is_picture(decoder->format);
     if (!result->draws.orientation) {
         result->draws.orientation = MAX(result->input_orientation, 1);
         result->draws.is_for_tensor = !format_is_picture(result->format);

@@ -53,7 +53,7 @@ static bool add_branch(struct plans *plans, const struct resolved *resolved, str
         input.picture = plans->branches[branch->parent].result;
         input.is_16_bit = plans->branches[branch->parent].is_16_bit;
     }
-    if (branch->cells) {
+    if (index || branch->cells) {
         input.picture.shape.width = own->input.width;
         input.picture.shape.height = own->input.height;
     }

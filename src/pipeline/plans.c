@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "pipeline/outputs/scatter.h"
+#include "pipeline/outputs/view_plan.h"
 
 /* A pass between two long, thin images can be far larger than either. */
 enum { INTERMEDIATE_ALLOWANCE = 4 };
@@ -34,40 +34,14 @@ static bool check_work(const struct planner *planner) {
     return true;
 }
 
-static bool add_steps(struct planner *planner, const struct resolved_step *steps, int count) {
-    for (const struct resolved_step *step = steps; step < steps + count; step++) {
+bool planner_add_steps(struct planner *planner, struct step_span span) {
+    for (const struct resolved_step *step = span.steps; step < span.steps + span.count; step++) {
         if (!step->type->plan || step_applies(step))
             continue;
         if (!step->type->plan(step, planner) || !check_room(planner))
             return false;
         planner->previous = step;
     }
-    return true;
-}
-
-/* The scatter takes over what it can: a last pad of zeros, and the steps on the values of 8-bit samples. */
-static bool add_view_steps(struct planner *planner, struct branch_plan *planned,
-                           const struct resolved_step *steps, int count, samepix_type type) {
-    const struct resolved_step *last = count > 1 ? &steps[count - 1] : NULL;
-    if (last && last->step->kind == STEP_FRAME && step_is_on_values(last[-1].step) &&
-        last->size.width >= last[-1].size.width && last->size.height >= last[-1].size.height) {
-        planned->left = last->left;
-        planned->top = last->top;
-        count--;
-    }
-    int values = count;
-    while (values && step_is_on_values(steps[values - 1].step))
-        values--;
-    if (!add_steps(planner, steps, values))
-        return false;
-    if (planner->chain->output.type != SAMEPIX_U8) {
-        const bool done = add_steps(planner, steps + values, count - values);
-        chain_add_cast(planner->chain, type);
-        return done;
-    }
-    if (!(planned->table = malloc(sizeof *planned->table)))
-        return fail_memory(planner->error);
-    value_table_make(planned->table, steps + values, count - values, type);
     return true;
 }
 
@@ -88,8 +62,8 @@ bool plan_span(const struct recipe *recipe, int branch, struct step_span span, c
                               input->picture.model == MODEL_GRAY};
     const struct branch *own = &recipe->branches[branch];
     const struct output *output = recipe_output(recipe, own->name);
-    if (!(output ? add_view_steps(&planner, planned, span.steps, span.count, output->type)
-                 : add_steps(&planner, span.steps, span.count) &&
+    if (!(output ? plan_view(&planner, span, output, planned)
+                 : planner_add_steps(&planner, span) &&
                        (!own->name || input->is_partial || planner_store(&planner, recipe, own, input))) ||
         !check_work(&planner))
         return false;

@@ -33,6 +33,7 @@ struct branch_plan {
     struct plan_findings findings;
 };
 
+bool planner_add_steps(struct planner *planner, struct step_span span);
 /* Call branch_plan_free() either way. */
 bool plan_span(const struct recipe *recipe, int branch, struct step_span span, const struct plan_input *input,
                struct branch_plan *planned, samepix_error *error);

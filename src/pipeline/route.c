@@ -5,6 +5,9 @@
 /* From here on the steps join the last plan, or can wait for its result. A flip can wait for all that treats
  * pixels alike, and other steps only if their values are stored as they are. */
 static int find_tail(const struct resolved *resolved, enum format format) {
+    /* A model has a plan for each branch, and applies the steps that end one itself. */
+    if (resolved->recipe->output_count)
+        return 0;
     bool keeps_values = !format_is_picture(format) && !resolved->recipe->branches[0].dtype;
     int tail = resolved->step_count;
     for (; tail; tail--) {

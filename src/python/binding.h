@@ -39,6 +39,7 @@ bool memory_type_create(void);
 
 PyObject *core_pipeline(PyObject *module, PyObject *arguments);
 PyObject *core_model_text(PyObject *module, PyObject *source);
+PyObject *core_recipe_text(PyObject *module, PyObject *path);
 PyObject *core_releases_text(PyObject *module, PyObject *path);
 PyObject *core_installed_releases(PyObject *module, PyObject *folders);
 PyObject *core_pinned_releases(PyObject *module, PyObject *pairs);

@@ -2,6 +2,7 @@
 #include "python/binding.h"
 
 #include "api/guest.h"
+#include "recipe/given_steps.h"
 #include "recipe/models/folder.h"
 #include "recipe/options.h"
 
@@ -40,6 +41,10 @@ static PyObject *contents_of(bool (*pack)(const char *, struct buffer *, samepix
 
 PyObject *core_model_text(PyObject *module, PyObject *source) {
     return contents_of(model_files_pack, source);
+}
+
+PyObject *core_recipe_text(PyObject *module, PyObject *path) {
+    return contents_of(recipe_file_read, path);
 }
 
 PyObject *core_releases_text(PyObject *module, PyObject *path) {

@@ -2,9 +2,9 @@
 #ifndef RECIPE_OUTPUT_H
 #define RECIPE_OUTPUT_H
 
-#include "recipe/size_rule.h"
+#include "steps/size_rule.h"
 
-enum { MAX_OUTPUTS = 6, MAX_NUMBERS = 3 };
+enum { MAX_OUTPUTS = 6, MAX_NUMBERS = 4 };
 
 /* All but pixels describe the views of the first output. */
 enum output_role {
@@ -23,6 +23,10 @@ enum quantity {
     FACT_HEIGHT_SCALE,
     FACT_RULE_HEIGHT, /* of the input, by the output's own rule */
     FACT_RULE_WIDTH,
+    FACT_VIEW_HEIGHT,
+    FACT_VIEW_WIDTH,
+    FACT_CANVAS_HEIGHT, /* of the first branch's result */
+    FACT_CANVAS_WIDTH,
     FACT_PATCH_ROWS,
     FACT_PATCH_COLUMNS,
     FACT_BLOCKS,
@@ -36,6 +40,23 @@ enum quantity {
     FACT_GRID_COLUMNS,
     FACT_GRID_NUMBER, /* its place among all grids of up to `slots` tiles, by rows and then columns, from 1 */
 };
+
+struct output;
+struct resolved;
+struct tensor;
+
+/* A family's own way to make an output, from the constants among its numbers. */
+struct output_rule {
+    /* NULL if the output's axes tell its shape, and not only its rank. */
+    void (*measure)(const struct resolved *resolved, const struct output *output, struct tensor *tensor);
+    /* The tensor may have been padded for a batch. Of pixels, it fills only the `lead`. */
+    void (*fill)(const struct resolved *resolved, const struct output *output, const struct tensor *tensor);
+    int lead;            /* the numbers before each patch's samples */
+    bool pads_with_ones; /* along its second axis, the only one that differs in a batch */
+};
+
+/* The part of an input that is no margin, by whose grey and rounding. */
+enum margin_finder { KEEPS_MARGIN, MARGIN_BY_TORCH, MARGIN_BY_PILLOW };
 
 struct output {
     const char *name;
@@ -55,6 +76,11 @@ struct output {
     bool reversed;    /* the channels are stored last to first */
     bool pads;        /* views and inputs of unequal shape are padded with zeros to the largest */
     bool is_optional; /* left out if it is empty */
+    bool is_ragged;   /* its views differ in size, and follow each other along its last axis */
+    bool is_alone;    /* the model's batch is not its inputs' outputs along the first axis */
+    bool is_in_bf16;  /* each step on values is rounded to bfloat16 */
+    enum margin_finder crops_margin;
+    const struct output_rule *rule;
 
     int count;
     struct {

@@ -4,9 +4,9 @@
 #include "steps/resolver.h"
 
 /* The cells of one kind along an axis: the last if it has a length of its own, or all the others. */
-static void share_axis(int32_t image, int32_t count, bool is_edge, int32_t *first, int32_t *taken,
-                       int32_t *length) {
-    const int32_t last = image - (count - 1) * *length, inner = count - (last != *length);
+static void share_axis(int32_t image, int32_t count, int32_t pitch, bool is_edge, int32_t *first,
+                       int32_t *taken, int32_t *length) {
+    const int32_t last = image - (count - 1) * pitch, inner = count - (last != *length);
     *first = is_edge ? inner : 0;
     *taken = is_edge ? count - inner : inner;
     *length = is_edge ? last : *length;
@@ -21,17 +21,19 @@ static bool take_cells(struct resolver *resolver, enum cell_kind kind) {
         branch->is_skipped = kind != INNER_CELLS;
         return true;
     }
-    const struct cells cells = resolver->resolved->cells = recipe->split->apply(&recipe->split_sizing, image);
+    const struct cells cells = resolver->resolved->cells =
+        recipe->split->apply(&recipe->split_sizing, image, resolver->resolved->model_input);
+    const struct extent pitch = cells_pitch(cells);
     struct extent size = cells.size;
     samepix_window *own = &branch->cells;
-    share_axis(image.width, cells.columns, kind == RIGHT_CELLS || kind == CORNER_CELL, &own->x, &own->width,
-               &size.width);
-    share_axis(image.height, cells.rows, kind == LOWER_CELLS || kind == CORNER_CELL, &own->y, &own->height,
-               &size.height);
+    share_axis(image.width, cells.columns, pitch.width, kind == RIGHT_CELLS || kind == CORNER_CELL, &own->x,
+               &own->width, &size.width);
+    share_axis(image.height, cells.rows, pitch.height, kind == LOWER_CELLS || kind == CORNER_CELL, &own->y,
+               &own->height, &size.height);
     branch->is_skipped = !cells.columns || !own->width || !own->height;
     branch->placement = (struct placement){size, size};
     map_add_scale(&branch->map, (struct vertex){1, 1},
-                  (struct vertex){-own->x * cells.size.width, -own->y * cells.size.height}, size);
+                  (struct vertex){-own->x * pitch.width, -own->y * pitch.height}, size);
     outline_of_bounds(&branch->map.visible, bounds_of_extent(size));
     return branch->is_skipped || (size.width > 0 && size.height > 0) ||
            fail(resolver->error, SAMEPIX_BAD_INPUT, "%dx%d pixels are too few to cut into %d by %d views",

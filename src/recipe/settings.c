@@ -62,7 +62,7 @@ static void show_step(const struct step *step, struct text *text) {
         text_add(text, " ");
         show_values(&step->normalize.std, text);
         break;
-    default: step_show(step, text);
+    default: step->own_type ? text_add(text, "%s", step_name(step)) : step_show(step, text);
     }
 }
 

@@ -26,7 +26,8 @@ int64_t count_views(const struct resolved *resolved, const struct output *pixels
     return views_before(resolved, pixels, resolved->recipe->branch_count);
 }
 
-int64_t view_number(const struct resolved *resolved, int branch, int32_t column, int32_t row) {
+/* An uncut image is the cell at 0, 0. */
+static int64_t view_number(const struct resolved *resolved, int branch, int32_t column, int32_t row) {
     const struct branch *own = &resolved->recipe->branches[branch];
     const int first_of_split = own->cells ? branch - (int)(own->cells - INNER_CELLS) : branch;
     return views_before(resolved, &(struct output){own->name}, first_of_split) +
@@ -50,18 +51,20 @@ static struct arrangement lengths_of(const struct resolved *resolved, const stru
                                      int branch) {
     const struct output *pixels = pixels_of(resolved->recipe, output);
     const struct extent view = resolved->branches[branch].placement.output;
+    const samepix_window cells = resolved->branches[branch].cells;
     const struct extent patch = pixels->patch ? (struct extent){pixels->patch, pixels->patch} : view;
-    return (struct arrangement){{[OF_VIEW] = count_views(resolved, pixels),
-                                 [OF_CHANNEL] = 3,
-                                 [OF_BLOCK_ROW] = view.height / patch.height / pixels->merge,
-                                 [OF_BLOCK_COLUMN] = view.width / patch.width / pixels->merge,
-                                 [OF_PATCH_ROW] = pixels->merge,
-                                 [OF_PATCH_COLUMN] = pixels->merge,
-                                 [OF_ROW] = patch.height,
-                                 [OF_COLUMN] = patch.width,
-                                 [OF_COPY] = pixels->copies,
-                                 [OF_NUMBER] = output->kind == HOLDS_POSITIONS ? 2 : output->count,
-                                 [OF_NOTHING] = 1}};
+    return (struct arrangement){
+        {[OF_VIEW] = output->is_ragged ? (int64_t)cells.width * cells.height : count_views(resolved, pixels),
+         [OF_CHANNEL] = channels_of_view(resolved, branch),
+         [OF_BLOCK_ROW] = view.height / patch.height / pixels->merge,
+         [OF_BLOCK_COLUMN] = view.width / patch.width / pixels->merge,
+         [OF_PATCH_ROW] = pixels->merge,
+         [OF_PATCH_COLUMN] = pixels->merge,
+         [OF_ROW] = patch.height,
+         [OF_COLUMN] = patch.width,
+         [OF_COPY] = pixels->copies,
+         [OF_NUMBER] = output->kind == HOLDS_POSITIONS ? 2 : output->count,
+         [OF_NOTHING] = 1}};
 }
 
 static void measure(const struct output *output, const char *axes, const int64_t *lengths,
@@ -74,6 +77,8 @@ static void measure(const struct output *output, const char *axes, const int64_t
         if (*at != ' ')
             *dim = *at == '+' ? MAX(*dim, output->slots) : *dim * lengths[index_of(*at)];
     }
+    if (output->rule && output->rule->lead)
+        tensor->dims[tensor->rank - 1] += output->rule->lead;
 }
 
 static bool check_blocks(const struct output *pixels, struct extent view, samepix_error *error) {
@@ -100,6 +105,10 @@ bool output_shape(const struct resolved *resolved, const struct output *output, 
     const struct axes axes = axes_of(output, interleaved);
     bool is_first = true;
     *tensor = (struct tensor){output->type};
+    if (output->rule && output->rule->measure) {
+        output->rule->measure(resolved, output, tensor);
+        return check_size(resolved->recipe, output, tensor, error);
+    }
     measure(output, axes.text, (const int64_t[INDEX_COUNT]){0}, tensor);
     for (int branch = 0; branch < resolved->recipe->branch_count; branch++) {
         struct tensor own = *tensor;
@@ -108,7 +117,9 @@ bool output_shape(const struct resolved *resolved, const struct output *output, 
         if (!check_blocks(pixels, resolved->branches[branch].placement.output, error))
             return false;
         measure(output, axes.text, lengths_of(resolved, output, branch).length, &own);
-        if (!is_first && !output->pads && !same_shape(&own, tensor))
+        if (output->is_ragged)
+            own.dims[own.rank - 1] += tensor->dims[own.rank - 1];
+        else if (!is_first && !output->pads && !same_shape(&own, tensor))
             return fail(error, SAMEPIX_BAD_INPUT,
                         "the views of %s differ in size, and the model does not pad them", output->name);
         for (int axis = 0; axis < own.rank; axis++)
@@ -134,4 +145,20 @@ struct arrangement arrange(const struct resolved *resolved, const struct output 
         }
     }
     return arrangement;
+}
+
+int64_t view_start(const struct resolved *resolved, const struct output *output, int branch, int32_t column,
+                   int32_t row, int64_t view_stride) {
+    const struct branch *own = &resolved->recipe->branches[branch];
+    int64_t start = output->rule ? output->rule->lead : 0;
+    if (!output->is_ragged)
+        return start + view_number(resolved, branch, column, row) * view_stride;
+    for (int earlier = 0; earlier < branch - (own->cells ? (int)(own->cells - INNER_CELLS) : 0); earlier++) {
+        struct tensor views = {0};
+        if (!makes_views(resolved, earlier, output))
+            continue;
+        measure(output, output->axes, lengths_of(resolved, output, earlier).length, &views);
+        start += views.dims[MAX(views.rank, 1) - 1];
+    }
+    return start + ((int64_t)row * resolved->cells.columns + column) * view_stride;
 }

@@ -32,8 +32,13 @@ const struct output *pixels_of(const struct recipe *recipe, const struct output 
 /* Whether the branch makes views of that output from this input. */
 bool makes_views(const struct resolved *resolved, int branch, const struct output *pixels);
 int64_t count_views(const struct resolved *resolved, const struct output *pixels);
-/* The place in its output of the branch's view of one cell. An uncut image is the cell at 0, 0. */
-int64_t view_number(const struct resolved *resolved, int branch, int32_t column, int32_t row);
+/* The first element in its output of the branch's view of one cell. */
+int64_t view_start(const struct resolved *resolved, const struct output *output, int branch, int32_t column,
+                   int32_t row, int64_t view_stride);
+
+static inline int32_t channels_of_view(const struct resolved *resolved, int branch) {
+    return resolved->branches[branch].model == MODEL_GRAY ? 1 : 3;
+}
 
 /* Whether whole views have their channels last. */
 static inline bool is_interleaved(const struct recipe *recipe, enum format format) {

@@ -11,12 +11,8 @@ bool planner_convert(struct planner *planner, const struct color_step *color, en
                     "was decoded",
                     name_of(type_names, (int)type));
     if (type == SAMEPIX_U16 && color->asker != ASKED_BY_NAME)
-        notices_add(
-            &planner->findings->notices,
-            is_for_model
-                ? "16-bit samples were cut to 8 bits, where the model's processor clips them or leaves "
-                  "them too large"
-                : "16-bit samples were cut to 8 bits; --color keep keeps them, in PNG, TIFF or a tensor");
+        notices_add(&planner->findings->notices,
+                    "16-bit samples were cut to 8 bits; --color keep keeps them, in PNG, TIFF or a tensor");
     else if (type != SAMEPIX_U8 && color->asker == ASKED_BY_PRESET)
         planner->findings->misfit_advice =
             "the preset takes 8-bit levels; scale them to those, or give --color "
@@ -25,11 +21,8 @@ bool planner_convert(struct planner *planner, const struct color_step *color, en
         color->asker == ASKED_BY_STACK && planner->picture->model == MODEL_PALETTE;
     if ((color->asker == ASKED_BY_DEFAULT || color->asker == ASKED_BY_STACK) && !color->background.count &&
         picture_has_transparency(planner->picture))
-        notices_add(
-            &planner->findings->notices,
-            is_for_model
-                ? "alpha was dropped, as the processor does for a file; --background 255 blends it on white"
-                : "alpha was dropped; --color rgba keeps it, and --background blends it");
+        notices_add(&planner->findings->notices,
+                    "alpha was dropped; --color rgba keeps it, and --background blends it");
     planner->is_16_bit = false;
     return add_color_conversion(planner->chain, planner->picture, target, &color->background,
                                 planner->context->library, planner->error);

@@ -1,7 +1,9 @@
 /* torchvision's GaussianBlur: one sum of floats over the whole window, in reading order. */
+#include "steps/gaussian_blur.h"
+
 #include "steps/type.h"
 
-enum { MOST_KERNEL_SIDE = 127, BLOCK = 64 };
+enum { BLOCK = 64 };
 
 struct blur {
     struct extent kernel;
@@ -46,6 +48,16 @@ static bool resolve_blur(const struct step *given, struct resolver *resolver) {
     else
         find_weights(resolver, given->style, blur.kernel.height, sigma, weights + blur.kernel.width);
     return true;
+}
+
+bool resolve_blur_by_weights(struct resolver *resolver, struct extent kernel, const float *weights) {
+    const size_t bytes = (size_t)(kernel.width + kernel.height) * sizeof *weights;
+    const struct blur blur = {kernel};
+    void *kept =
+        resolver_keep(resolver, resolver_add(resolver, &gaussian_blur_type, &blur, sizeof blur), bytes);
+    if (kept)
+        memcpy(kept, weights, bytes);
+    return kept;
 }
 
 static bool takes_blur(const struct resolved_step *step, const struct picture *picture,

@@ -48,6 +48,7 @@ struct draws {
     uint64_t seed;
     uint64_t sample;               /* a draw depends only on the seed and this */
     struct generators *generators; /* unless NULL, steps draw from these instead */
+    bool is_array;                 /* the input is samples, and no picture's file; a pipeline sets it */
 };
 
 /* --random-region and --random-flip have a stream each, so that asking for one does not change the other. All

@@ -39,12 +39,17 @@ struct size_rule {
 /* A grid of views. The last column and row take what is left. No columns is no view. */
 struct cells {
     int32_t columns, rows;
-    struct extent size;
+    struct extent size, overlap;
 };
+
+static inline struct extent cells_pitch(struct cells cells) {
+    return (struct extent){cells.size.width - cells.overlap.width, cells.size.height - cells.overlap.height};
+}
 
 struct split_rule {
     const char *name;
-    struct cells (*apply)(const struct sizing *sizing, struct extent image);
+    /* `input` is the size that the model was given. */
+    struct cells (*apply)(const struct sizing *sizing, struct extent image, struct extent input);
     const char *words;
 };
 

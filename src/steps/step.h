@@ -104,6 +104,7 @@ struct step {
     bool has_other_name;
     bool is_gated; /* an image meets it only by chance */
     double chance;
+    const struct step_type *own_type; /* unless NULL, a model's own, which no option names */
     union {
         _Alignas(double) unsigned char arguments[ARGUMENT_BYTES];
         struct {
@@ -210,7 +211,7 @@ EACH_STEP(DECLARE_STEP_TYPE)
 extern const struct step_type *const step_types[]; /* by kind */
 
 static inline const struct step_type *step_type_of(const struct step *step) {
-    return step_types[step->kind];
+    return step->own_type ? step->own_type : step_types[step->kind];
 }
 
 static inline const char *step_name(const struct step *step) {

@@ -28,8 +28,8 @@ static void check_numbers(const char *owner, const char *words) {
 
 static void check_rows(const char *owner, const struct row *rows) {
     for (const struct row *row = rows; row && row->kind; row++) {
-        const char *const texts[] = {row->when, row->filter, row->multiple, row->fill,
-                                     row->std,  row->slots,  row->pads,     row->reversed};
+        const char *const texts[] = {row->when,  row->filter, row->multiple, row->fill,   row->std,
+                                     row->slots, row->pads,   row->reversed, row->in_bf16};
         for (size_t index = 0; index < COUNT_OF(texts); index++)
             check(owner, texts[index]);
         (row->kind == ROW_OUTPUT && row->output == HOLDS_NUMBERS ? check_numbers : check)(owner,

@@ -1,4 +1,4 @@
-"""accelerate(processor), on transformers' PIL back end. make conformance-accelerate has the other, with torch."""
+"""accelerate(processor), on the PIL back end. make conformance-accelerate has the other."""
 
 import base64
 import copy

@@ -69,7 +69,8 @@ static bool read_shapes(const struct recipe *recipe, const struct record_header 
     return true;
 }
 
-bool spool_shapes(const struct recipe *recipe, const uint8_t *record, struct outputs *shapes, samepix_error *error) {
+bool spool_shapes(const struct recipe *recipe, const uint8_t *record, struct outputs *shapes,
+                  samepix_error *error) {
     struct record_header header;
     memcpy(&header, record, sizeof header);
     return read_shapes(recipe, &header, shapes) || fail_damaged(error);
@@ -114,14 +115,14 @@ bool spool_measure(const struct recipe *recipe, int spool, int64_t size, struct 
     return true;
 }
 
-static bool write_part(struct reader *reader, const struct tensor *batch, const struct tensor *part,
-                       int file) {
+static bool write_part(struct reader *reader, const struct output *output, const struct tensor *batch,
+                       const struct tensor *part, int file) {
     const size_t bytes = padded_bytes(batch, part);
     if (bytes == bytes_of_tensor(part))
         return write_all(file, part->data, bytes, reader->error);
     if (!buffer_reserve(&reader->padded, bytes, reader->error))
         return false;
-    copy_padded(batch, part, reader->padded.data);
+    copy_padded(output, batch, part, reader->padded.data);
     return write_all(file, reader->padded.data, bytes, reader->error);
 }
 
@@ -137,8 +138,8 @@ static bool write_output(struct reader *reader, const struct outputs *batch, int
             return false;
         part->data = reader->part.data;
         if (!whole->rank)
-            copy_padded(whole, part, &largest);
-        else if (!write_part(reader, whole, part, file))
+            copy_padded(&reader->recipe->outputs[index], whole, part, &largest);
+        else if (!write_part(reader, &reader->recipe->outputs[index], whole, part, file))
             return false;
     }
     return whole->rank || write_all(file, &largest, sizeof largest, reader->error);

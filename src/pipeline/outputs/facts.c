@@ -85,6 +85,10 @@ static double quantity_of(const struct view *view, int index) {
     case FACT_HEIGHT_SCALE: return (double)resized.height / input.height;
     case FACT_RULE_HEIGHT: return sizing->rule->apply(sizing, (struct rule_input){input, input}).height;
     case FACT_RULE_WIDTH: return sizing->rule->apply(sizing, (struct rule_input){input, input}).width;
+    case FACT_VIEW_HEIGHT: return resolved->branches[view->branch].placement.output.height;
+    case FACT_VIEW_WIDTH: return resolved->branches[view->branch].placement.output.width;
+    case FACT_CANVAS_HEIGHT: return resolved->branches[0].placement.output.height;
+    case FACT_CANVAS_WIDTH: return resolved->branches[0].placement.output.width;
     case FACT_PATCH_ROWS: return (double)patch_rows(view);
     case FACT_PATCH_COLUMNS: return (double)patch_columns(view);
     case FACT_BLOCKS: return (double)(length[OF_BLOCK_ROW] * length[OF_BLOCK_COLUMN]);
@@ -134,7 +138,7 @@ void fill_facts(const struct resolved *resolved, const struct output *output, co
         for (int32_t row = cells.y; row < cells.y + cells.height; row++)
             for (int32_t column = cells.x; column < cells.x + cells.width; column++) {
                 const int64_t start =
-                    view_number(resolved, branch, column, row) * view.arrangement.stride[OF_VIEW];
+                    view_start(resolved, output, branch, column, row, view.arrangement.stride[OF_VIEW]);
                 view.data = (uint8_t *)tensor->data + (size_t)start * size;
                 fill_view(&view);
             }

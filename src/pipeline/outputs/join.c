@@ -6,6 +6,11 @@ static bool join_one(const struct output *output, struct tensor *batch, const st
                      samepix_error *error) {
     struct tensor alike = *part;
     size_t bytes;
+    if (output->is_alone)
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "the model's %s for a batch is not that of each input in turn; take the inputs one at a "
+                    "time, as with a folder for the output",
+                    output->name);
     if (!part->rank || !part->dims[0])
         return true;
     alike.dims[0] = batch->dims[0];
@@ -55,10 +60,14 @@ static void copy_axis(const struct tensor *batch, const struct tensor *part, int
         memset(target + count * padded, 0, ((size_t)batch->dims[axis] - count) * padded);
 }
 
-void copy_padded(const struct tensor *batch, const struct tensor *part, void *target) {
+void copy_padded(const struct output *output, const struct tensor *batch, const struct tensor *part,
+                 void *target) {
     int64_t numbers[2];
     if (part->rank && part->dims[0])
         copy_axis(batch, part, 0, part->data, target);
+    if (output->rule && output->rule->pads_with_ones)
+        for (size_t at = bytes_of_tensor(part); at < padded_bytes(batch, part); at += type_size(part->type))
+            store_sample(part->type, (uint8_t *)target + at, 1, ROUND_HALF_EVEN);
     if (part->rank)
         return;
     memcpy(&numbers[0], target, sizeof *numbers);

@@ -24,7 +24,8 @@ bool outputs_join(const struct recipe *recipe, struct outputs *batch, const stru
 /* The bytes that `part` takes in `batch`, with its padding. */
 size_t padded_bytes(const struct tensor *batch, const struct tensor *part);
 /* Writes those to `target`. With no axes, it keeps the larger number there. */
-void copy_padded(const struct tensor *batch, const struct tensor *part, void *target);
+void copy_padded(const struct output *output, const struct tensor *batch, const struct tensor *part,
+                 void *target);
 /* Whether the processor returns it at all. */
 bool is_returned(const struct output *output, const struct tensor *tensor);
 

@@ -23,7 +23,7 @@ Option: TypeAlias = (
 # Libraries disagree on whether a pair is (width, height) or (height, width), so these take none.
 SIDED = {"size", "crop", "scale", "buckets", "input_size", "pattern_size"}
 BOUNDS = {"range", "clamp"}
-REPEATED = {"model_setting", "with"}
+REPEATED = {"model_setting", "step", "with"}
 
 
 def is_list(value: object) -> bool:
@@ -97,7 +97,7 @@ def texts_of(keywords: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield name, installed_releases()
         elif name == "model_setting" and isinstance(value, Mapping):
             yield from ((name, f"{key}={json_of(name, setting)}") for key, setting in value.items())
-        elif name == "model" and isinstance(value, Mapping):
+        elif name in ("model", "recipe") and isinstance(value, Mapping):
             yield name, json_of(name, dict(value))
         elif name in REPEATED and is_list(value):
             yield from ((name, word_of(name, part)) for part in value)
@@ -125,6 +125,8 @@ def without_files(options: Options) -> Options:
     def contents(name: bytes, value: bytes) -> bytes:
         if name == b"releases" and b"\n" not in value:
             return _core.releases_text(value)
+        if name == b"recipe" and not value.lstrip().startswith(b"{"):
+            return _core.recipe_text(value)
         return _core.model_text(value) if name == b"model" else value
 
     return tuple((name, contents(name, value)) for name, value in options)

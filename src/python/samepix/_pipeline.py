@@ -94,7 +94,7 @@ class Pipeline(Generic[Output]):
         self._quiet = quiet
         given = {name for name, value in options if value != b"false"}
         self._is_model = b"model" in given
-        self._is_random = bool(given & {b"random_region", b"random_flip"})
+        self._is_random = bool(given & {b"random_region", b"random_flip", b"step", b"recipe"})
         self._has_seed = b"seed" in given
         self._has_drawn = False
         self._data_of = (

@@ -130,6 +130,19 @@ def torch_threads() -> int:
     return sys.modules["torch"].get_num_threads() if "torch" in sys.modules else 0
 
 
+class CarefulPipeline(Pipeline[dict[str, np.ndarray]]):
+    """Where a result depends on the CPU, samepix gives AVX2's, and a check could pass by luck."""
+
+    def _warn(self, notices: list[str], frame: int) -> None:
+        for text in notices:
+            if "depends on the CPU" in text and cpu_capability() != "AVX2":
+                raise InputError(text)
+
+
+def cpu_capability() -> str | None:
+    return sys.modules["torch"].backends.cpu.get_cpu_capability() if "torch" in sys.modules else None
+
+
 class Plan:
     """The pipelines for one set of a processor's settings, and what they have been checked on."""
 
@@ -139,7 +152,7 @@ class Plan:
         self.moulds: dict[Listing, dict[str, Mould]] = {}
         self.examples: dict[Listing, Any] = {}
         self.checked_pixels = max(width * height for width, height in SIZES)
-        self.pipelines: dict[bool, Pipeline[dict[str, np.ndarray]]] = {}
+        self.pipelines: dict[bool, CarefulPipeline] = {}
 
     def start(self) -> None:
         name = library_class(self.processor).__name__
@@ -148,13 +161,12 @@ class Plan:
         model = plain_value(settings_of(self.processor, self.keywords)) | {"image_processor_type": name}
         is_fast = getattr(self.processor, "backend", None) == "torchvision" or name.endswith("Fast")
         for is_turned in True, False:
-            self.pipelines[is_turned] = Pipeline(
+            self.pipelines[is_turned] = CarefulPipeline(
                 model=model,
                 model_backend="torchvision" if is_fast else "pil",
                 input_layout="hwc",
                 exif=None if is_turned else "ignore",
                 torch_threads="many" if is_fast and torch_threads() > 1 else None,
-                quiet=True,
             )
 
     def compute(self, images: list[Taken]) -> dict[str, np.ndarray]:

@@ -46,7 +46,7 @@ class Taken(NamedTuple):
 
 
 class Fetched(Image.Image):
-    """A file that a processor of text and images has asked for, decoded only if something reads its pixels."""
+    """A file that a processor of text and images has asked for, decoded only when it is read."""
 
     def __init__(self, taken: Taken, load: Callable[[Any], Any]) -> None:
         super().__init__()
@@ -143,6 +143,8 @@ def take(image: Any, load: Callable[[Any], Any], data_format: str | None) -> Tak
         return image.taken
     if is_file(image):
         return plain_file(image) or take(load(image), load, data_format)
+    if (file := getattr(image, "_samepix_file", None)) and plain_file(file):
+        return Taken(PILLOW_RGB, image, image.width * image.height, file)
     if isinstance(image, Image.Image):
         if image.mode not in PLAIN_MODES or "transparency" in image.info:
             raise InputError(f"a Pillow image has mode {image.mode}, or a transparent colour")

@@ -37,7 +37,8 @@ Source: TypeAlias = (
 PATH, BYTES, BF16 = -1, 0, 5
 DTYPES = {
     number: np.dtype(name)
-    for number, name in {1: "u1", 2: "u2", 3: "i4", 4: "f2", 6: "f4", 7: "f8", 8: "i8", 9: "?"}.items()
+    for number, name in enumerate(["u1", "u2", "i4", "f2", None, "f4", "f8", "i8", "?", "i1", "i2", "u4"], 1)
+    if name
 }
 TYPES = {dtype: number for number, dtype in DTYPES.items()}
 COLORS = ("channels", "gray", "gray-alpha", "rgb", "rgba", "bilevel", "palette", "cmyk")

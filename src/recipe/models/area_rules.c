@@ -165,6 +165,99 @@ static struct rule_output neomme(const struct sizing *sizing, struct rule_input 
     return w * h < least && size.width * size.height < least && !exceeds(larger, side, most) ? larger : size;
 }
 
+/* The tallest image of the same aspect whose whole blocks are few enough. */
+static struct rule_output glm5_within(struct extent image, double unit, double most) {
+    struct rule_output best = rule_size(unit, unit);
+    for (double low = 1, high = image.height; low <= high;) {
+        const double height = floor((low + high) / 2),
+                     width = fmax(floor(image.width * height / image.height), 1);
+        const struct rule_output size = rule_size(round_up_to(width, unit), round_up_to(height, unit));
+        if (size.width * size.height <= most) {
+            best = size;
+            low = height + 1;
+        } else {
+            high = height - 1;
+        }
+    }
+    return best;
+}
+
+static struct rule_output glm5_blocks(const struct sizing *sizing, struct extent image) {
+    const double unit = sizing->at[0], least = sizing->at[1] * unit * unit,
+                 most = sizing->at[2] * unit * unit;
+    struct rule_output size = rule_size(image.width, image.height);
+    if (round_up_to(size.width, unit) * round_up_to(size.height, unit) < least)
+        size = scaled_by(image, sqrt(least / (size.width * size.height)), ceil);
+    size = rule_size(round_up_to(size.width, unit), round_up_to(size.height, unit));
+    return size.width * size.height > most ? glm5_within(image, unit, most) : size;
+}
+
+static struct rule_output glm5_fit(const struct sizing *sizing, struct rule_input input) {
+    const double w = input.image.width, h = input.image.height, unit = sizing->at[0];
+    const struct rule_output canvas = glm5_blocks(sizing, input.image);
+    const double scale =
+        fmin(fmin(canvas.width / w, canvas.height / h), w * h < sizing->at[1] * unit * unit ? INFINITY : 1);
+    const struct rule_output size = scaled_by(input.image, scale, floor);
+    return rule_size(fmin(size.width, canvas.width), fmin(size.height, canvas.height));
+}
+
+static struct rule_output glm5_canvas(const struct sizing *sizing, struct rule_input input) {
+    return glm5_blocks(sizing, input.before_resize);
+}
+
+/* Where CPython looks for a pair of small numbers in a set of 8 slots, by xxHash's rounds. */
+static uint64_t pair_hash(double first, double second) {
+    const uint64_t primes[] = {11400714785074694791U, 14029467366897019727U, 2870177450012600261U};
+    const uint64_t items[] = {(uint64_t)first, (uint64_t)second};
+    uint64_t hash = primes[2];
+    for (int index = 0; index < 2; index++) {
+        hash += items[index] * primes[1];
+        hash = (hash << 31 | hash >> 33) * primes[0];
+    }
+    return hash + (2 ^ primes[2] ^ 3527539);
+}
+
+/* Of the grids around the ideal one, that of the nearest aspect. A tie goes by their order in a Python set.
+ */
+static struct rule_output glimmer(const struct sizing *sizing, struct rule_input input) {
+    enum { SLOTS = 8 };
+    const double w = input.image.width, h = input.image.height, patch = sizing->at[0], most = sizing->at[1];
+    double x = w / patch, y = h / patch;
+    if (y * x > most) {
+        const double aspect = x / y;
+        y = sqrt(most / aspect);
+        x = y * aspect;
+    }
+    struct rule_output slots[SLOTS], best = rule_size(fmax(rint(x), 1), fmax(rint(y), 1));
+    for (int slot = 0; slot < SLOTS; slot++)
+        slots[slot] = rule_size(-1, -1);
+    for (int corner = 0; corner < 4; corner++) {
+        const struct rule_output grid =
+            rule_size((corner % 2 ? ceil : floor)(x), (corner / 2 ? ceil : floor)(y));
+        uint64_t rest = pair_hash(grid.height, grid.width), slot = rest % SLOTS;
+        while (slots[slot].width >= 0 &&
+               (slots[slot].width != grid.width || slots[slot].height != grid.height))
+            slot = (slot * 5 + 1 + (rest >>= 5)) % SLOTS;
+        slots[slot] = grid;
+    }
+    double best_gap = INFINITY;
+    for (const struct rule_output *grid = slots; grid < slots + SLOTS; grid++) {
+        const double gap = fabs(grid->height / grid->width - h / w);
+        if (fmin(grid->width, grid->height) >= 1 && grid->width * grid->height <= most && gap < best_gap) {
+            best = *grid;
+            best_gap = gap;
+        }
+    }
+    return rule_size(best.width * patch, best.height * patch);
+}
+
+static struct rule_output pix2struct(const struct sizing *sizing, struct rule_input input) {
+    const double w = input.image.width, h = input.image.height, patch = sizing->at[0], most = sizing->at[1];
+    const double scale = sqrt(most * (patch / h) * (patch / w));
+    return rule_size(CLAMP(trunc(scale * w / patch), 1, most) * patch,
+                     CLAMP(trunc(scale * h / patch), 1, most) * patch);
+}
+
 #define AREA_WORDS "to multiples of {0}, with {1} to {2} pixels"
 
 // clang-format off
@@ -179,5 +272,9 @@ const struct size_rule
     gemma4_rule = {"gemma4", gemma4, "to the largest size of at most {1} blocks of {0}"},
     navit_rule = {"navit", navit, "to at most {1} patches of {0}, and {2} along a side"},
     nemotron_rule = {"nemotron", nemotron, "to {2} to {3} patches of {0}, in blocks of {1}"},
+    glm5_fit_rule = {"glm5-fit", glm5_fit, "to fit in {1} to {2} blocks of {0}"},
+    glm5_canvas_rule = {"glm5-canvas", glm5_canvas, "to {1} to {2} blocks of {0}"},
+    glimmer_rule = {"glimmer", glimmer, "to at most {1} blocks of {0}, of the nearest aspect"},
+    pix2struct_rule = {"pix2struct", pix2struct, "to about {1} patches of {0}, and no more"},
     neomme_rule = {"neomme", neomme, "to {1} to {2} pixels and a side of at most {0}, where 0 is no limit"};
 // clang-format on

@@ -55,10 +55,13 @@ static void add_row(struct builder *builder, const struct row *row) {
     case ROW_INCLUDE: add_rows(builder, row->rows); break;
     case ROW_REFUSE: formulas_refuse(&builder->formulas, "%s", row->text); break;
     case ROW_BRANCH: add_branch_row(builder, row, holds); break;
+    case ROW_MARGIN: builder->margin = builder->is_pil ? MARGIN_BY_PILLOW : MARGIN_BY_TORCH; break;
+    case ROW_OWN_STEP: add_own_step_row(builder, row); break;
     case ROW_TURN: recipe_add(builder->recipe, STEP_TURN)->turn = sizing_of_forms(builder, row->forms); break;
     case ROW_RESIZE: add_resize_row(builder, row, holds); break;
     case ROW_FRAME: add_frame_row(builder, row); break;
     case ROW_SPLIT: add_split_row(builder, row); break;
+    case ROW_REVERSE: builder->is_reversed = true; break;
     case ROW_SCALE:
     case ROW_NORMALIZE: add_values_row(builder, row); break;
     case ROW_OUTPUT: add_output_row(builder, row); break;
@@ -74,9 +77,9 @@ static void add_rows(struct builder *builder, const struct row *rows) {
     }
 }
 
-/* A model with one view needs no branch for it. */
+/* A model with one view needs no branch for it, unless a step of its own ends the first. */
 static void merge_lone_branch(struct recipe *recipe) {
-    if (recipe->branch_count != 2)
+    if (recipe->branch_count != 2 || recipe->steps[recipe->branches[0].step_count - 1].own_type)
         return;
     recipe->branches[0].name = recipe->branches[1].name;
     recipe->branches[0].step_count = recipe->step_count;
@@ -113,6 +116,10 @@ static void check_flags(struct builder *builder) {
                         "the model makes several views, so set their sizes with --model-setting");
     if (recipe->branch_count > 1 && options->color_last == SAMEPIX_ON)
         formulas_refuse(&builder->formulas, "the model makes several views, so it cannot take --color-last");
+    if (builder->margin && (options->color_last == SAMEPIX_ON || options->color != COLOR_RGB ||
+                            options->draft || flags_change_geometry(options)))
+        formulas_refuse(&builder->formulas,
+                        "the model crops the margin itself, so it takes no other size, colour or --draft");
     if ((options->mean.count || options->std.count) && !recipe_find(recipe, STEP_NORMALIZE))
         formulas_refuse(&builder->formulas, "the processor never normalises, so it takes no --mean or --std");
     if ((options->range || options->clamp.count) && !recipe_scales_values(recipe))
@@ -136,6 +143,7 @@ static void build(struct builder *builder) {
         end_leaf(builder, builder->leaf ? builder->leaf : recipe->outputs[0].name);
     merge_lone_branch(recipe);
     settle_types(recipe);
+    describe_input(builder);
     check_flags(builder);
     for (int index = 0; index < MODEL_WARNINGS; index++)
         recipe_warn(recipe, "%s", model->warnings[index]);
@@ -151,7 +159,9 @@ bool model_add_steps(struct recipe *recipe, const struct options *options, samep
     bool done = (flags || fail_memory(error)) &&
                 parse_json_object(model->settings, strlen(model->settings), &settings, error) &&
                 setting_put(settings, "is_pil", json_boolean(builder.is_pil), error) &&
-                setting_put(settings, "is_version_4", json_boolean(model->is_older), error);
+                setting_put(settings, "is_version_4", json_boolean(model->is_older), error) &&
+                setting_put(settings, "has_many_threads",
+                            json_boolean(model->asked.torch_threads == SAMEPIX_MANY_THREADS), error);
     if (done) {
         *flags = *recipe;
         builder.formulas = (struct formulas){settings, error};

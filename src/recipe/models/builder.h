@@ -14,7 +14,8 @@ struct builder {
     bool is_pil;
 
     const char *leaf; /* the output that the last branch is for; NULL for the first */
-    bool skips_branch, has_resized, is_resizing, has_clamped;
+    enum margin_finder margin;
+    bool is_reversed, skips_branch, has_resized, is_resizing, has_clamped;
 };
 
 extern const struct name quantity_names[]; /* the words that a row of numbers has beside formulas */
@@ -28,7 +29,11 @@ void add_resize_row(struct builder *builder, const struct row *row, bool holds);
 void end_resizes(struct builder *builder);
 void add_frame_row(struct builder *builder, const struct row *row);
 void add_values_row(struct builder *builder, const struct row *row);
+void add_own_step_row(struct builder *builder, const struct row *row);
 void add_output_row(struct builder *builder, const struct row *row);
+
+/* Puts the processor's own way with an input in the place of a conversion that nobody named. Call it last. */
+void describe_input(struct builder *builder);
 
 void copy_flag_steps(struct builder *builder, enum step_kind kind);
 bool flags_change_geometry(const struct options *options);

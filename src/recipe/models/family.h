@@ -4,6 +4,8 @@
 #ifndef RECIPE_MODELS_FAMILY_H
 #define RECIPE_MODELS_FAMILY_H
 
+#include "recipe/models/output_rules.h"
+#include "recipe/models/own_steps.h"
 #include "recipe/models/rules.h"
 #include "recipe/recipe.h"
 
@@ -14,10 +16,13 @@ enum row_kind {
     /* Steps. Those before the first branch are common to all. Without a branch, they make the first output.
      */
     ROW_BRANCH,
+    ROW_MARGIN,
     ROW_TURN,
+    ROW_OWN_STEP, /* it ends the first branch */
     ROW_RESIZE,
     ROW_FRAME,
     ROW_SPLIT,
+    ROW_REVERSE, /* the statistics that follow are for blue, green and red */
     ROW_SCALE,
     ROW_NORMALIZE,
     ROW_OUTPUT,
@@ -30,7 +35,14 @@ struct form {
 };
 
 /* How a resize departs from its back end's usual one. */
-enum { NO_ANTIALIAS = 1, ALIGN_CORNERS = 2, IN_FLOAT = 4, LEGACY_NEAREST = 8, REDUCING_GAP = 16 };
+enum {
+    NO_ANTIALIAS = 1,
+    ALIGN_CORNERS = 2,
+    IN_FLOAT = 4,
+    LEGACY_NEAREST = 8,
+    REDUCING_GAP = 16,
+    BY_TORCH = 32
+};
 
 struct row {
     enum row_kind kind;
@@ -50,6 +62,7 @@ struct row {
     const char *fill;
     bool is_crop; /* the one that --crop replaces */
 
+    const struct step_type *step;
     const struct split_rule *split;
     const char *std;
 
@@ -57,8 +70,9 @@ struct row {
      */
     enum output_role output;
     samepix_type type;
-    const char *axes, *slots, *pads, *reversed;
-    bool is_optional;
+    const char *axes, *slots, *pads, *reversed, *in_bf16;
+    bool is_optional, is_ragged, is_alone;
+    const struct output_rule *rule;
 };
 
 // clang-format off
@@ -75,10 +89,12 @@ struct row {
 #define SPLIT(when_, split_, arguments_) {ROW_SPLIT, when_, .split = &(split_), .arguments = (arguments_)}
 #define SCALE(when_, factor) {ROW_SCALE, when_, .arguments = (factor)}
 #define NORMALIZE(when_, mean, std_) {ROW_NORMALIZE, when_, .arguments = (mean), .std = (std_)}
+#define OWN_STEP(when_, step_, ...) {ROW_OWN_STEP, when_, .step = &(step_), __VA_ARGS__}
 
 #define PIXELS(when_, name, ...) {ROW_OUTPUT, when_, name, .output = HOLDS_PIXELS, .axes = __VA_ARGS__}
 #define MASK(when_, name, type_, ...) {ROW_OUTPUT, when_, name, .output = HOLDS_MASK, .type = (type_), .axes = __VA_ARGS__}
 #define NUMBERS(when_, name, axes_, ...) {ROW_OUTPUT, when_, name, .output = HOLDS_NUMBERS, .axes = (axes_), .arguments = __VA_ARGS__}
+#define RULED(name, type_, axes_, rule_, ...) {ROW_OUTPUT, "", name, .output = HOLDS_NUMBERS, .type = (type_), .axes = (axes_), .rule = &(rule_), .arguments = __VA_ARGS__}
 
 /* torchvision's back end folds the factor into the statistics. `p` starts the keys of the switches and the
  * factor, and `q` those of the statistics. */

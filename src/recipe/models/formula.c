@@ -60,7 +60,7 @@ static double checked(struct formulas *formulas, const char *key, const json_t *
 }
 
 static size_t key_length(const char *text) {
-    return *text < 'a' || *text > 'z' ? 0 : strspn(text, "abcdefghijklmnopqrstuvwxyz_.0123456789");
+    return *text < 'a' || *text > 'z' ? 0 : strspn(text, "abcdefghijklmnopqrstuvwxyz_.+0123456789");
 }
 
 static double setting(struct reader *reader, const char *key) {

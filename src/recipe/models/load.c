@@ -156,16 +156,22 @@ static bool prefers_pil(const struct loader *loader) {
            (class->traits & PREFERS_PIL_TO_BICUBIC && is_before(torchvision, SAMEPIX_RELEASE(0, 27, 0)));
 }
 
-static void choose_backend(struct loader *loader) {
+static bool choose_backend(struct loader *loader) {
     struct model *model = loader->model;
     const unsigned traits = model->class->traits;
     const enum backend asked = model->backend;
     const bool wants_pil = asked ? asked == BACKEND_PIL : prefers_pil(loader);
+    if (wants_pil && traits & OMITS_PIL)
+        return fail(
+            loader->error, SAMEPIX_BAD_REQUEST,
+            "%s is not reproduced on the pil back end; for the other, add --model-backend torchvision",
+            model->class->name);
     model->backend =
         (wants_pil && traits & HAS_PIL) || !(traits & HAS_TORCHVISION) ? BACKEND_PIL : BACKEND_TORCHVISION;
     if (asked && asked != model->backend)
         WARN(loader, OF_THE_BACKEND, "%s has no %s back end, so this is its %s one", model->class->name,
              name_of(backend_names, (int)asked), name_of(backend_names, (int)model->backend));
+    return true;
 }
 
 static bool check_release(struct loader *loader) {
@@ -246,8 +252,7 @@ static bool load(struct loader *loader) {
     if (!parse_json_object(overrides, strlen(overrides), &loader->overrides, loader->error) ||
         !read_settings(loader))
         return false;
-    choose_backend(loader);
-    return check_release(loader) && follow_older_rules(loader) &&
+    return choose_backend(loader) && check_release(loader) && follow_older_rules(loader) &&
            settings_merge(model->class, loader->settings, loader->given, loader->error) &&
            refuse_by_older_rules(loader) && apply_options(loader->options, loader->settings, loader->error) &&
            keep_settings(loader);
@@ -275,11 +280,13 @@ bool model_load(struct options *options, samepix_error *error) {
 }
 
 void model_take_decoded_pictures(struct options *options) {
+    options->model.takes_pictures = true;
     if (!options->model.class || options->model.class->traits & IGNORES_EXIF)
         return;
     if (!options->given.exif)
         options->exif = EXIF_IGNORE;
-    if (!options->background.count && (!options->model.is_older || blends_in_version_4(options->model.class)))
+    if (!options->background.count && !(options->model.class->traits & BLENDS_ON_CHECKERS) &&
+        (!options->model.is_older || blends_in_version_4(options->model.class)))
         options->background = (struct values){1, {255}};
 }
 

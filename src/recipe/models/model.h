@@ -25,6 +25,7 @@ struct model {
     char settings[SETTINGS_SIZE]; /* a JSON object: each setting that the class reads */
     char warnings[MODEL_WARNINGS][256];
     bool is_older, follows_older_rule; /* see older.h */
+    bool takes_pictures;               /* that are decoded already */
     bool rescales;                     /* its mean is taken from values of at most 1 */
     samepix_spec asked;                /* the resampling options, as they were given */
 };

@@ -12,6 +12,10 @@ const struct name quantity_names[] = {{"input_height", FACT_INPUT_HEIGHT},
                                       {"height_scale", FACT_HEIGHT_SCALE},
                                       {"rule_height", FACT_RULE_HEIGHT},
                                       {"rule_width", FACT_RULE_WIDTH},
+                                      {"view_height", FACT_VIEW_HEIGHT},
+                                      {"view_width", FACT_VIEW_WIDTH},
+                                      {"canvas_height", FACT_CANVAS_HEIGHT},
+                                      {"canvas_width", FACT_CANVAS_WIDTH},
                                       {"patch_rows", FACT_PATCH_ROWS},
                                       {"patch_columns", FACT_PATCH_COLUMNS},
                                       {"blocks", FACT_BLOCKS},
@@ -64,7 +68,14 @@ void add_output_row(struct builder *builder, const struct row *row) {
                               .reversed = row->reversed && formulas_hold(formulas, row->reversed),
                               .pads = row->pads && formulas_hold(formulas, row->pads),
                               .is_optional = row->is_optional,
+                              .is_ragged = row->is_ragged,
+                              .is_alone = row->is_alone,
+                              .is_in_bf16 = row->in_bf16 && formulas_hold(formulas, row->in_bf16),
+                              .crops_margin = builder->margin,
+                              .rule = row->rule,
                               .sizing = sizing_of_forms(builder, row->forms)};
+    if (output->is_in_bf16 && !output->type)
+        output->type = SAMEPIX_BF16;
     if (row->output == HOLDS_PIXELS)
         read_patches(builder, row->arguments, output);
     else if (row->output == HOLDS_NUMBERS)

@@ -4,6 +4,7 @@
 #define BLOCK "patch_size*merge_size"
 #define AREAS " size.shortest_edge size.longest_edge"
 #define BY_AREA(rule) RESIZE("do_resize", BY(rule, BLOCK AREAS))
+#define GLM5_BLOCKS BLOCK "*max(patch_expand_factor*!is_pil,1) min_image_tokens max_image_tokens"
 #define GRID_THW NUMBERS("", "image_grid_thw", "1 k", "1 patch_rows patch_columns")
 #define GRID_HW NUMBERS("", "image_grid_hw", "1 k", "patch_rows patch_columns")
 #define PATCHES(axes, merge)                                                                                 \
@@ -35,6 +36,20 @@ const struct row neomme_family[] = ROWS(
     RESIZE("do_resize", BY(neomme_rule, "max_side?0 size.min_pixels?0 size.max_pixels?0")),
     FRAME("", ANCHOR_START, BY(whole_cells_rule, "patch_size")), VALUES,
     PIXELS("", "pixel_values", "HW yxc", .arguments = "patch_size"), GRID_HW);
+const struct row glm5_family[] = ROWS(
+    RESIZE("do_resize", BY(glm5_fit_rule, GLM5_BLOCKS)), FRAME("do_resize", ANCHOR_START, BY(glm5_canvas_rule, GLM5_BLOCKS)),
+    INCLUDE("", blocks));
+const struct row glimmer_family[] = ROWS(
+    RESIZE("do_resize", BY(glimmer_rule, BLOCK " max_image_tokens")), PATCHES("HW tcyx", "1"));
+#define INKLING_PAD(extra) \
+    REFUSE("size.height<size.width|size.width<size.height", "size must be square"), SCALE("", "1"), \
+    FRAME("", ANCHOR_START, BY(next_cells_rule, "size.height " extra " 0"), .fill = "-1"), VALUES
+const struct row inkling_family[] = ROWS(
+    RESIZE("rescale_image_frac", BY(inkling_rule, "rescale_image_frac rescale_image_max_upscaled_long_edge?1e9")),
+    INKLING_PAD("1"), PIXELS("", "pixel_values", "HW t y x c", .arguments = "size.height 1 2"),
+    NUMBERS("", "num_patches", "1", "blocks"));
+const struct row inkling2_family[] = ROWS(
+    INKLING_PAD("0"), PIXELS("", "pixel_values", "HW y x c", .arguments = "size.height"), GRID_THW);
 /* Its budget grows with the batch, unless max_num_patches is what limits it. */
 #define NEMOTRON_BLOCK "round(1/downsample_ratio)"
 const struct row nemotron_family[] = ROWS(
@@ -52,6 +67,19 @@ const struct row nemotron_family[] = ROWS(
 const struct row siglip2_family[] = ROWS(
     RESIZE("do_resize", BY(naflex_rule, "patch_size max_num_patches")), VALUES,
     SLOTTED("", "patch_size", "max_num_patches"));
+
+/* On several threads, torch sums the image's mean in another order. */
+#define PIX2STRUCT \
+    REFUSE("do_normalize has_many_threads", "it is reproduced only as torch computes it on one thread"), \
+    REFUSE("patch_size.height<patch_size.width|patch_size.width<patch_size.height", "patch_size must be square"), \
+    SCALE("", "1"), OWN_STEP("do_normalize", standardize_type, .forms = NULL), BRANCH("", "flattened_patches"), \
+    RESIZE("", BY(pix2struct_rule, "patch_size.height max_patches"), .filter = "2"), \
+    PIXELS("", "flattened_patches", "n HW+ yxc", .arguments = "patch_size.height", .slots = "max_patches", .rule = &patch_places_output), \
+    MASK("", "attention_mask", SAMEPIX_F32, "n HW+", .slots = "max_patches")
+const struct row pix2struct_family[] = ROWS(REFUSE("is_vqa", "is_vqa draws the question above the image"), PIX2STRUCT);
+const struct row kosmos_family[] = ROWS(
+    PIX2STRUCT, NUMBERS("", "width", "1", "view_width"), NUMBERS("", "height", "1", "view_height"),
+    NUMBERS("", "rows", "1", "patch_rows"), NUMBERS("", "cols", "1", "patch_columns"));
 
 #define LFM2_TOKEN "encoder_patch_size*downsample_factor"
 #define LFM2_AREAS LFM2_TOKEN " min_image_tokens*" LFM2_TOKEN "*" LFM2_TOKEN " max_image_tokens*" LFM2_TOKEN "*" LFM2_TOKEN

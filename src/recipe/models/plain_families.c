@@ -195,6 +195,59 @@ const struct row uvdoc_family[] = ROWS(
     BRANCH("", "original_images"), VALUES,
     PIXELS("", "pixel_values", PLANES, .reversed = "1"), PIXELS("", "original_images", PLANES, .reversed = "1"));
 
+const struct row superpoint_family[] = ROWS(
+    REFUSE("do_grayscale", "do_grayscale is not reproduced"), RESIZE("do_resize", common_sizes), RESCALE, PIXEL_VALUES);
+const struct row eomt_family[] = ROWS(
+    REFUSE("do_split_image", "do_split_image is not reproduced"), RESIZE("do_resize", common_sizes),
+    FRAME("do_pad", ANCHOR_START, BY(at_least_rule, "size.longest_edge?size.shortest_edge size.shortest_edge")),
+    VALUES, PIXEL_VALUES);
+
+/* Documents and text. */
+const struct row nougat_family[] = ROWS(
+    REFUSE("do_crop_margin !do_pad", "without do_pad, its size would depend on its margin"), {ROW_MARGIN, "do_crop_margin"},
+    {ROW_TURN, "do_align_long_axis", .forms = fixed_size},
+    RESIZE("do_resize", BY(short_rule, "min(size.width,size.height)")),
+    RESIZE("do_thumbnail !is_pil", BY(thumbnail_rule, SIZE), .filter = "3"),
+    RESIZE("do_thumbnail is_pil", BY(thumbnail_rule, SIZE), .filter = "3", .quirks = REDUCING_GAP),
+    FRAME("do_pad !is_pil", ANCHOR_EARLY, fixed_size), FRAME("do_pad is_pil", ANCHOR_FLOOR, BY(pad_rule, SIZE)),
+    VALUES, PIXEL_VALUES);
+#define NO_LIMIT "1e9"
+const struct row text_page_family[] = ROWS(
+    REFUSE("!do_resize", "samepix takes it only with do_resize"), SCALE("", "1"),
+    RESIZE("", FORMS({&text_page_rule, "0 0 limit_side_len max_side_limit?" NO_LIMIT, "limit_type.max"},
+                     {&text_page_rule, "limit_side_len 0 " NO_LIMIT " max_side_limit?" NO_LIMIT, "limit_type.min"},
+                     {&text_page_rule, "0 limit_side_len limit_side_len max_side_limit?" NO_LIMIT, "limit_type.resize_long"})),
+    VALUES, PIXELS("", "pixel_values", PLANES, .reversed = "1"),
+    NUMBERS("", "target_sizes", "1 k", "input_height input_width", .type = SAMEPIX_F32));
+/* A batch is stretched to the shape of its widest line. */
+#define TEXT_LINE(quirks_) \
+    REFUSE("!do_resize|do_center_crop", "samepix takes it only with do_resize, and no do_center_crop"), \
+    REFUSE("do_pad pad_size.height<size.height|size.height<pad_size.height", "pad_size must be as high as size"), \
+    RESIZE("", BY(text_line_rule, SIZE " max_image_width"), .quirks = (quirks_))
+#define PAD_LINE FRAME("do_pad", ANCHOR_START, BY(at_least_rule, "pad_size.width pad_size.height"))
+const struct row text_line_family[] = ROWS(
+    SCALE("", "1"), TEXT_LINE(0), VALUES, PAD_LINE, PIXELS("", "pixel_values", PLANES, .is_alone = true));
+const struct row small_text_line_family[] = ROWS(
+    TEXT_LINE(NO_ANTIALIAS), {ROW_REVERSE}, VALUES, PAD_LINE,
+    PIXELS("", "pixel_values", PLANES, .reversed = "1", .is_alone = true));
+
+/* Steps that need the whole image. */
+const struct row owlv2_family[] = ROWS(
+    REFUSE("!do_resize|!do_rescale", "samepix takes it only with do_resize and do_rescale"),
+    RESCALE, FRAME("do_pad", ANCHOR_START, BY(square_rule, "")), OWN_STEP("", antialias_blur_type, .forms = fixed_size),
+    BRANCH("", "pixel_values"), RESIZE("", fixed_size, .filter = "2", .quirks = NO_ANTIALIAS), STANDARDISE, PIXEL_VALUES);
+const struct row swin2sr_family[] = ROWS(
+    REFUSE("do_pad pad_size.height", "samepix takes it only without pad_size"),
+    OWN_STEP("do_pad", mirrored_pad_type, .forms = BY(next_cells_rule, "size_divisor 1 1")),
+    BRANCH("", "pixel_values"), RESCALE, PIXEL_VALUES);
+const struct row zoedepth_family[] = ROWS(
+    REFUSE("do_resize resample<2|3<resample", "resample must be 2 or 3"),
+    REFUSE("!do_rescale", "samepix takes it only with do_rescale"),
+    OWN_STEP("do_pad", reflected_pad_type, .forms = BY(zoe_rule, "")),
+    BRANCH("", "pixel_values"), RESCALE,
+    RESIZE("do_resize", BY(dpt_rule, SIZE " ensure_multiple_of !!keep_aspect_ratio"), .quirks = NO_ANTIALIAS | ALIGN_CORNERS),
+    STANDARDISE, PIXEL_VALUES);
+
 /* timm and open_clip, whose settings the reader has put under transformers' names. */
 #define SCALED "int(size.width/crop_pct) int(size.height/crop_pct)"
 static const struct row fitted[] = ROWS(

@@ -118,7 +118,8 @@ static struct rule_output dpt(const struct sizing *sizing, struct rule_input inp
     double x = sizing->at[0] / w, y = sizing->at[1] / h;
     if (sizing->at[3] != 0)
         x = y = fabs(1 - x) < fabs(1 - y) ? x : y;
-    return rule_size(round_to(x * w, sizing->at[2]), round_to(y * h, sizing->at[2]));
+    /* ZoeDepth's usual multiple is 1/32. */
+    return rule_size(trunc(round_to(x * w, sizing->at[2])), trunc(round_to(y * h, sizing->at[2])));
 }
 
 static struct rule_output pixtral(const struct sizing *sizing, struct rule_input input) {
@@ -154,8 +155,52 @@ static struct rule_output whole_cells(const struct sizing *sizing, struct rule_i
                      round_up_to(input.image.height, sizing->at[0]));
 }
 
+static struct rule_output next_cells(const struct sizing *sizing, struct rule_input input) {
+    return rule_size(round_up_to(input.image.width + sizing->at[1], sizing->at[0]),
+                     round_up_to(input.image.height + sizing->at[2], sizing->at[0]));
+}
+
+static struct rule_output at_least(const struct sizing *sizing, struct rule_input input) {
+    return rule_size(fmax(input.image.width, sizing->at[0]), fmax(input.image.height, sizing->at[1]));
+}
+
+static struct rule_output zoe(const struct sizing *sizing, struct rule_input input) {
+    const double w = input.image.width, h = input.image.height;
+    return rule_size(w + 2 * trunc(sqrt(w / 2) * 3), h + 2 * trunc(sqrt(h / 2) * 3));
+}
+
+static struct rule_output inkling(const struct sizing *sizing, struct rule_input input) {
+    const double b = longer(input.image), scale = fmin(b * sizing->at[0], fmax(sizing->at[1], b)) / b;
+    return rule_size(floor(input.image.width * scale + 0.5), floor(input.image.height * scale + 0.5));
+}
+
+enum { PAGE_LEAST_SHORT, PAGE_LEAST_LONG, PAGE_MOST_LONG, PAGE_LIMIT };
+
+static struct rule_output text_page(const struct sizing *sizing, struct rule_input input) {
+    enum { MULTIPLE = 32 };
+    const double *at = sizing->at, a = shorter(input.image), b = longer(input.image);
+    const double scale = a < at[PAGE_LEAST_SHORT] ? at[PAGE_LEAST_SHORT] / a
+                                                  : CLAMP(b, at[PAGE_LEAST_LONG], at[PAGE_MOST_LONG]) / b;
+    const double w = trunc(input.image.width * scale), h = trunc(input.image.height * scale);
+    const double limit = fmin(at[PAGE_LIMIT] / fmax(w, h), 1);
+    return rule_size(fmax(round_to(trunc(w * limit), MULTIPLE), MULTIPLE),
+                     fmax(round_to(trunc(h * limit), MULTIPLE), MULTIPLE));
+}
+
+static struct rule_output text_line(const struct sizing *sizing, struct rule_input input) {
+    const double height = sizing->at[1], aspect = (double)input.image.width / input.image.height;
+    const double width = trunc(height * fmax(aspect, sizing->at[0] / height));
+    return rule_size(width > sizing->at[2] ? sizing->at[2] : fmin(width, ceil(height * aspect)), height);
+}
+
 // clang-format off
 const struct size_rule
+    next_cells_rule = {"next-cells", next_cells, "to the next multiples of {0}"},
+    at_least_rule = {"at-least", at_least, "to at least {0}x{1}"},
+    zoe_rule = {"zoe", zoe, "by three times the root of half of each side"},
+    inkling_rule = {"inkling", inkling, "by {0}, but not up to a side past {1}"},
+    text_page_rule = {"text-page", text_page, "to the limits on its sides, in multiples of 32"},
+    text_line_rule = {"text-line", text_line, "to a height of {1}, and a width of at most {2}"},
     detr_rule = {"detr", detr, "to a shorter side of {0}, or less if the longer would pass {1}"},
     yolos_rule = {"yolos", yolos,
                   "a shorter side of {0}, or less if the longer would pass {1}, cut to multiples of 16"},

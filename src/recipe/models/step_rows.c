@@ -100,7 +100,8 @@ void end_resizes(struct builder *builder) {
 static struct values channels_of(struct builder *builder, const char *formula) {
     struct values values = {3};
     for (int channel = 0; channel < values.count; channel++)
-        values.at[channel] = formula_value(&builder->formulas, formula, channel);
+        values.at[channel] =
+            formula_value(&builder->formulas, formula, builder->is_reversed ? 2 - channel : channel);
     return values;
 }
 
@@ -136,7 +137,7 @@ void add_frame_row(struct builder *builder, const struct row *row) {
     if (row->fill)
         frame->fill = channels_of(builder, row->fill);
     for (int channel = 0; channel < frame->fill.count; channel++)
-        if (frame->fill.at[channel] < 0 || frame->fill.at[channel] > 255)
+        if ((is_of_levels && frame->fill.at[channel] < 0) || frame->fill.at[channel] > 255)
             formulas_refuse(&builder->formulas,
                             "the mean is also the colour of padding, so it must be from 0 to 1");
 }
@@ -156,4 +157,11 @@ void add_values_row(struct builder *builder, const struct row *row) {
     /* torch would multiply the bytes as bytes. */
     if (!builder->is_pil && json_is_integer(json_object_get(builder->formulas.settings, row->arguments)))
         formulas_refuse(&builder->formulas, "%s must have a decimal point", row->arguments);
+}
+
+/* Its kind is one that says nothing of its arguments. */
+void add_own_step_row(struct builder *builder, const struct row *row) {
+    struct step *step = recipe_add(builder->recipe, STEP_COMPOSE);
+    step->own_type = row->step;
+    *ARGUMENTS_OF(struct sizing, step) = sizing_of_forms(builder, row->forms);
 }

@@ -84,15 +84,15 @@ static struct rule_output cohere_grid(const struct sizing *sizing, struct rule_i
     return unless_single(sizing, closest_scale(input.image, sizing->at[1], (int32_t)sizing->at[2]));
 }
 
-/* Of two grids as close to the image's aspect, the later wins if the image would fill over half of it. */
-static struct extent closest_aspect(struct extent image, double tile_area, double least, double most) {
+struct extent closest_aspect(struct extent image, double tile_area, double least, double most,
+                             double longest) {
     const double w = image.width, h = image.height;
     struct extent best = {1, 1};
     double best_gap = INFINITY;
     for (int32_t tiles = MAX((int32_t)least, 1); tiles <= most; tiles++)
         for (int32_t columns = 1; columns <= tiles; columns++) {
             const struct extent grid = {columns, tiles / columns};
-            if (tiles % columns)
+            if (tiles % columns || MAX(grid.width, grid.height) > longest)
                 continue;
             const double gap = fabs(w / h - (double)grid.width / grid.height);
             if (gap < best_gap || (gap == best_gap && 2 * w * h > tile_area * tiles)) {
@@ -104,7 +104,7 @@ static struct extent closest_aspect(struct extent image, double tile_area, doubl
 }
 
 static struct extent grid_by_aspect(const struct sizing *sizing, struct extent image) {
-    return closest_aspect(image, sizing->at[0] * sizing->at[1], sizing->at[2], sizing->at[3]);
+    return closest_aspect(image, sizing->at[0] * sizing->at[1], sizing->at[2], sizing->at[3], INFINITY);
 }
 
 static struct rule_output aspect_grid(const struct sizing *sizing, struct rule_input input) {
@@ -124,6 +124,35 @@ static struct rule_output idefics3_grid(const struct sizing *sizing, struct rule
                   : rule_size(round_up_to(trunc(side * aspect), tile), side);
 }
 
+/* Idefics3's long side, less a tile at a time until the grid is small enough. */
+static struct rule_output capped_long(const struct sizing *sizing, struct rule_input input) {
+    const double tile = sizing->at[1];
+    for (double side = sizing->at[0];; side -= tile) {
+        const struct rule_output size = even_long_rule.apply(&SIZING(NULL, side), input);
+        const struct rule_output grid = idefics3_grid(
+            &SIZING(NULL, tile), (struct rule_input){{(int32_t)size.width, (int32_t)size.height}});
+        if (side <= tile || grid.width / tile * (grid.height / tile) <= sizing->at[2])
+            return size;
+    }
+}
+
+enum { GRANITE_LEAST = 2, GRANITE_MOST, DENSE_MOST, DENSE_SCALE, DENSE_LEAST_ASPECT, DENSE_MOST_ASPECT };
+
+static struct extent granite_tiles(const double *at, struct extent image, double most) {
+    enum { LONGEST = 16 };
+    return closest_aspect(image, at[0] * at[1], fmin(at[GRANITE_LEAST], most), most, LONGEST);
+}
+
+static struct rule_output granite_grid(const struct sizing *sizing, struct rule_input input) {
+    const double *at = sizing->at, aspect = (double)input.image.width / input.image.height;
+    const struct extent usual = granite_tiles(at, input.image, at[GRANITE_MOST]);
+    const bool is_dense =
+        at[GRANITE_MOST] > 1 && at[DENSE_MOST] > 0 && (at[DENSE_SCALE] > 0 || at[DENSE_LEAST_ASPECT] > 0) &&
+        aspect > at[DENSE_LEAST_ASPECT] && (at[DENSE_MOST_ASPECT] == 0 || aspect <= at[DENSE_MOST_ASPECT]) &&
+        (at[DENSE_SCALE] == 0 || usual.width * at[0] / input.image.width < at[DENSE_SCALE]);
+    return unless_single(sizing, is_dense ? granite_tiles(at, input.image, at[DENSE_MOST]) : usual);
+}
+
 enum { LFM2_TILE = 3, LFM2_LEAST, LFM2_MOST, LFM2_TOLERANCE, LFM2_PATCH, LFM2_OVERVIEW };
 
 /* Zeros for an image that is not cut. */
@@ -133,7 +162,7 @@ static struct extent lfm2_tiles(const struct sizing *sizing, struct extent image
                           fmax(round_to(image.height, at[0]), at[LFM2_PATCH]);
     if (pixels <= at[2] * at[LFM2_TOLERANCE] || at[LFM2_MOST] == 1)
         return (struct extent){0};
-    return closest_aspect(image, at[LFM2_TILE] * at[LFM2_TILE], at[LFM2_LEAST], at[LFM2_MOST]);
+    return closest_aspect(image, at[LFM2_TILE] * at[LFM2_TILE], at[LFM2_LEAST], at[LFM2_MOST], INFINITY);
 }
 
 static struct rule_output lfm2_grid(const struct sizing *sizing, struct rule_input input) {
@@ -159,26 +188,28 @@ const struct size_rule
     aspect_grid_rule = {"aspect-grid", aspect_grid, "to the grid of {2} to {3} tiles of {0}x{1} of the nearest aspect, unless it is one tile"},
     large_grid_rule = {"large-grid", large_grid, "to the grid of {2} to {3} tiles of {0}x{1} of the nearest aspect, if the image passes one tile"},
     idefics3_grid_rule = {"idefics3-grid", idefics3_grid, "to whole tiles of {0}"},
+    capped_long_rule = {"capped-long", capped_long, "to a longer side of {0}, or less by tiles of {1} until at most {2} cover it"},
+    granite_grid_rule = {"granite-grid", granite_grid, "to the grid of {2} to {3} tiles of {0}x{1} of the nearest aspect, unless it is one tile"},
     lfm2_grid_rule = {"lfm2-grid", lfm2_grid, "to the grid of {4} to {5} tiles of {3} of the nearest aspect, if the image passes {6} times {2} pixels"},
     lfm2_overview_rule = {"lfm2-overview", lfm2_overview, "to multiples of {0}, with {1} to {2} pixels"};
 // clang-format on
 
-static struct cells tiles(const struct sizing *sizing, struct extent image) {
+static struct cells tiles(const struct sizing *sizing, struct extent image, struct extent input) {
     const struct extent tile = {(int32_t)fmin(sizing->at[0], MAX_SIDE),
                                 (int32_t)fmin(sizing->at[1], MAX_SIDE)};
     return (struct cells){DIVIDE_UP(image.width, tile.width), DIVIDE_UP(image.height, tile.height), tile};
 }
 
-static struct cells several_tiles(const struct sizing *sizing, struct extent image) {
-    const struct cells cells = tiles(sizing, image);
+static struct cells several_tiles(const struct sizing *sizing, struct extent image, struct extent input) {
+    const struct cells cells = tiles(sizing, image, input);
     return cells.columns > 1 || cells.rows > 1 ? cells : (struct cells){0};
 }
 
-static struct cells quadrants(const struct sizing *sizing, struct extent image) {
+static struct cells quadrants(const struct sizing *sizing, struct extent image, struct extent input) {
     return (struct cells){2, 2, {image.width / 2, image.height / 2}};
 }
 
-static struct cells strips(const struct sizing *sizing, struct extent image) {
+static struct cells strips(const struct sizing *sizing, struct extent image, struct extent input) {
     const double a = MIN(image.width, image.height), b = MAX(image.width, image.height),
                  least = sizing->at[0];
     const int32_t count = (int32_t)fmin(fmax(fmin(floor(b / least), floor(b / a + 0.5)), 2), sizing->at[1]);

@@ -1,0 +1,48 @@
+/* What a model's steps can be trusted with, beside 8-bit RGB. */
+#include "recipe/models/builder.h"
+#include "recipe/models/classes.h"
+#include "recipe/models/settings.h"
+
+static bool has_three_statistics(struct builder *builder) {
+    const json_t *settings = builder->formulas.settings;
+    return recipe_find(builder->recipe, STEP_NORMALIZE) &&
+           formulas_hold(&builder->formulas, "do_normalize") &&
+           MAX(json_array_size(json_object_get(settings, "image_mean")),
+               json_array_size(json_object_get(settings, "image_std"))) > 1;
+}
+
+/* torch resizes any type, and makes floats of it as it scales or normalises. */
+static unsigned deep_types_of(const struct builder *builder) {
+    const struct recipe *recipe = builder->recipe;
+    unsigned types = TYPE_BIT(SAMEPIX_U16) | TYPE_BIT(SAMEPIX_F32) | TYPE_BIT(SAMEPIX_F64);
+    if (builder->is_pil || builder->margin || builder->options->given.like ||
+        builder->options->model.takes_pictures || recipe->outputs->is_in_bf16 ||
+        !recipe_scales_values(recipe))
+        return 0;
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++) {
+        if (step->own_type || (step->kind == STEP_FRAME && step->frame.fill.count) ||
+            (step->kind == STEP_RESIZE && step->resize.method.compute))
+            return 0;
+        if (step->kind == STEP_SCALE)
+            types &= ~TYPE_BIT(SAMEPIX_F64);
+    }
+    return types;
+}
+
+void describe_input(struct builder *builder) {
+    const struct model *model = &builder->options->model;
+    struct step *step = (struct step *)recipe_find(builder->recipe, STEP_COLOR);
+    if (!step || step->color.asker == ASKED_BY_NAME || builder->options->mask)
+        return;
+    const bool converts = formulas_hold(&builder->formulas, "do_convert_rgb");
+    const double factor = json_number_value(json_object_get(builder->formulas.settings, "rescale_factor"));
+    *ARGUMENTS_OF(struct model_input, step) = (struct model_input){
+        step->color,
+        .keeps_gray = !converts && !has_three_statistics(builder),
+        .refuses_gray = !converts && (builder->margin || model->class->traits & NEEDS_THREE_CHANNELS),
+        .drops_alpha = model->takes_pictures && !(model->class->traits & BLENDS_ON_CHECKERS),
+        .narrows_files = builder->is_pil,
+        .deep_types = deep_types_of(builder),
+        .is_scaled_as_bytes = model->rescales && factor > 1.0 / 1024};
+    step->own_type = &model_input_type;
+}

@@ -1,0 +1,69 @@
+/* From an input's colour and type to those that a processor works on. */
+#include "engine/dialects/dialect.h"
+#include "recipe/models/own_steps.h"
+#include "steps/conversion.h"
+#include "steps/type.h"
+
+static bool check_depth(const struct model_input *input, const struct resolver *resolver) {
+    const enum color_model model = resolver->branch->model;
+    const bool is_narrowed = input->narrows_files && !resolver->draws->is_array &&
+                             resolver->type == SAMEPIX_U16 && model != MODEL_GRAY;
+    if (is_narrowed ||
+        (input->deep_types & TYPE_BIT(resolver->type) && (model == MODEL_GRAY || model == MODEL_RGB)))
+        return true;
+    return fail(resolver->error, SAMEPIX_BAD_INPUT,
+                "this processor is not reproduced on %s samples%s with these settings and back end; %s",
+                name_of(type_names, (int)resolver->type), model_has_alpha(model) ? " with alpha" : "",
+                resolver->type == SAMEPIX_U16 ? "--color rgb cuts them to 8 bits"
+                                              : "pass the image in 8 bits, as it was decoded");
+}
+
+static bool check_array(const struct model_input *input, const struct resolver *resolver) {
+    const enum color_model model = resolver->branch->model;
+    return ((!model_has_alpha(model) || input->drops_alpha || input->color.background.count) &&
+            (model != MODEL_GRAY || !input->refuses_gray)) ||
+           fail(resolver->error, SAMEPIX_BAD_INPUT, "this processor is not reproduced on an array %s",
+                model == MODEL_GRAY ? "of one channel; --color rgb repeats it"
+                                    : "with alpha; --color rgb drops that, and --background blends it");
+}
+
+static bool resolve_input(const struct step *step, struct resolver *resolver) {
+    const struct model_input *input = ARGUMENTS_OF(const struct model_input, step);
+    const bool is_array = resolver->draws->is_array;
+    if (resolver->is_sized && ((resolver->type != SAMEPIX_U8 && !check_depth(input, resolver)) ||
+                               (is_array && !check_array(input, resolver))))
+        return false;
+    const enum color target =
+        is_array && input->keeps_gray && resolver->branch->model == MODEL_GRAY ? COLOR_GRAY : COLOR_RGB;
+    resolver_add(resolver, &model_input_type, &target, sizeof target);
+    resolver->branch->model = model_of_color(target);
+    return true;
+}
+
+/* Deep grey stays one channel, which is repeated as it is stored. */
+static bool plan_input(const struct resolved_step *step, struct planner *planner) {
+    const struct model_input *input = ARGUMENTS_OF(const struct model_input, step->step);
+    const samepix_type type = planner->chain->output.type;
+    planner->is_16_bit = false;
+    if (!input->color.background.count && picture_has_transparency(planner->picture))
+        notices_add(
+            &planner->findings->notices,
+            "alpha was dropped, as the processor does for a file; --background 255 blends it on white");
+    if (!(input->deep_types & TYPE_BIT(type)))
+        return add_color_conversion(planner->chain, planner->picture, step->color, &input->color.background,
+                                    planner->context->library, planner->error);
+    if (type == SAMEPIX_U16 && input->is_scaled_as_bytes)
+        notices_add(&planner->findings->notices,
+                    "the processor scales 16-bit samples as if they were bytes; set its rescale_factor with "
+                    "--model-setting, or cut them to 8 bits with --color rgb");
+    return true;
+}
+
+static void input_words(const struct resolved_step *step, struct wording *wording) {
+    text_add(wording->text, "convert to %s, as the processor does",
+             step->color == COLOR_GRAY ? "grey" : "RGB");
+}
+
+const struct step_type model_input_type = {"color", .does = CHANGES_VALUES | PIXEL_BY_PIXEL,
+                                           .resolve = resolve_input, .plan = plan_input,
+                                           .words = input_words};
