@@ -210,7 +210,8 @@ typedef enum samepix_event_kind {
     SAMEPIX_EVENT_WARNING, /* of one file: right, but it may surprise */
     SAMEPIX_EVENT_NOTICE,  /* the same, said once however many files draw it */
     SAMEPIX_EVENT_SKIPPED, /* `text` is the cause */
-    SAMEPIX_EVENT_WRITING, /* files are about to be written, so from now on a job should be stopped, not killed */
+    SAMEPIX_EVENT_WRITING, /* files are about to be written, so from now on a job should be stopped, not
+                              killed */
     SAMEPIX_EVENT_SAMPLE   /* one more is dealt with. If something was written for it, `text` is that file */
 } samepix_event_kind;
 
@@ -219,8 +220,8 @@ typedef struct samepix_event {
     samepix_event_kind kind;
     const char *file, *text; /* either may be NULL */
     const samepix_totals *totals;
-    /* For SAMEPIX_EVENT_WRITING: how much freed memory each thread would soon use again, if the allocator were
-     * to keep it. */
+    /* For SAMEPIX_EVENT_WRITING: how much freed memory each thread would soon use again, if the allocator
+     * were to keep it. */
     size_t reused_bytes;
 } samepix_event;
 
@@ -230,7 +231,8 @@ typedef struct samepix_job {
     const char *const *inputs; /* files, folders, archives, shards, and patterns in braces */
     size_t input_count;
     const char *output;
-    /* Those of a recipe, and those of samepix(1) for datasets, whole samples, the format, threads and device. */
+    /* Those of a recipe, and those of samepix(1) for datasets, whole samples, the format, threads and device.
+     */
     const samepix_option *options;
     size_t option_count;
 
@@ -253,16 +255,79 @@ SAMEPIX_API void samepix_job_init(samepix_job *job, size_t struct_size);
 typedef struct samepix_report {
     samepix_totals totals;
     const char *json;    /* the totals, as --json prints them */
-    const char *notes;   /* on what else was counted, and how to go on; each starts with "; ". NULL if no summary is due */
+    const char *notes;   /* on what else was counted, and how to go on; each starts with "; ". NULL if no
+                            summary is due */
     const char *timings; /* the JSON that --timings prints */
     samepix_switch can_resume; /* on after a failure, if work was kept for the option resume */
 } samepix_report;
 
 /* SAMEPIX_OK if the job ran to its end, even with samples skipped. The message of a failure starts with the
- * file. Unless `report` is NULL, it gets one after a failure too, but for a lack of memory. An input or output
- * of "-" is the process's standard one. */
-SAMEPIX_API samepix_status samepix_convert(const samepix_job *job, samepix_report **report, samepix_error *error);
+ * file. Unless `report` is NULL, it gets one after a failure too, but for a lack of memory. An input or
+ * output of "-" is the process's standard one. */
+SAMEPIX_API samepix_status samepix_convert(const samepix_job *job, samepix_report **report,
+                                           samepix_error *error);
 SAMEPIX_API void samepix_report_free(samepix_report *report);
+
+/* Loaders: a job's samples as batches in memory, made ahead on threads, epoch after epoch. */
+
+/* What a batch has beside "labels", which are -1 for none. Each but the first is a list of values, with a
+ * second tensor NAME_ends that says where each row's end. */
+enum {
+    SAMEPIX_PART_MASKS = 1,    /* "masks", stacked */
+    SAMEPIX_PART_BOXES = 2,    /* "boxes": class, x0, y0, x1 and y1 for each, in pixels of the result */
+    SAMEPIX_PART_CAPTIONS = 4, /* "captions" */
+    SAMEPIX_PART_NAMES = 8,    /* "names" */
+    SAMEPIX_PART_FILES = 16    /* "files", undecoded, in place of "image" or a model's outputs */
+};
+
+/* Set it up with SAMEPIX_FEED_INIT. Order and draws depend only on the seed, the epoch and the rank. */
+typedef struct samepix_feed {
+    size_t struct_size;
+    int32_t batch_size;
+    samepix_switch shuffle;
+    samepix_switch drop_last; /* off: the last batch may be short, and a few samples fill up the last rank */
+    samepix_switch skip_bad;  /* on: a bad sample makes its batch shorter */
+    uint64_t seed;
+    int32_t rank, world_size;
+    uint32_t parts;
+    int32_t shuffle_buffer; /* samples of compressed shards trade places within so many; 0 for 4096 */
+    int32_t batches_ahead;  /* 0 for 2 */
+} samepix_feed;
+
+#define SAMEPIX_FEED_INIT(feed) samepix_feed_init((feed), sizeof *(feed))
+SAMEPIX_API void samepix_feed_init(samepix_feed *feed, size_t struct_size);
+
+typedef struct samepix_loader samepix_loader;
+
+/* Lists the job's samples; it has no output. The loader keeps the job's callbacks, and calls them only within
+ * its own calls. Use it from one thread at a time. In the child of a fork() it goes on from the same batch.
+ */
+SAMEPIX_API samepix_status samepix_loader_create(const samepix_job *job, const samepix_feed *feed,
+                                                 samepix_loader **loader, samepix_error *error);
+SAMEPIX_API void samepix_loader_free(samepix_loader *loader);
+/* The batches of one rank in an epoch, and the samples of all. */
+SAMEPIX_API int64_t samepix_loader_length(const samepix_loader *loader);
+SAMEPIX_API int64_t samepix_loader_samples(const samepix_loader *loader);
+/* NULL past the last, and if classes have no names. */
+SAMEPIX_API const char *samepix_loader_class(const samepix_loader *loader, size_t label);
+
+typedef struct samepix_batch {
+    int64_t rows, skipped;
+    size_t tensor_count;
+    const samepix_output *tensors;
+} samepix_batch;
+
+/* Ends any epoch that is running. The batches before `first_batch` are not read. */
+SAMEPIX_API samepix_status samepix_loader_start(samepix_loader *loader, int64_t epoch, int64_t first_batch,
+                                                samepix_error *error);
+/* Waits for a batch, which is NULL at the end of the epoch. Any failure but SAMEPIX_STOPPED ends the epoch.
+ */
+SAMEPIX_API samepix_status samepix_loader_next(samepix_loader *loader, samepix_batch **batch,
+                                               samepix_error *error);
+/* Returns once its threads have ended. */
+SAMEPIX_API void samepix_loader_stop(samepix_loader *loader);
+/* From any thread, also after its loader is freed. Its memory then serves another batch. */
+SAMEPIX_API void samepix_batch_free(samepix_batch *batch);
 
 #ifdef __cplusplus
 }

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
 #include "api/guest.h"
 #include "api/input.h"
 #include "api/rows.h"
+#include "base/parallel.h"
 
 /* The caller's release of the header decides how far apart they lie. */
 static const samepix_input *input_at(const struct rows *rows, size_t index) {

@@ -1,9 +1,9 @@
 #include "api/input.h"
 
-#include "base/limits.h"
-#include "base/sized_struct.h"
 #include "api/array.h"
 #include "api/guest.h"
+#include "base/limits.h"
+#include "base/sized_struct.h"
 
 void samepix_input_init(samepix_input *input, size_t struct_size) {
     sized_struct_init(input, struct_size);
@@ -68,8 +68,12 @@ struct pipeline *input_prepare(struct workspace *workspace, const samepix_input 
     struct pipeline *pipeline = takes_other && is_picture ? &workspace->other : &workspace->plain;
     if (!input.array && !(workspace->decoder = pipeline_open(pipeline, source, format, error)))
         return NULL;
-    const struct draws draws = {input.region, input.flip, .has_seed = input.has_seed == SAMEPIX_ON,
-                                .seed = input.seed, .sample = input.sample, .generators = (struct generators *)input.generators};
+    const struct draws draws = {input.region,
+                                input.flip,
+                                .has_seed = input.has_seed == SAMEPIX_ON,
+                                .seed = input.seed,
+                                .sample = input.sample,
+                                .generators = (struct generators *)input.generators};
     return pipeline_prepare(pipeline, workspace->decoder, format, &draws, result, error) ? pipeline : NULL;
 }
 

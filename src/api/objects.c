@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "api/guest.h"
 #include "base/parallel.h"
 #include "entry.h"
-#include "api/guest.h"
 #include "pipeline/devices.h"
 #include "recipe/options.h"
 

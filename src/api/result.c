@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/os.h"
 #include "api/guest.h"
+#include "base/os.h"
 
 /* What frameworks give their own tensors. */
 enum { TENSOR_ALIGNMENT = 64 };

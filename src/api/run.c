@@ -1,8 +1,8 @@
 /* The two calls that run a pipeline. */
-#include "base/sized_struct.h"
 #include "api/batch.h"
 #include "api/guest.h"
 #include "api/input.h"
+#include "base/sized_struct.h"
 
 /* The end of the struct in its first release. */
 #define OLDEST_CALL_SIZE (offsetof(samepix_call, failed_input) + sizeof(size_t *))

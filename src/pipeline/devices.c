@@ -40,6 +40,6 @@ struct device *workers_open_device(const struct workers *workers, samepix_error 
 struct path timings_text(const struct timings *timings, double start_ms, samepix_isa isa, bool on_cuda) {
     return path_of("{\"images\": %" PRId64 ", \"decode_ms\": %.4f, \"resize_ms\": %.4f, \"encode_ms\": %.4f, "
                    "\"wall_ms\": %.4f, \"isa\": \"%s\", \"device\": \"%s\"}",
-                   timings->images, timings->decode_ms, timings->resize_ms, timings->encode_ms, clock_ms() - start_ms,
-                   name_of(isa_names, (int)isa), on_cuda ? "cuda" : "cpu");
+                   timings->images, timings->decode_ms, timings->resize_ms, timings->encode_ms,
+                   clock_ms() - start_ms, name_of(isa_names, (int)isa), on_cuda ? "cuda" : "cpu");
 }

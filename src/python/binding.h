@@ -37,6 +37,22 @@ void inputs_release(struct inputs *inputs);
 PyObject *memory_new(PyObject *owner, const void *data, size_t size, bool is_writable);
 bool memory_type_create(void);
 
+PyObject *tensor_tuple(const samepix_output *tensor, PyObject *owner);
+
+/* Taking the GIL can mean waiting for another thread, so long calls look for Ctrl-C only this often. */
+enum { SIGNAL_CHECK_MS = 50 };
+
+/* A thread that has let go of the GIL. */
+struct away {
+    PyThreadState *thread;
+    double last_check_ms;
+    bool has_raised;
+};
+
+PyObject *core_convert(PyObject *module, PyObject *arguments);
+PyObject *core_loader(PyObject *module, PyObject *arguments);
+PyObject *core_loader_start(PyObject *module, PyObject *arguments);
+PyObject *core_loader_next(PyObject *module, PyObject *arguments);
 PyObject *core_pipeline(PyObject *module, PyObject *arguments);
 PyObject *core_model_text(PyObject *module, PyObject *source);
 PyObject *core_recipe_text(PyObject *module, PyObject *path);

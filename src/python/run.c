@@ -3,9 +3,6 @@
 
 #include "base/clock.h"
 
-/* Taking the GIL can mean waiting for another thread, so a batch looks for Ctrl-C only this often. */
-enum { SIGNAL_CHECK_MS = 50 };
-
 static const char PIPELINE[] = "samepix.pipeline", POOL[] = "samepix.pool", RESULT[] = "samepix.result";
 
 static void free_pipeline(PyObject *capsule) {
@@ -57,7 +54,7 @@ PyObject *core_pool(PyObject *module, PyObject *arguments) {
     return capsule;
 }
 
-static PyObject *tensor_tuple(const samepix_output *tensor, PyObject *owner) {
+PyObject *tensor_tuple(const samepix_output *tensor, PyObject *owner) {
     PyObject *shape = PyList_New(0);
     for (int axis = 0; shape && axis < tensor->rank; axis++)
         if (!list_push(shape, PyLong_FromLongLong(tensor->dims[axis])))
@@ -100,13 +97,6 @@ static PyObject *result_tuple(samepix_result *result) {
     Py_DECREF(owner);
     return lists;
 }
-
-/* A thread that has let go of the GIL. */
-struct away {
-    PyThreadState *thread;
-    double last_check_ms;
-    bool has_raised;
-};
 
 static int run_signal_handlers(void *context) {
     struct away *away = context;

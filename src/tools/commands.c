@@ -24,7 +24,7 @@ static bool is_overridden(const struct group_use *groups, const struct group_use
 }
 
 static void visit_groups(const struct group_use *groups, void (*on_group)(const struct option_group *group),
-                     void (*on_option)(const struct option_spec *option)) {
+                         void (*on_option)(const struct option_spec *option)) {
     for (const struct group_use *use = groups; use && use->group; use++) {
         if (on_group)
             on_group(use->group);

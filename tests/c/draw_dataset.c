@@ -106,10 +106,10 @@ static void draw_tar(const char *path) {
 
 static void draw_records(const char *path) {
     static const struct thing features[] = {{"image", "image"},
-                                           {"image/mask", "image"},
-                                           {"thumbnail", "unread", "v/1\1, and so on"},
-                                           {"caption", "other", "a caption"},
-                                           {"image/filename", "other", "a.jpg"}};
+                                            {"image/mask", "image"},
+                                            {"thumbnail", "unread", "v/1\1, and so on"},
+                                            {"caption", "other", "a caption"},
+                                            {"image/filename", "other", "a.jpg"}};
     struct buffer file = {0};
     for (size_t record = 0, records = 1 + below(3); record < records; record++) {
         struct field fields[COUNT_OF(features)];

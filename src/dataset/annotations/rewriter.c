@@ -165,6 +165,9 @@ void mark_box(struct rewriter *rewriter, struct bounds box) {
 void mark_outline(struct rewriter *rewriter, bool is_closed, bool has_title) {
     const struct vertex *at = vertices_of(rewriter);
     mark_lines(rewriter, at, vertex_count(rewriter), is_closed);
-    if (has_title && vertex_count(rewriter))
-        add_mark(rewriter, MARK_CLASS, *at, *at);
+    if (!has_title || !vertex_count(rewriter))
+        return;
+    const struct bounds box = bounds_around(at, vertex_count(rewriter));
+    add_mark(rewriter, MARK_CLASS, (struct vertex){box.left, box.top},
+             (struct vertex){box.right, box.bottom});
 }

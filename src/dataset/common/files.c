@@ -111,7 +111,8 @@ static bool write_source(int descriptor, struct source *source, const char *path
     return true;
 }
 
-static bool fill_partial_file(const char *path, struct source *source, const char *from, samepix_error *error) {
+static bool fill_partial_file(const char *path, struct source *source, const char *from,
+                              samepix_error *error) {
     const struct path partial = hidden_beside(path, "partial");
     const int descriptor = create_file(partial.text, O_WRONLY | O_TRUNC, error);
     if (descriptor < 0)

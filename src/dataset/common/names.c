@@ -33,7 +33,8 @@ struct path normal_path(const char *path) {
             while (size && normal.text[--size] != '/')
                 continue;
         else if ((length > 1 || *path != '.') && size + length + 1 < sizeof normal.text)
-            size += (size_t)snprintf(normal.text + size, sizeof normal.text - size, "/%.*s", (int)length, path);
+            size +=
+                (size_t)snprintf(normal.text + size, sizeof normal.text - size, "/%.*s", (int)length, path);
     }
     normal.text[MAX(size, 1)] = '\0';
     return normal;
@@ -64,10 +65,10 @@ static bool next_word(struct bytes *rest, char word[NAME_MAX + 1]) {
 }
 
 enum split split_of_name(struct bytes name, bool is_whole) {
-    static const struct name splits[] = {
-        {"train", SPLIT_TRAIN},      {"training", SPLIT_TRAIN},        {"val", SPLIT_VALIDATION},
-        {"valid", SPLIT_VALIDATION}, {"validation", SPLIT_VALIDATION}, {"test", SPLIT_TEST},
-        {"testing", SPLIT_TEST},     {NULL, 0}};
+    static const struct name splits[] = {{"train", SPLIT_TRAIN},           {"training", SPLIT_TRAIN},
+                                         {"val", SPLIT_VALIDATION},        {"valid", SPLIT_VALIDATION},
+                                         {"validation", SPLIT_VALIDATION}, {"test", SPLIT_TEST},
+                                         {"testing", SPLIT_TEST},          {NULL, 0}};
     char word[NAME_MAX + 1];
     int split = NO_SPLIT, words = 0;
     for (; next_word(&name, word); words++)
@@ -90,10 +91,10 @@ static int count_words_like(struct bytes name, const char *const *stems) {
 }
 
 int count_label_words(struct bytes name) {
-    return count_words_like(name, (const char *const[]){"mask", "label", "annot", "segment", "trimap", "truth",
-                                                        "panoptic", "semantic", "instance", "depth", "manual",
-                                                        "gtfine", "gtcoarse", "segs", "gt", "seg", "lbl", "ann",
-                                                        NULL});
+    return count_words_like(name, (const char *const[]){"mask", "label", "annot", "segment", "trimap",
+                                                        "truth", "panoptic", "semantic", "instance", "depth",
+                                                        "manual", "gtfine", "gtcoarse", "segs", "gt", "seg",
+                                                        "lbl", "ann", NULL});
 }
 
 bool has_image_word(struct bytes name) {

@@ -57,15 +57,15 @@ static bool holds_only_output(const struct finder *finder, const char *folder) {
 static bool add_if_class(struct finder *finder, const char *folder, struct bytes name) {
     return !name.size || name.data[0] == '.' || bytes_equal(name, bytes_of_text("__MACOSX")) ||
            holds_only_output(finder, folder) ||
-           (add_class(finder, name) &&
-            buffer_printf(&finder->inputs->class_folders, finder->error, "%s%c",
-                          folder + MIN(finder->name_start, strlen(folder)), 0));
+           (add_class(finder, name) && buffer_printf(&finder->inputs->class_folders, finder->error, "%s%c",
+                                                     folder + MIN(finder->name_start, strlen(folder)), 0));
 }
 
 static bool add_members(struct finder *finder, int level) {
     for (size_t index = finder->first_input; index < finder->inputs->count; index++) {
         const struct bytes class = folder_at(name_in_root(finder, index), level);
-        if (!add_class(finder, class) || !buffer_append(&finder->members, &class, sizeof class, finder->error))
+        if (!add_class(finder, class) ||
+            !buffer_append(&finder->members, &class, sizeof class, finder->error))
             return false;
     }
     return true;
@@ -108,12 +108,14 @@ static bool take_census(const struct finder *finder, int level, struct census *c
 }
 
 static bool fail_level(const struct finder *finder, const struct census *census, int level) {
-    const int length = (int)(finder->root_length + leading_folders(census->example + finder->root_length, level).size);
+    const int length =
+        (int)(finder->root_length + leading_folders(census->example + finder->root_length, level).size);
     if (census->has_loose_input && census->splits == census->folders)
-        return fail(finder->error, SAMEPIX_BAD_REQUEST,
-                    "%.*s: it is named as a split, and has no folder for each class; give --labels a table, or "
-                    "add --class-level %d if such folders are the classes",
-                    MIN(length, 200), census->example, level);
+        return fail(
+            finder->error, SAMEPIX_BAD_REQUEST,
+            "%.*s: it is named as a split, and has no folder for each class; give --labels a table, or "
+            "add --class-level %d if such folders are the classes",
+            MIN(length, 200), census->example, level);
     return fail(finder->error, SAMEPIX_BAD_REQUEST,
                 "%.*s: it may be a class, or a split that holds them; add "
                 "--class-level %d for the first, or --class-level %d for the second",
@@ -128,8 +130,8 @@ static bool find_level(const struct finder *finder, int *level) {
         struct census census;
         if (!take_census(finder, *level, &census))
             return false;
-        const bool are_splits =
-            census.splits && (census.splits == census.folders || census.shared_names || !census.has_loose_input);
+        const bool are_splits = census.splits && (census.splits == census.folders || census.shared_names ||
+                                                  !census.has_loose_input);
         if (!census.folders || (census.folders == 1 && (census.has_loose_input || census.has_shallow_input)))
             return true;
         if (!census.has_loose_input && (census.folders == 1 || 3 * census.splits >= census.folders))
@@ -168,7 +170,8 @@ static bool add_empty_classes(struct finder *finder, int level) {
                             finder->error) &&
                hash_map_set(&known, hash_of(leading_folders(name_in_root(finder, index), level), 0), 0,
                             finder->error);
-    for (size_t at = 0; done && at < finder->folders.size; at += strlen((char *)finder->folders.data + at) + 1) {
+    for (size_t at = 0; done && at < finder->folders.size;
+         at += strlen((char *)finder->folders.data + at) + 1) {
         const char *path = (const char *)finder->folders.data + at, *name = path + finder->root_length;
         const struct bytes own = leading_folders(name, level);
         if (own.size && hash_map_get(&known, hash_of(own, 0)) < 0 &&
@@ -182,11 +185,14 @@ static bool add_empty_classes(struct finder *finder, int level) {
 }
 
 bool classes_end_walk(struct finder *finder) {
-    int level;
+    int level = finder->class_level = finder->request->with_classes;
     finder_sort_root(finder);
-    return !finder->request->with_classes ||
-           (find_level(finder, &level) && set_classless_aside(finder, level) && add_members(finder, level) &&
-            add_empty_classes(finder, level));
+    if (!level || !find_level(finder, &level))
+        return !finder->request->with_classes;
+    if ((finder->class_level = level) > 1)
+        finder_sort_root(finder);
+    return set_classless_aside(finder, level) && add_members(finder, level) &&
+           add_empty_classes(finder, level);
 }
 
 static bool note_folders_in(struct finder *finder, struct bytes parent) {
@@ -238,8 +244,9 @@ bool classes_end_list(struct finder *finder) {
         if (!folder_at(name, level).size)
             return fail(finder->error, SAMEPIX_BAD_REQUEST, "%.300s: it lies in no folder of level %d", path,
                         level);
-        if (!note_folders_in(finder, (struct bytes){(const uint8_t *)path,
-                                                    finder->root_length + leading_folders(name, level - 1).size}))
+        if (!note_folders_in(finder,
+                             (struct bytes){(const uint8_t *)path,
+                                            finder->root_length + leading_folders(name, level - 1).size}))
             return false;
     }
     const size_t mirrored = finder->inputs->class_folders.size;

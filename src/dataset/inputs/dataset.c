@@ -42,7 +42,8 @@ static bool read_labels(struct dataset *dataset, const char *path, samepix_error
  * field stands in for it. */
 static bool check_key(const struct dataset *dataset, bool is_label, bool *is_needed, samepix_error *error) {
     const struct dataset_request *request = &dataset->request;
-    const struct bytes key = first_key(is_label ? request->inputs.shards.label_key : request->inputs.shards.image_key);
+    const struct bytes key =
+        first_key(is_label ? request->inputs.shards.label_key : request->inputs.shards.image_key);
     const struct shard *example = NULL;
     for (size_t index = 0; key.size && index < dataset->inputs.count; index++) {
         const struct shard *shard = dataset->inputs.at[index].member ? NULL : dataset->inputs.at[index].shard;
@@ -50,9 +51,11 @@ static bool check_key(const struct dataset *dataset, bool is_label, bool *is_nee
         example = !example && shard && shard->contents.field_names ? shard : example;
     }
     *is_needed &= !is_label || !(request->labels_file || request->inputs.with_classes);
-    return !example || *is_needed || request->writes_keys || (is_label && (request->labels_file || request->inputs.with_classes)) ||
-           fail(error, SAMEPIX_BAD_REQUEST, "%.150s: --%s-key: no sample has a field '%.*s'; the first has %s",
-                input_name(example->path), is_label ? "label" : "image", (int)MIN(key.size, 80), key.data,
+    return !example || *is_needed || request->writes_keys ||
+           (is_label && (request->labels_file || request->inputs.with_classes)) ||
+           fail(error, SAMEPIX_BAD_REQUEST,
+                "%.150s: --%s-key: no sample has a field '%.*s'; the first has %s", input_name(example->path),
+                is_label ? "label" : "image", (int)MIN(key.size, 80), key.data,
                 contents_text(&example->contents, example->contents.field_names));
 }
 
@@ -71,7 +74,7 @@ bool dataset_list(struct dataset *dataset, samepix_error *error) {
         return fail(error, SAMEPIX_TOO_LARGE, "the inputs are past the limit of %d samples", INT32_MAX - 1);
     dataset_drop_claimed(dataset);
     return done && check_key(dataset, false, &request->inputs.shards.needs_image_key, error) &&
- check_key(dataset, true, &request->inputs.shards.needs_label_key, error) &&
+           check_key(dataset, true, &request->inputs.shards.needs_label_key, error) &&
            (!request->labels_file || read_labels(dataset, request->labels_file, error));
 }
 

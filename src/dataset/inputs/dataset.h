@@ -67,7 +67,7 @@ struct dataset {
     struct item *items;
     size_t count;
     struct buffer sides; /* sorted by their numbers */
-    size_t shard_count; /* the inputs that are read in ranges, apart from archives that stand for folders */
+    size_t shard_count;  /* the inputs that are read in ranges, apart from archives that stand for folders */
     struct ledger ledger;
     struct buffer label_table; /* the labels file, if it is no array; samples/pairing.h reads it */
     struct buffer label_array; /* its int64_t values, if it is one */
@@ -176,8 +176,8 @@ bool dataset_load(const struct dataset *dataset, size_t index, struct dataset_re
 bool dataset_read(const struct dataset *dataset, size_t index, struct dataset_reader *reader,
                   samepix_error *error);
 void dataset_reader_free(struct dataset_reader *reader);
-/* Fills an empty buffer with the file of one of the dataset's sides. Any thread may call it. The message of a failure starts
- * with the file. */
+/* Fills an empty buffer with the file of one of the dataset's sides. Any thread may call it. The message of a
+ * failure starts with the file. */
 bool dataset_read_side(const struct dataset *dataset, const struct side_file *side, struct buffer *output,
                        samepix_error *error);
 

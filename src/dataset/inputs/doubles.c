@@ -24,7 +24,8 @@ static enum descent descent_of(const char *state, const char *root) {
     char real[PATH_MAX];
     size_t index;
     json_array_foreach (origins, index, origin)
-        if (realpath(path_of("%s/%s", folder_of(state).text, json_get_path(origin, "path").text).text, real) &&
+        if (realpath(path_of("%s/%s", folder_of(state).text, json_get_path(origin, "path").text).text,
+                     real) &&
             lies_within(real, absolute_path(root).text))
             descent = OF_THIS_ROOT;
     json_decref(header);
@@ -51,8 +52,8 @@ struct written {
 static bool add_written(void *context, const struct owned_file *file, samepix_error *error) {
     struct written *written = context;
     const int folder = (int)(base_name(written->state) - written->state);
-    return hash_map_set(&written->paths, hash_text(path_of("%.*s%s", folder, written->state, file->name).text, 0),
-                        0, error);
+    return hash_map_set(&written->paths,
+                        hash_text(path_of("%.*s%s", folder, written->state, file->name).text, 0), 0, error);
 }
 
 static bool is_written(const struct hash_map *paths, const char *path) {
@@ -127,8 +128,8 @@ static bool is_unpacked_at(const struct shard *archive, const struct entry *entr
     struct buffer packed = {0}, file = {0};
     samepix_error unread;
     const bool is_same = file_size(path) > 0 && read_whole_file(path, &file, &unread) &&
-                         file_reader_load(&reader, archive, entry, &packed, &unread) &&
-                         packed.size && memmem(packed.data, packed.size, file.data, file.size);
+                         file_reader_load(&reader, archive, entry, &packed, &unread) && packed.size &&
+                         memmem(packed.data, packed.size, file.data, file.size);
     file_reader_close(&reader);
     buffer_free(&packed);
     buffer_free(&file);
@@ -140,7 +141,8 @@ bool drop_if_unpacked(struct finder *finder, struct shard *archive) {
     const struct entry *entries = contents_entries(&archive->contents, &count);
     for (int is_in_folder = 0; is_in_folder < 2 && !archive->is_left_out; is_in_folder++) {
         const struct entry *found = NULL, *missing = NULL;
-        for (const struct entry *entry = entries; count && entry < entries + count && !(found && missing); entry++) {
+        for (const struct entry *entry = entries; count && entry < entries + count && !(found && missing);
+             entry++) {
             if (!entry_is_sample(entry) || !entry->name)
                 continue;
             const bool is_there = file_size(unpacked_path(archive, entry, is_in_folder).text) >= 0;
@@ -150,10 +152,11 @@ bool drop_if_unpacked(struct finder *finder, struct shard *archive) {
         if (!found || !is_unpacked_at(archive, found, unpacked_path(archive, found, is_in_folder).text))
             continue;
         if (missing)
-            return fail(finder->error, SAMEPIX_BAD_REQUEST,
-                        "%.150s: some of its images lie unpacked beside it, such as %.150s, and would be read "
-                        "twice; name the archive or the folder",
-                        archive->path, unpacked_path(archive, found, is_in_folder).text);
+            return fail(
+                finder->error, SAMEPIX_BAD_REQUEST,
+                "%.150s: some of its images lie unpacked beside it, such as %.150s, and would be read "
+                "twice; name the archive or the folder",
+                archive->path, unpacked_path(archive, found, is_in_folder).text);
         archive->is_left_out = true;
     }
     return !archive->is_left_out ||

@@ -181,9 +181,10 @@ static bool take(struct feeder *feeder, struct buffer *held, struct order order,
 
 bool feeder_take(struct feeder *feeder, size_t index, struct buffer *output, samepix_error *error) {
     const struct dataset *dataset = feeder->dataset;
-    return take(feeder,
-                index >= feeder->first && index < feeder->end ? &feeder->samples[index - feeder->first] : NULL,
-                (struct order){dataset_input(dataset, index)->shard, dataset->items[index].entry, output}, error);
+    return take(
+        feeder,
+        index >= feeder->first && index < feeder->end ? &feeder->samples[index - feeder->first] : NULL,
+        (struct order){dataset_input(dataset, index)->shard, dataset->items[index].entry, output}, error);
 }
 
 bool feeder_take_side(struct feeder *feeder, const struct side_file *side, struct buffer *output,

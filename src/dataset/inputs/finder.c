@@ -95,7 +95,13 @@ static int compare_inputs(const void *left, const void *right, void *context) {
     const struct input *one = left, *other = right;
     const char *a = one->path + finder->root_length, *b = other->path + finder->root_length;
     int order = 0;
-    if (finder->request->with_classes && !(order = bytes_compare(first_component(a), first_component(b))))
+    for (int level = 0; level < finder->class_level && !order; level++) {
+        const size_t length = first_component(a).size;
+        order = bytes_compare(first_component(a), first_component(b));
+        if (!order && level + 1 < finder->class_level && a[length] && b[length])
+            a += length + 1, b += length + 1;
+    }
+    if (finder->class_level && !order)
         order = bytes_compare(folder_part(a), folder_part(b));
     if (order || (order = strcmp(a, b)) || (order = strcmp(input_file(one), input_file(other))))
         return order;

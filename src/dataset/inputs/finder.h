@@ -10,12 +10,14 @@ struct finder {
     struct inputs *inputs;
     struct buffer found, others, classes; /* the arrays of `inputs` */
     struct listing listing;
+    int class_level; /* of the root in hand; 0 without classes */
     samepix_error *error;
 
     /* Of the root in hand. */
     size_t first_input, first_other;
-    size_t name_start, root_length; /* in its paths, where the mirrored name starts, and where the root ends */
-    struct buffer folders;          /* if classes are wanted: the paths of those in it, each with a NUL */
+    size_t name_start,
+        root_length;       /* in its paths, where the mirrored name starts, and where the root ends */
+    struct buffer folders; /* if classes are wanted: the paths of those in it, each with a NUL */
 
     struct buffer members;          /* for each input, its class as a struct bytes of its path */
     struct hash_map listed_parents; /* the folders whose classes have been read for named files */

@@ -40,7 +40,8 @@ static bool look_at(struct finder *finder, const char *path, struct source *open
 
 /* Only a listing shows whether a tar file is a folder. */
 static bool list_shards(struct finder *finder) {
-    return !finder->request->opens_shards || listing_list(&finder->listing, &finder->inputs->shelf, finder->error);
+    return !finder->request->opens_shards ||
+           listing_list(&finder->listing, &finder->inputs->shelf, finder->error);
 }
 
 static bool add_named(struct finder *finder, const struct named *named) {
@@ -93,7 +94,8 @@ static char *meant_name(char *line) {
 }
 
 /* A list is mirrored from the deepest folder that holds it all. Folders in it, as from find, add nothing. */
-static bool add_listed(struct finder *finder, struct buffer *lines, struct buffer *names, struct buffer *looks) {
+static bool add_listed(struct finder *finder, struct buffer *lines, struct buffer *names,
+                       struct buffer *looks) {
     for (size_t at = 0, size; at < lines->size; at += size) {
         char *path = (char *)lines->data + at;
         size = strlen(path) + 1;
@@ -121,7 +123,8 @@ static bool add_listed(struct finder *finder, struct buffer *lines, struct buffe
     for (size_t index = 0; index < looks->size / sizeof(struct named); index++) {
         const struct named *named = (const struct named *)looks->data + index;
         const bool is_archive = finder_is_archive(finder, named->shard);
-        if (!(is_archive ? classes_end_list(finder) && walk_archive(finder, named->shard, true) : add_named(finder, named)))
+        if (!(is_archive ? classes_end_list(finder) && walk_archive(finder, named->shard, true)
+                         : add_named(finder, named)))
             return false;
         if (is_archive)
             finder_begin_root(finder, common, common);

@@ -20,8 +20,8 @@ struct input {
     bool lacks_class;
     bool is_special;       /* a pipe or a device in a folder, which is never opened */
     bool is_closed_folder; /* it cannot be listed, and so stands for all that it may hold */
-    bool is_claimed; /* it travels with a sample or with the set, and is no sample itself */
-    bool is_loose;   /* an array that is no image, and belongs to none */
+    bool is_claimed;       /* it travels with a sample or with the set, and is no sample itself */
+    bool is_loose;         /* an array that is no image, and belongs to none */
 };
 
 struct input_request {

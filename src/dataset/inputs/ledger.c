@@ -142,8 +142,9 @@ static bool is_further_image(const struct fields *fields, const struct field *fi
 
 static bool holds_shapes(const struct field *field) {
     struct bytes content;
-    const struct annotation_type *type =
-        field_only_piece(*field, FIELD_BYTES, &content) ? annotation_probe(name_of_field(field, NULL).text, content) : NULL;
+    const struct annotation_type *type = field_only_piece(*field, FIELD_BYTES, &content)
+                                             ? annotation_probe(name_of_field(field, NULL).text, content)
+                                             : NULL;
     return type && !type->is_incidental;
 }
 
@@ -153,11 +154,12 @@ static void note_skipped(json_t **skipped, const struct field *field, const char
         json_decref(entry);
         entry = NULL;
     }
-    json_put(&entry, "error",
-             json_string(!is_image ? "the output has no place for annotations; --no-companions leaves them out"
-                         : member  ? "another image has its key, and is the sample's; --archive files takes each "
-                                     "as a file, and --image-key chooses"
-                                   : "another image of the record is the sample's; --image-key chooses"));
+    json_put(
+        &entry, "error",
+        json_string(!is_image ? "the output has no place for annotations; --no-companions leaves them out"
+                    : member  ? "another image has its key, and is the sample's; --archive files takes each "
+                                "as a file, and --image-key chooses"
+                              : "another image of the record is the sample's; --image-key chooses"));
     json_push(skipped, entry);
 }
 
@@ -178,7 +180,8 @@ bool ledger_note_fields(struct fields *fields, const char *member, const struct 
             continue;
         /* To name the image is to pass over the others knowingly. */
         const bool is_image = !options->image_key && is_further_image(fields, &others[index], member);
-        if (!carriage.fields && !carriage.is_waived && (is_image || (carriage.misses_shapes && holds_shapes(&others[index])))) {
+        if (!carriage.fields && !carriage.is_waived &&
+            (is_image || (carriage.misses_shapes && holds_shapes(&others[index])))) {
             skipped = images++ ? skipped : json_array();
             note_skipped(&skipped, &others[index], member, is_image);
         } else {

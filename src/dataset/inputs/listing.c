@@ -27,7 +27,8 @@ static uint64_t key_of(const struct listing *listing, const struct shard *shard)
     const int64_t facts[] = {
         state->size,        state->seconds,   state->nanoseconds,     state->mode,
         options->embedding, options->archive, options->needs_formats, (int64_t)sizeof(struct entry)};
-    const char *const texts[] = {shard->path, options->image_key, options->embedding_key, options->label_key, options->zip_encoding};
+    const char *const texts[] = {shard->path, options->image_key, options->embedding_key, options->label_key,
+                                 options->zip_encoding};
     uint64_t key = hash_bytes(facts, sizeof facts, 0);
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         key = hash_text(texts[index] ? texts[index] : "", key);
@@ -67,7 +68,9 @@ static bool recall(const struct listing *listing, struct shard *shard) {
     memcpy(&block, listing->stored.data + place, sizeof block);
     const uint8_t *entries = listing->stored.data + place + sizeof block;
     struct contents *contents = &shard->contents;
-    *contents = (struct contents){.has_image_key = block.has_image_key, .has_label_key = block.has_label_key, .field_names = block.field_names};
+    *contents = (struct contents){.has_image_key = block.has_image_key,
+                                  .has_label_key = block.has_label_key,
+                                  .field_names = block.field_names};
     shard->is_listed =
         buffer_append(&contents->entries, entries, block.entry_bytes, &unread) &&
         buffer_append(&contents->texts, entries + block.entry_bytes, block.text_bytes, &unread);
@@ -103,7 +106,8 @@ static bool append_block(const struct listing *listing, const struct shard *shar
                           key_of(listing, shard),
                           contents->entries.size,
                           contents->texts.size,
-                          contents->has_image_key, contents->has_label_key,
+                          contents->has_image_key,
+                          contents->has_label_key,
                           contents->field_names};
     if (!buffer_append(file, &block, sizeof block, error) ||
         !buffer_append(file, contents->entries.data, contents->entries.size, error) ||
@@ -151,7 +155,8 @@ static void list_one(void *context, int64_t index, int thread) {
 
 bool listing_list(struct listing *listing, const struct shelf *shelf, samepix_error *error) {
     struct round round = {listing, .error = error};
-    for (struct shard *shard = shelf->first; !round.has_failed && shard != listing->listed; shard = shard->next)
+    for (struct shard *shard = shelf->first; !round.has_failed && shard != listing->listed;
+         shard = shard->next)
         if (shard->kind.container && !shard->is_listed && !shard->is_left_out && !find(listing, shard))
             round.has_failed = !buffer_append(&round.shards, &shard, sizeof(struct shard *), error);
     const size_t count = round.shards.size / sizeof(struct shard *);

@@ -69,8 +69,9 @@ bool dataset_load(const struct dataset *dataset, size_t index, struct dataset_re
     const struct entry *entry = dataset->items[index].entry ? dataset->items[index].entry : &whole;
     reader->bytes.size = 0;
     if (!check_entry(shard, entry, error) ||
-        !(shard->kind.compression && dataset->feeder ? feeder_take(dataset->feeder, index, &reader->bytes, error)
-                                  : load_entry(shard, entry, &reader->bytes, error)))
+        !(shard->kind.compression && dataset->feeder
+              ? feeder_take(dataset->feeder, index, &reader->bytes, error)
+              : load_entry(shard, entry, &reader->bytes, error)))
         return false;
     fields->image = bytes_of_buffer(&reader->bytes);
     if (entry->kind != ENTRY_FILE && shard->kind.container->unpack &&
@@ -105,8 +106,8 @@ bool file_reader_read(struct file_reader *reader, const struct input *file, size
         return check_entry(file->shard, file->member, error) &&
                file_reader_load(reader, file->shard, file->member, output, error);
     if (file->shard && shard_is_spooled(file->shard))
-        return file_reader_load(reader, file->shard, &(struct entry){.size = file->shard->spooled.size}, output,
-                                error);
+        return file_reader_load(reader, file->shard, &(struct entry){.size = file->shard->spooled.size},
+                                output, error);
     return read_file_start(file->path, wanted, output, error);
 }
 

@@ -31,8 +31,9 @@ static bool add_members(struct finder *finder, struct shard *archive, const char
     bool done = true;
     for (const struct entry *entry = contents_entries(&archive->contents, &count); done && count--; entry++) {
         path.size = 0;
-        done = !entry->name || (buffer_printf(&path, finder->error, "%s/%s", root, member_name(archive, entry)) &&
-                                add_member(finder, archive, entry, (const char *)path.data));
+        done = !entry->name ||
+               (buffer_printf(&path, finder->error, "%s/%s", root, member_name(archive, entry)) &&
+                add_member(finder, archive, entry, (const char *)path.data));
     }
     buffer_free(&path);
     return done;
@@ -59,9 +60,10 @@ static bool add_containers(struct finder *finder, const struct shard *before) {
         if (shard->kind.container == &array_container)
             continue;
         const bool is_archive = finder_is_archive(finder, shard);
-        done = (!(is_archive || is_folder(folder_for(shard, false).text)) || drop_if_unpacked(finder, shard)) &&
-               (shard->is_left_out || (is_archive ? add_members(finder, shard, folder_for(shard, true).text)
-                                                  : finder_add_file(finder, shard->path, shard->kind, shard)));
+        done =
+            (!(is_archive || is_folder(folder_for(shard, false).text)) || drop_if_unpacked(finder, shard)) &&
+            (shard->is_left_out || (is_archive ? add_members(finder, shard, folder_for(shard, true).text)
+                                               : finder_add_file(finder, shard->path, shard->kind, shard)));
     }
     return done;
 }
@@ -97,8 +99,8 @@ static bool walk(struct walker *walker, const char *path, const struct stat *fol
 
 static bool visit_folder(struct walker *walker, const char *path, const struct stat *folder) {
     const char *name = base_name(path);
-    if (!strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) || is_excluded(walker->finder, folder, NULL) ||
-        hash_map_get(&walker->visited, hash_inode(folder)) >= 0)
+    if (!strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) ||
+        is_excluded(walker->finder, folder, NULL) || hash_map_get(&walker->visited, hash_inode(folder)) >= 0)
         return true;
     return classes_note_folder(walker->finder, bytes_of_text(path)) && walk(walker, path, folder);
 }
@@ -203,9 +205,11 @@ bool walk_folder(struct finder *finder, const char *operand, bool keeps_name) {
     while (length && operand[length - 1] == '/')
         length--;
     const struct path path = path_of("%.*s", (int)length, operand);
-    finder_begin_root(finder, keeps_name ? (size_t)(base_name(path.text) - path.text) : length + 1, length + 1);
+    finder_begin_root(finder, keeps_name ? (size_t)(base_name(path.text) - path.text) : length + 1,
+                      length + 1);
     const bool done = follow_links(&walker, walk(&walker, path.text, &status));
     hash_map_free(&walker.visited);
     buffer_free(&walker.links);
-    return done && add_containers(finder, before) && drop_own_outputs(finder, operand) && classes_end_walk(finder);
+    return done && add_containers(finder, before) && drop_own_outputs(finder, operand) &&
+           classes_end_walk(finder);
 }

@@ -13,7 +13,8 @@ void conversion_init(struct conversion *conversion, const struct job *job) {
     sample_init(&conversion->sample, &conversion->reader.source, &job->recipe,
                 job_holds(job, HOLDS_ROWS) ? &job->picture_recipe : &job->recipe, job->device);
     parts_init(&conversion->parts, &job->pairing, &job->recipe, &job->mask_recipes);
-    conversion->sample.plain.times_rows = conversion->sample.pictures.times_rows = job->call->times_steps == SAMEPIX_ON;
+    conversion->sample.plain.times_rows = conversion->sample.pictures.times_rows =
+        job->call->times_steps == SAMEPIX_ON;
 }
 
 void conversion_free(struct conversion *conversion) {
@@ -29,7 +30,8 @@ void conversion_free(struct conversion *conversion) {
 static bool hold_whole_file(struct dataset_reader *reader, int64_t size, samepix_error *error) {
     struct source *source = &reader->source;
     if (size > MAX_SAMPLE_BYTES)
-        return fail(error, SAMEPIX_TOO_LARGE, "the file is larger than the limit of %d MiB for a sample in a shard",
+        return fail(error, SAMEPIX_TOO_LARGE,
+                    "the file is larger than the limit of %d MiB for a sample in a shard",
                     MAX_SAMPLE_BYTES >> 20);
     if (!source_fill(source, MAX_SAMPLE_BYTES + 1, error))
         return false;
@@ -65,23 +67,27 @@ bool conversion_open(struct conversion *conversion, struct product *product) {
 
 static bool note_draws(const struct mapping *mapping, struct outcome *outcome, samepix_error *error) {
     const samepix_window region = mapping->region;
-    return (!region.width ||
-            outcome_note(outcome, "region",
-                         json_pack("[iiii]", region.x, region.y, region.x + region.width, region.y + region.height),
-                         error)) &&
+    return (!region.width || outcome_note(outcome, "region",
+                                          json_pack("[iiii]", region.x, region.y, region.x + region.width,
+                                                    region.y + region.height),
+                                          error)) &&
            (!mapping->flip ||
-            outcome_note(outcome, "flip", json_string(mapping->flip == SAMEPIX_FLIP_HORIZONTAL ? "h" : "v"), error));
+            outcome_note(outcome, "flip", json_string(mapping->flip == SAMEPIX_FLIP_HORIZONTAL ? "h" : "v"),
+                         error));
 }
 
 static bool note_steps(const struct result *result, struct outcome *outcome, samepix_error *error) {
     const double(*matrix)[3] = result->map.matrix;
     json_t *steps = resolved_draws(result->resolved);
-    const bool done = steps ? !json_array_size(steps) || outcome_note(outcome, "steps", json_incref(steps), error) : fail_memory(error);
+    const bool done =
+        steps ? !json_array_size(steps) || outcome_note(outcome, "steps", json_incref(steps), error)
+              : fail_memory(error);
     json_decref(steps);
     return done && (!result->mapping.is_warped ||
                     outcome_note(outcome, "matrix",
-                                 json_pack("[[fff][fff][fff]]", matrix[0][0], matrix[0][1], matrix[0][2], matrix[1][0],
-                                           matrix[1][1], matrix[1][2], matrix[2][0], matrix[2][1], matrix[2][2]),
+                                 json_pack("[[fff][fff][fff]]", matrix[0][0], matrix[0][1], matrix[0][2],
+                                           matrix[1][0], matrix[1][1], matrix[1][2], matrix[2][0],
+                                           matrix[2][1], matrix[2][2]),
                                  error));
 }
 
@@ -108,12 +114,22 @@ bool product_describe(struct product *product, const struct result *result) {
     return note_draws(&result->mapping, outcome, &product->error);
 }
 
-static bool take_memory(void *context, const struct decoder *decoder, struct result *result, samepix_error *error) {
+static bool take_memory(void *context, const struct decoder *decoder, struct result *result,
+                        samepix_error *error) {
     const struct conversion *conversion = context;
     if (job_holds(conversion->job, HOLDS_ROWS) && decoder->image.count > 1)
         return fail(error, SAMEPIX_BAD_INPUT, "a batch of images cannot be one row of a stack");
     turn_take_pixels(conversion->turn, &decoder->image,
                      MAX(image_total_bytes(&result->image), outputs_bytes(&result->outputs)));
+    if (conversion->reads_only_header || conversion->format != FORMAT_RAW || result->outputs.count ||
+        !job_holds(conversion->job, HOLDS_ROWS))
+        return true;
+    /* A plain row is made where it will wait for its turn. */
+    struct buffer *row = &conversion->product->bytes;
+    if (!buffer_reserve(row, image_total_bytes(&result->image), error))
+        return false;
+    row->size = image_total_bytes(&result->image);
+    result->image.pixels = row->data;
     return true;
 }
 
@@ -133,26 +149,30 @@ bool conversion_make_image(struct conversion *conversion, struct product *produc
     const struct job *job = conversion->job;
     struct sample *sample = &conversion->sample;
     const struct result *result = &sample->result;
-    const struct course course = {conversion->format, job_draws(job, conversion->index), take_memory, conversion};
+    const struct course course = {conversion->format, job_draws(job, conversion->index), take_memory,
+                                  conversion, conversion->reads_only_header};
+    conversion->product = product;
     if (conversion->reader.fields.embedding)
         return make_embedding(conversion, product);
     if (sample_make_image(sample, conversion->pipeline, &course, &product->error)) {
         conversion->format = result->format;
-        return (!job->is_lone || result_check_labels(result, &product->error)) && product_describe(product, result) &&
- note_steps(result, &product->outcome, &product->error);
+        return (!job->is_lone || result_check_labels(result, &product->error)) &&
+               product_describe(product, result) && note_steps(result, &product->outcome, &product->error);
     }
     product->fate = result->device_failed ? FATE_FATAL : product->fate;
     if (sample->is_filtered) {
         product->outcome.status = OUTCOME_FILTERED;
-        snprintf(product->outcome.message, sizeof product->outcome.message, "it is %dx%d, and --min-size is %d",
-                 sample->input.width, sample->input.height, job->recipe.min_size);
+        snprintf(product->outcome.message, sizeof product->outcome.message,
+                 "it is %dx%d, and --min-size is %d", sample->input.width, sample->input.height,
+                 job->recipe.min_size);
     }
     return sample->is_filtered;
 }
 
 static bool may_keep_bytes(const struct job *job) {
     const struct recipe *recipe = &job->recipe;
-    return !job->request.must_encode && !recipe->strip && !recipe->decode.to_srgb && !recipe->decode.allow_truncated;
+    return !job->request.must_encode && !recipe->strip && !recipe->decode.to_srgb &&
+           !recipe->decode.allow_truncated;
 }
 
 static bool asks_nothing(const struct recipe *recipe) {
@@ -166,12 +186,13 @@ static struct path name_image(const void *context, const char *listed) {
 
 static enum format mask_format_asked(const struct job *job) {
     const char *output = job->request.whole.masks_output;
-    return job->stacks_masks || job_holds(job, ONLY_DRAWS)                ? FORMAT_RAW
+    return job->stacks_masks || job_holds(job, ONLY_DRAWS)              ? FORMAT_RAW
            : output && job_holds(job, ONE_SAMPLE) && !is_folder(output) ? format_of_path(output)
-                                                                          : FORMAT_UNKNOWN;
+                                                                        : FORMAT_UNKNOWN;
 }
 
-bool conversion_make_parts(struct conversion *conversion, struct preview_sheet *sheet, struct product *product) {
+bool conversion_make_parts(struct conversion *conversion, struct preview_sheet *sheet,
+                           struct product *product) {
     const struct job *job = conversion->job;
     struct fields *fields = &conversion->reader.fields;
     const struct part_request request = {
@@ -185,11 +206,13 @@ bool conversion_make_parts(struct conversion *conversion, struct preview_sheet *
         conversion->turn->memory / 4,
         name_image,
         conversion,
-        sheet};
+        sheet,
+        job->finds_boxes};
     const struct result *result = &conversion->sample.result;
     const bool done = parts_convert(&conversion->parts, &request, fields, &product->error) &&
-                      (fields->embedding || fields_follow_image(fields, conversion->sample.input, result->image.picture.shape,
-                                                                result->format, &product->error));
+                      (fields->embedding ||
+                       fields_follow_image(fields, conversion->sample.input, result->image.picture.shape,
+                                           result->format, &product->error));
     notices_add_all(&product->notices, &conversion->parts.notices);
     return done;
 }
@@ -211,8 +234,10 @@ bool conversion_encode(struct conversion *conversion, struct buffer *output, str
                buffer_append(output, conversion->encoded.data, conversion->encoded.size, &product->error);
     } else {
         output->size = 0;
-        done = (!passes_through(conversion) || image_scrub(fields->image, false, output, &is_cut, &product->error)) &&
-               (is_cut || pipeline_encode(conversion->pipeline, &conversion->sample.result, output, &product->error));
+        done = (!passes_through(conversion) ||
+                image_scrub(fields->image, false, output, &is_cut, &product->error)) &&
+               (is_cut ||
+                pipeline_encode(conversion->pipeline, &conversion->sample.result, output, &product->error));
     }
     fields->image = bytes_of_buffer(output);
     return done;
@@ -221,19 +246,21 @@ bool conversion_encode(struct conversion *conversion, struct buffer *output, str
 bool outcome_note_framing(struct outcome *outcome, const struct result *result, samepix_error *error) {
     const struct framing framing = framing_of(result);
     return outcome_note(outcome, FRAMING,
-                        json_pack("[iiiis]", framing.stored.width, framing.stored.height, framing.tag, framing.kept_tag,
-                                  name_of(format_names, (int)result->format)),
+                        json_pack("[iiiis]", framing.stored.width, framing.stored.height, framing.tag,
+                                  framing.kept_tag, name_of(format_names, (int)result->format)),
                         error);
 }
 
 /* Version 1 has more numbers before the format. */
-bool outcome_framing(const struct job *job, size_t index, const struct outcome *outcome, struct framing *framing,
-                     enum format *format) {
+bool outcome_framing(const struct job *job, size_t index, const struct outcome *outcome,
+                     struct framing *framing, enum format *format) {
     json_t *list = json_object_get(outcome->more, FRAMING);
     const char *name = json_string_value(json_array_get(list, json_array_size(list) - 1));
     int found;
-    if (json_unpack(list, "[iiii]", &framing->stored.width, &framing->stored.height, &framing->tag, &framing->kept_tag) ||
-        !name || !name_find(format_names, name, &found) || (unsigned)framing->tag > 8 || (unsigned)framing->kept_tag > 8)
+    if (json_unpack(list, "[iiii]", &framing->stored.width, &framing->stored.height, &framing->tag,
+                    &framing->kept_tag) ||
+        !name || !name_find(format_names, name, &found) || (unsigned)framing->tag > 8 ||
+        (unsigned)framing->kept_tag > 8)
         return false;
     *format = (enum format)found;
     framing->draws = job_draws(job, index);

@@ -18,7 +18,9 @@ struct conversion {
     /* Of the sample in hand. */
     size_t index;
     struct turn *turn;
+    struct product *product;
     struct pipeline *pipeline;
+    bool reads_only_header;
     enum format format;
     bool may_pass_through; /* it comes from a shard, or goes to one */
     bool only_compares;    /* with the files that are there; nothing is written */
@@ -33,7 +35,8 @@ void conversion_free(struct conversion *conversion);
 bool conversion_open(struct conversion *conversion, struct product *product);
 /* The outcome then describes the result, or says that it is filtered out. */
 bool conversion_make_image(struct conversion *conversion, struct product *product);
-bool conversion_make_parts(struct conversion *conversion, struct preview_sheet *sheet, struct product *product);
+bool conversion_make_parts(struct conversion *conversion, struct preview_sheet *sheet,
+                           struct product *product);
 /* Points `fields.image` at a file of the result, which lies in `output` if it is new. */
 bool conversion_encode(struct conversion *conversion, struct buffer *output, struct product *product);
 
@@ -41,8 +44,8 @@ bool product_describe(struct product *product, const struct result *result);
 
 /* Among an outcome's `more`: what the annotations of a catalog need to follow the image once all are done. */
 bool outcome_note_framing(struct outcome *outcome, const struct result *result, samepix_error *error);
-bool outcome_framing(const struct job *job, size_t index, const struct outcome *outcome, struct framing *framing,
-                     enum format *format);
+bool outcome_framing(const struct job *job, size_t index, const struct outcome *outcome,
+                     struct framing *framing, enum format *format);
 
 static inline void timings_add(struct timings *sum, const struct timings *more) {
     sum->images += more->images;

@@ -14,8 +14,8 @@ bool earlier_add(struct earlier *earlier, const struct owned_file *file, struct 
     new.kind = file->kind;
     return buffer_append(&earlier->names, file->name, strlen(file->name) + 1, error) &&
            buffer_append(&earlier->files, &new, sizeof new, error) &&
-           hash_map_set(&earlier->places, hash_text(file->name, 0), (int64_t)(earlier->files.size / sizeof new) - 1,
-                        error);
+           hash_map_set(&earlier->places, hash_text(file->name, 0),
+                        (int64_t)(earlier->files.size / sizeof new) - 1, error);
 }
 
 struct earlier_file *earlier_find(const struct earlier *earlier, const char *name) {

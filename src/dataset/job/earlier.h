@@ -14,8 +14,8 @@ struct earlier_file {
     bool is_of_these_inputs; /* and so stale, unless this job writes it */
     bool is_planned;         /* by this part of the job */
     bool is_of_other_part;
-    bool is_current;         /* this run has written it */
-    bool is_spared;          /* its sample could not be made again */
+    bool is_current; /* this run has written it */
+    bool is_spared;  /* its sample could not be made again */
 };
 
 /* Starts as zeros. */

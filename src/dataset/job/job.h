@@ -52,8 +52,11 @@ struct job {
     struct pairing pairing;
     size_t first, end; /* this part's samples */
     bool has_one_image;
-    bool is_lone;      /* one image, whose output is replaced and whose failure is the run's */
-    bool stops;        /* at the first bad sample */
+    bool is_lone; /* one image, whose output is replaced and whose failure is the run's */
+    bool reads_only_headers, finds_boxes;
+    bool has_seed; /* in place of the recipe's */
+    uint64_t seed;
+    bool stops; /* at the first bad sample */
 
     const char *output;
     const struct sink_type *sink;
@@ -86,7 +89,8 @@ static inline bool job_has_keys(const struct job *job) {
 
 /* A stack whose shapes are known only at its end. */
 static inline bool job_spools(const struct job *job) {
-    return job->format && job->recipe.output_count && (job->format == FORMAT_SAFETENSORS || !gives_plain_rows(&job->recipe));
+    return job->format && job->recipe.output_count &&
+           (job->format == FORMAT_SAFETENSORS || !gives_plain_rows(&job->recipe));
 }
 
 /* One that counts its rows before they are made. */
@@ -115,7 +119,10 @@ static inline bool job_recall(struct job *job, size_t index, struct outcome *out
 
 /* One image draws as it does outside a job. */
 static inline struct draws job_draws(const struct job *job, size_t index) {
-    return (struct draws){.sample = job_holds(job, ONE_SAMPLE) ? 0 : dataset_sample_hash(&job->dataset, index)};
+    return (struct draws){.has_seed = job->has_seed,
+                          .seed = job->seed,
+                          .sample =
+                              job_holds(job, ONE_SAMPLE) ? 0 : dataset_sample_hash(&job->dataset, index)};
 }
 
 /* events.c. Only one thread at a time may tell. A notice is told once. */

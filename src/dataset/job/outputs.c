@@ -58,22 +58,26 @@ static void name_segments(struct job *job) {
 }
 
 struct path job_hidden_file(const struct job *job, const char *suffix) {
-    return hidden_beside(job_holds(job, MIRRORS) ? path_of("%stree", job->prefix.text).text : job->output, suffix);
+    return hidden_beside(job_holds(job, MIRRORS) ? path_of("%stree", job->prefix.text).text : job->output,
+                         suffix);
 }
 
 struct path name_in_state(const struct job *job, const char *path) {
     const struct bytes folder = folder_bytes(job->prefix.text);
     return *path == '/' && (!folder.size || *folder.data != '/') ? path_of("%s", path)
-           : !strncmp(path, job->prefix.text, folder.size)       ? path_of("%s", path + folder.size)
-                                                                 : path_of("%s%s", *path == '/' ? "" : job->way_back.text, path);
+           : !strncmp(path, job->prefix.text, folder.size)
+               ? path_of("%s", path + folder.size)
+               : path_of("%s%s", *path == '/' ? "" : job->way_back.text, path);
 }
 
 struct path path_from_state(const struct job *job, const char *name) {
-    return path_of("%.*s%s", *name == '/' ? 0 : (int)folder_bytes(job->prefix.text).size, job->prefix.text, name);
+    return path_of("%.*s%s", *name == '/' ? 0 : (int)folder_bytes(job->prefix.text).size, job->prefix.text,
+                   name);
 }
 
 struct path side_file_path(const struct job *job, const json_t *file) {
-    return json_object_get(file, "name") ? path_from_state(job, json_get_path(file, "name").text) : json_get_path(file, "path");
+    return json_object_get(file, "name") ? path_from_state(job, json_get_path(file, "name").text)
+                                         : json_get_path(file, "path");
 }
 
 void job_name_outputs(struct job *job) {
@@ -90,9 +94,11 @@ void job_name_outputs(struct job *job) {
         snprintf(state, sizeof state, "%d-of-%d.state", request->part.index, request->part.count);
     if ((!job->is_lone || request->resume) && !job->writes_stream && !job_holds(job, ONLY_DRAWS)) {
         job->state = job_hidden_file(job, state);
-        const struct path way = path_from(absolute_path(folder_of(job->state.text).text).text, absolute_path(".").text);
-        job->way_back = strcmp(base_name(way.text), ".") != 0 ? path_of("%s/", way.text)
-                                                              : path_of("%.*s", (int)strlen(way.text) - 1, way.text);
+        const struct path way =
+            path_from(absolute_path(folder_of(job->state.text).text).text, absolute_path(".").text);
+        job->way_back = strcmp(base_name(way.text), ".") != 0
+                            ? path_of("%s/", way.text)
+                            : path_of("%.*s", (int)strlen(way.text) - 1, way.text);
     }
     if (*job->state.text && request->part.count > 1 && !request->is_dry)
         job->listing = job_hidden_file(job, "listing.state");
@@ -151,7 +157,8 @@ struct path mask_stack_path(const struct job *job, int64_t number) {
     const struct request *request = &job->request;
     const struct path stack = segment_path(job, number);
     return request->whole.masks_output
-               ? numbered_path(request->whole.masks_output, number, request->shard_size ? -1 : request->part.count)
+               ? numbered_path(request->whole.masks_output, number,
+                               request->shard_size ? -1 : request->part.count)
                : path_of("%.*s.masks.npy", (int)(extension_of(stack.text) - stack.text), stack.text);
 }
 
@@ -193,8 +200,7 @@ struct path sample_key(const struct job *job, size_t index) {
     const char *member = dataset_key_member(&job->dataset, index);
     struct path key = member ? confined_name(member) : dataset_mirrored_name(&job->dataset, index);
     char *name = key.text + (base_name(key.text) - key.text);
-    key.text[member ? (size_t)(name - key.text) + strcspn(name, ".")
-                                           : stem_length(key.text)] = '\0';
+    key.text[member ? (size_t)(name - key.text) + strcspn(name, ".") : stem_length(key.text)] = '\0';
     for (char *dot = name; (dot = strchr(dot, '.'));)
         *dot = '_';
     /* WebDataset takes a first component such as __name__ for metadata, and drops it. */

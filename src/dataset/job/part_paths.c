@@ -8,7 +8,8 @@ static struct path image_stem(const struct job *job, size_t index) {
     if (job_has_keys(job))
         return sample_key(job, index);
     const bool is_named = job_holds(job, ONE_SAMPLE) && !job->writes_stream;
-    struct path name = is_named ? path_of("%s", base_name(job->output)) : dataset_mirrored_name(&job->dataset, index);
+    struct path name =
+        is_named ? path_of("%s", base_name(job->output)) : dataset_mirrored_name(&job->dataset, index);
     name.text[stem_length(name.text)] = '\0';
     return name;
 }
@@ -50,12 +51,14 @@ struct path part_field(const struct job *job, const struct part *part) {
     if ((part->role != ROLE_MASK && part->role != ROLE_IMAGE) || !part->format ||
         format_of_path(extension) == part->format || (!is_image_extension(extension) && !needs_extension))
         return path_of("%s", part->field);
-    const int kept = (int)(is_image_extension(extension) ? extension - dotted.text : (ptrdiff_t)strlen(dotted.text));
+    const int kept =
+        (int)(is_image_extension(extension) ? extension - dotted.text : (ptrdiff_t)strlen(dotted.text));
     return path_of("%s", path_of("%.*s.%s", kept, dotted.text, format_extension(part->format)).text + 1);
 }
 
 bool writes_whole_catalog(const struct job *job, const struct side_file *side) {
-    return side && side->catalog && (job->request.whole.annotations_output || (!side->is_named && job_holds(job, MIRRORS)));
+    return side && side->catalog &&
+           (job->request.whole.annotations_output || (!side->is_named && job_holds(job, MIRRORS)));
 }
 
 static bool has_several(const struct job *job, size_t index, const struct part *part) {
@@ -70,9 +73,9 @@ struct path part_path(const struct job *job, size_t index, const struct part *pa
     const struct whole_options *options = &job->request.whole;
     const struct side_file *side = part->side;
     const bool is_mask = part->role == ROLE_MASK, is_picture = is_mask || part->role == ROLE_IMAGE;
-    const char *folder = is_mask                                      ? options->masks_output
+    const char *folder = is_mask                                    ? options->masks_output
                          : part->type && !part->type->is_incidental ? options->annotations_output
-                                                                      : NULL;
+                                                                    : NULL;
     if ((is_mask && job->stacks_masks) || writes_whole_catalog(job, side))
         return no_path;
     if (folder)
@@ -82,10 +85,10 @@ struct path part_path(const struct job *job, size_t index, const struct part *pa
                                                      : extension_of(part->type->field) + 1);
     if (!job_holds(job, HOLDS_FILES))
         return no_path;
-    const struct path path =
-        side && side->tail && job_holds(job, MIRRORS)
-            ? mirrored_path(job, confined_name(side->file->name).text, is_picture ? part->format : FORMAT_UNKNOWN)
-            : sibling_path(job, index, part_field(job, part).text);
+    const struct path path = side && side->tail && job_holds(job, MIRRORS)
+                                 ? mirrored_path(job, confined_name(side->file->name).text,
+                                                 is_picture ? part->format : FORMAT_UNKNOWN)
+                                 : sibling_path(job, index, part_field(job, part).text);
     return part->type ? annotation_new_name(part->type, path.text, output_path(job, index).text) : path;
 }
 
@@ -113,8 +116,10 @@ struct path set_file_path(const struct job *job, const struct set_file *file) {
     if (!job_tells_ledger(job) || (file->type && file->type->scope == SCOPE_IMAGE))
         return no_path;
     if (file->is_of_annotations)
-        return output && !job_holds(job, ONE_SAMPLE) ? joined(output, confined_name(file->file->name).text) : no_path;
-    return job_holds(job, MIRRORS) ? mirrored_path(job, confined_name(file->file->name).text, FORMAT_UNKNOWN) : no_path;
+        return output && !job_holds(job, ONE_SAMPLE) ? joined(output, confined_name(file->file->name).text)
+                                                     : no_path;
+    return job_holds(job, MIRRORS) ? mirrored_path(job, confined_name(file->file->name).text, FORMAT_UNKNOWN)
+                                   : no_path;
 }
 
 static bool ends_path(const char *path, const char *name) {
@@ -125,7 +130,8 @@ static bool ends_path(const char *path, const char *name) {
 /* A name that lacks some of the input's folders still does. Any other would lead to the old image. */
 struct path listed_image_name(const struct job *job, size_t index, const char *listed, enum format format) {
     if (job_has_keys(job))
-        return path_of("%s.%s", sample_key(job, index).text, member_extension(&job->dataset, index, format).text);
+        return path_of("%s.%s", sample_key(job, index).text,
+                       member_extension(&job->dataset, index, format).text);
     if (!job_holds(job, HOLDS_FILES))
         return no_path;
     const struct path path = output_path(job, index), old = dataset_mirrored_name(&job->dataset, index);
@@ -154,7 +160,8 @@ bool job_each_side_output(const struct job *job, size_t index, path_visitor *vis
         if (side->role == ROLE_IMAGE)
             part.format = tree_format(job, part.format) ? tree_format(job, part.format) : part.format;
         const struct path path = part_path(job, index, &part);
-        if (*path.text && !(side->is_repeat && job_holds(job, MIRRORS)) && !visit(context, index, path.text, true))
+        if (*path.text && !(side->is_repeat && job_holds(job, MIRRORS)) &&
+            !visit(context, index, path.text, true))
             return false;
     }
     const struct segment segment = segment_of(job, index);

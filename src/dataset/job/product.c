@@ -8,7 +8,12 @@
 
 void product_clear(struct product *product) {
     json_decref(product->outcome.more);
-    *product = (struct product){.bytes = product->bytes, .mask_row = product->mask_row, .files = product->files};
+    *product = (struct product){.bytes = product->bytes,
+                                .mask_row = product->mask_row,
+                                .caption = product->caption,
+                                .boxes = product->boxes,
+                                .files = product->files};
+    product->caption.size = product->boxes.size = 0;
     product->bytes.size = product->mask_row.size = product->files.size = 0;
 }
 
@@ -16,6 +21,8 @@ void product_free(struct product *product) {
     product_clear(product);
     buffer_free(&product->bytes);
     buffer_free(&product->mask_row);
+    buffer_free(&product->caption);
+    buffer_free(&product->boxes);
     buffer_free(&product->files);
 }
 
@@ -23,7 +30,8 @@ void product_free(struct product *product) {
 bool product_add_file(struct product *product, const struct product_file *file, const char *name,
                       samepix_error *error) {
     return outcome_note_file(&product->outcome, name,
-                             *file->original ? file_size(file->original) : (int64_t)file->content.size, error) &&
+                             *file->original ? file_size(file->original) : (int64_t)file->content.size,
+                             error) &&
            buffer_printf(&product->files, error, "%s%c%s%c", file->path, 0, file->original, 0) &&
            buffer_append(&product->files, &(uint64_t){file->content.size}, sizeof(uint64_t), error) &&
            buffer_append(&product->files, file->content.data, file->content.size, error);
@@ -41,10 +49,12 @@ bool product_next_file(const struct product *product, struct product_file *file)
 }
 
 bool product_file_is_written(const struct product_file *file) {
-    return *file->original ? files_are_equal(file->original, file->path) : file_holds(file->path, file->content);
+    return *file->original ? files_are_equal(file->original, file->path)
+                           : file_holds(file->path, file->content);
 }
 
-bool product_write(const struct product *product, const char *path, struct bytes content, samepix_error *error) {
+bool product_write(const struct product *product, const char *path, struct bytes content,
+                   samepix_error *error) {
     bool done = !path || write_partial_file(path, content, error);
     for (struct product_file file = {0}; done && product_next_file(product, &file);)
         done = *file.original ? copy_partial_file(file.path, file.original, error)

@@ -13,12 +13,13 @@ struct product {
     struct outcome outcome;
     bool is_damaged; /* the outcome's message tells of damage that was read through */
     struct notices notices;
-    struct buffer bytes;    /* for a segment. A file of a tree is written already */
-    struct buffer mask_row; /* for a stack of masks */
-    struct tensor mask;     /* the type and shape of that */
-    struct buffer files;    /* that go with it, and are not written yet */
-    bool has_spoilt_labels; /* it was only looked at, and `error` tells of that */
-    bool is_confirmed;      /* its files were doubted, and hold just these bytes */
+    struct buffer bytes;          /* for a segment. A file of a tree is written already */
+    struct buffer mask_row;       /* for a stack of masks */
+    struct tensor mask;           /* the type and shape of that */
+    struct buffer caption, boxes; /* for a loader */
+    struct buffer files;          /* that go with it, and are not written yet */
+    bool has_spoilt_labels;       /* it was only looked at, and `error` tells of that */
+    bool is_confirmed;            /* its files were doubted, and hold just these bytes */
 };
 
 void product_clear(struct product *product);
@@ -45,6 +46,7 @@ bool product_next_file(const struct product *product, struct product_file *file)
 bool product_file_is_written(const struct product_file *file);
 /* Writes them and then, unless `path` is NULL, the sample's own file. That never stands without the others,
  * or beside those of another run. */
-bool product_write(const struct product *product, const char *path, struct bytes content, samepix_error *error);
+bool product_write(const struct product *product, const char *path, struct bytes content,
+                   samepix_error *error);
 
 #endif

@@ -10,13 +10,15 @@ int64_t nanoseconds_of(struct timespec time) {
 
 static bool add_inode(struct job *job, const char *path, samepix_error *error) {
     struct stat status;
-    return !path || !stat_input(path, &status) || hash_map_set(&job->input_inodes, hash_inode(&status), 0, error);
+    return !path || !stat_input(path, &status) ||
+           hash_map_set(&job->input_inodes, hash_inode(&status), 0, error);
 }
 
 static bool add_inputs(struct job *job, const struct input *inputs, size_t count, samepix_error *error) {
     for (size_t index = 0; index < count; index++) {
         const uint64_t known = inputs[index].shard ? inputs[index].shard->state.inode : inputs[index].inode;
-        if (!(known ? hash_map_set(&job->input_inodes, known, 0, error) : add_inode(job, inputs[index].path, error)))
+        if (!(known ? hash_map_set(&job->input_inodes, known, 0, error)
+                    : add_inode(job, inputs[index].path, error)))
             return false;
     }
     return true;
@@ -34,9 +36,11 @@ bool job_find_input_inodes(struct job *job, samepix_error *error) {
     const struct pairing *pairing = &job->pairing;
     const struct buffer *unlisted = &pairing->layout.unlisted;
     return job->input_inodes.count ||
-           (add_listing(job, &job->dataset.inputs, error) && add_listing(job, &pairing->masks.inputs, error) &&
+           (add_listing(job, &job->dataset.inputs, error) &&
+            add_listing(job, &pairing->masks.inputs, error) &&
             add_listing(job, &pairing->annotations.inputs, error) &&
-            add_inputs(job, (const struct input *)unlisted->data, unlisted->size / sizeof(struct input), error) &&
+            add_inputs(job, (const struct input *)unlisted->data, unlisted->size / sizeof(struct input),
+                       error) &&
             add_inode(job, job->dataset.request.inputs.list, error) &&
             add_inode(job, job->dataset.request.labels_file, error) &&
             add_inode(job, pairing->catalog ? pairing->catalog->path : NULL, error) &&
@@ -58,8 +62,8 @@ static enum standing_file judge_unaccounted(const struct job *job, const char *p
     return job->request.resume && job->earlier.has_state ? FILE_UNACCOUNTED : FILE_REFUSED;
 }
 
-enum standing_file job_judge_file(const struct job *job, const char *path, const struct stat *status, bool is_known,
-                                  samepix_error *error) {
+enum standing_file job_judge_file(const struct job *job, const char *path, const struct stat *status,
+                                  bool is_known, samepix_error *error) {
     const struct request *request = &job->request;
     if (hash_map_get(&job->input_inodes, hash_inode(status)) >= 0)
         error_set(error, SAMEPIX_BAD_REQUEST, "%.300s: the output is an input; choose another name", path);
@@ -68,14 +72,17 @@ enum standing_file job_judge_file(const struct job *job, const char *path, const
     else if (request->overwrite || (request->resume && (is_known || is_own(job, path, status))))
         return FILE_REPLACEABLE;
     else if (!request->resume && is_own(job, path, status))
-        error_set(error, SAMEPIX_IO_ERROR,
-                  "%.300s: the output exists; add --resume to keep finished work, or --overwrite to do it again", path);
+        error_set(
+            error, SAMEPIX_IO_ERROR,
+            "%.300s: the output exists; add --resume to keep finished work, or --overwrite to do it again",
+            path);
     else
         return judge_unaccounted(job, path, error);
     return FILE_REFUSED;
 }
 
-bool job_may_write(const struct job *job, size_t index, const struct product_file *file, samepix_error *error) {
+bool job_may_write(const struct job *job, size_t index, const struct product_file *file,
+                   samepix_error *error) {
     struct stat status;
     if (!strcmp(file->path, job->manifest.text))
         return fail(error, SAMEPIX_BAD_REQUEST, "%.300s: the manifest needs a name of its own", file->path);

@@ -15,10 +15,11 @@ enum standing_file {
 
 /* For a file that is there, once the inputs' inodes are found. `is_known` says that the state answers for it.
  * The message is set unless it is replaceable. Any thread may call it. */
-enum standing_file job_judge_file(const struct job *job, const char *path, const struct stat *status, bool is_known,
-                                  samepix_error *error);
+enum standing_file job_judge_file(const struct job *job, const char *path, const struct stat *status,
+                                  bool is_known, samepix_error *error);
 /* The same for one whose bytes are in hand, whether or not it is there. */
-bool job_may_write(const struct job *job, size_t index, const struct product_file *file, samepix_error *error);
+bool job_may_write(const struct job *job, size_t index, const struct product_file *file,
+                   samepix_error *error);
 
 int64_t nanoseconds_of(struct timespec time);
 

@@ -100,13 +100,15 @@ const char *settings_difference(json_t *before, json_t *now) {
 bool settings_agree(json_t *before, json_t *now, samepix_error *error) {
     const char *name = settings_difference(before, now);
     if (name && !strcmp(name, "steps"))
-        return fail(error, SAMEPIX_BAD_REQUEST,
-                    "the settings have changed: the model's configuration asks for other steps; restore it, or "
-                    "start again with --overwrite");
-    return !name || fail(error, SAMEPIX_BAD_REQUEST,
-                         "the settings have changed: --%.40s was %.60s and is now %.60s; restore it, or start "
-                         "again with --overwrite",
-                         name, value_text(before, name), value_text(now, name));
+        return fail(
+            error, SAMEPIX_BAD_REQUEST,
+            "the settings have changed: the model's configuration asks for other steps; restore it, or "
+            "start again with --overwrite");
+    return !name ||
+           fail(error, SAMEPIX_BAD_REQUEST,
+                "the settings have changed: --%.40s was %.60s and is now %.60s; restore it, or start "
+                "again with --overwrite",
+                name, value_text(before, name), value_text(now, name));
 }
 
 static bool migrate_from_version_1(json_t *settings, samepix_error *error) {
@@ -121,14 +123,15 @@ bool journal_header(struct journal *journal, json_t **header, samepix_error *err
         return false;
     if (!line.size)
         return true;
-    json_t *parsed = json_loads((const char *)line.data, 0, NULL), *settings = json_object_get(parsed, "settings");
+    json_t *parsed = json_loads((const char *)line.data, 0, NULL),
+           *settings = json_object_get(parsed, "settings");
     const json_int_t version = json_integer_value(json_object_get(parsed, "version"));
-    const bool done =
-        version >= 1 && version <= STATE_VERSION && json_is_object(settings)
-            ? version > 1 || migrate_from_version_1(settings, error)
-            : fail(error, SAMEPIX_BAD_INPUT,
-                   "%.300s: the resume state is damaged, or from a later samepix; start again with --overwrite",
-                   journal->path);
+    const bool done = version >= 1 && version <= STATE_VERSION && json_is_object(settings)
+                          ? version > 1 || migrate_from_version_1(settings, error)
+                          : fail(error, SAMEPIX_BAD_INPUT,
+                                 "%.300s: the resume state is damaged, or from a later samepix; start again "
+                                 "with --overwrite",
+                                 journal->path);
     *header = done ? json_incref(parsed) : NULL;
     json_decref(parsed);
     return done;
@@ -262,11 +265,12 @@ void journal_abandon(struct journal *next) {
 bool journal_begin_syncing(struct journal *journal, const char *const folders[SYNCED_FOLDERS],
                            samepix_error *error) {
     return !*journal->path ||
-           (journal->syncer = syncer_create(journal->path, folders, write_lines, journal)) || fail_memory(error);
+           (journal->syncer = syncer_create(journal->path, folders, write_lines, journal)) ||
+           fail_memory(error);
 }
 
-bool journal_append(struct journal *journal, const struct outcome *outcome, const char *name,
-                    int64_t *line, samepix_error *error) {
+bool journal_append(struct journal *journal, const struct outcome *outcome, const char *name, int64_t *line,
+                    samepix_error *error) {
     struct buffer *unwritten = &journal->unwritten;
     const size_t size = unwritten->size;
     *line = journal->size;

@@ -67,8 +67,8 @@ void journal_abandon(struct journal *next);
 bool journal_begin_syncing(struct journal *journal, const char *const folders[SYNCED_FOLDERS],
                            samepix_error *error);
 /* `line` gets its offset, which is never 0. See outcome_append() for `name`. */
-bool journal_append(struct journal *journal, const struct outcome *outcome, const char *name,
-                    int64_t *line, samepix_error *error);
+bool journal_append(struct journal *journal, const struct outcome *outcome, const char *name, int64_t *line,
+                    samepix_error *error);
 /* Puts the outputs on disk, and then every line that waits in the file. */
 bool journal_settle(struct journal *journal, enum durability durability, samepix_error *error);
 /* `outcome->more` is borrowed until the next call. */

@@ -41,7 +41,7 @@ struct path json_get_path(const json_t *object, const char *key) {
 }
 
 bool outcome_append(struct buffer *output, const struct outcome *outcome, const char *name,
- samepix_error *error) {
+                    samepix_error *error) {
     const struct mapping *mapping = &outcome->mapping;
     const int64_t *dims = outcome->tensor.dims;
     const char *type = name_of(type_names, (int)outcome->tensor.type);
@@ -217,8 +217,8 @@ bool line_each_file(const char *line, owned_file_visitor *visit, void *context, 
     if (rest && end && ends_with_plain_name(rest, &name) && take_integers(&end, ", \"end\": ", &size, 1)) {
         take_integers(&line, "{\"owns\": ", &kind, 1);
         return visit(context,
-                     &(struct owned_file){path_of("%.*s", (int)MIN(name.size, PATH_MAX), name.data).text, size,
-                                          (enum ownership)CLAMP(kind, 0, OWNS_REPORT)},
+                     &(struct owned_file){path_of("%.*s", (int)MIN(name.size, PATH_MAX), name.data).text,
+                                          size, (enum ownership)CLAMP(kind, 0, OWNS_REPORT)},
                      error);
     }
     json_t *parsed = rest || strstr(line, SIDE_FILES) ? json_loads(line, 0, NULL) : NULL;

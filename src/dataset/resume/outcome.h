@@ -62,7 +62,7 @@ struct owned_file {
         OWNS_SAMPLES, /* it holds a sample's image, or many */
         OWNS_SIDE,    /* it goes with the last of those */
         OWNS_SET,     /* it is of the dataset as a whole */
-        OWNS_REPORT, /* a manifest, which is never stale */
+        OWNS_REPORT,  /* a manifest, which is never stale */
     } kind;
 };
 

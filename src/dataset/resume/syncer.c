@@ -103,7 +103,12 @@ struct syncer *syncer_create(const char *path, const char *const folders[SYNCED_
     sigset_t all, before;
     if (!syncer)
         return NULL;
-    *syncer = (struct syncer){path, {folders[0], folders[1]}, write, context, .turn = PTHREAD_MUTEX_INITIALIZER, .mutex = PTHREAD_MUTEX_INITIALIZER,
+    *syncer = (struct syncer){path,
+                              {folders[0], folders[1]},
+                              write,
+                              context,
+                              .turn = PTHREAD_MUTEX_INITIALIZER,
+                              .mutex = PTHREAD_MUTEX_INITIALIZER,
                               .ends = PTHREAD_COND_INITIALIZER};
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

@@ -22,7 +22,8 @@ static bool close_segment(struct account *account, struct segment segment, samep
     bool done = job->sink->close(account->sink, &closing, error);
     if (done && closing.is_spared) {
         leftovers_spare(job, name.text);
-        job_tell(job, SAMEPIX_EVENT_WARNING, path.text, "it stays as it was, as none of its samples could be made");
+        job_tell(job, SAMEPIX_EVENT_WARNING, path.text,
+                 "it stays as it was, as none of its samples could be made");
     } else if (done && !job->writes_stream) {
         leftovers_renew(job, name.text, &closing.outcome);
         done = journal_append(&job->journal, &closing.outcome, name.text, &line, error) &&
@@ -36,7 +37,8 @@ static bool close_segment(struct account *account, struct segment segment, samep
     return done;
 }
 
-static bool stop_at(struct account *account, size_t index, const struct product *product, samepix_error *error) {
+static bool stop_at(struct account *account, size_t index, const struct product *product,
+                    samepix_error *error) {
     struct job *job = account->job;
     *error = product->error;
     job->totals.shown.failed += error->status != SAMEPIX_STOPPED;
@@ -56,9 +58,11 @@ static bool note_skip(struct product *product, samepix_error *error) {
         if (strcmp(key, SKIPPED_FIELDS) != 0 && strcmp(key, LEFT_FIELDS) != 0)
             json_object_del(more, key);
     }
-    *outcome = (struct outcome){.stamp = outcome->stamp, .status = OUTCOME_SKIPPED, .label = outcome->label, .more = more};
+    *outcome = (struct outcome){
+        .stamp = outcome->stamp, .status = OUTCOME_SKIPPED, .label = outcome->label, .more = more};
     snprintf(outcome->message, sizeof outcome->message, "%s", product->error.message);
-    return product->error.status != SAMEPIX_IO_ERROR || outcome_note(outcome, WAS_UNREADABLE, json_true(), error);
+    return product->error.status != SAMEPIX_IO_ERROR ||
+           outcome_note(outcome, WAS_UNREADABLE, json_true(), error);
 }
 
 static bool judge(struct account *account, size_t index, struct product *product, samepix_error *error) {
@@ -82,7 +86,8 @@ static void tell_skipped_fields(struct job *job, size_t index, const struct outc
         const char *cause = json_string_value(json_object_get(skipped, "error"));
         job->totals.shown.samples++;
         job->totals.shown.skipped++;
-        job_tell(job, SAMEPIX_EVENT_SKIPPED, skipped_field_place(&job->dataset, index, skipped).text, cause ? cause : "");
+        job_tell(job, SAMEPIX_EVENT_SKIPPED, skipped_field_place(&job->dataset, index, skipped).text,
+                 cause ? cause : "");
     }
 }
 
@@ -97,8 +102,10 @@ static void tell_product(struct job *job, size_t index, const struct product *pr
         job_tell(job, SAMEPIX_EVENT_WARNING, output, CHANGED_OUTPUT_WARNING);
     if (job->is_lone)
         job_tell(job, SAMEPIX_EVENT_DETAIL, input.text,
-                 path_of("%dx%d to %dx%d with %s", outcome->mapping.input.width, outcome->mapping.input.height,
-                         outcome->size.width, outcome->size.height, method_text(&job->request.options.method).text).text);
+                 path_of("%dx%d to %dx%d with %s", outcome->mapping.input.width,
+                         outcome->mapping.input.height, outcome->size.width, outcome->size.height,
+                         method_text(&job->request.options.method).text)
+                     .text);
     job_tell(job, SAMEPIX_EVENT_SAMPLE, input.text, job_holds(job, ONLY_DRAWS) ? NULL : output);
 }
 
@@ -131,12 +138,13 @@ bool account_add(struct account *account, size_t index, struct product *product,
     if ((has_segments && index == segment.first && !job->sink->open(account->sink, segment, error)) ||
         !(product ? judge(account, index, product, error)
                   : journal_read(&job->journal, item->line, WITHOUT_MAPPING, &recalled, error)) ||
-        (has_segments && !job->sink->append(account->sink, product, outcome, error)))
+        (job->sink->append && !job->sink->append(account->sink, product, outcome, error)))
         return false;
     item->has_output = outcome->status == OUTCOME_DONE;
     const bool needs_path = product || job->earlier.files.size;
     const struct path output = needs_path ? output_path(job, index) : path_of("%s", "");
-    const char *name = item->has_output && !has_segments ? output.text + folder_bytes(job->prefix.text).size : NULL;
+    const char *name =
+        item->has_output && !has_segments ? output.text + folder_bytes(job->prefix.text).size : NULL;
     if (needs_path && item->has_output)
         leftovers_renew(job, name, outcome);
     if ((needs_path && outcome->status == OUTCOME_SKIPPED && !leftovers_note_skip(job, index, error)) ||

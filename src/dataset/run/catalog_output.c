@@ -34,8 +34,8 @@ static bool recall_images(struct writer *writer, samepix_error *error) {
             if (!job_recall(job, index, &outcome, error))
                 return false;
             if (!outcome_framing(job, index, &outcome, &image->framing, &image->format))
-                return fail(error, SAMEPIX_BAD_INPUT, "%.300s: the state is damaged; start again with --overwrite",
-                            job->state.text);
+                return fail(error, SAMEPIX_BAD_INPUT,
+                            "%.300s: the state is damaged; start again with --overwrite", job->state.text);
         }
     return true;
 }
@@ -50,8 +50,8 @@ static bool find(void *context, size_t entry, struct annotated_image *annotated)
         writer->name = listed_image_name(writer->job, image->index, listed.name, image->format);
         writer->follower.listed_mask = listed.mask;
         const bool is_renamed = *writer->name.text && strcmp(writer->name.text, listed.name) != 0;
-        if (!follower_aim(&writer->follower, image->index, &image->framing, is_renamed ? writer->name.text : NULL,
-                          &writer->failure))
+        if (!follower_aim(&writer->follower, image->index, &image->framing,
+                          is_renamed ? writer->name.text : NULL, &writer->failure))
             return false;
     }
     writer->aimed_at = image;
@@ -71,7 +71,8 @@ static bool write_file(struct writer *writer, samepix_error *error) {
 }
 
 bool catalog_write(struct job *job, const struct catalog *catalog, const char *path, samepix_error *error) {
-    struct writer writer = {job, catalog, calloc(annotation_set_count(catalog->set) + 1, sizeof *writer.images),
+    struct writer writer = {job, catalog,
+                            calloc(annotation_set_count(catalog->set) + 1, sizeof *writer.images),
                             .file = {.descriptor = -1}};
     follower_init(&writer.follower, &job->mask_recipes, &job->pairing);
     const bool done = (writer.images || fail_memory(error)) && recall_images(&writer, error) &&

@@ -69,21 +69,24 @@ static bool check_file(struct checker *checker, size_t index, const char *path, 
     if (!is_own_sample(job, index) || (is_of_one_sample && item->is_kept))
         return true;
     if (path != job->manifest.text && !strcmp(path, job->manifest.text))
-        return fail(checker->error, SAMEPIX_BAD_REQUEST, "%.300s: the manifest needs a name of its own", path);
+        return fail(checker->error, SAMEPIX_BAD_REQUEST, "%.300s: the manifest needs a name of its own",
+                    path);
     if (stat(path, &status))
         return errno != ENOTDIR || fail_file(checker->error, path, "cannot create");
     if (!job_find_input_inodes(job, checker->error))
         return false;
-    const bool is_known = item && job->dataset.items[is_of_one_sample ? index : next_output(job, index) - 1].is_known;
+    const bool is_known =
+        item && job->dataset.items[is_of_one_sample ? index : next_output(job, index) - 1].is_known;
     const enum standing_file standing = job_judge_file(job, path, &status, is_known, checker->error);
     if (standing == FILE_UNACCOUNTED && is_of_one_sample)
         return item->is_unaccounted = true;
     /* If the job then has no labels for this file, it must not stay. */
     return standing == FILE_REPLACEABLE &&
            (earlier || !item || is_of_one_sample ||
-            earlier_add(&job->earlier, &(struct owned_file){name_in_state(job, path).text, status.st_size, OWNS_SET},
-                        (struct earlier_file){.sealed = INT64_MAX, .is_of_these_inputs = true, .is_planned = true},
-                        checker->error));
+            earlier_add(
+                &job->earlier, &(struct owned_file){name_in_state(job, path).text, status.st_size, OWNS_SET},
+                (struct earlier_file){.sealed = INT64_MAX, .is_of_these_inputs = true, .is_planned = true},
+                checker->error));
 }
 
 static bool check_unique(struct checker *checker, size_t index, const char *path) {
@@ -94,12 +97,15 @@ static bool check_unique(struct checker *checker, size_t index, const char *path
                     "%.120s: a part of %.150s would be written to this name, and so would another "
                     "output%s%.150s. Nothing was written",
                     path, index == NO_SAMPLE ? "the dataset" : dataset_describe(&job->dataset, index).text,
-                    other >= 0 ? ", from " : "", other >= 0 ? dataset_describe(&job->dataset, (size_t)other).text : "");
-    return hash_map_set(&checker->names, hash_text(path, 0), index == NO_SAMPLE ? 0 : (int64_t)index, checker->error);
+                    other >= 0 ? ", from " : "",
+                    other >= 0 ? dataset_describe(&job->dataset, (size_t)other).text : "");
+    return hash_map_set(&checker->names, hash_text(path, 0), index == NO_SAMPLE ? 0 : (int64_t)index,
+                        checker->error);
 }
 
 static bool check_side_file(void *checker, size_t index, const char *path, bool is_of_one_sample) {
-    return check_unique(checker, index, path) && (is_stream(path) || check_file(checker, index, path, is_of_one_sample));
+    return check_unique(checker, index, path) &&
+           (is_stream(path) || check_file(checker, index, path, is_of_one_sample));
 }
 
 /* Other parts' outputs matter only if an earlier run wrote them. */
@@ -107,7 +113,8 @@ static bool check_samples(struct checker *checker) {
     const struct job *job = checker->job;
     const bool is_shared = job->earlier.files.size && (job_holds(job, MIRRORS) || job->request.shard_size);
     const size_t end = is_shared ? job->dataset.count : job->end;
-    for (size_t index = is_shared ? 0 : job->first; index < end && !job->writes_stream; index = next_output(job, index))
+    for (size_t index = is_shared ? 0 : job->first; index < end && !job->writes_stream;
+         index = next_output(job, index))
         if (!check_file(checker, index, output_path(job, index).text, !job_holds(job, IN_SEGMENTS)))
             return false;
     for (size_t index = 0; index < job->dataset.count; index++)
@@ -128,10 +135,12 @@ static bool check_set_files(struct checker *checker) {
             earlier->is_of_other_part = true;
         const bool is_copied = !file->type && !earlier && files_are_equal(file->file->path, path.text);
         if (*path.text && !is_stream(path.text) &&
-            !(check_unique(checker, NO_SAMPLE, path.text) && (is_copied || check_file(checker, NO_SAMPLE, path.text, false))))
+            !(check_unique(checker, NO_SAMPLE, path.text) &&
+              (is_copied || check_file(checker, NO_SAMPLE, path.text, false))))
             return false;
     }
-    return !*job->manifest.text || is_stream(job->manifest.text) || check_file(checker, NO_SAMPLE, job->manifest.text, false);
+    return !*job->manifest.text || is_stream(job->manifest.text) ||
+           check_file(checker, NO_SAMPLE, job->manifest.text, false);
 }
 
 bool job_check_outputs(struct job *job, samepix_error *error) {
@@ -139,19 +148,23 @@ bool job_check_outputs(struct job *job, samepix_error *error) {
     const bool may_unpack_fields = job->dataset.shard_count && job_holds(job, HOLDS_FILES);
     const bool done = (!job_holds(job, MIRRORS) || check_tree_names(&checker)) && check_samples(&checker) &&
                       check_set_files(&checker) &&
-                      (!(may_unpack_fields || whole_options_are_used(&job->request.whole)) || job_find_input_inodes(job, error));
+                      (!(may_unpack_fields || whole_options_are_used(&job->request.whole)) ||
+                       job_find_input_inodes(job, error));
     hash_map_free(&checker.names);
     return done;
 }
 
 bool job_check_written(const struct job *job, samepix_error *error) {
-    for (size_t index = job->first; index < job->end && !job->writes_stream && !job->is_lone; index = next_output(job, index)) {
+    for (size_t index = job->first; index < job->end && !job->writes_stream && !job->is_lone;
+         index = next_output(job, index)) {
         const struct item *item = &job->dataset.items[index];
-        if (!job_holds(job, IN_SEGMENTS) && (!item->has_output || (item->is_kept && job->totals.shown.resumed == job->totals.shown.done)))
+        if (!job_holds(job, IN_SEGMENTS) &&
+            (!item->has_output || (item->is_kept && job->totals.shown.resumed == job->totals.shown.done)))
             continue;
         const struct path path = output_path(job, index);
         if (file_size(path.text) < 0)
-            return fail(error, SAMEPIX_IO_ERROR, "%.300s: this output was removed while the job ran", path.text);
+            return fail(error, SAMEPIX_IO_ERROR, "%.300s: this output was removed while the job ran",
+                        path.text);
     }
     return true;
 }

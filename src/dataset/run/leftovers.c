@@ -7,27 +7,32 @@
 #include "dataset/job/replacing.h"
 
 static bool may_be_stale(const struct earlier_file *file) {
-    return file->is_of_these_inputs && !file->is_of_other_part && !file->is_current && file->kind != OWNS_REPORT;
+    return file->is_of_these_inputs && !file->is_of_other_part && !file->is_current &&
+           file->kind != OWNS_REPORT;
 }
 
 static bool is_touched(const struct earlier_file *file, const struct stat *status) {
-    return (file->size >= 0 && file->size != status->st_size) || nanoseconds_of(os_modified_time(status)) > file->sealed;
+    return (file->size >= 0 && file->size != status->st_size) ||
+           nanoseconds_of(os_modified_time(status)) > file->sealed;
 }
 
 /* An input is never removed, whoever wrote it. */
 static bool is_there(struct job *job, const char *path, struct stat *status) {
-    return !lstat(path, status) && S_ISREG(status->st_mode) && hash_map_get(&job->input_inodes, hash_inode(status)) < 0;
+    return !lstat(path, status) && S_ISREG(status->st_mode) &&
+           hash_map_get(&job->input_inodes, hash_inode(status)) < 0;
 }
 
 static bool refuse(const char *path, const char *advice, samepix_error *error) {
-    return fail(error, SAMEPIX_IO_ERROR, "%.300s: this output of an earlier run would stay among the new ones; %s", path, advice);
+    return fail(error, SAMEPIX_IO_ERROR,
+                "%.300s: this output of an earlier run would stay among the new ones; %s", path, advice);
 }
 
 static bool check_stale(struct job *job, const struct earlier_file *file, samepix_error *error) {
     const struct request *request = &job->request;
     const struct path path = path_from_state(job, earlier_name(&job->earlier, file));
     /* The name of a shard's field shows only once it is read. */
-    const bool may_come_back = file->kind == OWNS_SIDE && job->dataset.shard_count && job_holds(job, HOLDS_FILES);
+    const bool may_come_back =
+        file->kind == OWNS_SIDE && job->dataset.shard_count && job_holds(job, HOLDS_FILES);
     struct stat status;
     if (may_come_back || !is_there(job, path.text, &status))
         return true;
@@ -46,25 +51,31 @@ static bool check_absent(struct job *job, const char *path, samepix_error *error
     return file_size(path) < 0 || earlier_find(&job->earlier, name_in_state(job, path).text) ||
            !job_find_input_inodes(job, error) || !is_there(job, path, &status) ||
            fail(error, SAMEPIX_IO_ERROR,
-                "%.300s: this file would be taken for one of the new outputs, and no state says that samepix wrote it; "
-                "move it away", path);
+                "%.300s: this file would be taken for one of the new outputs, and no state says that samepix "
+                "wrote it; "
+                "move it away",
+                path);
 }
 
 static bool check_neighbours(struct job *job, samepix_error *error) {
-    for (size_t index = job->first; job_holds(job, HOLDS_ROWS) && index < job->end; index = next_output(job, index)) {
+    for (size_t index = job->first; job_holds(job, HOLDS_ROWS) && index < job->end;
+         index = next_output(job, index)) {
         const int64_t number = segment_of(job, index).number;
         if (!check_absent(job, labels_path(segment_path(job, number).text).text, error) ||
-            (!job->request.whole.masks_output && !check_absent(job, mask_stack_path(job, number).text, error)))
+            (!job->request.whole.masks_output &&
+             !check_absent(job, mask_stack_path(job, number).text, error)))
             return false;
     }
     return !job->request.shard_size || job->end < job->dataset.count ||
-           check_absent(job, segment_path(job, segment_of(job, job->dataset.count - 1).number + 1).text, error);
+           check_absent(job, segment_path(job, segment_of(job, job->dataset.count - 1).number + 1).text,
+                        error);
 }
 
 bool leftovers_check(struct job *job, samepix_error *error) {
     size_t count;
     for (const struct earlier_file *file = earlier_files(&job->earlier, &count); count--; file++)
-        if (may_be_stale(file) && !file->is_planned && !(job_find_input_inodes(job, error) && check_stale(job, file, error)))
+        if (may_be_stale(file) && !file->is_planned &&
+            !(job_find_input_inodes(job, error) && check_stale(job, file, error)))
             return false;
     return job->writes_stream || !job_holds(job, IN_SEGMENTS) || check_neighbours(job, error);
 }
@@ -106,7 +117,8 @@ static uint64_t hash_stem(const char *name) {
 
 bool leftovers_note_skip(struct job *job, size_t index, samepix_error *error) {
     return !job->earlier.files.size || !job_holds(job, MIRRORS) ||
-           hash_map_set(&job->earlier.skipped_stems, hash_stem(name_in_state(job, output_path(job, index).text).text), 0, error);
+           hash_map_set(&job->earlier.skipped_stems,
+                        hash_stem(name_in_state(job, output_path(job, index).text).text), 0, error);
 }
 
 /* A folder that is left empty would be a class with no images. */
@@ -116,7 +128,8 @@ static bool remove_file(struct job *job, const char *path, samepix_error *error)
     job->totals.removed++;
     struct path folder = path_of("%s", path);
     for (char *slash; job_holds(job, MIRRORS) && !strncmp(path, job->prefix.text, strlen(job->prefix.text)) &&
-                      (slash = strrchr(folder.text + strlen(job->prefix.text), '/')) && (*slash = '\0', !rmdir(folder.text));)
+                      (slash = strrchr(folder.text + strlen(job->prefix.text), '/')) &&
+                      (*slash = '\0', !rmdir(folder.text));)
         continue;
     return true;
 }
@@ -137,10 +150,12 @@ bool leftovers_remove(struct job *job, samepix_error *error) {
             return false;
         if (!is_there(job, path.text, &status))
             file->is_spared = false;
-        else if (!(file->is_spared |= has_failed || is_touched(file, &status)) && !remove_file(job, path.text, error))
+        else if (!(file->is_spared |= has_failed || is_touched(file, &status)) &&
+                 !remove_file(job, path.text, error))
             return false;
         if (file->is_spared && (job_holds(job, MIRRORS) || file->kind != OWNS_SAMPLES))
-            job_tell(job, SAMEPIX_EVENT_WARNING, path.text, "left by an earlier run, and no part of this one");
+            job_tell(job, SAMEPIX_EVENT_WARNING, path.text,
+                     "left by an earlier run, and no part of this one");
     }
     return true;
 }

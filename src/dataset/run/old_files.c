@@ -17,14 +17,18 @@ static bool take_file(void *context, const struct owned_file *file, samepix_erro
 static bool take_line(void *context, const char *line, int64_t offset, samepix_error *error) {
     const char *cursor = line;
     uint64_t stamp;
-    return (outcome_parse_stamp(&cursor, &stamp) && !hash_map_get(((struct taking *)context)->lines, stamp)) ||
+    return (outcome_parse_stamp(&cursor, &stamp) &&
+            !hash_map_get(((struct taking *)context)->lines, stamp)) ||
            line_each_file(line, take_file, context, error);
 }
 
-static bool take_if_there(struct taking *taking, const char *path, enum ownership kind, samepix_error *error) {
+static bool take_if_there(struct taking *taking, const char *path, enum ownership kind,
+                          samepix_error *error) {
     struct stat status;
     return stat(path, &status) || nanoseconds_of(os_modified_time(&status)) > taking->facts.sealed ||
-           take_file(taking, &(struct owned_file){name_in_state(taking->job, path).text, status.st_size, kind}, error);
+           take_file(taking,
+                     &(struct owned_file){name_in_state(taking->job, path).text, status.st_size, kind},
+                     error);
 }
 
 /* Version 1 names no files. Its own are those that have the names it would give, and are no newer than it. */
@@ -35,13 +39,18 @@ static bool guess_files(struct taking *taking, const json_t *settings, samepix_e
     bool done = true;
     if (name)
         name_find(format_names, name, &format);
-    for (size_t index = job->first; done && job_holds(job, MIRRORS) && !job->request.resume && index < job->end; index++)
-        done = take_if_there(taking, mirrored_path(job, dataset_mirrored_name(&job->dataset, index).text, (enum format)format).text,
-                             OWNS_SAMPLES, error);
-    for (int64_t number = job->request.shard_size ? 0 : job->request.part.index; done && job_holds(job, IN_SEGMENTS); number++) {
+    for (size_t index = job->first;
+         done && job_holds(job, MIRRORS) && !job->request.resume && index < job->end; index++)
+        done = take_if_there(
+            taking,
+            mirrored_path(job, dataset_mirrored_name(&job->dataset, index).text, (enum format)format).text,
+            OWNS_SAMPLES, error);
+    for (int64_t number = job->request.shard_size ? 0 : job->request.part.index;
+         done && job_holds(job, IN_SEGMENTS); number++) {
         const struct path path = segment_path(job, number);
         done = take_if_there(taking, path.text, OWNS_SAMPLES, error) &&
-               (!job_holds(job, HOLDS_ROWS) || take_if_there(taking, labels_path(path.text).text, OWNS_SIDE, error));
+               (!job_holds(job, HOLDS_ROWS) ||
+                take_if_there(taking, labels_path(path.text).text, OWNS_SIDE, error));
         if (!job->request.shard_size || file_size(path.text) < 0)
             break;
     }
@@ -56,8 +65,8 @@ bool old_files_take(struct job *job, struct journal *state, json_t *header, cons
     if (fstat(state->descriptor, &status))
         return fail_file(error, state->path, "cannot read");
     struct taking taking = {job, lines, {.sealed = nanoseconds_of(os_modified_time(&status))}};
-    taking.facts.is_of_these_inputs =
-        !origin || !job_holds(job, MIRRORS) || json_equal(origin, json_object_get(job->header, JOURNAL_ORIGIN));
+    taking.facts.is_of_these_inputs = !origin || !job_holds(job, MIRRORS) ||
+                                      json_equal(origin, json_object_get(job->header, JOURNAL_ORIGIN));
     job->earlier.has_state = true;
     job->earlier.lists_no_file |= !origin;
     if (!origin)

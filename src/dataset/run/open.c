@@ -23,7 +23,8 @@ static bool take_options(struct job *job, samepix_error *error) {
     reading->inputs.with_classes = request->labels && !strcmp(request->labels, "dirs");
     reading->labels_file = reading->inputs.with_classes ? NULL : request->labels;
     if (reading->labels_file && file_size(reading->labels_file) < 0 && !*extension_of(reading->labels_file))
-        return fail(error, SAMEPIX_BAD_REQUEST, "--labels: '%.80s' is neither dirs nor a file", request->labels);
+        return fail(error, SAMEPIX_BAD_REQUEST, "--labels: '%.80s' is neither dirs nor a file",
+                    request->labels);
     if (reading->inputs.class_level && !reading->inputs.with_classes)
         return fail(error, SAMEPIX_BAD_REQUEST, "--class-level needs --labels dirs");
     return !reading->inputs.nul_separated || reading->inputs.list ||
@@ -47,8 +48,8 @@ static bool make_recipes(struct job *job, samepix_error *error) {
 /* A word that names nothing is mostly a slip, as in "--size 64 48", and the rest is then misread too. */
 static bool check_operand(const struct job *job, const char *operand, samepix_error *error) {
     struct stat status;
-    const bool is_word =
-        job->call->is_command == SAMEPIX_ON && !strchr(operand, '/') && !is_image_extension(extension_of(operand));
+    const bool is_word = job->call->is_command == SAMEPIX_ON && !strchr(operand, '/') &&
+                         !is_image_extension(extension_of(operand));
     return is_standard_stream(operand) || !lstat(operand, &status) || errno != ENOENT ||
            fail(error, SAMEPIX_IO_ERROR, "%.300s: cannot open: %s%s", operand, strerror(ENOENT),
                 is_word ? "; if it is not meant as an input, see 'samepix --help'" : "");
@@ -61,7 +62,8 @@ static bool take_operands(struct job *job, samepix_error *error) {
     const bool has_none = !call->input_count && !inputs->list;
     if (has_none && (call->is_command != SAMEPIX_ON || isatty(STDIN_FILENO)))
         return fail(error, SAMEPIX_BAD_REQUEST, "no input; name a file%s",
-                    call->is_command == SAMEPIX_ON ? " or pipe one in, or see 'samepix --help'" : " or a folder");
+                    call->is_command == SAMEPIX_ON ? " or pipe one in, or see 'samepix --help'"
+                                                   : " or a folder");
     if (call->input_count > INT_MAX)
         return fail(error, SAMEPIX_TOO_LARGE, "there are more than %d inputs", INT_MAX);
     if (!expansion_init(&job->operands, (char *const *)(has_none ? standard_input : call->inputs),
@@ -89,7 +91,7 @@ static struct file_kind kind_of_input(const char *input, struct source *source) 
 static bool peek(struct job *job, samepix_error *error) {
     struct input_request *inputs = &job->request.reading.inputs;
     struct source *source = &job->peeked;
-    if (inputs->list || inputs->operand_count != 1 || is_folder(inputs->operands[0]))
+    if (job->sink || inputs->list || inputs->operand_count != 1 || is_folder(inputs->operands[0]))
         return true;
     const char *input = inputs->operands[0];
     if (!source_open(source, input, error) || !source_fill(source, PROBE_BYTES, error))
@@ -100,10 +102,11 @@ static bool peek(struct job *job, samepix_error *error) {
     /* The decoder names unread formats of images itself. */
     if (!kind.container && kind.unread && !is_image_extension(extension_of(input)) &&
         !unread_image_of_content(source->next, source->available))
-        return fail(error, SAMEPIX_BAD_INPUT, "%.300s: it is %s, which samepix does not read", input_name(input),
-                    kind.unread);
+        return fail(error, SAMEPIX_BAD_INPUT, "%.300s: it is %s, which samepix does not read",
+                    input_name(input), kind.unread);
     return !output_is_input(job->output, input) ||
-           fail(error, SAMEPIX_BAD_REQUEST, "%.300s: the output is the input; choose another name", job->output);
+           fail(error, SAMEPIX_BAD_REQUEST, "%.300s: the output is the input; choose another name",
+                job->output);
 }
 
 static bool blame_output(const struct job *job, samepix_error *error) {
@@ -115,7 +118,8 @@ static bool check_streams(const struct job *job, samepix_error *error) {
     if (!is_standard_stream(job->output) || request->whole.preview || request->is_dry)
         return true;
     if (request->manifest && is_standard_stream(request->manifest))
-        return fail(error, SAMEPIX_BAD_REQUEST, "only one of the output, --manifest and --json can have standard output");
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "only one of the output, --manifest and --json can have standard output");
     return request->format == FORMAT_TXT || !isatty(STDOUT_FILENO) ||
            fail(error, SAMEPIX_BAD_REQUEST,
                 "binary data is not written to a terminal; give -o FILE, a pipe, or --format txt");
@@ -125,15 +129,23 @@ static bool check_streams(const struct job *job, samepix_error *error) {
 static bool choose_output(struct job *job, samepix_error *error) {
     struct request *request = &job->request;
     struct input_request *inputs = &request->reading.inputs;
+    if (job->sink) {
+        job->writes_stream = true;
+        job_name_outputs(job);
+        return true;
+    }
     if (!check_streams(job, error) || !sink_choose(job, job->has_one_image, error))
         return blame_output(job, error);
-    job->is_lone = job->has_one_image && !request->shard_size && !request->part.count && !inputs->shards.embedding;
+    job->is_lone =
+        job->has_one_image && !request->shard_size && !request->part.count && !inputs->shards.embedding;
     job->totals.shown.is_one_image = job->is_lone ? SAMEPIX_ON : SAMEPIX_OFF;
     request->overwrite |= job->is_lone;
-    job->stops = request->on_error ? request->on_error == ON_ERROR_STOP : job->is_lone || job_holds(job, HOLDS_ROWS);
+    job->stops =
+        request->on_error ? request->on_error == ON_ERROR_STOP : job->is_lone || job_holds(job, HOLDS_ROWS);
     inputs->is_lone = job->is_lone && job_holds(job, ONE_SAMPLE) && !request->resume && !request->labels &&
                       !whole_options_are_used(&request->whole);
-    if (inputs->opened && !inputs->is_lone && !is_standard_stream(*inputs->operands) && file_size(*inputs->operands) >= 0)
+    if (inputs->opened && !inputs->is_lone && !is_standard_stream(*inputs->operands) &&
+        file_size(*inputs->operands) >= 0)
         inputs->opened = NULL;
     job_name_outputs(job);
     return true;
@@ -155,8 +167,8 @@ bool job_open(struct job *job, samepix_error *error) {
     if (!take_options(job, error))
         return false;
     const bool may_go_on = request->resume || (request->part.count > 1 && !request->overwrite);
-    if ((!may_go_on && !options_finish(&request->options, error)) || !take_operands(job, error) || !peek(job, error) ||
-        !choose_output(job, error) ||
+    if ((!may_go_on && !options_finish(&request->options, error)) || !take_operands(job, error) ||
+        !peek(job, error) || !choose_output(job, error) ||
         (may_go_on && !(take_stored_settings(job, error) && options_finish(&request->options, error))) ||
         !make_recipes(job, error))
         return false;
@@ -164,7 +176,8 @@ bool job_open(struct job *job, samepix_error *error) {
     for (int index = 0; index < job->recipe.warning_count; index++)
         job_tell(job, SAMEPIX_EVENT_WARNING, NULL, job->recipe.warnings[index]);
     return (sink_check_request(job, error) || blame_output(job, error)) &&
-           (!(request->workers.device.on_cuda || job->is_lone) || (job->device = workers_open_device(&request->workers, error)));
+           (!(request->workers.device.on_cuda || job->is_lone) ||
+            (job->device = workers_open_device(&request->workers, error)));
 }
 
 void job_free(struct job *job) {

@@ -12,7 +12,8 @@ static bool check_tree(const struct job *job, samepix_error *error) {
     const bool has_folder = job_holds(job, MIRRORS) && !stat(job->output, &output);
     for (int index = 0; has_folder && index < inputs->operand_count; index++)
         if (!stat(inputs->operands[index], &input) && is_same_inode(&input, &output))
-            return fail(error, SAMEPIX_BAD_REQUEST, "%.300s: the output is the input; choose another folder", job->output);
+            return fail(error, SAMEPIX_BAD_REQUEST, "%.300s: the output is the input; choose another folder",
+                        job->output);
     return true;
 }
 
@@ -35,7 +36,9 @@ static bool check_masks_output(const struct job *job, samepix_error *error) {
     for (int index = 0; index < inputs->operand_count; index++)
         if (lies_within(absolute_path(folder).text, absolute_path(inputs->operands[index]).text))
             return fail(error, SAMEPIX_BAD_REQUEST,
-                        "%.300s: --masks-output lies among the inputs, and would hide those in it; choose a new folder", folder);
+                        "%.300s: --masks-output lies among the inputs, and would hide those in it; choose a "
+                        "new folder",
+                        folder);
     return true;
 }
 
@@ -44,10 +47,12 @@ static struct dataset_request request_reading(const struct job *job) {
     struct dataset_request reading = request->reading;
     const bool is_tree = job_holds(job, MIRRORS);
     /* In a tree an array stays one file, unless its rows are to become pictures. */
-    reading.keeps_arrays_whole = !job_holds(job, IN_SEGMENTS) && !(is_tree && format_is_picture(request->image_format));
+    reading.keeps_arrays_whole =
+        !job_holds(job, IN_SEGMENTS) && !(is_tree && format_is_picture(request->image_format));
     reading.writes_keys = job->container && job->container->names_by_image_key;
     /* To ask for the limit would slow one small picture down. */
-    reading.memory_mib = job->is_lone ? reading.memory_mib : MAX((int64_t)(dataset_memory(&reading) >> 20), 1);
+    reading.memory_mib =
+        job->is_lone ? reading.memory_mib : MAX((int64_t)(dataset_memory(&reading) >> 20), 1);
     /* A file in a tree needs its extension before anything is written. */
     reading.inputs.shards.needs_formats = is_tree && !request->image_format;
     reading.inputs.excludes = job_excludes;
@@ -62,10 +67,10 @@ static struct layout_wishes wishes_of(const struct job *job) {
     const struct request *request = &job->request;
     const struct options *options = &request->options;
     const bool finds_masks = options->mask == SAMEPIX_UNSET && !request->reading.inputs.shards.embedding;
-    return (struct layout_wishes){
-        !job->has_one_image || request->whole.companions == SAMEPIX_ON, finds_masks,
-        finds_masks && !options->given.like && !options->given.mode && !options->keeps_old_defaults,
-        job_holds(job, MIRRORS)};
+    return (struct layout_wishes){!job->has_one_image || request->whole.companions == SAMEPIX_ON, finds_masks,
+                                  finds_masks && !options->given.like && !options->given.mode &&
+                                      !options->keeps_old_defaults,
+                                  job_holds(job, MIRRORS)};
 }
 
 /* Every sample would get one label, in the place of any that it has. */
@@ -88,7 +93,8 @@ static bool find_samples(struct job *job, samepix_error *error) {
              input_name(inputs->list ? inputs->list : inputs->operands[0]),
              inputs->with_classes ? " in class folders, which --labels dirs needs" : "");
     dataset->request = request_reading(job);
-    if (!dataset_list(dataset, error) || !pairing_open(&job->pairing, dataset, &request->whole, wishes_of(job), error) ||
+    if (!dataset_list(dataset, error) ||
+        !pairing_open(&job->pairing, dataset, &request->whole, wishes_of(job), error) ||
         !dataset_apply_label_array(dataset, error) ||
         (dataset->count && !pairing_tell_ledger(&job->pairing, &dataset->ledger, error)) ||
         !dataset_account(dataset, none, error) || !check_classes(&dataset->inputs, error))
@@ -103,7 +109,8 @@ static bool number_repeated_keys(struct job *job, struct hash_map *keys, samepix
         struct item *item = &job->dataset.items[index];
         const uint64_t plain = hash_text(sample_key(job, index).text, 0);
         uint64_t hash = plain;
-        for (int64_t used; (used = hash_map_get(keys, hash)) >= 0; hash = hash_text(sample_key(job, index).text, 0))
+        for (int64_t used; (used = hash_map_get(keys, hash)) >= 0;
+             hash = hash_text(sample_key(job, index).text, 0))
             item->key_suffix = MAX(item->key_suffix, (uint32_t)used) + 1;
         if (!hash_map_set(keys, hash, 0, error) || !hash_map_set(keys, plain, item->key_suffix, error))
             return false;
@@ -145,13 +152,15 @@ static bool tell_ledger(struct job *job, samepix_error *error) {
             job->totals.tally.objects.dropped += annotation_set_orphans(files->at[index].catalog->set);
     job->totals.shown.skipped = job_tells_ledger(job) ? ledger->skipped : 0;
     job->totals.shown.samples = (int64_t)(job->end - job->first) + job->totals.shown.skipped;
-    job->totals.passed_over = ledger->passed_over + (job_holds(job, MIRRORS) ? 0 : set_files_count_plain(files));
+    job->totals.passed_over =
+        ledger->passed_over + (job_holds(job, MIRRORS) ? 0 : set_files_count_plain(files));
     return true;
 }
 
 bool job_plan(struct job *job, samepix_error *error) {
-    if (!check_tree(job, error) || !check_masks_output(job, error) || !find_samples(job, error) || (job->request.is_dry && !job_tell_recognised(job, error)) ||
-        !sink_check_parts(job, error) || !make_keys_unique(job, error))
+    if (!check_tree(job, error) || !check_masks_output(job, error) || !find_samples(job, error) ||
+        (job->request.is_dry && !job_tell_recognised(job, error)) || !sink_check_parts(job, error) ||
+        !make_keys_unique(job, error))
         return false;
     job_choose_part(job);
     if (*job->state.text)

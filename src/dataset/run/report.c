@@ -21,10 +21,12 @@ static void write_notes(const struct job *job, bool is_finished, struct text *no
     if (job->dataset.ledger.companions)
         text_add(notes, ", of which %" PRId64 " share an image's name", job->dataset.ledger.companions);
     add_note(notes, totals->left_fields,
-             job_holds(job, HOLDS_ROWS) ? "captions, labels or other fields left behind, as a stack has no place for them"
-                                        : "captions, labels or other fields left behind");
+             job_holds(job, HOLDS_ROWS)
+                 ? "captions, labels or other fields left behind, as a stack has no place for them"
+                 : "captions, labels or other fields left behind");
     add_note(notes, totals->rotated,
-             job->recipe.exif != EXIF_IGNORE ? "rotated by EXIF tags" : "with an EXIF rotation that was ignored (see --exif)");
+             job->recipe.exif != EXIF_IGNORE ? "rotated by EXIF tags"
+                                             : "with an EXIF rotation that was ignored (see --exif)");
     if (is_finished && job->request.whole.preview)
         text_add(notes, "; drawn on %s, and nothing else was written", job->request.whole.preview);
     if (!is_finished && totals->can_resume)
@@ -68,8 +70,9 @@ static json_t *totals_json(const struct job *job) {
 }
 
 samepix_report *job_report(const struct job *job, bool is_finished) {
-    const struct path timings = timings_text(&job->totals.timings, job->start_ms, job->request.options.method.isa,
-                                             job->request.workers.device.on_cuda);
+    const struct path timings =
+        timings_text(&job->totals.timings, job->start_ms, job->request.options.method.isa,
+                     job->request.workers.device.on_cuda);
     struct buffer json = {0};
     struct text notes = {0};
     samepix_error unread;
@@ -81,9 +84,10 @@ samepix_report *job_report(const struct job *job, bool is_finished) {
     if (report) {
         char *at = (char *)(report + 1);
         json.data[json.size - 1] = '\0';
-        *report = (samepix_report){job->totals.shown, memcpy(at, json.data, json.size),
-                                   memcpy(at + json.size, text_string(&notes), notes_size),
-                                   memcpy(at + json.size + notes_size, timings.text, strlen(timings.text) + 1)};
+        *report =
+            (samepix_report){job->totals.shown, memcpy(at, json.data, json.size),
+                             memcpy(at + json.size, text_string(&notes), notes_size),
+                             memcpy(at + json.size + notes_size, timings.text, strlen(timings.text) + 1)};
         report->can_resume = !is_finished && job->totals.can_resume ? SAMEPIX_ON : SAMEPIX_OFF;
         report->notes = has_summary(job, is_finished) ? report->notes : NULL;
     }

@@ -2,8 +2,8 @@
 
 #include "base/os.h"
 #include "dataset/job/replacing.h"
-#include "dataset/run/stamps.h"
 #include "dataset/run/old_files.h"
+#include "dataset/run/stamps.h"
 
 enum standing { OUTPUT_GONE, OUTPUT_TOUCHED, OUTPUT_UNTOUCHED };
 
@@ -17,8 +17,9 @@ static enum standing standing_of(const struct resumer *resumer, const char *path
     struct stat status;
     if (stat(path, &status) || !S_ISREG(status.st_mode))
         return OUTPUT_GONE;
-    const bool is_newer = nanoseconds_of(os_modified_time(&status)) > resumer->job->earlier.sealed ||
-                          (resumer->is_original && nanoseconds_of(os_changed_time(&status)) > resumer->job->earlier.sealed);
+    const bool is_newer =
+        nanoseconds_of(os_modified_time(&status)) > resumer->job->earlier.sealed ||
+        (resumer->is_original && nanoseconds_of(os_changed_time(&status)) > resumer->job->earlier.sealed);
     return is_newer || (size >= 0 && status.st_size != size) ? OUTPUT_TOUCHED : OUTPUT_UNTOUCHED;
 }
 
@@ -39,7 +40,7 @@ static int64_t recall(struct resumer *resumer, uint64_t stamp, struct outcome *o
     const int64_t line = hash_map_get(&resumer->lines, stamp);
     samepix_error unread;
     return line > 0 && journal_read(&resumer->job->journal, line, WITHOUT_MAPPING, outcome, &unread) ? line
-                                                                                                    : 0;
+                                                                                                     : 0;
 }
 
 static bool keep(struct resumer *resumer, struct item *sample) {
@@ -129,7 +130,8 @@ static bool keep_work(struct resumer *resumer) {
     if (!journal_index(&job->journal, &resumer->lines, resumer->error))
         return false;
     for (size_t index = job->first; resumer->lines.count && index < job->end; index = next_output(job, index))
-        if (!(job_holds(job, IN_SEGMENTS) ? keep_segment(resumer, segment_of(job, index)) : keep_file(resumer, index)))
+        if (!(job_holds(job, IN_SEGMENTS) ? keep_segment(resumer, segment_of(job, index))
+                                          : keep_file(resumer, index)))
             return false;
     return true;
 }
@@ -147,7 +149,9 @@ bool resume_examine(struct resumer *resumer, samepix_error *error) {
     if (done && header) {
         job->earlier.sealed = nanoseconds_of(os_modified_time(&status));
         resumer->is_original = nanoseconds_of(os_changed_time(&status)) == job->earlier.sealed;
-        done = (!job->request.resume || (settings_agree(json_object_get(header, "settings"), job_settings(job), error) && keep_work(resumer))) &&
+        done = (!job->request.resume ||
+                (settings_agree(json_object_get(header, "settings"), job_settings(job), error) &&
+                 keep_work(resumer))) &&
                old_files_take(job, &job->journal, header, &resumer->lines, error);
     }
     json_decref(header);
@@ -159,25 +163,30 @@ static bool add_set_files(const struct job *job, struct journal *next, samepix_e
     for (size_t index = 0; index < files->count; index++) {
         const struct path path = set_file_path(job, &files->at[index]);
         if (*path.text && !is_stream(path.text) &&
-            !journal_add_owned(next, &(struct owned_file){name_in_state(job, path.text).text, -1, OWNS_SET}, error))
+            !journal_add_owned(next, &(struct owned_file){name_in_state(job, path.text).text, -1, OWNS_SET},
+                               error))
             return false;
     }
     return !*job->manifest.text || is_stream(job->manifest.text) ||
-           journal_add_owned(next, &(struct owned_file){name_in_state(job, job->manifest.text).text, -1, OWNS_REPORT}, error);
+           journal_add_owned(
+               next, &(struct owned_file){name_in_state(job, job->manifest.text).text, -1, OWNS_REPORT},
+               error);
 }
 
-/* Until the end, all that may still be there. A manifest stays the job's own, even if this run writes none. */
+/* Until the end, all that may still be there. A manifest stays the job's own, even if this run writes none.
+ */
 static bool is_still_owned(const struct job *job, const struct earlier_file *file, bool is_finished) {
     return file->kind == OWNS_REPORT ? !file->is_planned
            : is_finished             ? file->is_spared
-                                     : (file->is_of_these_inputs || file->is_planned) && !file->is_of_other_part;
+                         : (file->is_of_these_inputs || file->is_planned) && !file->is_of_other_part;
 }
 
 static bool add_earlier(const struct job *job, struct journal *next, bool is_finished, samepix_error *error) {
     size_t count;
     for (const struct earlier_file *file = earlier_files(&job->earlier, &count); count--; file++)
         if (is_still_owned(job, file, is_finished) &&
-            !journal_add_owned(next, &(struct owned_file){earlier_name(&job->earlier, file), file->size, file->kind}, error))
+            !journal_add_owned(
+                next, &(struct owned_file){earlier_name(&job->earlier, file), file->size, file->kind}, error))
             return false;
     return true;
 }
@@ -201,7 +210,8 @@ static bool rewrite(struct resumer *resumer, const struct hash_map *closings, bo
     struct journal next = NO_JOURNAL;
     const bool done = journal_start(&next, job->state.text, job->abilities.reads_back, job->header, error) &&
                       add_set_files(job, &next, error) && copy_in_order(resumer, &next, closings) &&
-                      add_earlier(job, &next, is_finished, error) && journal_replace(&job->journal, &next, error);
+                      add_earlier(job, &next, is_finished, error) &&
+                      journal_replace(&job->journal, &next, error);
     journal_abandon(&next);
     return done;
 }

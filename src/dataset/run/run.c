@@ -42,13 +42,15 @@ static bool examine(struct progression *run, samepix_error *error) {
         job->journal = journal_peek(job->state.text);
     if (!settings_describe(job, error) ||
         (!is_dry && *job->state.text && is_folder(folder_of(job->state.text).text) && !claim(run, error)) ||
-        !resume_examine(&run->resumer, error) || !siblings_check(job, error) || !job_check_outputs(job, error) ||
-        !leftovers_check(job, error) || !work_check_labels(run->sink, error))
+        !resume_examine(&run->resumer, error) || !siblings_check(job, error) ||
+        !job_check_outputs(job, error) || !leftovers_check(job, error) ||
+        !work_check_labels(run->sink, error))
         return false;
     if (is_dry || run->is_claimed)
         return is_dry || work_check_unaccounted(run->sink, error);
     return work_check_unaccounted(run->sink, error) && claim(run, error) &&
-           (!job->journal.size || resume_examine(&run->resumer, error)) && (!*job->state.text || siblings_check(job, error));
+           (!job->journal.size || resume_examine(&run->resumer, error)) &&
+           (!*job->state.text || siblings_check(job, error));
 }
 
 static void tell_plan(struct job *job) {
@@ -56,16 +58,19 @@ static void tell_plan(struct job *job) {
     size_t kept = 0;
     for (size_t index = job->first; index < job->end; index++)
         kept += job->dataset.items[index].is_kept;
-    struct path where = path_of("%s", output_name(job->request.whole.preview ? job->request.whole.preview : job->prefix.text));
+    struct path where = path_of(
+        "%s", output_name(job->request.whole.preview ? job->request.whole.preview : job->prefix.text));
     if (job_holds(job, IN_SEGMENTS) && count && !job->writes_stream) {
         const int64_t first = segment_of(job, job->first).number, last = segment_of(job, job->end - 1).number;
         where = first == last ? segment_path(job, first)
-                              : path_of("%" PRId64 " files, %s to %s", last - first + 1, segment_path(job, first).text,
-                                        segment_path(job, last).text);
+                              : path_of("%" PRId64 " files, %s to %s", last - first + 1,
+                                        segment_path(job, first).text, segment_path(job, last).text);
     }
     job_tell(job, SAMEPIX_EVENT_NOTE, NULL,
-             path_of("would write %zu sample%s to %s%s; nothing was written", count - kept, count - kept == 1 ? "" : "s",
-                     where.text, kept ? path_of(", and keep %zu from an earlier run", kept).text : "").text);
+             path_of("would write %zu sample%s to %s%s; nothing was written", count - kept,
+                     count - kept == 1 ? "" : "s", where.text,
+                     kept ? path_of(", and keep %zu from an earlier run", kept).text : "")
+                 .text);
 }
 
 static bool finish_sink(struct sink *sink, samepix_error *error) {
@@ -74,7 +79,8 @@ static bool finish_sink(struct sink *sink, samepix_error *error) {
 
 static bool write_outputs(struct progression *run, samepix_error *error) {
     struct job *job = run->job;
-    const char *const folders[SYNCED_FOLDERS] = {job->request.whole.masks_output, job->request.whole.annotations_output};
+    const char *const folders[SYNCED_FOLDERS] = {job->request.whole.masks_output,
+                                                 job->request.whole.annotations_output};
     struct output_file manifest = {.descriptor = -1};
     samepix_error unread;
     if (!job->writes_stream && !job->dataset.request.inputs.is_lone)
@@ -82,20 +88,22 @@ static bool write_outputs(struct progression *run, samepix_error *error) {
     run->has_begun = (!*job->manifest.text || manifest_open(&manifest, job->manifest.text, error)) &&
                      resume_begin(&run->resumer, error);
     job->totals.can_resume = run->has_begun && *job->state.text;
-    const bool is_made =
-        run->has_begun && journal_begin_syncing(&job->journal, folders, error) && work_convert(run->sink, error);
+    const bool is_made = run->has_begun && journal_begin_syncing(&job->journal, folders, error) &&
+                         work_convert(run->sink, error);
     if (run->has_begun && !is_made)
         journal_settle(&job->journal, NEEDS_SYNC, &unread);
-    const bool done = is_made && journal_settle(&job->journal, NEEDS_SYNC, error) && job_check_written(job, error) &&
-                      finish_sink(run->sink, error) && set_files_write(job, error) && leftovers_remove(job, error) &&
-                      resume_tidy(&run->resumer, error) && (!*job->manifest.text || manifest_write(&manifest, job, error));
+    const bool done =
+        is_made && journal_settle(&job->journal, NEEDS_SYNC, error) && job_check_written(job, error) &&
+        finish_sink(run->sink, error) && set_files_write(job, error) && leftovers_remove(job, error) &&
+        resume_tidy(&run->resumer, error) && (!*job->manifest.text || manifest_write(&manifest, job, error));
     output_file_abandon(&manifest);
     return done;
 }
 
 static void end_state(const struct progression *run) {
     const struct job *job = run->job;
-    const bool is_worthless = run->has_begun ? !job->totals.can_resume && !job->earlier.files.size : !job->journal.size;
+    const bool is_worthless =
+        run->has_begun ? !job->totals.can_resume && !job->earlier.files.size : !job->journal.size;
     if (run->is_claimed && *job->state.text && is_worthless)
         unlink(job->state.text);
     else if (run->has_begun)
@@ -110,13 +118,15 @@ bool job_run(struct job *job, samepix_error *error) {
     run.sink->job = job;
     job->abilities = (struct abilities){true, true};
     if (!job->is_lone)
-        job_tell(job, SAMEPIX_EVENT_DETAIL, NULL, path_of("resizing with %s", method_text(&job->request.options.method).text).text);
+        job_tell(job, SAMEPIX_EVENT_DETAIL, NULL,
+                 path_of("resizing with %s", method_text(&job->request.options.method).text).text);
     bool done = draws ? job_check_unread(job, job->request.whole.preview, error) : examine(&run, error);
     if (done && job->request.is_dry)
         tell_plan(job);
     else if (done)
         done = job_tell_recognised(job, error) &&
-               (draws ? work_convert(run.sink, error) && finish_sink(run.sink, error) : write_outputs(&run, error));
+               (draws ? work_convert(run.sink, error) && finish_sink(run.sink, error)
+                      : write_outputs(&run, error));
     if (job->sink->free)
         job->sink->free(run.sink);
     end_state(&run);

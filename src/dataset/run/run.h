@@ -1,12 +1,13 @@
-/* A job from start to end. Each call follows the one before it. The message of a failure starts with the file.
+/* A job from start to end. Each call follows the one before it. The message of a failure starts with the
+ * file.
  */
 #ifndef DATASET_RUN_RUN_H
 #define DATASET_RUN_RUN_H
 
 #include "dataset/job/job.h"
 
-/* open.c: takes the options, and chooses the sink. `job` is all zeros but for its `call`. Call job_free()
- * either way. */
+/* open.c: takes the options, and chooses the sink. `job` is all zeros but for its `call`, and for `sink` and
+ * `holds` if it writes no files. Call job_free() either way. */
 bool job_open(struct job *job, samepix_error *error);
 /* plan.c: finds the samples and their parts. */
 bool job_plan(struct job *job, samepix_error *error);

@@ -9,7 +9,7 @@
 /* Where the paths in a description lead. */
 struct links {
     const struct job *job;
-    struct hash_map names; /* of the inputs and their folders, from the root; each with its sample */
+    struct hash_map names;    /* of the inputs and their folders, from the root; each with its sample */
     struct path root, folder; /* of the file in hand; both absolute */
 };
 
@@ -24,7 +24,8 @@ static bool add_name(struct links *links, const char *given, int64_t value, same
     const struct path name = confined_name(given);
     bool done = hash_map_set(&links->names, hash_text(name.text, 0), value, error);
     for (const char *slash = name.text; done && (slash = strchr(slash, '/')); slash++)
-        done = hash_map_set(&links->names, hash_bytes(name.text, (size_t)(slash - name.text), 0), KEEPS_ITS_NAME, error);
+        done = hash_map_set(&links->names, hash_bytes(name.text, (size_t)(slash - name.text), 0),
+                            KEEPS_ITS_NAME, error);
     return done;
 }
 
@@ -50,11 +51,13 @@ static enum link_fate follow(void *context, const char *path, struct path *moved
         target = absolute_path(target.text);
     if (!lies_within(target.text, links->root.text))
         return LINK_UNKNOWN;
-    const int64_t found = hash_map_get(&links->names, hash_text(confined_name(target.text + strlen(links->root.text)).text, 0));
+    const int64_t found =
+        hash_map_get(&links->names, hash_text(confined_name(target.text + strlen(links->root.text)).text, 0));
     const size_t index = (size_t)found;
     if (found < 0)
         return LINK_UNKNOWN;
-    if (found != KEEPS_ITS_NAME && index >= job->first && index < job->end && !job->dataset.items[index].has_output)
+    if (found != KEEPS_ITS_NAME && index >= job->first && index < job->end &&
+        !job->dataset.items[index].has_output)
         return LINK_LEFT_OUT;
     if (found != KEEPS_ITS_NAME)
         target = path_of("%s/%s", links->root.text, output_path(job, index).text + strlen(job->prefix.text));
@@ -62,8 +65,8 @@ static enum link_fate follow(void *context, const char *path, struct path *moved
     return LINK_KEPT;
 }
 
-static bool relink(struct links *links, const struct set_file *file, struct bytes content, struct buffer *output,
-                   samepix_error *error) {
+static bool relink(struct links *links, const struct set_file *file, struct bytes content,
+                   struct buffer *output, samepix_error *error) {
     const struct input *input = file->file;
     links->root = absolute_path(path_of("%.*s.", (int)(input->name - input->path), input->path).text);
     links->folder = normal_path(folder_of(path_of("%s/%s", links->root.text, input->name).text).text);
@@ -100,7 +103,8 @@ bool set_files_write(struct job *job, samepix_error *error) {
         if (!*path.text || (has_failed && file_size(path.text) >= 0))
             continue;
         leftovers_renew(job, name_in_state(job, path.text).text, NULL);
-        done = file->catalog ? catalog_write(job, file->catalog, path.text, error) : copy(&links, file, path.text, error);
+        done = file->catalog ? catalog_write(job, file->catalog, path.text, error)
+                             : copy(&links, file, path.text, error);
     }
     hash_map_free(&links.names);
     return done;

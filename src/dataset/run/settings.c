@@ -21,7 +21,9 @@ static bool describe_job(json_t *settings, const struct job *job, samepix_error 
     static const char *const embeddings[] = {[EMBEDDING_LIST] = "list", [EMBEDDING_TENSOR] = "tensor"};
     const struct dataset_request *reading = &request->reading;
     const struct shard_options *shards = &reading->inputs.shards;
-    const char *format = job->format ? name_of(format_names, (int)job->format) : job->container ? job->container->name : NULL;
+    const char *format = job->format      ? name_of(format_names, (int)job->format)
+                         : job->container ? job->container->name
+                                          : NULL;
     const struct {
         const char *name, *text;
     } texts[] = {
@@ -42,7 +44,8 @@ static bool describe_job(json_t *settings, const struct job *job, samepix_error 
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         if (!set(settings, texts[index].name, texts[index].text, error))
             return false;
-    return (!reading->inputs.class_level || set_number(settings, "class-level", reading->inputs.class_level, error)) &&
+    return (!reading->inputs.class_level ||
+            set_number(settings, "class-level", reading->inputs.class_level, error)) &&
            (!request->shard_size || set_number(settings, "shard-size", request->shard_size, error)) &&
            (request->shuffle == NO_SHUFFLE || set_number(settings, "shuffle", request->shuffle, error));
 }
@@ -57,11 +60,13 @@ static bool describe_parts(json_t *settings, const struct request *request, same
     static const char *const switches[] = {[SAMEPIX_OFF] = "off", [SAMEPIX_ON] = "on"};
     const struct whole_options *options = &request->whole;
     const struct keypoint_options *keypoints = &options->reading.keypoints;
-    const bool fills = whole_options_has_masks(options) || (request->options.mask_fill != 0 && !request->options.keeps_old_defaults);
+    const bool fills = whole_options_has_masks(options) ||
+                       (request->options.mask_fill != 0 && !request->options.keeps_old_defaults);
     struct text shape = {0}, order = {0};
     char fill[REAL_TEXT_SIZE];
     if (keypoints->shape.count)
-        text_add(&shape, keypoints->shape.count > 0 ? "%dx%d" : "none", keypoints->shape.count, keypoints->shape.values);
+        text_add(&shape, keypoints->shape.count > 0 ? "%dx%d" : "none", keypoints->shape.count,
+                 keypoints->shape.values);
     for (int index = 0; index < keypoints->mirrored.count; index++)
         text_add(&order, "%s%d", index ? "," : "", keypoints->mirrored.at[index]);
     const char *const texts[][2] = {
@@ -129,5 +134,6 @@ bool settings_describe(struct job *job, samepix_error *error) {
     return !*job->state.text ||
            (options_describe(&job->request.options, settings, error) && describe_job(settings, job, error) &&
             describe_parts(settings, &job->request, error) && describe_steps(settings, &job->recipe, error) &&
-            (job->request.part.count <= 1 || describe_listing(settings, &job->dataset, error)) && describe_inputs(job, error));
+            (job->request.part.count <= 1 || describe_listing(settings, &job->dataset, error)) &&
+            describe_inputs(job, error));
 }

@@ -26,12 +26,13 @@ static void siblings_open(struct siblings *siblings, const struct job *job) {
 static bool siblings_next(struct siblings *siblings, const struct job *job) {
     const char *name = base_name(siblings->start.text);
     for (const struct dirent *entry; siblings->stream && (entry = readdir(siblings->stream));) {
-        const char *suffix = strncmp(entry->d_name, name, strlen(name)) != 0 ? "" : entry->d_name + strlen(name);
+        const char *suffix =
+            strncmp(entry->d_name, name, strlen(name)) != 0 ? "" : entry->d_name + strlen(name);
         if (!is_state_suffix(suffix) || !strcmp(entry->d_name, base_name(job->state.text)))
             continue;
         siblings->path = path_of("%s%s", siblings->start.text, suffix);
-        siblings->is_fellow =
-            !strcmp(suffix + strspn(suffix, "0123456789"), path_of("-of-%d.state", job->request.part.count).text);
+        siblings->is_fellow = !strcmp(suffix + strspn(suffix, "0123456789"),
+                                      path_of("-of-%d.state", job->request.part.count).text);
         return true;
     }
     return false;
@@ -58,17 +59,22 @@ json_t *siblings_find_header(const struct job *job) {
     return header;
 }
 
-static bool check_fellow(const struct job *job, const struct siblings *sibling, json_t *settings, samepix_error *error) {
+static bool check_fellow(const struct job *job, const struct siblings *sibling, json_t *settings,
+                         samepix_error *error) {
     const json_t *listing = json_object_get(settings, LISTING_SETTING);
     const char *name = settings_difference(settings, job_settings(job));
     if (!name && (!listing || json_object_get(settings, OLD_DEFAULTS_SETTING) ||
                   json_equal(listing, json_object_get(job_settings(job), LISTING_SETTING))))
         return true;
     return fail(error, SAMEPIX_BAD_REQUEST,
-                "%.150s: that part %s%.40s, so samples would be unlike, doubled or missing; to start afresh, remove the "
+                "%.150s: that part %s%.40s, so samples would be unlike, doubled or missing; to start afresh, "
+                "remove the "
                 "files '%.100s*.state' and run every part with --overwrite",
                 sibling->path.text, name ? "ran with another --" : "saw other inputs",
-                !name ? "" : strcmp(name, "steps") != 0 ? name : "model", sibling->start.text);
+                !name                        ? ""
+                : strcmp(name, "steps") != 0 ? name
+                                             : "model",
+                sibling->start.text);
 }
 
 static bool check_sibling(struct job *job, const struct siblings *sibling, samepix_error *error) {
@@ -78,11 +84,12 @@ static bool check_sibling(struct job *job, const struct siblings *sibling, samep
     journal_header(&state, &header, &unread);
     json_t *settings = json_object_get(header, "settings");
     const bool is_strict = job->request.resume && !job->journal.size && shares_outputs(job);
-    const bool done = !header || (sibling->is_fellow
-                                      ? check_fellow(job, sibling, settings, error)
-                                      : (!is_strict || settings_agree(settings, job_settings(job), error) ||
-                                         fail_in(error, sibling->path.text)) &&
-                                            old_files_take(job, &state, header, &(struct hash_map){0}, error));
+    const bool done =
+        !header ||
+        (sibling->is_fellow ? check_fellow(job, sibling, settings, error)
+                            : (!is_strict || settings_agree(settings, job_settings(job), error) ||
+                               fail_in(error, sibling->path.text)) &&
+                                  old_files_take(job, &state, header, &(struct hash_map){0}, error));
     json_decref(header);
     journal_close(&state);
     return done;

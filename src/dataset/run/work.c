@@ -8,13 +8,14 @@
 
 enum { LABEL_PROBES = 16 };
 
-enum purpose { TO_WRITE, TO_COMPARE, TO_LOOK };
+enum purpose { TO_WRITE, TO_COMPARE, TO_LOOK, TO_MEASURE };
 
 struct work {
     struct account account;
     enum purpose purpose;
     bool met_picture; /* that is no spoilt label map */
     samepix_error spoilt;
+    struct extent *sizes;
 };
 
 static bool is_made(void *context, size_t index) {
@@ -27,23 +28,26 @@ static bool should_stop(void *context) {
     return account->sink->is_full || (call->should_stop && call->should_stop(call->context));
 }
 
-/* None of its other fields and files is written, and they are still to be entered. `touched` counts the fields
- * that have been worked on. */
-static void blame(struct conversion *conversion, bool has_untouched_fields, size_t touched, struct product *product) {
+/* None of its other fields and files is written, and they are still to be entered. `touched` counts the
+ * fields that have been worked on. */
+static void blame(struct conversion *conversion, bool has_untouched_fields, size_t touched,
+                  struct product *product) {
     const struct dataset *dataset = &conversion->job->dataset;
     samepix_error unread;
     if (product->fate == FATE_FATAL)
         return;
     /* To skip a sample for a fault of the machine would make the output depend on the machine. */
-    product->fate = dataset_blames_system(dataset, conversion->index, &product->error) ? FATE_FATAL : FATE_BAD_SAMPLE;
+    product->fate =
+        dataset_blames_system(dataset, conversion->index, &product->error) ? FATE_FATAL : FATE_BAD_SAMPLE;
     if (product->fate == FATE_FATAL)
         fail_in(&product->error, dataset_describe(dataset, conversion->index).text);
     json_decref(product->outcome.more);
     product->outcome.more = NULL;
     if (has_untouched_fields)
-        dataset_note_fields(dataset, conversion->index, &conversion->reader.fields, (struct carriage){.label = true},
-                            &product->outcome.more, &unread);
-    json_int_t left = json_integer_value(json_object_get(product->outcome.more, LEFT_FIELDS)) + (json_int_t)touched;
+        dataset_note_fields(dataset, conversion->index, &conversion->reader.fields,
+                            (struct carriage){.label = true}, &product->outcome.more, &unread);
+    json_int_t left =
+        json_integer_value(json_object_get(product->outcome.more, LEFT_FIELDS)) + (json_int_t)touched;
     size_t count;
     for (const struct side_file *side = dataset_sides(dataset, conversion->index, &count); count--; side++)
         left += side->tail && !side->is_repeat;
@@ -64,18 +68,21 @@ static size_t make(void *context, struct turn *turn) {
     conversion->turn = turn;
     conversion->format = job->sink->format_of(job, turn->index);
     conversion->only_compares = work->purpose == TO_COMPARE;
+    conversion->reads_only_header = job->reads_only_headers || work->purpose == TO_MEASURE;
     product_clear(product);
     product->outcome = (struct outcome){.stamp = item->stamp, .label = item->label};
     bool is_taken = false;
-    const bool only_looks = work->purpose == TO_LOOK, is_open = conversion_open(conversion, product);
-    const bool has_image =
-        is_open && (only_looks || !job->sink->take_whole || job->sink->take_whole(sink, conversion, product, &is_taken)) &&
-        (is_taken || conversion_make_image(conversion, product));
+    const bool only_looks = work->purpose >= TO_LOOK, is_open = conversion_open(conversion, product);
+    const bool has_image = is_open &&
+                           (only_looks || !job->sink->take_whole ||
+                            job->sink->take_whole(sink, conversion, product, &is_taken)) &&
+                           (is_taken || conversion_make_image(conversion, product));
     const size_t fields = has_image ? conversion->reader.fields.others.size / sizeof(struct field) : 0;
     if (has_image && only_looks)
-        product->has_spoilt_labels =
-            !conversion->reader.fields.embedding && !result_check_labels(&conversion->sample.result, &product->error);
-    else if (!has_image || !(is_taken || product->outcome.status == OUTCOME_FILTERED || job->sink->pack(sink, conversion, product)))
+        product->has_spoilt_labels = !conversion->reader.fields.embedding &&
+                                     !result_check_labels(&conversion->sample.result, &product->error);
+    else if (!has_image || !(is_taken || product->outcome.status == OUTCOME_FILTERED ||
+                             job->sink->pack(sink, conversion, product)))
         blame(conversion, is_open && !has_image, fields, product);
     return product_size(product);
 }
@@ -89,8 +96,11 @@ static bool take(void *context, size_t index, void *made, samepix_error *error) 
         work->spoilt = product->error;
         fail_in(&work->spoilt, dataset_describe(&work->account.job->dataset, index).text);
     }
+    if (product && work->sizes)
+        work->sizes[index] = product->outcome.size;
     work->met_picture |= product && !product->has_spoilt_labels;
-    return !product || product->fate != FATE_FATAL || fail(error, product->error.status, "%s", product->error.message);
+    return !product || product->fate != FATE_FATAL ||
+           fail(error, product->error.status, "%s", product->error.message);
 }
 
 static void free_worker(void *context, void *worker, bool is_last) {
@@ -120,16 +130,32 @@ static bool run(struct work *work, samepix_error *error) {
     const int64_t passes = job->dataset.feeder ? feeder_passes(job->dataset.feeder) : 1;
     if (passes > 2 && work->purpose == TO_WRITE)
         job_tell(job, SAMEPIX_EVENT_NOTICE, NULL,
-                 path_of("in this order the compressed inputs are read about %" PRId64 " times; more --memory makes that fewer",
-                         passes).text);
-    const struct runner runner = {job->first, job->end, job_holds(job, ONLY_DRAWS) ? 1 : job->request.workers.threads,
-                                  memory_of(job), sizeof(struct conversion), sizeof(struct product), work,
-                                  is_made, should_stop, make, take, free_worker, free_product};
+                 path_of("in this order the compressed inputs are read about %" PRId64
+                         " times; more --memory makes that fewer",
+                         passes)
+                     .text);
+    const struct runner runner = {job->first,
+                                  job->end,
+                                  job_holds(job, ONLY_DRAWS) ? 1 : job->request.workers.threads,
+                                  memory_of(job),
+                                  sizeof(struct conversion),
+                                  sizeof(struct product),
+                                  work,
+                                  is_made,
+                                  should_stop,
+                                  make,
+                                  take,
+                                  free_worker,
+                                  free_product};
     return runner_run(&runner, error) || (work->account.sink->is_full && error->status == SAMEPIX_STOPPED);
 }
 
 bool work_convert(struct sink *sink, samepix_error *error) {
     return run(&(struct work){{sink->job, sink}}, error);
+}
+
+bool work_measure(struct sink *sink, struct extent *sizes, samepix_error *error) {
+    return run(&(struct work){{sink->job, sink}, TO_MEASURE, .sizes = sizes}, error);
 }
 
 /* Runs each sample that is unaccounted for or, with a `stride`, those that lie so far apart. */
@@ -172,7 +198,8 @@ bool work_check_labels(struct sink *sink, samepix_error *error) {
     struct work work = {{sink->job, sink}, TO_LOOK};
     if (!count || !may_be_labels(job, job->first))
         return true;
-    if (!rehearse(&work, count, error) || (!work.met_picture && !rehearse(&work, DIVIDE_UP(count, LABEL_PROBES), error)))
+    if (!rehearse(&work, count, error) ||
+        (!work.met_picture && !rehearse(&work, DIVIDE_UP(count, LABEL_PROBES), error)))
         return false;
     return work.met_picture || fail(error, work.spoilt.status, "%s", work.spoilt.message);
 }

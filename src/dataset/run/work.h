@@ -9,6 +9,9 @@ bool work_convert(struct sink *sink, samepix_error *error);
 /* What each thread holds on to between samples. */
 size_t work_reused_bytes(const struct job *job);
 
+/* The size of each sample's result, from its header; zeros if it has none. */
+bool work_measure(struct sink *sink, struct extent *sizes, samepix_error *error);
+
 /* These two make a few samples, and write nothing. */
 /* Refuses inputs that are all label maps that a default would spoil. */
 bool work_check_labels(struct sink *sink, samepix_error *error);

@@ -13,7 +13,8 @@ size_t budget_kept_bytes(size_t bytes, int threads) {
 }
 
 void budgets_init(struct budgets *budgets, size_t bytes, int threads) {
-    *budgets = (struct budgets){budget_of(bytes / 8), budget_of(bytes / 2), budget_kept_bytes(bytes, threads)};
+    *budgets =
+        (struct budgets){budget_of(bytes / 8), budget_of(bytes / 2), budget_kept_bytes(bytes, threads)};
 }
 
 static void free_budget(struct budget *budget) {

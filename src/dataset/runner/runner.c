@@ -67,8 +67,8 @@ static void take_ready(struct run *run) {
         samepix_error error;
         run->is_taking = true;
         pthread_mutex_unlock(&run->mutex);
-        const bool is_taken =
-            run->runner->take(run->runner->context, index, slot == &no_product ? NULL : slot->product, &error);
+        const bool is_taken = run->runner->take(run->runner->context, index,
+                                                slot == &no_product ? NULL : slot->product, &error);
         pthread_mutex_lock(&run->mutex);
         run->is_taking = false;
         run->ready[run->next_taken++ % run->window] = NULL;
@@ -81,7 +81,8 @@ static void take_ready(struct run *run) {
 
 bool turn_should_stop(struct turn *turn) {
     const struct runner *runner = turn->run->runner;
-    if (turn->is_caller && !turn->run->is_stopped && runner->should_stop && runner->should_stop(runner->context))
+    if (turn->is_caller && !turn->run->is_stopped && runner->should_stop &&
+        runner->should_stop(runner->context))
         turn->run->is_stopped = true;
     return turn->run->is_stopped;
 }
@@ -122,7 +123,9 @@ static void make_unlocked(struct run *run, struct turn *turn, struct slot *slot)
 static void work(void *context, int64_t task, int thread) {
     struct run *run = context;
     const struct runner *runner = run->runner;
-    struct turn turn = {.worker = calloc(1, MAX(runner->worker_bytes, 1)), .memory = runner->memory, .run = run,
+    struct turn turn = {.worker = calloc(1, MAX(runner->worker_bytes, 1)),
+                        .memory = runner->memory,
+                        .run = run,
                         .is_caller = !thread};
     const locale_t before = uselocale(run->locale);
     turn_should_stop(&turn);
@@ -131,7 +134,9 @@ static void work(void *context, int64_t task, int thread) {
         struct slot *slot = &no_product;
         turn.index = run->next_made++;
         if (!runner->is_made || !runner->is_made(runner->context, turn.index)) {
-            slot = !turn.worker ? NULL : run->spares ? run->spares : calloc(1, sizeof *slot + runner->product_bytes);
+            slot = !turn.worker  ? NULL
+                   : run->spares ? run->spares
+                                 : calloc(1, sizeof *slot + runner->product_bytes);
             if (!slot) {
                 note_failure(run, &(samepix_error){SAMEPIX_NO_MEMORY, "out of memory"});
                 break;
@@ -155,14 +160,16 @@ bool runner_run(const struct runner *runner, samepix_error *error) {
     for (size_t index = runner->first; index < runner->end && fresh < (size_t)runner->threads; index++)
         fresh += !runner->is_made || !runner->is_made(runner->context, index);
     const size_t workers = MAX(fresh, 1);
-    struct run run = {runner, uselocale((locale_t)0),
+    struct run run = {runner,
+                      uselocale((locale_t)0),
                       .error = error,
                       .mutex = PTHREAD_MUTEX_INITIALIZER,
                       .has_room = PTHREAD_COND_INITIALIZER,
                       .next_made = runner->first,
                       .next_taken = runner->first,
                       .window = CLAMP(runner->end - runner->first, 1, workers * AHEAD_SAMPLES),
-                      .most_ready_bytes = MIN(runner->memory ? runner->memory / 8 : SIZE_MAX, workers * AHEAD_BYTES)};
+                      .most_ready_bytes =
+                          MIN(runner->memory ? runner->memory / 8 : SIZE_MAX, workers * AHEAD_BYTES)};
     if (!(run.ready = calloc(run.window, sizeof(struct slot *))))
         return fail_memory(error);
     budgets_init(&run.budgets, runner->memory, (int)workers);

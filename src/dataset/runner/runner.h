@@ -32,8 +32,8 @@ struct runner {
     size_t (*make)(void *context, struct turn *turn);
     /* From any thread, one call at a time. `product` is NULL if it needed none. A failure ends the run. */
     bool (*take)(void *context, size_t index, void *product, samepix_error *error);
-    /* These may be NULL. A worker is also freed after a large sample, and then goes on working. With `is_last`,
-     * calls come one at a time. */
+    /* These may be NULL. A worker is also freed after a large sample, and then goes on working. With
+     * `is_last`, calls come one at a time. */
     void (*free_worker)(void *context, void *worker, bool is_last);
     void (*free_product)(void *product);
 };

@@ -109,8 +109,9 @@ static bool add_sides(struct dataset *dataset, const struct set_file *file, cons
     for (size_t place = 0; place < scope->count; place++) {
         const int64_t entry = catalog->matches.entries[place];
         const size_t item = item_in(scope, place);
-        const struct side_file side = {(uint32_t)item, ROLE_SHAPES, file->file, .type = file->type, .catalog = catalog,
-                                  .entry = (uint32_t)entry, .is_named = !file->file};
+        const struct side_file side = {(uint32_t)item,         ROLE_SHAPES,        file->file,
+                                       .type = file->type,     .catalog = catalog, .entry = (uint32_t)entry,
+                                       .is_named = !file->file};
         if (entry < 0)
             continue;
         catalog->images[entry] = dataset_is_file(dataset, item) ? dataset_input(dataset, item) : NULL;
@@ -166,7 +167,8 @@ static struct scope items_below(const struct set_finder *work, const char *path,
         else
             end = middle;
     }
-    while (first + count < dataset->count && !strncmp(dataset_input(dataset, items[first + count])->path, path, length))
+    while (first + count < dataset->count &&
+           !strncmp(dataset_input(dataset, items[first + count])->path, path, length))
         count++;
     return (struct scope){dataset, items + first, count};
 }
@@ -183,8 +185,8 @@ static bool narrow_to_split(struct set_finder *work, const char *path, size_t le
     const enum split split = split_of_name(bytes_of_text(path + length), false);
     work->of_split.size = 0;
     for (size_t place = 0; split && place < scope->count; place++)
-        if (split_of_name(folder_bytes(dataset_input(work->dataset, scope->items[place])->path + length), false) ==
-                split &&
+        if (split_of_name(folder_bytes(dataset_input(work->dataset, scope->items[place])->path + length),
+                          false) == split &&
             !buffer_append(&work->of_split, &scope->items[place], sizeof *scope->items, work->error))
             return false;
     if (work->of_split.size)
@@ -197,7 +199,8 @@ static bool narrow_to_split(struct set_finder *work, const char *path, size_t le
 static bool pair_catalog(struct set_finder *work, struct set_file *file) {
     const char *path = file->file->path;
     struct catalog *catalog = file->catalog;
-    for (size_t length = folder_bytes(path).size;; length = folder_bytes(path_of("%.*s", (int)length - 1, path).text).size) {
+    for (size_t length = folder_bytes(path).size;;
+         length = folder_bytes(path_of("%.*s", (int)length - 1, path).text).size) {
         struct scope scope = items_below(work, path, length);
         if (!match(catalog, &scope, work->error) ||
             (find_doubtful(catalog, &scope) >= 0 &&
@@ -205,10 +208,11 @@ static bool pair_catalog(struct set_finder *work, struct set_file *file) {
             return false;
         const int64_t doubtful = find_doubtful(catalog, &scope);
         if (doubtful >= 0)
-            return fail(work->error, SAMEPIX_BAD_REQUEST,
-                        "%.150s: the name of %.150s fits several of its images or of the inputs; give its own "
-                        "folder of images as the input, and name it with --annotations",
-                        path, dataset_describe(work->dataset, (size_t)doubtful).text);
+            return fail(
+                work->error, SAMEPIX_BAD_REQUEST,
+                "%.150s: the name of %.150s fits several of its images or of the inputs; give its own "
+                "folder of images as the input, and name it with --annotations",
+                path, dataset_describe(work->dataset, (size_t)doubtful).text);
         if (matches_any(&catalog->matches, scope.count))
             return add_sides(work->dataset, file, &scope, work->error);
         if (!length || scope.count == work->dataset->count)
@@ -223,7 +227,8 @@ static bool read_typed(struct set_finder *work, struct set_file *file) {
                 fail_in(work->error, path);
     if (done && file->type->scope == SCOPE_IMAGES) {
         done = open_catalog(file, path, &text, work->error) && sort_items(work) && pair_catalog(work, file);
-    } else if (done && (done = (file->described = malloc(sizeof *file->described)) || fail_memory(work->error))) {
+    } else if (done &&
+               (done = (file->described = malloc(sizeof *file->described)) || fail_memory(work->error))) {
         *file->described = *work->options;
         work->files->has_descriptions = true;
         done = annotation_describe(file->type, bytes_of_buffer(&text), file->described, work->error) ||
@@ -238,27 +243,30 @@ static bool describes_a_set(const struct input *file) {
                                              ".yaml", ".yml", ".xml",  ".toml", ".names", ".pbtxt", ".data",
                                              ".cff",  ".bib", ".list", ".lst",  NULL};
     const char *name = base_name(file->path);
-    return file->is_loose ||
-           (!file->is_claimed && !file->unread && !is_left_behind(file, false) && (file->member || file_size(file->path) >= 0) &&
-            (has_extension_among(name, extensions) || annotation_name_fits(name) || !strncasecmp(name, "readme", 6) ||
-             !strncasecmp(name, "licen", 5) || !strcasecmp(name, "copying")));
+    return file->is_loose || (!file->is_claimed && !file->unread && !is_left_behind(file, false) &&
+                              (file->member || file_size(file->path) >= 0) &&
+                              (has_extension_among(name, extensions) || annotation_name_fits(name) ||
+                               !strncasecmp(name, "readme", 6) || !strncasecmp(name, "licen", 5) ||
+                               !strcasecmp(name, "copying")));
 }
 
 /* In the order in which they are read fastest. */
 static bool list_candidates(struct inputs *inputs, struct buffer *candidates, samepix_error *error) {
     for (size_t index = 0; index < inputs->count + inputs->other_count; index++) {
-        struct input *file = index < inputs->count ? &inputs->at[index] : &inputs->others[index - inputs->count];
+        struct input *file =
+            index < inputs->count ? &inputs->at[index] : &inputs->others[index - inputs->count];
         if ((index >= inputs->count || file->is_loose) && describes_a_set(file) &&
             !buffer_append(candidates, &file, sizeof(struct input *), error))
             return false;
     }
     if (candidates->size)
-        qsort(candidates->data, candidates->size / sizeof(struct input *), sizeof(struct input *), compare_by_place);
+        qsort(candidates->data, candidates->size / sizeof(struct input *), sizeof(struct input *),
+              compare_by_place);
     return true;
 }
 
-bool set_files_recognise(struct set_files *files, struct dataset *dataset, const struct annotation_options *options,
-                         samepix_error *error) {
+bool set_files_recognise(struct set_files *files, struct dataset *dataset,
+                         const struct annotation_options *options, samepix_error *error) {
     struct set_finder work = {files, dataset, options, .error = error};
     struct buffer candidates = {0};
     bool done = list_candidates(&dataset->inputs, &candidates, error);
@@ -288,7 +296,8 @@ bool set_files_add_notes(struct set_files *files, struct inputs *folder, samepix
         const struct annotation_type *type;
         done = look_for_annotations(&looker, input, &type, error);
         input->is_claimed = done && !type && (looker.bytes.size || !annotation_name_fits(input->path));
-        done = done && (!input->is_claimed || add_file(files, (struct set_file){input, .is_of_annotations = true}, error));
+        done = done && (!input->is_claimed ||
+                        add_file(files, (struct set_file){input, .is_of_annotations = true}, error));
     }
     looker_free(&looker);
     buffer_free(&candidates);
@@ -314,7 +323,8 @@ void set_files_free(struct set_files *files) {
 const struct annotation_options *set_files_options(const struct set_files *files, const char *path,
                                                    const struct annotation_options *given) {
     size_t most = 0;
-    for (const struct set_file *file = files->at; files->has_descriptions && file < files->at + files->count; file++) {
+    for (const struct set_file *file = files->at; files->has_descriptions && file < files->at + files->count;
+         file++) {
         size_t shared = 0;
         if (!file->described || !file->described->is_described)
             continue;

@@ -17,11 +17,11 @@ struct catalog {
 };
 
 struct set_file {
-    const struct input *file;            /* NULL for the catalog that the user has named */
-    const struct annotation_type *type;  /* NULL for a plain file */
-    struct catalog *catalog;             /* owned */
+    const struct input *file;             /* NULL for the catalog that the user has named */
+    const struct annotation_type *type;   /* NULL for a plain file */
+    struct catalog *catalog;              /* owned */
     struct annotation_options *described; /* owned: the user's options, with what a description adds */
-    bool is_of_annotations;              /* it lies in the folder that --annotations names */
+    bool is_of_annotations;               /* it lies in the folder that --annotations names */
 };
 
 struct set_files {
@@ -40,8 +40,8 @@ struct sample_names names_of_samples(const struct dataset *dataset);
 bool set_files_add_named(struct set_files *files, struct dataset *dataset, const char *path,
                          const struct annotation_type *type, struct buffer *text, samepix_error *error);
 /* Takes and claims those among the dataset's other files that describe it. */
-bool set_files_recognise(struct set_files *files, struct dataset *dataset, const struct annotation_options *options,
-                         samepix_error *error);
+bool set_files_recognise(struct set_files *files, struct dataset *dataset,
+                         const struct annotation_options *options, samepix_error *error);
 /* Takes those in a folder of annotations that are none themselves, such as a list of classes. */
 bool set_files_add_notes(struct set_files *files, struct inputs *folder, samepix_error *error);
 /* Those among the inputs that only a tree has a place for. */

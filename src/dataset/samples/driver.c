@@ -1,14 +1,14 @@
 #include "dataset/samples/driver.h"
 
-bool drive(struct pipeline *pipeline, struct decoder *decoder, const struct course *course, struct result *result,
-           samepix_error *error) {
+bool drive(struct pipeline *pipeline, struct decoder *decoder, const struct course *course,
+           struct result *result, samepix_error *error) {
     return pipeline_prepare(pipeline, decoder, course->format, &course->draws, result, error) &&
            (!course->place || course->place(course->context, decoder, result, error)) &&
            (course->is_dry || pipeline_compute(pipeline, decoder, result, error));
 }
 
-void sample_init(struct sample *sample, struct source *source, const struct recipe *plain, const struct recipe *pictures,
-                 struct device *device) {
+void sample_init(struct sample *sample, struct source *source, const struct recipe *plain,
+                 const struct recipe *pictures, struct device *device) {
     sample->source = source;
     pipeline_init(&sample->plain, plain, device);
     pipeline_init(&sample->pictures, pictures, device);
@@ -21,14 +21,16 @@ void sample_free(struct sample *sample) {
 
 bool sample_is_picture(struct sample *sample, bool *is_picture, samepix_error *error) {
     const bool done = source_fill(sample->source, FORMAT_MAGIC_BYTES, error);
-    *is_picture = done && format_is_picture(format_of_content(sample->source->next, sample->source->available));
+    *is_picture =
+        done && format_is_picture(format_of_content(sample->source->next, sample->source->available));
     return done;
 }
 
 bool sample_make_image(struct sample *sample, struct pipeline *pipeline, const struct course *course,
                        samepix_error *error) {
-    struct decoder *decoder =
-        sample->is_in_memory ? &sample->in_memory : pipeline_open(pipeline, sample->source, course->format, error);
+    struct decoder *decoder = sample->is_in_memory
+                                  ? &sample->in_memory
+                                  : pipeline_open(pipeline, sample->source, course->format, error);
     sample->is_filtered = sample->result.device_failed = false;
     if (!decoder)
         return false;

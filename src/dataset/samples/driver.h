@@ -14,8 +14,8 @@ struct course {
     bool is_dry; /* the shapes are all that is wanted */
 };
 
-bool drive(struct pipeline *pipeline, struct decoder *decoder, const struct course *course, struct result *result,
-           samepix_error *error);
+bool drive(struct pipeline *pipeline, struct decoder *decoder, const struct course *course,
+           struct result *result, samepix_error *error);
 
 /* One sample in hand. It serves one thread, and keeps its memory from one to the next. */
 struct sample {
@@ -30,8 +30,8 @@ struct sample {
     bool is_filtered; /* it failed only as it is smaller than the recipe wants */
 };
 
-void sample_init(struct sample *sample, struct source *source, const struct recipe *plain, const struct recipe *pictures,
-                 struct device *device);
+void sample_init(struct sample *sample, struct source *source, const struct recipe *plain,
+                 const struct recipe *pictures, struct device *device);
 /* It can go on working. */
 void sample_free(struct sample *sample);
 /* For one whose source is open. */

@@ -15,8 +15,8 @@ bool embedding_from_array(struct fields *fields, enum embedding embedding, samep
                 MAX_EMBEDDING_RANK);
 }
 
-bool embedding_encode(const struct recipe *recipe, samepix_type type, struct tensor *values, enum format format,
-                      struct buffer *cast, struct buffer *encoded, samepix_error *error) {
+bool embedding_encode(const struct recipe *recipe, samepix_type type, struct tensor *values,
+                      enum format format, struct buffer *cast, struct buffer *encoded, samepix_error *error) {
     if (recipe_changes_geometry(recipe) || recipe_changes_values(recipe) ||
         (format != FORMAT_NPY && format != FORMAT_RAW))
         return fail(

@@ -7,9 +7,9 @@
 
 /* Takes the .npy file in `fields->image` as an embedding. */
 bool embedding_from_array(struct fields *fields, enum embedding embedding, samepix_error *error);
-/* Casts the values to `type`, unless that is 0, or else as the recipe says. They then lie in `cast` if they changed. Appends them to `encoded` as a file of
- * `format`. */
-bool embedding_encode(const struct recipe *recipe, samepix_type type, struct tensor *values, enum format format,
-                      struct buffer *cast, struct buffer *encoded, samepix_error *error);
+/* Casts the values to `type`, unless that is 0, or else as the recipe says. They then lie in `cast` if they
+ * changed. Appends them to `encoded` as a file of `format`. */
+bool embedding_encode(const struct recipe *recipe, samepix_type type, struct tensor *values,
+                      enum format format, struct buffer *cast, struct buffer *encoded, samepix_error *error);
 
 #endif

@@ -5,21 +5,23 @@
 struct framing framing_of(const struct result *result) {
     const int kept = format_is_picture(result->format) ? result->image.picture.orientation : 0;
     return (struct framing){oriented_extent(result->mapping.input, result->mapping.orientation),
-                            result->input_orientation > 1 ? result->input_orientation : 0, kept > 1 ? kept : 0,
-                            result->draws};
+                            result->input_orientation > 1 ? result->input_orientation : 0,
+                            kept > 1 ? kept : 0, result->draws};
 }
 
 void mask_recipes_init(struct mask_recipes *recipes, const struct recipe *recipe, double fill) {
     recipes->masks = *recipe;
     recipes->masks.min_size = 0;
-    recipes->masks.decode = (struct decode_options){.max_pixels = recipe->decode.max_pixels, .must_be_whole = true};
+    recipes->masks.decode =
+        (struct decode_options){.max_pixels = recipe->decode.max_pixels, .must_be_whole = true};
     if (recipe_turn_to_masks(&recipes->masks, fill, &recipes->obstacle))
         recipes->obstacle.status = SAMEPIX_OK;
     recipes->places = recipes->masks;
     recipes->places.mask_fill = 0;
 }
 
-void follower_init(struct follower *follower, const struct mask_recipes *recipes, const struct pairing *pairing) {
+void follower_init(struct follower *follower, const struct mask_recipes *recipes,
+                   const struct pairing *pairing) {
     *follower = (struct follower){recipes, pairing};
     pipeline_init(&follower->masks, &recipes->masks, NULL);
     pipeline_init(&follower->places, &recipes->places, NULL);
@@ -37,10 +39,11 @@ void follower_free(struct follower *follower) {
 static bool move_labels(void *context, const int32_t *labels, const int32_t **moved, samepix_error *error) {
     struct follower *follower = context;
     const struct extent size = follower->framing.stored;
-    struct decoder decoder = decoder_for_image(
-        &(struct image){{{size.width, size.height, 1, SAMEPIX_I32}, MODEL_GRAY}, 1, 2, false, (const uint8_t *)labels});
+    struct decoder decoder = decoder_for_image(&(struct image){
+        {{size.width, size.height, 1, SAMEPIX_I32}, MODEL_GRAY}, 1, 2, false, (const uint8_t *)labels});
     struct result result;
-    if (!drive(&follower->places, &decoder, &(struct course){FORMAT_RAW, follower->framing.draws}, &result, error))
+    if (!drive(&follower->places, &decoder, &(struct course){FORMAT_RAW, follower->framing.draws}, &result,
+               error))
         return false;
     *moved = (const int32_t *)result.image.pixels;
     return true;
@@ -54,7 +57,8 @@ static bool read_mask(void *context, const uint8_t **pixels, struct extent *size
     while (count && (side->role != ROLE_MASK || strcmp(base_name(side->file->path), name) != 0))
         side++, count--;
     if (!count)
-        return fail(error, SAMEPIX_BAD_INPUT, "its mask %.200s is not among the inputs; --masks names its folder", name);
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "its mask %.200s is not among the inputs; --masks names its folder", name);
     struct source source = {0};
     struct result result;
     follower->file.size = 0;
@@ -62,9 +66,10 @@ static bool read_mask(void *context, const uint8_t **pixels, struct extent *size
         return false;
     source_open_memory(&source, follower->file.data, follower->file.size);
     struct decoder *decoder = follower_open(follower, &source, error);
-    const bool done = decoder && follower_run(follower, decoder, FORMAT_RAW, &result, error) &&
-                      ((result.image.picture.model == MODEL_RGB && result.image.picture.shape.type == SAMEPIX_U8) ||
-                       fail(error, SAMEPIX_BAD_INPUT, "it is not 8-bit RGB"));
+    const bool done =
+        decoder && follower_run(follower, decoder, FORMAT_RAW, &result, error) &&
+        ((result.image.picture.model == MODEL_RGB && result.image.picture.shape.type == SAMEPIX_U8) ||
+         fail(error, SAMEPIX_BAD_INPUT, "it is not 8-bit RGB"));
     decoder_close(decoder);
     source_free(&source);
     if (!done)
@@ -77,7 +82,8 @@ static bool read_mask(void *context, const uint8_t **pixels, struct extent *size
 /* Masks are never decoded at a smaller scale, so theirs is the map that shapes must agree with. */
 bool follower_aim(struct follower *follower, size_t index, const struct framing *framing, const char *name,
                   samepix_error *error) {
-    const struct picture picture = {{framing->stored.width, framing->stored.height, 1, SAMEPIX_U8}, MODEL_GRAY};
+    const struct picture picture = {{framing->stored.width, framing->stored.height, 1, SAMEPIX_U8},
+                                    MODEL_GRAY};
     struct resolved resolved;
     if (follower->recipes->obstacle.status)
         return fail(error, SAMEPIX_BAD_INPUT, "%s", follower->recipes->obstacle.message);
@@ -85,13 +91,14 @@ bool follower_aim(struct follower *follower, size_t index, const struct framing 
         return false;
     follower->index = index;
     follower->framing = *framing;
-    follower->image = (struct annotated_image){.tag = framing->tag,
-                                               .kept_tag = framing->kept_tag,
-                                               .name = name,
-                                               .options = pairing_annotation_options(follower->pairing, index),
-                                               .context = follower,
-                                               .move_labels = move_labels,
-                                               .read_mask = read_mask};
+    follower->image =
+        (struct annotated_image){.tag = framing->tag,
+                                 .kept_tag = framing->kept_tag,
+                                 .name = name,
+                                 .options = pairing_annotation_options(follower->pairing, index),
+                                 .context = follower,
+                                 .move_labels = move_labels,
+                                 .read_mask = read_mask};
     resolved_map(&resolved, 0, &follower->image.map);
     return true;
 }
@@ -102,7 +109,8 @@ static bool has_size(samepix_shape shape, struct extent size) {
 
 bool follower_fits(const struct follower *follower, samepix_shape shape) {
     const struct framing *framing = &follower->framing;
-    return has_size(shape, framing->stored) || has_size(shape, oriented_extent(framing->stored, framing->tag));
+    return has_size(shape, framing->stored) ||
+           has_size(shape, oriented_extent(framing->stored, framing->tag));
 }
 
 /* An array's layout shows by which of its axes have the image's size. */
@@ -136,13 +144,15 @@ static bool is_drawn_upright(const struct follower *follower, const struct pictu
     const enum drawn_on drawn_on = follower->image.options->drawn_on;
     const struct extent upright = oriented_extent(framing->stored, framing->tag),
                         wanted = drawn_on == DRAWN_ON_UPRIGHT ? upright : framing->stored;
-    const bool may_be_stored = has_size(mask->shape, framing->stored) && (drawn_on != DRAWN_ON_UPRIGHT || !framing->tag);
+    const bool may_be_stored =
+        has_size(mask->shape, framing->stored) && (drawn_on != DRAWN_ON_UPRIGHT || !framing->tag);
     const bool may_be_upright = has_size(mask->shape, upright) && drawn_on != DRAWN_ON_STORED && framing->tag;
     *is_upright = !may_be_stored;
     if (may_be_stored && may_be_upright && mask->orientation != framing->tag && !only_stretches(follower))
-        return fail(error, SAMEPIX_BAD_INPUT,
-                    "the image has an EXIF rotation, and the mask fits it either way up; add --drawn-on stored or "
-                    "--drawn-on upright");
+        return fail(
+            error, SAMEPIX_BAD_INPUT,
+            "the image has an EXIF rotation, and the mask fits it either way up; add --drawn-on stored or "
+            "--drawn-on upright");
     return may_be_stored || may_be_upright ||
            fail(error, SAMEPIX_BAD_INPUT, "the mask is %dx%d, and the image is %dx%d", mask->shape.width,
                 mask->shape.height, wanted.width, wanted.height);
@@ -178,5 +188,6 @@ bool follower_run(struct follower *follower, struct decoder *mask, enum format f
             return false;
     }
     return drive(&follower->masks, mask, &(struct course){format, framing->draws}, result, error) &&
-           (!is_upright || !framing->kept_tag || turn(&result->image, framing->kept_tag, &follower->turned, error));
+           (!is_upright || !framing->kept_tag ||
+            turn(&result->image, framing->kept_tag, &follower->turned, error));
 }

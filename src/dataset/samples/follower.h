@@ -38,7 +38,8 @@ struct follower {
     const char *listed_mask; /* the name of the mask that a catalog's annotations describe */
 };
 
-void follower_init(struct follower *follower, const struct mask_recipes *recipes, const struct pairing *pairing);
+void follower_init(struct follower *follower, const struct mask_recipes *recipes,
+                   const struct pairing *pairing);
 /* It can go on working. */
 void follower_free(struct follower *follower);
 

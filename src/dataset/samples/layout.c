@@ -58,12 +58,15 @@ bool layout_add_side(struct recogniser *layout, const struct proposal *proposal,
     const struct dataset *dataset = layout->dataset;
     const struct owner owner = proposal->owner;
     const bool is_shared = owner.rival != NO_OWNER && side.role != ROLE_MASK && side.role != ROLE_IMAGE;
-    if (owner.rival != NO_OWNER && proposal->is_apart && (side.role == ROLE_SHAPES || !layout->wishes.mirrors) &&
+    if (owner.rival != NO_OWNER && proposal->is_apart &&
+        (side.role == ROLE_SHAPES || !layout->wishes.mirrors) &&
         differing_folders(dataset_input(dataset, (size_t)owner.item)->path,
-                          dataset_input(dataset, (size_t)owner.rival)->path).size)
+                          dataset_input(dataset, (size_t)owner.rival)->path)
+            .size)
         return side.role == ROLE_OTHER ||
                fail(layout->error, SAMEPIX_BAD_REQUEST,
-                    "%.120s: it may belong to %.120s or to %.120s; give one folder of images as the input, and "
+                    "%.120s: it may belong to %.120s or to %.120s; give one folder of images as the input, "
+                    "and "
                     "name this one with --%s",
                     proposal->file->path, dataset_input(dataset, (size_t)owner.item)->path,
                     dataset_input(dataset, (size_t)owner.rival)->path,
@@ -85,7 +88,8 @@ bool is_keyed(const struct recogniser *layout, const char *path) {
     const struct whole_options *options = layout->options;
     const struct shard_options *shards = &layout->dataset->request.inputs.shards;
     for (const char *dot = base_name(path);
-         (options->mask_keys || options->annotations_key || shards->image_key) && (dot = strchr(dot, '.')); dot++)
+         (options->mask_keys || options->annotations_key || shards->image_key) && (dot = strchr(dot, '.'));
+         dot++)
         if (role_by_keys(options, shards, dot + 1))
             return true;
     return false;

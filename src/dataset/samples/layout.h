@@ -8,10 +8,10 @@
 #include "dataset/samples/options.h"
 
 struct layout_wishes {
-    bool recognises;      /* else only keys name a part */
-    bool finds_masks;     /* that pair with images */
+    bool recognises;       /* else only keys name a part */
+    bool finds_masks;      /* that pair with images */
     bool finds_lone_masks; /* and those that do not */
-    bool mirrors;         /* each file keeps its own place in the output */
+    bool mirrors;          /* each file keeps its own place in the output */
 };
 
 /* A file that may be a part of a sample. Those of one group are judged together. */
@@ -34,7 +34,7 @@ struct recogniser {
     struct namesakes namesakes;
     struct looker looker;
     struct buffer proposals;
-    bool has_pictures; /* so that arrays are no images, unless they show it */
+    bool has_pictures;       /* so that arrays are no images, unless they show it */
     struct hash_map folders; /* each with what its first file shows */
 };
 

@@ -13,13 +13,14 @@ static bool is_stray_array(const struct recogniser *layout, const struct input *
 
 static bool may_own(const void *context, size_t item, const struct input *file) {
     const struct recogniser *layout = context;
-    return !is_stray_array(layout, dataset_input(layout->dataset, item)) && !layout->dataset->items[item].is_mask;
+    return !is_stray_array(layout, dataset_input(layout->dataset, item)) &&
+           !layout->dataset->items[item].is_mask;
 }
 
 static bool may_travel(const struct recogniser *layout, const struct input *file) {
-    return !file->is_claimed && (is_keyed(layout, file->path) ||
-                                 (layout->wishes.recognises &&
-                                  !is_left_behind(file, layout->options->companions == SAMEPIX_ON)));
+    return !file->is_claimed &&
+           (is_keyed(layout, file->path) ||
+            (layout->wishes.recognises && !is_left_behind(file, layout->options->companions == SAMEPIX_ON)));
 }
 
 static bool add_if_companion(struct recogniser *layout, const struct input *image, const char *name,
@@ -71,19 +72,22 @@ static bool find_unlisted(struct recogniser *layout) {
     struct hash_map known = {0};
     bool done = true;
     for (size_t index = 0; done && index < inputs->count + inputs->other_count; index++) {
-        const struct input *input = index < inputs->count ? &inputs->at[index] : &inputs->others[index - inputs->count];
+        const struct input *input =
+            index < inputs->count ? &inputs->at[index] : &inputs->others[index - inputs->count];
         done = (format_is_picture(input->format) && !is_keyed(layout, input->path)) ||
                hash_map_set(&known, hash_text(input->path, 0), 0, layout->error);
     }
     for (size_t item = 0; done && item < dataset->count; item++) {
         const struct input *image = dataset_input(dataset, item);
-        done = !image->is_named || image->shard || is_standard_stream(image->path) || read_folder(layout, image, &known);
+        done = !image->is_named || image->shard || is_standard_stream(image->path) ||
+               read_folder(layout, image, &known);
     }
     hash_map_free(&known);
     return done;
 }
 
-/* Where nearly all show one type, so do the rest, which then fail as broken and are not copied as captions. */
+/* Where nearly all show one type, so do the rest, which then fail as broken and are not copied as captions.
+ */
 static bool find_common_type(struct recogniser *layout, const struct proposal *group, size_t count,
                              const struct annotation_type **common) {
     const struct proposal *probes[PROBES];
@@ -104,21 +108,24 @@ static bool find_common_type(struct recogniser *layout, const struct proposal *g
 static bool judge_arrays(struct recogniser *layout, const struct proposal *group, enum role *role) {
     struct look own, image;
     if (!look_at_file(&layout->looker, group->file, false, &own, layout->error) ||
-        !look_at_file(&layout->looker, dataset_input(layout->dataset, (size_t)group->owner.item), false, &image,
-                      layout->error))
+        !look_at_file(&layout->looker, dataset_input(layout->dataset, (size_t)group->owner.item), false,
+                      &image, layout->error))
         return false;
-    *role = own.rank == 2 && looks_have_one_size(&own, &image) && type_is_integer(own.shape.type) ? ROLE_MASK
-                                                                                                   : ROLE_OTHER;
+    *role = own.rank == 2 && looks_have_one_size(&own, &image) && type_is_integer(own.shape.type)
+                ? ROLE_MASK
+                : ROLE_OTHER;
     return true;
 }
 
 static bool judge(struct recogniser *layout, const struct proposal *group, size_t count) {
     const struct shard_options *shards = &layout->dataset->request.inputs.shards;
-    struct side_file side = {.role = *group->owner.tail == '.' ? role_by_keys(layout->options, shards, group->owner.tail + 1)
-                                                          : ROLE_OTHER};
+    struct side_file side = {.role = *group->owner.tail == '.'
+                                         ? role_by_keys(layout->options, shards, group->owner.tail + 1)
+                                         : ROLE_OTHER};
     side.is_named = side.role;
-    if (!side.is_named && !(group->file->format == FORMAT_NPY ? judge_arrays(layout, group, &side.role)
-                                                              : find_common_type(layout, group, count, &side.type)))
+    if (!side.is_named &&
+        !(group->file->format == FORMAT_NPY ? judge_arrays(layout, group, &side.role)
+                                            : find_common_type(layout, group, count, &side.type)))
         return false;
     /* A set's own file may happen to share an image's name. */
     if (side.type && side.type->scope != SCOPE_IMAGE && count == 1)
@@ -151,7 +158,8 @@ static bool find_beside(struct recogniser *layout) {
     for (size_t index = 0; index < count_files(layout); index++) {
         struct input *file = file_at(layout, index);
         const struct owner owner =
-            file ? namesakes_beside(&layout->namesakes, file, file->unread || is_keyed(layout, file->path) ? "." : "._-")
+            file ? namesakes_beside(&layout->namesakes, file,
+                                    file->unread || is_keyed(layout, file->path) ? "." : "._-")
                  : (struct owner){NO_OWNER};
         if (owner.item != NO_OWNER &&
             !layout_propose(layout, (struct proposal){hash_text(owner.tail, 0), file, owner, NO_OWNER}))
@@ -163,7 +171,8 @@ static bool find_beside(struct recogniser *layout) {
 static bool find_apart(struct recogniser *layout) {
     struct input *file;
     for (size_t index = 0; index < count_files(layout); index++)
-        if ((file = file_at(layout, index)) && !file->unread && !namesakes_want(&layout->namesakes, file, layout->error))
+        if ((file = file_at(layout, index)) && !file->unread &&
+            !namesakes_want(&layout->namesakes, file, layout->error))
             return false;
     if (!namesakes_index_wanted(&layout->namesakes, layout->error))
         return false;
@@ -194,8 +203,9 @@ static bool claim_other_arrays(struct recogniser *layout) {
             return false;
         const samepix_shape shape = look.shape;
         file->is_claimed = file->is_loose =
-            look.rank == 2 ? shape.type != SAMEPIX_U8 && shape.type != SAMEPIX_U16
-                           : !look.rank || (shape.channels > 4 && MIN(shape.width, shape.height) < LEAST_SIDE_OF_BANDS);
+            look.rank == 2
+                ? shape.type != SAMEPIX_U8 && shape.type != SAMEPIX_U16
+                : !look.rank || (shape.channels > 4 && MIN(shape.width, shape.height) < LEAST_SIDE_OF_BANDS);
     }
     return true;
 }
@@ -210,5 +220,6 @@ bool layout_find_others(struct recogniser *layout) {
     layout->namesakes = (struct namesakes){layout->dataset, may_own, layout};
     return !(has_named || has_files) ||
            (namesakes_index(&layout->namesakes, layout->error) && (!has_named || find_unlisted(layout)) &&
-            find_beside(layout) && (!layout->wishes.recognises || (find_apart(layout) && claim_other_arrays(layout))));
+            find_beside(layout) &&
+            (!layout->wishes.recognises || (find_apart(layout) && claim_other_arrays(layout))));
 }

@@ -54,8 +54,8 @@ static bool look_at_owner(struct recogniser *layout, const struct proposal *prop
 }
 
 /* With no name to say so, one file of many values settles it. */
-static bool look_at_group(struct recogniser *layout, const struct proposal *group, size_t count, bool is_hinted,
-                          struct verdict *verdict) {
+static bool look_at_group(struct recogniser *layout, const struct proposal *group, size_t count,
+                          bool is_hinted, struct verdict *verdict) {
     const struct proposal *probes[PROBES];
     struct look looks[PROBES];
     const size_t picked = pick_probes(group, count, probes);
@@ -71,7 +71,8 @@ static bool look_at_group(struct recogniser *layout, const struct proposal *grou
         if (verdict->many && !is_hinted)
             return true;
     }
-    for (size_t index = 0; group->owner.item != NO_OWNER && (verdict->many || !is_hinted) && index < picked; index++)
+    for (size_t index = 0; group->owner.item != NO_OWNER && (verdict->many || !is_hinted) && index < picked;
+         index++)
         if (looks[index].values && !look_at_owner(layout, probes[index], &looks[index], verdict))
             return false;
     return true;
@@ -85,13 +86,14 @@ static enum role role_for(const struct recogniser *layout, const struct proposal
     if (is_hinted && !verdict->many && is_lossless(group->file))
         return ROLE_MASK;
     if (is_hinted)
-        return !fits || may_be_class                                ? ROLE_OTHER
+        return !fits || may_be_class                            ? ROLE_OTHER
                : is_lossless(group->file) && !verdict->coloured ? ROLE_MASK
-                                                                    : ROLE_IMAGE;
+                                                                : ROLE_IMAGE;
     if (verdict->many || !fits)
         return ROLE_OTHER;
-    return !may_be_class && (verdict->like_labels ? !verdict->owners_like_labels
-                                 : !verdict->coloured && verdict->plain_owners == verdict->read)
+    return !may_be_class &&
+                   (verdict->like_labels ? !verdict->owners_like_labels
+                                         : !verdict->coloured && verdict->plain_owners == verdict->read)
                ? ROLE_MASK
                : ROLE_OTHER;
 }
@@ -101,15 +103,17 @@ static bool accept(struct recogniser *layout, const struct proposal *group, size
     struct item *items = layout->dataset->items;
     const struct shard_options *shards = &layout->dataset->request.inputs.shards;
     for (const struct proposal *at = group; at < group + count; at++) {
-        const enum role keyed = *at->owner.tail == '.' ? role_by_keys(layout->options, shards, at->owner.tail + 1)
-                                                       : ROLE_OTHER;
+        const enum role keyed =
+            *at->owner.tail == '.' ? role_by_keys(layout->options, shards, at->owner.tail + 1) : ROLE_OTHER;
         if (!(keyed || role) || items[at->item].has_sides ||
             dataset_input(layout->dataset, (size_t)at->owner.item)->is_claimed)
             continue;
         items[at->owner.item].has_sides = true;
-        if (!layout_add_side(layout, at, (struct side_file){.role = keyed ? keyed : role, .is_named = keyed}) ||
+        if (!layout_add_side(layout, at,
+                             (struct side_file){.role = keyed ? keyed : role, .is_named = keyed}) ||
             (role == ROLE_MASK && at->is_apart &&
-             differing_folders(at->file->path, dataset_input(layout->dataset, (size_t)at->owner.item)->path).size &&
+             differing_folders(at->file->path, dataset_input(layout->dataset, (size_t)at->owner.item)->path)
+                 .size &&
              !hash_map_set(&layout->folders, hash_folder(at->file->path), FOLDER_OF_MASKS, layout->error)))
             return false;
     }
@@ -121,8 +125,9 @@ static bool fill_folder(const struct dataset *dataset, size_t item, size_t count
     const struct bytes folder = folder_bytes(dataset_input(dataset, item)->path);
     size_t all = 1;
     for (int way = -1; way <= 1; way += 2)
-        for (size_t at = item + (size_t)way; at < dataset->count && all <= 2 * count &&
-                                             !strncmp(dataset_input(dataset, at)->path, (const char *)folder.data, folder.size);
+        for (size_t at = item + (size_t)way;
+             at < dataset->count && all <= 2 * count &&
+             !strncmp(dataset_input(dataset, at)->path, (const char *)folder.data, folder.size);
              at += (size_t)way)
             all += bytes_equal(folder_bytes(dataset_input(dataset, at)->path), folder);
     return all < 2 * count;
@@ -158,7 +163,8 @@ static bool is_named_as_labels(const char *path) {
 
 static bool judge_lone(struct recogniser *layout, const struct proposal *group, size_t count) {
     struct verdict verdict = {.like_labels = 1};
-    const bool is_among_masks = hash_map_get(&layout->folders, hash_folder(group->file->path)) == FOLDER_OF_MASKS;
+    const bool is_among_masks =
+        hash_map_get(&layout->folders, hash_folder(group->file->path)) == FOLDER_OF_MASKS;
     if (!is_among_masks && !(layout->wishes.finds_lone_masks && is_named_as_labels(group->file->path)))
         return true;
     if (!look_at_group(layout, group, count, false, &verdict))
@@ -170,8 +176,9 @@ static bool judge_lone(struct recogniser *layout, const struct proposal *group, 
 
 static bool propose(struct recogniser *layout, size_t item, struct owner owner, bool is_apart) {
     struct input *file = &layout->dataset->inputs.at[layout->dataset->items[item].input];
-    return layout_propose(layout, (struct proposal){hash_text(owner.tail ? owner.tail : "", hash_folder(file->path)),
-                                                    file, owner, (int64_t)item, is_apart});
+    return layout_propose(layout,
+                          (struct proposal){hash_text(owner.tail ? owner.tail : "", hash_folder(file->path)),
+                                            file, owner, (int64_t)item, is_apart});
 }
 
 static bool find_beside(struct recogniser *layout) {
@@ -213,9 +220,12 @@ static bool find_doubtful_folders(struct recogniser *layout) {
         const uint64_t folder = hash_folder(file->path);
         if (!is_candidate(layout, item) || hash_map_get(&layout->folders, folder) >= 0)
             continue;
-        const bool is_hinted = is_named_as_labels(path_of("%.*s", (int)folder_bytes(file->path).size, file->path).text);
-        if (!hash_map_set(&layout->folders, folder, is_hinted ? FOLDER_IN_DOUBT : FOLDER_OF_PHOTOS, layout->error) ||
-            (!is_hinted && may_pair && is_lossless(file) && !layout_propose(layout, (struct proposal){folder, file})))
+        const bool is_hinted =
+            is_named_as_labels(path_of("%.*s", (int)folder_bytes(file->path).size, file->path).text);
+        if (!hash_map_set(&layout->folders, folder, is_hinted ? FOLDER_IN_DOUBT : FOLDER_OF_PHOTOS,
+                          layout->error) ||
+            (!is_hinted && may_pair && is_lossless(file) &&
+             !layout_propose(layout, (struct proposal){folder, file})))
             return false;
     }
     return layout_judge(layout, judge_folder);
@@ -240,8 +250,9 @@ static bool find_apart(struct recogniser *layout) {
         return done;
     done = namesakes_index_wanted(namesakes, layout->error);
     for (size_t item = 0; done && item < dataset->count; item++) {
-        const struct owner owner = is_in_doubt(layout, item) ? namesakes_apart(namesakes, dataset_input(dataset, item))
-                                                             : (struct owner){NO_OWNER};
+        const struct owner owner = is_in_doubt(layout, item)
+                                       ? namesakes_apart(namesakes, dataset_input(dataset, item))
+                                       : (struct owner){NO_OWNER};
         done = owner.item == NO_OWNER || propose(layout, item, owner, true);
     }
     done = done && layout_judge(layout, judge_pairs);
@@ -255,8 +266,10 @@ bool layout_find_pictures(struct recogniser *layout) {
     struct dataset *dataset = layout->dataset;
     layout->namesakes = (struct namesakes){dataset, may_own, layout};
     for (size_t item = 0; item < dataset->count && !layout->has_pictures; item++)
-        layout->has_pictures = dataset_is_file(dataset, item) && format_is_picture(dataset->items[item].format);
-    const bool done = find_beside(layout) && (!layout->wishes.finds_masks || !dataset->count || find_apart(layout));
+        layout->has_pictures =
+            dataset_is_file(dataset, item) && format_is_picture(dataset->items[item].format);
+    const bool done =
+        find_beside(layout) && (!layout->wishes.finds_masks || !dataset->count || find_apart(layout));
     namesakes_free(&layout->namesakes);
     return done;
 }

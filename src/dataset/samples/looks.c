@@ -10,19 +10,22 @@ void looker_free(struct looker *looker) {
     buffer_free(&looker->row);
 }
 
-static bool probe_values(struct decoder *decoder, struct buffer *row, enum variety *values, samepix_error *error) {
+static bool probe_values(struct decoder *decoder, struct buffer *row, enum variety *values,
+                         samepix_error *error) {
     struct picture picture = decoder->image.picture;
     const samepix_shape shape = picture.shape;
     struct label_probe probe;
     /* Beside a photo, one bit or an alpha channel rules no label map out. */
     picture.model = shape.type == SAMEPIX_U8 && shape.channels <= 4 ? MODEL_GRAY : picture.model;
     label_probe_start(&probe, &picture, picture.is_lossless_by_choice ? FORMAT_UNKNOWN : decoder->format);
-    if (probe.pixel_bytes && (!buffer_reserve(row, row_bytes(shape), error) ||
-                              !decoder_start(decoder, (samepix_window){0, 0, shape.width, shape.height}, error)))
+    if (probe.pixel_bytes &&
+        (!buffer_reserve(row, row_bytes(shape), error) ||
+         !decoder_start(decoder, (samepix_window){0, 0, shape.width, shape.height}, error)))
         return false;
     if (probe.pixel_bytes && decoder->image.pixels)
         label_probe_image(&probe, &decoder->image);
-    for (int32_t y = 0; probe.pixel_bytes && !decoder->image.pixels && y < shape.height; y += probe.row_step) {
+    for (int32_t y = 0; probe.pixel_bytes && !decoder->image.pixels && y < shape.height;
+         y += probe.row_step) {
         const uint8_t *pixels = decoder_read(decoder, y, row->data, error);
         if (!pixels)
             return false;
@@ -34,9 +37,11 @@ static bool probe_values(struct decoder *decoder, struct buffer *row, enum varie
 
 bool look_at_source(struct looker *looker, struct source *source, bool wants_values, struct look *look,
                     samepix_error *error) {
-    struct decoder *decoder = decoder_open(source, &(struct decode_options){.max_pixels = DEFAULT_MAX_PIXELS}, error);
+    struct decoder *decoder =
+        decoder_open(source, &(struct decode_options){.max_pixels = DEFAULT_MAX_PIXELS}, error);
     const struct image *image = decoder ? &decoder->image : &(struct image){0};
-    *look = (struct look){image->picture.shape, image->rank, image->picture.orientation, image->picture.model};
+    *look =
+        (struct look){image->picture.shape, image->rank, image->picture.orientation, image->picture.model};
     const bool done = decoder && (!wants_values || probe_values(decoder, &looker->row, &look->values, error));
     decoder_close(decoder);
     return done || error->status != SAMEPIX_NO_MEMORY;
@@ -64,8 +69,8 @@ bool look_at_file(struct looker *looker, const struct input *file, bool wants_va
     return look_at_source(looker, &looker->source, wants_values, look, error) || fail_in(error, file->path);
 }
 
-bool look_for_annotations(struct looker *looker, const struct input *file, const struct annotation_type **type,
-                          samepix_error *error) {
+bool look_for_annotations(struct looker *looker, const struct input *file,
+                          const struct annotation_type **type, samepix_error *error) {
     *type = NULL;
     looker->bytes.size = 0;
     if (file->is_special || !annotation_name_fits(file->path))

@@ -35,8 +35,8 @@ bool look_at_source(struct looker *looker, struct source *source, bool wants_val
 bool look_at_file(struct looker *looker, const struct input *file, bool wants_values, struct look *look,
                   samepix_error *error);
 /* `*type` is NULL for any other file. Its start is then in `looker->bytes`, unless its name ruled it out. */
-bool look_for_annotations(struct looker *looker, const struct input *file, const struct annotation_type **type,
-                          samepix_error *error);
+bool look_for_annotations(struct looker *looker, const struct input *file,
+                          const struct annotation_type **type, samepix_error *error);
 
 /* Either way up. */
 static inline bool looks_have_one_size(const struct look *a, const struct look *b) {

@@ -28,8 +28,8 @@ struct entry_names {
 };
 
 struct matches {
-    int64_t *entries;     /* for each sample: an entry, or one of the MATCH_ values */
-    bool *is_used;        /* for each entry */
+    int64_t *entries; /* for each sample: an entry, or one of the MATCH_ values */
+    bool *is_used;    /* for each entry */
 };
 
 /* The closest spelling wins: the same name, then the same stem, then that in any letter case. Either slash

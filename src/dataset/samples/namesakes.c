@@ -48,7 +48,8 @@ static const char *next_cut(const char *name, const char *end, const char *separ
 /* 0 if it has no stem of that kind. */
 static size_t stem_end(const struct namesakes *namesakes, const char *path, enum stem_kind kind) {
     const size_t length = sample_stem_length(&namesakes->dataset->request.inputs.shards, path);
-    const char *cut = kind == SHORT_STEM ? next_cut(base_name(path), path + length, SEPARATORS) : path + length;
+    const char *cut =
+        kind == SHORT_STEM ? next_cut(base_name(path), path + length, SEPARATORS) : path + length;
     return cut && (kind == WHOLE_STEM || isalpha((unsigned char)cut[1])) ? (size_t)(cut - path) : 0;
 }
 
@@ -96,7 +97,8 @@ static struct owner find_at(const struct namesakes *namesakes, const struct inpu
     const uint64_t hash = loose_hash((const char *)stem.data, stem.size, kind);
     for (const struct node *node = node_at(namesakes, hash_map_get(&namesakes->by_path, hash));
          node && owner.rival == NO_OWNER; node = node_at(namesakes, node->next)) {
-        const bool is_same = !strncmp(path_of_item(namesakes, node->item), (const char *)stem.data, stem.size);
+        const bool is_same =
+            !strncmp(path_of_item(namesakes, node->item), (const char *)stem.data, stem.size);
         if ((is_exact && !is_same) || !namesakes->may_own(namesakes->context, node->item, file))
             continue;
         *(owner.item == NO_OWNER || is_same > is_exact ? &owner.item : &owner.rival) = node->item;
@@ -105,11 +107,13 @@ static struct owner find_at(const struct namesakes *namesakes, const struct inpu
     return owner;
 }
 
-struct owner namesakes_beside(const struct namesakes *namesakes, const struct input *file, const char *separators) {
+struct owner namesakes_beside(const struct namesakes *namesakes, const struct input *file,
+                              const char *separators) {
     const char *name = base_name(file->path), *cut = name + strlen(name);
     for (int cuts = 0; cuts < MOST_CUTS && (cut = next_cut(name, cut, separators)); cuts++) {
         struct owner owner =
-            find_at(namesakes, file, (struct bytes){(const uint8_t *)file->path, (size_t)(cut - file->path)}, WHOLE_STEM);
+            find_at(namesakes, file, (struct bytes){(const uint8_t *)file->path, (size_t)(cut - file->path)},
+                    WHOLE_STEM);
         owner.tail = cut;
         if (owner.item != NO_OWNER)
             return owner;
@@ -128,8 +132,10 @@ bool namesakes_want(struct namesakes *namesakes, const struct input *file, samep
 bool namesakes_index_wanted(struct namesakes *namesakes, samepix_error *error) {
     for (size_t item = namesakes->wanted.count ? namesakes->dataset->count : 0; item--;) {
         const char *path = path_of_item(namesakes, item), *name = base_name(path);
-        for (enum stem_kind kind = WHOLE_STEM; kind < STEM_KINDS && is_indexed(namesakes->dataset, item); kind++) {
-            const size_t end = stem_end(namesakes, path, kind), length = end ? (size_t)(path + end - name) : 0;
+        for (enum stem_kind kind = WHOLE_STEM; kind < STEM_KINDS && is_indexed(namesakes->dataset, item);
+             kind++) {
+            const size_t end = stem_end(namesakes, path, kind),
+                         length = end ? (size_t)(path + end - name) : 0;
             if (length && hash_map_get(&namesakes->wanted, loose_hash(name, length, WHOLE_STEM)) >= 0 &&
                 !(add_node(namesakes, &namesakes->by_stem, loose_hash(name, length, kind), item, error) &&
                   (kind == WHOLE_STEM ||
@@ -169,8 +175,8 @@ static int distance_of(const char *path, const char *image) {
         return -1;
     for (size_t at = 0; at < MIN(own.size, theirs.size) && own.data[at] == theirs.data[at]; at++)
         alike += at >= 2;
-    for (size_t at = 1; at <= MIN(own.size, theirs.size) && own.data[own.size - at] == theirs.data[theirs.size - at];
-         at++)
+    for (size_t at = 1;
+         at <= MIN(own.size, theirs.size) && own.data[own.size - at] == theirs.data[theirs.size - at]; at++)
         alike += at > 2;
     return (differences + 1) * DIFFERENCE_COST - MIN(alike, IMAGE_WORD_GAIN - 1) -
            (has_image_word(theirs) + (own_split && own_split == their_split)) * IMAGE_WORD_GAIN;
@@ -198,14 +204,17 @@ static struct owner find_nearest(const struct namesakes *namesakes, const struct
     const struct node *node =
         node_at(namesakes, hash_map_get(&namesakes->by_stem, loose_hash(name, (size_t)(cut - name), kind)));
     struct owner owner = {NO_OWNER, NO_OWNER};
-    for (int least = INT_MAX, steps = 0; node && steps < LONGEST_CHAIN; node = node_at(namesakes, node->next)) {
-        const struct owner as_last = ++steps == SHORT_CHAIN ? find_as_last(namesakes, file, cut, kind) : owner;
+    for (int least = INT_MAX, steps = 0; node && steps < LONGEST_CHAIN;
+         node = node_at(namesakes, node->next)) {
+        const struct owner as_last =
+            ++steps == SHORT_CHAIN ? find_as_last(namesakes, file, cut, kind) : owner;
         if (steps == SHORT_CHAIN && as_last.item != NO_OWNER)
             return as_last;
         const int distance = distance_of(file->path, path_of_item(namesakes, node->item));
         if (distance < 0 || distance > least || !namesakes->may_own(namesakes->context, node->item, file))
             continue;
-        owner = distance < least ? (struct owner){node->item, NO_OWNER} : (struct owner){owner.item, node->item};
+        owner =
+            distance < least ? (struct owner){node->item, NO_OWNER} : (struct owner){owner.item, node->item};
         least = distance;
     }
     return owner;
@@ -219,9 +228,11 @@ struct owner namesakes_apart(struct namesakes *namesakes, const struct input *fi
             if (owner.item == NO_OWNER)
                 continue;
             const char *image = path_of_item(namesakes, (size_t)owner.item);
-            const struct bytes own = differing_folders(file->path, image), theirs = differing_folders(image, file->path);
+            const struct bytes own = differing_folders(file->path, image),
+                               theirs = differing_folders(image, file->path);
             snprintf(namesakes->last_own, sizeof namesakes->last_own, "%.*s", (int)own.size, own.data);
-            snprintf(namesakes->last_other, sizeof namesakes->last_other, "%.*s", (int)theirs.size, theirs.data);
+            snprintf(namesakes->last_other, sizeof namesakes->last_other, "%.*s", (int)theirs.size,
+                     theirs.data);
             owner.tail = cut;
             return owner;
         }

@@ -1,6 +1,6 @@
-/* Finding the image that a file is named after: beside it, or in a folder that runs parallel to its own. Names
- * agree in any letter case and Unicode form. The file's may have a suffix, as in a_mask.png, and the image's
- * may have another, as in a_leftImg8bit.png. */
+/* Finding the image that a file is named after: beside it, or in a folder that runs parallel to its own.
+ * Names agree in any letter case and Unicode form. The file's may have a suffix, as in a_mask.png, and the
+ * image's may have another, as in a_leftImg8bit.png. */
 #ifndef DATASET_SAMPLES_NAMESAKES_H
 #define DATASET_SAMPLES_NAMESAKES_H
 
@@ -33,7 +33,8 @@ void namesakes_free(struct namesakes *namesakes);
 
 /* The longest stem wins, so a.b.txt goes with a.b.jpg if there is one, and else with a.jpg. `separators` may
  * end it. */
-struct owner namesakes_beside(const struct namesakes *namesakes, const struct input *file, const char *separators);
+struct owner namesakes_beside(const struct namesakes *namesakes, const struct input *file,
+                              const char *separators);
 
 /* To look further, name each file that will, and then index for those. */
 bool namesakes_want(struct namesakes *namesakes, const struct input *file, samepix_error *error);

@@ -54,7 +54,8 @@ bool keys_name_field(const char *keys, const char *field) {
     return false;
 }
 
-enum role role_by_keys(const struct whole_options *options, const struct shard_options *shards, const char *field) {
+enum role role_by_keys(const struct whole_options *options, const struct shard_options *shards,
+                       const char *field) {
     return !options->masks && keys_name_field(options->mask_keys, field) ? ROLE_MASK
            : keys_name_field(further_image_keys(shards), field)          ? ROLE_IMAGE
            : keys_name_field(options->annotations_key, field)            ? ROLE_SHAPES

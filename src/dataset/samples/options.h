@@ -48,7 +48,8 @@ static inline const char *further_image_keys(const struct shard_options *options
 }
 
 /* What the keys make of a field. */
-enum role role_by_keys(const struct whole_options *options, const struct shard_options *shards, const char *field);
+enum role role_by_keys(const struct whole_options *options, const struct shard_options *shards,
+                       const char *field);
 /* The length of a path up to the stem that it shares with its companions. With --image-key left,right, that
  * of a.left.png is a. */
 size_t sample_stem_length(const struct shard_options *options, const char *path);

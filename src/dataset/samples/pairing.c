@@ -20,7 +20,8 @@ static uint64_t identity_of(const struct input *file) {
 }
 
 /* Annotations may lie among the images, and are then neither companions nor passed over. */
-static bool claim_named_annotations(const struct pairing *pairing, struct inputs *inputs, samepix_error *error) {
+static bool claim_named_annotations(const struct pairing *pairing, struct inputs *inputs,
+                                    samepix_error *error) {
     struct hash_map files = {0};
     const struct part_folder *folder = &pairing->annotations;
     bool done =
@@ -74,10 +75,13 @@ static bool open_annotations(struct pairing *pairing, struct dataset *dataset, s
     bool done = !is_file || read_whole_file(path, &text, error) || fail_in(error, path);
     const struct annotation_type *type = is_file ? annotation_type_named(path, bytes_of_buffer(&text)) : NULL;
     if (done && type && type->way_ahead)
-        done = fail(error, SAMEPIX_BAD_INPUT, "%.200s: samepix cannot move %s; %s", path, type->title, type->way_ahead);
-    done = done && (type && type->scope == SCOPE_IMAGES
-                        ? set_files_add_named(&pairing->set_files, dataset, path, type, &text, error)
-                        : part_folder_open(&pairing->annotations, path, true, pairing->dataset->request.inputs.shards.zip_encoding, &samples, error));
+        done = fail(error, SAMEPIX_BAD_INPUT, "%.200s: samepix cannot move %s; %s", path, type->title,
+                    type->way_ahead);
+    done = done &&
+           (type && type->scope == SCOPE_IMAGES
+                ? set_files_add_named(&pairing->set_files, dataset, path, type, &text, error)
+                : part_folder_open(&pairing->annotations, path, true,
+                                   pairing->dataset->request.inputs.shards.zip_encoding, &samples, error));
     pairing->catalog = done && pairing->set_files.count ? pairing->set_files.at->catalog : NULL;
     buffer_free(&text);
     return done && claim_named_annotations(pairing, &dataset->inputs, error);
@@ -86,7 +90,8 @@ static bool open_annotations(struct pairing *pairing, struct dataset *dataset, s
 static bool add_named_sides(struct dataset *dataset, struct part_folder *folder, samepix_error *error) {
     for (size_t item = 0; folder->path && item < dataset->count; item++) {
         const struct side_file side = {(uint32_t)item, folder->type ? ROLE_SHAPES : ROLE_MASK,
-                                  part_folder_find(folder, item), .type = folder->type, .is_named = true};
+                                       part_folder_find(folder, item), .type = folder->type,
+                                       .is_named = true};
         if (side.file)
             ((struct input *)side.file)->is_claimed = true;
         if ((side.file || (folder->type && folder->type->may_be_absent)) &&
@@ -117,7 +122,8 @@ static int rank_of(const struct side_file *side) {
 static int compare_sides(const void *left, const void *right) {
     const struct side_file *a = left, *b = right;
     if (a->number != b->number || rank_of(a) != rank_of(b))
-        return a->number != b->number ? (a->number > b->number) - (a->number < b->number) : rank_of(a) - rank_of(b);
+        return a->number != b->number ? (a->number > b->number) - (a->number < b->number)
+                                      : rank_of(a) - rank_of(b);
     const int order = a->tail ? strcmp(a->tail + 1, b->tail + 1) : 0;
     return order ? order : strcmp(a->file ? a->file->path : "", b->file ? b->file->path : "");
 }
@@ -144,7 +150,8 @@ static bool check_all_listed(const struct dataset *dataset, samepix_error *error
         const struct input *input = &dataset->inputs.at[index];
         if (input->is_closed_folder && (dataset->sides.size || count_label_words(bytes_of_text(input->name))))
             return fail(error, SAMEPIX_IO_ERROR,
-                        "%.300s: cannot list: Permission denied; it may hold the labels of other images", input->path);
+                        "%.300s: cannot list: Permission denied; it may hold the labels of other images",
+                        input->path);
     }
     return true;
 }
@@ -159,7 +166,8 @@ static bool set_lone_masks_aside(struct dataset *dataset, samepix_error *error) 
         input->is_claimed |= dataset->items[index].is_mask;
         if (dataset->items[index].is_mask &&
             !ledger_add(&dataset->ledger, LEDGER_UNREAD, input_file(input), input_member(input),
-                        "it looks like a mask, and no image has its name; --no-mask takes it as a picture", error))
+                        "it looks like a mask, and no image has its name; --no-mask takes it as a picture",
+                        error))
             return false;
     }
     return true;
@@ -192,23 +200,30 @@ static bool find_parts(struct pairing *pairing, struct dataset *dataset, samepix
     if (!dataset->count)
         return true;
     if ((options->annotations && !open_annotations(pairing, dataset, error)) ||
-        (options->masks && !part_folder_open(&pairing->masks, options->masks, false, pairing->dataset->request.inputs.shards.zip_encoding, &samples, error)))
+        (options->masks &&
+         !part_folder_open(&pairing->masks, options->masks, false,
+                           pairing->dataset->request.inputs.shards.zip_encoding, &samples, error)))
         return false;
     const bool takes_set_files = layout->wishes.recognises && options->companions != SAMEPIX_OFF;
-    return add_named_sides(dataset, &pairing->masks, error) && add_named_sides(dataset, &pairing->annotations, error) &&
-           (!pairing->annotations.path || set_files_add_notes(&pairing->set_files, &pairing->annotations.inputs, error)) &&
-           (!takes_set_files || (set_files_recognise(&pairing->set_files, dataset, &options->reading, error) &&
-                                 check_all_listed(dataset, error))) &&
+    return add_named_sides(dataset, &pairing->masks, error) &&
+           add_named_sides(dataset, &pairing->annotations, error) &&
+           (!pairing->annotations.path ||
+            set_files_add_notes(&pairing->set_files, &pairing->annotations.inputs, error)) &&
+           (!takes_set_files ||
+            (set_files_recognise(&pairing->set_files, dataset, &options->reading, error) &&
+             check_all_listed(dataset, error))) &&
            (!dataset->label_table.data || open_table(pairing, dataset, &samples, error));
 }
 
 bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct whole_options *options,
                   struct layout_wishes wishes, samepix_error *error) {
     *pairing = (struct pairing){options, dataset, {dataset, options, wishes, error}};
-    const bool done = check_masks_apart(dataset, options->masks, error) && find_parts(pairing, dataset, error);
+    const bool done =
+        check_masks_apart(dataset, options->masks, error) && find_parts(pairing, dataset, error);
     layout_free_work(&pairing->layout);
     if (done && dataset->sides.size)
-        qsort(dataset->sides.data, dataset->sides.size / sizeof(struct side_file), sizeof(struct side_file), compare_sides);
+        qsort(dataset->sides.data, dataset->sides.size / sizeof(struct side_file), sizeof(struct side_file),
+              compare_sides);
     if (done && pairing->annotations.path)
         drop_twice_taken(dataset);
     return done;
@@ -232,9 +247,10 @@ static bool check_folder(const struct pairing *pairing, const struct part_folder
     if (entry >= 0 || (entry == MATCH_NONE && folder->type && folder->type->may_be_absent))
         return true;
     const struct path name = dataset_mirrored_name(pairing->dataset, index);
-    return fail(error, SAMEPIX_BAD_INPUT, "it has %s %s%s %.200s%s%.*s%s", entry == MATCH_NONE ? "no" : "several", kind,
-                entry == MATCH_NONE ? "; there is no" : "s:", folder->path, *base_name(folder->path) ? "/" : "",
-                (int)MIN(stem_length(name.text), 200), name.text,
+    return fail(error, SAMEPIX_BAD_INPUT, "it has %s %s%s %.200s%s%.*s%s",
+                entry == MATCH_NONE ? "no" : "several", kind,
+                entry == MATCH_NONE ? "; there is no" : "s:", folder->path,
+                *base_name(folder->path) ? "/" : "", (int)MIN(stem_length(name.text), 200), name.text,
                 entry != MATCH_NONE ? ".*"
                 : folder->type      ? extension_of(folder->type->field)
                                     : ".png or the like");

@@ -5,8 +5,8 @@
 enum { PROBED_FILES = 64 };
 
 static bool is_of_type(const struct part_folder *folder, const struct input *file) {
-    return !is_litter(file->name) && (file->is_named || !strcasecmp(extension_of(file->name),
-                                                                    extension_of(folder->type->field)));
+    return !is_litter(file->name) &&
+           (file->is_named || !strcasecmp(extension_of(file->name), extension_of(folder->type->field)));
 }
 
 /* The first file that shows a type decides. */
@@ -14,11 +14,12 @@ static bool find_type(struct part_folder *folder, samepix_error *error) {
     const struct inputs *inputs = &folder->inputs;
     struct looker looker = {0};
     bool done = true;
-    for (size_t index = 0; done && !folder->type && index < MIN(inputs->count + inputs->other_count, PROBED_FILES);
-         index++) {
-        done = look_for_annotations(
-            &looker, index < inputs->other_count ? &inputs->others[index] : &inputs->at[index - inputs->other_count],
-            &folder->type, error);
+    for (size_t index = 0;
+         done && !folder->type && index < MIN(inputs->count + inputs->other_count, PROBED_FILES); index++) {
+        done = look_for_annotations(&looker,
+                                    index < inputs->other_count ? &inputs->others[index]
+                                                                : &inputs->at[index - inputs->other_count],
+                                    &folder->type, error);
         folder->type = folder->type && folder->type->scope == SCOPE_IMAGE ? folder->type : NULL;
     }
     looker_free(&looker);
@@ -131,7 +132,8 @@ bool part_folder_open(struct part_folder *folder, const char *path, bool holds_t
     if (stat(path, &status))
         return fail_file(error, path, "cannot open");
     const struct input_request request = {(char *const *)&path, 1, .opens_shards = true,
-                                          .shards = {.archive = ARCHIVE_FILES, .zip_encoding = zip_encoding}, .threads = 1};
+                                          .shards = {.archive = ARCHIVE_FILES, .zip_encoding = zip_encoding},
+                                          .threads = 1};
     if (!inputs_find(&request, &folder->inputs, error) || !check_readable(&folder->inputs, error) ||
         (holds_text && !find_type(folder, error)) || !list_files(folder, holds_text, error) ||
         !match_files(folder, holds_text, samples, error))

@@ -10,7 +10,8 @@ struct part_folder {
     const char *path; /* NULL if it is not in use */
     struct inputs inputs;
     const struct annotation_type *type; /* NULL for masks */
-    struct buffer files, stems; /* a struct part_file for each; their names, less the extension of annotations */
+    struct buffer files,
+        stems;         /* a struct part_file for each; their names, less the extension of annotations */
     size_t top_length; /* of the folders that start each of an archive's names, and were passed over */
     struct matches matches;
 };

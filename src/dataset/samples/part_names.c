@@ -28,8 +28,9 @@ static struct path qualifier_of(const struct side_file *side, const char *image)
 }
 
 enum format mask_format_for(enum format format) {
-    return format_is_image(format) && format_for_writing(format) == format && !codec_of(format)->is_lossy ? format
-                                                                                                         : FORMAT_PNG;
+    return format_is_image(format) && format_for_writing(format) == format && !codec_of(format)->is_lossy
+               ? format
+               : FORMAT_PNG;
 }
 
 /* Where two would have one name, each gets its folder's before that. */
@@ -40,11 +41,14 @@ struct part part_of_side(const struct pairing *pairing, size_t index, const stru
     struct path field = usual_field(pairing, side);
     size_t count;
     bool is_shared = false;
-    for (const struct side_file *other = dataset_sides(pairing->dataset, index, &count); count-- && !side->is_named; other++)
-        is_shared = is_shared || (other != side && is_same_field_name(bytes_of_text(field.text),
-                                                                      bytes_of_text(usual_field(pairing, other).text)));
+    for (const struct side_file *other = dataset_sides(pairing->dataset, index, &count);
+         count-- && !side->is_named; other++)
+        is_shared = is_shared ||
+                    (other != side && is_same_field_name(bytes_of_text(field.text),
+                                                         bytes_of_text(usual_field(pairing, other).text)));
     if (is_shared && (side->is_apart || side->catalog || side->role == ROLE_MASK))
-        field = path_of("%s.%s", qualifier_of(side, dataset_input(pairing->dataset, index)->path).text, field.text);
+        field = path_of("%s.%s", qualifier_of(side, dataset_input(pairing->dataset, index)->path).text,
+                        field.text);
     snprintf(part.field, sizeof part.field, "%.*s", NAME_MAX, field.text);
     return part;
 }

@@ -30,6 +30,7 @@ void parts_free(struct parts *parts) {
         buffer_free(&parts_at(parts, index)->bytes);
     buffer_free(&parts->storage);
     buffer_free(&parts->input);
+    buffer_free(&parts->boxes);
     looker_free(&parts->looker);
     follower_free(&parts->follower);
     pipeline_free(&parts->images);
@@ -66,7 +67,7 @@ static bool aim(struct work *work, const char *listed) {
     work->is_aimed = true;
     work->name = request->name_image ? request->name_image(request->context, listed) : (struct path){""};
     follower->image.name = *work->name.text ? work->name.text : NULL;
-    follower->annotator.draws = request->sheet;
+    follower->annotator.draws = request->sheet || request->finds_boxes;
     return true;
 }
 
@@ -74,7 +75,8 @@ static bool encode(const struct work *work, struct pipeline *pipeline, const str
                    struct part *part) {
     part->format = result->format;
     notices_add_all(&work->parts->notices, &result->notices);
-    notices_add(&work->parts->notices, result->warning ? "a further image is damaged, and was read through" : NULL);
+    notices_add(&work->parts->notices,
+                result->warning ? "a further image is damaged, and was read through" : NULL);
     return work->request->sheet || pipeline_encode(pipeline, result, &part->bytes, work->error);
 }
 
@@ -89,8 +91,8 @@ static bool convert_mask(struct work *work, struct source *source, struct part *
         notices_add(&work->parts->notices,
                     "a mask is in a lossy format, which has blurred its labels; it is written without loss");
     const enum format own = part->side && part->format ? part->format : mask_format_for(decoder->format);
-    const bool done = follower_run(follower, decoder, request->mask_format ? request->mask_format : own, &result,
-                                   work->error);
+    const bool done = follower_run(follower, decoder, request->mask_format ? request->mask_format : own,
+                                   &result, work->error);
     decoder_close(decoder);
     if (!done)
         return false;
@@ -108,16 +110,19 @@ static bool run_image(struct work *work, struct decoder *decoder, struct result 
     const bool is_alike = shape.width == framing->stored.width && shape.height == framing->stored.height;
     struct course course = {work->request->image_format, framing->draws};
     /* A depth map, say, has no tag of its own, and must turn with its photograph. */
-    course.draws.orientation = is_alike && decoder->image.picture.orientation <= 1 ? course.draws.orientation : 0;
+    course.draws.orientation =
+        is_alike && decoder->image.picture.orientation <= 1 ? course.draws.orientation : 0;
     return drive(&work->parts->images, decoder, &course, result, work->error) &&
            (is_alike || !result->mapping.region.width ||
-            fail(work->error, SAMEPIX_BAD_INPUT, "it is %dx%d, and cannot share a region with an image of %dx%d",
-                 shape.width, shape.height, framing->stored.width, framing->stored.height));
+            fail(work->error, SAMEPIX_BAD_INPUT,
+                 "it is %dx%d, and cannot share a region with an image of %dx%d", shape.width, shape.height,
+                 framing->stored.width, framing->stored.height));
 }
 
 static bool convert_image(struct work *work, struct source *source, struct part *part) {
     const struct bytes file = {source->next, source->available};
-    struct decoder *decoder = pipeline_open(&work->parts->images, source, work->request->image_format, work->error);
+    struct decoder *decoder =
+        pipeline_open(&work->parts->images, source, work->request->image_format, work->error);
     struct result result;
     bool is_cut = false;
     const bool done = decoder && run_image(work, decoder, &result);
@@ -129,7 +134,7 @@ static bool convert_image(struct work *work, struct source *source, struct part 
     return is_cut || encode(work, &work->parts->images, &result, part);
 }
 
-static void count_objects(const struct work *work) {
+static bool count_objects(const struct work *work) {
     struct parts *parts = work->parts;
     const struct annotator *annotator = &parts->follower.annotator;
     parts->objects.kept += annotator->counts.kept;
@@ -137,6 +142,15 @@ static void count_objects(const struct work *work) {
     parts->objects.dropped += annotator->counts.dropped;
     if (work->request->sheet)
         sheet_add_marks(work->request->sheet, &annotator->marks);
+    for (size_t index = 0; work->request->finds_boxes && index < annotator->marks.size / sizeof(struct mark);
+         index++) {
+        const struct mark *mark = (const struct mark *)annotator->marks.data + index;
+        const float box[] = {(float)mark->class, (float)mark->from.x, (float)mark->from.y, (float)mark->to.x,
+                             (float)mark->to.y};
+        if (mark->kind == MARK_CLASS && !buffer_append(&parts->boxes, box, sizeof box, work->error))
+            return false;
+    }
+    return true;
 }
 
 static bool convert_shapes(struct work *work, struct bytes content, struct part *part) {
@@ -148,12 +162,13 @@ static bool convert_shapes(struct work *work, struct bytes content, struct part 
     part->type = part->type ? part->type : annotation_type_named(part->field, content);
     follower->listed_mask = listed.mask;
     if (!aim(work, listed.name) ||
-        !(catalog ? annotation_set_rewrite(annotator, catalog->set, part->side->entry, &follower->image, work->error)
+        !(catalog ? annotation_set_rewrite(annotator, catalog->set, part->side->entry, &follower->image,
+                                           work->error)
                   : annotation_rewrite(annotator, part->type, content, &follower->image, work->error)))
         return false;
     work->parts->has_objects |= !part->type->is_incidental;
-    count_objects(work);
-    return buffer_append(&part->bytes, annotator->text.data, annotator->text.size, work->error);
+    return count_objects(work) &&
+           buffer_append(&part->bytes, annotator->text.data, annotator->text.size, work->error);
 }
 
 /* An array is a map of the image if two of its axes have that size. Any other holds features. */
@@ -167,7 +182,8 @@ static bool is_map_of(struct bytes content, const struct framing *framing) {
     const struct extent sizes[] = {framing->stored, oriented_extent(framing->stored, framing->tag)};
     for (int axis = 0; axis + 1 < header.tensor.rank; axis++)
         for (size_t way = 0; way < COUNT_OF(sizes); way++)
-            if (header.tensor.dims[axis] == sizes[way].height && header.tensor.dims[axis + 1] == sizes[way].width)
+            if (header.tensor.dims[axis] == sizes[way].height &&
+                header.tensor.dims[axis + 1] == sizes[way].width)
                 return true;
     return false;
 }
@@ -183,10 +199,11 @@ static bool role_of_picture(const struct work *work, struct bytes content, struc
     const bool done = look_at_source(&work->parts->looker, &source, may_be_mask, &look, work->error);
     const bool is_lossless = !codec_of(format_of_content(content.data, content.size))->is_lossy;
     const bool is_plain = look.shape.channels == 1 && is_lossless && look.values;
-    const bool is_mask = count_label_words(bytes_of_text(part->field))
-                             ? is_plain || look.values >= VALUES_FEW
-                             : looks_have_one_size(&look, &image) &&
-                                   (look.values == VALUES_LIKE_LABELS || (is_plain && look.values == VALUES_FEW));
+    const bool is_mask =
+        count_label_words(bytes_of_text(part->field))
+            ? is_plain || look.values >= VALUES_FEW
+            : looks_have_one_size(&look, &image) &&
+                  (look.values == VALUES_LIKE_LABELS || (is_plain && look.values == VALUES_FEW));
     part->role = may_be_mask && is_mask ? ROLE_MASK : ROLE_IMAGE;
     source_free(&source);
     return done;
@@ -197,24 +214,27 @@ static bool find_role(const struct work *work, struct bytes content, struct part
     const char *name = part->side ? part->side->file->path : part->field;
     if (format_is_picture(format))
         return role_of_picture(work, content, part);
-    if (!format && unread_image_of_content(content.data, content.size) && !is_plainly_no_image(path_of(".%s", name).text))
-        return fail(work->error, SAMEPIX_BAD_INPUT, "it is %s, which samepix does not read; --no-companions leaves it out",
+    if (!format && unread_image_of_content(content.data, content.size) &&
+        !is_plainly_no_image(path_of(".%s", name).text))
+        return fail(work->error, SAMEPIX_BAD_INPUT,
+                    "it is %s, which samepix does not read; --no-companions leaves it out",
                     unread_image_of_content(content.data, content.size));
     part->type = format ? NULL : annotation_probe(name, content);
     part->type = part->type && part->type->scope != SCOPE_DATASET ? part->type : NULL;
-    part->role = part->type                                                              ? ROLE_SHAPES
+    part->role = part->type                                                            ? ROLE_SHAPES
                  : format == FORMAT_NPY && is_map_of(content, &work->request->framing) ? ROLE_MASK
-                                                                                         : ROLE_OTHER;
+                                                                                       : ROLE_OTHER;
     return true;
 }
 
 static bool convert(struct work *work, struct bytes content, struct part *part) {
     struct source source = {0};
     source_open_memory(&source, content.data, content.size);
-    const bool done = part->role == ROLE_MASK     ? convert_mask(work, &source, part)
-                      : part->role == ROLE_IMAGE  ? convert_image(work, &source, part)
-                      : part->role == ROLE_SHAPES ? convert_shapes(work, content, part)
-                                                  : buffer_append(&part->bytes, content.data, content.size, work->error);
+    const bool done = part->role == ROLE_MASK    ? convert_mask(work, &source, part)
+                      : part->role == ROLE_IMAGE ? convert_image(work, &source, part)
+                      : part->role == ROLE_SHAPES
+                          ? convert_shapes(work, content, part)
+                          : buffer_append(&part->bytes, content.data, content.size, work->error);
     source_free(&source);
     return done || blame(work, part);
 }
@@ -227,7 +247,8 @@ static bool take_large_file(struct work *work, struct part *part, int64_t size) 
         return blame(work, part);
     start->size = 0;
     part->is_unread = !part->role && work->request->copies_files;
-    if (!part->role && !part->is_unread && work->request->most_bytes && (size_t)size > work->request->most_bytes) {
+    if (!part->role && !part->is_unread && work->request->most_bytes &&
+        (size_t)size > work->request->most_bytes) {
         error_set(work->error, SAMEPIX_TOO_LARGE,
                   "it is too large to be held as a field; raise --memory, or add --no-companions");
         return blame(work, part);
@@ -248,7 +269,8 @@ static bool add_side(struct work *work, const struct side_file *side) {
     if (!part || (size > MOST_HELD_BYTES && !take_large_file(work, part, size)))
         return false;
     return part->is_unread ||
-           ((!side->file || side->catalog || dataset_read_side(work->pairing->dataset, side, input, work->error)) &&
+           ((!side->file || side->catalog ||
+             dataset_read_side(work->pairing->dataset, side, input, work->error)) &&
             (part->role || find_role(work, bytes_of_buffer(input), part) || blame(work, part)) &&
             convert(work, bytes_of_buffer(input), part));
 }
@@ -276,7 +298,8 @@ static bool add_keyed(struct work *work, struct bytes key, enum role role) {
     static const char *const options[] = {
         [ROLE_IMAGE] = "image-key", [ROLE_MASK] = "mask-key", [ROLE_SHAPES] = "annotations-key"};
     size_t count;
-    for (const struct side_file *side = dataset_sides(work->pairing->dataset, work->request->index, &count); count--; side++)
+    for (const struct side_file *side = dataset_sides(work->pairing->dataset, work->request->index, &count);
+         count--; side++)
         if (is_keyed_side(side) && key_names_field(key, bytes_of_text(side->tail + 1)))
             return add_side(work, side);
     struct field *field = find_field(work->fields, key);
@@ -325,11 +348,11 @@ static bool move_numbers(struct work *work) {
     struct follower *follower = &work->parts->follower;
     if (!work->fields->content_name.size || !work->fields->others.size)
         return true;
-    if (!aim(work, NULL) || !annotation_move_fields(&follower->annotator, work->fields, &follower->image, work->error))
+    if (!aim(work, NULL) ||
+        !annotation_move_fields(&follower->annotator, work->fields, &follower->image, work->error))
         return false;
     work->parts->has_objects |= follower->annotator.counts.kept || follower->annotator.counts.dropped;
-    count_objects(work);
-    return true;
+    return count_objects(work);
 }
 
 bool parts_convert(struct parts *parts, const struct part_request *request, struct fields *fields,
@@ -339,7 +362,7 @@ bool parts_convert(struct parts *parts, const struct part_request *request, stru
     struct work work = {parts, request, pairing, fields, .error = error};
     size_t count;
     const struct side_file *side = dataset_sides(pairing->dataset, request->index, &count);
-    parts->count = 0;
+    parts->count = parts->boxes.size = 0;
     parts->objects = (struct object_counts){0};
     parts->has_objects = parts->lacks_label_file = parts->lacks_keyed_part = false;
     parts->left_files = parts->notices.count = 0;

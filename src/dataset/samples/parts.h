@@ -7,7 +7,7 @@
 struct part {
     enum role role;
     const struct side_file *side; /* NULL for a field of a shard */
-    char field[NAME_MAX + 1]; /* its name in the sample, without any change of its format */
+    char field[NAME_MAX + 1];     /* its name in the sample, without any change of its format */
     const struct annotation_type *type;
     enum format format;   /* of a mask or an image */
     struct tensor tensor; /* the type and shape of a mask */
@@ -33,6 +33,7 @@ struct part_request {
     struct path (*name_image)(const void *context, const char *listed);
     const void *context;
     struct preview_sheet *sheet; /* to draw on; may be NULL */
+    bool finds_boxes;
 };
 
 /* Serves one thread. */
@@ -44,6 +45,7 @@ struct parts {
 
     /* Of the sample in hand. */
     size_t count;
+    struct buffer boxes; /* five floats for each: its class and its bounds */
     struct object_counts objects;
     bool has_objects, lacks_label_file, lacks_keyed_part;
     int64_t left_files;

@@ -40,9 +40,11 @@ void pairing_describe(const struct pairing *pairing, struct text *text) {
     if (masks < dataset->count)
         text_add(text, "%zu image%s", dataset->count - masks, dataset->count - masks > 1 ? "s" : "");
     for (int index = 0; index < kinds.count; index++)
-        text_add(text, ", %s%s for %zu", index ? "" : "with ", kinds.at[index].title, kinds.at[index].samples);
+        text_add(text, ", %s%s for %zu", index ? "" : "with ", kinds.at[index].title,
+                 kinds.at[index].samples);
     if (masks)
-        text_add(text, "%s%zu label map%s with no image", masks < dataset->count ? "; " : "", masks, masks > 1 ? "s" : "");
+        text_add(text, "%s%zu label map%s with no image", masks < dataset->count ? "; " : "", masks,
+                 masks > 1 ? "s" : "");
     for (size_t index = 0, named = 0; index < pairing->set_files.count && named < MOST_FILES; index++) {
         const struct set_file *file = &pairing->set_files.at[index];
         if (file->described) {

@@ -28,7 +28,8 @@ static bool visit_folder(const struct part_folder *folder, struct unpaired unpai
 }
 
 static bool visit_catalog(const struct catalog *catalog, struct visit visit) {
-    struct unpaired unpaired = {UNPAIRED_LISTED_IMAGE, catalog->path, .cause = "this image is not among the inputs"};
+    struct unpaired unpaired = {UNPAIRED_LISTED_IMAGE, catalog->path,
+                                .cause = "this image is not among the inputs"};
     for (size_t entry = 0; entry < annotation_set_count(catalog->set); entry++) {
         unpaired.member = annotation_set_image(catalog->set, entry).name;
         if (!catalog->matches.is_used[entry] && !visit.call(visit.context, &unpaired, visit.error))
@@ -50,7 +51,8 @@ static bool visit_set_files(const struct pairing *pairing, struct visit visit) {
     bool done = true;
     for (const struct side_file *side = dataset_all_sides(pairing->dataset, &count);
          done && pairing->options->companions == SAMEPIX_ON && count--; side++)
-        done = !side->tail || hash_map_set(&kinds, hash_text(extension_of(side->file->path), 0), 0, visit.error);
+        done =
+            !side->tail || hash_map_set(&kinds, hash_text(extension_of(side->file->path), 0), 0, visit.error);
     for (size_t index = 0; done && index < pairing->set_files.count; index++) {
         const struct set_file *file = &pairing->set_files.at[index];
         if (file->catalog)
@@ -59,8 +61,9 @@ static bool visit_set_files(const struct pairing *pairing, struct visit visit) {
             done = visit_file(visit, file->file, lone_labels);
         else if (!file->type && !file->is_of_annotations &&
                  hash_map_get(&kinds, hash_text(extension_of(file->file->path), 0)) >= 0)
-            done = visit_file(visit, file->file,
-                              (struct unpaired){UNPAIRED_COMPANION, .cause = "no image has this file's stem"});
+            done =
+                visit_file(visit, file->file,
+                           (struct unpaired){UNPAIRED_COMPANION, .cause = "no image has this file's stem"});
     }
     hash_map_free(&kinds);
     return done;
@@ -69,8 +72,8 @@ static bool visit_set_files(const struct pairing *pairing, struct visit visit) {
 bool pairing_each_unpaired(const struct pairing *pairing, unpaired_visitor *call, void *context,
                            samepix_error *error) {
     const struct visit visit = {call, context, error};
-    return visit_folder(&pairing->masks, lone_mask, visit) && visit_folder(&pairing->annotations, lone_labels, visit) &&
-           visit_set_files(pairing, visit);
+    return visit_folder(&pairing->masks, lone_mask, visit) &&
+           visit_folder(&pairing->annotations, lone_labels, visit) && visit_set_files(pairing, visit);
 }
 
 struct census {
@@ -80,7 +83,8 @@ struct census {
 
 static bool count_unpaired(void *context, const struct unpaired *unpaired, samepix_error *error) {
     struct census *census = context;
-    if (unpaired->member && unpaired->kind != UNPAIRED_LISTED_IMAGE && !check_name_can_pair(unpaired->member, error))
+    if (unpaired->member && unpaired->kind != UNPAIRED_LISTED_IMAGE &&
+        !check_name_can_pair(unpaired->member, error))
         return fail_in(error, unpaired->path);
     if (!census->counts[unpaired->kind]++)
         census->firsts[unpaired->kind] = *unpaired;
@@ -136,10 +140,11 @@ static bool check_recognised(const struct pairing *pairing, samepix_error *error
         while (count && side->type != file->type)
             side++, count--;
         if (!count && !whole_options_has_annotations(pairing->options))
-            return fail(error, SAMEPIX_BAD_REQUEST,
-                        "%.150s: it holds %s, and none of those pairs with an input such as %.100s; rename them, "
-                        "or add --no-companions for the images alone",
-                        file->file->path, file->type->title, dataset_mirrored_name(pairing->dataset, 0).text);
+            return fail(
+                error, SAMEPIX_BAD_REQUEST,
+                "%.150s: it holds %s, and none of those pairs with an input such as %.100s; rename them, "
+                "or add --no-companions for the images alone",
+                file->file->path, file->type->title, dataset_mirrored_name(pairing->dataset, 0).text);
         paired = file->type;
     }
     return true;
@@ -150,6 +155,7 @@ bool pairing_tell_ledger(const struct pairing *pairing, struct ledger *ledger, s
     return !pairing->dataset->count ||
            (check_folder(pairing, &pairing->masks, "no image", error) &&
             check_folder(pairing, &pairing->annotations, "no label file", error) &&
-            (!catalog || check_any_match(pairing, &catalog->matches, catalog->path, first_listed(catalog), error)) &&
+            (!catalog ||
+             check_any_match(pairing, &catalog->matches, catalog->path, first_listed(catalog), error)) &&
             check_recognised(pairing, error) && tell_unpaired(pairing, ledger, error));
 }

@@ -12,9 +12,11 @@ static bool fail_fatally(struct product *product) {
     return false;
 }
 
-static bool open_output(const struct job *job, const char *path, struct output_file *file, samepix_error *error) {
-    const bool done = job_holds(job, MIRRORS) ? open_partial_file(file, path, error)
-                                              : output_file_open(file, path, error) || fail_in(error, output_name(path));
+static bool open_output(const struct job *job, const char *path, struct output_file *file,
+                        samepix_error *error) {
+    const bool done = job_holds(job, MIRRORS)
+                          ? open_partial_file(file, path, error)
+                          : output_file_open(file, path, error) || fail_in(error, output_name(path));
     file->skips_sync = job_holds(job, MIRRORS) && *job->state.text;
     return done;
 }
@@ -26,23 +28,29 @@ static bool should_stop(void *turn) {
 static bool commit_array(const struct conversion *conversion, struct output_file *file, const char *path,
                          struct product *product) {
     const struct job *job = conversion->job;
-    product->is_confirmed =
-        job->dataset.items[conversion->index].is_doubted && file->temporary && files_are_equal(file->temporary, path);
+    product->is_confirmed = job->dataset.items[conversion->index].is_doubted && file->temporary &&
+                            files_are_equal(file->temporary, path);
     if (conversion->only_compares)
-        return job_may_write(job, conversion->index, &(struct product_file){path, file->temporary}, &product->error);
+        return job_may_write(job, conversion->index, &(struct product_file){path, file->temporary},
+                             &product->error);
     return output_file_commit(file, &product->error) || fail_in(&product->error, output_name(path));
 }
 
 /* A large batch of images goes a few at a time. */
-static bool stream_array(struct sink *sink, struct conversion *conversion, struct product *product, bool *is_taken) {
+static bool stream_array(struct sink *sink, struct conversion *conversion, struct product *product,
+                         bool *is_taken) {
     const struct job *job = sink->job;
     size_t sides;
     dataset_sides(&job->dataset, conversion->index, &sides);
     if (conversion->pipeline != &conversion->sample.plain || job->recipe.min_size || sides ||
         conversion->reader.fields.others.size || whole_options_are_used(&job->request.whole))
         return true;
-    struct array_stream stream = {conversion->pipeline, &conversion->reader.source,         conversion->format,
-                                  dataset_memory(&job->dataset.request), job_draws(job, conversion->index), should_stop,
+    struct array_stream stream = {conversion->pipeline,
+                                  &conversion->reader.source,
+                                  conversion->format,
+                                  dataset_memory(&job->dataset.request),
+                                  job_draws(job, conversion->index),
+                                  should_stop,
                                   conversion->turn};
     if (!(*is_taken = array_stream_applies(&stream)))
         return true;
@@ -113,12 +121,15 @@ static bool keep_folders(struct sink *sink, samepix_error *error) {
     for (size_t index = job->first; index < job->end; index++) {
         const struct item *item = &job->dataset.items[index];
         if (!item->has_output && dataset_is_file(&job->dataset, index) &&
-            check_name(job, output_path(job, index).text, &unread) && !make_folder(output_path(job, index).text, error))
+            check_name(job, output_path(job, index).text, &unread) &&
+            !make_folder(output_path(job, index).text, error))
             return false;
     }
     for (size_t at = 0; at < classes->size; at += strlen((const char *)classes->data + at) + 1)
-        if (!make_folder(path_of("%s%s/.", job->prefix.text, confined_name((const char *)classes->data + at).text).text,
-                         error))
+        if (!make_folder(
+                path_of("%s%s/.", job->prefix.text, confined_name((const char *)classes->data + at).text)
+                    .text,
+                error))
             return false;
     return true;
 }
@@ -134,6 +145,8 @@ static bool names_file(struct job *job, bool is_one_image) {
     return is_one_image;
 }
 
-const struct sink_type tree_sink = {names_tree, HOLDS_FILES | MIRRORS, sizeof(struct sink), format_of, stream_array,
-                                    pack,       .finish = keep_folders};
-const struct sink_type file_sink = {names_file, HOLDS_FILES | ONE_SAMPLE, sizeof(struct sink), format_of, stream_array, pack};
+const struct sink_type tree_sink = {
+    names_tree, HOLDS_FILES | MIRRORS, sizeof(struct sink), format_of, stream_array,
+    pack,       .finish = keep_folders};
+const struct sink_type file_sink = {
+    names_file, HOLDS_FILES | ONE_SAMPLE, sizeof(struct sink), format_of, stream_array, pack};

@@ -36,8 +36,10 @@ static bool check_annotations(const struct job *job, samepix_error *error) {
         (options->annotations || (options->annotations_key && !job_holds(job, HOLDS_FILES))))
         return refuse(error, "the annotations need --annotations-output; only a shard has a place for them");
     if (output && options->annotations_key && !names_folder(output, true) && annotation_name_fits(output))
-        return refuse(error, "--annotations-key gives a file for each sample, so --annotations-output names a folder");
-    return !output || !is_standard_stream(output) || refuse(error, "--annotations-output cannot be standard output");
+        return refuse(
+            error, "--annotations-key gives a file for each sample, so --annotations-output names a folder");
+    return !output || !is_standard_stream(output) ||
+           refuse(error, "--annotations-output cannot be standard output");
 }
 
 static bool check_whole_samples(const struct job *job, samepix_error *error) {
@@ -58,31 +60,38 @@ static bool check_whole_samples(const struct job *job, samepix_error *error) {
 
 bool sink_check_request(const struct job *job, samepix_error *error) {
     const struct request *request = &job->request;
-    if (!job_holds(job, IN_SEGMENTS | ONLY_DRAWS) && (request->shard_size || request->reading.inputs.shards.embedding))
-        return refuse(error, "--shard-size and --embedding need a .tar, .tfrecord, .npy or .safetensors output");
+    if (!job_holds(job, IN_SEGMENTS | ONLY_DRAWS) &&
+        (request->shard_size || request->reading.inputs.shards.embedding))
+        return refuse(error,
+                      "--shard-size and --embedding need a .tar, .tfrecord, .npy or .safetensors output");
     if (job_holds(job, HOLDS_ROWS) && request->image_format)
         return refuse(error, "--image-format is for shards; a stack holds plain values");
     if (job->writes_stream && !job_holds(job, ONLY_DRAWS) && (request->resume || request->shard_size))
         return fail(error, SAMEPIX_BAD_REQUEST, "--%s needs files to write; give -o",
                     request->resume ? "resume" : "shard-size");
     if (job->writes_stream && job_has_header(job) && !job->stops)
-        return refuse(error, "a header in a pipe cannot be corrected after a skip; write a file, or --format raw");
+        return refuse(error,
+                      "a header in a pipe cannot be corrected after a skip; write a file, or --format raw");
     return check_whole_samples(job, error) && recipe_check_format(&job->recipe, job->format, error) &&
            recipe_check_format(&job->recipe, request->image_format, error);
 }
 
 static bool check_movable(const struct job *job, const struct input *file, const struct annotation_type *type,
                           samepix_error *error) {
-    return !type || !type->way_ahead || !(recipe_changes_geometry(&job->recipe) || job->recipe.exif != EXIF_IGNORE) ||
+    return !type || !type->way_ahead ||
+           !(recipe_changes_geometry(&job->recipe) || job->recipe.exif != EXIF_IGNORE) ||
            fail(error, SAMEPIX_BAD_REQUEST,
-                "%.150s: it holds %s, which samepix cannot move with the image; %s, or add --no-companions for the "
+                "%.150s: it holds %s, which samepix cannot move with the image; %s, or add --no-companions "
+                "for the "
                 "images alone",
                 file->path, type->title, type->way_ahead);
 }
 
 static bool check_side(const struct job *job, const struct side_file *side, samepix_error *error) {
     const struct whole_options *options = &job->request.whole;
-    const char *title = side->type ? side->type->title : side->role == ROLE_MASK ? "a mask" : "a further image";
+    const char *title = side->type                ? side->type->title
+                        : side->role == ROLE_MASK ? "a mask"
+                                                  : "a further image";
     if (!side->role || !side->file)
         return true;
     if (job->mask_recipes.obstacle.status && side->role != ROLE_IMAGE)
@@ -93,7 +102,8 @@ static bool check_side(const struct job *job, const struct side_file *side, same
     return check_movable(job, side->file, side->type, error) &&
            (has_place || job_holds(job, HOLDS_FILES | HOLDS_FIELDS | ONLY_DRAWS) ||
             fail(error, SAMEPIX_BAD_REQUEST,
-                 "%.200s: the output has no place for %s; write a folder or shards, %sor add --no-companions for the "
+                 "%.200s: the output has no place for %s; write a folder or shards, %sor add --no-companions "
+                 "for the "
                  "images alone",
                  side->file->path, title,
                  side->role == ROLE_MASK     ? "name a folder with --masks-output, "
@@ -114,7 +124,8 @@ static bool check_named_outputs(const struct job *job, samepix_error *error) {
     const struct whole_options *options = &job->request.whole;
     const char *output = options->annotations_output;
     size_t count;
-    bool has_masks = whole_options_has_masks(options), has_shapes = options->annotations_key, has_files = false;
+    bool has_masks = whole_options_has_masks(options), has_shapes = options->annotations_key,
+         has_files = false;
     for (const struct side_file *side = dataset_all_sides(&job->dataset, &count); count--; side++) {
         has_masks |= side->role == ROLE_MASK;
         has_shapes |= side->role == ROLE_SHAPES;
@@ -123,11 +134,15 @@ static bool check_named_outputs(const struct job *job, samepix_error *error) {
     if (options->masks_output && !has_masks)
         return refuse(error, "--masks-output needs --masks or --mask-key, as no masks were recognised");
     if (output && !has_shapes)
-        return refuse(error, "--annotations-output needs --annotations or --annotations-key, as none were recognised");
+        return refuse(
+            error, "--annotations-output needs --annotations or --annotations-key, as none were recognised");
     if (output && job->pairing.catalog && names_folder(output, false))
-        return refuse(error, "--annotations is one file for all images, so --annotations-output names a file too");
-    return !output || !has_files || names_folder(output, true) || !annotation_name_fits(output) || job_holds(job, ONE_SAMPLE) ||
-           refuse(error, "--annotations-output names a folder, unless --annotations is one file for all images");
+        return refuse(error,
+                      "--annotations is one file for all images, so --annotations-output names a file too");
+    return !output || !has_files || names_folder(output, true) || !annotation_name_fits(output) ||
+           job_holds(job, ONE_SAMPLE) ||
+           refuse(error,
+                  "--annotations-output names a folder, unless --annotations is one file for all images");
 }
 
 bool sink_check_parts(struct job *job, samepix_error *error) {
@@ -149,6 +164,7 @@ bool sink_check_parts(struct job *job, samepix_error *error) {
         if (files->at[index].file && !check_movable(job, files->at[index].file, files->at[index].type, error))
             return false;
     if (job->dataset.request.labels_file && job_holds(job, MIRRORS) && !job->request.manifest)
-        return refuse(error, "a folder has no place for the labels of --labels FILE; add --manifest, or write shards");
+        return refuse(
+            error, "a folder has no place for the labels of --labels FILE; add --manifest, or write shards");
     return job_holds(job, ONLY_DRAWS) || check_named_outputs(job, error);
 }

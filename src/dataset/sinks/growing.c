@@ -9,7 +9,8 @@ static bool fail_writing(const struct growing *file, samepix_error *error) {
 
 static bool open_stream(struct growing *file, samepix_error *error) {
     struct output_file stream;
-    file->is_open = output_file_open(&stream, file->path.text, error) || fail_in(error, output_name(file->path.text));
+    file->is_open =
+        output_file_open(&stream, file->path.text, error) || fail_in(error, output_name(file->path.text));
     file->descriptor = stream.descriptor;
     return file->is_open;
 }
@@ -23,8 +24,8 @@ bool growing_open(struct growing *file, const char *path, int64_t kept, samepix_
     if (!kept)
         unlink(file->partial.text);
     if (kept && file_size(file->partial.text) < kept)
-        return fail(error, SAMEPIX_IO_ERROR, "%.300s: the rows of an earlier run are gone; start again with --overwrite",
-                    path);
+        return fail(error, SAMEPIX_IO_ERROR,
+                    "%.300s: the rows of an earlier run are gone; start again with --overwrite", path);
     file->is_open = (file->descriptor = create_file(file->partial.text, O_WRONLY, error)) >= 0;
     return file->is_open &&
            (!kept || (!ftruncate(file->descriptor, kept) && lseek(file->descriptor, kept, SEEK_SET) >= 0) ||
@@ -32,18 +33,22 @@ bool growing_open(struct growing *file, const char *path, int64_t kept, samepix_
 }
 
 bool growing_open_scratch(struct growing *file, const char *path, samepix_error *error) {
-    *file = (struct growing){path_of("%s", path), .descriptor = create_scratch_file(error), .is_stream = true};
+    *file =
+        (struct growing){path_of("%s", path), .descriptor = create_scratch_file(error), .is_stream = true};
     return file->is_open = file->descriptor >= 0;
 }
 
 bool growing_write(struct growing *file, struct bytes bytes, samepix_error *error) {
     file->size += (int64_t)bytes.size;
-    return write_all(file->descriptor, bytes.data, bytes.size, error) || fail_in(error, output_name(file->path.text));
+    return write_all(file->descriptor, bytes.data, bytes.size, error) ||
+           fail_in(error, output_name(file->path.text));
 }
 
 bool growing_rewrite_start(struct growing *file, struct bytes bytes, samepix_error *error) {
     file->size = MAX(file->size, (int64_t)bytes.size);
-    return !bytes.size || (!lseek(file->descriptor, 0, SEEK_SET) && write_all(file->descriptor, bytes.data, bytes.size, error)) ||
+    return !bytes.size ||
+           (!lseek(file->descriptor, 0, SEEK_SET) &&
+            write_all(file->descriptor, bytes.data, bytes.size, error)) ||
            fail_writing(file, error);
 }
 

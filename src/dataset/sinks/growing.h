@@ -1,6 +1,6 @@
-/* A file that is written bit by bit. It grows under a hidden name, which it keeps after a failure, and gets its
- * own once it is whole and on disk. A stream is written as it is. The message of a failure starts with the
- * file. */
+/* A file that is written bit by bit. It grows under a hidden name, which it keeps after a failure, and gets
+ * its own once it is whole and on disk. A stream is written as it is. The message of a failure starts with
+ * the file. */
 #ifndef DATASET_SINKS_GROWING_H
 #define DATASET_SINKS_GROWING_H
 

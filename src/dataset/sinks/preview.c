@@ -31,8 +31,8 @@ static bool draw(struct sink *sink, struct conversion *conversion, struct produc
     }
     struct path facts = path_of("%dx%d", image->picture.shape.width, image->picture.shape.height);
     if (conversion->parts.has_objects)
-        facts = path_of("%s, %" PRId64 " kept, %" PRId64 " clipped, %" PRId64 " dropped", facts.text, objects->kept,
-                        objects->clipped, objects->dropped);
+        facts = path_of("%s, %" PRId64 " kept, %" PRId64 " clipped, %" PRId64 " dropped", facts.text,
+                        objects->kept, objects->clipped, objects->dropped);
     sheet_add_caption(sheet, dataset_mirrored_name(&sink->job->dataset, conversion->index).text, facts.text);
     sink->is_full = sheet->count == SHEET_TILES;
     return true;
@@ -55,5 +55,5 @@ static void free_sheet(struct sink *sink) {
     buffer_free(&((struct preview *)sink)->sheet.pixels);
 }
 
-const struct sink_type sheet_sink = {is_asked_for, ONLY_DRAWS, sizeof(struct preview), format_of, NULL, draw,
-                                     .finish = write_sheet, .free = free_sheet};
+const struct sink_type sheet_sink = {is_asked_for, ONLY_DRAWS, sizeof(struct preview), format_of,
+                                     NULL,         draw,       .finish = write_sheet,  .free = free_sheet};

@@ -14,11 +14,13 @@ static bool find_mask_row(const char *path, struct tensor *row, samepix_error *e
     struct npy_header header;
     if (file_size(partial.text) < 0)
         file_publish(path, partial.text);
-    const bool is_read = source_open(&source, partial.text, error) && npy_read_header(&source, &header, error);
+    const bool is_read =
+        source_open(&source, partial.text, error) && npy_read_header(&source, &header, error);
     source_free(&source);
     if (!is_read)
         return error->status != SAMEPIX_NO_MEMORY &&
-               fail(error, SAMEPIX_IO_ERROR, "%.300s: the rows of an earlier run are gone; start again with --overwrite", path);
+               fail(error, SAMEPIX_IO_ERROR,
+                    "%.300s: the rows of an earlier run are gone; start again with --overwrite", path);
     *row = (struct tensor){header.tensor.type, header.tensor.rank - 1};
     memcpy(row->dims, header.tensor.dims + 1, (MAX_RANK - 1) * sizeof *row->dims);
     return true;
@@ -29,7 +31,8 @@ static bool open_masks(struct segments *segments, samepix_error *error) {
     struct tensor row = {0};
     return (!segments->last.row || find_mask_row(path.text, &row, error)) &&
            stack_file_open(&segments->masks, path.text, FORMAT_NPY,
-                           (int64_t)(segments->segment.end - segments->segment.first), segments->last.row, row, error);
+                           (int64_t)(segments->segment.end - segments->segment.first), segments->last.row,
+                           row, error);
 }
 
 static bool recall_last(struct segments *segments, samepix_error *error) {
@@ -55,14 +58,10 @@ bool segments_open(struct segments *segments, struct segment segment, samepix_er
     segments->segment = segment;
     segments->path = segment_path(job, segment.number);
     segments->rows = 0;
-    segments->sink.is_finished =
-        job->dataset.items[segment.first].is_kept && file_size(hidden_beside(segments->path.text, "partial").text) < 0;
-    return segments->sink.is_finished || (recall_last(segments, error) && (!job->stacks_masks || open_masks(segments, error)));
-}
-
-bool segments_admit(struct segments *segments, struct product *product) {
-    const struct outputs row = row_of_tensor(product->mask);
-    return !segments->sink.job->stacks_masks || stack_admit(&segments->masks.stack, &row, "its mask", &product->error);
+    segments->sink.is_finished = job->dataset.items[segment.first].is_kept &&
+                                 file_size(hidden_beside(segments->path.text, "partial").text) < 0;
+    return segments->sink.is_finished ||
+           (recall_last(segments, error) && (!job->stacks_masks || open_masks(segments, error)));
 }
 
 bool segments_append(struct segments *segments, const struct product *product, struct outcome *outcome,
@@ -79,15 +78,17 @@ bool segments_append(struct segments *segments, const struct product *product, s
             stack_file_append(&segments->masks, bytes_of_buffer(&product->mask_row), error));
 }
 
-static bool publish_side(const struct job *job, struct growing *file, struct closing *closing, samepix_error *error) {
+static bool publish_side(const struct job *job, struct growing *file, struct closing *closing,
+                         samepix_error *error) {
     closing->is_same = closing->is_same && files_are_equal(file->partial.text, file->path.text);
-    return outcome_note_file(&closing->outcome, name_in_state(job, file->path.text).text, file->size, error) &&
+    return outcome_note_file(&closing->outcome, name_in_state(job, file->path.text).text, file->size,
+                             error) &&
            growing_publish(file, error);
 }
 
 /* Its samples' lines come before its name, so that a state answers for every segment that a kill leaves. */
-bool segments_publish(struct segments *segments, struct growing *file, struct growing *labels, struct closing *closing,
-                      samepix_error *error) {
+bool segments_publish(struct segments *segments, struct growing *file, struct growing *labels,
+                      struct closing *closing, samepix_error *error) {
     struct job *job = segments->sink.job;
     if (job->writes_stream)
         return true;
@@ -103,8 +104,8 @@ bool segments_publish(struct segments *segments, struct growing *file, struct gr
     closing->outcome.end = file->size;
     closing->outcome.row = segments->rows;
     closing->outcome.label = labels ? 0 : NO_LABEL;
-    closing->is_same =
-        job->dataset.items[segments->segment.first].is_doubted && files_are_equal(file->partial.text, file->path.text);
+    closing->is_same = job->dataset.items[segments->segment.first].is_doubted &&
+                       files_are_equal(file->partial.text, file->path.text);
     segments->sink.has_work_to_keep = true;
     /* The images of another run must not stand beside these masks or labels. */
     if ((job->stacks_masks || labels) && !closing->is_same)

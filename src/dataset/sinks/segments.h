@@ -1,5 +1,5 @@
-/* What stacks and shards share: going on from an earlier run, the stack of masks beside each, and the order in
- * which the files of a segment get their names. */
+/* What stacks and shards share: going on from an earlier run, the stack of masks beside each, and the order
+ * in which the files of a segment get their names. */
 #ifndef DATASET_SINKS_SEGMENTS_H
 #define DATASET_SINKS_SEGMENTS_H
 
@@ -17,13 +17,12 @@ struct segments {
 };
 
 bool segments_open(struct segments *segments, struct segment segment, samepix_error *error);
-/* These two come last in `admit`, and first in `append`. */
-bool segments_admit(struct segments *segments, struct product *product);
+/* Comes first in `append`. */
 bool segments_append(struct segments *segments, const struct product *product, struct outcome *outcome,
                      samepix_error *error);
 /* Gives `file`, which has ended, its name; and before that the masks and `labels`, which may be NULL. */
-bool segments_publish(struct segments *segments, struct growing *file, struct growing *labels, struct closing *closing,
-                      samepix_error *error);
+bool segments_publish(struct segments *segments, struct growing *file, struct growing *labels,
+                      struct closing *closing, samepix_error *error);
 void segments_free(struct segments *segments);
 
 #endif

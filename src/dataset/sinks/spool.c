@@ -76,6 +76,29 @@ bool spool_shapes(const struct recipe *recipe, const uint8_t *record, struct out
     return read_shapes(recipe, &header, shapes) || fail_damaged(error);
 }
 
+bool spool_join_in_memory(const struct recipe *recipe, struct bytes records, const struct outputs *batch,
+                          samepix_error *error) {
+    size_t ends[MAX_OUTPUTS] = {0};
+    for (int index = 0; index < batch->count; index++)
+        if (!batch->at[index].rank)
+            memset(batch->at[index].data, 0, bytes_of_tensor(&batch->at[index]));
+    for (size_t at = 0; at < records.size;) {
+        struct outputs part;
+        if (!spool_shapes(recipe, records.data + at, &part, error))
+            return false;
+        at += sizeof(struct record_header);
+        for (int index = 0; index < part.count; index++) {
+            const struct tensor *whole = &batch->at[index];
+            part.at[index].data = (void *)(records.data + at);
+            copy_padded(&recipe->outputs[index], whole, &part.at[index],
+                        (uint8_t *)whole->data + ends[index]);
+            ends[index] += whole->rank ? padded_bytes(whole, &part.at[index]) : 0;
+            at += bytes_of_tensor(&part.at[index]);
+        }
+    }
+    return true;
+}
+
 static bool read_at(const struct reader *reader, int64_t offset, void *bytes, size_t size) {
     size_t count = size;
     if (!read_all_at(reader->spool, offset, bytes, &count))

@@ -6,16 +6,21 @@
 #ifndef DATASET_SINKS_SPOOL_H
 #define DATASET_SINKS_SPOOL_H
 
+#include "base/bytes.h"
 #include "pipeline/outputs/join.h"
 
 /* Appends the record of one input. */
 bool spool_pack(const struct outputs *outputs, struct buffer *record, samepix_error *error);
-bool spool_shapes(const struct recipe *recipe, const uint8_t *record, struct outputs *shapes, samepix_error *error);
+bool spool_shapes(const struct recipe *recipe, const uint8_t *record, struct outputs *shapes,
+                  samepix_error *error);
 /* The shapes of the batch in the first `size` bytes of an open file. */
 bool spool_measure(const struct recipe *recipe, int spool, int64_t size, struct outputs *batch,
                    samepix_error *error);
 /* Writes that batch as a tensor file. It holds one input's output at a time, and seeks only in the spool. */
 bool spool_join(const struct recipe *recipe, int spool, int64_t size, enum format format, int file,
                 samepix_error *error);
+/* The same for records in memory. Each of the batch's tensors has its memory. */
+bool spool_join_in_memory(const struct recipe *recipe, struct bytes records, const struct outputs *batch,
+                          samepix_error *error);
 
 #endif

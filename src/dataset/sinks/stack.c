@@ -28,7 +28,8 @@ bool stack_admit(struct stack *stack, const struct outputs *row, const char *sub
     const struct tensor own = without_first_axis(row->at), others = without_first_axis(stack->shapes.at);
     if (own.type != others.type || !same_shape(&own, &others))
         return fail(error, SAMEPIX_BAD_INPUT,
-                    "%s is %s %s, and the rows before it are %s %s; a stack needs one shape, so give --size or --crop, "
+                    "%s is %s %s, and the rows before it are %s %s; a stack needs one shape, so give --size "
+                    "or --crop, "
                     "and --color for one type and number of channels",
                     subject, name_of(type_names, (int)own.type), shape_text(&own).text,
                     name_of(type_names, (int)others.type), shape_text(&others).text);
@@ -36,7 +37,8 @@ bool stack_admit(struct stack *stack, const struct outputs *row, const char *sub
     return true;
 }
 
-bool stack_header(struct tensor row, int64_t count, enum format format, struct buffer *header, samepix_error *error) {
+bool stack_header(struct tensor row, int64_t count, enum format format, struct buffer *header,
+                  samepix_error *error) {
     struct tensor stack = *row_of_tensor(row).at;
     size_t bytes;
     stack.dims[0] = count;
@@ -52,8 +54,8 @@ static bool make_header(struct stack_file *stack, int64_t count, samepix_error *
                         stack->format, &stack->header, error);
 }
 
-bool stack_file_open(struct stack_file *stack, const char *path, enum format format, int64_t planned, int64_t kept,
-                     struct tensor row, samepix_error *error) {
+bool stack_file_open(struct stack_file *stack, const char *path, enum format format, int64_t planned,
+                     int64_t kept, struct tensor row, samepix_error *error) {
     stack->stack = (struct stack){0};
     stack->format = format;
     stack->promised = kept ? -1 : planned;
@@ -62,7 +64,8 @@ bool stack_file_open(struct stack_file *stack, const char *path, enum format for
     stack->stack.shapes = row_of_tensor(row);
     stack->stack.shapes.at->dims[0] = kept;
     return make_header(stack, kept, error) &&
-           growing_open(&stack->file, path, (int64_t)(stack->header.size + bytes_of_tensor(stack->stack.shapes.at)), error);
+           growing_open(&stack->file, path,
+                        (int64_t)(stack->header.size + bytes_of_tensor(stack->stack.shapes.at)), error);
 }
 
 bool stack_file_append(struct stack_file *stack, struct bytes values, samepix_error *error) {
@@ -74,7 +77,8 @@ bool stack_file_append(struct stack_file *stack, struct bytes values, samepix_er
 bool stack_file_end(struct stack_file *stack, samepix_error *error) {
     const int64_t rows = stack->stack.shapes.at->dims[0];
     return (stack->file.is_stream || (rows == stack->promised && rows) ||
-            (make_header(stack, rows, error) && growing_rewrite_start(&stack->file, bytes_of_buffer(&stack->header), error))) &&
+            (make_header(stack, rows, error) &&
+             growing_rewrite_start(&stack->file, bytes_of_buffer(&stack->header), error))) &&
            growing_end(&stack->file, error);
 }
 

@@ -1,4 +1,5 @@
-/* Joining rows along a new first axis: images, masks, labels and a model's outputs, in memory or in a file. */
+/* Joining rows along a new first axis: images, masks, labels and a model's outputs, in memory or in a file.
+ */
 #ifndef DATASET_SINKS_STACK_H
 #define DATASET_SINKS_STACK_H
 
@@ -18,7 +19,8 @@ struct outputs row_of_result(const struct result *result);
 bool stack_admit(struct stack *stack, const struct outputs *row, const char *subject, samepix_error *error);
 
 /* Appends the header of a file of that many rows. Its length does not depend on their number. */
-bool stack_header(struct tensor row, int64_t count, enum format format, struct buffer *header, samepix_error *error);
+bool stack_header(struct tensor row, int64_t count, enum format format, struct buffer *header,
+                  samepix_error *error);
 
 /* A plain stack as it is written. Starts as zeros. */
 struct stack_file {
@@ -30,8 +32,8 @@ struct stack_file {
 };
 
 /* Its header will be for `planned` rows. `kept` of them, which are like `row`, are an earlier run's. */
-bool stack_file_open(struct stack_file *stack, const char *path, enum format format, int64_t planned, int64_t kept,
-                     struct tensor row, samepix_error *error);
+bool stack_file_open(struct stack_file *stack, const char *path, enum format format, int64_t planned,
+                     int64_t kept, struct tensor row, samepix_error *error);
 /* The values of all the rows that have been admitted since the last call. */
 bool stack_file_append(struct stack_file *stack, struct bytes values, samepix_error *error);
 /* Makes its header true, and ends the file. */

@@ -1,14 +1,16 @@
 #include "dataset/sinks/sink.h"
 
 /* The first that fits is taken. */
-static const struct sink_type *const sinks[] = {&sheet_sink, &tree_sink, &shard_sink, &stack_sink, &file_sink};
+static const struct sink_type *const sinks[] = {&sheet_sink, &tree_sink, &shard_sink, &stack_sink,
+                                                &file_sink};
 
 /* With a shard's name, --format png is the format of its images. */
 const struct container *container_asked(const struct job *job) {
     const struct container *named = container_of_path(job->output);
     const bool goes_by_name = !job->request.format || format_is_image(format_asked(job));
-    return goes_by_name && named && named->pack && !names_compressed(job->output) ? named
-                                                                                  : container_of_id(job->request.format);
+    return goes_by_name && named && named->pack && !names_compressed(job->output)
+               ? named
+               : container_of_id(job->request.format);
 }
 
 enum format format_asked(const struct job *job) {
@@ -27,10 +29,13 @@ static bool check_extension(const struct job *job, samepix_error *error) {
     static const char *const unwritten[] = {".npz", ".pt",   ".pdf", ".zip",     ".pth", ".pkl",
                                             ".h5",  ".hdf5", ".mat", ".parquet", NULL};
     const char *extension = extension_of(job->output);
-    return job->request.format || format_of_path(extension) || container_asked(job) || is_folder(job->output) ||
-           !(is_image_extension(extension) || names_compressed(extension) || has_extension_among(extension, unwritten)) ||
-           fail(error, SAMEPIX_BAD_REQUEST, "samepix does not write %s files; use %s.tar or .tfrecord, or give --format",
-                extension, written_extensions().text);
+    return job->request.format || format_of_path(extension) || container_asked(job) ||
+           is_folder(job->output) ||
+           !(is_image_extension(extension) || names_compressed(extension) ||
+             has_extension_among(extension, unwritten)) ||
+           fail(error, SAMEPIX_BAD_REQUEST,
+                "samepix does not write %s files; use %s.tar or .tfrecord, or give --format", extension,
+                written_extensions().text);
 }
 
 bool sink_choose(struct job *job, bool is_one_image, samepix_error *error) {

@@ -29,15 +29,21 @@ static enum format format_of(const struct job *job, size_t index) {
     return job_spools(job) ? job->format : FORMAT_RAW;
 }
 
+bool conversion_pack_row(struct conversion *conversion, struct product *product) {
+    return product->bytes.size ||
+           (job_spools(conversion->job)
+                ? spool_pack(&conversion->sample.result.outputs, &product->bytes, &product->error)
+                : conversion_encode(conversion, &product->bytes, product));
+}
+
 static bool pack(struct sink *sink, struct conversion *conversion, struct product *product) {
-    return (job_spools(sink->job) ? spool_pack(&conversion->sample.result.outputs, &product->bytes, &product->error)
-                                  : conversion_encode(conversion, &product->bytes, product)) &&
-           deliver_parts(conversion, product);
+    return conversion_pack_row(conversion, product) && deliver_parts(conversion, product);
 }
 
 /* Returns a descriptor to read it by, or -1. */
 static int reopen(const struct growing *spool, samepix_error *error) {
-    const int descriptor = spool->is_stream ? dup(spool->descriptor) : open(spool->partial.text, O_RDONLY | O_CLOEXEC);
+    const int descriptor =
+        spool->is_stream ? dup(spool->descriptor) : open(spool->partial.text, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         fail_file(error, output_name(spool->path.text), "cannot read its unfinished file");
     return descriptor;
@@ -49,11 +55,14 @@ static bool open_spool(struct tensors *tensors, samepix_error *error) {
     const int64_t kept = tensors->segments.last.end;
     struct growing *spool = &tensors->rows.file;
     tensors->rows.stack = (struct stack){&job->recipe};
-    if (!(job->writes_stream ? growing_open_scratch(spool, path, error) : growing_open(spool, path, kept, error)))
+    if (!(job->writes_stream ? growing_open_scratch(spool, path, error)
+                             : growing_open(spool, path, kept, error)))
         return false;
     const int reader = kept ? reopen(spool, error) : -1;
-    const bool done = !kept || (reader >= 0 && (spool_measure(&job->recipe, reader, kept, &tensors->rows.stack.shapes, error) ||
-                                                fail_in(error, path)));
+    const bool done =
+        !kept ||
+        (reader >= 0 && (spool_measure(&job->recipe, reader, kept, &tensors->rows.stack.shapes, error) ||
+                         fail_in(error, path)));
     if (reader >= 0)
         close(reader);
     return done;
@@ -68,30 +77,41 @@ static bool open_stack(struct sink *sink, struct segment segment, samepix_error 
            (segments->sink.is_finished ||
             (job_spools(sink->job) ? open_spool(tensors, error)
                                    : stack_file_open(&tensors->rows, segments->path.text, sink->job->format,
-                                                     (int64_t)(segment.end - segment.first), segments->last.row,
-                                                     segments->last.tensor, error)));
+                                                     (int64_t)(segment.end - segment.first),
+                                                     segments->last.row, segments->last.tensor, error)));
+}
+
+bool product_admit(struct product *product, struct stack *rows, struct stack *masks) {
+    struct stack stack = rows ? *rows : (struct stack){0};
+    struct outputs row = row_of_tensor(product->outcome.tensor);
+    const struct outputs mask = row_of_tensor(product->mask);
+    if ((stack.model && !spool_shapes(stack.model, product->bytes.data, &row, &product->error)) ||
+        !stack_admit(&stack, &row, "its result", &product->error) ||
+        (masks && !stack_admit(masks, &mask, "its mask", &product->error)))
+        return false;
+    if (rows)
+        *rows = stack;
+    return true;
 }
 
 static bool admit(struct sink *sink, struct product *product) {
     struct tensors *tensors = (struct tensors *)sink;
-    struct stack stack = tensors->rows.stack;
-    struct outputs row = row_of_tensor(product->outcome.tensor);
-    if ((stack.model && !spool_shapes(stack.model, product->bytes.data, &row, &product->error)) ||
-        !stack_admit(&stack, &row, "its result", &product->error) || !segments_admit(&tensors->segments, product))
-        return false;
-    tensors->rows.stack = stack;
-    return true;
+    return product_admit(product, &tensors->rows.stack,
+                         sink->job->stacks_masks ? &tensors->segments.masks.stack : NULL);
 }
 
 static bool may_lack_row(const struct tensors *tensors, samepix_error *error) {
     const struct job *job = tensors->segments.sink.job;
     return !job_has_header(job) || (job->abilities.seeks && !job->writes_stream) ||
            fail(error, SAMEPIX_IO_ERROR,
-                "%.300s: a row is left out, and the header cannot be corrected %s; write it elsewhere, or as --format raw",
-                output_name(tensors->segments.path.text), job->writes_stream ? "in a pipe" : "where files only grow");
+                "%.300s: a row is left out, and the header cannot be corrected %s; write it elsewhere, or as "
+                "--format raw",
+                output_name(tensors->segments.path.text),
+                job->writes_stream ? "in a pipe" : "where files only grow");
 }
 
-static bool append(struct sink *sink, const struct product *product, struct outcome *outcome, samepix_error *error) {
+static bool append(struct sink *sink, const struct product *product, struct outcome *outcome,
+                   samepix_error *error) {
     struct tensors *tensors = (struct tensors *)sink;
     const bool is_row = outcome->status == OUTCOME_DONE;
     const int64_t label = outcome->label == NO_LABEL ? -1 : outcome->label;
@@ -99,9 +119,10 @@ static bool append(struct sink *sink, const struct product *product, struct outc
                 (!is_row || buffer_append(&tensors->labels, &label, sizeof label, error));
     tensors->unlabelled += is_row && outcome->label == NO_LABEL;
     if (done && product)
-        done = !is_row                   ? may_lack_row(tensors, error)
-               : tensors->rows.stack.model ? growing_write(&tensors->rows.file, bytes_of_buffer(&product->bytes), error)
-                                           : stack_file_append(&tensors->rows, bytes_of_buffer(&product->bytes), error);
+        done = !is_row ? may_lack_row(tensors, error)
+               : tensors->rows.stack.model
+                   ? growing_write(&tensors->rows.file, bytes_of_buffer(&product->bytes), error)
+                   : stack_file_append(&tensors->rows, bytes_of_buffer(&product->bytes), error);
     outcome->end = tensors->rows.file.size;
     return done;
 }
@@ -115,7 +136,8 @@ static bool join_spool(struct tensors *tensors, samepix_error *error) {
         return false;
     const int reader = reopen(spool, error);
     const bool done =
-        reader >= 0 && growing_open(joined, job->writes_stream ? path : hidden_beside(path, "joined").text, 0, error) &&
+        reader >= 0 &&
+        growing_open(joined, job->writes_stream ? path : hidden_beside(path, "joined").text, 0, error) &&
         (spool_join(&job->recipe, reader, spool->size, job->format, joined->descriptor, error) ||
          fail_in(error, output_name(path))) &&
         growing_end(joined, error);
@@ -134,12 +156,14 @@ static bool write_labels(struct tensors *tensors, samepix_error *error) {
     all.at->dims[0] = rows;
     if (tensors->unlabelled)
         job_tell(tensors->segments.sink.job, SAMEPIX_EVENT_WARNING, path.text,
-                 path_of("%" PRId64 " of %" PRId64 " rows have the label -1, as their samples have no class that is a "
+                 path_of("%" PRId64 " of %" PRId64
+                         " rows have the label -1, as their samples have no class that is a "
                          "whole number; see --label-key and --labels",
-                         tensors->unlabelled, rows).text);
+                         tensors->unlabelled, rows)
+                     .text);
     return stack_file_open(file, path.text, FORMAT_NPY, rows, 0, (struct tensor){0}, error) &&
-           stack_admit(&file->stack, &all, "", error) && stack_file_append(file, bytes_of_buffer(&tensors->labels), error) &&
-           stack_file_end(file, error);
+           stack_admit(&file->stack, &all, "", error) &&
+           stack_file_append(file, bytes_of_buffer(&tensors->labels), error) && stack_file_end(file, error);
 }
 
 static bool close_stack(struct sink *sink, struct closing *closing, samepix_error *error) {
@@ -164,5 +188,15 @@ static void free_stacks(struct sink *sink) {
     segments_free(&tensors->segments);
 }
 
-const struct sink_type stack_sink = {names_stack, HOLDS_ROWS | IN_SEGMENTS, sizeof(struct tensors), format_of, NULL, pack,
-                                     open_stack,  admit, append, close_stack, NULL, free_stacks};
+const struct sink_type stack_sink = {names_stack,
+                                     HOLDS_ROWS | IN_SEGMENTS,
+                                     sizeof(struct tensors),
+                                     format_of,
+                                     NULL,
+                                     pack,
+                                     open_stack,
+                                     admit,
+                                     append,
+                                     close_stack,
+                                     NULL,
+                                     free_stacks};

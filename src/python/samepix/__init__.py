@@ -10,6 +10,7 @@ Keywords are the long options of the samepix command, with underscores. `samepix
 """
 
 from samepix._accelerate import accelerate, open
+from samepix._convert import convert
 from samepix._core import VERSION as __version__
 from samepix._diagnose import compare, explain, identify
 from samepix._errors import (
@@ -22,6 +23,7 @@ from samepix._errors import (
     TooLargeError,
     UnavailableError,
 )
+from samepix._loader import Loader
 from samepix._pipeline import Pipeline, resize
 from samepix._probe import Header, probe
 from samepix._results import Batch, Geometry
@@ -33,6 +35,7 @@ __all__ = [
     "Geometry",
     "Header",
     "InputError",
+    "Loader",
     "Notice",
     "OptionError",
     "OutOfMemoryError",
@@ -42,6 +45,7 @@ __all__ = [
     "__version__",
     "accelerate",
     "compare",
+    "convert",
     "explain",
     "identify",
     "open",

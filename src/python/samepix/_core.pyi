@@ -1,5 +1,6 @@
 """The extension, whose source is src/python/*.c. Its integers are the enums of the C API."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 VERSION: str
@@ -36,6 +37,16 @@ def run_steps(pipeline: Handle, one: list[Input], host: tuple[Any, ...], /) -> t
 def recipe_file(options: Options, /) -> bytes: ...
 def blur(pixels: Any, radius: float, /) -> bytes: ...
 def probe(one: list[Input], /) -> tuple[str, int, int, int, int, int, int, int, bool]: ...
+
+Event: TypeAlias = tuple[int, str, str]  # a kind, a file and a text
+Listener: TypeAlias = Callable[[list[Event], int, int], None]  # and the samples dealt with, and all
+
+def convert(inputs: tuple[bytes, ...], output: bytes, options: Options, listen: Listener, may_take_gil: bool, /) -> str: ...
+def loader(  # with its length, its samples and its classes
+    inputs: tuple[bytes, ...], options: Options, feed: tuple[int, ...], listen: Listener, may_take_gil: bool, /
+) -> tuple[Handle, int, int, list[str]]: ...
+def loader_start(loader: Handle, epoch: int, first_batch: int, /) -> None: ...  # a batch of -1 only stops it
+def loader_next(loader: Handle, listen: Listener, may_take_gil: bool, /) -> tuple[list[Tensor], int] | None: ...
 
 # These take paths and bytes, and return JSON. A message about one input starts with "input N: ".
 def compare(options: Options, inputs: list[Input], /) -> str: ...

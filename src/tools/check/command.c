@@ -135,9 +135,19 @@ static bool has_lost_output(void *context) {
 
 static bool scan_inputs(struct scan *scan, samepix_error *error) {
     const struct dataset *dataset = &scan->settings->dataset;
-    const struct runner runner = {0, dataset->count, scan->settings->threads, dataset_memory(&dataset->request),
-                                  sizeof(struct inspector), sizeof(struct inspection), scan, NULL, has_lost_output,
-                                  inspect_one, take, free_inspector, forget_notes};
+    const struct runner runner = {0,
+                                  dataset->count,
+                                  scan->settings->threads,
+                                  dataset_memory(&dataset->request),
+                                  sizeof(struct inspector),
+                                  sizeof(struct inspection),
+                                  scan,
+                                  NULL,
+                                  has_lost_output,
+                                  inspect_one,
+                                  take,
+                                  free_inspector,
+                                  forget_notes};
     const bool done = runner_run(&runner, error) || error->status == SAMEPIX_STOPPED;
     progress_clear(&scan->progress);
     return done && list_ledger(scan, error) &&
@@ -147,7 +157,8 @@ static bool scan_inputs(struct scan *scan, samepix_error *error) {
 static int summarise(struct scan *scan) {
     const struct settings *settings = scan->settings;
     const size_t samples = settings->dataset.count;
-    const int64_t passed_over = settings->dataset.ledger.passed_over + set_files_count_plain(&settings->survey.pairing.set_files);
+    const int64_t passed_over =
+        settings->dataset.ledger.passed_over + set_files_count_plain(&settings->survey.pairing.set_files);
     const int64_t broken = scan->counts[FINDING_BROKEN], unread = broken + scan->counts[FINDING_UNCHECKED] +
                                                                   scan->counts[FINDING_UNPAIRED] +
                                                                   scan->counts[FINDING_BAD_PART];
@@ -252,8 +263,9 @@ const struct command check_command = {
                 "  samepix check masks/ --ignore palette --strict\n"
                 "  samepix check train/ --json | jq .counts\n",
     .usage = "[OPTION]... INPUT...",
-    .groups =
-        (const struct group_use[]){
-            {&options, 0}, {&dataset_reading_options, AT(dataset.request)}, {&whole_input_options, AT(whole)}, {0}},
+    .groups = (const struct group_use[]){{&options, 0},
+                                         {&dataset_reading_options, AT(dataset.request)},
+                                         {&whole_input_options, AT(whole)},
+                                         {0}},
     .run = run,
 };

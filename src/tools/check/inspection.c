@@ -121,12 +121,17 @@ static unsigned try_parts(struct inspector *inspector, const struct survey *surv
         parts_init(parts, pairing, &survey->recipe, &survey->mask_recipes);
     const struct framing framing = {{picture->shape.width, picture->shape.height},
                                     picture->orientation > 1 ? picture->orientation : 0};
-    const struct part_request request = {index, framing, FORMAT_RAW, FORMAT_RAW,
-                                         pairing->options->companions == SAMEPIX_OFF ? CARRIES_GEOMETRY : CARRIES_ALL,
+    const struct part_request request = {index,
+                                         framing,
+                                         FORMAT_RAW,
+                                         FORMAT_RAW,
+                                         pairing->options->companions == SAMEPIX_OFF ? CARRIES_GEOMETRY
+                                                                                     : CARRIES_ALL,
                                          .copies_files = true};
     if (!parts_convert(parts, &request, &inspector->reader.fields, cause))
         return FINDING_BIT(parts->lacks_keyed_part ? FINDING_UNPAIRED : FINDING_BAD_PART);
-    const bool lacks_companion = pairing->options->companions == SAMEPIX_ON && dataset_is_file(pairing->dataset, index) &&
+    const bool lacks_companion = pairing->options->companions == SAMEPIX_ON &&
+                                 dataset_is_file(pairing->dataset, index) &&
                                  !dataset_sides(pairing->dataset, index, &count);
     error_set(cause, SAMEPIX_BAD_INPUT, "it has no %s", lacks_companion ? "companion" : "label file");
     return parts->lacks_label_file || lacks_companion ? FINDING_BIT(FINDING_BARE) : 0;
@@ -138,8 +143,8 @@ static void inspect_parts(struct inspector *inspector, const struct survey *surv
     const unsigned findings = try_parts(inspector, survey, index, picture, &inspection->part_error);
     inspection->findings |= findings;
     if (!dataset_note_fields(survey->pairing.dataset, index, &inspector->reader.fields,
-                             (struct carriage){picture && !is_waived, .is_waived = is_waived}, &inspection->notes,
-                             &inspection->error))
+                             (struct carriage){picture && !is_waived, .is_waived = is_waived},
+                             &inspection->notes, &inspection->error))
         inspection->findings |= FINDING_BIT(FINDING_UNCHECKED);
 }
 

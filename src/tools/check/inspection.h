@@ -58,7 +58,8 @@ struct survey {
 bool survey_open(struct survey *survey, struct dataset *dataset, const struct whole_options *options,
                  int64_t max_pixels, samepix_error *error);
 
-/* Decodes every pixel, a row at a time where the format allows. The turn has an inspector and an inspection. */
+/* Decodes every pixel, a row at a time where the format allows. The turn has an inspector and an inspection.
+ */
 void inspect_sample(struct turn *turn, const struct survey *survey, const struct decode_options *options);
 void inspector_free(struct inspector *inspector);
 

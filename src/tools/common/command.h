@@ -13,7 +13,8 @@ struct command {
     const char *examples;           /* lines that open --help */
     const char *usage;              /* what follows the command's name */
     const struct group_use *groups; /* ends with a NULL group */
-    const struct group_use *passed_on; /* the same, for options that the library takes as they are; may be NULL */
+    const struct group_use
+        *passed_on; /* the same, for options that the library takes as they are; may be NULL */
     /* argv[0] is the command's name. */
     int (*run)(const struct command *command, int argc, char **argv);
 };

@@ -80,8 +80,9 @@ int operator_finish(struct operator_run *run, bool done) {
     if (!done)
         return report_error(run->culprit, &run->error);
     if (run->running.timings)
-        fprintf(stderr, "%s\n",
- timings_text(&run->timings, run->running.start_ms, run->isa, run->workers.device.on_cuda).text);
+        fprintf(
+            stderr, "%s\n",
+            timings_text(&run->timings, run->running.start_ms, run->isa, run->workers.device.on_cuda).text);
     return EXIT_DONE;
 }
 

@@ -147,8 +147,8 @@ static int pass_on(const struct parser *parser, struct operands *operands) {
     }
     for (const struct given *given = parser->given; given < parser->given + parser->given_count; given++)
         if (given->spelling->offset == PASSED_ON)
-            operands->options[operands->option_count++] =
-                (samepix_option){given->spelling->option->name, given->spelling->negated ? "false" : given->value};
+            operands->options[operands->option_count++] = (samepix_option){
+                given->spelling->option->name, given->spelling->negated ? "false" : given->value};
     return KEEP_GOING;
 }
 

@@ -169,9 +169,17 @@ static struct path name_sample(const void *dataset, size_t index) {
 
 bool compare_many_run(const struct compare_many *job, struct compare_report *totals, samepix_error *error) {
     struct round round = {job, totals};
-    const struct runner runner = {0, dataset_count(job->dataset), job->threads, dataset_memory(&job->dataset->request),
-                                  sizeof(struct comparer), sizeof(struct file_verdicts), &round,
-                                  .make = compare_one, take, free_comparer, forget_notes};
+    const struct runner runner = {0,
+                                  dataset_count(job->dataset),
+                                  job->threads,
+                                  dataset_memory(&job->dataset->request),
+                                  sizeof(struct comparer),
+                                  sizeof(struct file_verdicts),
+                                  &round,
+                                  .make = compare_one,
+                                  take,
+                                  free_comparer,
+                                  forget_notes};
     totals->samples = job->dataset;
     totals->name_sample = name_sample;
     progress_init(&round.progress, false);

@@ -100,7 +100,8 @@ const struct command conv_transpose_command = {
     .groups = (const struct group_use[]){{&options, 0},
                                          {&result_options, AT(run)},
                                          {&work_options, AT(run)},
-                                         {&workers_options, AT(run.workers)}, {&running_options, AT(run.running)},
+                                         {&workers_options, AT(run.workers)},
+                                         {&running_options, AT(run.running)},
                                          {0}},
     .run = run,
 };

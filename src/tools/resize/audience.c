@@ -58,11 +58,11 @@ void audience_hear(void *context, const samepix_event *event) {
         say(audience, event->file, "skipped: ", event->text);
     else if (kind == SAMEPIX_EVENT_DETAIL ? running->verbose : kind == SAMEPIX_EVENT_NOTE && !running->quiet)
         say(audience, event->file, "", event->text);
-    else if (!running->quiet &&
-             (kind == SAMEPIX_EVENT_WARNING ? ++audience->warnings <= SHOWN_WARNINGS || running->verbose
-                                            : kind == SAMEPIX_EVENT_NOTICE &&
-                                                  !buffer_printf(&audience->unsaid, &unread, "%s%c%s%c",
-                                                                 event->file ? event->file : "", 0, event->text, 0)))
+    else if (!running->quiet && (kind == SAMEPIX_EVENT_WARNING
+                                     ? ++audience->warnings <= SHOWN_WARNINGS || running->verbose
+                                     : kind == SAMEPIX_EVENT_NOTICE &&
+                                           !buffer_printf(&audience->unsaid, &unread, "%s%c%s%c",
+                                                          event->file ? event->file : "", 0, event->text, 0)))
         say(audience, event->file, "warning: ", event->text);
 }
 
@@ -72,10 +72,12 @@ static void print_summary(const struct audience *audience, const samepix_report 
     if (unshown > 0)
         snprintf(more, sizeof more, "; %" PRId64 " more warnings (see -v)", unshown);
     report(NULL, "%" PRId64 " done, %" PRId64 " skipped, %" PRId64 " failed in %.1f s%s%s", made->totals.done,
-           made->totals.skipped, made->totals.failed, (clock_ms() - audience->running.start_ms) / 1000, made->notes, more);
+           made->totals.skipped, made->totals.failed, (clock_ms() - audience->running.start_ms) / 1000,
+           made->notes, more);
 }
 
-int audience_part(struct audience *audience, const samepix_report *made, const samepix_error *error, bool prints_json) {
+int audience_part(struct audience *audience, const samepix_report *made, const samepix_error *error,
+                  bool prints_json) {
     progress_clear(&audience->progress);
     int status = error ? report_error(NULL, error) : made->totals.skipped ? EXIT_SKIPPED : EXIT_DONE;
     if (!error || (made && made->can_resume == SAMEPIX_ON))

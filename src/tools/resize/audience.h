@@ -16,6 +16,7 @@ struct audience {
 /* A job's `on_event`. */
 void audience_hear(void *audience, const samepix_event *event);
 /* Says how the job ended, and returns the exit status. `error` is NULL if it is finished. */
-int audience_part(struct audience *audience, const samepix_report *totals, const samepix_error *error, bool prints_json);
+int audience_part(struct audience *audience, const samepix_report *totals, const samepix_error *error,
+                  bool prints_json);
 
 #endif

@@ -63,8 +63,8 @@ static int run(const struct command *command, int argc, char **argv) {
 static bool parse_output(void *field, const char *text, samepix_error *error) {
     const char **output = field;
     if (*output && strcmp(*output, text) != 0)
-        return fail(error, SAMEPIX_BAD_REQUEST, "a run has one output, not '%.150s' and '%.150s'; run it once for each",
-                    *output, text);
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "a run has one output, not '%.150s' and '%.150s'; run it once for each", *output, text);
     *output = text;
     return *text || fail(error, SAMEPIX_BAD_REQUEST, "the value is empty");
 }

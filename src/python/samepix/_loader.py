@@ -1,0 +1,237 @@
+"""samepix.Loader."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import random
+import sys
+import weakref
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from samepix import _core
+from samepix._convert import Paths, paths_of, warn_of
+from samepix._draws import whole_number
+from samepix._errors import InputError, OptionError, error_of
+from samepix._options import Option, spell
+from samepix._pipeline import Pipeline, is_main_thread
+from samepix._results import array_of
+
+if TYPE_CHECKING:
+    from samepix._core import Event, Options
+
+STATE_VERSION = 1
+PARTS = {"masks": 1, "boxes": 2, "captions": 4, "names": 8}
+FILES = 16
+BOX_VALUES = 5
+MOST = 2**31 - 1
+
+
+def recipe_of(transform: Any) -> Options | None:
+    """None if a step runs in Python."""
+    if isinstance(transform, Pipeline):
+        options, device, *_ = transform._settings
+        return (*options, *([(b"device", device.encode())] if device else []))
+    if not hasattr(transform, "save_recipe"):
+        raise OptionError(
+            "transform: give a samepix.Pipeline, or what samepix.accelerate() makes of a transform"
+        )
+    recipe: Options | None = transform.options
+    return recipe
+
+
+def pieces(arrays: dict[str, Any], name: str) -> list[np.ndarray]:
+    values, ends = arrays.pop(name), arrays.pop(f"{name}_ends").tolist()
+    return [values[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def seeded(call: Callable[[], Any], seed: int) -> Any:
+    """The user's own generators are as before."""
+    torch = sys.modules["torch"].default_generator
+    states = torch.get_state(), random.getstate(), np.random.get_state()
+    try:
+        torch.manual_seed(seed)
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        return call()
+    finally:
+        torch.set_state(states[0])
+        random.setstate(states[1])
+        np.random.set_state(states[2])
+
+
+class Loader:
+    """Batches for a training loop, made ahead of it on threads: `for images, labels in loader`.
+
+    `source` is whatever the samepix command reads, and further keywords are its options for reading, such as
+    `labels="dirs"`, `masks=`, `annotations=`, `threads=` and `memory=`. A sample with no label gets -1.
+    `transform` is a `Pipeline`, which gives NumPy arrays, or an accelerated transform, which gives tensors.
+
+    `parts` adds to each batch, in the order named: "masks", stacked; "boxes", for each image an array of rows
+    (class, x0, y0, x1, y1); "captions"; and "names". With buckets, each batch is of one bucket.
+
+    Order and draws depend only on `seed`, the epoch and the rank. All ranks get `len(loader)` batches: without
+    `drop_last` a few samples come twice for that. A bad sample raises, or with `skip_bad` makes its batch
+    shorter and counts in `skipped`. Samples of compressed shards are shuffled within `shuffle_buffer`.
+    """
+
+    def __init__(
+        self,
+        source: Paths,
+        transform: Any,
+        batch_size: int = 1,
+        shuffle: bool = False,
+        *,
+        seed: int = 0,
+        rank: int = 0,
+        world_size: int = 1,
+        drop_last: bool = False,
+        skip_bad: bool = False,
+        parts: Sequence[Literal["masks", "boxes", "captions", "names"]] = (),
+        pin_memory: bool = False,
+        shuffle_buffer: int = 4096,
+        batches_ahead: int = 2,
+        quiet: bool = False,
+        **options: Option,
+    ) -> None:
+        self.transform, self.epoch, self.skipped = transform, 0, 0
+        self._parts = [parts] if isinstance(parts, str) else list(parts)
+        if unknown := [part for part in self._parts if part not in PARTS]:
+            raise OptionError(f"parts: {unknown[0]!r} is not one of {', '.join(PARTS)}")
+        self._gives_tensors = not isinstance(transform, Pipeline)
+        if pin_memory and not self._gives_tensors:
+            raise OptionError("pin_memory is for tensors, and a Pipeline gives NumPy arrays")
+        self._pins, self._quiet = pin_memory, quiet
+        # The batches of this epoch that have been given, and the one that the next iteration starts at.
+        self._given = self._next = 0
+        self._order = {
+            "batch_size": whole_number("batch_size", batch_size, 1, MOST),
+            "shuffle": bool(shuffle),
+            "drop_last": bool(drop_last),
+            "seed": whole_number("seed", seed, 0, 2**64 - 1),
+            "world_size": whole_number("world_size", world_size, 1, MOST),
+            "shuffle_buffer": whole_number("shuffle_buffer", shuffle_buffer, 1, MOST),
+        }
+        self._rank = whole_number("rank", rank, 0, world_size - 1)
+        self._settings = skip_bad, whole_number("batches_ahead", batches_ahead, 1, MOST)
+        self._paths = paths_of(source)
+        self._options = spell(options | {"threads": options.get("threads") or None}, takes_releases=False)
+        self._running: weakref.ref[Generator[Any, None, None]] | None = None
+        self._open()
+
+    def _listen(self, events: list[Event], *_: int) -> None:
+        warn_of([] if self._quiet else events, 4)
+
+    def _open(self) -> None:
+        self._recipe, order = recipe_of(self.transform), self._order
+        parts = sum({PARTS[part] for part in self._parts}) | (0 if self._recipe else FILES)
+        feed = (
+            *(order["batch_size"], order["shuffle"], order["drop_last"], self._settings[0], order["seed"]),
+            *(self._rank, order["world_size"], parts, order["shuffle_buffer"], self._settings[1]),
+        )
+        options = (*(self._recipe or spell({"color": "rgb"})), *self._options)
+        try:
+            opened = _core.loader(self._paths, options, feed, self._listen, is_main_thread())
+        except _core.Failure as failure:
+            raise error_of(*failure.args[:2]) from None
+        self._core, self._length, self.samples, self.classes = opened
+
+    def __len__(self) -> int:
+        return self._length
+
+    def set_epoch(self, epoch: int) -> None:
+        """Each epoch has its own order and draws. Without this call, one follows another that has ended."""
+        if whole_number("epoch", epoch, 0, MOST) != self.epoch:
+            self.epoch, self._given, self._next = epoch, 0, 0
+
+    def state_dict(self) -> dict[str, Any]:
+        """Fit for JSON, and the same on every rank."""
+        place = {"version": STATE_VERSION, "epoch": self.epoch, "batch": self._given}
+        return place | self._order | {"samples": self.samples}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """The next iteration goes on from the batch after the last that was given, and reads none before it."""
+        if state["version"] > STATE_VERSION:
+            raise OptionError("this state is of a newer samepix")
+        for name, value in (self._order | {"samples": self.samples}).items():
+            if state[name] != value:
+                raise OptionError(f"the state has {name}={state[name]!r}, and this loader {value!r}")
+        self._stop()
+        self.epoch, self._given, self._next = state["epoch"], state["batch"], state["batch"]
+
+    def _stop(self) -> None:
+        if self._running and (running := self._running()):
+            running.close()
+        self._running = None
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        """Ends any iteration before it."""
+        self._stop()
+        if self._gives_tensors and recipe_of(self.transform) != self._recipe:
+            self._open()
+        self._given, self._next = self._next, 0
+        batches = self._batches(self.epoch)
+        self._running = weakref.ref(batches)
+        return batches
+
+    def _batches(self, epoch: int) -> Generator[tuple[Any, ...], None, None]:
+        core = self._core
+        try:
+            _core.loader_start(core, epoch, self._given)
+            while batch := _core.loader_next(core, self._listen, is_main_thread()):
+                self.skipped += batch[1]
+                made = self._batch({tensor[0]: array_of(tensor) for tensor in batch[0]}, epoch)
+                self._given += 1
+                del batch
+                yield made
+                del made
+        except _core.Failure as failure:
+            raise error_of(*failure.args[:2]) from None
+        finally:
+            _core.loader_start(core, epoch, -1)
+        self.epoch, self._given = epoch + 1 if self.epoch == epoch else self.epoch, 0
+
+    def _batch(self, arrays: dict[str, Any], epoch: int) -> tuple[Any, ...]:
+        labels = arrays.pop("labels")
+        parts = {part: self._part(arrays, part) for part in dict.fromkeys(self._parts)}
+        if not self._recipe:
+            images = self._run_in_python(pieces(arrays, "files"), epoch)
+        elif "image" in arrays:
+            images = self._tensor(arrays["image"])
+        else:
+            images = arrays
+        return images, self._tensor(labels), *(parts[part] for part in self._parts)
+
+    def _part(self, arrays: dict[str, Any], name: str) -> Any:
+        if name == "masks":
+            return self._tensor(arrays.pop(name))
+        if name == "boxes":
+            return [self._tensor(boxes.reshape(-1, BOX_VALUES).copy()) for boxes in pieces(arrays, name)]
+        if name == "names":
+            return [os.fsdecode(bytes(text)) for text in pieces(arrays, name)]
+        return [bytes(text).decode("utf-8-sig", "replace").strip() for text in pieces(arrays, name)]
+
+    def _tensor(self, array: np.ndarray) -> Any:
+        return self._pinned(sys.modules["torch"].from_numpy(array)) if self._gives_tensors else array
+
+    def _pinned(self, value: Any) -> Any:
+        torch = sys.modules["torch"]
+        return (
+            torch.utils.data._utils.pin_memory.pin_memory(value)
+            if self._pins and torch.cuda.is_available()
+            else value
+        )
+
+    def _run_in_python(self, files: list[np.ndarray], epoch: int) -> Any:
+        def run() -> list[Any]:
+            try:
+                return [self.transform(bytes(file)) for file in files]
+            except OSError as error:
+                raise InputError(f"batch {self._given} of epoch {epoch}: {error}") from error
+
+        place = repr((self._order["seed"], epoch, self._rank, self._given)).encode()
+        results = seeded(run, int.from_bytes(hashlib.sha256(place).digest()[:8]))
+        return self._pinned(sys.modules["torch"].utils.data.default_collate(results)) if results else results
