@@ -1,6 +1,7 @@
 # make              build/samepix and the two libraries
 # make test         the tests; needs bats and jq
 # make install      under PREFIX, /usr/local by default; also uninstall, dist and deb
+# make release      the wheels, the sdist and the Debian package, in build/dist
 # make lint         the linters and type checks
 # make conformance  compares with the real libraries
 # make bench        times samepix beside its peers
@@ -8,7 +9,7 @@
 # docs/testing.md has the other targets.
 # BUILD=DIR builds elsewhere. SANITIZE=address,undefined adds sanitizers. WERROR=1 makes warnings errors.
 # CUDA=0, WEBP=0, TIFF=0, GIF=0, AVIF=0, HEIF=0, LCMS=0, ZSTD=0, XZ=0 and BZIP2=0 leave those out.
-# LINK_ALL=1 links all but the first, which else load on first use.
+# They load on first use. LINK_ALL=1 links them instead, but for CUDA, AVIF and HEIF.
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
@@ -43,17 +44,15 @@ INTERNAL_OBJECTS = $(COMMAND_OBJECTS) $(PIPELINE_OBJECTS) $(CORE_OBJECTS)
 
 # The libraries of each layer. The core has none.
 # The small ones are linked statically, as each shared object costs every run its loading. libarchive's would load a
-# dozen others; its static one refers to them too, but only from sections that are not used.
-STATIC_LIBS = -Wl,--gc-sections -l:libyaml.a -l:libexpat.a -l:libutf8proc.a -l:libarchive.a -l:libxxhash.a
-PIPELINE_LIBS = $(STATIC_LIBS) -lcsv -lpng -ljpeg -ldeflate -lisal -ljansson -lz $(if $(LINK_ALL),$(OPTIONAL_LIBS),-ldl)
+# dozen others; its static one refers to them too, but only from sections that are dropped unless exported.
+STATIC_LIBS = -Wl,--gc-sections,--exclude-libs,ALL -l:libyaml.a -l:libexpat.a -l:libutf8proc.a -l:libarchive.a -l:libxxhash.a
+PIPELINE_LIBS = $(STATIC_LIBS) -lcsv -lpng -ljpeg -ldeflate -lisal -ljansson -lz $(if $(LINK_ALL),$(OPTIONAL_LIBS)) -ldl
 OPTIONAL = WEBP TIFF GIF AVIF HEIF LCMS ZSTD XZ BZIP2
 LEFT_OUT = $(foreach name,$(OPTIONAL),$(if $(filter 0,$($(name))),$(name)))
 OPTIONAL_LIBS = $(foreach name,$(filter-out $(LEFT_OUT),$(OPTIONAL)),$(LIBS_$(name)))
 LIBS_WEBP = -lwebpdemux -lwebpmux -lwebp
 LIBS_TIFF = -ltiff
 LIBS_GIF = -lgif
-LIBS_AVIF = -lavif
-LIBS_HEIF = -lheif
 LIBS_LCMS = -llcms2
 LIBS_ZSTD = -lzstd
 LIBS_XZ = -llzma
@@ -68,6 +67,7 @@ ALL_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) $(SANITIZE_
 ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE $(CPPFLAGS)
 $(BUILD)/obj/src/codecs/%.o $(BUILD)/obj/src/dataset/containers/%.o: \
 	ALL_CPPFLAGS += $(addprefix -DWITHOUT_,$(LEFT_OUT)) $(if $(LINK_ALL),-DLINK_ALL)
+$(BUILD)/obj/src/codecs/avif/%.o $(BUILD)/obj/src/codecs/heif/%.o: ALL_CPPFLAGS += -ULINK_ALL
 ALL_LDFLAGS = -pthread $(SANITIZE_FLAGS) $(LDFLAGS)
 
 # isa_flags gives the files of a CPU level their instructions.
@@ -95,9 +95,10 @@ $(BUILD)/lib%.a:
 	rm -f $@
 	$(AR) rcs $@ $(BUILD)/obj/$*.o
 
-MAJOR_VERSION = $(firstword $(subst ., ,$(VERSION)))
+# It changes only if a program that was linked with an earlier release would break.
+ABI_VERSION = 1
 $(BUILD)/lib%.so:
-	$(CC) $(ALL_LDFLAGS) -shared -Wl,--gc-sections,-soname,$(@F).$(MAJOR_VERSION) $^ $(LIBS_$*) -o $@
+	$(CC) $(ALL_LDFLAGS) -shared -Wl,--gc-sections,-soname,$(@F).$(ABI_VERSION) $^ $(LIBS_$*) -o $@
 
 clean:
 	rm -rf $(BUILD)
@@ -106,6 +107,6 @@ clean:
 include tests/tests.mk tests/checks.mk tests/libjpeg.mk tests/fuzz.mk tests/cuda.mk
 # install, dist and deb; lint and format; conformance, references and bench; static and check-gpu.
 include scripts/install.mk scripts/lint.mk scripts/scripts.mk scripts/accelerate.mk scripts/gpu.mk
-# python, wheel and test-python.
+# python, test-python, wheel and release.
 include src/python/python.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

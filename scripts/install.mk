@@ -8,7 +8,7 @@ ZSH_COMPLETIONS ?= $(DATADIR)/zsh/site-functions
 
 HEADERS = src/samepix.h src/samepix_ops.h src/samepix_pipeline.h
 MANUALS = $(wildcard man/*.1)
-DOCS = README.md LICENSE $(wildcard docs/*)
+DOCS = README.md CHANGELOG.md LICENSE $(wildcard docs/*)
 DOCDIR = $(DATADIR)/doc/samepix
 completions_bash = $(DATADIR)/bash-completion/completions/samepix
 completions_zsh = $(ZSH_COMPLETIONS)/_samepix
@@ -21,13 +21,13 @@ $(BUILD)/completions/%: $(BUILD)/samepix
 
 DESCRIPTION_samepix = Resize images to the same pixels as the library you name
 DESCRIPTION_samepix-pipeline = The same from encoded bytes to a model tensor
-library_files = lib$1.a lib$1.so lib$1.so.$(MAJOR_VERSION) lib$1.so.$(VERSION) pkgconfig/$1.pc
+library_files = lib$1.a lib$1.so lib$1.so.$(ABI_VERSION) lib$1.so.$(VERSION) pkgconfig/$1.pc
 
 install-lib%: all
 	install -Dm 644 $(BUILD)/lib$*.a -t '$(DESTDIR)$(LIBDIR)'
 	install -m 644 $(BUILD)/lib$*.so '$(DESTDIR)$(LIBDIR)/lib$*.so.$(VERSION)'
-	ln -sf lib$*.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/lib$*.so.$(MAJOR_VERSION)'
-	ln -sf lib$*.so.$(MAJOR_VERSION) '$(DESTDIR)$(LIBDIR)/lib$*.so'
+	ln -sf lib$*.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/lib$*.so.$(ABI_VERSION)'
+	ln -sf lib$*.so.$(ABI_VERSION) '$(DESTDIR)$(LIBDIR)/lib$*.so'
 	printf '%s\n' 'includedir=$(INCLUDEDIR)' 'libdir=$(LIBDIR)' '' 'Name: $*' 'Version: $(VERSION)' \
 		'Description: $(DESCRIPTION_$*)' \
 		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -l$*' 'Libs.private: $(LIBS_$*) -pthread' | \
@@ -60,4 +60,4 @@ deb: all
 	rm -rf $(BUILD)/package
 	$(MAKE) install DESTDIR='$(DEB_ROOT)' PREFIX=/usr LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH) \
 		ZSH_COMPLETIONS=/usr/share/zsh/vendor-completions
-	scripts/package.sh '$(DEB_ROOT)' $(VERSION) '$(MAINTAINER)' $(BUILD)
+	scripts/package.sh '$(DEB_ROOT)' $(VERSION) '$(MAINTAINER)' $(BUILD) $(STATIC_ARCHIVES)

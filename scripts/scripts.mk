@@ -1,7 +1,7 @@
 # The targets that run Python. Each environment is installed once, outside the checkout.
 python_for = PYTHONPATH=scripts SAMEPIX=$(abspath $(BUILD)/samepix) "$$(scripts/environment.sh $1)"
 # A folder of real images, laid out as docs/testing.md says. Without one, the scripts draw their own.
-IMAGES ?= $(wildcard ../shared/images)
+IMAGES ?=
 
 .PHONY: conformance references bench
 CONFORMANCE = $(patsubst scripts/conformance/check_%.py,conformance-%,$(wildcard scripts/conformance/check_*.py))

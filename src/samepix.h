@@ -29,7 +29,7 @@
 extern "C" {
 #endif
 
-#define SAMEPIX_VERSION "1.1.0"
+#define SAMEPIX_VERSION "2.0.0"
 #define SAMEPIX_API __attribute__((visibility("default")))
 
 typedef enum samepix_status {

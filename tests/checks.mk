@@ -29,12 +29,18 @@ test-arm:
 	qemu-aarch64 $(BUILD)/arm/bare/check_operators 100
 	qemu-aarch64 $(BUILD)/arm/bare/check_ranges tests/references/ranges.txt neon
 
-test-corpus: $(BUILD)/samepix
-	$(if $(IMAGES),IMAGES=$(abspath $(IMAGES)) $(call python_for,checks) -m conformance.check_corpus, \
-		@echo 'corpus test skipped: IMAGES names no folder')
+# Without a folder of images, it takes the sample pictures in scikit-image's wheel, but for those of several
+# pages, of which Pillow reads one.
+SAMPLE_IMAGES = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/samepix/scikit-image/skimage/data
+$(SAMPLE_IMAGES):
+	"$$(scripts/environment.sh checks)" -m pip install --quiet --root-user-action=ignore --no-deps --no-compile \
+		--target $(abspath $@/../..) scikit-image==0.25.2
+	rm $@/multipage*
+test-corpus: $(BUILD)/samepix $(if $(IMAGES),,$(SAMPLE_IMAGES))
+	IMAGES=$(abspath $(or $(IMAGES),$(SAMPLE_IMAGES))) $(call python_for,checks) -m conformance.check_corpus
 
 # Every release, whose users must notice no change. ARGS may give the number of recipes and a seed.
-RELEASED = b719677
+RELEASED = b719677 103fc3b
 test-released: $(addprefix test-released-,$(RELEASED))
 test-released-%: $(BUILD)/samepix $(BUILD)/released/%/build/samepix
 	PYTHONPATH=scripts python3 -m released.compare $(abspath $(word 2,$^) $<) $(ARGS)

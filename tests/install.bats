@@ -41,6 +41,7 @@ RAMP="9 12 25 28 43 46 59 62"
     }
     exports samepix "$ROOT"/src/samepix{,_ops}.h
     exports samepix-pipeline "$ROOT"/src/samepix*.h
+    [[ $(ldd -r "$BUILD/libsamepix-pipeline.so") != *"undefined symbol"* ]]
     run -1 grep -vE 'lib(c|m|pthread)\.so' <(readelf -d "$BUILD/libsamepix.so" | grep NEEDED)
 }
 
@@ -70,10 +71,11 @@ RAMP="9 12 25 28 43 46 59 62"
     needs dpkg-shlibdeps
     project deb
     package=$(echo "$BUILD"/samepix_"$(samepix -V | sed -n '1s/.* //p')"_*.deb)
-    [[ $(dpkg-deb --field "$package" Depends) == *libpng*  ]]
+    [[ $(dpkg-deb --field "$package" Depends) == *libpng*libtiff* ]]
     mkdir -p root/var/lib/dpkg
     PATH=$PATH:/usr/sbin:/sbin dpkg --root=root --log=log --force-not-root --force-depends --install "$package"
     does_the_main_job root/usr/bin/samepix
+    [[ -s root/usr/share/doc/samepix/copyright.libexpat ]]
 }
 
 @test "a fresh clone makes a source archive, which builds without CUDA, installs and works" {

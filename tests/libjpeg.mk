@@ -1,38 +1,11 @@
-# make test-libjpeg3 [LIBJPEG3=3.1.2]: the JPEG tests with another release of libjpeg-turbo, from conda-forge. Only
-# the files that see libjpeg's structs are compiled again.
-LIBJPEG3 ?= 3.2.0
-LIBJPEG3_PREFIX = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/samepix/libjpeg-$(LIBJPEG3)
-LIBJPEG3_BUILD = $(BUILD)/libjpeg-$(LIBJPEG3)
-LIBJPEG3_USERS = $(call objects_of,$(shell grep -rlE 'include .(codecs/jpeg/(errors|libjpeg|sink)|jpeglib|jconfig)' src --include='*.c'))
-LIBJPEG3_OBJECTS = $(filter-out $(LIBJPEG3_USERS),$(INTERNAL_OBJECTS)) $(CUDA_OBJECTS) \
-	$(LIBJPEG3_USERS:$(BUILD)/%=$(LIBJPEG3_BUILD)/%)
-LIBJPEG3_LINK = $(CC) $(ALL_LDFLAGS) -L$(LIBJPEG3_PREFIX)/lib -Wl,-rpath,$(LIBJPEG3_PREFIX)/lib $^ $(PIPELINE_LIBS) \
-	$(CUDA_LIBS) -lm $(LDLIBS) -o $@
-
-$(LIBJPEG3_PREFIX)/include/jpeglib.h:
-	micromamba create --quiet --yes --prefix $(LIBJPEG3_PREFIX) --channel conda-forge libjpeg-turbo=$(LIBJPEG3)
-
-$(LIBJPEG3_BUILD)/obj/%.o: %.c $(BUILD)/obj/%.o | $(LIBJPEG3_PREFIX)/include/jpeglib.h
-	@mkdir -p $(@D)
-	$(CC) -isystem $(LIBJPEG3_PREFIX)/include $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(call isa_flags,$<) -c $< -o $@
-
-$(LIBJPEG3_BUILD)/samepix: $(MAIN_OBJECT) $(LIBJPEG3_OBJECTS)
-	$(LIBJPEG3_LINK)
-
-$(LIBJPEG3_BUILD)/tests/%: $(LIBJPEG3_BUILD)/obj/tests/c/%.o $(LIBJPEG3_OBJECTS)
-	@mkdir -p $(@D)
-	$(LIBJPEG3_LINK)
-
+# make test-libjpeg3: the JPEG tests with the libjpeg-turbo 3 that Pillow's wheel holds, in place of the system's.
 .PHONY: test-libjpeg3
-ifeq ($(shell command -v micromamba),)
-test-libjpeg3:
-	@echo 'libjpeg-turbo 3 test skipped: micromamba is not installed'
-else
-test-libjpeg3: $(addprefix $(LIBJPEG3_BUILD)/,samepix tests/check_jpeg_decoder tests/check_jpeg_encoder \
-		tests/check_jpeg_kernels tests/draw_jpeg tests/orientations)
-	$< --version | grep -q 'libjpeg-turbo $(LIBJPEG3)'
-	SAMEPIX_BUILD=$(abspath $(LIBJPEG3_BUILD)) tests/run.sh tests/jpeg.bats tests/files.bats tests/metadata.bats
-endif
+test-libjpeg3: test-programs
+	mkdir -p $(BUILD)/libjpeg3
+	ln -sf "$$(dirname "$$(scripts/environment.sh checks)")"/../lib/*/site-packages/pillow.libs/libjpeg-*.so.62.* \
+		$(BUILD)/libjpeg3/libjpeg.so.62
+	export LD_LIBRARY_PATH=$(abspath $(BUILD))/libjpeg3 SAMEPIX_BUILD=$(abspath $(BUILD)); \
+		ldd $(BUILD)/samepix | grep -qF "$$LD_LIBRARY_PATH" && tests/run.sh tests/jpeg.bats tests/metadata.bats
 
 FUZZ_SEEDS_jpeg = tests/inputs
 

@@ -1,11 +1,15 @@
-"""Installs the Python package in each way that users do, and compares its results with the command's."""
+"""Installs what `make release` built as users do, and compares the results with this build's."""
 
 import argparse
 import os
+import platform
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from common.command import ROOT, SAMEPIX
@@ -20,7 +24,8 @@ for format in ("jpeg", "png", "webp", "tiff"):
     file = samepix.Pipeline(short=40, to_srgb=True, quiet=True).encode(photo, format)
     digest.update(samepix.resize(file, preset="clip", quiet=True))
     (folder / f"{format}.{format}").write_bytes(file)
-archives = [shutil.make_archive(f"{folder}-{kind}", kind, folder) for kind in ("zip", "gztar")]
+kinds = "zip", "gztar", "bztar", "xztar"
+archives = [shutil.make_archive(f"{folder}-{kind}", kind, folder) for kind in kinds]
 for archive in [*archives, shutil.copy(shard, folder)]:
     words = [command, archive, "--archive=files", "-q", "--size=9", "--format=raw", "-o", f"{archive}.raw"]
     subprocess.run(words, check=True)
@@ -32,6 +37,9 @@ SHARD = ROOT / "tests" / "references" / "archives" / "webdataset.tar.zst"
 CLEAN = {
     name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "BUILD", "MAKEFLAGS")
 }
+WITH_PACKAGE = dict(os.environ)
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "samepix")
+CONDA_PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
 
 
 def run(*words: object, env: dict[str, str] = CLEAN, **keywords: Path) -> str:
@@ -43,6 +51,42 @@ def result_in_environment(python: str, requirement: object, folder: Path) -> str
     run(python, "-m", "venv", "--without-pip", folder)
     run(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--quiet", requirement)
     return run(folder / "bin/python", "-c", PROGRAM, PHOTO, SHARD, folder / "bin/samepix")
+
+
+def result_on_old_glibc(wheel: Path, machine: str, folder: Path) -> str:
+    """Under qemu, with the oldest C library that the wheel allows and conda-forge's Python."""
+    glibc, prefix, site = CACHE / f"wheel-{machine}" / "glibc", CACHE / f"python-{machine}", folder / machine
+    if not prefix.exists():
+        where = ["--prefix", prefix, "--channel", "conda-forge", "--platform", CONDA_PLATFORMS[machine]]
+        run("micromamba", "create", "--quiet", "--yes", *where, "python=3.11", "libstdcxx")
+    tags = ["--python-version=3.11", *(f"--platform=manylinux_2_{minor}_{machine}" for minor in (27, 28))]
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--only-binary=:all:",
+        *tags,
+        "--target",
+        site,
+        wheel,
+    )
+    emulator = [f"qemu-{machine}", "-L", str(glibc), "-E", f"LD_LIBRARY_PATH={glibc}/lib64:{prefix}/lib"]
+    command = site / "emulated-samepix"
+    line = shlex.join([*emulator, str(site / "samepix/bin/samepix")])
+    command.write_text(f'#!/bin/sh\nexec {line} "$@"\n')
+    command.chmod(0o755)
+    # The shell that starts the command is the host's, and must not see these libraries.
+    start = "import os; del os.environ['LD_LIBRARY_PATH']; assert '2.28' in os.confstr('CS_GNU_LIBC_VERSION')"
+    program = start + PROGRAM
+    return run(*emulator, prefix / "bin/python3.11", "-c", program, PHOTO, SHARD, command, cwd=site)
+
+
+def result_from_deb(package: Path, root: Path) -> str:
+    """The package has the command, and no Python."""
+    run("dpkg-deb", "--extract", package, root)
+    return run(sys.executable, "-c", PROGRAM, PHOTO, SHARD, root / "usr/bin/samepix", env=WITH_PACKAGE)
 
 
 def result_in_bare_root(wheel: Path, root: Path) -> str:
@@ -91,32 +135,42 @@ def result_in_bare_root(wheel: Path, root: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("wheel", type=Path)
+    parser.add_argument("release", type=Path, help="the folder that `make release` filled")
     parser.add_argument("pythons", nargs="*", help="further interpreters to try the wheel in")
     parser.add_argument("--only", default="", help="part of a title, to try only those ways")
     options = parser.parse_args()
+    version = run(SAMEPIX, "--version").split()[1]
+
+    def built(pattern: str) -> Path:
+        found: Path
+        (found,) = options.release.resolve().glob(f"samepix?{version}{pattern}")
+        return found
+
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        CLEAN["TMPDIR"] = name
-        expected = run(
-            sys.executable, "-c", PROGRAM, PHOTO, SHARD, SAMEPIX, env=os.environ | {"TMPDIR": name}
-        )
-        run(sys.executable, "-m", "hatchling", "build", "--target=sdist", "--directory", folder, cwd=ROOT)
-        ways = {
-            f"the wheel in {python}": (python, options.wheel) for python in [sys.executable, *options.pythons]
+        CLEAN["TMPDIR"] = WITH_PACKAGE["TMPDIR"] = name
+        expected = run(sys.executable, "-c", PROGRAM, PHOTO, SHARD, SAMEPIX, env=WITH_PACKAGE)
+        wheel, venv = built(f"*{platform.machine()}.whl"), folder / "venv"
+        ways: dict[str, Callable[[], str]] = {
+            f"the wheel in {python}": partial(result_in_environment, python, wheel, venv)
+            for python in [sys.executable, *options.pythons]
         }
-        ways["the sdist"] = sys.executable, next(folder.glob("samepix-*.tar.gz"))
-        ways["a git URL"] = sys.executable, f"git+{ROOT.as_uri()}"
-        for title, (python, requirement) in ways.items():
-            if options.only in title:
-                assert result_in_environment(python, requirement, folder / "venv") == expected, title
-                print(f"{title}: the same bytes")
+        for machine in CONDA_PLATFORMS:
+            ways[f"the wheel for {machine} on glibc 2.28"] = partial(
+                result_on_old_glibc, built(f"*{machine}.whl"), machine, folder
+            )
+        ways["the Debian package"] = partial(result_from_deb, built("*.deb"), folder / "deb")
+        ways["the sdist"] = partial(result_in_environment, sys.executable, built(".tar.gz"), venv)
+        ways["a git URL"] = partial(result_in_environment, sys.executable, f"git+{ROOT.as_uri()}", venv)
         title = "the wheel in a bare Debian root"
-        if options.only in title and (os.geteuid() or not shutil.which("mmdebstrap")):
-            print(f"{title}: skipped, since it needs root and mmdebstrap")
+        if not os.geteuid() and shutil.which("mmdebstrap"):
+            ways[title] = partial(result_in_bare_root, wheel, folder / "root")
         elif options.only in title:
-            assert result_in_bare_root(options.wheel, folder / "root") == expected, title
-            print(f"{title}: the same bytes")
+            print(f"{title}: skipped, since it needs root and mmdebstrap")
+        for title, result in ways.items():
+            if options.only in title:
+                assert result() == expected, title
+                print(f"{title}: the same bytes", flush=True)
 
 
 if __name__ == "__main__":

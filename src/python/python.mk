@@ -54,8 +54,8 @@ conformance-training: python-site
 	$(call with_package,training) -m conformance.check_training
 conformance-ray: python-site
 	$(call with_package,ray) -m conformance.check_ray
-conformance-install: wheel
-	$(call with_package,wheel) -m conformance.check_install $(BUILD)/dist/samepix-*.whl $(ARGS)
+conformance-install: python-site release
+	$(call with_package,wheel) -m conformance.check_install $(BUILD)/dist $(ARGS)
 bench-python: python-site
 	$(call with_package,training) -m bench.bench_python $(ARGS)
 
