@@ -126,7 +126,7 @@ typedef struct samepix_call {
 
     /* For a batch. */
     samepix_switch skip_bad; /* on: an input that fails is left out, and the batch goes on */
-    samepix_pool *pool;      /* NULL to work on the calling thread alone */
+    samepix_pool *pool;      /* NULL to work on the calling thread alone; also serves one large JPEG */
     /* Called between inputs, on the calling thread. Any result but 0 ends the batch with SAMEPIX_STOPPED. */
     int (*should_stop)(void *context);
     void *context;

@@ -119,8 +119,7 @@ static void run_row(void *context, int64_t number, int thread) {
 }
 
 void rows_run(struct rows *rows) {
-    samepix_pool alone = pool_of(1);
-    pool_run(rows->call->pool ? rows->call->pool : &alone, (int64_t)rows->made->item_count, run_row, rows);
+    parallel_for(pool_threads(rows->call->pool), (int64_t)rows->made->item_count, run_row, rows);
 }
 
 bool rows_check(const struct rows *rows, samepix_error *error) {

@@ -134,7 +134,7 @@ static bool create_pool(int32_t threads, samepix_pool **pool, samepix_error *err
                     threads);
     if (!(*pool = malloc(sizeof **pool)))
         return fail_memory(error);
-    **pool = pool_of(threads ? threads : available_cpus());
+    (*pool)->threads = threads ? threads : available_cpus();
     return true;
 }
 
@@ -147,6 +147,6 @@ samepix_status samepix_pool_create(int32_t threads, samepix_pool **pool, samepix
 
 void samepix_pool_free(samepix_pool *pool) {
     if (pool)
-        pool_stop(pool);
+        parallel_rest();
     free(pool);
 }

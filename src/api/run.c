@@ -2,6 +2,7 @@
 #include "api/batch.h"
 #include "api/guest.h"
 #include "api/input.h"
+#include "base/parallel.h"
 #include "base/sized_struct.h"
 
 /* The end of the struct in its first release. */
@@ -67,6 +68,28 @@ static bool run_one(samepix_pipeline *shared, const samepix_input *input, const 
     return done;
 }
 
+struct lone_run {
+    samepix_pipeline *pipeline;
+    const samepix_input *input;
+    const samepix_call *call;
+    samepix_result *made;
+    samepix_error *error;
+    bool is_done;
+};
+
+static void run_task(void *context, int64_t index, int thread) {
+    struct lone_run *run = context;
+    run->is_done = run_one(run->pipeline, run->input, run->call, run->made, run->error);
+}
+
+/* The one task stays on this thread, and leaves the pool's others idle for the decoder. */
+static bool run_with_helpers(samepix_pipeline *pipeline, const samepix_input *input, const samepix_call *call,
+                             samepix_result *made, samepix_error *error) {
+    struct lone_run run = {pipeline, input, call, made, error};
+    parallel_for(pool_threads(call->pool), 1, run_task, &run);
+    return run.is_done;
+}
+
 typedef bool runner(samepix_pipeline *pipeline, const samepix_input *inputs, const samepix_call *call,
                     samepix_result *made, samepix_error *error);
 
@@ -92,7 +115,7 @@ static samepix_status visit_to_run(runner *run, samepix_pipeline *pipeline, cons
 
 samepix_status samepix_run(samepix_pipeline *pipeline, const samepix_input *input, const samepix_call *call,
                            samepix_result **result, samepix_error *error) {
-    return visit_to_run(run_one, pipeline, input, 1, call, result, error);
+    return visit_to_run(run_with_helpers, pipeline, input, 1, call, result, error);
 }
 
 samepix_status samepix_run_batch(samepix_pipeline *pipeline, const samepix_input *inputs, size_t count,

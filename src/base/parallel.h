@@ -45,6 +45,10 @@ struct samepix_pool {
     int threads; /* with the caller */
 };
 
+static inline int pool_threads(const struct samepix_pool *pool) {
+    return pool ? pool->threads : 1;
+}
+
 static inline struct samepix_pool pool_of(int threads) {
     return (struct samepix_pool){.threads = CLAMP(threads, 1, MAX_THREADS)};
 }
