@@ -106,7 +106,7 @@ clean:
 # test and its programs; the further checks of CI; the fuzzers; CUDA in emulation.
 include tests/tests.mk tests/checks.mk tests/libjpeg.mk tests/fuzz.mk tests/cuda.mk
 # install, dist and deb; lint and format; conformance, references and bench; static and check-gpu.
-include scripts/install.mk scripts/lint.mk scripts/scripts.mk scripts/accelerate.mk scripts/gpu.mk
+include scripts/install.mk scripts/lint.mk scripts/scripts.mk scripts/augmentations.mk scripts/gpu.mk
 # python, test-python, wheel and release.
 include src/python/python.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

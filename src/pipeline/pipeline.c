@@ -123,7 +123,7 @@ bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum f
     result->draws.is_array = !format_is_picture(decoder->format);
     if (!result->draws.orientation) {
         result->draws.orientation = MAX(result->input_orientation, 1);
-        result->draws.is_for_tensor = !format_is_picture(result->format);
+        draws_take_format(&result->draws, result->format);
     }
     const bool done = prepare(pipeline, decoder, result, error);
     pipeline->timings.resize_ms += clock_ms() - start;

@@ -45,7 +45,7 @@ static bool suit_picture(struct planner *planner, const struct recipe *recipe, c
     const bool is_clear = picture_has_transparency(picture), flattens = is_clear && !codec->holds_alpha;
     const bool is_indexed = picture->model == MODEL_PALETTE || picture->model == MODEL_BILEVEL;
     if (!flattens && format_holds(format, planner->chain->output.type) &&
-        (codec->holds_palette || !is_indexed))
+        (codec->holds_palette || !is_indexed || (codec->holds_bilevel && picture->model == MODEL_BILEVEL)))
         return true;
     if (model_is_gray(model) && !branch->dtype && !format_holds(format, planner->chain->output.type))
         return fail(

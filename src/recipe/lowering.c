@@ -218,6 +218,8 @@ bool recipe_from_options(struct recipe *recipe, const struct options *options, s
         return false;
     recipe->decode.color_only = recipe->decode.to_8_bits = converts_color(recipe) && !is_mask;
     recipe->exif = exif_policy_of(options, recipe);
+    recipe->turns_untagged = recipe->exif == EXIF_KEEP || (!recipe->exif && !options->given.exif);
+    recipe->exif = recipe->turns_untagged ? EXIF_IGNORE : recipe->exif;
     if (!check_statistics(options, error) || !model_add_steps(recipe, options, error) ||
         (is_mask && !recipe_turn_to_masks(recipe, options->mask_fill, error)))
         return false;

@@ -6,8 +6,11 @@
 
 #include "base/limits.h"
 
-const struct name exif_names[] = {
-    {"ignore", EXIF_IGNORE}, {"apply", EXIF_APPLY}, {"pictures", EXIF_APPLY_TO_PICTURES}, {NULL, 0}};
+const struct name exif_names[] = {{"ignore", EXIF_IGNORE},
+                                  {"apply", EXIF_APPLY},
+                                  {"pictures", EXIF_APPLY_TO_PICTURES},
+                                  {"keep", EXIF_KEEP},
+                                  {NULL, 0}};
 
 void recipe_init(struct recipe *recipe) {
     memset(recipe, 0, offsetof(struct recipe, steps));
@@ -110,6 +113,9 @@ bool recipe_scales_values(const struct recipe *recipe) {
 bool recipe_check_format(const struct recipe *recipe, enum format format, samepix_error *error) {
     const struct codec *codec = codec_of(format);
     const samepix_type dtype = recipe->output_count ? recipe->outputs[0].type : recipe->branches[0].dtype;
+    if (codec->written_as)
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "samepix reads %s, and does not write it; write JPEG, AVIF or PNG", codec->title);
     if (codec->is_picture && recipe->outputs[0].patch)
         return fail(error, SAMEPIX_BAD_REQUEST, "%s cannot hold the model's patches; write .safetensors",
                     codec->title);

@@ -9,7 +9,7 @@
 #include "steps/resolved.h"
 
 enum { MAX_STEPS = 48, NO_BRANCH = -1, MAX_RECIPE_WARNINGS = 8 };
-enum exif_policy { EXIF_IGNORE, EXIF_APPLY, EXIF_APPLY_TO_PICTURES };
+enum exif_policy { EXIF_IGNORE, EXIF_APPLY, EXIF_APPLY_TO_PICTURES, EXIF_KEEP /* of options alone */ };
 extern const struct name exif_names[];
 
 /* Which views of the recipe's split a branch reads. One that is of a size of its own is at an edge. */
@@ -29,6 +29,8 @@ struct branch {
 struct recipe {
     struct decode_options decode;
     enum exif_policy exif;
+    bool
+        turns_untagged; /* a picture whose format cannot keep the tag is turned upright, whatever `exif` is */
     bool draft;
     int32_t min_size;
     uint64_t seed;

@@ -270,7 +270,8 @@ bool recipe_file_write(const struct options *options, struct buffer *file, samep
     const bool is_model = made->options.model.class;
     text_add(&text, "{\n  \"version\": %d,\n  \"options\": {", RECIPE_VERSION);
     if (done)
-        write_member(&text, "\n    ", "exif", name_of(exif_names, (int)made->recipe.exif));
+        write_member(&text, "\n    ", "exif",
+                     name_of(exif_names, made->recipe.turns_untagged ? EXIF_KEEP : (int)made->recipe.exif));
     done = done && (is_model ? write_model(&made->given, &made->options, &text, error)
                              : write_options(&made->options, beside_steps, &text, error));
     text_add(&text, "\n  },\n  \"steps\": [");

@@ -78,7 +78,8 @@ bool recipe_resolve(const struct recipe *recipe, const struct picture *stored, b
     static const struct draws no_draws;
     draws = draws ? draws : &no_draws;
     const int tag = draws->orientation ? draws->orientation : stored->orientation;
-    const bool heeds_tag = recipe->exif == EXIF_APPLY || (recipe->exif && !draws->is_for_tensor);
+    const bool heeds_tag = recipe->exif == EXIF_APPLY || (recipe->exif && !draws->is_for_tensor) ||
+                           (recipe->turns_untagged && draws->loses_tag);
     const int orientation = heeds_tag && tag > 1 ? tag : 0;
     const samepix_shape shape = oriented_shape(stored->shape, orientation);
     const struct extent size = {shape.width, shape.height};

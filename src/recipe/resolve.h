@@ -9,6 +9,11 @@
 bool recipe_resolve(const struct recipe *recipe, const struct picture *stored, bool can_shrink,
                     const struct draws *draws, struct resolved *resolved, samepix_error *error);
 
+static inline void draws_take_format(struct draws *draws, enum format format) {
+    draws->is_for_tensor = !format_is_picture(format);
+    draws->loses_tag = codec_of(format)->lacks_metadata;
+}
+
 /* The first branch that gives this input a result. */
 int resolved_first_view(const struct resolved *resolved);
 /* From the input as it is stored to the result of a branch, or its first view. */

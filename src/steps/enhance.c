@@ -17,8 +17,8 @@ static struct blend blend_of(const struct resolved_step *step) {
 }
 
 ALWAYS_INLINE uint8_t truncated(float value) {
-    const int32_t whole = (int32_t)value;
-    return (uint8_t)CLAMP(whole, 0, 255);
+    const float above = value > 0 ? value : 0;
+    return (uint8_t)(int32_t)(above < 255 ? above : 255);
 }
 
 ALWAYS_INLINE uint8_t blended(struct blend blend, float base, float value) {

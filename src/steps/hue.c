@@ -43,10 +43,12 @@ ALWAYS_INLINE void shift_like_pillow(struct planes *planes, size_t count, int32_
         aheads[at] = (float)(value - ahead) / (float)MAX(range, 1);
         behinds[at] = (float)(value - behind) / (float)MAX(range, 1);
     }
-    for (size_t at = 0; at < count; at++) {
-        const double turns = (double)(float)((double)bases[at] + aheads[at] - behinds[at]) / 6 + 1;
-        hues[at] = (int32_t)((double)(float)(turns - (int32_t)turns) * 255);
-    }
+    for (size_t at = 0; at < count; at++)
+        bases[at] = (float)((double)bases[at] + aheads[at] - behinds[at]);
+    for (size_t at = 0; at < count; at++)
+        bases[at] = (float)(bases[at] * (1.0 / 6) + 1 - (bases[at] < 0 ? 0.0F : 1.0F));
+    for (size_t at = 0; at < count; at++)
+        hues[at] = (int32_t)(bases[at] * 255.0);
     for (size_t at = 0; at < count; at++) {
         const int32_t value = values[at], saturation = saturations[at],
                       wheel = 6 * ((hues[at] + shift) & 255);

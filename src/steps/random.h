@@ -42,8 +42,9 @@ struct generators {
 struct draws {
     samepix_window region;
     samepix_flip flip;
-    int orientation;    /* unless 0, in place of the file's, as a mask takes its image's */
-    bool is_for_tensor; /* the image's output is no picture; a pipeline sets it if `orientation` is 0 */
+    int orientation; /* unless 0, in place of the file's, as a mask takes its image's */
+    /* Of the image's output. A pipeline sets these if `orientation` is 0. */
+    bool is_for_tensor, loses_tag;
     bool has_seed;
     uint64_t seed;
     uint64_t sample;               /* a draw depends only on the seed and this */

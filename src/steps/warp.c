@@ -150,64 +150,100 @@ ALWAYS_INLINE void interpolate(const channels *taps, int count, double share, ch
                          : q + share * ((r - p) + share * ((2 * (p - q) + r - s) + share * (q - p - r + s)));
 }
 
+/* A level in the last bits of 2^52 makes a number that is so much more, with no conversion. */
 ALWAYS_INLINE void load_channels(const uint8_t *pixel, channels *result) {
-    const levels spread = (READ_AS(int32_t, pixel) - (levels){0}) >> (levels){0, 8, 16, 24} & 255;
-    *result = (channels){spread[0], spread[1], spread[2], spread[3]};
+    typedef uint64_t words __attribute__((vector_size(32)));
+    uint64_t bytes;
+    memcpy(&bytes, pixel, sizeof bytes);
+    *result =
+        (channels)(((bytes - (words){0}) >> (words){0, 8, 16, 24} & 255) | UINT64_C(0x4330000000000000)) -
+        0x1p52;
 }
 
-ALWAYS_INLINE void filter_row(const uint8_t *row, int32_t left, double share, int count, size_t size,
-                              int32_t width, channels *result) {
-    channels taps[4];
-    if (share == 0) {
-        load_channels(row + (size_t)CLAMP(left, 0, width - 1) * size, result);
-        return;
+/* Where a run of the result's pixels lies in the image: past which pixel, and how far towards the next. */
+enum { RUN = 128, OUTSIDE = -2 };
+struct places {
+    int32_t left[RUN], top[RUN];
+    double across[RUN], down[RUN];
+};
+
+ALWAYS_INLINE void find_places(const struct numbers *matrix, int32_t start, int32_t y, samepix_shape shape,
+                               struct places *restrict places) {
+    for (int32_t at = 0; at < RUN; at++) {
+        const struct vertex point = source_of(matrix, start + at, y);
+        const bool is_shown =
+            (point.x >= 0) & (point.x < shape.width) & (point.y >= 0) & (point.y < shape.height);
+        const double column = is_shown ? point.x - 0.5 : OUTSIDE, row = is_shown ? point.y - 0.5 : OUTSIDE;
+        places->left[at] = (int32_t)floor(column);
+        places->top[at] = (int32_t)floor(row);
+        places->across[at] = column - floor(column);
+        places->down[at] = row - floor(row);
     }
-    const int32_t first = left - (count / 2 - 1);
-    if (first >= 0 && first + count <= width) {
-        UNROLLED
-        for (int tap = 0; tap < count; tap++)
-            load_channels(row + (size_t)(first + tap) * size, &taps[tap]);
-    } else {
-        UNROLLED
-        for (int tap = 0; tap < count; tap++)
-            load_channels(row + (size_t)CLAMP(first + tap, 0, width - 1) * size, &taps[tap]);
+}
+
+/* The `count` pixels around a place along one axis, `step` bytes apart. */
+ALWAYS_INLINE void filter_axis(const uint8_t *line, size_t step, int32_t length, int32_t before, double share,
+                               int count, bool is_inner, channels *result) {
+    channels taps[4];
+    UNROLLED
+    for (int tap = 0; tap < count; tap++) {
+        const int32_t place = before + tap - (count / 2 - 1);
+        load_channels(line + (size_t)(is_inner ? place : CLAMP(place, 0, length - 1)) * step, &taps[tap]);
     }
     interpolate(taps, count, share, result);
 }
 
-/* A share of 0 is a copy, so shears and shifts filter along one axis only. */
+/* Shears and shifts filter along one axis only. */
+ALWAYS_INLINE void filter_pixel(struct raster in, size_t size, const struct places *places, int32_t at,
+                                int count, bool is_inner, channels *value) {
+    const int32_t left = places->left[at], top = places->top[at], width = in.shape.width,
+                  height = in.shape.height;
+    const size_t stride = (size_t)width * size;
+    channels rows[4];
+    if (is_inner && places->down[at] == 0) {
+        filter_axis(in.pixels + (size_t)top * stride, size, width, left, places->across[at], count, true,
+                    value);
+    } else if (is_inner && places->across[at] == 0) {
+        filter_axis(in.pixels + (size_t)left * size, stride, height, top, places->down[at], count, true,
+                    value);
+    } else {
+        UNROLLED
+        for (int tap = 0; tap < count; tap++) {
+            const int32_t row = top + tap - (count / 2 - 1);
+            filter_axis(in.pixels + (size_t)(is_inner ? row : CLAMP(row, 0, height - 1)) * stride, size,
+                        width, left, places->across[at], count, is_inner, &rows[tap]);
+        }
+        interpolate(rows, count, places->down[at], value);
+    }
+}
+
 ALWAYS_INLINE void filter(struct numbers matrix, const uint8_t *fill, int count, size_t size,
                           struct raster in, struct raster out) {
-    const size_t stride = (size_t)in.shape.width * size;
-    const int32_t width = in.shape.width, last = in.shape.height - 1;
+    typedef uint8_t bytes __attribute__((vector_size(16)));
+    const uint32_t across = (uint32_t)MAX(in.shape.width - count + 1, 0),
+                   down = (uint32_t)MAX(in.shape.height - count + 1, 0);
+    struct places places;
     for (int32_t y = 0; y < out.shape.height; y++) {
-        for (int32_t x = 0; x < out.shape.width; x++, out.pixels += size) {
-            const struct vertex point = source_of(&matrix, x, y);
-            if (!is_inside(point, in.shape)) {
-                memcpy(out.pixels, fill, size);
-                continue;
+        for (int32_t start = 0; start < out.shape.width; start += RUN) {
+            find_places(&matrix, start, y, in.shape, &places);
+            for (int32_t at = 0; at < MIN(RUN, out.shape.width - start); at++, out.pixels += size) {
+                channels value;
+                if ((uint32_t)(places.left[at] - (count / 2 - 1)) < across &&
+                    (uint32_t)(places.top[at] - (count / 2 - 1)) < down) {
+                    filter_pixel(in, size, &places, at, count, true, &value);
+                } else if (places.left[at] != OUTSIDE) {
+                    filter_pixel(in, size, &places, at, count, false, &value);
+                } else {
+                    memcpy(out.pixels, fill, size);
+                    continue;
+                }
+                const levels whole = __builtin_convertvector(value, levels),
+                             limited = (whole & (whole > 0)) | (whole > 255);
+                const bytes packed = __builtin_shufflevector((bytes)limited, (bytes)limited, 0, 4, 8, 12, 0,
+                                                             0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+                /* The next pixel, or the slack, takes what is too much. */
+                WRITE_AS(int32_t, out.pixels, ((levels)packed)[0]);
             }
-            const double left = floor(point.x - 0.5), top = floor(point.y - 0.5),
-                         across = point.x - 0.5 - left, down = point.y - 0.5 - top;
-            channels rows[4], value;
-            if (down == 0) {
-                filter_row(in.pixels + (size_t)CLAMP((int32_t)top, 0, last) * stride, (int32_t)left, across,
-                           count, size, width, &value);
-            } else {
-                UNROLLED
-                for (int tap = 0; tap < count; tap++)
-                    filter_row(in.pixels +
-                                   (size_t)CLAMP((int32_t)top + tap - (count / 2 - 1), 0, last) * stride,
-                               (int32_t)left, across, count, size, width, &rows[tap]);
-                interpolate(rows, count, down, &value);
-            }
-            typedef uint8_t bytes __attribute__((vector_size(16)));
-            const levels whole = __builtin_convertvector(value, levels),
-                         limited = (whole & (whole > 0)) | (whole > 255);
-            const bytes packed = __builtin_shufflevector((bytes)limited, (bytes)limited, 0, 4, 8, 12, 0, 0, 0,
-                                                         0, 0, 0, 0, 0, 0, 0, 0, 0);
-            /* The next pixel, or the slack, takes what is too much. */
-            WRITE_AS(int32_t, out.pixels, ((levels)packed)[0]);
         }
     }
 }

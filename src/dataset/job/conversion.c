@@ -265,6 +265,6 @@ bool outcome_framing(const struct job *job, size_t index, const struct outcome *
     *format = (enum format)found;
     framing->draws = job_draws(job, index);
     framing->draws.orientation = MAX(framing->tag, 1);
-    framing->draws.is_for_tensor = !format_is_picture(*format);
+    draws_take_format(&framing->draws, *format);
     return true;
 }

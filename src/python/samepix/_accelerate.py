@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 def open(source: str | os.PathLike[str] | bytes | Readable) -> Image:
     """Stands for `PIL.Image.open(source).convert("RGB")`, and also takes the bytes of a file.
 
-    Only the header is decoded until pixels are asked for, so damage shows then. An accelerated transform decodes
-    just the part that it needs.
+    Only the header is decoded until pixels are asked for, so damage shows then. An accelerated transform
+    decodes just the part that it needs.
     """
     from samepix._image import open_lazily
 
@@ -53,12 +53,26 @@ def accelerate_dataset(original: Any, strict: bool) -> Any:
     return dataset
 
 
+def accelerate_loader(original: Any, strict: bool) -> Any:
+    from samepix._threaded import ThreadedLoader, obstacle
+
+    loader = copy.copy(original)
+    vars(loader).update(dataset=accelerate_dataset(original.dataset, strict), _iterator=None)
+    is_plain = type(original) is ThreadedLoader.__base__
+    reason = obstacle(loader) if is_plain else "it is a subclass"
+    if strict and reason and loader.num_workers:
+        raise OptionError(f"this loader cannot run on threads: {reason}")
+    if is_plain:
+        loader.__class__ = ThreadedLoader
+    return loader
+
+
 def accelerate(original: Any, *, strict: bool = False) -> Any:
     """Returns something that stands wherever `original` stood, and gives the same results sooner.
 
-    It takes a transform of torchvision or timm, or an object that holds some; a dataset with a `transform`; or an
-    image processor of transformers, or a processor that holds one. What samepix cannot do runs in the original
-    code, unless `strict` is set, which raises.
+    It takes a transform of torchvision or timm, or an object that holds some; a dataset with a `transform`,
+    or a DataLoader over one; or an image processor of transformers, or a processor that holds one. What
+    samepix cannot do runs in the original code, unless `strict` is set, which raises.
     """
     from samepix._processor import accelerate_processor, is_processor
 
@@ -67,6 +81,8 @@ def accelerate(original: Any, *, strict: bool = False) -> Any:
     data: Any = sys.modules.get("torch.utils.data")
     if data and isinstance(original, data.Dataset):
         return accelerate_dataset(original, strict)
+    if data and isinstance(original, data.DataLoader):
+        return accelerate_loader(original, strict)
     if not callable(original) or isinstance(original, type):
         raise OptionError(f"samepix cannot stand in for a {type(original).__name__}")
     from samepix._transform import Transform

@@ -5,7 +5,7 @@ import functools
 import random
 import sys
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -38,20 +38,20 @@ def ask(question: int, packed: bytes) -> bytes:
     return array("d", answer).tobytes()
 
 
-@functools.lru_cache(maxsize=1)
 def address_of(generator: Any) -> int:
     return int(generator.ctypes.state_address) if type(generator) is np.random.MT19937 else 0
 
 
-def numpy_address() -> int:
-    return address_of(np.random.get_bit_generator())  # type: ignore[attr-defined]
+def host_of(generator: Any, python: Any, get_numpy: Callable[[], Any]) -> tuple[Any, ...]:
+    """What C takes: torch's Generator, a random.Random, and a way to NumPy's bit generator."""
+    words: Any = super(random.Random, python)
+    return generator, python, words.getstate, words.setstate, lambda: address_of(get_numpy()), ask
 
 
 @functools.cache
 def host() -> tuple[Any, ...]:
-    python: Any = random.random.__self__  # type: ignore[attr-defined]
-    words: Any = super(random.Random, python)
-    return torch().default_generator, python, words.getstate, words.setstate, numpy_address, ask
+    """The process's own."""
+    return host_of(torch().default_generator, random.random.__self__, np.random.get_bit_generator)  # type: ignore[attr-defined]
 
 
 @functools.cache

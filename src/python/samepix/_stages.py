@@ -105,9 +105,9 @@ class Stage:
             "the next step gets a view of its tensor",
         )
 
-    def __call__(self, image: Image.Image) -> Any:
+    def __call__(self, image: Image.Image, host: tuple[Any, ...] = ()) -> Any:
         """Raises _core.Failure, with no draw made, for an image that is left to the transforms."""
-        shape, memory = _core.run_steps(self.pipeline, [(data_of(image), None)], self.host)
+        shape, memory = _core.run_steps(self.pipeline, [(data_of(image), None)], host or self.host)
         pixels = np.ndarray(shape, self.dtype, memory)
         if self.end.kind == "pillow":
             return image_of(pixels, image)

@@ -182,18 +182,20 @@ class Transform:
             raise InputError(f"{name_of(part.transforms[0])} cannot run in C: {part.reason}")
         return run_all(part.transforms, value)
 
-    @property
-    def options(self) -> _core.Options | None:
-        """Of the one recipe that does all of it to a file, as the C API takes them; None if a step is in Python."""
+    def _only_stage(self) -> Stage | None:
         if not self._is_current():
             self._build()
         stages = [part.stage for _, part in self._usual_parts()]
-        if len(stages) != 1 or not stages[0]:
-            return None
-        return stages[0].options("hwc" if stages[0].end.kind == "pillow" else "chw")
+        return stages[0] if len(stages) == 1 else None
+
+    @property
+    def options(self) -> _core.Options | None:
+        """Of the one recipe that does it all, as the C API takes them; None if a step is in Python."""
+        stage = self._only_stage()
+        return stage.options("hwc" if stage.end.kind == "pillow" else "chw") if stage else None
 
     def save_recipe(self, path: str | os.PathLike[str]) -> None:
-        """Writes a file for `samepix --recipe`, `Pipeline(recipe=...)` or the C API. All steps must run in C."""
+        """Writes a file for `--recipe`, `Pipeline(recipe=...)` or the C API. All steps must run in C."""
         if (options := self.options) is None:
             raise OptionError(f"a recipe holds only steps that run in C, and this is {self!r}")
         try:

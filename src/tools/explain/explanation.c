@@ -47,11 +47,12 @@ bool explanation_init(struct explanation *explanation, const struct recipe *reci
     *explanation =
         (struct explanation){recipe_context(recipe), format,
                              .input = {{{size.width, size.height, 3, SAMEPIX_U8}, MODEL_RGB}, 1, 3}};
+    struct draws draws = {0};
+    draws_take_format(&draws, format);
     if (!recipe_check_format(recipe, format, error) ||
         (file && !read_header(explanation, recipe, file, error)) ||
-        !recipe_resolve(recipe, &explanation->input.picture, explanation_can_shrink(explanation),
-                        &(struct draws){.is_for_tensor = !format_is_picture(format)}, &explanation->resolved,
-                        error))
+        !recipe_resolve(recipe, &explanation->input.picture, explanation_can_shrink(explanation), &draws,
+                        &explanation->resolved, error))
         return false;
     for (int index = 0; index < recipe->warning_count; index++)
         notices_add(&explanation->notices, recipe->warnings[index]);

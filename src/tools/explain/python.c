@@ -140,6 +140,8 @@ bool explanation_python(const struct explanation *explanation, struct text *prog
                             .is_16_bit = explanation->input.picture.shape.type == SAMEPIX_U16};
     if (python.resolved->recipe->flips_input || !python.resize)
         return fail(error, SAMEPIX_BAD_REQUEST, "--python: there is no program for these steps");
+    if (explanation->input.count > 1 && !explanation_reads_array(explanation))
+        python.obstacle = "there is no program for the frames of an animation";
     if (python.resolved->recipe->branches[0].dtype == SAMEPIX_BF16)
         python.obstacle = "NumPy has no bf16";
     bool done = add_body(&python, explanation, error) && text_check(&python.body, error);

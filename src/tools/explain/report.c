@@ -16,7 +16,7 @@ const struct option_group explain_options = {"Options", (const struct option_spe
     {"output", 'o', "PATH", "only its extension counts; nothing is written", OPTION_TEXT, AT(output)},
     {"format", 'f', "FORMAT", "default: the extension's, else npy", OPTION_CHOICE, AT(format),
      /* A shard holds what would be written without it. */
-     (const struct name[]){NAMES_OF(EACH_FORMAT){"tar", FORMAT_UNKNOWN}, {"tfrecord", FORMAT_UNKNOWN},
+     (const struct name[]){NAMES_OF(EACH_WRITTEN_FORMAT){"tar", FORMAT_UNKNOWN}, {"tfrecord", FORMAT_UNKNOWN},
                            {"tfrecords", FORMAT_UNKNOWN}, {NULL, 0}}},
     {0},
 }};

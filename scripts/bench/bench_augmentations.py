@@ -1,6 +1,6 @@
 """Times accelerate() beside the transforms that it stands for: from a JPEG's bytes to tensors, on one thread.
 
-Usage: bench_accelerate [ISA]. The CPU level is avx2 unless another is named.
+Usage: bench_augmentations [ISA]. The CPU level is avx2 unless another is named.
 """
 
 import contextlib

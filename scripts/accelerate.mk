@@ -1,8 +1,0 @@
-# accelerate() against the newest torchvision and timm and against those of 2024, and its benchmark.
-conformance-accelerate: python-site
-	$(call with_package,models) -m conformance.check_accelerate $(ARGS)
-	$(call with_package,augmentations-2024) -m conformance.check_accelerate $(ARGS)
-references-augmentations: $(BUILD)/samepix
-	$(call python_for,models) -m references.make_augmentations
-bench-accelerate: python-site
-	ATEN_CPU_CAPABILITY=avx2 $(call with_package,augmentation-peers) -m bench.bench_accelerate $(ARGS)

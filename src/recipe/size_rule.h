@@ -1,1 +1,0 @@
-#include "steps/size_rule.h"
