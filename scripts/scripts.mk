@@ -30,7 +30,7 @@ conformance-readers: $(BUILD)/samepix
 # The image processors have an environment of their own, with the newest releases.
 conformance-models conformance-models-4: conformance-%: $(BUILD)/samepix
 	$(call python_for,$*) -m conformance.check_models $(ARGS)
-conformance-accelerate conformance-published_models: conformance-%: python-site
+conformance-published_models: conformance-%: python-site
 	$(call with_package,models) -m conformance.check_$* $(ARGS)
 references-models references-models-4: references-%: $(BUILD)/samepix
 	$(call python_for,$*) -m references.make_models

@@ -49,16 +49,4 @@ static inline int pool_threads(const struct samepix_pool *pool) {
     return pool ? pool->threads : 1;
 }
 
-static inline struct samepix_pool pool_of(int threads) {
-    return (struct samepix_pool){.threads = CLAMP(threads, 1, MAX_THREADS)};
-}
-
-static inline void pool_run(struct samepix_pool *pool, int64_t count, parallel_task *task, void *context) {
-    parallel_for(pool->threads, count, task, context);
-}
-
-static inline void pool_stop(struct samepix_pool *pool) {
-    parallel_rest();
-}
-
 #endif

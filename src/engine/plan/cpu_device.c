@@ -5,12 +5,12 @@
 
 #include "base/parallel.h"
 
-/* Below this many bytes, a band takes less time than starting a thread. */
+/* Below this many bytes, a band takes less time than waking a thread. */
 enum { BAND_BYTES = 1 << 20, MIN_BAND_ROWS = 16 };
 
 struct cpu_device {
     struct device device;
-    struct samepix_pool pool;
+    int threads;
 };
 
 struct shared_work {
@@ -40,8 +40,7 @@ static int64_t bands_for(const struct chain *chain, int64_t threads) {
 
 static bool run_jobs(struct device *device, const struct resize_job *jobs, size_t count,
                      samepix_error *error) {
-    struct samepix_pool *pool = &((struct cpu_device *)device)->pool;
-    const int threads = pool->threads;
+    const int threads = ((struct cpu_device *)device)->threads;
     if (!count)
         return true;
     struct shared_work work = {
@@ -51,7 +50,7 @@ static bool run_jobs(struct device *device, const struct resize_job *jobs, size_
     };
     if (!work.scratch)
         return fail_memory(error);
-    pool_run(pool, (int64_t)count * work.bands, run_band, &work);
+    parallel_for(threads, (int64_t)count * work.bands, run_band, &work);
     for (int thread = 0; thread < threads; thread++)
         buffer_free(&work.scratch[thread]);
     free(work.scratch);
@@ -60,12 +59,11 @@ static bool run_jobs(struct device *device, const struct resize_job *jobs, size_
 
 /* When shrinking a lot, decoding takes nearly all the time, and holding the image would only cost memory. */
 static bool wants_whole_image(const struct device *device, const struct chain *chain) {
-    return bands_for(chain, ((const struct cpu_device *)device)->pool.threads) > 1 &&
+    return bands_for(chain, ((const struct cpu_device *)device)->threads) > 1 &&
            image_bytes(chain->output) >= MAX(image_bytes(chain->source) / 4, BAND_BYTES);
 }
 
 static void close_device(struct device *device) {
-    pool_stop(&((struct cpu_device *)device)->pool);
     free(device);
 }
 
@@ -76,6 +74,6 @@ struct device *cpu_device_open(int threads, samepix_error *error) {
         (void)fail_memory(error);
         return NULL;
     }
-    *cpu = (struct cpu_device){{&functions, "cpu"}, pool_of(threads)};
+    *cpu = (struct cpu_device){{&functions, "cpu"}, CLAMP(threads, 1, MAX_THREADS)};
     return &cpu->device;
 }
