@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
+import imagecodecs
 import numpy as np
 import tifffile
 from PIL import Image, ImageOps, ImageSequence
@@ -123,6 +124,8 @@ def gifs() -> Iterator[Case]:
 def avifs() -> Iterator[Case]:
     yield by_pillow("rgba.avif", saved(picture("RGBA"), "AVIF"))
     yield by_pillow("gray.avif", saved(picture("L"), "AVIF"), "RGB")
+    deep = imagecodecs.avif_encode(samples("u2", 3, 1023), 80, bitspersample=10, pixelformat="yuv420")
+    yield by_pillow("deep.avif", bytes(deep))
     exif = Image.Exif()
     exif[0x112] = 7
     data = saved(picture("RGB"), "AVIF", exif=exif)

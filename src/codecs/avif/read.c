@@ -81,6 +81,30 @@ bool avif_open(struct decoder *decoder, struct source *source, const struct deco
            read_timing(avif, error);
 }
 
+/* For 8-bit RGB, libavif 1 cuts deeper planes to 8 bits before it converts them. Earlier releases do not. */
+static bool narrow_planes(avifImage *frame, struct buffer *storage, samepix_error *error) {
+    const bool halves_width = frame->yuvFormat != AVIF_PIXEL_FORMAT_YUV444,
+               halves_height = frame->yuvFormat == AVIF_PIXEL_FORMAT_YUV420;
+    const size_t count = (size_t)frame->width * frame->height;
+    if (!buffer_reserve(storage, AVIF_PLANE_COUNT_YUV * count, error))
+        return false;
+    for (size_t plane = 0; plane < AVIF_PLANE_COUNT_YUV; plane++) {
+        const uint32_t width = plane && halves_width ? DIVIDE_UP(frame->width, 2) : frame->width,
+                       height = plane && halves_height ? DIVIDE_UP(frame->height, 2) : frame->height,
+                       shift = frame->depth - 8;
+        uint8_t *restrict narrow = storage->data + plane * count;
+        for (size_t y = 0; y < height; y++) {
+            const uint8_t *row = frame->yuvPlanes[plane] + y * frame->yuvRowBytes[plane];
+            for (size_t x = 0; x < width; x++)
+                narrow[y * width + x] = (uint8_t)(READ_AS(uint16_t, row + 2 * x) >> shift);
+        }
+        frame->yuvPlanes[plane] = narrow;
+        frame->yuvRowBytes[plane] = width;
+    }
+    frame->depth = 8;
+    return true;
+}
+
 static bool read_frame(struct avif_decoder *avif, uint8_t *pixels, samepix_error *error) {
     const samepix_shape shape = avif->decoder.image.picture.shape;
     const size_t count = (size_t)shape.width * (size_t)shape.height;
@@ -88,8 +112,13 @@ static bool read_frame(struct avif_decoder *avif, uint8_t *pixels, samepix_error
     if (!avif_check(libavif.avifDecoderNextImage(avif->handle), "decode", error) ||
         (is_gray && !buffer_reserve(&avif->rgb, 3 * count, error)))
         return false;
+    avifImage frame = *avif->handle->image;
+    if (!AVIF_VERSION_MAJOR && frame.depth > 8 && shape.channels == 3 && frame.yuvPlanes[AVIF_CHAN_V] &&
+        !frame.alphaPlane && frame.matrixCoefficients != AVIF_MATRIX_COEFFICIENTS_IDENTITY &&
+        !narrow_planes(&frame, &avif->rgb, error))
+        return false;
     avifRGBImage rgb;
-    libavif.avifRGBImageSetDefaults(&rgb, avif->handle->image);
+    libavif.avifRGBImageSetDefaults(&rgb, &frame);
     if (rgb.width != (uint32_t)shape.width || rgb.height != (uint32_t)shape.height)
         return fail(error, SAMEPIX_BAD_INPUT,
                     "cannot decode AVIF: a frame has another size than its header says");
@@ -97,7 +126,7 @@ static bool read_frame(struct avif_decoder *avif, uint8_t *pixels, samepix_error
     rgb.format = shape.channels == 4 ? AVIF_RGB_FORMAT_RGBA : AVIF_RGB_FORMAT_RGB;
     rgb.pixels = is_gray ? avif->rgb.data : pixels;
     rgb.rowBytes = rgb.width * (shape.channels == 4 ? 4 : 3);
-    if (!avif_check(libavif.avifImageYUVToRGB(avif->handle->image, &rgb), "decode", error))
+    if (!avif_check(libavif.avifImageYUVToRGB(&frame, &rgb), "decode", error))
         return false;
     for (size_t at = 0; is_gray && at < count; at++)
         pixels[at] = rgb.pixels[3 * at];

@@ -1,4 +1,4 @@
-/* GIF, whose LZW goes through giflib. */
+/* GIF. giflib compresses, and reads any frame that our own decoder declines. */
 #ifndef CODECS_GIF_GIF_H
 #define CODECS_GIF_GIF_H
 
@@ -19,7 +19,7 @@ extern struct giflib { EACH_GIF_CALL(POINTER_TO) } giflib;
 bool giflib_load(samepix_error *error);
 
 struct gif_frame {
-    struct bytes bytes, palette;
+    struct bytes bytes, palette, codes;
     samepix_window place;
     int transparent; /* an index, or -1 */
     enum disposal disposal;
@@ -30,7 +30,7 @@ struct gif_decoder {
     struct decoder decoder;
     struct bytes file, unread;
     GifFileType *handle;
-    struct buffer frames, indices;
+    struct buffer frames, indices, joined, decoded;
     struct canvas canvas;
     bool allow_truncated, adds_alpha;
 };

@@ -2,6 +2,7 @@
  * frame has a transparent colour. */
 #include "codecs/expand.h"
 #include "codecs/gif/gif.h"
+#include "codecs/gif/lzw.h"
 
 #ifdef HAVE_GIF
 static const struct gif_frame *frames_of(const struct gif_decoder *gif) {
@@ -30,6 +31,8 @@ static bool list_frames(struct gif_decoder *gif, struct gif_walk *walk, samepix_
         if (block.kind != GIF_IMAGE)
             continue;
         frame.bytes = block.bytes;
+        frame.codes = (struct bytes){data + GIF_DESCRIPTOR_BYTES + block.palette.size,
+                                     block.bytes.size - GIF_DESCRIPTOR_BYTES - block.palette.size};
         frame.palette = block.palette.size ? block.palette : walk->palette;
         frame.place = (samepix_window){READ_AS(uint16_t, data + 1), READ_AS(uint16_t, data + 3),
                                        READ_AS(uint16_t, data + 5), READ_AS(uint16_t, data + 7)};
@@ -104,18 +107,42 @@ static int read_bytes(GifFileType *handle, GifByteType *target, int wanted) {
     return (int)count;
 }
 
-/* Leaves zeros where the data falls short. */
+/* Leaves `decoded` empty if the frame is odd. */
+static bool decode_quickly(struct gif_decoder *gif, const struct gif_frame *frame, samepix_error *error) {
+    const size_t count = (size_t)frame->place.width * (size_t)frame->place.height;
+    const uint8_t *at = frame->codes.data, *end = at + frame->codes.size;
+    if (!buffer_reserve(&gif->joined, frame->codes.size + LZW_SLACK, error) ||
+        !buffer_reserve(&gif->decoded, count + LZW_SLACK, error))
+        return false;
+    const unsigned bits = *at++;
+    for (gif->joined.size = 0; at < end && *at < end - at; at += 1 + *at) {
+        memcpy(gif->joined.data + gif->joined.size, at + 1, *at);
+        gif->joined.size += *at;
+    }
+    gif->decoded.size = lzw_decode(bytes_of_buffer(&gif->joined), bits, gif->decoded.data, count) ? count : 0;
+    return true;
+}
+
+/* Leaves `indices` as they are where the data falls short. */
 static bool decode_frame(struct gif_decoder *gif, const struct gif_frame *frame, uint8_t *indices,
                          size_t stride, samepix_error *error) {
     static const struct { int32_t first, step; } passes[] = {{0, 1}, {0, 8}, {4, 8}, {2, 4}, {1, 2}};
     GifFileType *handle = gif->handle;
-    const samepix_window place = frame->place;
+    const size_t width = (size_t)frame->place.width;
+    if (!width || !frame->place.height)
+        return true;
+    if (!decode_quickly(gif, frame, error))
+        return false;
     gif->unread = (struct bytes){frame->bytes.data + 1, frame->bytes.size - 1};
-    bool done = !place.width || !place.height || giflib.DGifGetImageHeader(handle);
-    const size_t first_pass = handle->Image.Interlace, end_pass = first_pass ? COUNT_OF(passes) : 1;
-    for (size_t pass = first_pass; place.width && pass < end_pass; pass++)
-        for (int32_t y = passes[pass].first; done && y < place.height; y += passes[pass].step)
-            done = giflib.DGifGetLine(handle, indices + (size_t)y * stride, place.width);
+    bool done = gif->decoded.size || giflib.DGifGetImageHeader(handle);
+    const bool is_interlaced = frame->bytes.data[GIF_DESCRIPTOR_BYTES - 1] & 0x40;
+    for (size_t pass = is_interlaced, at = 0; pass < (is_interlaced ? COUNT_OF(passes) : 1); pass++)
+        for (int32_t y = passes[pass].first; done && y < frame->place.height;
+             y += passes[pass].step, at += width)
+            if (gif->decoded.size)
+                memcpy(indices + (size_t)y * stride, gif->decoded.data + at, width);
+            else
+                done = giflib.DGifGetLine(handle, indices + (size_t)y * stride, (int)width);
     if (done)
         return true;
     if (handle->Error == D_GIF_ERR_NOT_ENOUGH_MEM)
@@ -204,6 +231,8 @@ void gif_close(struct decoder *decoder) {
         giflib.DGifCloseFile(gif->handle, NULL);
     buffer_free(&gif->frames);
     buffer_free(&gif->indices);
+    buffer_free(&gif->joined);
+    buffer_free(&gif->decoded);
     buffer_free(&gif->canvas.covered);
 }
 #endif
