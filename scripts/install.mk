@@ -8,7 +8,7 @@ ZSH_COMPLETIONS ?= $(DATADIR)/zsh/site-functions
 
 HEADERS = src/samepix.h src/samepix_ops.h src/samepix_pipeline.h
 MANUALS = $(wildcard man/*.1)
-DOCS = README.md CHANGELOG.md LICENSE $(wildcard docs/*)
+DOCS = LICENSE $(wildcard *.md docs/*)
 DOCDIR = $(DATADIR)/doc/samepix
 completions_bash = $(DATADIR)/bash-completion/completions/samepix
 completions_zsh = $(ZSH_COMPLETIONS)/_samepix
