@@ -33,7 +33,7 @@ OTHER_ISA_FILES = $(addsuffix /%,$(filter-out $(ISA_FOLDER_$(ARCH)),$(ISA_FOLDER
 CORE_SOURCES := $(wildcard src/base/*.c) $(filter-out $(OTHER_ISA_FILES),$(call sources_in,src/engine))
 PIPELINE_SOURCES := $(call sources_in,src/base/io src/base/drawing src/codecs $(wildcard src/geometry src/steps) src/recipe \
 	src/pipeline src/dataset src/api)
-COMMAND_SOURCES := $(filter-out src/tools/main.c,$(call sources_in,src/tools))
+COMMAND_SOURCES := $(filter-out src/tools/main.c,$(call sources_in,src/diagnose src/tools))
 
 CORE_OBJECTS = $(call objects_of,$(CORE_SOURCES))
 PIPELINE_OBJECTS = $(call objects_of,$(PIPELINE_SOURCES))

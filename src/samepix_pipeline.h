@@ -329,6 +329,17 @@ SAMEPIX_API void samepix_loader_stop(samepix_loader *loader);
 /* From any thread, also after its loader is freed. Its memory then serves another batch. */
 SAMEPIX_API void samepix_batch_free(samepix_batch *batch);
 
+/* For a host that stores options, to run them later or elsewhere. Release each `*text` with free(); it is
+ * NULL after a failure. */
+
+/* The option's value, with the contents of the files that it names in their place. */
+SAMEPIX_API samepix_status samepix_option_contents(samepix_option option, char **text, samepix_error *error);
+/* Lines for the option releases: those that Python would import from a list of folders, as in PYTHONPATH. */
+SAMEPIX_API samepix_status samepix_installed_releases(const char *folders, char **text, samepix_error *error);
+/* What the options' libraries mean now. The first line is a value for like, and the rest are for releases. */
+SAMEPIX_API samepix_status samepix_pinned_releases(const samepix_option *options, size_t count, char **text,
+                                                   samepix_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -15,7 +15,7 @@ folder_includes() {
 @test "each layer includes only those below it" {
     folder_includes >"$BATS_TEST_TMPDIR/pairs"
     grep -qx 'pipeline recipe' "$BATS_TEST_TMPDIR/pairs"
-    awk 'BEGIN { for (n = split("base engine codecs geometry steps recipe pipeline dataset api tools python", names); n; n--) level[names[n]] = n }
+    awk 'BEGIN { for (n = split("base engine codecs geometry steps recipe pipeline dataset api diagnose tools python", names); n; n--) level[names[n]] = n }
         { split($1, from, "/"); split($2, to, "/") }
         !(from[1] in level) || !(to[1] in level) || level[from[1]] < level[to[1]] { print; found = 1 }
         END { exit found }' "$BATS_TEST_TMPDIR/pairs"

@@ -2,9 +2,9 @@
 #include "python/binding.h"
 
 #include "api/guest.h"
-#include "python/explain.h"
-#include "tools/compare/call.h"
-#include "tools/identify/call.h"
+#include "diagnose/compare/call.h"
+#include "diagnose/explain/call.h"
+#include "diagnose/identify/call.h"
 
 typedef bool reporter(const samepix_option *options, size_t option_count, const samepix_input *inputs,
                       size_t input_count, json_t **report, samepix_error *error);

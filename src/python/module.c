@@ -22,9 +22,7 @@ bool list_push(PyObject *list, PyObject *item) {
 
 static PyMethodDef functions[] = {
     {"pipeline", core_pipeline, METH_VARARGS},
-    {"model_text", core_model_text, METH_O},
-    {"recipe_text", core_recipe_text, METH_O},
-    {"releases_text", core_releases_text, METH_O},
+    {"option_contents", core_option_contents, METH_VARARGS},
     {"installed_releases", core_installed_releases, METH_O},
     {"pinned_releases", core_pinned_releases, METH_O},
     {"pool", core_pool, METH_VARARGS},

@@ -109,7 +109,8 @@ static int run_signal_handlers(void *context) {
     return away->has_raised;
 }
 
-static PyObject *run_without_gil(samepix_pipeline *pipeline, const struct inputs *inputs, samepix_call call) {
+static PyObject *run_without_gil(samepix_pipeline *pipeline, const struct inputs *inputs, samepix_call call,
+                                 bool is_batch) {
     samepix_result *result = NULL;
     samepix_error error;
     size_t culprit = SIZE_MAX;
@@ -117,8 +118,8 @@ static PyObject *run_without_gil(samepix_pipeline *pipeline, const struct inputs
     call.context = &away;
     call.failed_input = &culprit;
     const samepix_status status =
-        call.pool ? samepix_run_batch(pipeline, inputs->at, inputs->count, &call, &result, &error)
-                  : samepix_run(pipeline, inputs->at, &call, &result, &error);
+        is_batch ? samepix_run_batch(pipeline, inputs->at, inputs->count, &call, &result, &error)
+                 : samepix_run(pipeline, inputs->at, &call, &result, &error);
     PyEval_RestoreThread(away.thread);
     if (away.has_raised) {
         samepix_result_free(result);
@@ -128,8 +129,7 @@ static PyObject *run_without_gil(samepix_pipeline *pipeline, const struct inputs
                   : result_tuple(result);
 }
 
-/* A call with a pool is a batch. */
-static PyObject *run(PyObject *capsule, PyObject *list, PyObject *out, samepix_call call) {
+static PyObject *run(PyObject *capsule, PyObject *list, PyObject *out, samepix_call call, bool is_batch) {
     samepix_pipeline *pipeline = PyCapsule_GetPointer(capsule, PIPELINE);
     Py_buffer view = {0};
     if (!pipeline || (out != Py_None && PyObject_GetBuffer(out, &view, PyBUF_WRITABLE)))
@@ -137,21 +137,23 @@ static PyObject *run(PyObject *capsule, PyObject *list, PyObject *out, samepix_c
     call.data = view.buf;
     call.capacity = (size_t)view.len;
     struct inputs inputs;
-    PyObject *result = inputs_borrow(&inputs, list) ? run_without_gil(pipeline, &inputs, call) : NULL;
+    PyObject *result =
+        inputs_borrow(&inputs, list) ? run_without_gil(pipeline, &inputs, call, is_batch) : NULL;
     inputs_release(&inputs);
     PyBuffer_Release(&view);
     return result;
 }
 
 PyObject *core_run(PyObject *module, PyObject *arguments) {
-    PyObject *pipeline, *list, *out;
+    PyObject *pipeline, *list, *out, *pool;
     int is_dry;
     samepix_call call;
     SAMEPIX_CALL_INIT(&call);
-    if (!PyArg_ParseTuple(arguments, "OOOzp", &pipeline, &list, &out, &call.format, &is_dry))
+    if (!PyArg_ParseTuple(arguments, "OOOOzp", &pipeline, &list, &out, &pool, &call.format, &is_dry))
         return NULL;
     call.dry_run = is_dry ? SAMEPIX_ON : SAMEPIX_OFF;
-    return run(pipeline, list, out, call);
+    call.pool = pool == Py_None ? NULL : PyCapsule_GetPointer(pool, POOL);
+    return call.pool || pool == Py_None ? run(pipeline, list, out, call, false) : NULL;
 }
 
 PyObject *core_run_batch(PyObject *module, PyObject *arguments) {
@@ -165,7 +167,7 @@ PyObject *core_run_batch(PyObject *module, PyObject *arguments) {
     /* Any thread but the main one may be ended as it takes the GIL, while the pool still uses its stack. */
     call.should_stop = handles_signals ? run_signal_handlers : NULL;
     call.pool = PyCapsule_GetPointer(pool, POOL);
-    return call.pool ? run(pipeline, list, out, call) : NULL;
+    return call.pool ? run(pipeline, list, out, call, true) : NULL;
 }
 
 static PyObject *probe_without_gil(const samepix_input *input) {

@@ -82,21 +82,6 @@ void releases_note(struct releases *releases, const samepix_spec *spec) {
     releases->of[inner.library] = spec_release(&inner);
 }
 
-samepix_release frozen_release(samepix_library library) {
-    static const samepix_release frozen[LIBRARY_LIMIT] = {
-        [SAMEPIX_PILLOW] = SAMEPIX_RELEASE(12, 3, 0),
-        [SAMEPIX_TORCH] = SAMEPIX_RELEASE(2, 13, 0),
-        [SAMEPIX_TORCHVISION] = SAMEPIX_RELEASE(0, 28, 0),
-        [SAMEPIX_TORCHVISION_V1] = SAMEPIX_RELEASE(0, 28, 0),
-        [SAMEPIX_TF] = SAMEPIX_RELEASE(2, 21, 0),
-        [SAMEPIX_TF1] = SAMEPIX_RELEASE(2, 21, 0),
-        [SAMEPIX_OPENCV] = SAMEPIX_RELEASE(4, 13, 0),
-        [SAMEPIX_ONNX] = SAMEPIX_RELEASE(1, 24, 2),
-        [SAMEPIX_PILLOW_SIMD] = SAMEPIX_RELEASE(12, 1, 1),
-    };
-    return frozen[library];
-}
-
 /* The library that answers to this one's calls in the environment. */
 static const struct dialect *installed_as(const struct releases *releases, const struct dialect *named) {
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++) {

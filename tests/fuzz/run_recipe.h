@@ -4,9 +4,9 @@
 
 #include <string.h>
 
+#include "diagnose/option_set.h"
 #include "pipeline/pipeline.h"
 #include "target.h"
-#include "tools/common/option_set.h"
 
 static bool encode_with(const struct recipe *recipe, const uint8_t *data, size_t size, enum format format,
                         struct buffer *output) {

@@ -1,4 +1,4 @@
-"""accelerate(processor), on the PIL back end. make conformance-accelerate has the other."""
+"""accelerate(processor), on the PIL back end. make conformance-processors has the other."""
 
 import base64
 import copy

@@ -48,7 +48,7 @@ struct extent {
 /* The library's own call, for explain --python. */
 struct python_call {
     const char *imports;
-    const char *lines; /* a template, whose variables tools/explain/python_resize.c lists */
+    const char *lines; /* a template, whose variables diagnose/explain/python_resize.c lists */
     bool takes_images; /* Pillow's, where it can, in place of arrays */
 };
 

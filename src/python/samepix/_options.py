@@ -121,15 +121,7 @@ def spell(keywords: Mapping[str, Any], takes_releases: bool = True) -> Options:
 
 def without_files(options: Options) -> Options:
     """The same options, with the contents of the files that they name."""
-
-    def contents(name: bytes, value: bytes) -> bytes:
-        if name == b"releases" and b"\n" not in value:
-            return _core.releases_text(value)
-        if name == b"recipe" and not value.lstrip().startswith(b"{"):
-            return _core.recipe_text(value)
-        return _core.model_text(value) if name == b"model" else value
-
-    return tuple((name, contents(name, value)) for name, value in options)
+    return tuple((name, _core.option_contents(name, value)) for name, value in options)
 
 
 def with_pinned_releases(options: Options) -> Options:

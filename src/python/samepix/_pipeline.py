@@ -55,7 +55,7 @@ class Pipeline(Generic[Output]):
     option out. A library means the release that this interpreter has, unless `like` or `releases` names one.
 
     `device` is "cpu", "cuda" or "cuda:N". `threads` is for batches; 0 takes every CPU that the process may
-    use. `quiet` issues no `Notice`. With `model`, results are dicts of arrays.
+    use, and a number above 1 also shares one large photo. `quiet` issues no `Notice`. With `model`, results are dicts of arrays.
 
     A pipeline can be pickled, shared by threads, and used after a fork. It releases the GIL while it works.
     """
@@ -295,7 +295,8 @@ class Pipeline(Generic[Output]):
         if out is not None:
             check_out(out, [data[1]])
         try:
-            result = _core.run(self._core, [(data, draws)], out, format, is_dry)
+            pool = pool_of(self._threads) if self._threads > 1 else None
+            result = _core.run(self._core, [(data, draws)], out, pool, format, is_dry)
         except _core.Failure as failure:
             raise blame(error_of(*failure.args[:2]), source) from None
         if result[2] and not is_dry:

@@ -3,13 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-json_t *json_words(const char *options) {
-    json_t *words = json_array();
-    for (const char *word = options; *(word += strspn(word, " \t\r\n")); word += strcspn(word, " \t\r\n"))
-        json_push(&words, json_stringn(word, strcspn(word, " \t\r\n")));
-    return words;
-}
-
 int print_text(struct text *text, int status) {
     samepix_error error;
     const bool made = text_check(text, &error);

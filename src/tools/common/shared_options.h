@@ -4,9 +4,7 @@
 
 #include "base/parallel.h"
 #include "dataset/options.h"
+#include "diagnose/option_set.h"
 #include "pipeline/devices.h"
-
-/* An option's `parse`, for a struct extent. */
-bool parse_both_sides(void *field, const char *text, samepix_error *error);
 
 #endif

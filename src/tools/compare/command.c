@@ -3,9 +3,10 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "diagnose/compare/request.h"
+#include "tools/common/print.h"
 #include "tools/common/shared_options.h"
 #include "tools/compare/many.h"
-#include "tools/compare/request.h"
 
 enum { DEFAULT_WORST_FILES = 5 };
 

@@ -3,7 +3,8 @@
 #define TOOLS_COMPARE_MANY_H
 
 #include "dataset/inputs/dataset.h"
-#include "tools/compare/report.h"
+#include "diagnose/compare/report.h"
+#include "tools/common/print.h"
 
 struct compare_many {
     const struct dataset *dataset;

@@ -2,10 +2,10 @@
 #include "tools/common/command.h"
 #include "base/io/output_file.h"
 #include "base/io/path.h"
+#include "diagnose/explain/report.h"
+#include "diagnose/held_image.h"
 #include "steps/arguments.h"
-#include "tools/common/held_image.h"
 #include "tools/common/print.h"
-#include "tools/explain/report.h"
 
 struct settings {
     struct explain_request request;

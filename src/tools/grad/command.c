@@ -3,9 +3,9 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "diagnose/option_set.h"
 #include "engine/ops/gradient.h"
 #include "tools/common/operator.h"
-#include "tools/common/option_set.h"
 #include "tools/common/shared_options.h"
 
 struct settings {

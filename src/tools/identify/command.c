@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "base/io/path.h"
-#include "tools/identify/report.h"
+#include "diagnose/identify/report.h"
+#include "tools/common/print.h"
 
 struct settings {
     struct identify_request request;

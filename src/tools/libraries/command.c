@@ -1,9 +1,9 @@
 /* samepix libraries: the registry, for people and for the conformance tests. */
 #include <stdio.h>
 
+#include "diagnose/option_set.h"
 #include "engine/dialects/release.h"
 #include "recipe/models/listing.h"
-#include "tools/common/option_set.h"
 #include "tools/common/print.h"
 
 static json_t *switch_json(samepix_switch value) {
