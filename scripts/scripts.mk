@@ -29,10 +29,10 @@ conformance-readers: $(BUILD)/samepix
 
 # The image processors have an environment of their own, with the newest releases.
 conformance-models conformance-models-4: conformance-%: $(BUILD)/samepix
-	$(call python_for,$*) -m conformance.check_models $(ARGS)
-conformance-published_models: conformance-%: python-site
+	ATEN_CPU_CAPABILITY=avx2 $(call python_for,$*) -m conformance.check_models $(ARGS)
+conformance-processors conformance-published_models: conformance-%: python-site
 	$(call with_package,models) -m conformance.check_$* $(ARGS)
 references-models references-models-4: references-%: $(BUILD)/samepix
 	$(call python_for,$*) -m references.make_models
 bench-models: python-site
-	$(call with_package,models) -m bench.bench_models $(ARGS)
+	ATEN_CPU_CAPABILITY=avx2 $(call with_package,models) -m bench.bench_models $(ARGS)

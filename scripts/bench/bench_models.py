@@ -1,29 +1,25 @@
-"""Times --model beside transformers' torchvision back end, from JPEG bytes to tensors on one thread."""
+"""Times --model beside both back ends of transformers, from a JPEG file to tensors, and a server with both."""
 
-import io
-import json
 import sys
 import tempfile
 import time
 import timeit
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import samepix
-import torch
-import torchvision
-import transformers
 from PIL import Image
 
-from bench.report import common_arguments, figure, geometric_mean, publish
+from bench.report import arguments_with_level, figure, geometric_mean, publish
 from common.command import IMAGES
 from common.drawing import scene_bytes
-from common.processors import as_array, describe_releases, difference
+from common.processors import as_array, describe_releases, difference, real_class
 
-PHOTOS = 20
+PHOTOS, REQUESTS, SERVER_THREADS = 20, 24, 2
 # Each class's defaults, but for the sizes that its best-known models publish.
 MODELS: dict[str, dict[str, Any]] = {
     "ViT": {},
@@ -34,68 +30,92 @@ MODELS: dict[str, dict[str, Any]] = {
     "LlavaNext": {"size": {"shortest_edge": 336}, "crop_size": 336},
     "Idefics3": {"size": {"longest_edge": 2048}, "max_image_size": {"longest_edge": 512}},
 }
+Work = Callable[[str], Any]
 
 
-def photos() -> list[bytes]:
+def photos(folder: Path, is_large: bool) -> list[str]:
     if IMAGES:
-        return [path.read_bytes() for path in sorted(IMAGES.glob("photos/*/*"))[::5][:PHOTOS]]
-    files = [io.BytesIO() for _ in range(PHOTOS)]
-    for seed, file in enumerate(files):
-        Image.fromarray(scene_bytes(500 - seed, 375, seed=seed)).save(file, "JPEG", quality=92)
-    return [file.getvalue() for file in files]
+        paths = sorted(IMAGES.glob("large/*.jpg")) if is_large else sorted(IMAGES.glob("photos/*/*"))[::5]
+        return [str(path) for path in paths[:PHOTOS]]
+    sizes = [(4032, 3024)] if is_large else [(500 - seed, 375) for seed in range(PHOTOS)]
+    for seed, (width, height) in enumerate(sizes):
+        Image.fromarray(scene_bytes(width, height, seed=seed)).save(folder / f"{width}.jpg", quality=92)
+    return [str(folder / f"{width}.jpg") for width, _ in sizes]
 
 
-def contenders(name: str, folder: Path) -> dict[str, Callable[[bytes], Any]]:
+def pipeline_of(name: str, isa: str, threads: int = 1) -> Work:
     config = {"image_processor_type": f"{name}ImageProcessor"} | MODELS[name]
-    (folder / "preprocessor_config.json").write_text(json.dumps(config))
-    processor = partial(
-        transformers.AutoImageProcessor.from_pretrained(folder, backend="torchvision"), return_tensors="pt"
-    )
-
-    def by_torchvision(data: bytes) -> Any:
-        encoded = torch.frombuffer(bytearray(data), dtype=torch.uint8)
-        return processor(torchvision.io.decode_jpeg(encoded, torchvision.io.ImageReadMode.RGB))
-
-    return {
-        "samepix": samepix.Pipeline(model=folder, releases="installed", quiet=True),
-        "Pillow": lambda data: processor(Image.open(io.BytesIO(data)).convert("RGB")),
-        "torchvision": by_torchvision,
-    }
+    pipeline: Work = samepix.Pipeline(model=config, isa=isa, threads=threads)
+    return pipeline
 
 
-def milliseconds(name: str, files: list[bytes], rounds: int) -> dict[str, float]:
-    """The mean over the photos of each one's least CPU time."""
-    with tempfile.TemporaryDirectory() as folder:
-        works = contenders(name, Path(folder))
-    for data in files:
-        theirs = {key: as_array(value) for key, value in works["torchvision"](data).items()}
-        if fault := difference(works["samepix"](data), theirs):
-            sys.exit(f"{name}: {fault}")
-    least = {title: np.full(len(files), np.inf) for title in works}
+def real_of(name: str, backend: str) -> Work:
+    return partial(real_class(name, backend)(**MODELS[name]), return_tensors="pt")
+
+
+def milliseconds(works: list[Work], files: list[str], rounds: int, timer: Callable[[], float]) -> list[float]:
+    """For each, the mean over the photos of the least time."""
+    least = np.full((len(works), len(files)), np.inf)
     for _ in range(rounds):
-        for title, work in works.items():
-            times = [timeit.timeit(partial(work, data), number=1, timer=time.process_time) for data in files]
-            least[title] = np.minimum(least[title], times)
-    return {title: float(times.mean()) * 1e3 for title, times in least.items()}
+        times = [
+            [timeit.timeit(partial(work, file), number=1, timer=timer) for file in files] for work in works
+        ]
+        least = np.minimum(least, times)
+    return [float(row.mean()) * 1e3 for row in least]
+
+
+def one_thread(name: str, isa: str, files: list[str], rounds: int) -> list[float]:
+    """The three times, and the ratio."""
+    works = [pipeline_of(name, isa), real_of(name, "torchvision"), real_of(name, "pil")]
+    for file in files:
+        if fault := difference(
+            works[0](file), {key: as_array(value) for key, value in works[1](file).items()}
+        ):
+            sys.exit(f"{name}: {fault}")
+    times = milliseconds(works, files, rounds, time.process_time)
+    return [*times, min(times[1:]) / times[0]]
+
+
+def serve(processor: Any, files: list[str]) -> list[str]:
+    """Each thread takes the next request as soon as it has answered one."""
+
+    def answer(file: str) -> float:
+        return timeit.timeit(partial(processor, file, return_tensors="pt"), number=1) * 1e3
+
+    for file in files:
+        answer(file)
+    with ThreadPoolExecutor(SERVER_THREADS) as pool:
+        times = list(pool.map(answer, (files * REQUESTS)[:REQUESTS]))
+    return [figure(float(np.median(times))), figure(max(times))]
 
 
 def main() -> None:
-    options = common_arguments(__doc__).parse_args()
+    options = arguments_with_level(__doc__).parse_args()
     print(describe_releases())
-    files, rows, ratios = photos(), [], []
-    for name in [name for name in MODELS if options.only in name]:
-        times = milliseconds(name, files, options.rounds)
-        ratios.append(min(times["Pillow"], times["torchvision"]) / times["samepix"])
-        rows.append([name, *map(figure, times.values()), f"{ratios[-1]:.1f}"])
-    rows.append(["Geometric mean", "", "", "", f"{geometric_mean(ratios):.1f}"])
-    heading = [
-        "Processor",
-        "samepix, ms",
-        "transformers, Pillow decoding",
-        "torchvision decoding",
-        "Ratio to the faster",
-    ]
-    publish(heading, rows, options.page)
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = photos(Path(folder), False), photos(Path(folder), True)
+        times = {
+            name: one_thread(name, options.isa, small, options.rounds)
+            for name in MODELS
+            if options.only in name
+        }
+        rows = [[name, *map(figure, row[:3]), f"{row[3]:.1f}"] for name, row in times.items()]
+        rows.append(["Geometric mean", "", "", "", f"{geometric_mean(row[3] for row in times.values()):.1f}"])
+        row = one_thread("Qwen2VL", options.isa, large, options.rounds)
+        rows.append(["Qwen2VL, large photos", *map(figure, row[:3]), f"{row[3]:.1f}"])
+        publish(["Processor", "samepix, ms", "torchvision", "pil", "Ratio to the faster"], rows, options.page)
+
+        works = [pipeline_of("Qwen2VL", options.isa, threads) for threads in (1, 2)]
+        one, two = milliseconds(works, large, 2 * options.rounds, time.perf_counter)
+        rows = [["Qwen2VL", figure(one), figure(two), f"{one / two:.2f}"]]
+        publish(["One large photo", "One thread, ms", "Two threads", "Ratio"], rows, options.page)
+
+        real = real_class("Qwen2VL", "torchvision")(**MODELS["Qwen2VL"])
+        rows = [
+            ["As it is", *serve(real, large)],
+            ["Accelerated", *serve(samepix.accelerate(real, strict=True), large)],
+        ]
+        publish(["Server", "Median request, ms", "Slowest"], rows, options.page)
 
 
 if __name__ == "__main__":

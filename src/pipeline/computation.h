@@ -13,6 +13,8 @@ struct destination {
     struct scatter scatters[MAX_BRANCHES];
 };
 
+void destination_write(const struct destination *destination, int32_t y, const uint8_t *row, size_t bytes);
+
 struct computation {
     struct pipeline *pipeline;
     struct decoder *decoder;

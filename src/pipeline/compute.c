@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "pipeline/orient.h"
+#include "pipeline/outputs/bands.h"
 #include "pipeline/outputs/views.h"
 #include "steps/bench.h"
 
@@ -16,16 +17,22 @@ static void scatter_to_all(const struct destination *destination, int32_t y, con
         scatter_row(&destination->scatters[index], y, row);
 }
 
+void destination_write(const struct destination *destination, int32_t y, const uint8_t *row, size_t bytes) {
+    if (destination->pixels)
+        memcpy(destination->pixels + (size_t)y * bytes, row, bytes);
+    scatter_to_all(destination, y, row);
+}
+
 static void write_row(void *context, int32_t y, const uint8_t *row) {
     const struct sink *sink = context;
-    if (sink->destination->pixels)
-        memcpy(sink->destination->pixels + (size_t)y * sink->row_bytes, row, sink->row_bytes);
-    scatter_to_all(sink->destination, y, row);
+    destination_write(sink->destination, y, row, sink->row_bytes);
 }
 
 /* `index` is that of the image, in a batch. */
 static bool run_here(struct computation *work, const samepix_plan *plan, const struct row_source *source,
                      size_t index) {
+    if (source->pixels && scatters_in_bands(work, plan))
+        return scatter_in_bands(work, plan, source);
     const samepix_shape shape = plan->chain.output;
     struct sink sink = {&work->destination, row_bytes(shape)};
     void *scratch = work->pipeline->scratch.data;
@@ -125,7 +132,8 @@ static bool stream_rows(struct computation *work) {
 /* Streaming keeps memory small and rows in cache, but feeds only this thread. */
 static bool streams(const struct computation *work) {
     const struct device *device = work->device;
-    return !work->pipeline->resolved.orientation && !work->pipeline->route.findings.misfit_advice &&
+    return !scatters_in_bands(work, plan_of(work, 0)) && !work->pipeline->resolved.orientation &&
+           !work->pipeline->route.findings.misfit_advice &&
            (!device || device->functions->run_rows ||
             !device->functions->wants_whole_image(device, &plan_of(work, 0)->chain));
 }

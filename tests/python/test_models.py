@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import samepix
 from PIL import Image
-from support import INPUTS, PHOTO, SMALL, assert_same, command
+from support import INPUTS, PHOTO, SMALL, assert_same, command, noise
 
 DTYPES = {"F32": "<f4", "I64": "<i8", "I32": "<i4", "U8": "u1", "BOOL": "?"}
 
@@ -85,3 +85,11 @@ def test_a_batch_that_keeps_nothing_has_every_output(model):
     pipeline = samepix.Pipeline(model=model, quiet=True)
     empty = {name: value[:0] for name, value in pipeline(PHOTO).items()}
     assert_same_outputs(pipeline.batch([b""], skip_bad=True).data, empty)
+
+
+@pytest.mark.parametrize("name", ["Qwen2VL", "Idefics3", "Detr", "MiniCPMV4_6"])
+def test_threads_share_one_large_image_and_change_no_byte(name):
+    settings = {"Qwen2VL": {"max_pixels": 2000000}, "MiniCPMV4_6": {"scale_resolution": 600}}.get(name, {})
+    model, image = {"image_processor_type": f"{name}ImageProcessor", **settings}, noise(1001, 1666, 3)
+    expected = samepix.Pipeline(model=model)(image)
+    assert_same_outputs(samepix.Pipeline(model=model, threads=3)(image), expected)

@@ -14,11 +14,10 @@ enum class_trait {
     READS_PIXEL_BOUNDS = 1 << 5,     /* min_pixels and max_pixels, beside `size` */
     LISTS_WIDTH_FIRST = 1 << 6,
     IGNORES_EXIF = 1 << 7,
-    CONVERTS_LAST = 1 << 8,         /* to RGB, after the resize */
-    CONVERTS_TO_RGB = 1 << 9,       /* the default of do_convert_rgb */
-    BLENDS_ON_CHECKERS = 1 << 10,   /* a Pillow image's alpha, which is not reproduced */
-    OMITS_PIL = 1 << 11,            /* transformers has that back end, and samepix has not */
-    NEEDS_THREE_CHANNELS = 1 << 12, /* its steps on one channel are not reproduced */
+    CONVERTS_LAST = 1 << 8,       /* to RGB, after the resize */
+    CONVERTS_TO_RGB = 1 << 9,     /* the default of do_convert_rgb */
+    BLENDS_ON_CHECKERS = 1 << 10, /* a Pillow image's alpha, which is not reproduced */
+    OMITS_PIL = 1 << 11,          /* transformers has that back end, and samepix has not */
 };
 
 struct model_class {

@@ -11,6 +11,16 @@ static bool has_three_statistics(struct builder *builder) {
                json_array_size(json_object_get(settings, "image_std"))) > 1;
 }
 
+/* Processors differ in what they make of one channel once they pad in a colour, or branch. */
+static bool suits_one_channel(const struct recipe *recipe) {
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        if ((step->kind == STEP_FRAME && step->frame.fill.count) ||
+            (step->kind == STEP_RESIZE && recipe_find(recipe, STEP_NORMALIZE) &&
+             recipe_find(recipe, STEP_NORMALIZE) < step))
+            return false;
+    return recipe->branch_count == 1;
+}
+
 /* torch resizes any type, and makes floats of it as it scales or normalises. */
 static unsigned deep_types_of(const struct builder *builder) {
     const struct recipe *recipe = builder->recipe;
@@ -39,7 +49,7 @@ void describe_input(struct builder *builder) {
     *ARGUMENTS_OF(struct model_input, step) = (struct model_input){
         step->color,
         .keeps_gray = !converts && !has_three_statistics(builder),
-        .refuses_gray = !converts && (builder->margin || model->class->traits & NEEDS_THREE_CHANNELS),
+        .refuses_gray = !converts && (builder->margin || !suits_one_channel(builder->recipe)),
         .drops_alpha = model->takes_pictures && !(model->class->traits & BLENDS_ON_CHECKERS),
         .narrows_files = builder->is_pil,
         .deep_types = deep_types_of(builder),
