@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import samepix
 import torch
+import webdataset
 from nvidia.dali import fn, pipeline_def, types
 from nvidia.dali.plugin.pytorch import feed_ndarray
 from PIL import Image
@@ -50,7 +51,7 @@ def evaluations(level: str) -> dict[str, Callable[[bytes], Any]]:
 
     dali = graph()
     return {
-        "samepix": samepix.Pipeline(preset="imagenet", releases="installed", isa=level, quiet=True),
+        "samepix": samepix.Pipeline(preset="imagenet", isa=level, quiet=True),
         "torchvision v1": lambda data: first(Image.open(io.BytesIO(data)).convert("RGB")),
         "torchvision v2": lambda data: second(decode_image(torch.frombuffer(data, dtype=torch.uint8), "RGB")),
         "TorchCodec": lambda data: second(decode_jpeg(data)),
@@ -79,32 +80,24 @@ def epochs(folder: Path, count: int, level: str) -> dict[str, Callable[[], Itera
         list(loader)
         return lambda: (images for images, _ in loader)
 
-    ours = samepix.Pipeline(
-        isa=level,
-        preset="imagenet",
-        size=224,
-        crop="none",
-        random_region=True,
-        random_flip=0.5,
-        releases="installed",
-        quiet=True,
-    )
     first = transforms.Compose(
         [transforms.RandomResizedCrop(224), transforms.RandomHorizontalFlip(), *V1_END]
     )
     second = v2.Compose([v2.RandomResizedCrop(224), v2.RandomHorizontalFlip(), *V2_END])
 
-    def collate(samples: list[tuple[str, int]]) -> Any:
-        paths, labels = zip(*samples, strict=True)
-        return torch.from_numpy(ours.batch(paths, threads=WORKERS)), torch.tensor(labels)
-
-    threaded = DataLoader(ImageFolder(folder, loader=str), BATCH, shuffle=True, collate_fn=collate)
+    ours = samepix.Loader(folder, samepix.accelerate(first), BATCH, True, labels="dirs", threads=WORKERS, isa=level)
+    shards = folder.parent / "epoch-%d.tar"
+    samepix.convert(folder, shards, labels="dirs", shuffle=0, shard_size=count // 4, overwrite=True)
+    names = [str(shards) % number for number in range(4)]
+    samples = webdataset.WebDataset(names, shardshuffle=4).shuffle(100).decode("pil").to_tuple("jpeg;jpg", "cls")
+    streamed = DataLoader(samples.map_tuple(first, int), BATCH, num_workers=WORKERS, persistent_workers=True)
+    list(streamed)
     loaders = {
-        "samepix on threads": lambda: (images for images, _ in threaded),
-        "samepix": with_workers(loader=ours),
+        "samepix": lambda: (images for images, _ in ours),
         "torchvision v1": with_workers(transform=first),
         "torchvision v2": with_workers(loader=lambda path: decode_image(path, "RGB"), transform=second),
         "TorchCodec": with_workers(loader=decode_jpeg, transform=second),
+        "WebDataset": lambda: (images for images, _ in streamed),
     }
 
     @pipeline_def(batch_size=BATCH, num_threads=WORKERS, device_id=None)

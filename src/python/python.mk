@@ -52,6 +52,8 @@ with_package = IMAGES=$(abspath $(IMAGES)) PYTHONPATH='$(abspath scripts):$(PYTH
 	"$$(scripts/environment.sh $1)"
 conformance-training: python-site
 	$(call with_package,training) -m conformance.check_training
+conformance-loader: python-site
+	$(call with_package,training) -m conformance.check_loader
 conformance-ray: python-site
 	$(call with_package,ray) -m conformance.check_ray
 conformance-install: python-site release
