@@ -20,7 +20,7 @@ setup() {
 }
 
 @test "a batch gives the command's stack, and its warnings once" {
-    pictures=("$INPUTS"/{gray.jpg,gray16.png,rgb16.png,palette.png})
+    pictures=("$INPUTS"/{gray.jpg,gray.png,rgb16.png,palette.png})
     samepix "${pictures[@]}" -q -s 9 -o expected.raw
     host-calls convert - size=9 "${pictures[@]}" 2>warnings | cmp - expected.raw
     [[ $(grep -c '^16-bit samples were cut to 8 bits; color="keep" keeps' warnings) == 1 ]]

@@ -25,6 +25,30 @@ folder_includes() {
     folder_includes | awk 'index($1 "/", $2 "/") != 1 && index($2 "/", $1 "/") != 1' | tsort >/dev/null
 }
 
+# callers FUNCTION FOLDER...: the files there that call it.
+callers() {
+    grep -rlE "\b$1\(" --include='*.c' "${@:2}" | sort | paste -sd' '
+}
+
+@test "there is one driver, one loop over samples, one judge of a stack's shapes and one rename" {
+    [[ $(callers pipeline_compute dataset api tools python) == dataset/samples/driver.c ]]
+    [[ $(callers budgets_init .) == "./dataset/runner/budget.c ./dataset/runner/runner.c" ]]
+    [[ -z $(callers parallel_for api tools/{resize,check,compare/many.c} dataset/{job,sinks,samples,loading}) ]]
+    [[ $(callers outputs_join dataset api) == "dataset/sinks/spool.c dataset/sinks/stack.c" ]]
+    [[ $(grep -rlE '[^_>]\brename\(' --include='*.c' .) == ./base/io/output_file.c ]]
+}
+
+@test "the command's resize and Python's pipelines, jobs and loaders are clients of the public headers" {
+    grep -hE '^#include "' tools/resize/* python/{binding.h,run.c,arguments.c,datasets.c} >"$BATS_TEST_TMPDIR/includes"
+    run -1 grep -vE '"(base/|tools/(resize|common)/|python/|samepix_pipeline.h|dataset/options.h)' "$BATS_TEST_TMPDIR/includes"
+    [[ $(callers samepix_convert tools python) == "python/datasets.c tools/resize/command.c" ]]
+}
+
+@test "only the table of sinks names one, and only annotations/ names a format of annotations" {
+    [[ $(grep -rlE '\b(sheet|tree|shard|stack|file)_sink\b' . | grep -cv ^./dataset/sinks/) == 0 ]]
+    run -1 grep -rnE '#include "dataset/annotations/(yolo|coco|xml|json)' --exclude-dir=annotations .
+}
+
 @test "nothing outside the codecs asks which format a picture has" {
     run -1 grep -rnE '([=!]=|case) FORMAT_(PNG|JPEG|WEBP|TIFF)\b' --exclude-dir=codecs . ../cuda
 }

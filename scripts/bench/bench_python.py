@@ -127,10 +127,7 @@ def epoch_rows(files: list[Path], scratch: Path, rounds: int, level: str) -> Ite
     epochs = loaders.epochs(folder.parent, EPOCH_IMAGES, level)
     times = np.min([[epoch_seconds(epoch) for epoch in epochs.values()] for _ in range(rounds)], axis=0)
     for clock, column in zip(("wall", "CPU"), times.T, strict=True):
-        seconds = dict(zip(epochs, column, strict=True))
-        on_threads = seconds.pop("samepix on threads")
-        yield row(f"A training epoch on two workers, {clock} time", dict(seconds))
-        yield row(f"The same with samepix on two threads, {clock} time", seconds | {"samepix": on_threads})
+        yield row(f"A training epoch on two workers, {clock} time", dict(zip(epochs, column, strict=True)))
 
 
 def overhead_rows(rounds: int) -> Iterator[list[str]]:

@@ -1,189 +1,264 @@
+/* The runner, with the caller's inputs as its source and one result as its sink. */
 #include "api/batch.h"
 
 #include <stdlib.h>
 
 #include "api/guest.h"
 #include "api/input.h"
-#include "api/rows.h"
 #include "base/parallel.h"
+#include "dataset/runner/runner.h"
+#include "dataset/sinks/stack.h"
 
-/* The caller's release of the header decides how far apart they lie. */
-static const samepix_input *input_at(const struct rows *rows, size_t index) {
-    return (const void *)((const char *)rows->inputs + index * rows->inputs->struct_size);
-}
+struct row {
+    struct outputs shapes;
+    size_t starts[MAX_OUTPUTS];
+    int64_t number; /* of a model's output that has no axes */
+};
 
-static struct pipeline *prepare_row(const struct rows *rows, size_t index, struct workspace *workspace,
-                                    bool is_dry, struct result *result, samepix_error *error) {
-    struct pipeline *pipeline =
-        input_prepare(workspace, input_at(rows, index), format_for_memory(&rows->pipeline->recipe->plain),
-                      true, is_dry, result, error);
-    if (!pipeline || result->image.count == 1 || result->outputs.count)
-        return pipeline;
-    error_set(error, SAMEPIX_BAD_INPUT, "a batch of images cannot be one row of a stack");
-    return NULL;
-}
+struct rows {
+    samepix_pipeline *pipeline;
+    const samepix_input *inputs;
+    const samepix_call *call;
+    samepix_result *made;
+    const struct recipe *model; /* NULL for plain rows, which all take the shape of the first */
+    struct row *at;
+    struct stack stack;
+    bool only_measures;
+    size_t kept;
+};
 
-bool rows_prepare_example(const struct rows *rows, struct result *result) {
-    const samepix_input example = {sizeof example, .array = "",           .type = SAMEPIX_U8,
-                                   .rank = 3,      .dims = {512, 512, 3}, .color = SAMEPIX_RGB};
-    samepix_error unread;
-    struct workspace *workspace = workspace_take(rows->pipeline, &unread);
-    const bool done =
-        workspace && input_prepare(workspace, &example, format_for_memory(&rows->pipeline->recipe->plain),
-                                   true, true, result, &unread);
-    workspace_give_back(rows->pipeline, workspace);
-    return done;
-}
+/* One input's turn. */
+struct attempt {
+    struct rows *rows;
+    size_t index;
+    enum { ROW_DONE, ROW_LEFT_OUT, ROW_BAD, ROW_MISFIT, ROW_FATAL } fate;
+    samepix_error error;
+};
 
-/* The first input from `*leader` on that has a sound header sets the shapes, and becomes the leader. */
-static bool find_shapes(const struct rows *rows, size_t *leader, samepix_error *error) {
-    samepix_result *made = rows->made;
-    struct result result;
-    made->tensor_count = 1;
-    made->tensors[0] = (samepix_output){"image", SAMEPIX_U8, 1};
-    for (; *leader < made->item_count; ++*leader) {
-        struct workspace *workspace = workspace_take(rows->pipeline, error);
-        const bool is_sound = workspace && prepare_row(rows, *leader, workspace, true, &result, error);
-        workspace_give_back(rows->pipeline, workspace);
-        if (is_sound)
-            return result_shape(made, &result, (int64_t)made->item_count, error);
-        if (error->status == SAMEPIX_NO_MEMORY)
+static bool fits(const struct outputs *shapes, const struct outputs *expected) {
+    for (int index = 0; index < shapes->count; index++)
+        if (shapes->at[index].type != expected->at[index].type || !same_shape(&shapes->at[index], &expected->at[index]))
             return false;
-    }
-    return !rows_prepare_example(rows, &result) || result_shape(made, &result, 0, error);
-}
-
-static size_t bytes_of_a_row(const samepix_output *tensor) {
-    return tensor->dims[0] ? tensor->size / (size_t)tensor->dims[0] : 0;
-}
-
-static bool place_row(struct rows *rows, size_t index, struct result *result, samepix_error *error) {
-    const samepix_output *tensor = rows->made->tensors;
-    result->image.rank = 3;
-    const struct tensor own = image_tensor(&result->image),
-                        row = {tensor->type, 3, {tensor->dims[1], tensor->dims[2], tensor->dims[3]}};
-    if (own.type != row.type || !same_shape(&own, &row)) {
-        rows->has_misfits = true;
-        return fail(error, SAMEPIX_BAD_INPUT,
-                    "the result is %s %s, where the first was %s %s; give --size or --crop, and --color",
-                    name_of(type_names, (int)own.type), shape_text(&own).text,
-                    name_of(type_names, (int)row.type), shape_text(&row).text);
-    }
-    if (tensor->data)
-        result->image.pixels = (uint8_t *)tensor->data + index * bytes_of_a_row(tensor);
     return true;
 }
 
-/* `is_skipped` tells, after a failure, whether the batch may go on without this input. */
-static bool fill_row(struct rows *rows, size_t index, bool *is_skipped, samepix_error *error) {
-    const bool is_dry = rows->is_dry;
-    struct workspace *workspace = workspace_take(rows->pipeline, error);
-    struct result result;
-    struct pipeline *pipeline =
-        workspace ? prepare_row(rows, index, workspace, is_dry, &result, error) : NULL;
-    const bool done = pipeline && rows->place(rows, index, &result, error) &&
-                      (is_dry || pipeline_compute(pipeline, workspace->decoder, &result, error));
-    if (done)
-        item_describe(&rows->made->items[index], &result);
-    else if (workspace && error->status != SAMEPIX_NO_MEMORY && !(pipeline && result.device_failed))
-        *is_skipped = rows->call->skip_bad == SAMEPIX_ON || (!pipeline && input_is_left_out(workspace));
-    workspace_give_back(rows->pipeline, workspace);
-    return done;
-}
-
-void rows_note_failure(struct rows *rows, size_t index, const samepix_error *error, bool may_skip) {
-    struct item *item = &rows->made->items[index];
-    if ((item->error = malloc(sizeof *error)))
-        *item->error = *error;
-    item->shown = (samepix_item){.row = -1, .error = item->error};
-    size_t first = rows->first_failure;
-    while (!(may_skip && item->error) && index < first &&
-           !atomic_compare_exchange_weak(&rows->first_failure, &first, index))
-        continue;
-}
-
-static void run_row(void *context, int64_t number, int thread) {
-    struct rows *rows = context;
-    const size_t index = (size_t)number;
-    if (!thread && !rows->is_stopped && rows->call->should_stop &&
-        rows->call->should_stop(rows->call->context))
-        rows->is_stopped = true;
-    if (rows->is_stopped || index > rows->first_failure || rows->made->items[index].error)
-        return;
-    struct visit visit;
-    samepix_error error;
-    bool is_skipped = false;
-    const bool done = visit_begin(&visit) && fill_row(rows, index, &is_skipped, &visit.error);
-    if (visit_end(&visit, done, &error))
-        rows_note_failure(rows, index, &error, is_skipped);
-}
-
-void rows_run(struct rows *rows) {
-    parallel_for(pool_threads(rows->call->pool), (int64_t)rows->made->item_count, run_row, rows);
-}
-
-bool rows_check(const struct rows *rows, samepix_error *error) {
-    if (rows->is_stopped)
-        return fail(error, SAMEPIX_STOPPED, "the batch was stopped");
-    if (rows->first_failure == rows->made->item_count)
-        return true;
-    const samepix_error *cause = rows->made->items[rows->first_failure].error;
-    if (rows->call->failed_input)
-        *rows->call->failed_input = rows->first_failure;
-    return cause ? fail(error, cause->status, "%s", cause->message) : fail_memory(error);
-}
-
-static void close_gaps(samepix_result *made) {
-    samepix_output *tensor = made->tensors;
-    const size_t bytes = bytes_of_a_row(tensor);
-    size_t kept = 0;
-    for (size_t index = 0; index < made->item_count; index++) {
-        if (made->items[index].error)
-            continue;
-        if (kept < index && tensor->data)
-            memcpy((uint8_t *)tensor->data + kept * bytes, (uint8_t *)tensor->data + index * bytes, bytes);
-        made->items[index].shown.row = (int64_t)kept++;
-    }
-    tensor->size = kept * bytes;
-    tensor->dims[0] = (int64_t)kept;
-}
-
-/* A leader that fails in decoding must not have the others refused for their shape, so they get another turn.
- */
-static bool fill_rows(struct rows *rows, samepix_error *error) {
-    samepix_result *made = rows->made;
-    for (size_t leader = 0;; leader++) {
-        if (!find_shapes(rows, &leader, error) ||
-            (!rows->is_dry && !result_allocate(made, rows->call, error)))
-            return false;
-        rows_run(rows);
-        if (!rows_check(rows, error))
-            return false;
-        if (leader == made->item_count || !made->items[leader].error || !rows->has_misfits)
-            return true;
-        rows->has_misfits = false;
-        for (size_t index = leader + 1; index < made->item_count; index++) {
-            free(made->items[index].error);
-            made->items[index] = (struct item){0};
+static void point_at_batch(const struct rows *rows, struct row *row, struct result *result) {
+    if (!rows->model)
+        result->image.pixels = (uint8_t *)rows->made->tensors->data + *row->starts;
+    for (int index = 0; index < result->outputs.count; index++) {
+        struct tensor *own = &result->outputs.at[index];
+        const struct tensor *whole = &rows->stack.shapes.at[index];
+        if (!own->rank) {
+            own->data = &row->number;
+        } else if (own->dims[0]) {
+            memcpy(own->dims + 1, whole->dims + 1, (MAX_RANK - 1) * sizeof *own->dims);
+            own->data = (uint8_t *)whole->data + row->starts[index];
         }
     }
 }
 
+static bool place(void *context, const struct decoder *decoder, struct result *result, samepix_error *error) {
+    struct attempt *attempt = context;
+    struct rows *rows = attempt->rows;
+    struct row *row = &rows->at[attempt->index];
+    const struct outputs shapes = row_of_result(result);
+    if (result->image.count != 1 && !rows->model)
+        return fail(error, SAMEPIX_BAD_INPUT, "a batch of images cannot be one row of a stack");
+    if (rows->only_measures) {
+        row->shapes = shapes;
+    } else if (fits(&shapes, &row->shapes)) {
+        point_at_batch(rows, row, result);
+    } else {
+        struct stack trial = rows->stack;
+        attempt->fate = ROW_MISFIT;
+        return !rows->model && !stack_admit(&trial, &shapes, "its result", error)
+                   ? false
+                   : fail(error, SAMEPIX_BAD_INPUT, "its size changed while the batch was being read");
+    }
+    return true;
+}
+
+static bool attempt_input(struct attempt *attempt, const samepix_input *input, struct item_report *item) {
+    struct rows *rows = attempt->rows;
+    const struct course course = {format_for_memory(&rows->pipeline->recipe->plain), .place = place, attempt, rows->only_measures};
+    struct workspace *workspace = workspace_take(rows->pipeline, &attempt->error);
+    const bool done = workspace && input_make(workspace, input, true, course, &attempt->error);
+    if (done && item)
+        item_describe(item, &workspace->sample.result);
+    if (!done && !attempt->fate)
+        attempt->fate = attempt->error.status == SAMEPIX_NO_MEMORY || workspace->sample.result.device_failed ? ROW_FATAL
+                        : workspace->sample.is_filtered                                                       ? ROW_LEFT_OUT
+                                                                                                              : ROW_BAD;
+    workspace_give_back(rows->pipeline, workspace);
+    return done;
+}
+
+/* The caller's release of the header decides how far apart its inputs lie. */
+static size_t make(void *context, struct turn *turn) {
+    struct rows *rows = context;
+    struct attempt *attempt = turn->product;
+    attempt->rows = rows;
+    attempt->index = turn->index;
+    attempt->fate = ROW_DONE;
+    attempt_input(attempt, (const void *)((const char *)rows->inputs + turn->index * rows->inputs->struct_size),
+                  &rows->made->items[turn->index]);
+    return 0;
+}
+
+static bool has_failed(void *context, size_t index) {
+    return ((struct rows *)context)->made->items[index].error;
+}
+
+static bool should_stop(void *context) {
+    const samepix_call *call = ((struct rows *)context)->call;
+    return call->should_stop && call->should_stop(call->context);
+}
+
+static bool take(void *context, size_t index, void *product, samepix_error *error) {
+    struct rows *rows = context;
+    struct attempt *attempt = product;
+    struct item_report *item = &rows->made->items[index];
+    if (!attempt)
+        return true;
+    if (!attempt->fate && rows->only_measures && !stack_admit(&rows->stack, &rows->at[index].shapes, "its result", &attempt->error))
+        attempt->fate = ROW_BAD;
+    if (!attempt->fate) {
+        item->shown.row = (int64_t)rows->kept++;
+        return true;
+    }
+    if (attempt->fate == ROW_FATAL || (attempt->fate != ROW_LEFT_OUT && rows->call->skip_bad != SAMEPIX_ON)) {
+        if (rows->call->failed_input)
+            *rows->call->failed_input = index;
+        return fail(error, attempt->error.status, "%s", attempt->error.message);
+    }
+    if (!(item->error = malloc(sizeof *error)))
+        return fail_memory(error);
+    *item->error = attempt->error;
+    respell_for_caller(item->error->message, sizeof error->message);
+    item->shown = (samepix_item){.row = -1, .error = item->error};
+    item->is_misfit = attempt->fate == ROW_MISFIT;
+    return true;
+}
+
+static bool run(struct rows *rows, size_t first, size_t end, bool only_measures, samepix_error *error) {
+    const int threads = end - first > (size_t)only_measures ? pool_threads(rows->call->pool) : 1;
+    rows->only_measures = only_measures;
+    return runner_run(&(struct runner){first, end, threads, .product_bytes = sizeof(struct attempt), rows, has_failed,
+                                       should_stop, make, take},
+                      error);
+}
+
+/* A batch that keeps nothing takes its type and other axes from an ordinary photo. */
+static void shape_empty_batch(struct rows *rows) {
+    const samepix_input example = {sizeof example, .array = "", .type = SAMEPIX_U8, .rank = 3, .dims = {512, 512, 3}, .color = SAMEPIX_RGB};
+    struct outputs *shapes = &rows->stack.shapes;
+    rows->only_measures = true;
+    *shapes = attempt_input(&(struct attempt){rows}, &example, NULL) ? rows->at->shapes
+              : rows->model                                          ? outputs_of_no_input(rows->model)
+                                                                     : (struct outputs){1, {{SAMEPIX_U8, 1}}};
+    for (int index = 0; index < shapes->count; index++)
+        shapes->at[index].dims[0] = 0;
+}
+
+/* Every header decides the shapes of a model's batch. For plain rows the first sound one does, so that no other
+ * file is opened twice. */
+static bool measure(struct rows *rows, size_t *leader, samepix_error *error) {
+    const size_t count = rows->made->item_count;
+    const bool reads_all = rows->model || rows->call->dry_run == SAMEPIX_ON;
+    rows->stack = (struct stack){rows->model};
+    rows->kept = 0;
+    for (size_t first = 0; !rows->kept && first < count; first = reads_all ? count : first + 1)
+        if (!run(rows, *leader = first, reads_all ? count : first + 1, true, error))
+            return false;
+    if (!rows->kept)
+        shape_empty_batch(rows);
+    size_t ends[MAX_OUTPUTS] = {0};
+    for (size_t index = *leader; rows->kept && index < count; index++) {
+        struct row *row = &rows->at[index];
+        if (has_failed(rows, index))
+            continue;
+        if (!reads_all && index > *leader) {
+            row->shapes = rows->at[*leader].shapes;
+            rows->stack.shapes.at->dims[0]++;
+        }
+        for (int output = 0; output < row->shapes.count; output++) {
+            row->starts[output] = ends[output];
+            ends[output] += padded_bytes(&rows->stack.shapes.at[output], &row->shapes.at[output]);
+        }
+    }
+    return result_take_outputs(rows->made, rows->model, &rows->stack.shapes, rows->call, error);
+}
+
+static void close_gaps(const struct rows *rows) {
+    samepix_output *tensor = rows->made->tensors;
+    const size_t bytes = tensor->dims[0] ? tensor->size / (size_t)tensor->dims[0] : 0;
+    for (size_t index = 0; index < rows->made->item_count; index++) {
+        const size_t start = (size_t)rows->made->items[index].shown.row * bytes;
+        if (!rows->made->items[index].error && start < *rows->at[index].starts)
+            memcpy((uint8_t *)tensor->data + start, (uint8_t *)tensor->data + *rows->at[index].starts, bytes);
+    }
+    tensor->size = rows->kept * bytes;
+    tensor->dims[0] = (int64_t)rows->kept;
+}
+
+static void take_largest_number(const struct rows *rows) {
+    const struct outputs *batch = &rows->stack.shapes;
+    int64_t largest = 0;
+    for (size_t index = 0; index < rows->made->item_count; index++)
+        largest = rows->made->items[index].error ? largest : MAX(largest, rows->at[index].number);
+    for (int index = 0; index < batch->count; index++)
+        if (!batch->at[index].rank && batch->at[index].data)
+            memcpy(batch->at[index].data, &largest, sizeof largest);
+}
+
+static bool forgive_misfits(samepix_result *made) {
+    bool has_any = false;
+    for (struct item_report *item = made->items; item < made->items + made->item_count; item++)
+        if (item->is_misfit) {
+            free(item->error);
+            *item = (struct item_report){0};
+            has_any = true;
+        }
+    return has_any;
+}
+
+/* An input that proves damaged only in decoding may have set the shape or the padding. The others then get
+ * another turn. */
+static bool fill(struct rows *rows, samepix_error *error) {
+    for (size_t leader = 0;;) {
+        if (!measure(rows, &leader, error))
+            return false;
+        const size_t measured = rows->kept;
+        if (!measured || rows->call->dry_run == SAMEPIX_ON)
+            return true;
+        rows->kept = 0;
+        if (!run(rows, 0, rows->made->item_count, false, error))
+            return false;
+        if (rows->model ? rows->kept == measured : !has_failed(rows, leader) || !forgive_misfits(rows->made))
+            break;
+    }
+    (rows->model ? take_largest_number : close_gaps)(rows);
+    return true;
+}
+
+/* As in a job, only a whole set shows that its pictures are label maps. */
+static bool check_labels(const samepix_result *made, samepix_error *error) {
+    for (size_t index = 0; index < made->item_count; index++)
+        if (!made->items[index].has_spoilt_labels)
+            return true;
+    return !made->item_count || fail(error, SAMEPIX_BAD_INPUT,
+                                     "the inputs look like label maps, which this would spoil; add --mask to keep their "
+                                     "classes, or --no-mask if they are pictures");
+}
+
 bool run_rows(samepix_pipeline *pipeline, const samepix_input *inputs, const samepix_call *call,
               samepix_result *made, samepix_error *error) {
-    struct rows rows = {pipeline,
-                        inputs,
-                        call,
-                        made,
-                        call->dry_run == SAMEPIX_ON,
-                        place_row,
-                        .first_failure = made->item_count};
+    const struct recipe *recipe = &pipeline->recipe->plain;
     if (call->format)
         return fail(error, SAMEPIX_BAD_REQUEST, "a batch is stacked, so it takes no format");
-    if (pipeline->recipe->plain.output_count)
-        return run_model_rows(&rows, error);
-    if (!fill_rows(&rows, error))
-        return false;
-    close_gaps(made);
-    return true;
+    struct rows rows = {pipeline, inputs, call, made, recipe->output_count ? recipe : NULL,
+                        calloc(made->item_count + 1, sizeof *rows.at)};
+    const bool done = (rows.at || fail_memory(error)) && fill(&rows, error) && check_labels(made, error);
+    free(rows.at);
+    return done;
 }

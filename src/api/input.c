@@ -38,7 +38,7 @@ static bool open_source(struct source *source, const samepix_input *input, samep
 
 static bool open_array(struct workspace *workspace, const samepix_input *input, bool is_dry,
                        samepix_error *error) {
-    const struct decode_options *options = &workspace->plain.recipe->decode;
+    const struct decode_options *options = &workspace->sample.plain.recipe->decode;
     struct image image;
     if (!array_describe(input, options, &image, error) ||
         (!is_dry && !array_gather(input, &image, &workspace->gathered, error)))
@@ -46,35 +46,31 @@ static bool open_array(struct workspace *workspace, const samepix_input *input, 
     if (options->to_srgb && image.picture.icc_size)
         return fail(error, SAMEPIX_BAD_INPUT,
                     "--to-srgb converts files, not arrays; pass the path or its bytes");
-    workspace->in_memory = decoder_for_image(&image);
-    workspace->decoder = &workspace->in_memory;
+    workspace->sample.in_memory = decoder_for_image(&image);
     if (!options->layout && !input->color && image.picture.model == MODEL_CHANNELS &&
         image.picture.shape.height <= 4)
-        notices_add(&workspace->in_memory.notices,
+        notices_add(&workspace->sample.in_memory.notices,
                     "read as height, width, channels; add --input-layout chw if channels come first");
     return true;
 }
 
-struct pipeline *input_prepare(struct workspace *workspace, const samepix_input *given, enum format format,
-                               bool is_stacked, bool is_dry, struct result *result, samepix_error *error) {
+bool input_make(struct workspace *workspace, const samepix_input *given, bool is_stacked, struct course course,
+                samepix_error *error) {
+    struct sample *sample = &workspace->sample;
     struct source *source = &workspace->source;
     samepix_input input;
+    sample->is_filtered = sample->result.device_failed = false;
     if (!copy_input(&input, given, error) ||
-        !(input.array ? open_array(workspace, &input, is_dry, error) : open_source(source, &input, error)))
-        return NULL;
+        !(input.array ? open_array(workspace, &input, course.is_dry, error) : open_source(source, &input, error)))
+        return false;
     const bool is_picture =
         input.array ? input.color : format_is_picture(format_of_content(source->next, source->available));
-    const bool takes_other = workspace->plain.recipe->output_count ? input.array != NULL : is_stacked;
-    struct pipeline *pipeline = takes_other && is_picture ? &workspace->other : &workspace->plain;
-    if (!input.array && !(workspace->decoder = pipeline_open(pipeline, source, format, error)))
-        return NULL;
-    const struct draws draws = {input.region,
-                                input.flip,
-                                .has_seed = input.has_seed == SAMEPIX_ON,
-                                .seed = input.seed,
-                                .sample = input.sample,
-                                .generators = (struct generators *)input.generators};
-    return pipeline_prepare(pipeline, workspace->decoder, format, &draws, result, error) ? pipeline : NULL;
+    const bool takes_other = sample->plain.recipe->output_count ? input.array != NULL : is_stacked;
+    sample->is_in_memory = input.array;
+    workspace->pipeline = takes_other && is_picture ? &sample->pictures : &sample->plain;
+    course.draws = (struct draws){input.region, input.flip, .has_seed = input.has_seed == SAMEPIX_ON, .seed = input.seed,
+                                  .sample = input.sample, .generators = (struct generators *)input.generators};
+    return sample_make_image(sample, workspace->pipeline, &course, error);
 }
 
 static void describe(const struct image *image, enum format format, samepix_header *header) {

@@ -79,8 +79,7 @@ samepix_status samepix_pipeline_create(const samepix_recipe *recipe, const char 
 static void workspace_free(struct workspace *workspace) {
     if (!workspace)
         return;
-    pipeline_free(&workspace->plain);
-    pipeline_free(&workspace->other);
+    sample_free(&workspace->sample);
     source_free(&workspace->source);
     buffer_free(&workspace->gathered);
     free(workspace);
@@ -106,22 +105,14 @@ struct workspace *workspace_take(samepix_pipeline *pipeline, samepix_error *erro
         (void)fail_memory(error);
         return NULL;
     }
-    pipeline_init(&workspace->plain, &pipeline->recipe->plain, pipeline->device);
-    pipeline_init(&workspace->other, &pipeline->recipe->other, pipeline->device);
+    sample_init(&workspace->sample, &workspace->source, &pipeline->recipe->plain, &pipeline->recipe->other, pipeline->device);
     return workspace;
 }
 
-static void close_input(struct workspace *workspace) {
-    if (workspace->decoder != &workspace->in_memory)
-        decoder_close(workspace->decoder);
-    workspace->decoder = NULL;
-    /* This closes a file, and keeps the memory. */
-    source_open_memory(&workspace->source, "", 0);
-}
-
 void workspace_give_back(samepix_pipeline *pipeline, struct workspace *workspace) {
+    /* This closes a file, and keeps the memory. */
     if (workspace)
-        close_input(workspace);
+        source_open_memory(&workspace->source, "", 0);
     for (int slot = 0; slot < KEPT_WORKSPACES && workspace; slot++)
         workspace = atomic_exchange(&pipeline->idle[slot], workspace);
     workspace_free(workspace);

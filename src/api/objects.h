@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "pipeline/pipeline.h"
+#include "dataset/samples/driver.h"
 
 struct samepix_recipe {
     atomic_long owners; /* the caller, and each pipeline */
@@ -15,10 +15,10 @@ struct samepix_recipe {
 
 /* One thread's share of a pipeline. */
 struct workspace {
-    struct pipeline plain, other;
+    struct sample sample;
+    struct pipeline *pipeline; /* of those, the one that made its result */
     struct source source;
     struct buffer gathered; /* an array that had gaps */
-    struct decoder in_memory, *decoder;
 };
 
 enum { KEPT_WORKSPACES = 256 };

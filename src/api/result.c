@@ -39,17 +39,6 @@ static bool add_tensor(samepix_result *made, const char *name, const struct tens
     return tensor_bytes(own, &tensor->size) || fail(error, SAMEPIX_TOO_LARGE, "the result is too large");
 }
 
-bool result_shape(samepix_result *made, const struct result *result, int64_t rows, samepix_error *error) {
-    struct image image = result->image;
-    if (rows >= 0) {
-        image.rank = 4;
-        image.count = rows;
-    }
-    const struct tensor own = image_tensor(&image);
-    made->tensor_count = 0;
-    return add_tensor(made, "image", &own, error);
-}
-
 bool result_allocate(samepix_result *made, const samepix_call *call, samepix_error *error) {
     if (call->data && call->capacity < made->tensors->size)
         return fail(error, SAMEPIX_BAD_REQUEST, "the result needs %zu bytes, and the memory given has %zu",
@@ -72,20 +61,20 @@ bool result_take_outputs(samepix_result *made, const struct recipe *recipe, stru
                          const samepix_call *call, samepix_error *error) {
     made->tensor_count = 0;
     for (int index = 0; index < outputs->count; index++)
-        if (is_returned(&recipe->outputs[index], &outputs->at[index]) &&
-            !add_tensor(made, recipe->outputs[index].name, &outputs->at[index], error))
+        if ((!recipe || is_returned(&recipe->outputs[index], &outputs->at[index])) &&
+            !add_tensor(made, recipe ? recipe->outputs[index].name : "image", &outputs->at[index], error))
             return false;
     if (call->dry_run == SAMEPIX_ON)
         return true;
     if (!result_allocate(made, call, error))
         return false;
     for (int index = 0; index < made->tensor_count; index++)
-        outputs->at[recipe_output(recipe, made->tensors[index].name) - recipe->outputs].data =
+        outputs->at[recipe ? recipe_output(recipe, made->tensors[index].name) - recipe->outputs : 0].data =
             made->tensors[index].data;
     return true;
 }
 
-void item_describe(struct item *item, const struct result *result) {
+void item_describe(struct item_report *item, const struct result *result) {
     const struct mapping *map = &result->mapping;
     item->shown = (samepix_item){.width = map->input.width,
                                  .height = map->input.height,
@@ -96,6 +85,7 @@ void item_describe(struct item *item, const struct result *result) {
                                  .offset_x = map->offset_x,
                                  .offset_y = map->offset_y,
                                  .damage = result->warning};
+    item->has_spoilt_labels = result->spoilt_labels;
     item->notices = result->notices;
     notices_add(&item->notices, result->warning);
 }

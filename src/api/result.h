@@ -4,10 +4,12 @@
 
 #include "pipeline/pipeline.h"
 
-struct item {
+struct item_report {
     samepix_item shown;
     samepix_error *error; /* owned */
     struct notices notices;
+    bool is_misfit; /* it failed for its shape alone */
+    bool has_spoilt_labels;
 };
 
 struct samepix_result {
@@ -17,18 +19,16 @@ struct samepix_result {
     size_t warning_count;
     struct buffer warnings; /* each with its NUL */
     size_t item_count;
-    struct item items[];
+    struct item_report items[];
 };
 
 samepix_result *result_create(size_t item_count, samepix_error *error);
-/* Gives it the image of `result`, with an axis of `rows` before it unless that is negative. */
-bool result_shape(samepix_result *made, const struct result *result, int64_t rows, samepix_error *error);
 /* Finds memory for them: the call's for the first, if it has any. */
 bool result_allocate(samepix_result *made, const samepix_call *call, samepix_error *error);
-/* Both for a model's outputs, which it points at that memory. A dry run gets none. */
+/* Gives it a model's outputs, or with no recipe an image, and points them at that memory. A dry run gets none. */
 bool result_take_outputs(samepix_result *made, const struct recipe *recipe, struct outputs *outputs,
                          const samepix_call *call, samepix_error *error);
-void item_describe(struct item *item, const struct result *result);
+void item_describe(struct item_report *item, const struct result *result);
 /* Copies the recipe's warnings and the items', each once. */
 bool result_gather_warnings(samepix_result *made, const struct recipe *recipe, samepix_error *error);
 

@@ -23,11 +23,27 @@ static bool find_format(const struct recipe *recipe, const samepix_call *call, e
                 "a dry run cannot tell the size of a file, so it takes no format");
 }
 
-static bool compute_file(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
-                         const samepix_call *call, samepix_result *made, samepix_error *error) {
+struct single {
+    const samepix_call *call;
+    const struct recipe *recipe;
+    samepix_result *made;
+};
+
+static bool place(void *context, const struct decoder *decoder, struct result *result, samepix_error *error) {
+    const struct single *single = context;
+    if (result->outputs.count)
+        return result_take_outputs(single->made, single->recipe, &result->outputs, single->call, error);
+    struct outputs image;
+    image.count = 1;
+    *image.at = image_tensor(&result->image);
+    const bool done = result_take_outputs(single->made, NULL, &image, single->call, error);
+    result->image.pixels = single->made->tensors->data;
+    return done;
+}
+
+static bool encode(struct workspace *workspace, const samepix_call *call, samepix_result *made, samepix_error *error) {
     struct buffer file = {0};
-    bool done =
-        pipeline_compute(pipeline, decoder, result, error) && pipeline_encode(pipeline, result, &file, error);
+    bool done = pipeline_encode(workspace->pipeline, &workspace->sample.result, &file, error);
     made->tensor_count = 1;
     made->tensors[0] = (samepix_output){"file", SAMEPIX_U8, 1, {(int64_t)file.size}, .size = file.size};
     if ((done = done && result_allocate(made, call, error)))
@@ -36,34 +52,17 @@ static bool compute_file(struct pipeline *pipeline, struct decoder *decoder, str
     return done;
 }
 
-static bool compute_tensors(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
-                            const samepix_call *call, samepix_result *made, samepix_error *error) {
-    if (result->outputs.count)
-        return result_take_outputs(made, pipeline->recipe, &result->outputs, call, error) &&
-               (call->dry_run == SAMEPIX_ON || pipeline_compute(pipeline, decoder, result, error));
-    if (!result_shape(made, result, -1, error))
-        return false;
-    if (call->dry_run == SAMEPIX_ON)
-        return true;
-    if (!result_allocate(made, call, error))
-        return false;
-    result->image.pixels = made->tensors->data;
-    return pipeline_compute(pipeline, decoder, result, error);
-}
-
 static bool run_one(samepix_pipeline *shared, const samepix_input *input, const samepix_call *call,
                     samepix_result *made, samepix_error *error) {
-    enum format format;
-    struct result result;
+    struct single single = {call, &shared->recipe->plain, made};
+    struct course course = {.place = call->format ? NULL : place, &single, call->dry_run == SAMEPIX_ON};
     struct workspace *workspace =
-        find_format(&shared->recipe->plain, call, &format, error) ? workspace_take(shared, error) : NULL;
-    struct pipeline *pipeline = workspace ? input_prepare(workspace, input, format, false,
-                                                          call->dry_run == SAMEPIX_ON, &result, error)
-                                          : NULL;
-    const bool done = pipeline && (call->format ? compute_file : compute_tensors)(
-                                      pipeline, workspace->decoder, &result, call, made, error);
+        find_format(single.recipe, call, &course.format, error) ? workspace_take(shared, error) : NULL;
+    const bool done = workspace && input_make(workspace, input, false, course, error) &&
+                      result_check_labels(&workspace->sample.result, error) &&
+                      (!call->format || encode(workspace, call, made, error));
     if (done)
-        item_describe(made->items, &result);
+        item_describe(made->items, &workspace->sample.result);
     workspace_give_back(shared, workspace);
     return done;
 }
@@ -90,10 +89,10 @@ static bool run_with_helpers(samepix_pipeline *pipeline, const samepix_input *in
     return run.is_done;
 }
 
-typedef bool runner(samepix_pipeline *pipeline, const samepix_input *inputs, const samepix_call *call,
+typedef bool maker(samepix_pipeline *pipeline, const samepix_input *inputs, const samepix_call *call,
                     samepix_result *made, samepix_error *error);
 
-static samepix_status visit_to_run(runner *run, samepix_pipeline *pipeline, const samepix_input *inputs,
+static samepix_status visit_to_run(maker *run, samepix_pipeline *pipeline, const samepix_input *inputs,
                                    size_t count, const samepix_call *given, samepix_result **result,
                                    samepix_error *error) {
     struct visit visit;
