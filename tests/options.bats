@@ -107,7 +107,7 @@ END
     sed 's/\\-/-/g; s/\\f[BIRP]//g' "$ROOT"/man/* >manual
     for command in resize $(samepix --help | sed -n '/^Other commands/,/^$/s/^  \([a-z-]\+\) .*/\1/p'); do
         samepix "$command" --help >help
-        [[ $(head -1 help) == Examples: ]]
+        [[ $(head -1 help) == Examples: ]] && (($(samepix "$command" -h | wc -l) <= 50))
         while read -r option; do
             grep -qE -- "(--|no- ?\] ?)$option([^a-z0-9-]|$)" manual || { echo "$command --$option is missing" && false; }
         done < <(sed -n 's/^  \(-.,\|   \) --\(\[no-\]\)\?\([a-z0-9-]*\).*/\3/p' help)

@@ -20,10 +20,10 @@ setup() {
 }
 
 @test "a batch gives the command's stack, and its warnings once" {
-    pictures=("$INPUTS"/{gray.jpg,gray.png,rgb16.png,palette.png})
+    pictures=("$INPUTS"/{gray.jpg,rgba.png,gray-alpha.png,palette.png})
     samepix "${pictures[@]}" -q -s 9 -o expected.raw
     host-calls convert - size=9 "${pictures[@]}" 2>warnings | cmp - expected.raw
-    [[ $(grep -c '^16-bit samples were cut to 8 bits; color="keep" keeps' warnings) == 1 ]]
+    [[ $(grep -c '^alpha was dropped; color="rgba" keeps' warnings) == 1 ]]
 }
 
 @test "arrays of any strides give what their file does" {
@@ -83,7 +83,7 @@ END
 
 @test "the library calls nothing that prints, exits or sets the whole process" {
     skip_if_sanitized "sanitizers add symbols"
-    nm -D --undefined-only -j "$BUILD/libsamepix-pipeline.so" | sed 's/@.*//' >needed
+    nm --undefined-only -j "$BUILD/libsamepix-pipeline.a" >needed
     grep -qx uselocale needed
     run -1 grep -xE '_?exit|std(out|err)|(__)?v?printf(_chk)?|puts|perror|signal|sigaction|setlocale|mallopt|umask|setenv|chdir|setrlimit|pthread_atfork|atexit' needed
 }

@@ -85,11 +85,15 @@ def epochs(folder: Path, count: int, level: str) -> dict[str, Callable[[], Itera
     )
     second = v2.Compose([v2.RandomResizedCrop(224), v2.RandomHorizontalFlip(), *V2_END])
 
-    ours = samepix.Loader(folder, samepix.accelerate(first), BATCH, True, labels="dirs", threads=WORKERS, isa=level)
+    ours = samepix.Loader(
+        folder, samepix.accelerate(first), BATCH, True, labels="dirs", threads=WORKERS, isa=level
+    )
     shards = folder.parent / "epoch-%d.tar"
     samepix.convert(folder, shards, labels="dirs", shuffle=0, shard_size=count // 4, overwrite=True)
     names = [str(shards) % number for number in range(4)]
-    samples = webdataset.WebDataset(names, shardshuffle=4).shuffle(100).decode("pil").to_tuple("jpeg;jpg", "cls")
+    samples = (
+        webdataset.WebDataset(names, shardshuffle=4).shuffle(100).decode("pil").to_tuple("jpeg;jpg", "cls")
+    )
     streamed = DataLoader(samples.map_tuple(first, int), BATCH, num_workers=WORKERS, persistent_workers=True)
     list(streamed)
     loaders = {

@@ -21,7 +21,12 @@ STOP_AT = (1, 2)  # the epoch, and the batches that it has had
 
 
 def training(*more: Any) -> Any:
-    steps = [transforms.RandomResizedCrop(16), transforms.RandomHorizontalFlip(), *more, transforms.ToTensor()]
+    steps = [
+        transforms.RandomResizedCrop(16),
+        transforms.RandomHorizontalFlip(),
+        *more,
+        transforms.ToTensor(),
+    ]
     return samepix.accelerate(transforms.Compose(steps))
 
 
@@ -29,7 +34,9 @@ def train(rank: int, folder: Path, run: str) -> None:
     """The ranks meet through a file, and talk over loopback."""
     os.environ["GLOO_SOCKET_IFNAME"] = "lo"
     distributed.init_process_group("gloo", f"file://{folder}/{run}.meeting", rank=rank, world_size=RANKS)
-    loader = samepix.Loader(folder / "in", training(), BATCH, True, labels="dirs", rank=rank, world_size=RANKS)
+    loader = samepix.Loader(
+        folder / "in", training(), BATCH, True, labels="dirs", rank=rank, world_size=RANKS
+    )
     torch.manual_seed(0)
     layers = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(3 * 16 * 16, 3))
     if run == "resumed":
@@ -58,7 +65,9 @@ def train(rank: int, folder: Path, run: str) -> None:
 def check_resuming(folder: Path) -> None:
     for run in ("whole", "stopped", "resumed"):
         multiprocessing.spawn(train, (folder, run), RANKS)
-    whole, stopped, resumed = (torch.load(folder / f"{run}.pt")["1.weight"] for run in ("whole", "stopped", "resumed"))
+    whole, stopped, resumed = (
+        torch.load(folder / f"{run}.pt")["1.weight"] for run in ("whole", "stopped", "resumed")
+    )
     assert torch.equal(whole, resumed) and not torch.equal(whole, stopped)
     print("two ranks that were stopped and resumed reach the weights of an unbroken run")
 
@@ -68,10 +77,14 @@ def check_against_image_folder(folder: Path) -> None:
     for middle in ([], [transforms.Lambda(lambda image: image.transpose(Image.Transpose.ROTATE_90))]):
         original = transforms.Compose([*resize, *middle, transforms.ToTensor()])
         theirs = torch.utils.data.DataLoader(datasets.ImageFolder(folder / "in", original), BATCH)
-        ours = samepix.Loader(folder / "in", samepix.accelerate(original), BATCH, labels="dirs", pin_memory=True)
+        ours = samepix.Loader(
+            folder / "in", samepix.accelerate(original), BATCH, labels="dirs", pin_memory=True
+        )
         for expected, actual in zip(theirs, ours, strict=True):
             assert all(map(torch.equal, expected, actual))
-    loaders = [samepix.Loader(folder / "in", training(transforms.Lambda(lambda x: x)), BATCH) for _ in range(2)]
+    loaders = [
+        samepix.Loader(folder / "in", training(transforms.Lambda(lambda x: x)), BATCH) for _ in range(2)
+    ]
     state = torch.get_rng_state()
     assert all(torch.equal(one[0], other[0]) for one, other in zip(*loaders, strict=True))
     assert torch.equal(state, torch.get_rng_state())

@@ -37,7 +37,8 @@ struct attempt {
 
 static bool fits(const struct outputs *shapes, const struct outputs *expected) {
     for (int index = 0; index < shapes->count; index++)
-        if (shapes->at[index].type != expected->at[index].type || !same_shape(&shapes->at[index], &expected->at[index]))
+        if (shapes->at[index].type != expected->at[index].type ||
+            !same_shape(&shapes->at[index], &expected->at[index]))
             return false;
     return true;
 }
@@ -80,15 +81,17 @@ static bool place(void *context, const struct decoder *decoder, struct result *r
 
 static bool attempt_input(struct attempt *attempt, const samepix_input *input, struct item_report *item) {
     struct rows *rows = attempt->rows;
-    const struct course course = {format_for_memory(&rows->pipeline->recipe->plain), .place = place, attempt, rows->only_measures};
+    const struct course course = {format_for_memory(&rows->pipeline->recipe->plain), .place = place, attempt,
+                                  rows->only_measures};
     struct workspace *workspace = workspace_take(rows->pipeline, &attempt->error);
     const bool done = workspace && input_make(workspace, input, true, course, &attempt->error);
     if (done && item)
         item_describe(item, &workspace->sample.result);
     if (!done && !attempt->fate)
-        attempt->fate = attempt->error.status == SAMEPIX_NO_MEMORY || workspace->sample.result.device_failed ? ROW_FATAL
-                        : workspace->sample.is_filtered                                                       ? ROW_LEFT_OUT
-                                                                                                              : ROW_BAD;
+        attempt->fate = attempt->error.status == SAMEPIX_NO_MEMORY || workspace->sample.result.device_failed
+                            ? ROW_FATAL
+                        : workspace->sample.is_filtered ? ROW_LEFT_OUT
+                                                        : ROW_BAD;
     workspace_give_back(rows->pipeline, workspace);
     return done;
 }
@@ -100,7 +103,8 @@ static size_t make(void *context, struct turn *turn) {
     attempt->rows = rows;
     attempt->index = turn->index;
     attempt->fate = ROW_DONE;
-    attempt_input(attempt, (const void *)((const char *)rows->inputs + turn->index * rows->inputs->struct_size),
+    attempt_input(attempt,
+                  (const void *)((const char *)rows->inputs + turn->index * rows->inputs->struct_size),
                   &rows->made->items[turn->index]);
     return 0;
 }
@@ -120,7 +124,8 @@ static bool take(void *context, size_t index, void *product, samepix_error *erro
     struct item_report *item = &rows->made->items[index];
     if (!attempt)
         return true;
-    if (!attempt->fate && rows->only_measures && !stack_admit(&rows->stack, &rows->at[index].shapes, "its result", &attempt->error))
+    if (!attempt->fate && rows->only_measures &&
+        !stack_admit(&rows->stack, &rows->at[index].shapes, "its result", &attempt->error))
         attempt->fate = ROW_BAD;
     if (!attempt->fate) {
         item->shown.row = (int64_t)rows->kept++;
@@ -143,14 +148,15 @@ static bool take(void *context, size_t index, void *product, samepix_error *erro
 static bool run(struct rows *rows, size_t first, size_t end, bool only_measures, samepix_error *error) {
     const int threads = end - first > (size_t)only_measures ? pool_threads(rows->call->pool) : 1;
     rows->only_measures = only_measures;
-    return runner_run(&(struct runner){first, end, threads, .product_bytes = sizeof(struct attempt), rows, has_failed,
-                                       should_stop, make, take},
+    return runner_run(&(struct runner){first, end, threads, .product_bytes = sizeof(struct attempt), rows,
+                                       has_failed, should_stop, make, take},
                       error);
 }
 
 /* A batch that keeps nothing takes its type and other axes from an ordinary photo. */
 static void shape_empty_batch(struct rows *rows) {
-    const samepix_input example = {sizeof example, .array = "", .type = SAMEPIX_U8, .rank = 3, .dims = {512, 512, 3}, .color = SAMEPIX_RGB};
+    const samepix_input example = {sizeof example, .array = "",           .type = SAMEPIX_U8,
+                                   .rank = 3,      .dims = {512, 512, 3}, .color = SAMEPIX_RGB};
     struct outputs *shapes = &rows->stack.shapes;
     rows->only_measures = true;
     *shapes = attempt_input(&(struct attempt){rows}, &example, NULL) ? rows->at->shapes
@@ -160,8 +166,8 @@ static void shape_empty_batch(struct rows *rows) {
         shapes->at[index].dims[0] = 0;
 }
 
-/* Every header decides the shapes of a model's batch. For plain rows the first sound one does, so that no other
- * file is opened twice. */
+/* Every header decides the shapes of a model's batch. For plain rows the first sound one does, so that no
+ * other file is opened twice. */
 static bool measure(struct rows *rows, size_t *leader, samepix_error *error) {
     const size_t count = rows->made->item_count;
     const bool reads_all = rows->model || rows->call->dry_run == SAMEPIX_ON;
@@ -246,9 +252,10 @@ static bool check_labels(const samepix_result *made, samepix_error *error) {
     for (size_t index = 0; index < made->item_count; index++)
         if (!made->items[index].has_spoilt_labels)
             return true;
-    return !made->item_count || fail(error, SAMEPIX_BAD_INPUT,
-                                     "the inputs look like label maps, which this would spoil; add --mask to keep their "
-                                     "classes, or --no-mask if they are pictures");
+    return !made->item_count ||
+           fail(error, SAMEPIX_BAD_INPUT,
+                "the inputs look like label maps, which this would spoil; add --mask to keep their "
+                "classes, or --no-mask if they are pictures");
 }
 
 bool run_rows(samepix_pipeline *pipeline, const samepix_input *inputs, const samepix_call *call,
@@ -256,7 +263,11 @@ bool run_rows(samepix_pipeline *pipeline, const samepix_input *inputs, const sam
     const struct recipe *recipe = &pipeline->recipe->plain;
     if (call->format)
         return fail(error, SAMEPIX_BAD_REQUEST, "a batch is stacked, so it takes no format");
-    struct rows rows = {pipeline, inputs, call, made, recipe->output_count ? recipe : NULL,
+    struct rows rows = {pipeline,
+                        inputs,
+                        call,
+                        made,
+                        recipe->output_count ? recipe : NULL,
                         calloc(made->item_count + 1, sizeof *rows.at)};
     const bool done = (rows.at || fail_memory(error)) && fill(&rows, error) && check_labels(made, error);
     free(rows.at);

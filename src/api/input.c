@@ -54,22 +54,27 @@ static bool open_array(struct workspace *workspace, const samepix_input *input, 
     return true;
 }
 
-bool input_make(struct workspace *workspace, const samepix_input *given, bool is_stacked, struct course course,
-                samepix_error *error) {
+bool input_make(struct workspace *workspace, const samepix_input *given, bool is_stacked,
+                struct course course, samepix_error *error) {
     struct sample *sample = &workspace->sample;
     struct source *source = &workspace->source;
     samepix_input input;
     sample->is_filtered = sample->result.device_failed = false;
     if (!copy_input(&input, given, error) ||
-        !(input.array ? open_array(workspace, &input, course.is_dry, error) : open_source(source, &input, error)))
+        !(input.array ? open_array(workspace, &input, course.is_dry, error)
+                      : open_source(source, &input, error)))
         return false;
     const bool is_picture =
         input.array ? input.color : format_is_picture(format_of_content(source->next, source->available));
     const bool takes_other = sample->plain.recipe->output_count ? input.array != NULL : is_stacked;
     sample->is_in_memory = input.array;
     workspace->pipeline = takes_other && is_picture ? &sample->pictures : &sample->plain;
-    course.draws = (struct draws){input.region, input.flip, .has_seed = input.has_seed == SAMEPIX_ON, .seed = input.seed,
-                                  .sample = input.sample, .generators = (struct generators *)input.generators};
+    course.draws = (struct draws){input.region,
+                                  input.flip,
+                                  .has_seed = input.has_seed == SAMEPIX_ON,
+                                  .seed = input.seed,
+                                  .sample = input.sample,
+                                  .generators = (struct generators *)input.generators};
     return sample_make_image(sample, workspace->pipeline, &course, error);
 }
 

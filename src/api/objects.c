@@ -105,7 +105,8 @@ struct workspace *workspace_take(samepix_pipeline *pipeline, samepix_error *erro
         (void)fail_memory(error);
         return NULL;
     }
-    sample_init(&workspace->sample, &workspace->source, &pipeline->recipe->plain, &pipeline->recipe->other, pipeline->device);
+    sample_init(&workspace->sample, &workspace->source, &pipeline->recipe->plain, &pipeline->recipe->other,
+                pipeline->device);
     return workspace;
 }
 

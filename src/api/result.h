@@ -25,7 +25,8 @@ struct samepix_result {
 samepix_result *result_create(size_t item_count, samepix_error *error);
 /* Finds memory for them: the call's for the first, if it has any. */
 bool result_allocate(samepix_result *made, const samepix_call *call, samepix_error *error);
-/* Gives it a model's outputs, or with no recipe an image, and points them at that memory. A dry run gets none. */
+/* Gives it a model's outputs, or with no recipe an image, and points them at that memory. A dry run gets
+ * none. */
 bool result_take_outputs(samepix_result *made, const struct recipe *recipe, struct outputs *outputs,
                          const samepix_call *call, samepix_error *error);
 void item_describe(struct item_report *item, const struct result *result);

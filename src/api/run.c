@@ -41,7 +41,8 @@ static bool place(void *context, const struct decoder *decoder, struct result *r
     return done;
 }
 
-static bool encode(struct workspace *workspace, const samepix_call *call, samepix_result *made, samepix_error *error) {
+static bool encode(struct workspace *workspace, const samepix_call *call, samepix_result *made,
+                   samepix_error *error) {
     struct buffer file = {0};
     bool done = pipeline_encode(workspace->pipeline, &workspace->sample.result, &file, error);
     made->tensor_count = 1;
@@ -90,7 +91,7 @@ static bool run_with_helpers(samepix_pipeline *pipeline, const samepix_input *in
 }
 
 typedef bool maker(samepix_pipeline *pipeline, const samepix_input *inputs, const samepix_call *call,
-                    samepix_result *made, samepix_error *error);
+                   samepix_result *made, samepix_error *error);
 
 static samepix_status visit_to_run(maker *run, samepix_pipeline *pipeline, const samepix_input *inputs,
                                    size_t count, const samepix_call *given, samepix_result **result,

@@ -18,9 +18,6 @@ int64_t os_memory_limit(void);
 
 /* In small pages, the first touch of a large block can take longer than the work done in it. */
 void os_prefer_huge_pages(uint8_t *block, size_t bytes);
-/* Has the allocator keep about this much freed memory for reuse. It holds for the whole process, so only the
- * command may call it. */
-void os_keep_freed_memory(size_t bytes);
 
 /* Puts on disk all that was written to the file system which holds this open file. Else see errno. */
 bool os_sync_file_system(int descriptor);

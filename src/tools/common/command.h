@@ -41,7 +41,8 @@ enum { KEEP_GOING = -1 };
 int command_parse(const struct command *command, int argc, char **argv, void *settings,
                   struct operands *operands);
 
-void print_help(const struct command *command);
+/* The brief one has the command's own options, and the most used of the library's. */
+void print_help(const struct command *command, bool is_brief);
 void print_version(void);
 
 /* One line on standard error, "samepix: FILE: text", with control characters escaped. `file` may be NULL. */

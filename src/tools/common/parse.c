@@ -110,7 +110,7 @@ static int collect(struct parser *parser, const struct command *command, int arg
         if (code >= FIRST_CODE && strcspn(word + 2, "=") != strlen(spelling->name))
             return report_usage("unknown option '%s'; did you mean --%s?", word, spelling->name);
         if (spelling->option == &help_option || spelling->option == &version_option) {
-            spelling->option == &help_option ? print_help(command) : print_version();
+            spelling->option == &help_option ? print_help(command, code == 'h') : print_version();
             return finish_output(EXIT_DONE);
         }
         if (!optarg && spelling->option->is_like_value && optind < argc &&

@@ -9,10 +9,14 @@
 
 #include "base/clock.h"
 
+/* The pause between lines doubles from the first to the longest. */
+enum { FIRST_PAUSE_MS = 10000, LONGEST_PAUSE_MS = 300000 };
 enum { REDRAW_MS = 100, BAR_COLUMNS = 24, USUAL_COLUMNS = 80 };
 
 void progress_init(struct progress *progress, bool quiet) {
-    *progress = (struct progress){.is_wanted = !quiet && isatty(STDERR_FILENO), .start_ms = clock_ms()};
+    const bool is_terminal = !quiet && isatty(STDERR_FILENO);
+    *progress = (struct progress){!quiet, is_terminal, .start_ms = clock_ms(), is_terminal ? 0 : clock_ms(),
+                                  is_terminal ? REDRAW_MS : FIRST_PAUSE_MS};
 }
 
 static int terminal_columns(void) {
@@ -27,7 +31,7 @@ void progress_update(struct progress *progress, int64_t finished, int64_t total,
     const int64_t fresh = finished - kept;
     if (fresh <= 0)
         progress->start_ms = now;
-    if (now - progress->drawn_ms < REDRAW_MS || finished > total || !total)
+    if (now - progress->drawn_ms < progress->pause_ms || finished > total || !total)
         return;
     char bar[BAR_COLUMNS + 1] = "", estimate[80] = "kept from an earlier run", line[160];
     if (fresh > 0) {
@@ -36,11 +40,16 @@ void progress_update(struct progress *progress, int64_t finished, int64_t total,
         snprintf(estimate, sizeof estimate, "%.*f/s  %" PRId64 ":%02" PRId64 ":%02" PRId64 " left", rate < 10,
                  rate, seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
+    progress->drawn_ms = now;
+    if (!progress->is_terminal) {
+        fprintf(stderr, "samepix: %" PRId64 " of %" PRId64 "; %s\n", finished, total, estimate);
+        progress->pause_ms = fmin(2 * progress->pause_ms, LONGEST_PAUSE_MS);
+        return;
+    }
     memset(bar, '#', (size_t)(finished * BAR_COLUMNS / total));
     snprintf(line, sizeof line, "[%-*s] %" PRId64 "%%  %" PRId64 "/%" PRId64 "  %s", BAR_COLUMNS, bar,
              finished * 100 / total, finished, total, estimate);
     fprintf(stderr, "\r%.*s\033[K", terminal_columns() - 1, line);
-    progress->drawn_ms = now;
     progress->is_shown = true;
 }
 

@@ -1,12 +1,12 @@
-/* A progress bar on standard error, if that is a terminal. */
+/* Progress on standard error: a bar on a terminal, and else a line now and then. */
 #ifndef TOOLS_COMMON_PROGRESS_H
 #define TOOLS_COMMON_PROGRESS_H
 
 #include "base/common.h"
 
 struct progress {
-    bool is_wanted, is_shown;
-    double start_ms, drawn_ms;
+    bool is_wanted, is_terminal, is_shown;
+    double start_ms, drawn_ms, pause_ms;
 };
 
 void progress_init(struct progress *progress, bool quiet);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/os.h"
+#include "tools/resize/allocator.h"
 #include "tools/resize/endings.h"
 
 /* Damage may be common in a large dataset. */
@@ -31,7 +31,7 @@ static void say_notices(struct audience *audience) {
 static void begin(struct audience *audience, const samepix_event *event) {
     endings_catch();
     if (event->reused_bytes)
-        os_keep_freed_memory(event->reused_bytes);
+        keep_freed_memory(event->reused_bytes);
     progress_init(&audience->progress, audience->running.quiet || event->totals->is_one_image == SAMEPIX_ON);
 }
 

@@ -81,12 +81,12 @@ const struct command resize_command = {
     .name = "resize",
     .summary = "Resize images to the same pixels as the library you name",
     .examples =
-        "  samepix in.jpg -o out.png --size 640x480\n"
-        "  samepix in.jpg -o out.npy --size h=480,w=640 --like torch --mode bicubic --antialias\n"
-        "  samepix --short 256 --format png < in.jpg > out.png\n"
-        "  samepix train/ -o train256/ --short 256 --resume --manifest run.jsonl\n"
-        "  samepix val/ -o val.npy --preset imagenet --labels dirs\n"
-        "  samepix train/ -o 'train-%05d.tar' --short 256 --shard-size 10000 --shuffle 42 --part 3/8\n",
+        "  samepix photo.jpg -o small.jpg --long 512                one image, with Pillow's pixels\n"
+        "  samepix photo.jpg -o x.npy --size 640x480 --like torch   another library's pixels\n"
+        "  samepix yolo/ -o yolo320/ --long 320                     a dataset, with its labels and masks\n"
+        "  samepix val/ -o val.npy --preset imagenet --labels dirs  one tensor, and its labels\n"
+        "  samepix train/ -o 'train-%05d.tar' --short 256 --labels dirs --shard-size 10000 --resume\n"
+        "  samepix compare photo.jpg theirs.pt --preset imagenet    why two tensors differ\n",
     .usage = "[OPTION]... [INPUT]...",
     .groups = (const struct group_use[]){{&output_options, 0}, {&running_options, AT(audience.running)}, {0}},
     .passed_on = job_groups,

@@ -1,4 +1,5 @@
-/* Apart from os.c, so that the linker leaves it out of the libraries. */
+#include "tools/resize/allocator.h"
+
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/resource.h>
@@ -18,7 +19,7 @@ static void spare_address_space(void) {
     pthread_attr_destroy(&attributes);
 }
 
-void os_keep_freed_memory(size_t bytes) {
+void keep_freed_memory(size_t bytes) {
     enum { LEAST = 1 << 20, MOST = 32 << 20 };
     mallopt(M_MMAP_THRESHOLD, (int)CLAMP(bytes / 2, LEAST, MOST));
     mallopt(M_TRIM_THRESHOLD, (int)CLAMP(bytes, 2 * LEAST, 2 * MOST));
