@@ -24,8 +24,8 @@ bench-%: all $(BUILD)/floor
 $(BUILD)/floor: $(BUILD)/obj/scripts/bench/floor.o
 	$(CC) $(ALL_LDFLAGS) $^ -ljpeg -o $@
 
-conformance-readers: $(BUILD)/samepix
-	$(call python_for,readers) -m conformance.check_readers
+conformance-readers: python-site
+	$(call with_package,readers) -m conformance.check_readers
 
 # The image processors have an environment of their own, with the newest releases.
 conformance-models conformance-models-4: conformance-%: $(BUILD)/samepix

@@ -225,6 +225,25 @@ typedef struct samepix_event {
     size_t reused_bytes;
 } samepix_event;
 
+struct ArrowArrayStream; /* of Arrow's C stream interface */
+
+/* The library has no Parquet code. A host that has gives it these, which any thread may call, but one at a
+ * time for each file. The library keeps the pointer for as long as the job or loader lasts. */
+typedef struct samepix_parquet {
+    void *context;
+    /* The descriptor stays the library's, and lasts until `close`. */
+    samepix_status (*open)(void *context, int descriptor, void **file, samepix_error *error);
+    void (*close)(void *file);
+    /* A row group's rows, which are -1 past the last, and its size once decoded. */
+    samepix_status (*measure)(void *file, int64_t group, int64_t *rows, int64_t *bytes, samepix_error *error);
+    /* A row group's record batches. For -1 there are none, but there is the schema. */
+    samepix_status (*read)(void *file, int64_t group, struct ArrowArrayStream *stream, samepix_error *error);
+    /* Writes a file with a row group for each batch, and releases the stream and its batches before it
+     * returns. */
+    samepix_status (*write)(void *context, struct ArrowArrayStream *stream, int descriptor,
+                            samepix_error *error);
+} samepix_parquet;
+
 /* Set it up with SAMEPIX_JOB_INIT. */
 typedef struct samepix_job {
     size_t struct_size;
@@ -246,7 +265,8 @@ typedef struct samepix_job {
     /* On for a command line: messages spell options with dashes, and a bare library name means the release in
      * the active Python environment. */
     samepix_switch is_command;
-    samepix_switch times_steps; /* on: the report has timings, which costs a little */
+    samepix_switch times_steps;     /* on: the report has timings, which costs a little */
+    const samepix_parquet *parquet; /* NULL to neither read nor write it */
 } samepix_job;
 
 #define SAMEPIX_JOB_INIT(job) samepix_job_init((job), sizeof *(job))

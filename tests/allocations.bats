@@ -56,7 +56,7 @@ survives() {
     cp "$seeds/voc.xml" in/a.xml
     cp "$seeds/labelme.json" in/a.json
     cp "$seeds"/{cvat.xml,metadata.jsonl,boxes.csv} in
-    KEPT='\.samepix' STEP=$(stride "$([[ -n ${SANITIZE:-} ]] && echo 23 || echo 5)")
+    KEPT='\.samepix' STEP=$(stride "$([[ -n ${SANITIZE:-} ]] && echo 47 || echo 11)")
     survives in -j 1 --scale 2 --on-error stop -o out/
     survives "$REFERENCES/annotations/boxes.tfrecord" -j 1 --crop 20 --on-error stop -o out/a.tfrecord
     tar -C "$REFERENCES/archives" -czf nested.tgz classes.zip

@@ -71,7 +71,8 @@ same_stack() {
     [[ $(files_in tree) == "$(files_in set)" ]]
     jq -se '.[0] | .input == "inner.tar" and .member == "./Zebra/b.png"' run.jsonl
     samepix check inner.tar --archive files --json | jq -e '.checked == 9'
-    fails 2 "add --archive files" samepix inner.tar --labels dirs -o out.npy
+    same_stack inner.tar set --labels dirs
+    fails 2 "add --archive files" samepix inner.tar --archive webdataset --labels dirs -o out.npy
 }
 
 @test "the archives in a folder are its classes with --archive files" {
@@ -291,4 +292,10 @@ END
     tar -cf in.tar __meta__/x.png a.png
     samepix in.tar -o out.tar
     [[ $(tar -tf out.tar) == a.png ]]
+}
+
+@test "the plain command says how to get Parquet" {
+    printf 'PAR1\25 and more' >in.parquet
+    fails 1 "needs pyarrow: pip install" samepix in.parquet -s 9 -o out.npy
+    fails 1 "needs pyarrow: pip install" samepix "$INPUTS/rgb.png" -o out.parquet
 }

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -130,6 +131,22 @@ def metadata_table(root: Path, options: str) -> Found:
     return row["image"], corners_of(json.loads(row["bbox"]))
 
 
+def parquet(root: Path, options: str) -> Found:
+    """The dataset has only its image's path. It goes through a file, and then the package's command."""
+    import datasets
+    from samepix import convert as convert_table
+
+    paint(root / "a.png")
+    columns = {"image": [str(root / "a.png")], "label": [1], "objects": [{"bbox": [[15.0, 2, 1, 1], SIDES]}]}
+    table = datasets.Dataset.from_dict(columns).cast_column("image", datasets.Image())
+    convert_table(table.cast_column("label", datasets.ClassLabel(names=["a", "b"])), root / "in.parquet")
+    words = [str(root / "in.parquet"), "-o", str(root / "out.parquet"), "-q", *options.split()]
+    subprocess.run([sys.executable, "-m", "samepix", *words], check=True)
+    loaded = datasets.load_dataset("parquet", data_files=words[2], cache_dir=str(root / "cache"))["train"]
+    assert loaded.features["label"].int2str(loaded[0]["label"]) == "b"
+    return loaded[0]["image"], corners_of(loaded[0]["objects"]["bbox"][-1])
+
+
 def record(root: Path, options: str) -> Found:
     import tensorflow as tf
 
@@ -239,7 +256,7 @@ def world_file(root: Path, options: str) -> Found:
 
 
 READERS: list[Callable[[Path, str], Found]] = [
-    *(voc, labelme, cvat, metadata_lines, metadata_table, record),
+    *(voc, labelme, cvat, metadata_lines, metadata_table, parquet, record),
     *(whole_body, turned_box, run_lengths, panoptic, oriented_box, world_file),
 ]
 

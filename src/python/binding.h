@@ -33,6 +33,9 @@ struct inputs {
 bool inputs_borrow(struct inputs *inputs, PyObject *list);
 void inputs_release(struct inputs *inputs);
 
+/* Leaves NULL if pyarrow is not installed. */
+bool parquet_find(const samepix_parquet **parquet);
+
 /* An object with the buffer protocol, over bytes that last as long as `owner`. */
 PyObject *memory_new(PyObject *owner, const void *data, size_t size, bool is_writable);
 bool memory_type_create(void);
@@ -67,6 +70,8 @@ PyObject *core_probe(PyObject *module, PyObject *list);
 PyObject *core_compare(PyObject *module, PyObject *arguments);
 PyObject *core_identify(PyObject *module, PyObject *arguments);
 PyObject *core_explain(PyObject *module, PyObject *arguments);
+PyObject *core_command(PyObject *module, PyObject *words);
+PyObject *core_end_parquet(PyObject *module, PyObject *unused);
 PyObject *core_arrow_array(PyObject *module, PyObject *arguments);
 PyObject *core_arrow_stream(PyObject *module, PyObject *capsule);
 

@@ -85,7 +85,7 @@ static bool job_borrow(samepix_job *job, PyObject *paths, PyObject *pairs, struc
         if (!PyArg_Parse(PyTuple_GetItem(paths, index), "y", &inputs[index]))
             return false;
     job->options = options_borrow(pairs, &job->option_count);
-    return job->options;
+    return job->options && parquet_find(&job->parquet);
 }
 
 PyObject *core_convert(PyObject *module, PyObject *arguments) {

@@ -39,6 +39,8 @@ static PyMethodDef functions[] = {
     {"compare", core_compare, METH_VARARGS},
     {"identify", core_identify, METH_VARARGS},
     {"explain", core_explain, METH_VARARGS},
+    {"command", core_command, METH_O},
+    {"end_parquet", core_end_parquet, METH_NOARGS},
     {"arrow_array", core_arrow_array, METH_VARARGS},
     {"arrow_stream", core_arrow_stream, METH_O},
     {0},

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "base/io/json_scan.h"
 #include "base/number.h"
-#include "dataset/annotations/json/scanner.h"
 
 static bool is_whole_below(double value, int limit) {
     return value >= 0 && value < limit && value == floor(value);

@@ -205,14 +205,14 @@ static bool put_field(struct record *record, const struct field *field) {
     struct rewriter *rewriter = record->rewriter;
     const enum role role = role_of_field(field);
     const size_t count = count_field(field), objects = is_of_objects(field) ? object_count(record) : 0;
-    const size_t each = objects && count % objects == 0 ? count / objects : 0;
-    if (objects && count && !each && rewriter->counts.dropped)
+    const bool is_even = objects && count && count % objects == 0;
+    if (objects && count && !is_even && rewriter->counts.dropped)
         return fail(record->error, SAMEPIX_BAD_INPUT, "the crop removes a box, and %.*s has no item for each",
                     (int)MIN(field->name.size, 80), field->name.data);
     struct items items = items_of(field);
     for (size_t index = 0; next_item(&items); index++) {
         const struct object *object =
-            each ? (const struct object *)record->objects.data + index / each : NULL;
+            is_even ? (const struct object *)record->objects.data + index * objects / count : NULL;
         const double number = new_number(record, role, index, object, items.number);
         if (object && object->cut == CUT_ALL)
             continue;

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "dataset/annotations/json/scanner.h"
+#include "base/io/json_scan.h"
 #include "dataset/annotations/upright.h"
 
 /* The first whose probe answers is taken. */

@@ -73,6 +73,8 @@ const struct container *container_of_stream(struct stream *stream, struct buffer
 static bool check_rest(const struct container *container, struct stream *stream, struct contents *contents,
                        samepix_error *error) {
     int64_t end = INT64_MAX;
+    if (container->pieces)
+        return true;
     if (!stream_reach(stream, &end, error))
         return false;
     if (!stream->damage)

@@ -11,7 +11,8 @@
 /* clang-format off */
 #define EACH_WRITTEN_CONTAINER(ROW, ALSO) \
     ROW(CONTAINER_TAR, webdataset_container, "tar") \
-    ROW(CONTAINER_TFRECORD, records_container, "tfrecord") ALSO(CONTAINER_TFRECORD, "tfrecords")
+    ROW(CONTAINER_TFRECORD, records_container, "tfrecord") ALSO(CONTAINER_TFRECORD, "tfrecords") \
+    ROW(CONTAINER_PARQUET, parquet_container, "parquet")
 
 #define EACH_CONTAINER(ROW, ALSO) \
     EACH_WRITTEN_CONTAINER(ROW, ALSO) \
@@ -24,11 +25,27 @@ enum container_id { BELOW_CONTAINERS = 999, EACH_CONTAINER(ID_OF_ROW, NO_SYNONYM
 /* The most that is read at once: a record, a row, or all the members of a tar sample. */
 enum { MAX_SAMPLE_BYTES = 1 << 30, PROBE_BYTES = 512 };
 
+#define NO_PARQUET_MESSAGE                                                                                   \
+    "a Parquet table needs pyarrow: pip install 'samepix[parquet]', and use that package or its command"
+
+/* What a file is made from, beside its samples. */
+struct joining {
+    const struct shard_options *options;
+    int like;           /* an input of the same container, whose columns it takes over; -1 for none */
+    bool keeps_columns; /* also those that no sample has */
+    bool has_new_labels;
+    char *const *classes;
+    size_t class_count;
+};
+
 struct container {
     const char *name;
     const char *compressed_extensions[6];
     bool (*probe)(struct bytes start);
     bool may_be_compressed;
+    /* For one that is decoded in large pieces, and so is read as a compressed one is. Only `destroy` is
+     * called. */
+    const struct compression *pieces;
     bool verifies_samples; /* each has a checksum of its own */
 
     /* These two add entries in the order of the file, and hold no sample's data. On damage they fail, and
@@ -53,7 +70,7 @@ struct container {
     samepix_type feature_type; /* of the embeddings that it holds; 0 for any */
     size_t closing_zeros;      /* that end a file */
     /* For a file that cannot be written sample by sample: makes it from all that was packed. May be NULL. */
-    bool (*join)(struct stream *packed, int output, const void *context, samepix_error *error);
+    bool (*join)(struct stream *packed, int output, const struct joining *joining, samepix_error *error);
 };
 
 #define DECLARE_CONTAINER(id, row, name) extern const struct container row;

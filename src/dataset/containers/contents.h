@@ -25,6 +25,8 @@ struct entry {
     size_t name, text;    /* see contents_text() */
 };
 
+struct shard_options;
+
 struct contents {
     struct buffer entries, texts;
     size_t row_header, row_header_size; /* among the texts: what makes an array's row a file */
@@ -35,6 +37,7 @@ struct contents {
     bool has_spool;
     int spool;
     int64_t spool_size;
+    const struct shard_options *options; /* if loading needs them. Nor can this one */
 };
 
 /* `name` and `text` may be NULL. */

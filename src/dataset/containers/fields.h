@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/tensor.h"
+#include "samepix_pipeline.h"
 
 #define NO_LABEL INT64_MIN
 enum { MAX_FIELDS = 4096, MAX_EMBEDDING_RANK = 4 };
@@ -21,7 +22,8 @@ struct shard_options {
     /* A sample that lacks the named field fails. Otherwise the key is for the output, and the usual one is
      * read. */
     bool needs_image_key, needs_label_key;
-    const char *zip_encoding; /* of names that are not marked as UTF-8; NULL to keep their bytes */
+    const samepix_parquet *parquet; /* may be NULL */
+    const char *zip_encoding;       /* of names that are not marked as UTF-8; NULL to keep their bytes */
 };
 
 /* Of several names in --image-key, the first is the sample's image. Empty if there is none. */
@@ -50,6 +52,7 @@ struct fields {
     enum embedding embedding; /* if set, there is `values` and no image */
     struct tensor values;
     int64_t label;
+    struct bytes path;                     /* of its image, where a row has one */
     struct bytes content_name, label_name; /* in the record that it came from, or empty */
     struct buffer others;                  /* a struct field for each of the rest */
     struct buffer names, storage, text, rewritten;

@@ -104,7 +104,7 @@ struct file_kind kind_of_stream(const char *name, struct stream *stream) {
     else if (!kind.container && !found)
         kind.container = container_of_path(name);
     if (kind.container)
-        kind.compression = kind.container->may_be_compressed ? stream->compression : NULL;
+        kind.compression = kind.container->may_be_compressed ? stream->compression : kind.container->pieces;
     else
         kind.format = found ? found : format_is_image(named) ? named : FORMAT_UNKNOWN;
     if (!kind.container && !kind.format)

@@ -1,5 +1,6 @@
 #include "dataset/inputs/inputs.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,12 +22,14 @@ static bool is_pipe(const char *path, struct file_kind kind) {
 }
 
 static bool look_at(struct finder *finder, const char *path, struct source *opened, struct named *named) {
-    int unread;
+    int cause = 0;
     *named = (struct named){path};
     if (finder->request->is_lone)
         named->kind.format = format_of_content(opened->next, opened->available);
     else if (!is_standard_stream(path))
-        named->kind = kind_of_file(path, &unread);
+        named->kind = kind_of_file(path, &cause);
+    if (cause == ENOMEM)
+        return fail_memory(finder->error);
     if (finder->request->is_lone)
         return true;
     if (!opened && !is_pipe(path, named->kind))

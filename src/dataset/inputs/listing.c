@@ -131,7 +131,8 @@ static void store(struct listing *listing, const struct shelf *shelf) {
     file->size = 0;
     bool done = buffer_printf(file, &unread, FIRST_LINE);
     for (const struct shard *shard = shelf->first; done && shard; shard = shard->next)
-        if (is_worth_keeping(listing, shard) && !shard->contents.has_spool && !depends_on_machine(shard))
+        if (is_worth_keeping(listing, shard) && !shard->contents.has_spool && !shard->contents.options &&
+            !depends_on_machine(shard))
             done = append_block(listing, shard, file, &unread);
     if (done)
         replace_file(listing->path, bytes_of_buffer(file), &unread);

@@ -13,6 +13,7 @@ static bool take_options(struct job *job, samepix_error *error) {
     struct request *request = &job->request;
     struct dataset_request *reading = &request->reading;
     request_init(request);
+    reading->inputs.shards.parquet = call->parquet;
     if (!option_list_check(job_groups, call->options, call->option_count, error) ||
         !option_list_apply(job_groups, request, call->options, call->option_count, error))
         return false;

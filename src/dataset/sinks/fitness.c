@@ -64,6 +64,8 @@ bool sink_check_request(const struct job *job, samepix_error *error) {
         (request->shard_size || request->reading.inputs.shards.embedding))
         return refuse(error,
                       "--shard-size and --embedding need a .tar, .tfrecord, .npy or .safetensors output");
+    if (job->container && job->container->join && !job->call->parquet)
+        return fail(error, SAMEPIX_UNAVAILABLE, NO_PARQUET_MESSAGE);
     if (job_holds(job, HOLDS_ROWS) && request->image_format)
         return refuse(error, "--image-format is for shards; a stack holds plain values");
     if (job->writes_stream && !job_holds(job, ONLY_DRAWS) && (request->resume || request->shard_size))

@@ -65,6 +65,36 @@ bool growing_publish(struct growing *file, samepix_error *error) {
     return true;
 }
 
+int growing_reopen(const struct growing *file, samepix_error *error) {
+    const int descriptor =
+        file->is_stream ? dup(file->descriptor) : open(file->partial.text, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        fail_file(error, output_name(file->path.text), "cannot read its unfinished file");
+    return descriptor;
+}
+
+/* The joined file grows under another hidden name than the spool. */
+bool growing_join(struct growing *spool, struct growing *joined,
+                  bool (*join)(const void *context, int spool, int64_t size, int output,
+                               samepix_error *error),
+                  const void *context, samepix_error *error) {
+    const char *path = spool->path.text;
+    if (!spool->is_stream && !growing_end(spool, error))
+        return false;
+    const int reader = growing_reopen(spool, error);
+    const bool done =
+        reader >= 0 &&
+        growing_open(joined, spool->is_stream ? path : hidden_beside(path, "joined").text, 0, error) &&
+        (join(context, reader, spool->size, joined->descriptor, error) ||
+         fail_in(error, output_name(path))) &&
+        growing_end(joined, error);
+    if (reader >= 0)
+        close(reader);
+    joined->path = spool->path;
+    joined->size = file_size(joined->partial.text);
+    return done;
+}
+
 void growing_abandon(struct growing *file, bool keeps_partial) {
     if (file->is_open)
         close(file->descriptor);

@@ -23,6 +23,14 @@ bool growing_rewrite_start(struct growing *file, struct bytes bytes, samepix_err
 /* Closes it, with its bytes on disk. */
 bool growing_end(struct growing *file, samepix_error *error);
 bool growing_publish(struct growing *file, samepix_error *error);
+/* Returns a descriptor to read it by, or -1. */
+int growing_reopen(const struct growing *file, samepix_error *error);
+/* Ends `spool`, and makes from it the file that it was a step towards. That has ended too, and can be
+ * published. */
+bool growing_join(struct growing *spool, struct growing *joined,
+                  bool (*join)(const void *context, int spool, int64_t size, int output,
+                               samepix_error *error),
+                  const void *context, samepix_error *error);
 /* Accepts one that is closed, or was never opened. */
 void growing_abandon(struct growing *file, bool keeps_partial);
 

@@ -3,7 +3,7 @@
 
 struct shards {
     struct segments segments;
-    struct growing file;
+    struct growing file, joined;
 };
 
 static bool names_shards(struct job *job, bool is_one_image) {
@@ -31,7 +31,9 @@ static bool open_shard(struct sink *sink, struct segment segment, samepix_error 
     struct segments *segments = &shards->segments;
     return segments_open(segments, segment, error) &&
            (segments->sink.is_finished ||
-            growing_open(&shards->file, segments->path.text, segments->last.end, error));
+            (sink->job->writes_stream && sink->job->container->join
+                 ? growing_open_scratch(&shards->file, segments->path.text, error)
+                 : growing_open(&shards->file, segments->path.text, segments->last.end, error)));
 }
 
 static bool admit(struct sink *sink, struct product *product) {
@@ -48,9 +50,44 @@ static bool append(struct sink *sink, const struct product *product, struct outc
     return done;
 }
 
+static bool join_samples(const void *context, int spool, int64_t size, int output, samepix_error *error) {
+    const struct job *job = context;
+    const struct inputs *inputs = &job->dataset.inputs;
+    const struct dataset_request *reading = &job->dataset.request;
+    const struct shard *like = NULL;
+    struct stream input = {.descriptor = -1};
+    for (size_t index = 0; !like && index < inputs->count; index++) {
+        const struct shard *shard = inputs->at[index].shard;
+        size_t count = 0;
+        const struct entry *first = shard ? contents_entries(&shard->contents, &count) : NULL;
+        like = count && first->kind != ENTRY_DAMAGE && shard->kind.container == job->container ? shard : NULL;
+    }
+    if (like && !shard_open(like, &input, error))
+        return fail_in(error, like->path);
+    const bool has_new_labels = reading->inputs.with_classes || reading->labels_file;
+    const struct joining joining = {&reading->inputs.shards, input.descriptor,
+                                    job_carries(job),        has_new_labels,
+                                    inputs->classes,         has_new_labels ? inputs->class_count : 0};
+    const bool done =
+        job->container->join(&(struct stream){.descriptor = spool, .size = size}, output, &joining, error);
+    if (like)
+        shard_close(like, &input);
+    return done;
+}
+
+static bool close_joined(struct shards *shards, struct closing *closing, samepix_error *error) {
+    if (!growing_join(&shards->file, &shards->joined, join_samples, shards->segments.sink.job, error) ||
+        !segments_publish(&shards->segments, &shards->joined, NULL, closing, error))
+        return false;
+    growing_abandon(&shards->file, false);
+    return true;
+}
+
 static bool close_shard(struct sink *sink, struct closing *closing, samepix_error *error) {
     static const uint8_t zeros[1024];
     struct shards *shards = (struct shards *)sink;
+    if (sink->job->container->join)
+        return close_joined(shards, closing, error);
     for (size_t left = sink->job->container->closing_zeros; left; left -= MIN(left, sizeof zeros))
         if (!growing_write(&shards->file, (struct bytes){zeros, MIN(left, sizeof zeros)}, error))
             return false;
@@ -60,6 +97,7 @@ static bool close_shard(struct sink *sink, struct closing *closing, samepix_erro
 
 static void free_shards(struct sink *sink) {
     growing_abandon(&((struct shards *)sink)->file, sink->job->totals.can_resume);
+    growing_abandon(&((struct shards *)sink)->joined, false);
     segments_free((struct segments *)sink);
 }
 

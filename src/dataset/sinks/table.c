@@ -26,8 +26,8 @@ static struct path written_extensions(void) {
 }
 
 static bool check_extension(const struct job *job, samepix_error *error) {
-    static const char *const unwritten[] = {".npz", ".pt",   ".pdf", ".zip",     ".pth", ".pkl",
-                                            ".h5",  ".hdf5", ".mat", ".parquet", NULL};
+    static const char *const unwritten[] = {".npz", ".pt", ".pdf",  ".zip", ".pth",
+                                            ".pkl", ".h5", ".hdf5", ".mat", NULL};
     const char *extension = extension_of(job->output);
     return job->request.format || format_of_path(extension) || container_asked(job) ||
            is_folder(job->output) ||

@@ -40,15 +40,6 @@ static bool pack(struct sink *sink, struct conversion *conversion, struct produc
     return conversion_pack_row(conversion, product) && deliver_parts(conversion, product);
 }
 
-/* Returns a descriptor to read it by, or -1. */
-static int reopen(const struct growing *spool, samepix_error *error) {
-    const int descriptor =
-        spool->is_stream ? dup(spool->descriptor) : open(spool->partial.text, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        fail_file(error, output_name(spool->path.text), "cannot read its unfinished file");
-    return descriptor;
-}
-
 static bool open_spool(struct tensors *tensors, samepix_error *error) {
     const struct job *job = tensors->segments.sink.job;
     const char *path = tensors->segments.path.text;
@@ -58,7 +49,7 @@ static bool open_spool(struct tensors *tensors, samepix_error *error) {
     if (!(job->writes_stream ? growing_open_scratch(spool, path, error)
                              : growing_open(spool, path, kept, error)))
         return false;
-    const int reader = kept ? reopen(spool, error) : -1;
+    const int reader = kept ? growing_reopen(spool, error) : -1;
     const bool done =
         !kept ||
         (reader >= 0 && (spool_measure(&job->recipe, reader, kept, &tensors->rows.stack.shapes, error) ||
@@ -127,25 +118,9 @@ static bool append(struct sink *sink, const struct product *product, struct outc
     return done;
 }
 
-/* The joined file grows under another hidden name than the spool. */
-static bool join_spool(struct tensors *tensors, samepix_error *error) {
-    const struct job *job = tensors->segments.sink.job;
-    const char *path = tensors->segments.path.text;
-    struct growing *spool = &tensors->rows.file, *joined = &tensors->joined;
-    if (!spool->is_stream && !growing_end(spool, error))
-        return false;
-    const int reader = reopen(spool, error);
-    const bool done =
-        reader >= 0 &&
-        growing_open(joined, job->writes_stream ? path : hidden_beside(path, "joined").text, 0, error) &&
-        (spool_join(&job->recipe, reader, spool->size, job->format, joined->descriptor, error) ||
-         fail_in(error, output_name(path))) &&
-        growing_end(joined, error);
-    if (reader >= 0)
-        close(reader);
-    joined->path = path_of("%s", path);
-    joined->size = file_size(joined->partial.text);
-    return done;
+static bool join_spool(const void *context, int spool, int64_t size, int output, samepix_error *error) {
+    const struct job *job = context;
+    return spool_join(&job->recipe, spool, size, job->format, output, error);
 }
 
 static bool write_labels(struct tensors *tensors, samepix_error *error) {
@@ -170,7 +145,8 @@ static bool close_stack(struct sink *sink, struct closing *closing, samepix_erro
     struct tensors *tensors = (struct tensors *)sink;
     const bool spools = job_spools(sink->job);
     const bool has_labels = tensors->unlabelled < tensors->segments.rows && !sink->job->writes_stream;
-    if (!(spools ? join_spool(tensors, error) : stack_file_end(&tensors->rows, error)) ||
+    if (!(spools ? growing_join(&tensors->rows.file, &tensors->joined, join_spool, sink->job, error)
+                 : stack_file_end(&tensors->rows, error)) ||
         (has_labels && !write_labels(tensors, error)) ||
         !segments_publish(&tensors->segments, spools ? &tensors->joined : &tensors->rows.file,
                           has_labels ? &tensors->label_file.file : NULL, closing, error))

@@ -6,18 +6,27 @@ import json
 import os
 import warnings
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from samepix import _core
 from samepix._errors import Notice, OptionError, error_of
 from samepix._options import Option, spell
+from samepix._parquet import copy_of, is_table
 from samepix._pipeline import is_main_thread
 
 if TYPE_CHECKING:
     from samepix._core import Event
 
 Path: TypeAlias = str | bytes | os.PathLike[str]
-Paths: TypeAlias = Path | Iterable[Path]
+
+
+class Table(Protocol):
+    """One of pyarrow, Polars, DuckDB or pandas."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+
+Paths: TypeAlias = Path | Iterable[Path] | Table
 
 NOTE, DETAIL, WARNING, NOTICE, SKIPPED = range(5)
 
@@ -29,6 +38,8 @@ def path_of(name: str, path: object) -> bytes:
 
 
 def paths_of(source: Paths) -> tuple[bytes, ...]:
+    if is_table(source):
+        return (copy_of(source),)
     is_one = isinstance(source, str | bytes) or not isinstance(source, Iterable)
     return tuple(path_of("source", path) for path in ([source] if is_one else source))  # type: ignore[union-attr]
 

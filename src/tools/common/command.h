@@ -24,6 +24,10 @@ extern const struct command resize_command, compare_command, identify_command, e
 /* In the order of the help, with the default one first. Ends with NULL. */
 extern const struct command *const commands[];
 
+/* All of the program. The Python package runs it in its own process, to lend it pyarrow. */
+int command_main(int argc, char **argv, const samepix_parquet *parquet);
+extern const samepix_parquet *command_parquet;
+
 /* Visits each option that the command takes, once. `on_group` may be NULL. */
 void for_each_option(const struct command *command, void (*on_group)(const struct option_group *group),
                      void (*on_option)(const struct option_spec *option));

@@ -35,6 +35,7 @@ static int convert(struct settings *settings, const struct operands *operands) {
                              should_stop,
                              &settings->audience,
                              .is_command = SAMEPIX_ON,
+                             .parquet = command_parquet,
                              .times_steps = settings->audience.running.timings ? SAMEPIX_ON : SAMEPIX_OFF};
     samepix_report *made;
     samepix_error error;

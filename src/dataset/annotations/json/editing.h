@@ -2,7 +2,7 @@
 #ifndef DATASET_ANNOTATIONS_JSON_EDITING_H
 #define DATASET_ANNOTATIONS_JSON_EDITING_H
 
-#include "dataset/annotations/json/scanner.h"
+#include "base/io/json_scan.h"
 #include "dataset/annotations/rewriter.h"
 
 /* Checks a whole file's syntax, and gives its one value. */

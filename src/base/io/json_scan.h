@@ -1,7 +1,7 @@
 /* Walks over JSON text without building its values. Jansson would hold a COCO file in twenty times its size,
  * and would respell the numbers that only pass through. Python's NaN and Infinity are accepted. */
-#ifndef DATASET_ANNOTATIONS_JSON_SCANNER_H
-#define DATASET_ANNOTATIONS_JSON_SCANNER_H
+#ifndef BASE_IO_JSON_SCAN_H
+#define BASE_IO_JSON_SCAN_H
 
 #include "base/bytes.h"
 

@@ -1,4 +1,4 @@
-#include "dataset/annotations/json/scanner.h"
+#include "base/io/json_scan.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,0 +1,204 @@
+"""Parquet files and Arrow tables, as sources and as outputs."""
+
+import datetime
+import decimal
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import samepix
+from PIL import Image
+from support import PHOTO
+
+FILE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+
+
+@pytest.fixture(autouse=True)
+def in_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def png(seed, mode="RGB"):
+    pixels = np.random.default_rng(seed).integers(0, 256, (20, 40, 3), np.uint8)
+    file = io.BytesIO()
+    Image.fromarray(
+        pixels if mode == "RGB" else np.kron(pixels[:2, :4, 0] % 3, np.ones((10, 10), np.uint8))
+    ).save(file, "PNG")
+    return file.getvalue()
+
+
+def halved(data, method=Image.Resampling.BICUBIC):
+    return np.asarray(Image.open(io.BytesIO(data)).resize((20, 10), method))
+
+
+def pixels_of(cell):
+    return np.asarray(Image.open(io.BytesIO(cell["bytes"])))
+
+
+def table_of(count, **columns):
+    images = pa.array([{"bytes": png(row), "path": f"set/{row}.png"} for row in range(count)], FILE)
+    return pa.table({"image": images, "label": list(range(count))} | columns)
+
+
+def features_of(path):
+    return json.loads(pq.read_schema(path).metadata[b"huggingface"])["info"]["features"]
+
+
+def run(*words):
+    return subprocess.run([sys.executable, "-m", "samepix", *words], capture_output=True, check=False)
+
+
+def test_a_folder_becomes_shards_with_images_classes_and_captions(tmp_path):
+    for index in range(3):
+        folder = tmp_path / "in" / ("cat", "dog")[index % 2]
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{index}.png").write_bytes(png(index))
+        (folder / f"{index}.txt").write_text(f'né "{index}"')
+    samepix.convert("in", "x-%d.parquet", scale=0.5, labels="dirs", shard_size=2)
+    rows = pq.read_table(["x-0.parquet", "x-1.parquet"]).to_pylist()
+    assert [(row["image"]["path"], row["label"], row["txt"]) for row in rows] == [
+        ("cat/0.png", 0, 'né "0"'),
+        ("cat/2.png", 0, 'né "2"'),
+        ("dog/1.png", 1, 'né "1"'),
+    ]
+    assert np.array_equal(pixels_of(rows[1]["image"]), halved(png(2)))
+    classes = {"names": ["cat", "dog"], "_type": "ClassLabel"}
+    assert features_of("x-1.parquet") == {"image": {"_type": "Image"}, "label": classes}
+
+
+def test_other_columns_keep_their_types_and_values():
+    nested = pa.list_(pa.struct([('a"b', pa.string()), ("raw", pa.binary()), ("n", pa.uint8())]))
+    columns = {
+        "json": ["{", None, ""],
+        "big": pa.array([2**64 - 1, 0, None], pa.uint64()),
+        "signed": pa.array([-(2**63), -1, 2**63 - 1]),
+        "small": pa.array([-128, None, 127], pa.int8()),
+        "real": [0.1, float("inf"), -1e300],
+        "single": pa.array([0.1, None, 3e38], pa.float32()),
+        "flag": [True, None, False],
+        "when": pa.array([datetime.datetime(2020, 1, 2), None, None], pa.timestamp("us", "UTC")),
+        "day": [datetime.date(1960, 1, 2), None, None],
+        "price": [decimal.Decimal("-1.25"), None, decimal.Decimal("7.00")],
+        "nested": pa.array([[{'a"b': "é\n\\", "raw": b"\0\xff", "n": 255}, None], None, []], nested),
+        "pair": pa.array([[1, 2], [5, 6], [3, None]], pa.list_(pa.int32(), 2)),
+        "map": pa.array([[("k", 1)], [], None], pa.map_(pa.string(), pa.int64())),
+        "long": pa.array([b"\xff", b"", None], pa.large_binary()),
+        "none": [None] * 3,
+    }
+    table = table_of(3, **columns, kind=pa.array(["a", "b", "a"]).dictionary_encode())
+    names = {"label": {"names": ["x", "y", "z"], "_type": "ClassLabel"}}
+    table = table.replace_schema_metadata({"huggingface": json.dumps({"info": {"features": names}})})
+    pq.write_table(table, "in.parquet", row_group_size=2)
+    samepix.convert("in.parquet", "out.parquet", scale=0.5, image_format="jpeg")
+    written, given = pq.read_table("out.parquet"), pq.read_table("in.parquet")
+    assert written.select(["label", *columns]).equals(given.select(["label", *columns]))
+    assert written["kind"].to_pylist() == ["a", "b", "a"]
+    assert written["image"][2]["path"].as_py() == "set/2.jpg"
+    assert features_of("out.parquet")["label"] == names["label"]
+
+
+def test_sizes_boxes_and_masks_follow_their_image():
+    objects = [{"bbox": [[1.0, 2, 4, 1], [12, 2, 20, 8]], "category": [0, 1], "area": [4, 160]}]
+    masks = pa.array([{"bytes": png(9, "L"), "path": None}], FILE)
+    pq.write_table(table_of(1, width=[40], height=[20], objects=objects, annotation=masks), "in.parquet")
+    samepix.convert("in.parquet", "cut.parquet", crop=20)
+    (row,) = pq.read_table("cut.parquet").to_pylist()
+    assert (row["width"], row["objects"]) == (20, {"bbox": [[2, 2, 18, 8]], "category": [1], "area": [144]})
+    samepix.convert("in.parquet", "half.parquet", scale=0.5)
+    (row,) = pq.read_table("half.parquet").to_pylist()
+    assert np.array_equal(pixels_of(row["annotation"]), halved(png(9, "L"), Image.Resampling.NEAREST))
+    pq.write_table(table_of(1, landmarks=[[4, 5, 9, 7]]), "stale.parquet")
+    with pytest.raises(samepix.InputError, match="landmarks.*cannot move"):
+        samepix.convert("stale.parquet", "none.parquet", scale=0.5, on_error="stop")
+
+
+def test_a_binary_column_is_an_image_and_a_null_is_skipped(tmp_path):
+    pq.write_table(
+        pa.table({"n": [1, 2, 3], "photo": [png(0), None, png(2)], "text": list("abc")}), "in.parquet"
+    )
+    with pytest.warns(samepix.Notice, match="in.parquet: record 1: skipped: its image is null"):
+        assert samepix.convert("in.parquet", "out.tar", scale=0.5)["skipped"] == 1
+    with tarfile.open("out.tar") as tar:
+        assert [tar.extractfile(f"in/000002.{field}").read() for field in ("text", "json")] == [
+            b"c",
+            b'{"n":3}',
+        ]
+    samepix.convert("in.parquet", "tree/", scale=0.5, quiet=True)
+    assert np.array_equal(Image.open(tmp_path / "tree/in/000002.png"), halved(png(2)))
+
+
+def test_parts_shuffles_and_resuming_give_the_same_bytes(tmp_path):
+    pq.write_table(table_of(12), "in.parquet", row_group_size=5)
+    job = {"size": 8, "shuffle": 1, "shard_size": 4}
+    samepix.convert("in.parquet", "whole/x-%d.parquet", **job)
+    for part in ("1/2", "0/2"):
+        samepix.convert("in.parquet", "parts/x-%d.parquet", part=part, threads=3, **job)
+    os.remove("parts/x-2.parquet")
+    assert samepix.convert("in.parquet", "parts/x-%d.parquet", part="1/2", resume=True, **job)["resumed"] == 4
+    for name in ("x-0.parquet", "x-1.parquet", "x-2.parquet"):
+        assert (tmp_path / "parts" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+def test_a_job_that_stops_inside_a_shard_goes_on(tmp_path):
+    rows = table_of(4).to_pylist()
+    rows[2]["image"] = None
+    pq.write_table(pa.Table.from_pylist(rows), "in.parquet")
+    with pytest.raises(samepix.InputError):
+        samepix.convert("in.parquet", "out.parquet", on_error="stop", resume=True)
+    assert not (tmp_path / "out.parquet").exists()
+    samepix.convert("in.parquet", "out.parquet", resume=True, quiet=True)
+    assert pq.read_table("out.parquet")["label"].to_pylist() == [0, 1, 3]
+
+
+@pytest.mark.parametrize("is_file", [True, False])
+def test_a_loader_reads_files_and_tables(is_file):
+    table = table_of(7, text=list("abcdefg"))
+    pq.write_table(table, "in.parquet", row_group_size=3)
+    loader = samepix.Loader(
+        "in.parquet" if is_file else table, samepix.Pipeline(scale=0.5), batch_size=4, shuffle=True
+    )
+    rows = [row for batch in loader for row in zip(*batch, strict=True)]
+    assert sorted(label for _, label in rows) == list(range(7))
+    assert all(np.array_equal(image, halved(png(label))) for image, label in rows)
+
+
+def test_a_loader_may_be_running_when_python_ends():
+    pq.write_table(table_of(300), "in.parquet", row_group_size=1)
+    program = (
+        "import samepix as s; b = iter(s.Loader('in.parquet', s.Pipeline(size=8), batch_size=99)); next(b)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], timeout=60, check=False).returncode == 0
+
+
+def test_damage_costs_only_its_row_group(tmp_path):
+    pq.write_table(table_of(4), "in.parquet", row_group_size=2)
+    data = (tmp_path / "in.parquet").read_bytes()
+    (tmp_path / "holed.parquet").write_bytes(data[:5] + b"\xff" * 40 + data[45:])
+    with pytest.warns(samepix.Notice, match="record [01]: skipped: the Parquet file is damaged"):
+        assert samepix.convert("holed.parquet", "out.tar")["done"] == 2
+    (tmp_path / "cut.parquet").write_bytes(data[:-20])
+    pq.write_table(pa.table({"url": ["x"]}), "plain.parquet")
+    for name, cause in (
+        ("cut", "the Parquet file is damaged"),
+        ("plain", "no column of images. It has: url"),
+    ):
+        with pytest.raises(samepix.InputError, match=cause):
+            samepix.convert(f"{name}.parquet", "none.npy", size=8)
+
+
+def test_the_packages_command_finds_parquet_in_a_folder_and_writes_it_to_a_pipe(tmp_path):
+    (tmp_path / "set/data").mkdir(parents=True)
+    pq.write_table(table_of(2), "set/data/train.parquet")
+    assert run("set", "-o", "out.npy", "--scale", "0.5").returncode == 0
+    assert np.array_equal(np.load("out.npy")[1], halved(png(1)))
+    assert np.load("out.labels.npy").tolist() == [0, 1]
+    shutil.copy(PHOTO, "a.jpg")
+    assert pq.read_table(io.BytesIO(run("a.jpg", "--format", "parquet", "-s", "8").stdout)).num_rows == 1
