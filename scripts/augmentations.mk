@@ -2,7 +2,7 @@
 conformance-augmentations: python-site
 	$(call with_package,models) -m conformance.check_augmentations $(ARGS)
 	$(call with_package,augmentations-2024) -m conformance.check_augmentations $(ARGS)
-references-augmentations: $(BUILD)/samepix
-	$(call python_for,models) -m references.make_augmentations
+references-augmentations: python-site
+	$(call with_package,models) -m references.make_augmentations
 bench-augmentations: python-site
 	ATEN_CPU_CAPABILITY=avx2 $(call with_package,augmentation-peers) -m bench.bench_augmentations $(ARGS)

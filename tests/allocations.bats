@@ -62,3 +62,13 @@ survives() {
     tar -C "$REFERENCES/archives" -czf nested.tgz classes.zip
     survives nested.tgz -j 1 -s 9 --on-error stop -o out/
 }
+
+@test "steps and recipe files survive every failed allocation" {
+    local steps=(--step 'random-crop:size=20,padding=2,padding-mode=edge' --step 'random-rotation:degrees=9'
+        --step 'gaussian-blur:kernel-size=3' --step pillow-blur --step hflip --step 'resize:size=9' --step to-tensor
+        --step 'random-erasing:p=1,noise=sample')
+    STEP=$((7 * $(stride 5)))
+    survives explain "${steps[@]}" --recipe-output out/recipe.json
+    cp whole/recipe.json .
+    survives "$INPUTS/rgb.png" --recipe recipe.json -o out/a.npy
+}

@@ -122,3 +122,108 @@ is_silent() {
     is_silent in -s 10 -o out.raw
     cmp out.raw <(samepix in/a.png -s 10 -f raw && samepix in/b.png -s 10 -f raw)
 }
+
+@test "augmentations give the stored results of torchvision and timm under the same seed, at each CPU level" {
+    count=0
+    while read -r results steps; do
+        ((count++ % $(stride 3) == 0)) || continue
+        isa=(--isa scalar)
+        for result in ${results/,/ }; do
+            made=$(samepix "$INPUTS/rgb.png" --recipe "{\"version\": 1, \"steps\": $steps}" --seed "${result%:*}" \
+                "${isa[@]}" -f raw | sha256sum)
+            [[ $made == "${result#*:}"* ]] || { echo "differs: $result $steps" && false; }
+            isa=()
+        done
+    done <"$REFERENCES/augmentations.txt"
+    ((count > 100))
+}
+
+@test "steps run in the order given, between the options' geometry and their values" {
+    cmp <(samepix "$PHOTO" --step resize:size=40 --step center-crop:size=32 --step hflip --step to-tensor \
+        --step normalize:mean=0.4,0.5,0.6,std=0.2 -f npy) \
+        <(samepix "$PHOTO" -m bilinear --short 40 --crop 32 --flip h --mean 0.4,0.5,0.6 --std 0.2 --layout chw -f npy)
+    cmp <(samepix "$PHOTO" --range 0:1 --step invert -s 9 -f raw) \
+        <(samepix "$PHOTO" -s 9 -f png | samepix --step invert -f png | samepix --range 0:1 -f raw)
+    # Tables in a row are fused, and a histogram is then worked out, not counted.
+    cmp <(samepix "$PHOTO" --step posterize:bits=3 --step adjust-brightness:factor=0.7 --step equalize -f raw) \
+        <(samepix "$PHOTO" --step posterize:bits=3 -f png | samepix --step adjust-brightness:factor=0.7 -f png |
+            samepix --step equalize -f raw)
+    cmp <(samepix "$PHOTO" --step resize:size=20x10 -l opencv -m area -f raw) <(samepix "$PHOTO" -s 20x10 -l opencv -m area -f raw)
+}
+
+@test "a step that is wrong, or does not suit the image, is refused with its cause" {
+    fails 2 "there is no step 'blur'" samepix "$PHOTO" --step blur
+    fails 2 "color-jitter: there is no argument 'hew'; it has brightness," samepix "$PHOTO" --step color-jitter:hew=1
+    fails 2 "hue: -0.7 to 0.7 is not a range" samepix "$PHOTO" --step color-jitter:hue=0.7
+    fails 2 "size is needed" samepix "$PHOTO" --step random-crop
+    fails 2 "a group lacks 1 more member" samepix "$PHOTO" --step random-choice:steps=2 --step invert
+    # shellcheck disable=SC2046 # the options are separate words
+    fails 2 "at most 36 steps" samepix "$PHOTO" $(printf -- '--step invert %.0s' {1..37})
+    fails 1 "invert takes 8-bit RGB or grey; add --color rgb" samepix "$INPUTS/rgba.png" --step invert -o out.png
+    fails 1 "put it before the values are scaled" samepix "$PHOTO" --step to-tensor --step equalize -o out.npy
+    fails 1 "add pad-if-needed" samepix "$PHOTO" --step random-crop:size=999 -o out.png
+}
+
+@test "a recipe file stands for the options that it was written from" {
+    while read -ra options; do
+        samepix explain "${options[@]}" --recipe-output recipe.json
+        for input in "$INPUTS"/{rotated.jpg,palette.png}; do
+            cmp <(samepix "$input" -q "${options[@]}" -f npy) <(samepix "$input" -q --recipe recipe.json -f npy)
+        done
+    done <<END
+-p clip
+-p yolo -s 20
+-p timm --random-region --random-flip 0.9 --seed 3
+-p meta-dataset --dtype f16
+-l pillow@10.4 --box 1,2,20,19 --reducing-gap 2 --long 5 --draft
+-l tf --buckets 32x16,16x32 --color gray
+-s 40x30 --fit pad --crop 50 --mask --fill 3
+--color rgb --step random-apply --step rand-augment --step random-resized-crop:size=9 --seed 1
+--model $ROOT/tests/fuzz/seeds/model/open-clip.json --model-setting size=16 --mean 0.3
+END
+    samepix explain -s 9 -l opencv --recipe-output - | jq -e '.version == 1 and (.steps[0].like | startswith("opencv@"))'
+}
+
+@test "a recipe that is malformed, too long or later is refused with its place" {
+    refuses() { printf '%s' "$2" >r.json && fails 2 "r.json: $1" samepix "$PHOTO" --recipe r.json -o out.png; }
+    refuses "line 2, column 11: not JSON" $'{"version": 1,\n"steps": [,]}'
+    refuses "version: it is 2, and this samepix reads up to 1" '{"version": 2}'
+    refuses "version: a recipe is an object" '[]'
+    refuses "step: a recipe has" '{"version": 1, "step": []}'
+    refuses "steps[1]: sigma: 'x' is not" '{"version": 1, "steps": [{"step": "invert"}, {"step": "gaussian-blur", "sigma": "x"}]}'
+    refuses "steps[36]: a recipe has at most 36" "$(jq -n '{version: 1, steps: [range(99) | {step: "invert"}]}')"
+    refuses "options: model: a recipe holds the text itself" '{"version": 1, "options": {"model": "/"}}'
+    refuses "a recipe has less than 256 KiB" "$(printf '%300000s' '')"
+    printf '\xef\xbb\xbf{"version": 1,\r\n"steps": [{"step": "resize", "size": "3x2"}]}\r\n' >r.json
+    [[ $(size_of 9x9 --recipe r.json) == 3x2 ]]
+}
+
+@test "masks follow the steps that move pixels, with their image's draws, and the manifest has those" {
+    mkdir in masks
+    for name in a b c d; do
+        samepix "$INPUTS/gray.png" --step posterize:bits=2 -o "masks/$name.png"
+        samepix "masks/$name.png" --color rgb -o "in/$name.png"
+    done
+    # The steps on values draw, and change nothing.
+    samepix in -o out/ --masks masks --masks-output moved --manifest m.jsonl --seed 5 --no-companions \
+        --step color-jitter:brightness=1:1.000001 --step random-invert:p=0 --step random-horizontal-flip \
+        --step random-affine:degrees=30,shear=9 --step random-resized-crop:size=20,interpolation=nearest
+    for name in a b c d; do
+        cmp <(samepix "out/$name.png" --color gray -f raw) <(samepix "moved/$name.png" -f raw)
+    done
+    [[ $(cksum out/*.png | cut -d' ' -f1 | sort -u | wc -l) == 4 ]]
+    # The manifest's steps make the same image again.
+    mapfile -t steps < <(head -1 m.jsonl | jq -r '.steps[] | "--step=" + .')
+    cmp <(samepix in/a.png "${steps[@]}" --step resize:size=20x20,interpolation=nearest -f raw) <(samepix out/a.png -f raw)
+    head -1 m.jsonl | jq -e '.matrix and (has("scale_x") | not)'
+}
+
+@test "a shard never keeps the old bytes of an image that a step changed" {
+    mkdir in && cp "$INPUTS/rgb.png" in/a.png
+    samepix in -o out.tar --step invert
+    cmp <(tar -xOf out.tar a.png | samepix -f raw) <(samepix in/a.png --step invert -f raw)
+}
+
+@test "a photo is turned upright for a format that cannot keep its tag" {
+    cmp <(samepix "$INPUTS/rotated.jpg" -f bmp | samepix -f npy) <(samepix "$INPUTS/rotated.jpg" --exif apply -f npy)
+}

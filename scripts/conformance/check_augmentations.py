@@ -255,6 +255,21 @@ def check_recipe_files(folder: Path) -> None:
     print(f"60 results of saved recipes are alike in the command, and {count} of explain --python")
 
 
+def measure_without_torch(folder: Path) -> None:
+    """The command cannot ask torch for a blur's weights or a perspective's coefficients."""
+    photo, recipe = INPUTS / "photo.jpg", folder / "recipe.json"
+    for original in (v1.GaussianBlur(9), v2.GaussianBlur(23), v2.RandomPerspective(p=1.0)):
+        samepix.accelerate(original).save_recipe(recipe)
+        gaps = []
+        for seed in range(40):
+            seed_all(seed)
+            expected = np.asarray(original(opened(photo.read_bytes())), dtype=int)
+            gaps.append(abs(command.resized(photo, ["--recipe", recipe, "--seed", seed]) - expected))
+        share = np.count_nonzero(gaps) / np.size(gaps)
+        print(f"in the command, {original!r:.60} is off in {share:.1e} of samples, by at most {np.max(gaps)}")
+        assert share < 1e-4
+
+
 def main() -> None:
     count, seed = (*map(int, sys.argv[1:]), *(400, 0)[len(sys.argv) - 1 :])
     torch.set_num_threads(1)
@@ -267,6 +282,7 @@ def main() -> None:
         check_training(Path(folder))
         check_loaders(Path(folder))
         check_recipe_files(Path(folder))
+        measure_without_torch(Path(folder))
 
 
 if __name__ == "__main__":

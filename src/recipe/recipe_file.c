@@ -149,24 +149,24 @@ bool parse_recipe(void *field, const char *text, samepix_error *error) {
 
 /* Numbers and truths are written as such, in the digits that the text has. */
 static void write_member(struct text *file, const char *before, const char *key, const char *value) {
-    struct text list = {0};
-    text_add(&list, "[%s]", value);
-    json_t *numbers =
-        value[strspn(value, "0123456789.,e+-")] ? NULL : json_loads(text_string(&list), 0, NULL);
-    const bool is_truth = !strcmp(value, "on") || !strcmp(value, "off");
-    json_t *string = json_text(value);
-    char *quoted = string ? json_dumps(string, JSON_ENCODE_ANY) : NULL;
-    file->failed |= !quoted || list.failed;
-    if (quoted)
-        text_add(file, "%s%s%s%s%s", before, key ? "\"" : "", key ? key : "", key ? "\": " : "",
-                 is_truth                       ? (value[1] == 'n' ? "true" : "false")
-                 : json_array_size(numbers) > 1 ? text_string(&list)
-                 : numbers                      ? value
-                                                : quoted);
-    free(quoted);
-    json_decref(string);
-    json_decref(numbers);
-    text_free(&list);
+    double numbers[MAX_LIST_VALUES];
+    int count;
+    samepix_error unread;
+    text_add(file, "%s", before);
+    if (key)
+        text_add(file, "\"%s\": ", key);
+    if (!strcmp(value, "on") || !strcmp(value, "off")) {
+        text_add(file, value[1] == 'n' ? "true" : "false");
+    } else if (parse_real_list(value, numbers, MAX_LIST_VALUES, &count, &unread)) {
+        text_add(file, count > 1 ? "[%s]" : "%s", value);
+    } else {
+        json_t *string = json_text(value);
+        char *quoted = string ? json_dumps(string, JSON_ENCODE_ANY) : NULL;
+        text_add(file, "%s", quoted ? quoted : "");
+        file->failed |= !quoted;
+        free(quoted);
+        json_decref(string);
+    }
 }
 
 static void write_argument(void *context, const char *key, const struct text *value) {
