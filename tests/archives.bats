@@ -296,6 +296,7 @@ END
 
 @test "the plain command says how to get Parquet" {
     printf 'PAR1\25 and more' >in.parquet
-    fails 1 "needs pyarrow: pip install" samepix in.parquet -s 9 -o out.npy
+    exits 1 samepix in.parquet -s 9 -o out.npy
+    [[ $stderr == *"in.parquet: a Parquet table needs pyarrow: pip install"* ]]
     fails 1 "needs pyarrow: pip install" samepix "$INPUTS/rgb.png" -o out.parquet
 }

@@ -25,8 +25,9 @@ enum container_id { BELOW_CONTAINERS = 999, EACH_CONTAINER(ID_OF_ROW, NO_SYNONYM
 /* The most that is read at once: a record, a row, or all the members of a tar sample. */
 enum { MAX_SAMPLE_BYTES = 1 << 30, PROBE_BYTES = 512 };
 
+#define PARQUET_TABLE "a Parquet table"
 #define NO_PARQUET_MESSAGE                                                                                   \
-    "a Parquet table needs pyarrow: pip install 'samepix[parquet]', and use that package or its command"
+    PARQUET_TABLE " needs pyarrow: pip install 'samepix[parquet]', and use that package or its command"
 
 /* What a file is made from, beside its samples. */
 struct joining {

@@ -20,7 +20,7 @@ static const struct {
     {"an LZ4 file", EXTENSIONS(".lz4"), 0, "\4\"M\30"},
     {"a 7z archive", EXTENSIONS(".7z"), 0, "7z\274\257\47\34"},
     {"a RAR archive", EXTENSIONS(".rar"), 0, "Rar!\32\7"},
-    {"a Parquet table", EXTENSIONS(".parquet"), 0, "PAR1\25"},
+    {PARQUET_TABLE, EXTENSIONS(".parquet"), 0, "PAR1\25"},
     {"an Arrow table", EXTENSIONS(".arrow", ".feather"), 0, "ARROW1"},
     {"an HDF5 file", EXTENSIONS(".h5", ".hdf5"), 0, "\211HDF\r\n"},
     {"an LMDB database", EXTENSIONS(".mdb", ".lmdb")},

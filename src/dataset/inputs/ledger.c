@@ -51,7 +51,10 @@ static bool enter_others(struct ledger *ledger, const struct inputs *inputs, sam
             done = enter(ledger, input_file(other), input_member(other), other->unread,
                          other->lacks_class ? " outside the class folders that --labels dirs reads"
                          : other->member    ? ", which samepix does not read inside an archive"
-                                            : ", which samepix does not read",
+                         : other->unread && !strcmp(other->unread, PARQUET_TABLE)
+                             ? ", which needs the command of pip install 'samepix[parquet]', and its own "
+                               "name as the input"
+                             : ", which samepix does not read",
                          hash_map_get(&stems, hash_stem(other->path)) >= 0, error);
     }
     hash_map_free(&stems);

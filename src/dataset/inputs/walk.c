@@ -70,7 +70,9 @@ static bool add_containers(struct finder *finder, const struct shard *before) {
 
 static bool visit_file(struct finder *finder, const char *path, bool may_be_folder) {
     int cause;
-    const struct file_kind kind = kind_of_file(path, &cause);
+    struct file_kind kind = kind_of_file(path, &cause);
+    if (kind.container == &parquet_container && !finder->request->shards.parquet)
+        kind = (struct file_kind){.unread = PARQUET_TABLE};
     if (cause && !is_lasting_fault(cause)) {
         errno = cause;
         return fail_file(finder->error, path, kind.fault ? "cannot read" : "cannot open");
