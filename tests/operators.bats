@@ -106,12 +106,13 @@ TABLE
     fails 1 "give (6, 5, 2, 3)" pool "$STORED/upright.npy" --grad "$STORED/features.npy"
 }
 
-@test "roi-align takes degrees from a flag or the header, and warns if it may have missed them" {
+@test "roi-align takes degrees from a flag or the header, and refuses if it may have missed them" {
     pool - --degrees -o expected.npy <<< 0,3,3,4,2,30
     printf 'batch,x,y,w,h,Angle (deg)\n0,3,3,4,2,30\n' | pool - | cmp - expected.npy
     pool - <<< 0,3,3,4,2,0.5235987755982988 2> messages | cmp - expected.npy
     [[ ! -s messages ]]
-    fails 0 "add --degrees" pool - -o out.npy <<< 0,3,3,4,2,30
+    fails 1 "add --degrees" pool - -o out.npy <<< 0,3,3,4,2,30
+    pool - --no-degrees -o out.npy <<< 0,3,3,4,2,30
 }
 
 @test "roi-align cuts upright crops out of a picture" {
@@ -124,7 +125,6 @@ TABLE
     samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o new/crops --overwrite
     touch new/crops/rgb-0002.png
     fails 1 "would stay among the new ones" samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o new/crops --overwrite
-    fails 1 "add --degrees, or --no-degrees" samepix roi-align "$INPUTS/rgb.png" -r - -s 2 -o turned/ <<<0,4,4,2,2,45
     fails 2 "name a folder" samepix roi-align "$INPUTS/rgb.png" "${words[@]}" -o one.png
     fails 2 "crops are cut from a picture" pool "$STORED/upright.npy" -o crops/
 }
