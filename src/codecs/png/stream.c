@@ -1,6 +1,7 @@
 #include "codecs/png/stream.h"
 
 #include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 
 /* Each call of ISA-L copies its window of 32 KiB, so it gets much more than that at a time, in and out. */
@@ -36,11 +37,28 @@ static void join_chunks(struct png_stream *stream) {
     stream->inflater->avail_in = (uint32_t)joined->size;
 }
 
+/* ISA-L's tables take longer to build than they save on a small image. */
+static void inflate_at_once(struct png_stream *stream) {
+    struct inflate_state *inflater = stream->inflater;
+    join_chunks(stream);
+    struct libdeflate_decompressor *whole =
+        stream->has_no_more_chunks ? libdeflate_alloc_decompressor() : NULL;
+    if (whole && !libdeflate_zlib_decompress(whole, inflater->next_in, inflater->avail_in, inflater->next_out,
+                                             inflater->avail_out, NULL)) {
+        inflater->avail_out = 0;
+        inflater->block_state = ISAL_BLOCK_FINISH;
+    }
+    libdeflate_free_decompressor(whole);
+}
+
 /* Stops once `size` bytes have come, or the data has ended. False for damage. */
 static bool inflate_into(struct png_stream *stream, uint8_t *target, size_t size) {
     struct inflate_state *inflater = stream->inflater;
     inflater->next_out = target;
     inflater->avail_out = (uint32_t)size;
+    if (!stream->has_started && !stream->rows_left)
+        inflate_at_once(stream);
+    stream->has_started = true;
     while (inflater->avail_out && inflater->block_state != ISAL_BLOCK_FINISH) {
         if (!inflater->avail_in)
             join_chunks(stream);
@@ -62,7 +80,7 @@ bool png_stream_open(struct png_stream *stream, struct png_file file, struct chu
     stream->inflater->crc_flag = ISAL_ZLIB;
     stream->file = file;
     stream->chunk = first;
-    stream->has_no_more_chunks = false;
+    stream->has_no_more_chunks = stream->has_started = false;
     return first.data && take_chunk(stream);
 }
 

@@ -21,7 +21,7 @@ struct png_stream {
     struct png_file file;
     struct chunk chunk;
     struct bytes unread; /* of that chunk */
-    bool has_no_more_chunks, lacks_memory;
+    bool has_started, has_no_more_chunks, lacks_memory;
     struct inflate_state *inflater;
     struct buffer compressed, band, finished;
     struct filtered_rows group; /* lower its `size` to leave the right of the coming rows undone */
