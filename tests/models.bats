@@ -101,6 +101,9 @@ by_library() {
     }
     refused VitPose '' 'VitPoseImageProcessor is not reproduced'
     refused Own '"auto_map": {"AutoImageProcessor": "own.Own"}' "Python code of the model's own"
+    refused Phi4Multimodal '"size": 8' 'patch_size must be at most size'
+    refused Swin2SR '"size_divisor": 0' 'size_divisor must be above 0'
+    refused UltraVBert '"size": {"longest_edge": 1e12}' 'must be at most 65536'
     refused Flava '"return_image_mask": true' return_image_mask
     refused Fuyu '"padding_mode": "reflect"' padding_mode
     refused ViT '"resample": 4' 'try --model-backend pil'

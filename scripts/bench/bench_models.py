@@ -1,4 +1,4 @@
-"""Times --model beside both back ends of transformers, from a JPEG file to tensors, and a server with both."""
+"""Times --model beside both back ends of transformers, from a JPEG file to tensors, and a small server."""
 
 import sys
 import tempfile

@@ -55,7 +55,8 @@ class Pipeline(Generic[Output]):
     option out. A library means the release that this interpreter has, unless `like` or `releases` names one.
 
     `device` is "cpu", "cuda" or "cuda:N". `threads` is for batches; 0 takes every CPU that the process may
-    use, and a number above 1 also shares one large photo. `quiet` issues no `Notice`. With `model`, results are dicts of arrays.
+    use, and a number above 1 also shares one large photo. `quiet` issues no `Notice`. With `model`, results
+    are dicts of arrays.
 
     A pipeline can be pickled, shared by threads, and used after a fork. It releases the GIL while it works.
     """

@@ -238,6 +238,7 @@ const struct row owlv2_family[] = ROWS(
     BRANCH("", "pixel_values"), RESIZE("", fixed_size, .filter = "2", .quirks = NO_ANTIALIAS), STANDARDISE, PIXEL_VALUES);
 const struct row swin2sr_family[] = ROWS(
     REFUSE("do_pad pad_size.height", "samepix takes it only without pad_size"),
+    REFUSE("do_pad !size_divisor", "size_divisor must be above 0"),
     OWN_STEP("do_pad", mirrored_pad_type, .forms = BY(next_cells_rule, "size_divisor 1 1")),
     BRANCH("", "pixel_values"), RESCALE, PIXEL_VALUES);
 const struct row zoedepth_family[] = ROWS(

@@ -96,6 +96,7 @@ static const struct row idefics3_views[] = ROWS(
 const struct row idefics3_family[] = ROWS(
     RESIZE("do_resize", FORMS({&even_long_rule, "size.longest_edge"}, {&fixed_rule, SIZE})), INCLUDE("", idefics3_views));
 const struct row ultravbert_family[] = ROWS(
+    REFUSE("65536<size.longest_edge", "size.longest_edge must be at most 65536"),
     RESIZE("do_resize do_image_splitting", BY(capped_long_rule, "size.longest_edge " TILE " max_image_tiles")),
     RESIZE("do_resize !do_image_splitting", FORMS({&even_long_rule, "size.longest_edge"}, {&fixed_rule, SIZE})),
     INCLUDE("", idefics3_views));
@@ -112,7 +113,8 @@ const struct row llama4_family[] = ROWS(
     PIXELS("", "pixel_values", ALL_VIEWS, .in_bf16 = "do_normalize"), NUMBERS("", "aspect_ratios", "1 k", "tile_rows tile_columns"));
 
 const struct row phi4_family[] = ROWS(
-    SQUARE_TILES, RESIZE("", BY(phi4_fit_rule, "size.height dynamic_hd"), .filter = "2"),
+    SQUARE_TILES, REFUSE("size.height<patch_size", "patch_size must be at most size"),
+    RESIZE("", BY(phi4_fit_rule, "size.height dynamic_hd"), .filter = "2"),
     FRAME("", ANCHOR_START, BY(phi4_canvas_rule, "size.height dynamic_hd"), .fill = "255"),
     BRANCH("", "image_pixel_values"), VALUES, RESIZE("", fixed_size, .quirks = NO_ANTIALIAS),
     BRANCH("", "image_pixel_values"), SPLIT("", tile_split, SIZE), VALUES,
