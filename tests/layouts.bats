@@ -46,6 +46,23 @@ keeps_classes() {
     done
 }
 
+@test "each of an image's several masks is its own, as in Cityscapes and ADE20K" {
+    put "$INPUTS/rgb.png" cs/leftImg8bit/train/x/x_{0,1}_leftImg8bit.png
+    put "$MASK" cs/gtFine/train/x/x_{0,1}_gtFine_{color,labelIds,instanceIds}.png
+    photo ade/{a,b}_01.jpg
+    put "$MASK" ade/{a,b}_01_{seg,parts_1}.png
+    for case in "cs 8" "ade 6"; do
+        samepix "${case% *}" -o out.tar --long 30 --overwrite --json | jq -e '.done == 2'
+        [[ $(tar -tf out.tar | wc -l) == "${case#* }" ]]
+    done
+}
+
+@test "boxes in prose are refused, not copied as captions" {
+    photo in/images/a.jpg
+    put /dev/stdin in/Annotation/a.txt <<<'Bounding box for object 1 "x" (Xmin, Ymin) - (Xmax, Ymax) : (20, 20) - (40, 40)'
+    fails 2 "which samepix cannot move" samepix in -o out/ --long 30
+}
+
 @test "a stack gets its masks in a second one, and refuses boxes" {
     photo root/images/{a,b}.jpg
     put "$MASK" root/masks/{a,b}.png

@@ -121,6 +121,41 @@ make_photos() {
     [[ $(cat out/*.tar | tar -it | sort | paste -sd' ') == "b.jpg b.txt c.jpg c.txt d.jpg d.txt" ]]
 }
 
+@test "masks stay under any spelling of their folder, and a copied state removes nothing of the original's" {
+    make_photos a
+    install -D "$REFERENCES/samples/mask.png" masks/a.png
+    job=(in --masks masks -s 8)
+    samepix "${job[@]}" -o o/ --masks-output m
+    for spelling in ./m "$PWD/m/"; do
+        samepix "${job[@]}" -o o/ --masks-output "$spelling" --overwrite
+        samepix "${job[@]}" -o o/ --masks-output "$spelling" --resume --json | jq -e '.resumed == 1'
+    done
+    cp -a o o2
+    samepix "${job[@]}" -o o2/ --masks-output m2 --overwrite
+    [[ -f m/a.png && -f m2/a.png ]]
+}
+
+@test "a shard whose samples are all left out on purpose is not kept from an earlier run" {
+    make_photos a
+    samepix in -o x.tar
+    samepix in -o x.tar --min-size 99 --overwrite
+    [[ -z $(tar -tf x.tar) ]]
+}
+
+@test "what could not be read keeps its old outputs, and labels that samepix did not write are not removed" {
+    make_photos a real/b
+    mv in/real .
+    ln -s ../real in/sub
+    samepix in -o out/
+    mv real gone
+    exits 3 samepix in -o out/ --overwrite
+    [[ -f out/sub/b.jpg && -f out/sub/b.txt ]]
+    tar -C in -cf in.tar a.jpg a.txt
+    echo mine >x.labels.npy
+    exits 1 samepix in.tar -o x.npy --overwrite
+    [[ $(<x.labels.npy) == mine && ! -e x.npy ]]
+}
+
 @test "two outputs are refused" {
     fails 2 "a run has one output" samepix "$INPUTS/rgb.jpg" -o a.jpg -o b.jpg
     [[ -z $(entries) ]]

@@ -6,6 +6,17 @@ import pytest
 from support import PHOTO, ROOT, command
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/loader.md"])
+def test_the_loaders_examples_run(tmp_path, monkeypatch, page):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "train/cat").mkdir(parents=True)
+    for name in ("photo.jpg", "train/cat/a.jpg"):
+        (tmp_path / name).write_bytes(PHOTO.read_bytes())
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    exec(next(example for example in examples if "Loader(" in example), names := {})
+    assert names["images"].shape == (1, 3, 224, 224)
+
+
 @pytest.mark.filterwarnings("ignore::samepix.Notice")
 def test_the_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

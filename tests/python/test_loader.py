@@ -6,9 +6,8 @@ import tarfile
 
 import numpy as np
 import pytest
-from support import BROKEN, PHOTO, ROOT, SMALL, assert_same, run_python
-
 import samepix
+from support import BROKEN, PHOTO, ROOT, SMALL, assert_same, run_python
 
 COUNT = 11
 RANDOM = {"size": 8, "random_region": True, "random_flip": 0.5}
@@ -39,7 +38,11 @@ def test_batches_hold_the_pipelines_results_and_the_labels():
     pipeline = samepix.Pipeline(preset="imagenet")
     loader = samepix.Loader("in", pipeline, 4, labels="dirs", parts=["names"])
     batches = list(loader)
-    assert (len(loader), [len(images) for images, *_ in batches], loader.classes) == (3, [4, 4, 3], ["cat", "dog"])
+    assert (len(loader), [len(images) for images, *_ in batches], loader.classes) == (
+        3,
+        [4, 4, 3],
+        ["cat", "dog"],
+    )
     for images, labels, files in batches:
         assert_same(images, pipeline.batch(files))
         assert labels.tolist() == [int("dog" in file) for file in files]
@@ -70,7 +73,9 @@ def test_order_and_draws_depend_on_the_seed_and_the_epoch_alone():
 def test_ranks_get_equally_many_batches(tmp_path, drop_last, recipe):
     for index in range(3):
         (tmp_path / f"in/tall{index}.png").write_bytes(samepix.Pipeline(size="9x20").encode(SMALL, "png"))
-    ranks = [make("in", 2, recipe, shuffle=True, rank=rank, world_size=3, drop_last=drop_last) for rank in range(3)]
+    ranks = [
+        make("in", 2, recipe, shuffle=True, rank=rank, world_size=3, drop_last=drop_last) for rank in range(3)
+    ]
     assert len({len(list(loader)) for loader in ranks} | {len(loader) for loader in ranks}) == 1
     seen = [name for loader in ranks for name in names(loader)]
     assert len(set(seen)) == (len(seen) if drop_last else COUNT + 3) >= 12
@@ -118,7 +123,10 @@ def test_compressed_shards_are_shuffled_through_a_buffer(tmp_path):
         with tarfile.open(f"{name}.tar.gz", "w:gz") as shard:
             for path in sorted(tmp_path.glob(f"in/{name}/*")):
                 shard.add(path, path.name)
-    plain, mixed = names(make("{cat,dog}.tar.gz")), names(make("{cat,dog}.tar.gz", shuffle=True, shuffle_buffer=3))
+    plain, mixed = (
+        names(make("{cat,dog}.tar.gz")),
+        names(make("{cat,dog}.tar.gz", shuffle=True, shuffle_buffer=3)),
+    )
     assert sorted(mixed) == plain != mixed
     assert len({name[:3] for name in mixed[:3]}) == 1
 
@@ -133,12 +141,33 @@ def test_masks_boxes_and_captions_follow_their_images(tmp_path):
         (tmp_path / f"set/images/{name}.caption").write_text(f"about {name}\n")
     (tmp_path / "set/labels/a.txt").write_text("7 0.25 0.5 0.5 0.5\n")
     pipeline = samepix.Pipeline(size="40x20", flip="h")
-    [(images, _, masks, boxes, captions)] = samepix.Loader("set", pipeline, 2, parts=["masks", "boxes", "captions"])
+    [(images, _, masks, boxes, captions)] = samepix.Loader(
+        "set", pipeline, 2, parts=["masks", "boxes", "captions"]
+    )
     assert (images.shape, captions, len(boxes[1])) == ((2, 20, 40, 3), ["about a", "about b"], 0)
     assert_same(masks[0], samepix.resize(mask, size="40x20", flip="h", mask=True).squeeze())
     np.testing.assert_allclose(boxes[0], [[7, 20, 5, 40, 15]], atol=1e-4)
     with pytest.raises(samepix.OptionError, match="the source has no masks"):
         samepix.Loader("in", pipeline, parts=["masks"])
+
+
+def test_boxes_have_the_class_numbers_of_one_file(tmp_path):
+    image = {"id": 1, "file_name": "cat/00.jpg"}
+    coco = {"images": [image], "annotations": [{"id": 1, "image_id": 1, "category_id": 18, "bbox": [1, 2, 3, 4]}]}
+    for name in ("instances", "keypoints"):
+        (tmp_path / f"in/{name}.json").write_text(json.dumps(coco | {"categories": [{"id": 18, "name": "dog"}]}))
+    with pytest.raises(samepix.OptionError, match="are of one image; choose with annotations"):
+        samepix.Loader("in", samepix.Pipeline(), parts=["boxes"])
+    loader = samepix.Loader("in", samepix.Pipeline(), parts=["boxes"], annotations="in/instances.json")
+    assert next(iter(loader))[2][0].tolist() == [[18, 1, 2, 4, 6]]
+
+
+def test_label_maps_are_not_blended(tmp_path):
+    mask = samepix.resize(ROOT / "tests/references/samples/mask.png", mask=True)
+    (tmp_path / "q7").mkdir()
+    (tmp_path / "q7/a.png").write_bytes(samepix.Pipeline(mask=True).encode(mask, "png"))
+    with pytest.raises(samepix.InputError, match="label map"):
+        make("q7", recipe={"size": 16})
 
 
 def test_a_batch_stays_valid_while_it_is_held():

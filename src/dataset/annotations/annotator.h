@@ -38,6 +38,7 @@ struct object_counts {
 struct mark {
     enum mark_kind { MARK_AREA, MARK_LINE, MARK_CLASS, MARK_DOT } kind; /* from the lowest layer up */
     int64_t class;                                                      /* chooses its colour */
+    int64_t label; /* the number that its file gives the class, or -1 */
     struct vertex from, to;
     char title[24]; /* of a MARK_CLASS */
 };

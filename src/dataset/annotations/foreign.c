@@ -85,6 +85,8 @@ static bool has_shape(struct bytes line) {
 static bool probe_text(const char *name, struct bytes start) {
     enum { LINES = 8 };
     int rows = 0;
+    if (contains(start, "(Xmin, Ymin) - (Xmax, Ymax)"))
+        return true;
     while (start.size && rows < LINES) {
         const struct bytes line = trim_spaces(take_line(&start));
         if (!line.size || starts_with(line, "imagesource:") || starts_with(line, "gsd:"))
@@ -129,7 +131,7 @@ const struct annotation_type foreign_json_type =
                                  FOREIGN_TYPE("a list of images with shapes in pixels", SCOPE_IMAGES, "txt",
                                               CONVERT, " txt csv ", probe_list),
                              foreign_text_type =
-                                 FOREIGN_TYPE("shapes in pixels, as KITTI, DOTA and ICDAR have them",
+                                 FOREIGN_TYPE("shapes in pixels, as KITTI, DOTA and Penn-Fudan have them",
                                               SCOPE_IMAGE, "txt", CONVERT, " txt ", probe_text),
                              foreign_file_type = FOREIGN_TYPE("landmarks or optical flow", SCOPE_IMAGE, "pts",
                                                               LEAVE, " pts flo ", probe_file),

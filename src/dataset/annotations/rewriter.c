@@ -128,6 +128,7 @@ void name_object(struct rewriter *rewriter, int64_t class, struct bytes title) {
     struct mark *object = &rewriter->object;
     if (!rewriter->draws)
         return;
+    object->label = -1;
     object->class = class < 0 ? (int64_t)(hash_bytes(title.data, title.size, 0) % INT32_MAX) : class;
     snprintf(object->title, sizeof object->title, "%.*s", (int)MIN(title.size, 20),
              title.size ? (const char *)title.data : "");

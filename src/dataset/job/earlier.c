@@ -27,5 +27,5 @@ void earlier_free(struct earlier *earlier) {
     buffer_free(&earlier->files);
     buffer_free(&earlier->names);
     hash_map_free(&earlier->places);
-    hash_map_free(&earlier->skipped_stems);
+    hash_map_free(&earlier->stems);
 }

@@ -14,14 +14,15 @@ struct earlier_file {
     bool is_of_these_inputs; /* and so stale, unless this job writes it */
     bool is_planned;         /* by this part of the job */
     bool is_of_other_part;
-    bool is_current; /* this run has written it */
-    bool is_spared;  /* its sample could not be made again */
+    bool is_current;  /* this run has written it */
+    bool is_disowned; /* it has changed, and so stays as another's */
+    bool is_spared;   /* its sample could not be made again */
 };
 
 /* Starts as zeros. */
 struct earlier {
     struct buffer files, names;
-    struct hash_map places, skipped_stems;
+    struct hash_map places, stems; /* of the samples that this run has made, or left out */
     bool has_state;
     int64_t sealed;     /* the time of the state's last change */
     bool lists_no_file; /* it is of version 1 */

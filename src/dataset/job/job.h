@@ -68,8 +68,8 @@ struct job {
     struct path prefix, suffix;
     int digits;
     struct path manifest, state, listing;
-    struct path way_back;       /* from the state's folder to the current one, with a slash */
-    struct abilities abilities; /* of the output's file system */
+    struct path state_folder, current_folder; /* absolute */
+    struct abilities abilities;               /* of the output's file system */
 
     json_t *header; /* of its state */
     struct journal journal;
@@ -180,6 +180,8 @@ struct path set_file_path(const struct job *job, const struct set_file *file);
 bool writes_whole_catalog(const struct job *job, const struct side_file *side);
 /* What annotations are to call an image: `listed`, their old name for it, if that still leads there. */
 struct path listed_image_name(const struct job *job, size_t index, const char *listed, enum format format);
+
+bool segment_may_have_labels(const struct job *job, struct segment segment);
 
 typedef bool path_visitor(void *context, size_t index, const char *path, bool is_of_one_sample);
 /* The files beside a sample's own, as far as their names are known before it is read. */

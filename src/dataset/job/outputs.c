@@ -62,12 +62,15 @@ struct path job_hidden_file(const struct job *job, const char *suffix) {
                          suffix);
 }
 
+/* One file has one name there, however its path is spelt. */
 struct path name_in_state(const struct job *job, const char *path) {
-    const struct bytes folder = folder_bytes(job->prefix.text);
-    return *path == '/' && (!folder.size || *folder.data != '/') ? path_of("%s", path)
-           : !strncmp(path, job->prefix.text, folder.size)
-               ? path_of("%s", path + folder.size)
-               : path_of("%s%s", *path == '/' ? "" : job->way_back.text, path);
+    const size_t length = folder_bytes(job->prefix.text).size;
+    if (!strncmp(path, job->prefix.text, length) && path[length] != '/' && !strstr(path + length, "./") &&
+        !strstr(path + length, "//"))
+        return path_of("%s", path + length);
+    return path_from(
+        job->state_folder.text,
+        normal_path(*path == '/' ? path : path_of("%s/%s", job->current_folder.text, path).text).text);
 }
 
 struct path path_from_state(const struct job *job, const char *name) {
@@ -94,11 +97,8 @@ void job_name_outputs(struct job *job) {
         snprintf(state, sizeof state, "%d-of-%d.state", request->part.index, request->part.count);
     if ((!job->is_lone || request->resume) && !job->writes_stream && !job_holds(job, ONLY_DRAWS)) {
         job->state = job_hidden_file(job, state);
-        const struct path way =
-            path_from(absolute_path(folder_of(job->state.text).text).text, absolute_path(".").text);
-        job->way_back = strcmp(base_name(way.text), ".") != 0
-                            ? path_of("%s/", way.text)
-                            : path_of("%.*s", (int)strlen(way.text) - 1, way.text);
+        job->state_folder = absolute_path(folder_of(job->state.text).text);
+        job->current_folder = absolute_path(".");
     }
     if (*job->state.text && request->part.count > 1 && !request->is_dry)
         job->listing = job_hidden_file(job, "listing.state");

@@ -146,7 +146,7 @@ struct path listed_image_name(const struct job *job, size_t index, const char *l
                : path_of("%s", new);
 }
 
-static bool may_have_labels(const struct job *job, struct segment segment) {
+bool segment_may_have_labels(const struct job *job, struct segment segment) {
     for (size_t index = segment.first; index < segment.end; index++)
         if (job->dataset.items[index].label != NO_LABEL || item_has_fields(&job->dataset.items[index]))
             return true;
@@ -168,6 +168,6 @@ bool job_each_side_output(const struct job *job, size_t index, path_visitor *vis
     if (!job_holds(job, IN_SEGMENTS) || job->writes_stream || index != segment.first)
         return true;
     return (!job->stacks_masks || visit(context, index, mask_stack_path(job, segment.number).text, false)) &&
-           (!job_holds(job, HOLDS_ROWS) || !may_have_labels(job, segment) ||
+           (!job_holds(job, HOLDS_ROWS) || !segment_may_have_labels(job, segment) ||
             visit(context, index, labels_path(segment_path(job, segment.number).text).text, false));
 }

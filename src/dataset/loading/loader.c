@@ -63,6 +63,31 @@ static bool check_parts(const samepix_loader *loader, samepix_error *error) {
     return !lacking || fail(error, SAMEPIX_BAD_REQUEST, "the source has no %s", lacking);
 }
 
+static bool is_outranked(const struct job *job, const struct side_file *side) {
+    const struct whole_options *options = &job->request.whole;
+    return !side->is_named && (side->role == ROLE_MASK ? options->masks : side->role == ROLE_SHAPES ? options->annotations : NULL);
+}
+
+/* A batch has one mask and one list of boxes for an image. What the user names wins over what was recognised. */
+static bool choose_parts(samepix_loader *loader, samepix_error *error) {
+    struct dataset *dataset = &loader->job.dataset;
+    const unsigned wanted[] = {[ROLE_OTHER] = SAMEPIX_PART_CAPTIONS, [ROLE_MASK] = SAMEPIX_PART_MASKS, [ROLE_SHAPES] = SAMEPIX_PART_BOXES};
+    size_t count, kept = 0;
+    struct side_file *sides = dataset_all_sides(dataset, &count);
+    for (size_t index = 0; index < count; index++) {
+        const struct side_file side = sides[index];
+        if (!side.is_named && (!(loader->feed.parts & wanted[side.role]) || is_outranked(&loader->job, &side)))
+            continue;
+        for (size_t other = kept; side.role > ROLE_IMAGE && side.file && other-- && sides[other].number == side.number;)
+            if (sides[other].role == side.role && sides[other].file)
+                return fail(error, SAMEPIX_BAD_REQUEST, "%.150s and %.150s are of one image; choose with --%s",
+                            sides[other].file->path, side.file->path, side.role == ROLE_MASK ? "masks" : "annotations");
+        sides[kept++] = side;
+    }
+    dataset->sides.size = kept * sizeof *sides;
+    return true;
+}
+
 /* Only headers are read. A sample that has none joins the first bucket, and fails when its turn comes. */
 static bool find_buckets(samepix_loader *loader, samepix_error *error) {
     struct all_samples *all = &loader->all;
@@ -107,7 +132,9 @@ bool loader_open(samepix_loader *loader, samepix_error *error) {
     if (!request->reading.memory_mib)
         request->reading.memory_mib =
             MIN((int64_t)(dataset_memory(&request->reading) >> 20), USUAL_MEMORY_MIB);
-    if (!job_plan(job, error) || !check_parts(loader, error))
+    if (!job_plan(job, error) || !choose_parts(loader, error) || !check_parts(loader, error))
+        return false;
+    if (!job->reads_only_headers && !work_check_labels(&(struct sink){job}, error))
         return false;
     job->stacks_masks = parts & SAMEPIX_PART_MASKS;
     loader->all = (struct all_samples){&job->dataset.inputs, job->dataset.items, job->dataset.count};

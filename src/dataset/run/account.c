@@ -6,8 +6,6 @@
 #include "dataset/run/set_files.h"
 #include "dataset/run/stamps.h"
 
-#define CHANGED_OUTPUT_WARNING "it had changed since it was written, and has been made again"
-
 static bool close_segment(struct account *account, struct segment segment, samepix_error *error) {
     struct job *job = account->job;
     const struct path path = segment_path(job, segment.number), name = name_in_state(job, path.text);
@@ -143,11 +141,11 @@ bool account_add(struct account *account, size_t index, struct product *product,
     item->has_output = outcome->status == OUTCOME_DONE;
     const bool needs_path = product || job->earlier.files.size;
     const struct path output = needs_path ? output_path(job, index) : path_of("%s", "");
-    const char *name =
-        item->has_output && !has_segments ? output.text + folder_bytes(job->prefix.text).size : NULL;
+    const char *in_tree = output.text + (needs_path ? folder_bytes(job->prefix.text).size : 0);
+    const char *name = item->has_output && !has_segments ? in_tree : NULL;
     if (needs_path && item->has_output)
         leftovers_renew(job, name, outcome);
-    if ((needs_path && outcome->status == OUTCOME_SKIPPED && !leftovers_note_skip(job, index, error)) ||
+    if ((needs_path && outcome->status != OUTCOME_SKIPPED && !leftovers_note_sample(job, in_tree, error)) ||
         (product && !journal_append(&job->journal, outcome, name, &item->line, error)))
         return false;
     tell(job, index, outcome, product && !product->is_confirmed ? product : NULL, output.text);

@@ -22,21 +22,34 @@ struct writer {
     samepix_error failure;
 };
 
-static bool recall_images(struct writer *writer, samepix_error *error) {
-    struct job *job = writer->job;
-    for (size_t index = job->first, count; index < job->end; index++)
-        for (const struct side_file *side = dataset_sides(&job->dataset, index, &count); count--; side++) {
-            struct outcome outcome;
-            if (side->catalog != writer->catalog || !job->dataset.items[index].has_output)
-                continue;
-            struct written_image *image = &writer->images[side->entry];
-            *image = (struct written_image){true, index};
-            if (!job_recall(job, index, &outcome, error))
+struct member {
+    size_t index, entry;
+};
+
+bool catalogs_find_samples(struct job *job, samepix_error *error) {
+    for (size_t index = job->first, count; job->pairing.set_files.count && index < job->end; index++)
+        for (const struct side_file *side = dataset_sides(&job->dataset, index, &count); count--; side++)
+            if (writes_whole_catalog(job, side) && job->dataset.items[index].has_output &&
+                !buffer_append(&side->catalog->written, &(struct member){index, side->entry},
+                               sizeof(struct member), error))
                 return false;
-            if (!outcome_framing(job, index, &outcome, &image->framing, &image->format))
-                return fail(error, SAMEPIX_BAD_INPUT,
-                            "%.300s: the state is damaged; start again with --overwrite", job->state.text);
-        }
+    return true;
+}
+
+static bool recall_images(struct writer *writer, samepix_error *error) {
+    const struct buffer *members = &writer->catalog->written;
+    struct job *job = writer->job;
+    for (size_t at = 0; at < members->size / sizeof(struct member); at++) {
+        const struct member *member = (const struct member *)members->data + at;
+        struct written_image *image = &writer->images[member->entry];
+        struct outcome outcome;
+        *image = (struct written_image){true, member->index};
+        if (!job_recall(job, member->index, &outcome, error))
+            return false;
+        if (!outcome_framing(job, member->index, &outcome, &image->framing, &image->format))
+            return fail(error, SAMEPIX_BAD_INPUT,
+                        "%.300s: the state is damaged; start again with --overwrite", job->state.text);
+    }
     return true;
 }
 

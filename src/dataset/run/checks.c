@@ -80,13 +80,7 @@ static bool check_file(struct checker *checker, size_t index, const char *path, 
     const enum standing_file standing = job_judge_file(job, path, &status, is_known, checker->error);
     if (standing == FILE_UNACCOUNTED && is_of_one_sample)
         return item->is_unaccounted = true;
-    /* If the job then has no labels for this file, it must not stay. */
-    return standing == FILE_REPLACEABLE &&
-           (earlier || !item || is_of_one_sample ||
-            earlier_add(
-                &job->earlier, &(struct owned_file){name_in_state(job, path).text, status.st_size, OWNS_SET},
-                (struct earlier_file){.sealed = INT64_MAX, .is_of_these_inputs = true, .is_planned = true},
-                checker->error));
+    return standing == FILE_REPLACEABLE;
 }
 
 static bool check_unique(struct checker *checker, size_t index, const char *path) {

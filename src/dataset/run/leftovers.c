@@ -6,9 +6,18 @@
 #include "base/os.h"
 #include "dataset/job/replacing.h"
 
-static bool may_be_stale(const struct earlier_file *file) {
+static bool lies_in(const struct job *job, const char *name, const char *folder) {
+    return folder && lies_within(name, name_in_state(job, path_of("%s/.", folder).text).text);
+}
+
+/* A state may have been copied, so nothing outside this run's own places is its to remove. */
+static bool may_be_stale(const struct job *job, const struct earlier_file *file) {
+    const struct whole_options *whole = &job->request.whole;
+    const char *name = earlier_name(&job->earlier, file);
     return file->is_of_these_inputs && !file->is_of_other_part && !file->is_current &&
-           file->kind != OWNS_REPORT;
+           file->kind != OWNS_REPORT &&
+           ((job_holds(job, MIRRORS) ? *name != '/' && !strstr(name, "../") : !strchr(name, '/')) ||
+            lies_in(job, name, whole->masks_output) || lies_in(job, name, whole->annotations_output));
 }
 
 static bool is_touched(const struct earlier_file *file, const struct stat *status) {
@@ -45,36 +54,23 @@ static bool check_stale(struct job *job, const struct earlier_file *file, samepi
     return request->overwrite || request->resume || refuse(path.text, "add --overwrite to remove it", error);
 }
 
-/* A file that readers would take for one of the job's. */
-static bool check_absent(struct job *job, const char *path, samepix_error *error) {
-    struct stat status;
-    return file_size(path) < 0 || earlier_find(&job->earlier, name_in_state(job, path).text) ||
-           !job_find_input_inodes(job, error) || !is_there(job, path, &status) ||
-           fail(error, SAMEPIX_IO_ERROR,
-                "%.300s: this file would be taken for one of the new outputs, and no state says that samepix "
-                "wrote it; "
-                "move it away",
-                path);
-}
-
 static bool check_neighbours(struct job *job, samepix_error *error) {
-    for (size_t index = job->first; job_holds(job, HOLDS_ROWS) && index < job->end;
-         index = next_output(job, index)) {
-        const int64_t number = segment_of(job, index).number;
-        if (!check_absent(job, labels_path(segment_path(job, number).text).text, error) ||
-            (!job->request.whole.masks_output &&
-             !check_absent(job, mask_stack_path(job, number).text, error)))
+    for (size_t index = job->first; job_holds(job, HOLDS_ROWS) && index < job->end; index = next_output(job, index)) {
+        const struct segment segment = segment_of(job, index);
+        if ((!segment_may_have_labels(job, segment) &&
+             !job_check_stray(job, labels_path(segment_path(job, segment.number).text).text, error)) ||
+            (!job->request.whole.masks_output && !job->stacks_masks &&
+             !job_check_stray(job, mask_stack_path(job, segment.number).text, error)))
             return false;
     }
     return !job->request.shard_size || job->end < job->dataset.count ||
-           check_absent(job, segment_path(job, segment_of(job, job->dataset.count - 1).number + 1).text,
-                        error);
+           job_check_stray(job, segment_path(job, segment_of(job, job->dataset.count - 1).number + 1).text, error);
 }
 
 bool leftovers_check(struct job *job, samepix_error *error) {
     size_t count;
     for (const struct earlier_file *file = earlier_files(&job->earlier, &count); count--; file++)
-        if (may_be_stale(file) && !file->is_planned &&
+        if (!file->is_planned && may_be_stale(job, file) &&
             !(job_find_input_inodes(job, error) && check_stale(job, file, error)))
             return false;
     return job->writes_stream || !job_holds(job, IN_SEGMENTS) || check_neighbours(job, error);
@@ -115,10 +111,15 @@ static uint64_t hash_stem(const char *name) {
     return hash_bytes(name, (size_t)(extension_of(name) - name), 0);
 }
 
-bool leftovers_note_skip(struct job *job, size_t index, samepix_error *error) {
+bool leftovers_note_sample(struct job *job, const char *name, samepix_error *error) {
     return !job->earlier.files.size || !job_holds(job, MIRRORS) ||
-           hash_map_set(&job->earlier.skipped_stems,
-                        hash_stem(name_in_state(job, output_path(job, index).text).text), 0, error);
+           hash_map_set(&job->earlier.stems, hash_stem(name), 0, error);
+}
+
+bool leftovers_is_edited(const struct job *job, const char *path) {
+    const struct earlier_file *file = earlier_find(&job->earlier, name_in_state(job, path).text);
+    struct stat status;
+    return file && !stat(path, &status) && is_touched(file, &status);
 }
 
 /* A folder that is left empty would be a class with no images. */
@@ -136,21 +137,25 @@ static bool remove_file(struct job *job, const char *path, samepix_error *error)
 
 bool leftovers_remove(struct job *job, samepix_error *error) {
     struct earlier *earlier = &job->earlier;
-    const bool has_failed = !job->totals.shown.done && job->totals.shown.skipped;
+    const samepix_totals *totals = &job->totals.shown;
+    const bool spares_all =
+        (!totals->done && totals->skipped) || !(job->request.overwrite || job->request.resume);
+    /* What seems to be gone may lie in a folder or an archive that could not be read. */
+    const bool spares_unmet = job_holds(job, MIRRORS) && (totals->skipped || job->dataset.ledger.skipped);
     size_t count;
     for (struct earlier_file *file = earlier_files(earlier, &count); count--; file++) {
         const char *name = earlier_name(earlier, file);
         struct stat status;
-        if (!may_be_stale(file))
+        if (!may_be_stale(job, file))
             continue;
         const struct path path = path_from_state(job, name);
-        if (file->kind == OWNS_SAMPLES && hash_map_get(&earlier->skipped_stems, hash_stem(name)) >= 0)
+        if (spares_unmet && file->kind == OWNS_SAMPLES && hash_map_get(&earlier->stems, hash_stem(name)) < 0)
             spare(earlier, file);
         if (!job_find_input_inodes(job, error))
             return false;
         if (!is_there(job, path.text, &status))
             file->is_spared = false;
-        else if (!(file->is_spared |= has_failed || is_touched(file, &status)) &&
+        else if (!(file->is_spared |= (file->is_disowned = is_touched(file, &status)) || spares_all) &&
                  !remove_file(job, path.text, error))
             return false;
         if (file->is_spared && (job_holds(job, MIRRORS) || file->kind != OWNS_SAMPLES))

@@ -7,13 +7,17 @@
 /* Once the outputs are checked: refuses those that the job may not remove. */
 bool leftovers_check(struct job *job, samepix_error *error);
 
-/* These three take names as the state has them. */
+/* These take names as the state has them. */
 /* The file `name`, which may be NULL, and those of the outcome, which may be too, are this run's now. */
 void leftovers_renew(struct job *job, const char *name, const struct outcome *outcome);
 /* It stays, and so do the files that go with it. */
 void leftovers_spare(struct job *job, const char *name);
-/* The same for the files of a sample that could not be made again, in whatever format. */
-bool leftovers_note_skip(struct job *job, size_t index, samepix_error *error);
+/* For a sample that is not skipped: its files are stale in any other format. */
+bool leftovers_note_sample(struct job *job, const char *name, samepix_error *error);
+/* Whether an earlier run wrote the file, and another has changed it since. */
+bool leftovers_is_edited(const struct job *job, const char *path);
+
+#define CHANGED_OUTPUT_WARNING "it had changed since it was written, and has been made again"
 
 /* Comes when all else is written. */
 bool leftovers_remove(struct job *job, samepix_error *error);

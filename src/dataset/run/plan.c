@@ -1,5 +1,6 @@
 /* Finding a job's samples, their parts and their order. */
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "dataset/run/run.h"
@@ -125,6 +126,34 @@ static bool make_keys_unique(struct job *job, samepix_error *error) {
     return done;
 }
 
+/* In an annotated set they hold the splits and the names of the classes. */
+static void tell_set_files_left(struct job *job) {
+    const struct set_files *files = &job->pairing.set_files;
+    const int64_t count = set_files_count_plain(files);
+    size_t sides, index = 0;
+    const struct side_file *side = dataset_all_sides(&job->dataset, &sides);
+    while (sides && side->role != ROLE_SHAPES && side->role != ROLE_MASK)
+        side++, sides--;
+    if (!count || !sides || !job_holds(job, IN_SEGMENTS) || !job_tells_ledger(job))
+        return;
+    while (files->at[index].catalog || files->at[index].is_of_annotations)
+        index++;
+    job_tell(job, SAMEPIX_EVENT_WARNING, files->at[index].file->path,
+             path_of("only a folder has a place for the set's own files; keep this one%s yourself",
+                     count > 1 ? path_of(" and %" PRId64 " more", count - 1).text : "").text);
+}
+
+static void tell_classes(struct job *job, struct text *line) {
+    enum { NAMED_CLASSES = 20 };
+    const struct inputs *inputs = &job->dataset.inputs;
+    for (size_t label = 0; label < MIN(inputs->class_count, NAMED_CLASSES); label++)
+        text_add(line, "%s %zu %s", label ? "," : "classes:", label, inputs->classes[label]);
+    if (inputs->class_count > NAMED_CLASSES)
+        text_add(line, ", and %zu more", inputs->class_count - NAMED_CLASSES);
+    if (inputs->class_count)
+        job_tell(job, job->request.is_dry ? SAMEPIX_EVENT_NOTE : SAMEPIX_EVENT_DETAIL, NULL, text_string(line));
+}
+
 bool job_tell_recognised(struct job *job, samepix_error *error) {
     struct text line = {0};
     pairing_describe(&job->pairing, &line);
@@ -132,6 +161,10 @@ bool job_tell_recognised(struct job *job, samepix_error *error) {
     if (done && *text_string(&line))
         job_tell(job, SAMEPIX_EVENT_NOTE, NULL, text_string(&line));
     text_free(&line);
+    line = (struct text){0};
+    tell_classes(job, &line);
+    text_free(&line);
+    tell_set_files_left(job);
     return done;
 }
 

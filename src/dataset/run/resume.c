@@ -177,7 +177,7 @@ static bool add_set_files(const struct job *job, struct journal *next, samepix_e
  */
 static bool is_still_owned(const struct job *job, const struct earlier_file *file, bool is_finished) {
     return file->kind == OWNS_REPORT ? !file->is_planned
-           : is_finished             ? file->is_spared
+           : is_finished             ? file->is_spared && !file->is_disowned
                          : (file->is_of_these_inputs || file->is_planned) && !file->is_of_other_part;
 }
 

@@ -34,7 +34,15 @@ static bool claim(struct progression *run, samepix_error *error) {
     return run->is_claimed = claim_outputs(&run->claim, job, error);
 }
 
-/* A refusal leaves no folder behind, so a new one is claimed last. */
+static bool check(struct progression *run, samepix_error *error) {
+    struct job *job = run->job;
+    return resume_examine(&run->resumer, error) && siblings_check(job, error) &&
+           job_check_outputs(job, error) && leftovers_check(job, error) &&
+           (job->request.is_dry || work_check_unaccounted(run->sink, error));
+}
+
+/* A refusal leaves no folder behind, so a new one is claimed last. Another run may have been there by then.
+ */
 static bool examine(struct progression *run, samepix_error *error) {
     struct job *job = run->job;
     const bool is_dry = job->request.is_dry;
@@ -42,15 +50,10 @@ static bool examine(struct progression *run, samepix_error *error) {
         job->journal = journal_peek(job->state.text);
     if (!settings_describe(job, error) ||
         (!is_dry && *job->state.text && is_folder(folder_of(job->state.text).text) && !claim(run, error)) ||
-        !resume_examine(&run->resumer, error) || !siblings_check(job, error) ||
-        !job_check_outputs(job, error) || !leftovers_check(job, error) ||
-        !work_check_labels(run->sink, error))
+        !check(run, error) || !work_check_labels(run->sink, error))
         return false;
-    if (is_dry || run->is_claimed)
-        return is_dry || work_check_unaccounted(run->sink, error);
-    return work_check_unaccounted(run->sink, error) && claim(run, error) &&
-           (!job->journal.size || resume_examine(&run->resumer, error)) &&
-           (!*job->state.text || siblings_check(job, error));
+    return is_dry || run->is_claimed ||
+           (claim(run, error) && (job->journal.size ? check(run, error) : siblings_check(job, error)));
 }
 
 static void tell_plan(struct job *job) {

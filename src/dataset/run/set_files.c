@@ -15,9 +15,12 @@ struct links {
 
 void set_files_withdraw(const struct job *job) {
     const struct set_files *files = &job->pairing.set_files;
-    for (size_t index = 0; index < files->count; index++)
-        if (files->at[index].catalog && file_size(set_file_path(job, &files->at[index]).text) >= 0)
-            unlink(set_file_path(job, &files->at[index]).text);
+    for (size_t index = 0; index < files->count; index++) {
+        const struct path path = set_file_path(job, &files->at[index]);
+        struct stat status;
+        if (files->at[index].catalog && !lstat(path.text, &status) && S_ISREG(status.st_mode))
+            unlink(path.text);
+    }
 }
 
 static bool add_name(struct links *links, const char *given, int64_t value, samepix_error *error) {
@@ -96,12 +99,15 @@ bool set_files_write(struct job *job, samepix_error *error) {
     const struct set_files *files = &job->pairing.set_files;
     const bool has_failed = !job->totals.shown.done && job->totals.shown.skipped;
     struct links links = {job};
-    bool done = true;
+    bool done = catalogs_find_samples(job, error);
     for (size_t index = 0; done && index < files->count; index++) {
         const struct set_file *file = &files->at[index];
         const struct path path = set_file_path(job, file);
         if (!*path.text || (has_failed && file_size(path.text) >= 0))
             continue;
+        if (job->request.resume && leftovers_is_edited(job, path.text) &&
+            !(file->file && files_are_equal(file->file->path, path.text)))
+            job_tell(job, SAMEPIX_EVENT_WARNING, path.text, CHANGED_OUTPUT_WARNING);
         leftovers_renew(job, name_in_state(job, path.text).text, NULL);
         done = file->catalog ? catalog_write(job, file->catalog, path.text, error)
                              : copy(&links, file, path.text, error);

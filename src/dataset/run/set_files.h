@@ -9,7 +9,8 @@
 void set_files_withdraw(const struct job *job);
 bool set_files_write(struct job *job, samepix_error *error);
 
-/* catalog_output.c */
+/* catalog_output.c. The first comes once, when the samples are done. */
+bool catalogs_find_samples(struct job *job, samepix_error *error);
 bool catalog_write(struct job *job, const struct catalog *catalog, const char *path, samepix_error *error);
 
 #endif

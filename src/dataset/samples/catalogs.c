@@ -88,6 +88,7 @@ static void close_catalog(struct set_file *file) {
         return;
     annotation_set_close(catalog->set);
     buffer_free(&catalog->text);
+    buffer_free(&catalog->written);
     matches_free(&catalog->matches);
     free(catalog->images);
     free(catalog);

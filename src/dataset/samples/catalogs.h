@@ -13,6 +13,7 @@ struct catalog {
     struct buffer text;
     struct annotation_set *set;
     const struct input **images; /* for each entry, the file that it pairs with; else NULL */
+    struct buffer written;       /* a job's list of its samples that have outputs */
     struct matches matches;      /* of one that the user has named: for each item's number */
 };
 

@@ -4,7 +4,7 @@
 enum folder_look { FOLDER_OF_PHOTOS, FOLDER_IN_DOUBT, FOLDER_OF_MASKS };
 
 static int label_words(const char *path) {
-    return count_label_words(bytes_of_text(path));
+    return count_label_words(bytes_of_text(path)) + (strstr(base_name(path), "_parts_") != NULL);
 }
 
 static bool is_lossless(const struct input *file) {
@@ -26,13 +26,20 @@ static bool is_doubtful(const struct recogniser *layout, const struct input *fil
            (is_lossless(file) && label_words(base_name(file->path)));
 }
 
+/* As a coloured mask does beside the others of its image. */
+static bool lies_among_labels(const struct input *image) {
+    const struct path folder = path_of("%.*s", (int)folder_bytes(image->name).size, image->name);
+    return is_lossless(image) && label_words(base_name(image->path)) && label_words(folder.text);
+}
+
 static bool may_own(const void *context, size_t item, const struct input *file) {
     const struct recogniser *layout = context;
     const struct input *image = dataset_input(layout->dataset, item);
     if (image == file || !is_candidate(layout, item) || is_keyed(layout, image->path))
         return false;
     const int lead = label_words(file->path) - label_words(image->path);
-    return is_keyed(layout, file->path) || lead > 0 || (!lead && !is_doubtful(layout, image));
+    const bool are_fellows = bytes_equal(folder_bytes(file->path), folder_bytes(image->path)) && lies_among_labels(image);
+    return is_keyed(layout, file->path) || (lead > 0 && !are_fellows) || (!lead && !is_doubtful(layout, image));
 }
 
 /* What some files of a group show. */

@@ -37,11 +37,25 @@ static const char *path_of_item(const struct namesakes *namesakes, size_t item) 
     return dataset_input(namesakes->dataset, item)->path;
 }
 
-/* The end of the next shorter stem, before `end`; or NULL. A number tells images apart, and is no suffix. */
+/* As in a_mask_2 and a_parts_1. */
+static bool numbers_a_part(const char *name, const char *cut) {
+    const char *start = cut;
+    while (start > name && isalpha((unsigned char)start[-1]))
+        start--;
+    const struct bytes word = {(const uint8_t *)start, (size_t)(cut - start)};
+    return start > name + 1 && (count_label_words(word) || bytes_equal(word, bytes_of_text("parts")));
+}
+
+/* The end of the next shorter stem, before `end`; or NULL. Any other number tells images apart, and is no suffix. */
 static const char *next_cut(const char *name, const char *end, const char *separators) {
-    while (--end > name)
-        if (strchr(separators, *end) && end[1])
-            return *end == '.' || !isdigit((unsigned char)end[1]) ? end : NULL;
+    while (--end > name) {
+        if (!strchr(separators, *end) || !end[1])
+            continue;
+        if (*end == '.' || !isdigit((unsigned char)end[1]))
+            return end;
+        if (!numbers_a_part(name, end))
+            break;
+    }
     return NULL;
 }
 

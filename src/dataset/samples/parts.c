@@ -145,8 +145,10 @@ static bool count_objects(const struct work *work) {
     for (size_t index = 0; work->request->finds_boxes && index < annotator->marks.size / sizeof(struct mark);
          index++) {
         const struct mark *mark = (const struct mark *)annotator->marks.data + index;
-        const float box[] = {(float)mark->class, (float)mark->from.x, (float)mark->from.y, (float)mark->to.x,
+        const float box[] = {(float)mark->label, (float)mark->from.x, (float)mark->from.y, (float)mark->to.x,
                              (float)mark->to.y};
+        if (mark->kind == MARK_CLASS && mark->label < 0)
+            return fail(work->error, SAMEPIX_BAD_REQUEST, "a loader takes boxes only from YOLO and COCO files, which number their classes");
         if (mark->kind == MARK_CLASS && !buffer_append(&parts->boxes, box, sizeof box, work->error))
             return false;
     }

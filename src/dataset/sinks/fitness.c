@@ -83,9 +83,7 @@ static bool check_movable(const struct job *job, const struct input *file, const
     return !type || !type->way_ahead ||
            !(recipe_changes_geometry(&job->recipe) || job->recipe.exif != EXIF_IGNORE) ||
            fail(error, SAMEPIX_BAD_REQUEST,
-                "%.150s: it holds %s, which samepix cannot move with the image; %s, or add --no-companions "
-                "for the "
-                "images alone",
+                "%.150s: it holds %s, which samepix cannot move with the image; %s",
                 file->path, type->title, type->way_ahead);
 }
 
@@ -133,11 +131,16 @@ static bool check_named_outputs(const struct job *job, samepix_error *error) {
         has_shapes |= side->role == ROLE_SHAPES;
         has_files |= side->role == ROLE_SHAPES && !side->catalog;
     }
+    size_t catalogs = 0;
+    for (size_t index = 0; index < job->pairing.set_files.count; index++)
+        catalogs += job->pairing.set_files.at[index].catalog != NULL;
     if (options->masks_output && !has_masks)
         return refuse(error, "--masks-output needs --masks or --mask-key, as no masks were recognised");
     if (output && !has_shapes)
         return refuse(
             error, "--annotations-output needs --annotations or --annotations-key, as none were recognised");
+    if (output && !job->pairing.catalog && !has_files && catalogs > 1 && !names_folder(output, true))
+        return refuse(error, "there are several files of annotations, so --annotations-output names a folder");
     if (output && job->pairing.catalog && names_folder(output, false))
         return refuse(error,
                       "--annotations is one file for all images, so --annotations-output names a file too");

@@ -58,6 +58,7 @@ bool segments_open(struct segments *segments, struct segment segment, samepix_er
     segments->segment = segment;
     segments->path = segment_path(job, segment.number);
     segments->rows = 0;
+    segments->has_skips = false;
     segments->sink.is_finished = job->dataset.items[segment.first].is_kept &&
                                  file_size(hidden_beside(segments->path.text, "partial").text) < 0;
     return segments->sink.is_finished ||
@@ -67,6 +68,7 @@ bool segments_open(struct segments *segments, struct segment segment, samepix_er
 bool segments_append(struct segments *segments, const struct product *product, struct outcome *outcome,
                      samepix_error *error) {
     outcome->row = segments->rows;
+    segments->has_skips |= outcome->status == OUTCOME_SKIPPED;
     segments->rows += outcome->status == OUTCOME_DONE;
     segments->sink.has_work_to_keep |= !product || segments->last.end >= WORTH_KEEPING_BYTES;
     if (!product || outcome->status != OUTCOME_DONE)
@@ -96,7 +98,7 @@ bool segments_publish(struct segments *segments, struct growing *file, struct gr
         !journal_settle(&job->journal, segments->has_unsynced_files ? NEEDS_SYNC : ON_DISK, error))
         return false;
     segments->has_unsynced_files = false;
-    if ((closing->is_spared = !segments->rows && file_size(file->path.text) > 0)) {
+    if ((closing->is_spared = !segments->rows && segments->has_skips && file_size(file->path.text) > 0)) {
         growing_abandon(&segments->masks.file, false);
         growing_abandon(file, false);
         return true;

@@ -12,6 +12,7 @@ struct segments {
     struct path path;
     struct outcome last; /* of the samples that an earlier run has left in it; its `row` counts theirs */
     int64_t rows;
+    bool has_skips;
     struct stack_file masks;
     bool has_unsynced_files; /* beside the segment's own */
 };

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "dataset/job/replacing.h"
 #include "dataset/sinks/segments.h"
 #include "dataset/sinks/spool.h"
 
@@ -145,7 +146,8 @@ static bool close_stack(struct sink *sink, struct closing *closing, samepix_erro
     struct tensors *tensors = (struct tensors *)sink;
     const bool spools = job_spools(sink->job);
     const bool has_labels = tensors->unlabelled < tensors->segments.rows && !sink->job->writes_stream;
-    if (!(spools ? growing_join(&tensors->rows.file, &tensors->joined, join_spool, sink->job, error)
+    if ((!has_labels && !job_check_stray(sink->job, labels_path(tensors->segments.path.text).text, error)) ||
+        !(spools ? growing_join(&tensors->rows.file, &tensors->joined, join_spool, sink->job, error)
                  : stack_file_end(&tensors->rows, error)) ||
         (has_labels && !write_labels(tensors, error)) ||
         !segments_publish(&tensors->segments, spools ? &tensors->joined : &tensors->rows.file,

@@ -216,6 +216,9 @@ static bool put_object(struct object *object, const struct coco *coco, struct by
         mirrored = (const struct keypoint_order *)coco->orders.data + category->order;
     name_object(rewriter, category ? category - (const struct coco_category *)coco->categories.data : -1,
                 category ? category->name : bytes_of_text("?"));
+    double id;
+    if (rewriter->draws && decimal_parse(object->given[CATEGORY], &id) && id >= 0 && id <= INT32_MAX)
+        rewriter->object.label = (int64_t)id;
     if (!put_values(object, mirrored))
         return false;
     count_object(rewriter, object->cut);

@@ -159,6 +159,7 @@ static bool put_row(struct rewriter *rewriter, const struct yolo_row *row, const
     if (*row->numbers < 0 || *row->numbers != floor(*row->numbers))
         return fail(error, SAMEPIX_BAD_INPUT, "the class %g is not a whole number from 0", *row->numbers);
     name_object(rewriter, (int64_t)*row->numbers, *row->words);
+    rewriter->object.label = (int64_t)*row->numbers;
     copy_columns(rewriter, row, 0, 1);
     if (!put_shape(rewriter, row, layout, &cut, error))
         return false;
