@@ -153,9 +153,14 @@ def test_masks_boxes_and_captions_follow_their_images(tmp_path):
 
 def test_boxes_have_the_class_numbers_of_one_file(tmp_path):
     image = {"id": 1, "file_name": "cat/00.jpg"}
-    coco = {"images": [image], "annotations": [{"id": 1, "image_id": 1, "category_id": 18, "bbox": [1, 2, 3, 4]}]}
+    coco = {
+        "images": [image],
+        "annotations": [{"id": 1, "image_id": 1, "category_id": 18, "bbox": [1, 2, 3, 4]}],
+    }
     for name in ("instances", "keypoints"):
-        (tmp_path / f"in/{name}.json").write_text(json.dumps(coco | {"categories": [{"id": 18, "name": "dog"}]}))
+        (tmp_path / f"in/{name}.json").write_text(
+            json.dumps(coco | {"categories": [{"id": 18, "name": "dog"}]})
+        )
     with pytest.raises(samepix.OptionError, match="are of one image; choose with annotations"):
         samepix.Loader("in", samepix.Pipeline(), parts=["boxes"])
     loader = samepix.Loader("in", samepix.Pipeline(), parts=["boxes"], annotations="in/instances.json")

@@ -86,21 +86,24 @@ static bool goes_with_other_stack(const struct job *job, const char *path) {
     const struct path stem = path_of("%.*s", (int)(extension_of(path) - path), path);
     for (int format = FORMAT_UNKNOWN + 1; job->format && format < FORMAT_COUNT; format++)
         if (format_stacks((enum format)format) && format != (int)job->format &&
-            file_size(path_of("%.*s.%s", (int)(extension_of(stem.text) - stem.text), stem.text, format_extension((enum format)format)).text) >= 0)
+            file_size(path_of("%.*s.%s", (int)(extension_of(stem.text) - stem.text), stem.text,
+                              format_extension((enum format)format))
+                          .text) >= 0)
             return true;
     return false;
 }
 
 bool job_check_stray(struct job *job, const char *path, samepix_error *error) {
     struct stat status;
-    if (job->writes_stream || stat(path, &status) || earlier_find(&job->earlier, name_in_state(job, path).text) ||
-        goes_with_other_stack(job, path))
+    if (job->writes_stream || stat(path, &status) ||
+        earlier_find(&job->earlier, name_in_state(job, path).text) || goes_with_other_stack(job, path))
         return true;
-    return job_find_input_inodes(job, error) &&
-           (hash_map_get(&job->input_inodes, hash_inode(&status)) >= 0 ||
-            fail(error, SAMEPIX_IO_ERROR,
-                 "%.300s: this file would be taken for one of the new outputs, and no state says that samepix wrote it; "
-                 "move it away", path));
+    return job_find_input_inodes(job, error) && (hash_map_get(&job->input_inodes, hash_inode(&status)) >= 0 ||
+                                                 fail(error, SAMEPIX_IO_ERROR,
+                                                      "%.300s: this file would be taken for one of the new "
+                                                      "outputs, and no state says that samepix wrote it; "
+                                                      "move it away",
+                                                      path));
 }
 
 bool job_may_write(const struct job *job, size_t index, const struct product_file *file,

@@ -21,8 +21,8 @@ enum standing_file job_judge_file(const struct job *job, const char *path, const
 bool job_may_write(const struct job *job, size_t index, const struct product_file *file,
                    samepix_error *error);
 
-/* Refuses a file that the job will not write, that is no input and no earlier run's, and that readers would take
- * for one of the job's. */
+/* Refuses a file that the job will not write, that is no input and no earlier run's, and that readers would
+ * take for one of the job's. */
 bool job_check_stray(struct job *job, const char *path, samepix_error *error);
 
 int64_t nanoseconds_of(struct timespec time);

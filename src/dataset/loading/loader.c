@@ -65,23 +65,31 @@ static bool check_parts(const samepix_loader *loader, samepix_error *error) {
 
 static bool is_outranked(const struct job *job, const struct side_file *side) {
     const struct whole_options *options = &job->request.whole;
-    return !side->is_named && (side->role == ROLE_MASK ? options->masks : side->role == ROLE_SHAPES ? options->annotations : NULL);
+    return !side->is_named && (side->role == ROLE_MASK     ? options->masks
+                               : side->role == ROLE_SHAPES ? options->annotations
+                                                           : NULL);
 }
 
-/* A batch has one mask and one list of boxes for an image. What the user names wins over what was recognised. */
+/* A batch has one mask and one list of boxes for an image. What the user names wins over what was recognised.
+ */
 static bool choose_parts(samepix_loader *loader, samepix_error *error) {
     struct dataset *dataset = &loader->job.dataset;
-    const unsigned wanted[] = {[ROLE_OTHER] = SAMEPIX_PART_CAPTIONS, [ROLE_MASK] = SAMEPIX_PART_MASKS, [ROLE_SHAPES] = SAMEPIX_PART_BOXES};
+    const unsigned wanted[] = {[ROLE_OTHER] = SAMEPIX_PART_CAPTIONS,
+                               [ROLE_MASK] = SAMEPIX_PART_MASKS,
+                               [ROLE_SHAPES] = SAMEPIX_PART_BOXES};
     size_t count, kept = 0;
     struct side_file *sides = dataset_all_sides(dataset, &count);
     for (size_t index = 0; index < count; index++) {
         const struct side_file side = sides[index];
-        if (!side.is_named && (!(loader->feed.parts & wanted[side.role]) || is_outranked(&loader->job, &side)))
+        if (!side.is_named &&
+            (!(loader->feed.parts & wanted[side.role]) || is_outranked(&loader->job, &side)))
             continue;
-        for (size_t other = kept; side.role > ROLE_IMAGE && side.file && other-- && sides[other].number == side.number;)
+        for (size_t other = kept;
+             side.role > ROLE_IMAGE && side.file && other-- && sides[other].number == side.number;)
             if (sides[other].role == side.role && sides[other].file)
-                return fail(error, SAMEPIX_BAD_REQUEST, "%.150s and %.150s are of one image; choose with --%s",
-                            sides[other].file->path, side.file->path, side.role == ROLE_MASK ? "masks" : "annotations");
+                return fail(error, SAMEPIX_BAD_REQUEST,
+                            "%.150s and %.150s are of one image; choose with --%s", sides[other].file->path,
+                            side.file->path, side.role == ROLE_MASK ? "masks" : "annotations");
         sides[kept++] = side;
     }
     dataset->sides.size = kept * sizeof *sides;

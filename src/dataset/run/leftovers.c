@@ -55,7 +55,8 @@ static bool check_stale(struct job *job, const struct earlier_file *file, samepi
 }
 
 static bool check_neighbours(struct job *job, samepix_error *error) {
-    for (size_t index = job->first; job_holds(job, HOLDS_ROWS) && index < job->end; index = next_output(job, index)) {
+    for (size_t index = job->first; job_holds(job, HOLDS_ROWS) && index < job->end;
+         index = next_output(job, index)) {
         const struct segment segment = segment_of(job, index);
         if ((!segment_may_have_labels(job, segment) &&
              !job_check_stray(job, labels_path(segment_path(job, segment.number).text).text, error)) ||
@@ -64,7 +65,8 @@ static bool check_neighbours(struct job *job, samepix_error *error) {
             return false;
     }
     return !job->request.shard_size || job->end < job->dataset.count ||
-           job_check_stray(job, segment_path(job, segment_of(job, job->dataset.count - 1).number + 1).text, error);
+           job_check_stray(job, segment_path(job, segment_of(job, job->dataset.count - 1).number + 1).text,
+                           error);
 }
 
 bool leftovers_check(struct job *job, samepix_error *error) {

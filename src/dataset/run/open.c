@@ -101,9 +101,12 @@ static bool peek(struct job *job, samepix_error *error) {
     job->has_one_image = !kind.container;
     inputs->opened = source;
     const struct annotation_type *type =
-        kind.format || kind.container ? NULL : annotation_probe(input, (struct bytes){source->next, source->available});
+        kind.format || kind.container
+            ? NULL
+            : annotation_probe(input, (struct bytes){source->next, source->available});
     if (type)
-        return fail(error, SAMEPIX_BAD_INPUT, "%.300s: it holds %s; give the dataset's folder as the input", input_name(input), type->title);
+        return fail(error, SAMEPIX_BAD_INPUT, "%.300s: it holds %s; give the dataset's folder as the input",
+                    input_name(input), type->title);
     /* The decoder names unread formats of images itself. */
     if (!kind.container && kind.unread && !is_image_extension(extension_of(input)) &&
         !unread_image_of_content(source->next, source->available))

@@ -140,7 +140,8 @@ static void tell_set_files_left(struct job *job) {
         index++;
     job_tell(job, SAMEPIX_EVENT_WARNING, files->at[index].file->path,
              path_of("only a folder has a place for the set's own files; keep this one%s yourself",
-                     count > 1 ? path_of(" and %" PRId64 " more", count - 1).text : "").text);
+                     count > 1 ? path_of(" and %" PRId64 " more", count - 1).text : "")
+                 .text);
 }
 
 static void tell_classes(struct job *job, struct text *line) {
@@ -151,7 +152,8 @@ static void tell_classes(struct job *job, struct text *line) {
     if (inputs->class_count > NAMED_CLASSES)
         text_add(line, ", and %zu more", inputs->class_count - NAMED_CLASSES);
     if (inputs->class_count)
-        job_tell(job, job->request.is_dry ? SAMEPIX_EVENT_NOTE : SAMEPIX_EVENT_DETAIL, NULL, text_string(line));
+        job_tell(job, job->request.is_dry ? SAMEPIX_EVENT_NOTE : SAMEPIX_EVENT_DETAIL, NULL,
+                 text_string(line));
 }
 
 bool job_tell_recognised(struct job *job, samepix_error *error) {

@@ -38,8 +38,10 @@ static bool may_own(const void *context, size_t item, const struct input *file) 
     if (image == file || !is_candidate(layout, item) || is_keyed(layout, image->path))
         return false;
     const int lead = label_words(file->path) - label_words(image->path);
-    const bool are_fellows = bytes_equal(folder_bytes(file->path), folder_bytes(image->path)) && lies_among_labels(image);
-    return is_keyed(layout, file->path) || (lead > 0 && !are_fellows) || (!lead && !is_doubtful(layout, image));
+    const bool are_fellows =
+        bytes_equal(folder_bytes(file->path), folder_bytes(image->path)) && lies_among_labels(image);
+    return is_keyed(layout, file->path) || (lead > 0 && !are_fellows) ||
+           (!lead && !is_doubtful(layout, image));
 }
 
 /* What some files of a group show. */

@@ -46,7 +46,8 @@ static bool numbers_a_part(const char *name, const char *cut) {
     return start > name + 1 && (count_label_words(word) || bytes_equal(word, bytes_of_text("parts")));
 }
 
-/* The end of the next shorter stem, before `end`; or NULL. Any other number tells images apart, and is no suffix. */
+/* The end of the next shorter stem, before `end`; or NULL. Any other number tells images apart, and is no
+ * suffix. */
 static const char *next_cut(const char *name, const char *end, const char *separators) {
     while (--end > name) {
         if (!strchr(separators, *end) || !end[1])

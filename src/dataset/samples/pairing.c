@@ -163,6 +163,7 @@ static bool set_lone_masks_aside(struct dataset *dataset, samepix_error *error) 
         has_images = !dataset->items[index].is_mask && !dataset_input(dataset, index)->is_claimed;
     for (size_t index = 0; has_images && index < dataset->count; index++) {
         struct input *input = &dataset->inputs.at[dataset->items[index].input];
+        dataset->items[index].is_mask &= !input->is_named;
         input->is_claimed |= dataset->items[index].is_mask;
         if (dataset->items[index].is_mask &&
             !ledger_add(&dataset->ledger, LEDGER_UNREAD, input_file(input), input_member(input),

@@ -148,7 +148,8 @@ static bool count_objects(const struct work *work) {
         const float box[] = {(float)mark->label, (float)mark->from.x, (float)mark->from.y, (float)mark->to.x,
                              (float)mark->to.y};
         if (mark->kind == MARK_CLASS && mark->label < 0)
-            return fail(work->error, SAMEPIX_BAD_REQUEST, "a loader takes boxes only from YOLO and COCO files, which number their classes");
+            return fail(work->error, SAMEPIX_BAD_REQUEST,
+                        "a loader takes boxes only from YOLO and COCO files, which number their classes");
         if (mark->kind == MARK_CLASS && !buffer_append(&parts->boxes, box, sizeof box, work->error))
             return false;
     }

@@ -133,7 +133,8 @@ static bool check_recognised(const struct pairing *pairing, samepix_error *error
     for (size_t index = 0; index < pairing->set_files.count; index++) {
         const struct set_file *file = &pairing->set_files.at[index];
         size_t count;
-        if (!file->file || file->type == paired || (file->type && file->type->way_ahead) || !(is_lone_label_file(file) || file->catalog) ||
+        if (!file->file || file->type == paired || (file->type && file->type->way_ahead) ||
+            !(is_lone_label_file(file) || file->catalog) ||
             (file->catalog && !annotation_set_count(file->catalog->set)))
             continue;
         const struct side_file *side = dataset_all_sides(pairing->dataset, &count);

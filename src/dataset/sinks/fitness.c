@@ -83,8 +83,8 @@ static bool check_movable(const struct job *job, const struct input *file, const
     return !type || !type->way_ahead ||
            !(recipe_changes_geometry(&job->recipe) || job->recipe.exif != EXIF_IGNORE) ||
            fail(error, SAMEPIX_BAD_REQUEST,
-                "%.150s: it holds %s, which samepix cannot move with the image; %s",
-                file->path, type->title, type->way_ahead);
+                "%.150s: it holds %s, which samepix cannot move with the image; %s", file->path, type->title,
+                type->way_ahead);
 }
 
 static bool check_side(const struct job *job, const struct side_file *side, samepix_error *error) {
@@ -140,7 +140,8 @@ static bool check_named_outputs(const struct job *job, samepix_error *error) {
         return refuse(
             error, "--annotations-output needs --annotations or --annotations-key, as none were recognised");
     if (output && !job->pairing.catalog && !has_files && catalogs > 1 && !names_folder(output, true))
-        return refuse(error, "there are several files of annotations, so --annotations-output names a folder");
+        return refuse(error,
+                      "there are several files of annotations, so --annotations-output names a folder");
     if (output && job->pairing.catalog && names_folder(output, false))
         return refuse(error,
                       "--annotations is one file for all images, so --annotations-output names a file too");

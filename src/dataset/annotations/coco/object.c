@@ -1,5 +1,6 @@
 /* One COCO annotation: its box, segmentation, area and keypoints, CVAT's rotation, and WholeBody's parts. */
 #include "dataset/annotations/coco/coco.h"
+#include "dataset/annotations/decimal.h"
 #include "dataset/annotations/json/shapes.h"
 #include "dataset/annotations/moving.h"
 
