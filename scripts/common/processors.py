@@ -65,7 +65,7 @@ def real_class(name: str, backend: str) -> Any:
 
 
 def load_real(folder: Path | str, backend: str) -> Any:
-    choice = {"use_fast": backend != "pil"} if IS_VERSION_4 else {"backend": backend}
+    choice: dict[str, object] = {"use_fast": backend != "pil"} if IS_VERSION_4 else {"backend": backend}
     return transformers.AutoImageProcessor.from_pretrained(folder, **choice)
 
 

@@ -78,7 +78,7 @@ def draw_array(random: Random, path: Path) -> Path:
     if random.random() < 0.1:
         Image.fromarray(deep[..., 0]).save(path := path.with_suffix(".png"))
         return path
-    array = random.choice([(noise * 255).astype(np.uint8), deep, noise.astype(np.float32), noise])
+    array: Any = random.choice([(noise * 255).astype(np.uint8), deep, noise.astype(np.float32), noise])
     np.save(path, np.ascontiguousarray(random.choice([array, np.moveaxis(array, -1, 0)])))
     return path
 

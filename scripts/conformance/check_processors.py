@@ -38,12 +38,13 @@ def draw_image(random: Random, holder: str) -> MakeImage:
         [array, array, (array / 255).astype(np.float32), array / 255, array.astype(np.uint16) * 9]
     )
     array = random.choice([array, np.moveaxis(array, -1, 0).copy()])
-    return {
+    makers: dict[str, MakeImage] = {
         "path": lambda: str(path),
         "pillow": lambda: Image.open(path),
         "numpy": array.copy,
         "torch": lambda: torch.tensor(array),
-    }[holder]
+    }
+    return makers[holder]
 
 
 def draw_images(random: Random) -> MakeImage:

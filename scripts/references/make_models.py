@@ -31,7 +31,7 @@ FOLLOWED = {"Beit", "ConvNext", "Donut", "EfficientNet", "MobileViT", "Pvt", "Qw
 
 # Arrays that are not 8-bit RGB, each with a class, a back end and settings that take it.
 NOISE = np.random.default_rng(1).random((20, 40, 3))
-ARRAYS = {
+ARRAYS: dict[str, Array] = {
     "gray": (NOISE[..., :1] * 255).astype(np.uint8),
     "unit": NOISE.astype(np.float32),
     "wide": NOISE[:8, :16],
@@ -97,7 +97,8 @@ def array_lines(folder: Path) -> Iterator[str]:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    defaults, drawn = [], []
+    defaults: list[str] = []
+    drawn: list[str] = []
     classes = offered_classes() | {"timm": ["pil"], "open_clip": ["pil"]}
     for name, backends in classes.items():
         if IS_VERSION_4:
