@@ -83,7 +83,13 @@ def labelme(root: Path, options: str) -> Found:
     from labelme._label_file import read_label_file
 
     paint(root / "a.png")
-    shape = {"label": "a", "points": CORNERS[::2], "group_id": None, "shape_type": "rectangle", "flags": {}}
+    shape: dict[str, Any] = {
+        "label": "a",
+        "points": CORNERS[::2],
+        "group_id": None,
+        "shape_type": "rectangle",
+        "flags": {},
+    }
     file = {"version": "5.5.0", "flags": {}, "shapes": [shape], "imagePath": "a.png", "imageData": "AAAA"}
     write(root / "a.json", file | {"imageHeight": HEIGHT, "imageWidth": WIDTH})
     found = read_label_file(str(convert(root, options) / "a.json"))

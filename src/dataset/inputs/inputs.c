@@ -24,7 +24,7 @@ static bool is_pipe(const char *path, struct file_kind kind) {
 static bool look_at(struct finder *finder, const char *path, struct source *opened, struct named *named) {
     int cause = 0;
     *named = (struct named){path};
-    if (finder->request->is_lone)
+    if (opened && finder->request->is_lone)
         named->kind.format = format_of_content(opened->next, opened->available);
     else if (!is_standard_stream(path))
         named->kind = kind_of_file(path, &cause);
