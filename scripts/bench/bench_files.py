@@ -139,9 +139,9 @@ def shrink_rows(bench: Bench, kind: str) -> Iterator[list[str]]:
 
 def tensor_rows(bench: Bench) -> Iterator[list[str]]:
     folder, files = bench.inputs("photos")
-    ours: list[object] = [*bench.samepix, folder, "-o", "tensor.raw", "-j", 1, "-q", "--preset", "imagenet"]
+    ours: list[object] = [*bench.samepix, folder, "-j", 1, "-q", "--preset", "imagenet"]
     ours += ["--releases", "latest"]
-    times = bench.race(bench.with_earlier(ours), ["torchvision"], files)
+    times = bench.race(bench.with_earlier([*ours, "-o", "tensor.raw"]), ["torchvision"], files)
     if len({(bench.scratch / "out" / name / "tensor.raw").read_bytes() for name in times}) != 1:
         sys.exit("the tensor differs from torchvision's")
     yield ["`photos/` with `--preset imagenet`", figure(times["samepix"]), others(times)]
