@@ -57,6 +57,15 @@ END
     stops "it declares entities" a.xml '<!DOCTYPE a [<!ENTITY b "c">]><annotation><size></size></annotation>' -s 8
 }
 
+@test "a folder of Pascal VOC files may be named" {
+    mkdir voc
+    echo '<annotation><object><bndbox><xmin>4</xmin><ymin>2</ymin><xmax>20</xmax><ymax>10</ymax></bndbox></object></annotation>' >voc/a.xml
+    samepix in -o out/ --scale 0.5 --annotations voc --annotations-output new
+    [[ $(<new/a.xml) == *"<xmin>2</xmin><ymin>1</ymin><xmax>10</xmax><ymax>5</ymax>"* ]]
+    samepix in -o out.tar --scale 0.5 --annotations voc
+    tar -xOf out.tar a.xml | cmp - new/a.xml
+}
+
 @test "CVAT's shapes follow, and the images that are not there are left out" {
     follows annotations.xml --size 20 <<'END'
 <?xml version="1.0" encoding="utf-8"?>

@@ -26,6 +26,9 @@ struct annotation_type {
     const struct annotation_format *format;
 };
 
+/* Without its dot. */
+const char *annotation_extension(const struct annotation_type *type);
+
 /* Recognising. `name` is a file's path or the name of a shard's field. */
 enum { ANNOTATION_PROBE_BYTES = 1 << 16 };
 /* False if the name alone rules it out, so that nothing need be read. */

@@ -25,6 +25,10 @@ const char *kind_of_name(const char *name) {
     return *extension_of(name) ? extension_of(name) + 1 : base_name(name);
 }
 
+const char *annotation_extension(const struct annotation_type *type) {
+    return kind_of_name(type->field);
+}
+
 /* A record's field, such as "labels", has no extension, and may hold any text. */
 static bool fits(const struct annotation_type *type, const char *name) {
     const char *kind = kind_of_name(name);

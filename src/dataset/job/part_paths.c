@@ -82,7 +82,7 @@ struct path part_path(const struct job *job, size_t index, const struct part *pa
         return path_in(job, folder, index,
                        has_several(job, index, part) ? part_field(job, part).text
                        : is_mask                     ? format_extension(part->format)
-                                                     : extension_of(part->type->field) + 1);
+                                                     : annotation_extension(part->type));
     if (!job_holds(job, HOLDS_FILES))
         return no_path;
     const struct path path = side && side->tail && job_holds(job, MIRRORS)

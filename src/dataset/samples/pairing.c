@@ -253,7 +253,7 @@ static bool check_folder(const struct pairing *pairing, const struct part_folder
                 entry == MATCH_NONE ? "; there is no" : "s:", folder->path,
                 *base_name(folder->path) ? "/" : "", (int)MIN(stem_length(name.text), 200), name.text,
                 entry != MATCH_NONE ? ".*"
-                : folder->type      ? extension_of(folder->type->field)
+                : folder->type      ? path_of(".%s", annotation_extension(folder->type)).text
                                     : ".png or the like");
 }
 

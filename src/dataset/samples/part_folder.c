@@ -6,7 +6,8 @@ enum { PROBED_FILES = 64 };
 
 static bool is_of_type(const struct part_folder *folder, const struct input *file) {
     return !is_litter(file->name) &&
-           (file->is_named || !strcasecmp(extension_of(file->name), extension_of(folder->type->field)));
+           (file->is_named || (*extension_of(file->name) && !strcasecmp(extension_of(file->name) + 1,
+                                                                        annotation_extension(folder->type))));
 }
 
 /* The first file that shows a type decides. */
