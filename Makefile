@@ -45,7 +45,8 @@ INTERNAL_OBJECTS = $(COMMAND_OBJECTS) $(PIPELINE_OBJECTS) $(CORE_OBJECTS)
 # The libraries of each layer. The core has none.
 # The small ones are linked statically, as each shared object costs every run its loading. libarchive's would load a
 # dozen others; its static one refers to them too, but only from sections that are dropped unless exported.
-STATIC_LIBS = -Wl,--gc-sections,--exclude-libs,ALL -l:libyaml.a -l:libexpat.a -l:libutf8proc.a -l:libarchive.a -l:libxxhash.a
+STATIC_LIBS = -Wl,--gc-sections,--exclude-libs,libyaml.a:libexpat.a:libutf8proc.a:libarchive.a:libxxhash.a \
+	-l:libyaml.a -l:libexpat.a -l:libutf8proc.a -l:libarchive.a -l:libxxhash.a
 PIPELINE_LIBS = $(STATIC_LIBS) -lcsv -lpng -ljpeg -ldeflate -lisal -ljansson -lz $(if $(LINK_ALL),$(OPTIONAL_LIBS)) -ldl
 OPTIONAL = WEBP TIFF GIF AVIF HEIF LCMS ZSTD XZ BZIP2
 LEFT_OUT = $(foreach name,$(OPTIONAL),$(if $(filter 0,$($(name))),$(name)))

@@ -223,6 +223,8 @@ typedef struct samepix_event {
     /* For SAMEPIX_EVENT_WRITING: how much freed memory each thread would soon use again, if the allocator
      * were to keep it. */
     size_t reused_bytes;
+    samepix_switch
+        is_stream; /* for the same: the output is a pipe or a device, so a kill leaves nothing behind */
 } samepix_event;
 
 struct ArrowArrayStream; /* of Arrow's C stream interface */

@@ -8,6 +8,7 @@ setup() {
     cp "$INPUTS/palette.png" mask.png
     cp "$INPUTS/f4.npy" tensor.npy
     samepix photo.jpg -o photo.png
+    samepix photo.jpg -o in.gif
     for class in {train,val}/{cat,dog}; do
         mkdir -p "$class"
         cp photo.jpg "$INPUTS/rgb.jpg" "$class"

@@ -92,6 +92,14 @@ keeps_classes() {
     samepix q7 -o filtered/ --long 30 --mode bicubic
 }
 
+@test "a colour or a format that is asked for holds for label maps too" {
+    put "$MASK" masks/a.png
+    samepix masks/a.png -s 8 --color rgb -o one.npy
+    head -1 one.npy | grep -aq '(8, 8, 3)'
+    samepix masks -s 8 -f npy -o out/
+    cmp out/a.npy <(samepix "$MASK" -s 8 --mask -f npy)
+}
+
 @test "labels that cannot be read are no background" {
     (($(id -u))) || skip "root reads everything"
     photo images/val/b.jpg images/a.jpg

@@ -11,6 +11,7 @@ void job_tell(struct job *job, samepix_event_kind kind, const char *file, const 
 }
 
 void job_tell_writing(struct job *job, size_t reused_bytes) {
-    job->call->on_event(job->call->context, &(samepix_event){SAMEPIX_EVENT_WRITING, NULL, NULL,
-                                                             &job->totals.shown, reused_bytes});
+    job->call->on_event(job->call->context,
+                        &(samepix_event){SAMEPIX_EVENT_WRITING, NULL, NULL, &job->totals.shown, reused_bytes,
+                                         job->writes_stream ? SAMEPIX_ON : SAMEPIX_OFF});
 }

@@ -149,7 +149,9 @@ struct path mask_stack_path(const struct job *job, int64_t number);
 /* The format of a sample's file in a tree; unknown if it follows the content. */
 enum format tree_format(const struct job *job, enum format input);
 static inline enum format item_format(const struct job *job, const struct item *item) {
-    return item->is_mask ? mask_format_for(item->format) : tree_format(job, item->format);
+    return item->is_mask
+               ? mask_format_for(job->request.image_format ? job->request.image_format : item->format)
+               : tree_format(job, item->format);
 }
 /* In the tree, with the extension of `format` unless that is unknown. */
 struct path mirrored_path(const struct job *job, const char *name, enum format format);

@@ -69,7 +69,8 @@ static struct layout_wishes wishes_of(const struct job *job) {
     const struct options *options = &request->options;
     const bool finds_masks = options->mask == SAMEPIX_UNSET && !request->reading.inputs.shards.embedding;
     return (struct layout_wishes){!job->has_one_image || request->whole.companions == SAMEPIX_ON, finds_masks,
-                                  finds_masks && !options->given.like && !options->given.mode &&
+                                  finds_masks && !job->has_one_image && !options->given.color &&
+                                      !options->given.like && !options->given.mode &&
                                       !options->keeps_old_defaults,
                                   job_holds(job, MIRRORS)};
 }

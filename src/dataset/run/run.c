@@ -86,7 +86,7 @@ static bool write_outputs(struct progression *run, samepix_error *error) {
                                                  job->request.whole.annotations_output};
     struct output_file manifest = {.descriptor = -1};
     samepix_error unread;
-    if (!job->writes_stream && !job->dataset.request.inputs.is_lone)
+    if (!job->dataset.request.inputs.is_lone)
         job_tell_writing(job, work_reused_bytes(job));
     run->has_begun = (!*job->manifest.text || manifest_open(&manifest, job->manifest.text, error)) &&
                      resume_begin(&run->resumer, error);

@@ -8,7 +8,7 @@
 
 #define SEPARATORS "._-"
 /* Together, two parallel folders differ in no more components than this. */
-enum { MOST_DIFFERENCES = 3, DIFFERENCE_COST = 1024, IMAGE_WORD_GAIN = 256 };
+enum { MOST_DIFFERENCES = 4, DIFFERENCE_COST = 1024, IMAGE_WORD_GAIN = 256 };
 /* Numbered frames have as many namesakes as there are folders. */
 enum { SHORT_CHAIN = 8, LONGEST_CHAIN = 4096, MOST_CUTS = 8 };
 enum stem_kind { WHOLE_STEM, SHORT_STEM, STEM_KINDS };

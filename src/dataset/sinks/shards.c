@@ -12,8 +12,7 @@ static bool names_shards(struct job *job, bool is_one_image) {
 }
 
 static enum format format_of(const struct job *job, size_t index) {
-    return job->dataset.items[index].is_mask ? mask_format_for(job->dataset.items[index].format)
-                                             : job->request.image_format;
+    return item_format(job, &job->dataset.items[index]);
 }
 
 static bool pack(struct sink *sink, struct conversion *conversion, struct product *product) {

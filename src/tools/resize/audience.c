@@ -29,7 +29,8 @@ static void say_notices(struct audience *audience) {
 
 /* The first signal lets the images in hand finish. */
 static void begin(struct audience *audience, const samepix_event *event) {
-    endings_catch();
+    if (event->is_stream != SAMEPIX_ON)
+        endings_catch();
     if (event->reused_bytes)
         keep_freed_memory(event->reused_bytes);
     progress_init(&audience->progress, audience->running.quiet || event->totals->is_one_image == SAMEPIX_ON);
