@@ -128,7 +128,7 @@ bool settle_range(struct numbers *range, const char *name, double centre, double
                   samepix_error *error) {
     if (range->count == 1)
         *range = (struct numbers){
-            2, {fmax(centre - range->at[0], centre ? least : -INFINITY), centre + range->at[0]}};
+            2, {fmax(centre - range->at[0], centre != 0 ? least : -INFINITY), centre + range->at[0]}};
     return !range->count || (least <= range->at[0] && range->at[0] <= range->at[1] && range->at[1] <= most) ||
            fail(error, SAMEPIX_BAD_REQUEST, "%s: %g to %g is not a range within %g to %g", name, range->at[0],
                 range->at[1], least, most);

@@ -112,25 +112,27 @@ static bool saturate(const struct resolved_step *step, const struct bench *bench
 VECTORISED(apply_saturation, saturate)
 
 /* Pillow's SMOOTH is the base. The outer rows and columns have none. */
+ALWAYS_INLINE void sharpen_row(struct blend blend, const uint8_t *restrict above, size_t next, size_t stride,
+                               uint8_t *restrict target) {
+    const uint8_t *row = above + stride, *below = row + stride;
+    for (size_t at = next; at < stride - next; at++) {
+        const uint16_t sum =
+            (uint16_t)(above[at - next] + above[at] + above[at + next] + row[at - next] + 5 * row[at] +
+                       row[at + next] + below[at - next] + below[at] + below[at + next] + 6);
+        const uint16_t smooth = sum / 13;
+        const float value = row[at];
+        target[at] = blend.is_of_tensor ? truncated(fmaf((float)smooth - value, blend.rest, value))
+                                        : blended(blend, smooth, value);
+    }
+}
+
 static bool sharpen(const struct resolved_step *step, const struct bench *bench, struct raster in,
                     struct raster out) {
-    const struct blend blend = blend_of(step);
-    const size_t next = (size_t)in.shape.channels, stride = row_bytes(in.shape);
+    const size_t stride = row_bytes(in.shape);
     memcpy(out.pixels, in.pixels, image_bytes(in.shape));
-    for (size_t y = 1; y + 1 < (size_t)in.shape.height; y++) {
-        const uint8_t *restrict above = in.pixels + (y - 1) * stride, *restrict row = above + stride,
-                                *restrict below = row + stride;
-        uint8_t *restrict target = out.pixels + y * stride;
-        _Pragma("GCC ivdep") for (size_t at = next; at < stride - next; at++) {
-            const uint16_t sum =
-                (uint16_t)(above[at - next] + above[at] + above[at + next] + row[at - next] + 5 * row[at] +
-                           row[at + next] + below[at - next] + below[at] + below[at + next] + 6);
-            const uint16_t smooth = sum / 13;
-            const float value = row[at];
-            target[at] = blend.is_of_tensor ? truncated(fmaf((float)smooth - value, blend.rest, value))
-                                            : blended(blend, smooth, value);
-        }
-    }
+    for (size_t y = 1; y + 1 < (size_t)in.shape.height; y++)
+        sharpen_row(blend_of(step), in.pixels + (y - 1) * stride, (size_t)in.shape.channels, stride,
+                    out.pixels + y * stride);
     return true;
 }
 VECTORISED(apply_sharpness, sharpen)
