@@ -45,7 +45,7 @@ class SometimesSolarized:
 
 
 class Views:
-    """DINO's recipe: two large views and eight small ones, with a blur and a solarization of the user's own."""
+    """DINO's recipe: two large views and eight small, with the user's own blur and solarization."""
 
     def __init__(self) -> None:
         def view(side: int, scale: tuple[float, float], *more: Any) -> Any:

@@ -110,9 +110,7 @@ def check_compositions(count: int, seed: int) -> None:
         compared += check_alike(
             original, files, range(number * SEEDS_OF_EACH, (number + 1) * SEEDS_OF_EACH), faster
         )
-    print(
-        f"{count} compositions, {compared} results alike; {places['C']} steps in C, {places['Python']} in Python"
-    )
+    print(f"{count} compositions, {compared} results alike; {places['C']} steps in C, {places['Python']} not")
 
 
 def check_usual_recipes() -> None:

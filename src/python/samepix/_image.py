@@ -1,4 +1,4 @@
-"""A Pillow image that is still a file, or an array that C made. It becomes a plain one when Pillow needs its pixels."""
+"""A Pillow image that is still a file, or an array that C made, until Pillow needs its pixels."""
 
 from __future__ import annotations
 
