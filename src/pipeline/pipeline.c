@@ -9,8 +9,7 @@
 
 void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struct device *device) {
     memset(pipeline, 0, sizeof *pipeline);
-    pipeline->recipe = recipe;
-    pipeline->device = device;
+    pipeline_bind(pipeline, recipe, device);
 }
 
 void pipeline_free(struct pipeline *pipeline) {

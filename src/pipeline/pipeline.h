@@ -52,6 +52,12 @@ struct pipeline {
 };
 
 void pipeline_init(struct pipeline *pipeline, const struct recipe *recipe, struct device *device);
+/* The same for one that is all zeros. It touches none of the pages that go unused. */
+static inline void pipeline_bind(struct pipeline *pipeline, const struct recipe *recipe,
+                                 struct device *device) {
+    pipeline->recipe = recipe;
+    pipeline->device = device;
+}
 /* Leaves it as new, but for `times_rows`. */
 void pipeline_free(struct pipeline *pipeline);
 

@@ -208,7 +208,7 @@ bool journal_start(struct journal *next, const char *path, bool reads_back, json
     json_t *line = json_pack("{s:i}", "version", STATE_VERSION);
     *next = NO_JOURNAL;
     next->path = path;
-    if (json_object_update(line, header)) {
+    if (header && json_object_update(line, header)) {
         json_decref(line);
         line = NULL;
     }

@@ -33,13 +33,13 @@ static bool take_options(struct job *job, samepix_error *error) {
 }
 
 static bool make_recipes(struct job *job, samepix_error *error) {
-    struct options options = job->request.options;
-    if (!recipe_from_options(&job->recipe, &options, error))
+    if (!recipe_from_options(&job->recipe, &job->request.options, error))
         return false;
     job->recipe.decode.must_be_whole = !job->is_lone;
-    mask_recipes_init(&job->mask_recipes, &job->recipe, options.mask_fill);
+    mask_recipes_init(&job->mask_recipes, &job->recipe, job->request.options.mask_fill);
     if (!job_holds(job, HOLDS_ROWS))
         return true;
+    struct options options = job->request.options;
     options_for_stacked_pictures(&options);
     const bool done = recipe_from_options(&job->picture_recipe, &options, error);
     job->picture_recipe.decode.must_be_whole = !job->is_lone;

@@ -128,11 +128,12 @@ static bool describe_inputs(const struct job *job, samepix_error *error) {
 }
 
 bool settings_describe(struct job *job, samepix_error *error) {
+    if (!*job->state.text)
+        return true;
     if (!(job->header = json_pack("{s:{}}", "settings")))
         return fail_memory(error);
     json_t *settings = job_settings(job);
-    return !*job->state.text ||
-           (options_describe(&job->request.options, settings, error) && describe_job(settings, job, error) &&
+    return (options_describe(&job->request.options, settings, error) && describe_job(settings, job, error) &&
             describe_parts(settings, &job->request, error) && describe_steps(settings, &job->recipe, error) &&
             (job->request.part.count <= 1 || describe_listing(settings, &job->dataset, error)) &&
             describe_inputs(job, error));

@@ -10,8 +10,8 @@ bool drive(struct pipeline *pipeline, struct decoder *decoder, const struct cour
 void sample_init(struct sample *sample, struct source *source, const struct recipe *plain,
                  const struct recipe *pictures, struct device *device) {
     sample->source = source;
-    pipeline_init(&sample->plain, plain, device);
-    pipeline_init(&sample->pictures, pictures, device);
+    pipeline_bind(&sample->plain, plain, device);
+    pipeline_bind(&sample->pictures, pictures, device);
 }
 
 void sample_free(struct sample *sample) {

@@ -17,7 +17,7 @@ struct course {
 bool drive(struct pipeline *pipeline, struct decoder *decoder, const struct course *course,
            struct result *result, samepix_error *error);
 
-/* One sample in hand. It serves one thread, and keeps its memory from one to the next. */
+/* One sample in hand. It starts as zeros, serves one thread, and keeps its memory from one to the next. */
 struct sample {
     struct source *source;    /* at its image, */
     struct decoder in_memory; /* unless that is an array, which this then has */

@@ -9,22 +9,27 @@ struct framing framing_of(const struct result *result) {
                             kept > 1 ? kept : 0, result->draws};
 }
 
+static void copy_recipe(struct recipe *copy, const struct recipe *recipe) {
+    memcpy(copy, recipe, offsetof(struct recipe, steps) + (size_t)recipe->step_count * sizeof *recipe->steps);
+}
+
 void mask_recipes_init(struct mask_recipes *recipes, const struct recipe *recipe, double fill) {
-    recipes->masks = *recipe;
+    copy_recipe(&recipes->masks, recipe);
     recipes->masks.min_size = 0;
     recipes->masks.decode =
         (struct decode_options){.max_pixels = recipe->decode.max_pixels, .must_be_whole = true};
     if (recipe_turn_to_masks(&recipes->masks, fill, &recipes->obstacle))
         recipes->obstacle.status = SAMEPIX_OK;
-    recipes->places = recipes->masks;
+    copy_recipe(&recipes->places, &recipes->masks);
     recipes->places.mask_fill = 0;
 }
 
 void follower_init(struct follower *follower, const struct mask_recipes *recipes,
                    const struct pairing *pairing) {
-    *follower = (struct follower){recipes, pairing};
-    pipeline_init(&follower->masks, &recipes->masks, NULL);
-    pipeline_init(&follower->places, &recipes->places, NULL);
+    follower->recipes = recipes;
+    follower->pairing = pairing;
+    pipeline_bind(&follower->masks, &recipes->masks, NULL);
+    pipeline_bind(&follower->places, &recipes->places, NULL);
 }
 
 void follower_free(struct follower *follower) {

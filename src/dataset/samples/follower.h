@@ -23,7 +23,7 @@ struct mask_recipes {
 
 void mask_recipes_init(struct mask_recipes *recipes, const struct recipe *recipe, double fill);
 
-/* Serves one thread. */
+/* Serves one thread. It starts as zeros. */
 struct follower {
     const struct mask_recipes *recipes;
     const struct pairing *pairing;

@@ -212,9 +212,14 @@ static bool claim_other_arrays(struct recogniser *layout) {
 
 bool layout_find_others(struct recogniser *layout) {
     const struct inputs *inputs = &layout->dataset->inputs;
+    const struct whole_options *options = layout->options;
+    const bool looks_beside = (layout->wishes.recognises && options->companions != SAMEPIX_OFF) ||
+                              options->mask_keys || options->annotations_key ||
+                              layout->dataset->request.inputs.shards.image_key;
     bool has_named = false, has_files = false;
     for (size_t index = 0; index < count_files(layout); index++) {
-        has_named |= index < inputs->count && inputs->at[index].is_named && !inputs->at[index].shard;
+        has_named |=
+            looks_beside && index < inputs->count && inputs->at[index].is_named && !inputs->at[index].shard;
         has_files = has_files || file_at(layout, index);
     }
     layout->namesakes = (struct namesakes){layout->dataset, may_own, layout};

@@ -218,7 +218,10 @@ static bool find_parts(struct pairing *pairing, struct dataset *dataset, samepix
 
 bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct whole_options *options,
                   struct layout_wishes wishes, samepix_error *error) {
-    *pairing = (struct pairing){options, dataset, {dataset, options, wishes, error}};
+    pairing->options = pairing->layout.options = options;
+    pairing->dataset = pairing->layout.dataset = dataset;
+    pairing->layout.wishes = wishes;
+    pairing->layout.error = error;
     const bool done =
         check_masks_apart(dataset, options->masks, error) && find_parts(pairing, dataset, error);
     layout_free_work(&pairing->layout);

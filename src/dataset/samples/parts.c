@@ -22,7 +22,7 @@ struct work {
 void parts_init(struct parts *parts, const struct pairing *pairing, const struct recipe *recipe,
                 const struct mask_recipes *mask_recipes) {
     follower_init(&parts->follower, mask_recipes, pairing);
-    pipeline_init(&parts->images, recipe, NULL);
+    pipeline_bind(&parts->images, recipe, NULL);
 }
 
 void parts_free(struct parts *parts) {

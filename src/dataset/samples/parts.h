@@ -36,7 +36,7 @@ struct part_request {
     bool finds_boxes;
 };
 
-/* Serves one thread. */
+/* Serves one thread. It starts as zeros. */
 struct parts {
     struct follower follower;
     struct pipeline images;
