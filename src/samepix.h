@@ -74,7 +74,9 @@ typedef enum samepix_library {
     SAMEPIX_TF1,
     SAMEPIX_OPENCV,
     SAMEPIX_ONNX,
-    SAMEPIX_PILLOW_SIMD
+    SAMEPIX_PILLOW_SIMD,
+    SAMEPIX_MATLAB,
+    SAMEPIX_MATLAB_LEGACY
 } samepix_library;
 
 typedef enum samepix_mode {

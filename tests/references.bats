@@ -42,7 +42,7 @@ check_level() {
     # Modes that only the newest range has are among the stored results of ranges.
     samepix libraries --json | jq -r '
         def flag(name): if . == null then "" elif . then " --\(name)" else " --no-\(name)" end;
-        .libraries[] | select(.replaces | not) | .library as $library | (.types[] | {u8: "u1", u16: "u2", i32: "i4", f32: "f4", f64: "f8"}[.]) as $input
+        .libraries[] | select(.packages[0] and (.replaces | not)) | .library as $library | (.types[] | {u8: "u1", u16: "u2", i32: "i4", f32: "f4", f64: "f8"}[.]) as $input
         | .ranges[-2:][0].variants[] | "\($input).npy --like \($library) --mode \(.mode)" + (.antialias | flag("antialias"))
           + (.align_corners | flag("align-corners")) + (.half_pixel_centers | flag("half-pixel-centers"))' >paths
     (($(wc -l <paths) > 150))

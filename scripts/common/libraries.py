@@ -118,6 +118,8 @@ def all_libraries() -> list[Library]:
             [Range(each["range"], each["releases"], methods(name, each)) for each in entry["ranges"]],
         )
         for entry in json.loads(samepix(["libraries", "--json"]))["libraries"]
+        # MATLAB has no package to call. tests/matlab.bats has its published output.
+        if entry["packages"]
     ]
 
 

@@ -8,7 +8,8 @@
 samepix_release frozen_release(samepix_library library) {
     static const char frozen[] = "pillow==12.3.0\npillow-simd==12.1.1\ntorch==2.13.0\ntorchvision==0.28.0\n"
                                  "tensorflow==2.21.0\nopencv-python==4.13.0\nonnxruntime==1.24.2\n";
-    const char *line = strstr(frozen, path_of("%s==", dialect_of(library)->packages[0]).text);
+    const char *package = dialect_of(library)->packages[0];
+    const char *line = package ? strstr(frozen, path_of("%s==", package).text) : NULL;
     samepix_release release = 0;
     if (line)
         release_scan(&(const char *){strchr(line, '=') + 2}, &release);

@@ -20,6 +20,7 @@
 void python_sizing(struct python *python, const struct sizing *sizing) {
     static const char *const lengths[] = {
         [LENGTH_ROUNDED] = "size = (round(width * fx), round(height * fy))",
+        [LENGTH_RAISED] = "size = (math.ceil(width * fx), math.ceil(height * fy))",
         [LENGTH_TRUNCATED] = "size = (int(width * fx), int(height * fy))",
         [LENGTH_SINGLE_FLOORED] = "size = (int(np.float32(fx) * width), int(np.float32(fy) * height))"};
     static const char *const fits[][2] = {
@@ -182,6 +183,10 @@ static samepix_type resized_type(struct python *python) {
 
 static void add_resampling(struct python *python) {
     const struct dialect *dialect = dialect_of(python->resize->method.library);
+    if (!dialect->python && !dialect->replaces) {
+        python->obstacle = "there is no program for a library that Python cannot call";
+        return;
+    }
     const struct python_call *call = dialect->python ? dialect->python : dialect->replaces->python;
     const struct picture *picture = &python->picture;
     const samepix_type type = picture->shape.type, result = resized_type(python);

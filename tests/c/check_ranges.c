@@ -141,7 +141,7 @@ static void add_shape(struct reading *reading, char *const *words) {
 static int count_ranges(void) {
     int count = 0;
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
-        for (const struct release *row = (*dialect)->releases; row->number;
+        for (const struct release *row = (*dialect)->releases; row->number && (*dialect)->packages[0];
              row = range_end(*dialect, row) + 1)
             count++;
     return count;

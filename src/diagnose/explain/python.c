@@ -66,6 +66,8 @@ static bool add_body(struct python *python, const struct explanation *explanatio
 void python_add_needs(const samepix_spec *method, struct text *program) {
     const struct dialect *dialect = dialect_of(method->library);
     const samepix_spec wrapped = wrapped_spec(method);
+    if (!dialect->packages[0])
+        return;
     text_add(program, "%s==%s", dialect->packages[0], release_text(spec_release(method)).text);
     if (dialect->wraps)
         text_add(program, " %s==%s", dialect->wraps->packages[0], release_text(spec_release(&wrapped)).text);

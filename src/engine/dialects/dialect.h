@@ -36,7 +36,7 @@ enum own_options {
 };
 
 /* What `scaled_length` and `fit_inside` compute, for those who must say it in another language. */
-enum length_rule { LENGTH_ROUNDED, LENGTH_TRUNCATED, LENGTH_SINGLE_FLOORED };
+enum length_rule { LENGTH_ROUNDED, LENGTH_TRUNCATED, LENGTH_SINGLE_FLOORED, LENGTH_RAISED };
 enum fit_rule { FIT_BY_RATIOS, FIT_BY_FACTOR, FIT_BY_SINGLE_FACTOR, FIT_BY_SINGLE_FACTOR_FLOORING_PADS };
 
 #define TYPE_BIT(type) (1U << (type))
@@ -63,7 +63,7 @@ struct dialect {
     /* These two are used only when named. */
     const struct dialect *wraps;      /* the library that does its arithmetic */
     const struct dialect *replaces;   /* the library whose module and calls it takes over when installed */
-    const struct python_call *python; /* NULL takes that of `replaces` */
+    const struct python_call *python; /* NULL takes that of `replaces`, if any */
     unsigned own_options;
     bool aligns_nearest; /* its nearest takes the alignment flags of its other modes */
     samepix_mode default_mode;
@@ -109,7 +109,9 @@ struct dialect {
     X(tf1_dialect, SAMEPIX_TF1)                                                                              \
     X(opencv_dialect, SAMEPIX_OPENCV)                                                                        \
     X(onnx_dialect, SAMEPIX_ONNX)                                                                            \
-    X(pillow_simd_dialect, SAMEPIX_PILLOW_SIMD)
+    X(pillow_simd_dialect, SAMEPIX_PILLOW_SIMD)                                                              \
+    X(matlab_dialect, SAMEPIX_MATLAB)                                                                        \
+    X(matlab_legacy_dialect, SAMEPIX_MATLAB_LEGACY)
 // clang-format on
 
 #define DECLARE_DIALECT(object, library) extern const struct dialect object;
