@@ -27,6 +27,14 @@ is_near() {
     fails 2 "no program" samepix explain -l matlab -s 9 --python
 }
 
+@test "--modcrop cuts the right and lower edges before the resize" {
+    samepix "$INPUTS/rgb.png" --region 0,0,60,44 -o cut.npy
+    cmp <(samepix "$INPUTS/rgb.png" --modcrop 4 -f npy) cut.npy
+    cmp <(samepix "$INPUTS/rgb.png" --modcrop 4 -l matlab --scale 0.25 -f npy) <(samepix cut.npy -l matlab --scale 0.25)
+    fails 1 "empty" samepix "$INPUTS/rgb.png" --modcrop 50 -o out.npy
+    fails 2 "cannot go with a model" samepix explain --modcrop 4 --model '{"model_type": "vit"}'
+}
+
 @test "identify finds each" {
     skip_if_slow
     for library in matlab matlab-legacy; do

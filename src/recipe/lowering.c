@@ -8,6 +8,15 @@ static enum color_asker color_asker_of(const struct options *options) {
                                                                  : ASKED_BY_STACK;
 }
 
+static struct rule_output modcrop(const struct sizing *sizing, struct rule_input input) {
+    const int32_t multiple = (int32_t)sizing->at[0];
+    return rule_size(input.image.width - input.image.width % multiple,
+                     input.image.height - input.image.height % multiple);
+}
+
+static const struct size_rule modcrop_rule = {"modcrop", modcrop, "to multiples of {0}",
+                                              "size = (width - width % {0}, height - height % {0})"};
+
 static void add_color(struct recipe *recipe, const struct options *options) {
     recipe_add(recipe, STEP_COLOR)->color =
         (struct color_step){options->color, options->background, color_asker_of(options)};
@@ -120,6 +129,8 @@ static bool add_steps(struct recipe *recipe, const struct options *options, same
         add_normalize(recipe, options);
     if (!step_is_idle(&region) || !given_steps_have(given, region_type.name))
         *recipe_add(recipe, STEP_REGION) = region;
+    if (options->geometry.modcrop)
+        add_frame(recipe, options, SIZING(&modcrop_rule, options->geometry.modcrop), ANCHOR_START);
     add_resize(recipe, options, converts_last);
     if (converts_last)
         add_color(recipe, options);

@@ -32,6 +32,8 @@ const struct option_group geometry_options = {"Geometry", (const struct option_s
     {"long", 0, "N", "the longer side", OPTION_CUSTOM, AT(geometry), WITH(long_side), A_SIZE},
     {"scale", 0, "F", "a factor, or FXxFY", OPTION_CUSTOM, AT(geometry), WITH(scale), A_SIZE},
     {"area", 0, "PIXELS", "keep the aspect, at about this area", OPTION_CUSTOM, AT(geometry), WITH(area), A_SIZE},
+    {"modcrop", 0, "N", "first cut the right and lower edges to a multiple", OPTION_INT32, AT(geometry.modcrop), .low = 1,
+     .high = MAX_SIDE},
     {"multiple-of", 0, "N", "round the sides to a multiple", OPTION_INT32, AT(geometry.multiple), .low = 1,
      .high = MAX_SIDE},
     {"buckets", 0, "WxH,...", "cover and crop to the size of the nearest aspect; or auto", OPTION_CUSTOM,

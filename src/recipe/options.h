@@ -31,7 +31,7 @@ struct buckets {
 struct geometry {
     enum size_option sizing;
     struct extent frame; /* a side of 0 keeps the aspect */
-    int32_t side, max_size, multiple, min_size;
+    int32_t side, max_size, multiple, min_size, modcrop;
     int64_t area;
     double scale_x, scale_y, crop_fraction;
     enum fit fit;

@@ -335,7 +335,8 @@ static bool write_package(const char *name, samepix_release release, struct buff
 
 bool releases_write(const struct releases *releases, struct buffer *text, samepix_error *error) {
     for (const struct dialect *const *dialect = dialects; *dialect; dialect++)
-        if ((*dialect)->packages[0] && !write_package((*dialect)->packages[0], releases->of[(*dialect)->library], text, error))
+        if ((*dialect)->packages[0] &&
+            !write_package((*dialect)->packages[0], releases->of[(*dialect)->library], text, error))
             return false;
     return write_package("transformers", releases->transformers, text, error) &&
            write_package("timm", releases->timm, text, error) &&

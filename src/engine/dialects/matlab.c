@@ -1,9 +1,11 @@
-/* MATLAB's imresize, with today's mirrored borders and with the repeated ones of the super-resolution sets. */
+/* MATLAB's imresize, with today's mirrored borders and with the repeated ones of the super-resolution sets.
+ */
 #include "engine/chain/border.h"
 #include "engine/dialects/dialect.h"
 
 static double scale_of(const samepix_spec *spec, enum direction direction, int32_t inputs) {
-    return spec_factor(spec, direction) > 0 ? spec_factor(spec, direction) : (double)spec_length(spec, direction) / inputs;
+    return spec_factor(spec, direction) > 0 ? spec_factor(spec, direction)
+                                            : (double)spec_length(spec, direction) / inputs;
 }
 
 /* Positions count from 1, as there. */
@@ -21,7 +23,8 @@ static int32_t tap_index(const samepix_spec *spec, int32_t position, int32_t inp
     return spec->library == SAMEPIX_MATLAB ? border_index(BORDER_MIRROR, position - 1, inputs) : position - 1;
 }
 
-static bool cubic_table(struct axis *axis, const samepix_spec *spec, enum direction direction, samepix_error *error) {
+static bool cubic_table(struct axis *axis, const samepix_spec *spec, enum direction direction,
+                        samepix_error *error) {
     const double scale = scale_of(spec, direction, axis->inputs);
     /* A factor may be so small that the kernel would be far wider than any image. */
     if (scale * axis->inputs < 0.125)
@@ -40,23 +43,27 @@ static bool cubic_table(struct axis *axis, const samepix_spec *spec, enum direct
             last = MAX(last, tap_index(spec, position, axis->inputs));
         }
         for (int32_t position = start; position < end; position++)
-            weights[tap_index(spec, position, axis->inputs) - first] += squeeze * cubic(squeeze * (centre - position)) / total;
+            weights[tap_index(spec, position, axis->inputs) - first] +=
+                squeeze * cubic(squeeze * (centre - position)) / total;
         axis->first[output] = first;
         axis->count[output] = last - first + 1;
     }
     return true;
 }
 
-static bool nearest_table(struct axis *axis, const samepix_spec *spec, enum direction direction, samepix_error *error) {
+static bool nearest_table(struct axis *axis, const samepix_spec *spec, enum direction direction,
+                          samepix_error *error) {
     if (!axis_allocate(axis, 1, SAMEPIX_TYPE_DEFAULT, error))
         return false;
     for (int32_t output = 0; output < axis->outputs; output++)
-        axis_pick(axis, output, (int64_t)floor(centre_of(output, scale_of(spec, direction, axis->inputs)) + 0.5) - 1);
+        axis_pick(axis, output,
+                  (int64_t)floor(centre_of(output, scale_of(spec, direction, axis->inputs)) + 0.5) - 1);
     return true;
 }
 
 /* Each pass sums in binary64, and goes back to the image's type. */
-static bool add_pass(const samepix_spec *spec, enum direction direction, struct chain *chain, samepix_error *error) {
+static bool add_pass(const samepix_spec *spec, enum direction direction, struct chain *chain,
+                     samepix_error *error) {
     static const struct pass sum = {.rule = RULE_SUM, .unfused_group = NONE_FUSED, .from_zero = true};
     chain_add_cast(chain, SAMEPIX_F64);
     if (!add_filter_pass(chain, direction, spec, &sum, SAMEPIX_F64, cubic_table, error))
@@ -70,7 +77,8 @@ static bool add_pass(const samepix_spec *spec, enum direction direction, struct 
 static bool build(const samepix_spec *spec, struct chain *chain, samepix_error *error) {
     if (spec->mode == SAMEPIX_NEAREST)
         return add_2d_stage(chain, STAGE_PICK, spec, nearest_table, error);
-    const bool is_across_first = scale_of(spec, ALONG_X, spec->input.width) < scale_of(spec, ALONG_Y, spec->input.height);
+    const bool is_across_first =
+        scale_of(spec, ALONG_X, spec->input.width) < scale_of(spec, ALONG_Y, spec->input.height);
     return add_pass(spec, is_across_first ? ALONG_X : ALONG_Y, chain, error) &&
            add_pass(spec, is_across_first ? ALONG_Y : ALONG_X, chain, error);
 }

@@ -13,6 +13,7 @@ static bool refuse_others(const struct options *options, samepix_error *error) {
         {options->range_by_reciprocal != SAMEPIX_UNSET, "--reciprocal"},
         {options->range_first || options->normalize_first,
          options->range_first ? "--range-first" : "--normalize-first"},
+        {options->geometry.modcrop, "--modcrop"},
         {spec_has_box(&options->method), "--box, unlike --region,"},
     };
     for (size_t index = 0; index < COUNT_OF(others); index++)
