@@ -51,7 +51,7 @@ static void check_crop(uint64_t seed, struct random *random, samepix_spec spec, 
 static void check_flat(uint64_t seed, struct random *random, const samepix_spec *spec,
                        const samepix_plan *plan, uint8_t *input) {
     const samepix_shape in = spec->input, out = plan->chain.output;
-    const double level = random_from(random, 0, 255);
+    const double level = random_from(random, 0, in.type == SAMEPIX_I8 ? INT8_MAX : UINT8_MAX);
     for (size_t at = 0; at < image_bytes(in); at += type_size(in.type))
         store_sample(in.type, input + at, level, ROUND_HALF_EVEN);
     uint8_t *output = resized(plan, input);
