@@ -95,7 +95,7 @@ def write_deflate64() -> None:
             "-bso0",
             "-mm=Deflate64",
             "-mtc=off",
-            FOLDER / "deflate64.zip",
+            str(FOLDER / "deflate64.zip"),
             f"{folder}/far.npy",
         ]
         subprocess.run(command, check=True)

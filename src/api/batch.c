@@ -88,10 +88,11 @@ static bool attempt_input(struct attempt *attempt, const samepix_input *input, s
     if (done && item)
         item_describe(item, &workspace->sample.result);
     if (!done && !attempt->fate)
-        attempt->fate = attempt->error.status == SAMEPIX_NO_MEMORY || workspace->sample.result.device_failed
-                            ? ROW_FATAL
-                        : workspace->sample.is_filtered ? ROW_LEFT_OUT
-                                                        : ROW_BAD;
+        attempt->fate =
+            !workspace || attempt->error.status == SAMEPIX_NO_MEMORY || workspace->sample.result.device_failed
+                ? ROW_FATAL
+            : workspace->sample.is_filtered ? ROW_LEFT_OUT
+                                            : ROW_BAD;
     workspace_give_back(rows->pipeline, workspace);
     return done;
 }

@@ -39,11 +39,10 @@ static bool pass_events(struct listener *listener) {
                                            message_text(event.text))))
             Py_CLEAR(list);
     buffer_free(&events);
-    PyObject *answer =
-        list ? PyObject_CallFunction(listener->listen, "NLL", list,
-                                     (long long)(totals.done + totals.skipped + totals.filtered),
-                                     (long long)totals.samples)
-             : NULL;
+    PyObject *answer = list ? PyObject_CallFunction(listener->listen, "NLL", list,
+                                                    (long long)totals.done + totals.skipped + totals.filtered,
+                                                    (long long)totals.samples)
+                            : NULL;
     Py_XDECREF(answer);
     return answer;
 }

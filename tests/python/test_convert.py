@@ -4,9 +4,8 @@ import json
 import shutil
 
 import pytest
-from support import BROKEN, PHOTO, SMALL, command
-
 import samepix
+from support import BROKEN, PHOTO, SMALL, command
 
 
 @pytest.fixture(autouse=True)

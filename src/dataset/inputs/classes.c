@@ -202,7 +202,7 @@ static bool note_folders_in(struct finder *finder, struct bytes parent) {
     bool done = hash_map_set(&finder->listed_parents, hash_of(parent, 0), 0, finder->error) &&
                 (stream || fail_file(finder->error, path_of("%.*s.", (int)parent.size, parent.data).text,
                                      "cannot list the classes"));
-    for (const struct dirent *entry; done && (entry = readdir(stream));) {
+    for (const struct dirent *entry; done && stream && (entry = readdir(stream));) {
         const struct path path = path_of("%.*s%s", (int)parent.size, parent.data, entry->d_name);
         done = entry->d_type == DT_REG || !is_folder(path.text) ||
                classes_note_folder(finder, bytes_of_text(path.text));

@@ -72,7 +72,8 @@ bool dataset_list(struct dataset *dataset, samepix_error *error) {
     dataset->count = samples.size / sizeof *dataset->items;
     if (done && MAX(dataset->count, dataset->inputs.count) >= INT32_MAX)
         return fail(error, SAMEPIX_TOO_LARGE, "the inputs are past the limit of %d samples", INT32_MAX - 1);
-    dataset_drop_claimed(dataset);
+    if (done && dataset->items)
+        dataset_drop_claimed(dataset);
     return done && check_key(dataset, false, &request->inputs.shards.needs_image_key, error) &&
            check_key(dataset, true, &request->inputs.shards.needs_label_key, error) &&
            (!request->labels_file || read_labels(dataset, request->labels_file, error));
@@ -83,7 +84,7 @@ void dataset_drop_claimed(struct dataset *dataset) {
     struct side_file *sides = dataset_all_sides(dataset, &count);
     for (size_t index = 0; index < dataset->count; index++)
         dataset->items[index].number = (uint32_t)(dataset_input(dataset, index)->is_claimed ? kept : kept++);
-    for (size_t side = 0; side < count; side++)
+    for (size_t side = 0; dataset->count && side < count; side++)
         sides[side].number = dataset->items[sides[side].number].number;
     for (size_t index = 0; kept < dataset->count && index < dataset->count; index++)
         if (!dataset_input(dataset, index)->is_claimed)

@@ -66,7 +66,7 @@ static bool check_file(struct checker *checker, size_t index, const char *path, 
     struct stat status;
     if (earlier)
         *(is_own_sample(job, index) ? &earlier->is_planned : &earlier->is_of_other_part) = true;
-    if (!is_own_sample(job, index) || (is_of_one_sample && item->is_kept))
+    if (!is_own_sample(job, index) || (item && is_of_one_sample && item->is_kept))
         return true;
     if (path != job->manifest.text && !strcmp(path, job->manifest.text))
         return fail(checker->error, SAMEPIX_BAD_REQUEST, "%.300s: the manifest needs a name of its own",
@@ -78,7 +78,7 @@ static bool check_file(struct checker *checker, size_t index, const char *path, 
     const bool is_known =
         item && job->dataset.items[is_of_one_sample ? index : next_output(job, index) - 1].is_known;
     const enum standing_file standing = job_judge_file(job, path, &status, is_known, checker->error);
-    if (standing == FILE_UNACCOUNTED && is_of_one_sample)
+    if (standing == FILE_UNACCOUNTED && item && is_of_one_sample)
         return item->is_unaccounted = true;
     return standing == FILE_REPLACEABLE;
 }
@@ -127,7 +127,8 @@ static bool check_set_files(struct checker *checker) {
             file->file ? earlier_find(&job->earlier, confined_name(file->file->name).text) : NULL;
         if (earlier && !file->catalog && !job_tells_ledger(job))
             earlier->is_of_other_part = true;
-        const bool is_copied = !file->type && !earlier && files_are_equal(file->file->path, path.text);
+        const bool is_copied =
+            file->file && !file->type && !earlier && files_are_equal(file->file->path, path.text);
         if (*path.text && !is_stream(path.text) &&
             !(check_unique(checker, NO_SAMPLE, path.text) &&
               (is_copied || check_file(checker, NO_SAMPLE, path.text, false))))

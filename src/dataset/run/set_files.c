@@ -109,8 +109,8 @@ bool set_files_write(struct job *job, samepix_error *error) {
             !(file->file && files_are_equal(file->file->path, path.text)))
             job_tell(job, SAMEPIX_EVENT_WARNING, path.text, CHANGED_OUTPUT_WARNING);
         leftovers_renew(job, name_in_state(job, path.text).text, NULL);
-        done = file->catalog ? catalog_write(job, file->catalog, path.text, error)
-                             : copy(&links, file, path.text, error);
+        done = file->file && !file->catalog ? copy(&links, file, path.text, error)
+                                            : catalog_write(job, file->catalog, path.text, error);
     }
     hash_map_free(&links.names);
     return done;

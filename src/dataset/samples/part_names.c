@@ -7,7 +7,7 @@ static struct path usual_field(const struct pairing *pairing, const struct side_
     const char *key = pairing->options->mask_keys;
     if (side->type && (!side->tail || side->is_apart))
         return path_of("%s", side->type->field);
-    if (!side->tail)
+    if (!side->tail || !side->file)
         return path_of("%s", key ? key : "mask");
     const bool is_bare = side->tail == extension_of(side->file->path) && !side->is_named;
     return path_of("%s", is_bare && side->role == ROLE_MASK    ? "mask"
@@ -17,7 +17,7 @@ static struct path usual_field(const struct pairing *pairing, const struct side_
 
 /* The name of its own file or folder, with nothing in it that would end a field's name or a key. */
 static struct path qualifier_of(const struct side_file *side, const char *image) {
-    const char *path = side->file->path, *name = base_name(path);
+    const char *path = side->file ? side->file->path : "", *name = base_name(path);
     const struct bytes folders = differing_folders(path, image);
     struct path text = side->catalog  ? path_of("%.*s", (int)(extension_of(name) - name), name)
                        : folders.size ? path_of("%.*s", (int)folders.size - 1, folders.data)

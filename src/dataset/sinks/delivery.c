@@ -50,10 +50,10 @@ static bool deliver(struct conversion *conversion, struct part *part, struct pro
     if (part->side && part->side->is_repeat && job_holds(job, MIRRORS))
         return true;
     if (*path.text)
-        return add_file(
-                   conversion, product,
-                   (struct product_file){path.text, part->is_unread ? part->side->file->path : "", content},
-                   part->side) &&
+        return add_file(conversion, product,
+                        (struct product_file){
+                            path.text, part->side && part->is_unread ? part->side->file->path : "", content},
+                        part->side) &&
                note_path(&product->outcome, part, path.text, &product->error);
     if (part->role == ROLE_MASK && job->stacks_masks) {
         product->mask = part->tensor;

@@ -61,11 +61,11 @@ def convert(
 ) -> dict[str, Any]:
     """Runs any job of the samepix command, with its bytes, and returns the totals that `--json` prints.
 
-    `source` is a file, folder, archive or pattern of shards, or a list of them. Keywords are the command's long
-    options. Each sample that is skipped issues a `Notice`, unless `quiet` is set, and counts in "skipped".
+    `source` is a file, folder, archive or pattern of shards, or a list of them. Keywords are the command's
+    long options. Each skipped sample issues a `Notice`, unless `quiet` is set, and counts in "skipped".
 
-    `progress` is called now and then with the number of samples dealt with, and of all. An exception from it, or
-    Ctrl-C, ends the job once the samples in hand are written; `resume=True` goes on from there.
+    `progress` is called now and then with the number of samples dealt with, and of all. An exception from it,
+    or Ctrl-C, ends the job once the samples in hand are written; `resume=True` goes on from there.
     """
 
     def listen(events: list[Event], finished: int, total: int) -> None:

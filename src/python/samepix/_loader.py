@@ -73,7 +73,7 @@ class Loader:
     `parts` adds to each batch, in the order named: "masks", stacked; "boxes", for each image an array of rows
     (class, x0, y0, x1, y1); "captions"; and "names". With buckets, each batch is of one bucket.
 
-    Order and draws depend only on `seed`, the epoch and the rank. All ranks get `len(loader)` batches: without
+    Order and draws depend only on `seed`, the epoch and the rank. All get `len(loader)` batches: without
     `drop_last` a few samples come twice for that. A bad sample raises, or with `skip_bad` makes its batch
     shorter and counts in `skipped`. Samples of compressed shards are shuffled within `shuffle_buffer`.
     """
@@ -153,7 +153,7 @@ class Loader:
         return place | self._order | {"samples": self.samples}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """The next iteration goes on from the batch after the last that was given, and reads none before it."""
+        """The next iteration goes on after the last batch that was given, and reads none before it."""
         if state["version"] > STATE_VERSION:
             raise OptionError("this state is of a newer samepix")
         for name, value in (self._order | {"samples": self.samples}).items():
