@@ -12,6 +12,8 @@
 
 /* A short job syncs once. A long one loses no more than the longest pause to a kill. */
 enum { FIRST_PAUSE_MS = 250, LONGEST_PAUSE_MS = 4000 };
+/* With so many lines waiting the pause ends, and with twice as many the job waits too. */
+enum { MANY_BYTES = 1 << 20 };
 
 struct syncer {
     const char *path, *folders[SYNCED_FOLDERS];
@@ -85,7 +87,9 @@ static void *keep_syncing(void *context) {
         until.tv_nsec += pause % 1000 * 1000000;
         until.tv_sec += pause / 1000 + until.tv_nsec / 1000000000;
         until.tv_nsec %= 1000000000;
-        if (!pthread_cond_timedwait(&syncer->ends, &syncer->mutex, &until))
+        if (syncer->waiting.size < MANY_BYTES &&
+            !pthread_cond_timedwait(&syncer->ends, &syncer->mutex, &until) &&
+            syncer->waiting.size < MANY_BYTES)
             continue;
         samepix_error kept;
         pthread_mutex_unlock(&syncer->mutex);
@@ -96,7 +100,6 @@ static void *keep_syncing(void *context) {
     return NULL;
 }
 
-/* With no thread, all lines wait for the end. */
 struct syncer *syncer_create(const char *path, const char *const folders[SYNCED_FOLDERS], line_writer *write,
                              void *context) {
     struct syncer *syncer = malloc(sizeof *syncer);
@@ -120,7 +123,11 @@ struct syncer *syncer_create(const char *path, const char *const folders[SYNCED_
 bool syncer_add(struct syncer *syncer, struct bytes line, samepix_error *error) {
     pthread_mutex_lock(&syncer->mutex);
     const bool done = buffer_append(&syncer->waiting, line.data, line.size, error);
-    return unlock_and_check(syncer, error) && done;
+    const size_t size = syncer->waiting.size;
+    if (size >= MANY_BYTES)
+        pthread_cond_signal(&syncer->ends);
+    return unlock_and_check(syncer, error) && done &&
+           (size < (size_t)2 * MANY_BYTES || syncer_settle(syncer, NEEDS_SYNC, error));
 }
 
 void syncer_free(struct syncer *syncer) {
