@@ -91,8 +91,8 @@ END
     samepix "$INPUTS/rgb.png" --range 0:1 -o unit.npy
     samepix "$INPUTS/rgb.png" --box 0,0,60,47 -o left.png
     samepix "$INPUTS/rgb.png" --box 1,0,61,47 -o right.png
-    [[ $(causes planar.npy bgr.npy) == "red and blue are swapped" ]]
-    [[ $(causes planar.npy unit.npy) == "values from 0 to 1 against 0 to 255" ]]
+    [[ $(causes planar.npy bgr.npy) == "red and blue are swapped; channels last against channels first" ]]
+    [[ $(causes planar.npy unit.npy) == "values from 0 to 1 against 0 to 255; channels last against channels first" ]]
     [[ $(causes left.png right.png) == "shifted left by a pixel" ]]
 }
 
@@ -219,7 +219,9 @@ IMAGENET=(--mean "0.485,0.456,0.406" --std "0.229,0.224,0.225")
 --like torchvision|rounding only
 --crop-offset floor --color bgr --mean 0.5 --std 0.5|shifted*; red and blue are swapped; a mean and std of 0.5 against*
 --mode bicubic --mean 0.5 --std 0.5|a mean and std of 0.5 against ImageNet's*
---flip h|
+--flip h|mirrored from left to right
+--flip v --color bgr|mirrored from top to bottom; red and blue are swapped*
+--layout hwc|channels last against channels first
 END
 }
 
@@ -257,4 +259,61 @@ END
     cp "$INPUTS/rgb.png" a.seg.png
     tar cf two.tar a.jpg a.seg.png
     fails 3 "a.seg.png" samepix compare two.tar -s 9 -l pillow,torch
+}
+
+@test "the files of torch, NumPy and safetensors are read, and no pickle is run" {
+    cp "$ROOT"/tests/fuzz/seeds/tensor_file/* .
+    tail -c 360 expected.npy >planes.raw
+    samepix expected.npy --layout hwc --dtype u8 -q -o pixels.raw
+    for file in {batch,view,subclass,list}.pt {stored,deflated}.npz half.safetensors {planes,pixels}.raw; do
+        samepix compare expected.npy "$file" --tolerance 0
+        samepix compare "$file" expected.npy --tolerance 0
+    done
+    [[ ! -e ran ]]
+    samepix compare expected.npy two.pt --tensor input --tolerance 0
+    fails 1 "two.pt: name one of its tensors with --tensor: mask, input" samepix compare expected.npy two.pt
+    fails 1 "old.pt: this is the format of torch before 1.6" samepix compare expected.npy old.pt
+    fails 1 "two raw files have no shape" samepix compare planes.raw pixels.raw
+    for file in view.pt stored.npz half.safetensors planes.raw; do
+        head -c -30 "$file" >"cut-$file"
+        fails 1 "cut-$file: " samepix compare expected.npy "cut-$file"
+    done
+}
+
+# mended OPTION...: the kinds of cause for theirs.npy; "!" if the printed options reproduce it, and "?" if not.
+mended() {
+    samepix compare "$INPUTS/rotated.jpg" theirs.npy "$@" -q --json >report.json
+    jq -r '.results[1] | [.causes[].kind, if .mend.reproduces then "!" else "?" end] | join(" ")' report.json
+}
+
+@test "each step that differs from a recipe is named, with the options that mend it" {
+    recipe=(--preset imagenet --short 19 --crop 16)
+    while IFS='|' read -r options expected; do
+        # shellcheck disable=SC2086 # the options are separate words
+        samepix "$INPUTS/rotated.jpg" --preset imagenet --crop 16 $options -q --format npy >theirs.npy
+        [[ $(mended "${recipe[@]}") == "$expected" ]] || { echo "$options" && cat report.json && false; }
+        mapfile -t mend < <(jq -r '.results[1].mend.options[]' report.json)
+        [[ ${mend[*]} == *--s[hi]* ]] || mend+=(--short 19)
+        samepix "$INPUTS/rotated.jpg" --preset imagenet --crop 16 "${mend[@]}" -q --format npy >again.npy
+        samepix compare theirs.npy again.npy --tolerance 1e-5
+    done <<'END'
+--short 19 --like opencv --color bgr|library antialias color !
+--short 21 --mode bicubic|mode size !
+--size 16 --jpeg-dct fast|jpeg-dct stretch !
+--short 19 --crop-offset floor --mean 0.4,0.45,0.5 --std 0.25|crop-offset values !
+--short 19 --exif apply --layout hwc|orientation layout !
+--short 19 --flip h --no-normalize|mirror values !
+END
+}
+
+@test "a recipe file is mended too, and a cause that does not reproduce the file is only likely" {
+    recipe=(--preset imagenet --short 19 --crop 16)
+    samepix explain "${recipe[@]}" --recipe-output recipe.json
+    samepix "$INPUTS/rotated.jpg" "${recipe[@]}" --mode bicubic -q -o theirs.npy
+    [[ $(mended --recipe recipe.json) == "mode !" ]]
+    mapfile -t mend < <(jq -r '.results[1].mend.options[]' report.json)
+    samepix "$INPUTS/rotated.jpg" "${mend[@]}" -q --format npy | cmp - theirs.npy
+    samepix "$INPUTS/rotated.jpg" "${recipe[@]}" --color bgr --clamp 60:190 -q --format npy >theirs.npy
+    [[ $(mended "${recipe[@]}") == *"color "*"?" ]]
+    jq -e '.results[1].causes | all(.kind == "rest" or (.text | startswith("likely: ")))' report.json
 }

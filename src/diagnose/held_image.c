@@ -1,5 +1,6 @@
 #include "diagnose/held_image.h"
 
+#include "base/tensor.h"
 #include "recipe/shapes.h"
 
 bool fill_whole_source(struct source *source, samepix_error *error) {
@@ -108,6 +109,37 @@ bool held_convert_color(struct held_image *held, enum color color, samepix_error
     recipe.color = color;
     recipe.decode.max_pixels = (int64_t)held->image.picture.shape.width * held->image.picture.shape.height;
     return options_finish(&recipe, error) && held_convert(held, &recipe, error);
+}
+
+static double roughness(const struct image *image) {
+    const size_t row = row_samples(image->picture.shape), count = image_sample_count(image);
+    double total = 0;
+    for (size_t index = row; index < count; index++) {
+        const double step = fabs(image_sample(image, index) - image_sample(image, index - row));
+        total += isfinite(step) ? step : 0;
+    }
+    return total;
+}
+
+bool held_take_other_layout(struct held_image *held, double share, bool *is_taken, samepix_error *error) {
+    const samepix_shape shape = held->image.picture.shape;
+    const int64_t pixels = (int64_t)shape.width * shape.height;
+    struct image other = held->image;
+    struct buffer samples = {0};
+    if (!buffer_reserve(&samples, image_total_bytes(&other), error))
+        return false;
+    const struct tensor tensor = {
+        shape.type,
+        3,
+        {other.count, other.planar ? pixels : shape.channels, other.planar ? shape.channels : pixels},
+        held->pixels.data};
+    tensor_transpose(&tensor, (const int[]){0, 2, 1}, samples.data);
+    other.pixels = samples.data;
+    other.planar = !other.planar;
+    *is_taken = isinf(share) || roughness(&other) < share * roughness(&held->image);
+    const bool done = !*is_taken || held_copy(held, &other, error);
+    buffer_free(&samples);
+    return done;
 }
 
 void held_free(struct held_image *held) {

@@ -35,6 +35,9 @@ bool held_process(struct held_image *held, const struct source *file, const stru
                   samepix_error *error);
 /* To 8 bits and `color`. */
 bool held_convert_color(struct held_image *held, enum color color, samepix_error *error);
+/* Reads the samples as if their file had had the other layout, and keeps that if its rows then differ from
+ * their neighbours less than `share` times as much. */
+bool held_take_other_layout(struct held_image *held, double share, bool *is_taken, samepix_error *error);
 void held_free(struct held_image *held);
 
 #endif

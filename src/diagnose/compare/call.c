@@ -45,6 +45,7 @@ bool compare_json(const samepix_option *options, size_t option_count, const same
     if (!request)
         return fail_memory(error);
     compare_request_init(request);
+    request->takes_no_dataset = true;
     const bool done = option_list_check(groups, options, option_count, error) &&
                       option_list_apply(groups, request, options, option_count, error) &&
                       run(request, inputs, input_count, report, error);

@@ -19,6 +19,11 @@ void causes_hint(struct causes *causes, const char *hint) {
     causes->at[causes->count - 1].hint = hint;
 }
 
+void causes_add_mirror(struct causes *causes, samepix_flip flip) {
+    causes_add(causes, "mirror", "mirrored from %s",
+               flip == SAMEPIX_FLIP_VERTICAL ? "top to bottom" : "left to right");
+}
+
 bool causes_name_odd_one(struct causes *causes, const struct side *first, const struct side *other,
                          bool (*has_trait)(const struct side *), const char *kind, const char *trait) {
     const bool in_first = has_trait(first);

@@ -5,7 +5,7 @@
 #include "diagnose/compare/difference.h"
 #include "diagnose/compare/side.h"
 
-enum { MAX_CAUSES = 8, CAUSE_BYTES = 160 };
+enum { MAX_CAUSES = 16, CAUSE_BYTES = 160 };
 
 /* The weightiest come first. */
 struct causes {
@@ -20,6 +20,7 @@ struct causes {
 void causes_add(struct causes *causes, const char *kind, const char *format, ...) PRINTF_LIKE(3);
 /* For the cause that was added last. */
 void causes_hint(struct causes *causes, const char *hint);
+void causes_add_mirror(struct causes *causes, samepix_flip flip);
 #define CROP_OFFSET_HINT "as when a centre crop's offset is floored in one and rounded in the other"
 #define FLOAT_ROUNDING_HINT "float rounding alone"
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "diagnose/compare/tensor_files/tensor_file.h"
 #include "diagnose/option_set.h"
 
 void drop_torch_settings(samepix_spec *method) {
@@ -48,6 +49,7 @@ void comparison_free(struct comparison *comparison) {
     held_free(&comparison->files[0]);
     held_free(&comparison->files[1]);
     source_free(&comparison->source);
+    source_free(&comparison->second_source);
     free(comparison);
 }
 
@@ -127,21 +129,45 @@ static bool unify_colors(struct held_image files[2], samepix_error *error) {
     return held_convert_color(&files[0], color, error) && held_convert_color(&files[1], color, error);
 }
 
+static bool is_raw(const samepix_input *input, const struct source *source) {
+    return input->path && names_raw_tensor(input->path) &&
+           !is_tensor_file((struct bytes){source->next, source->available}) &&
+           format_of_content(source->next, source->available) != FORMAT_NPY;
+}
+
+/* `other` is the other side, if that has been loaded. */
+static bool read_result(struct held_image *file, const struct contender *contender,
+                        const samepix_input *input, struct source *source, const struct image *other,
+                        samepix_error *error) {
+    const struct decode_options options = contender->options.decode;
+    const bool has_no_shape = is_raw(input, source);
+    if (!has_no_shape && !is_tensor_file((struct bytes){source->next, source->available}))
+        return held_decode(file, source, options, 1, error);
+    if (has_no_shape && !other)
+        return fail(error, SAMEPIX_BAD_INPUT, "two raw files have no shape; save one of them as .npy");
+    if (!source_fill(source, SIZE_MAX, error))
+        return false;
+    const struct bytes bytes = {source->next, source->available};
+    return has_no_shape ? held_read_raw(file, bytes, other, options.layout, error)
+                        : held_read_tensor(file, bytes, contender->tensor_name, options, error);
+}
+
 static bool load_side(struct comparison *comparison, int index, const samepix_input *input,
-                      samepix_error *error) {
+                      struct source *source, const struct image *other, samepix_error *error) {
     const struct contender *contender = &comparison->contenders[index];
     struct held_image *file = &comparison->files[index];
     comparison->images[index] = &file->image;
-    if (!read_whole_input(&comparison->source, input, error))
-        return false;
+    comparison->layouts[index] = 0;
     if (contender->is_file) {
-        if (!held_decode(file, &comparison->source, contender->options.decode, 1, error))
+        if (!read_result(file, contender, input, source, other, error))
             return false;
         comparison->damage[index] = file->warning;
+        if (!format_is_picture(file->format) && file->image.picture.shape.channels > 1)
+            comparison->layouts[index] = file->image.planar ? LAYOUT_CHW : LAYOUT_HWC;
         return held_convert(file, &contender->options, error);
     }
     file->format = FORMAT_RAW;
-    if (!run_on_bytes(comparison, index, &comparison->source, error))
+    if (!run_on_bytes(comparison, index, source, error))
         return false;
     take_notices(comparison, 1);
     return held_copy(file, &comparison->results[index].image, error);
@@ -149,9 +175,18 @@ static bool load_side(struct comparison *comparison, int index, const samepix_in
 
 bool comparison_run_pair(struct comparison *comparison, const samepix_input inputs[2], int *culprit,
                          samepix_error *error) {
+    struct source *sources[] = {&comparison->source, &comparison->second_source};
     for (*culprit = 0; *culprit < 2; ++*culprit)
-        if (!load_side(comparison, *culprit, &inputs[*culprit], error))
+        if (!read_whole_input(sources[*culprit], &inputs[*culprit], error))
             return false;
+    /* A raw file takes the other's shape, so it comes last. */
+    const int first = comparison->contenders[0].is_file && is_raw(&inputs[0], sources[0]);
+    for (int turn = 0; turn < 2; turn++) {
+        *culprit = first ^ turn;
+        if (!load_side(comparison, *culprit, &inputs[*culprit], sources[*culprit],
+                       turn ? comparison->images[first] : NULL, error))
+            return false;
+    }
     *culprit = 1;
     if (!unify_colors(comparison->files, error))
         return false;

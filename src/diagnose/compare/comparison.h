@@ -12,7 +12,8 @@ struct contender {
     struct options options;          /* finished */
     struct recipe recipe;
     bool antialias_was_given;
-    bool is_file; /* a result already; the options only say how to read it */
+    bool is_file;            /* a result already; the options only say how to read it */
+    const char *tensor_name; /* which of that file's tensors; may be NULL */
 };
 
 /* Those that are common to all results are for the ones that run torch. */
@@ -42,8 +43,9 @@ struct comparison {
     struct verdict verdicts[MAX_CONTENDERS];
     const char *damage[2]; /* that was read through, in each input */
     struct notices notices;
-    struct source source;
+    struct source source, second_source; /* of the first input, and of a pair's other one */
     struct held_image files[2];
+    enum layout layouts[2]; /* of those that are tensors of several channels */
     struct result results[MAX_CONTENDERS];
     struct pipeline pipelines[];
 };

@@ -2,19 +2,8 @@
 #include <stdio.h>
 
 #include "diagnose/compare/causes.h"
+#include "diagnose/compare/normalisations.h"
 #include "diagnose/compare/relation.h"
-
-/* (level / 255 - mean) / std. */
-static const struct normalisation {
-    const char *name;
-    double mean[3], std[3];
-} normalisations[] = {
-    {"ImageNet's mean and std", {0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}},
-    {"CLIP's mean and std", {0.48145466, 0.4578275, 0.40821073}, {0.26862954, 0.26130258, 0.27577711}},
-    {"a mean and std of 0.5", {0.5, 0.5, 0.5}, {0.5, 0.5, 0.5}},
-    {"values from 0 to 1", {0, 0, 0}, {1, 1, 1}},
-    {"values from 0 to 255", {0, 0, 0}, {1 / 255.0, 1 / 255.0, 1 / 255.0}},
-};
 
 /* How each side may have made its values from the same levels. */
 struct account {
@@ -152,6 +141,8 @@ void causes_from_pixels(const struct image *first, const struct image *other,
     const struct relation relation =
         are_integers && difference->largest <= 1 ? (struct relation){0} : relation_find(first, other);
     const double level = fmax(image_level(first), image_level(other));
+    if (relation.flip)
+        causes_add_mirror(causes, relation.flip);
     if (relation.dx || relation.dy)
         add_shift_cause(&relation, causes);
     if (relation.swaps_red_and_blue)

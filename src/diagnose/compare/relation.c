@@ -46,7 +46,9 @@ static double gather(const struct image *first, const struct image *other, const
     struct moments sums[RELATED_CHANNELS] = {0};
     for (int32_t y = MAX(relation->dy, 0); y < shape.height + MIN(relation->dy, 0); y += row_step(shape))
         for (int32_t x = MAX(relation->dx, 0); x < shape.width + MIN(relation->dx, 0); x++) {
-            const size_t to = (size_t)y * row_samples(shape) + (size_t)x * (size_t)shape.channels;
+            const int32_t row = relation->flip == SAMEPIX_FLIP_VERTICAL ? shape.height - 1 - y : y;
+            const int32_t column = relation->flip == SAMEPIX_FLIP_HORIZONTAL ? shape.width - 1 - x : x;
+            const size_t to = (size_t)row * row_samples(shape) + (size_t)column * (size_t)shape.channels;
             const size_t from = (size_t)(y - relation->dy) * row_samples(shape) +
                                 (size_t)(x - relation->dx) * (size_t)shape.channels;
             for (size_t channel = 0; channel < (size_t)relation->channels; channel++)
@@ -103,18 +105,24 @@ static bool fit_values(struct relation *relation, const struct statistics *stati
 /* A plain factor is cheaper than a fit. Errors below binary32's rounding all count alike. */
 static double cost_of(const struct relation *relation, bool is_fitted) {
     const double parts = (relation->dx || relation->dy) + relation->swaps_red_and_blue +
-                         relation->maps_values + 0.5 * is_fitted;
+                         (relation->flip != SAMEPIX_FLIP_DEFAULT) + relation->maps_values + 0.5 * is_fitted;
     return (relation->error + 1e-6 * relation->size) * pow(PART_PRICE, parts);
 }
 
 struct relation relation_find(const struct image *first, const struct image *other) {
     static const int32_t shifts[] = {0, 1, -1};
+    static const samepix_flip flips[] = {SAMEPIX_FLIP_DEFAULT, SAMEPIX_FLIP_HORIZONTAL,
+                                         SAMEPIX_FLIP_VERTICAL};
     static const double factors[] = {1, 1 / 255.0, 255};
     const int32_t channels = MIN(first->picture.shape.channels, RELATED_CHANNELS);
     struct relation best = {.channels = channels, .error = INFINITY};
     double least = INFINITY;
-    for (int index = 0; index < (channels < 3 ? 9 : 18); index++) {
-        struct relation relation = {shifts[index % 3], shifts[index / 3 % 3], channels, index >= 9};
+    for (int index = 0; index < 18 * (int)COUNT_OF(flips); index++) {
+        struct relation relation = {shifts[index % 3], shifts[index / 3 % 3], channels, index / 9 % 2,
+                                    .flip = flips[index / 18]};
+        /* Only a large error is worth the time for a mirror. */
+        if ((relation.swaps_red_and_blue && channels < 3) || (relation.flip && best.error < best.size / 50))
+            continue;
         struct statistics statistics[RELATED_CHANNELS] = {0};
         const double pixels = gather(first, other, &relation, statistics);
         for (size_t way = 0; pixels > 0 && way <= COUNT_OF(factors); way++) {

@@ -65,9 +65,20 @@ static void add_row(struct text *text, const struct compare_report *report, int 
                      tally->causes[cause].files > 1 ? "s" : "",
                      tally->causes[cause].varies ? " (details vary)" : "");
     }
-    text_add(text, tally->differing_files && !tally->cause_count
-                       ? "  unknown; 'samepix identify' may find it from the original\n"
-                       : "\n");
+    text_add(text,
+             !tally->differing_files || tally->cause_count ? "\n"
+             : report->contenders[0].is_file
+                 ? "  unknown; give the photo and its --preset, --model or --recipe in place of the first\n"
+                 : "  unknown; if it is of this photo, 'samepix identify' tries other recipes\n");
+}
+
+static void add_mend(struct text *text, const struct mend *mend) {
+    if (*mend->options.text)
+        text_add(text, "\n%s, %s:\n  %s\n",
+                 mend->stands_alone ? "In place of the recipe" : "On top of the recipe",
+                 mend->reproduces ? "these options reproduce the file"
+                                  : "these options come nearest, but do not reproduce the file",
+                 mend->options.text);
 }
 
 static void add_worst_files(struct text *text, const struct compare_report *report, int index) {
@@ -156,6 +167,7 @@ void compare_report_text(const struct compare_report *report, struct text *text)
              "PSNR dB");
     for (int index = 0; index < report->count; index++)
         add_row(text, report, index, width);
+    add_mend(text, &report->mend);
     for (int index = 0; !report->single && index < report->count; index++)
         add_worst_files(text, report, index);
     if (report->with_values)
@@ -212,6 +224,10 @@ static json_t *result_json(const struct compare_report *report, int index) {
     json_put(&entry, "other_size_files", json_integer(tally->incomparable_files));
     json_put(&entry, "causes", causes);
     json_put(&entry, "worst", worst);
+    if (index && *report->mend.options.text)
+        json_put(&entry, "mend",
+                 json_pack("{so sb sb}", "options", json_words(report->mend.options.text), "reproduces",
+                           report->mend.reproduces, "stands_alone", report->mend.stands_alone));
     if (report->single)
         put_image(&entry, report->single->images[index], report->with_values);
     return entry;

@@ -3,6 +3,7 @@
 #define DIAGNOSE_COMPARE_REPORT_H
 
 #include "base/io/path.h"
+#include "diagnose/compare/mend/mend.h"
 #include "diagnose/compare/tally.h"
 #include "diagnose/option_set.h"
 
@@ -17,6 +18,7 @@ struct compare_report {
     int64_t skipped;
     double tolerance; /* below 0 for none */
     bool with_values;
+    struct mend mend;
     struct tally tallies[MAX_CONTENDERS];
 };
 

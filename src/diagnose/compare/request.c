@@ -3,6 +3,7 @@
 #include "base/io/output_file.h"
 #include "base/number.h"
 #include "diagnose/compare/sheet.h"
+#include "diagnose/compare/tensor_files/tensor_file.h"
 #include "diagnose/option_set.h"
 
 enum { MAX_VALUES_SHOWN = 4096 };
@@ -30,6 +31,7 @@ static bool check_sheet_name(const char *sheet, const char *const *names, int co
 static bool prepare_file(struct compare_request *request, int index, const char *name,
                          const struct options *reading, samepix_error *error) {
     request->contenders[index].is_file = true;
+    request->contenders[index].tensor_name = request->tensor_name;
     request->report.labels[index] = name;
     return contender_init(&request->contenders[index], "", reading, error);
 }
@@ -49,8 +51,10 @@ static bool prepare_recipe_and_file(struct compare_request *request, const char 
     struct options reading;
     options_init(&reading);
     reading.decode.max_pixels = request->common.decode.max_pixels;
-    request->report.labels[0] = request->sets.at[0].text;
-    return compare_sets_resolve(&request->sets, &request->common, 1, request->contenders, error) &&
+    const bool has_set = request->sets.count || request->common.model.source[0];
+    request->report.labels[0] = has_set ? request->sets.at[0].text : "recipe";
+    return (has_set ? compare_sets_resolve(&request->sets, &request->common, 1, request->contenders, error)
+                    : contender_init(request->contenders, "", &request->common, error)) &&
            prepare_file(request, 1, name, &reading, error);
 }
 
@@ -68,9 +72,22 @@ static bool prepare_recipes(struct compare_request *request, samepix_error *erro
            fail(error, SAMEPIX_BAD_REQUEST, "with no size the libraries have nothing to do; give --size");
 }
 
+/* Whether the common options are a recipe for the first of two inputs, and the second is what it should make.
+ */
+static bool is_photo_and_tensor(const struct compare_request *request, const char *const *names) {
+    const bool has_size = request->common.geometry.sizing != SIZING_NONE;
+    if (request->takes_no_dataset && has_size)
+        return true;
+    return (has_size || request->common.steps.count) && names_tensor(names[1]) &&
+           (!names_tensor(names[0]) ||
+            (format_of_path(names[0]) == FORMAT_NPY && format_of_path(names[1]) != FORMAT_NPY));
+}
+
 bool compare_request_prepare(struct compare_request *request, const char *const *names, int count,
                              bool has_list, samepix_error *error) {
-    const int recipes = request->sets.count + (request->common.model.source[0] != '\0');
+    int recipes = request->sets.count + (request->common.model.source[0] != '\0');
+    if (!recipes && count == 2 && !has_list)
+        recipes = is_photo_and_tensor(request, names);
     if ((count || has_list) == (request->pattern != PATTERN_NONE))
         return fail(error, SAMEPIX_BAD_REQUEST, "%s",
                     request->pattern ? "--pattern takes the place of a file; give one or the other"
@@ -107,7 +124,9 @@ static bool run_comparison(struct compare_request *request, const samepix_input 
     struct comparison *comparison = request->comparison;
     *culprit = 0;
     if (request->pairs)
-        return comparison_run_pair(comparison, inputs, culprit, error);
+        return comparison_run_pair(comparison, inputs, culprit, error) &&
+               mend_pair(comparison, request->common.model.source[0] ? "" : request->sets.at[0].text,
+                         &request->common, &request->report.mend, error);
     if (!request->pattern)
         return read_whole_input(&comparison->source, inputs, error) &&
                comparison_run_source(comparison, &comparison->source, error);
@@ -160,6 +179,7 @@ static bool parse_tolerance(void *field, const char *text, samepix_error *error)
 // clang-format off
 const struct option_group compare_input_options = {"Input", (const struct option_spec[]){
     {"pattern", 0, "NAME", "a built-in image in place of a file", OPTION_CHOICE, AT(pattern), pattern_names},
+    {"tensor", 0, "NAME", "which one of a .pt, .npz or .safetensors file", OPTION_TEXT, AT(tensor_name)},
     {"pattern-size", 0, "SIZE", "its size", OPTION_CUSTOM, AT(pattern_size), .parse = parse_both_sides},
     {0},
 }};

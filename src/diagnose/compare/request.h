@@ -13,7 +13,8 @@ struct compare_request {
     struct options common;
     enum pattern pattern;
     struct extent pattern_size;
-    const char *sheet;
+    const char *sheet, *tensor_name;
+    bool takes_no_dataset; /* so that two inputs are a pair, whatever their names */
 
     bool pairs; /* the second of two inputs is a result */
     struct contender contenders[MAX_CONTENDERS];

@@ -35,12 +35,12 @@ static void rank_file(struct tally *tally, const struct worst_file *file, int ke
 void tally_add(struct tally *tally, size_t sample, const struct verdict *verdict, int worst_kept) {
     tally->files++;
     difference_merge(&tally->difference, &verdict->difference);
+    for (int index = 0; index < verdict->causes.count; index++)
+        count_cause(tally, &verdict->causes.at[index]);
     if (verdict_is_identical(verdict))
         return;
     tally->differing_files++;
     tally->incomparable_files += !verdict->comparable;
-    for (int index = 0; index < verdict->causes.count; index++)
-        count_cause(tally, &verdict->causes.at[index]);
     rank_file(tally, &(struct worst_file){sample, verdict->comparable, verdict->difference}, worst_kept);
 }
 

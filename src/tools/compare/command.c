@@ -146,6 +146,7 @@ const struct command compare_command = {
         "  samepix compare --pattern ramp --size 4 --mode bilinear --like pillow,torch --values\n"
         "  samepix compare val/ --with imagenet --with 'imagenet --like opencv'\n"
         "  samepix compare in.png --size 224 --like pillow@12.3,pillow@13\n"
+        "  samepix compare photo.jpg theirs.pt --preset imagenet\n"
         "  samepix compare photo.jpg my-port.npy --model ./siglip2\n"
         "  samepix compare expected.npy actual.npy --tolerance 1e-6\n",
     .usage = "[OPTION]... INPUT... | FILE1 FILE2 | FOLDER1 FOLDER2",
