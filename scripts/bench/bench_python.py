@@ -166,6 +166,7 @@ def main() -> None:
                 "torchvision v1",
                 "torchvision v2",
                 "TorchCodec",
+                "WebDataset",
                 "DALI",
             ]
             publish(heading, rows, options.page)

@@ -1,5 +1,6 @@
 #include "base/option.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -77,6 +78,29 @@ bool option_list_check(const struct group_use *groups, const samepix_option *lis
     return true;
 }
 
+bool is_one_slip_apart(const char *typed, const char *name) {
+    while (*typed && *typed == *name)
+        typed++, name++;
+    if (!*typed || !*name)
+        return strlen(typed) + strlen(name) <= 1;
+    return !strcmp(typed + 1, name + 1) || !strcmp(typed, name + 1) || !strcmp(typed + 1, name) ||
+           (typed[0] == name[1] && typed[1] == name[0] && !strcmp(typed + 2, name + 2));
+}
+
+/* A caller spells names with underscores. */
+static bool fail_unknown(const struct group_use *groups, const char *name, samepix_error *error) {
+    char typed[80];
+    snprintf(typed, sizeof typed, "%s", name ? name : "");
+    for (char *line = typed; (line = strchr(line, '_'));)
+        *line = '-';
+    for (; groups->group; groups++)
+        for (const struct option_spec *option = groups->group->options; option->name; option++)
+            if (is_one_slip_apart(typed, option->name))
+                return fail(error, SAMEPIX_BAD_REQUEST, "unknown option '%.80s'; did you mean --%s?",
+                            name ? name : "", option->name);
+    return fail(error, SAMEPIX_BAD_REQUEST, "unknown option '%.80s'", name ? name : "");
+}
+
 static bool apply_one(const struct group_use *groups, void *settings, samepix_option given, bool first_round,
                       samepix_error *error) {
     static const struct name truths[] = {
@@ -86,7 +110,7 @@ static bool apply_one(const struct group_use *groups, void *settings, samepix_op
     int is_on = true;
     const struct option_spec *option = option_find_among(groups, given.name, &negated, &offset);
     if (!option)
-        return fail(error, SAMEPIX_BAD_REQUEST, "unknown option '%.80s'", given.name ? given.name : "");
+        return fail_unknown(groups, given.name, error);
     if (option->goes_first != first_round)
         return true;
     const bool is_bare = !given.value || ((!option->is_like_value || !option->is_like_value(given.value)) &&

@@ -61,6 +61,8 @@ bool option_apply(const struct option_spec *option, bool negated, const char *te
 /* In the first group that has it, whose offset goes in `offset`. */
 const struct option_spec *option_find_among(const struct group_use *groups, const char *name, bool *negated,
                                             size_t *offset);
+/* Whether one letter is wrong, missing or extra, or two are swapped. */
+bool is_one_slip_apart(const char *typed, const char *name);
 /* Fails if two options exclude each other. */
 bool options_go_together(const struct option_spec *a, const struct option_spec *b, samepix_error *error);
 bool option_list_check(const struct group_use *groups, const samepix_option *list, size_t count,

@@ -11,7 +11,7 @@ static void copy_outcome(struct journal *journal, int64_t entry) {
     samepix_error error;
     if (!journal_read(journal, entry, WITH_MAPPING, &outcome, &error))
         return;
-    require(outcome_append(&line, &outcome, &error));
+    require(outcome_append(&line, &outcome, "name", &error));
     line.data[line.size - 1] = '\0';
     require(outcome_parse((const char *)line.data, WITH_MAPPING, &copy) && copy.stamp == outcome.stamp &&
             copy.end == outcome.end && copy.label == outcome.label);
@@ -22,14 +22,14 @@ static void copy_outcome(struct journal *journal, int64_t entry) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct journal journal = {"state", memfd_create("state", 0), (int64_t)size, -1};
     struct hash_map entries = {0};
-    json_t *settings = json_pack("{s:s}", "short", "8");
+    json_t *header = NULL;
     samepix_error error;
     require(write_all(journal.descriptor, data, size, &error));
-    if (journal_index(&journal, settings, &entries, &error))
+    if (journal_header(&journal, &header, &error) && journal_index(&journal, &entries, &error))
         for (size_t slot = 0; slot < entries.capacity; slot++)
             if (entries.slots[slot].hash)
                 copy_outcome(&journal, entries.slots[slot].value);
-    json_decref(settings);
+    json_decref(header);
     hash_map_free(&entries);
     journal_close(&journal);
     return 0;

@@ -12,16 +12,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct path name = path_of("%.*s", (int)size, size ? (const char *)data : "");
     if (!member_field(&(struct tar_member){name.text, .is_file = true}))
         return 0;
-    static struct recipe recipe;
-    const struct batch_request request = {
-        .recipe = &recipe, .kind = OUTPUT_TREE, .image_format = size % 2 ? FORMAT_PNG : FORMAT_UNKNOWN};
     struct shard shard = {.contents.texts = {(uint8_t *)name.text}};
     const struct entry entry = {.name = 1};
     struct input input = {name.text, name.text, .shard = &shard};
-    struct sample samples[] = {
-        {ENTRY_MEMBERS, .entry = &entry}, {ENTRY_FILE}, {ENTRY_RECORD, .entry = &entry}};
-    const struct job job = {&request, {.inputs = {&input, 1}, .samples = samples, .shard_count = size % 3}};
-    for (size_t index = 0; index < COUNT_OF(samples); index++) {
+    struct item items[] = {{ENTRY_MEMBERS, .entry = &entry}, {ENTRY_FILE}, {ENTRY_RECORD, .entry = &entry}};
+    static struct job job = {.holds = MIRRORS | HOLDS_FILES, .output = "out"};
+    job.request.image_format = size % 2 ? FORMAT_PNG : FORMAT_UNKNOWN;
+    job.dataset = (struct dataset){.inputs = {&input, 1}, .items = items, .shard_count = size % 3};
+    for (size_t index = 0; index < COUNT_OF(items); index++) {
         const struct path key = sample_key(&job, index);
         require(!strchr(base_name(key.text), '.'));
         require_confined(key.text);

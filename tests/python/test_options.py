@@ -1,10 +1,13 @@
 """Keywords give what the command's options give."""
 
+import subprocess
+import sys
+
 import numpy as np
 import PIL
 import pytest
 import samepix
-from support import INPUTS, PHOTO, assert_same, command, command_array, noise
+from support import INPUTS, PHOTO, ROOT, SAMEPIX, assert_same, command, command_array, noise
 
 
 @pytest.mark.parametrize(
@@ -87,3 +90,13 @@ def test_repr_makes_the_same_pipeline():
 
 def test_version():
     assert samepix.__version__.encode() == command("--version").split()[1]
+
+
+def test_a_misspelt_keyword_suggests_the_right_one():
+    with pytest.raises(samepix.OptionError, match="did you mean max_size"):
+        samepix.Pipeline(max_sise=5)
+
+
+def test_the_typed_keywords_are_those_of_the_option_tables():
+    made = subprocess.check_output([sys.executable, ROOT / "scripts/keywords.py", SAMEPIX], text=True)
+    assert made == (ROOT / "src/python/samepix/_keywords.py").read_text()

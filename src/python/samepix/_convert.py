@@ -6,16 +6,17 @@ import json
 import os
 import warnings
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, Unpack
 
 from samepix import _core
 from samepix._errors import Notice, OptionError, error_of
-from samepix._options import Option, spell
+from samepix._options import spell
 from samepix._parquet import copy_of, is_table
 from samepix._pipeline import is_main_thread
 
 if TYPE_CHECKING:
     from samepix._core import Event
+    from samepix._keywords import JobKeywords
 
 Path: TypeAlias = str | bytes | os.PathLike[str]
 
@@ -57,7 +58,7 @@ def convert(
     *,
     progress: Callable[[int, int], object] | None = None,
     quiet: bool = False,
-    **options: Option,
+    **options: Unpack[JobKeywords],
 ) -> dict[str, Any]:
     """Runs any job of the samepix command, with its bytes, and returns the totals that `--json` prints.
 

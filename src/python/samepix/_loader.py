@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import random
 import sys
 import weakref
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
@@ -16,12 +15,13 @@ from samepix import _core
 from samepix._convert import Paths, paths_of, warn_of
 from samepix._draws import whole_number
 from samepix._errors import InputError, OptionError, error_of
-from samepix._options import Option, spell
+from samepix._options import spell
 from samepix._pipeline import Pipeline, is_main_thread
 from samepix._results import array_of
 
 if TYPE_CHECKING:
     from samepix._core import Event, Options
+    from samepix._keywords import ReadingKeywords
 
 STATE_VERSION = 1
 PARTS = {"masks": 1, "boxes": 2, "captions": 4, "names": 8}
@@ -95,7 +95,7 @@ class Loader:
         shuffle_buffer: int = 4096,
         batches_ahead: int = 2,
         quiet: bool = False,
-        **options: Option,
+        **options: Unpack[ReadingKeywords],
     ) -> None:
         self.transform, self.epoch, self.skipped = transform, 0, 0
         self._parts = [parts] if isinstance(parts, str) else list(parts)
@@ -118,7 +118,7 @@ class Loader:
         self._rank = whole_number("rank", rank, 0, world_size - 1)
         self._settings = skip_bad, whole_number("batches_ahead", batches_ahead, 1, MOST)
         self._paths = paths_of(source)
-        self._options = spell(options | {"threads": options.get("threads") or None}, takes_releases=False)
+        self._options = spell({**options, "threads": options.get("threads") or None}, takes_releases=False)
         self._running: weakref.ref[Generator[Any, None, None]] | None = None
         self._open()
 
@@ -232,6 +232,6 @@ class Loader:
             except OSError as error:
                 raise InputError(f"batch {self._given} of epoch {epoch}: {error}") from error
 
-        place = repr((self._order["seed"], epoch, self._rank, self._given)).encode()
-        results = seeded(run, int.from_bytes(hashlib.sha256(place).digest()[:8]))
+        place = repr((self._order["seed"], epoch, self._rank, self._given))
+        results = seeded(run, random.Random(place).getrandbits(64))
         return self._pinned(sys.modules["torch"].utils.data.default_collate(results)) if results else results

@@ -8,14 +8,14 @@ import random
 import threading
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, Literal, SupportsIndex, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, SupportsIndex, Unpack, overload
 
 import numpy as np
 
 from samepix import _core
 from samepix._draws import Flip, Region, draws_of, one_for_each, whole_number
 from samepix._errors import Error, Notice, OptionError, blame, error_of
-from samepix._options import Option, as_in_version_1, spell, with_pinned_releases, without_files
+from samepix._options import as_in_version_1, spell, with_pinned_releases, without_files
 from samepix._results import (
     Batch,
     Geometry,
@@ -30,6 +30,7 @@ from samepix._sources import Source, data_of, list_of, model_data_of, profiled_d
 
 if TYPE_CHECKING:
     from samepix._core import Draws, Options, Result
+    from samepix._keywords import PipelineKeywords, ResizeKeywords
 
 MOST_THREADS = 1024
 # The stacklevel of the user's code, in a warning that a public method issues.
@@ -81,10 +82,12 @@ class Pipeline(Generic[Output]):
         self: Pipeline[dict[str, np.ndarray]],
         *,
         model: str | os.PathLike[str] | Mapping[str, Any],
-        **options: Option,
+        **options: Unpack[PipelineKeywords],
     ) -> None: ...
     @overload
-    def __init__(self: Pipeline[np.ndarray], *, model: None = None, **options: Option) -> None: ...
+    def __init__(
+        self: Pipeline[np.ndarray], *, model: None = None, **options: Unpack[PipelineKeywords]
+    ) -> None: ...
     def __init__(self, **options: Any) -> None:
         self._keywords = {name: value for name, value in options.items() if value is not None}
         device, threads, quiet = (options.pop(name, None) for name in ("device", "threads", "quiet"))
@@ -333,7 +336,7 @@ def resize(
     out: np.ndarray | None = None,
     device: str | None = None,
     quiet: bool = False,
-    **options: Option,
+    **options: Unpack[ResizeKeywords],
 ) -> np.ndarray:
     """Resizes one image: `Pipeline(**options)(source)`, with the last few pipelines kept for reuse."""
     if options.get("model") is not None:

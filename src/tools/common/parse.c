@@ -72,16 +72,6 @@ static const struct spelling *spelling_for(const struct parser *parser, int code
     return NULL;
 }
 
-/* Whether one letter is wrong, missing or extra, or two are swapped. */
-static bool is_one_slip_apart(const char *typed, const char *name) {
-    while (*typed && *typed == *name)
-        typed++, name++;
-    if (!*typed || !*name)
-        return strlen(typed) + strlen(name) <= 1;
-    return !strcmp(typed + 1, name + 1) || !strcmp(typed, name + 1) || !strcmp(typed + 1, name) ||
-           (typed[0] == name[1] && typed[1] == name[0] && !strcmp(typed + 2, name + 2));
-}
-
 static int report_unknown(const struct parser *parser, const struct command *command, const char *word) {
     const int length = (int)strcspn(word, "=");
     char typed[MAX_NAME + 2];
