@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const struct entry entry = {.name = 1};
     struct input input = {name.text, name.text, .shard = &shard};
     struct item items[] = {{ENTRY_MEMBERS, .entry = &entry}, {ENTRY_FILE}, {ENTRY_RECORD, .entry = &entry}};
-    static struct job job = {.holds = MIRRORS | HOLDS_FILES, .output = "out"};
+    static struct job job = {.holds = MIRRORS | HOLDS_FILES, .prefix = {"out/"}};
     job.request.image_format = size % 2 ? FORMAT_PNG : FORMAT_UNKNOWN;
     job.dataset = (struct dataset){.inputs = {&input, 1}, .items = items, .shard_count = size % 3};
     for (size_t index = 0; index < COUNT_OF(items); index++) {
