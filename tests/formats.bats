@@ -7,7 +7,7 @@ READ=$FORMATS/read
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    [[ $(samepix --version) != *" not built in"* ]] || skip "built without one of the optional libraries"
+    [[ $(samepix --version | grep ^codecs:) != *" not built in"* ]] || skip "built without one of the optional libraries"
 }
 
 digest() {
@@ -137,9 +137,9 @@ END
 @test "a TIFF's pages and the meaning of its bands survive in a TIFF" {
     samepix "$READ/band-pages.tif" --scale 0.5 --like opencv -o half.tif
     samepix half.tif -f npy | cmp - <(samepix "$READ/band-pages.tif" --scale 0.5 --like opencv -f npy)
-    fails 0 "only the first page" samepix half.tif -o first.png
+    fails 0 "only the first page" samepix half.tif -o first.jpg
     samepix "$READ/color-pages.tif" -o copy.tif
-    fails 0 "only the first page" samepix copy.tif -o first.png
+    fails 0 "only the first page" samepix copy.tif -o first.jpg
     fails 1 "frames or pages together" samepix "$READ/color-pages.tif" --max-pixels 500 -o copy.tif
     samepix "$READ/infrared.tif" -o copy.tif
     [[ $(digest copy.tif --color rgb) == "$(digest "$READ/infrared.tif" --color rgb)" ]]
@@ -179,7 +179,7 @@ END
             echo "$name to $format"
             samepix "$FORMATS/other/$name" --lossless -o "all.$format"
             rm -rf arrays
-            samepix "all.$format" --color rgba --dtype u8 --layout hwc -o arrays/
+            samepix "all.$format" --color rgba -f npy -o arrays/
             [[ $(tail -c $((4 * 21 * 19 * 4)) arrays/all.npy | sha256sum) == "$expected"* ]]
             [[ $format == tif ]] || samepix "all.$format" -o times.png
             [[ $(LC_ALL=C grep -oaP '(?s)fcTL.{20}\K..' times.png | od -An -tx1 | xargs) == "00 28 0a 00 46 0a"* ]]
@@ -193,11 +193,13 @@ END
     mkdir in
     cp "$FORMATS"/other/moving.* in
     samepix in -o out/ -s 8
+    samepix in/moving.gif -o alone/ -s 8
+    cmp alone/moving.gif out/moving.gif
     for name in out/moving.*; do
         fails 0 "only the first frame" samepix "$name" -o first.npy
         grep -qa '(8, 8, ' first.npy
     done
-    run -3 samepix in/moving.gif "$INPUTS/rgb.jpg" -o stack.npy -s 8
+    run -1 samepix in/moving.gif "$INPUTS/rgb.jpg" -o stack.npy -s 8
     [[ $output == *"it is an animation"* ]]
 }
 

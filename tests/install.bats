@@ -42,7 +42,7 @@ RAMP="9 12 25 28 43 46 59 62"
     exports samepix "$ROOT"/src/samepix{,_ops}.h
     exports samepix-pipeline "$ROOT"/src/samepix*.h
     [[ $(ldd -r "$BUILD/libsamepix-pipeline.so") != *"undefined symbol"* ]]
-    run -1 grep -vE 'lib(c|m|pthread)\.so' <(readelf -d "$BUILD/libsamepix.so" | grep NEEDED)
+    run -1 grep -vE 'lib(c|m|pthread)\.so|ld-linux' <(readelf -d "$BUILD/libsamepix.so" | grep NEEDED)
 }
 
 @test "the examples build through pkg-config, shared and static, and each header compiles alone" {

@@ -33,7 +33,8 @@ callers() {
 @test "there is one driver, one loop over samples, one judge of a stack's shapes and one rename" {
     [[ $(callers pipeline_compute dataset api tools python) == dataset/samples/driver.c ]]
     [[ $(callers budgets_init .) == "./dataset/runner/budget.c ./dataset/runner/runner.c" ]]
-    [[ -z $(callers parallel_for api tools/{resize,check,compare/many.c} dataset/{job,sinks,samples,loading}) ]]
+    # The API's one task lends the other threads to a decoder.
+    [[ $(callers parallel_for api tools/{resize,check,compare/many.c} dataset/{job,sinks,samples,loading}) == api/run.c ]]
     [[ $(callers outputs_join dataset api) == "dataset/sinks/spool.c dataset/sinks/stack.c" ]]
     [[ $(grep -rlE '[^_>]\brename\(' --include='*.c' .) == ./base/io/output_file.c ]]
 }

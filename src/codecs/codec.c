@@ -62,6 +62,8 @@ void decoder_leave_out(struct decoder *decoder, enum surplus surplus) {
 }
 
 bool decoder_keeps_frames(const struct decoder *decoder, const struct decode_options *options) {
+    if (options->output_format == FORMAT_NPY)
+        return options->arrays_keep_frames;
     return options->output_format ? codec_of(options->output_format)->holds_frames
                                   : options->must_be_whole && decoder->codec->holds_frames;
 }

@@ -46,6 +46,7 @@ struct decode_options {
     /* What the pixels are for, if that is known. A file gives all its frames if this format holds them, and
      * fails if it has bands that this would lose. With `must_be_whole`, unknown means the file's own. */
     enum format output_format;
+    bool arrays_keep_frames; /* an array of its own may be a batch of an animation's frames */
 };
 
 /* What a file may hold beside the image that is read. */

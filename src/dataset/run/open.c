@@ -35,14 +35,15 @@ static bool take_options(struct job *job, samepix_error *error) {
 static bool make_recipes(struct job *job, samepix_error *error) {
     if (!recipe_from_options(&job->recipe, &job->request.options, error))
         return false;
-    job->recipe.decode.must_be_whole = !job->is_lone;
+    job->recipe.decode.must_be_whole = !job->is_lone || job_holds(job, MIRRORS);
+    job->recipe.decode.arrays_keep_frames = job_holds(job, MIRRORS) && !job->recipe.output_count;
     mask_recipes_init(&job->mask_recipes, &job->recipe, job->request.options.mask_fill);
     if (!job_holds(job, HOLDS_ROWS))
         return true;
     struct options options = job->request.options;
     options_for_stacked_pictures(&options);
     const bool done = recipe_from_options(&job->picture_recipe, &options, error);
-    job->picture_recipe.decode.must_be_whole = !job->is_lone;
+    job->picture_recipe.decode.must_be_whole = job->recipe.decode.must_be_whole;
     return done;
 }
 

@@ -17,6 +17,11 @@ static bool probe_values(struct decoder *decoder, struct buffer *row, enum varie
     struct label_probe probe;
     /* Beside a photo, one bit or an alpha channel rules no label map out. */
     picture.model = shape.type == SAMEPIX_U8 && shape.channels <= 4 ? MODEL_GRAY : picture.model;
+    /* An animation is no label map, however few its colours. */
+    if (decoder->surplus == FURTHER_FRAMES) {
+        *values = VALUES_MANY;
+        return true;
+    }
     label_probe_start(&probe, &picture, picture.is_lossless_by_choice ? FORMAT_UNKNOWN : decoder->format);
     if (probe.pixel_bytes &&
         (!buffer_reserve(row, row_bytes(shape), error) ||
