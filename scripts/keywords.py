@@ -12,7 +12,7 @@ OPTION = re.compile(
     r"^  (?:-., |    )--(?:\[no-\])?([a-z0-9-]+)( \S+)?(?: {2,}| )(.*(?:\n {30,}.*)*)", re.MULTILINE
 )
 FLAG = re.compile(r"^  (?:-., |    )--(?:\[no-\])?([a-z0-9-]+)  ", re.MULTILINE)
-HEAD = '''"""The keywords, for editors and type checkers. scripts/keywords.py makes this file from the option tables."""
+HEAD = '''"""The keywords, for editors and type checkers. scripts/keywords.py makes this file."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The keywords, for editors and type checkers. scripts/keywords.py makes this file from the option tables."""
+"""The keywords, for editors and type checkers. scripts/keywords.py makes this file."""
 
 from __future__ import annotations
 
