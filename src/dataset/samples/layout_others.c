@@ -195,7 +195,7 @@ static bool find_apart(struct recogniser *layout) {
 static bool claim_other_arrays(struct recogniser *layout) {
     enum { LEAST_SIDE_OF_BANDS = 8 };
     const struct inputs *inputs = &layout->dataset->inputs;
-    for (struct input *file = inputs->at; file < inputs->at + inputs->count; file++) {
+    for (struct input *file = inputs->at; inputs->count && file < inputs->at + inputs->count; file++) {
         struct look look;
         if (!is_stray_array(layout, file) || file->is_named)
             continue;

@@ -6,8 +6,8 @@
 
 bool plan_view(struct planner *planner, struct step_span span, const struct output *output,
                struct branch_plan *planned) {
-    const struct resolved_step *steps = span.steps, *last = span.count > 1 ? &steps[span.count - 1] : NULL;
-    if (last && last->step->kind == STEP_FRAME && step_is_on_values(last[-1].step) &&
+    const struct resolved_step *steps = span.steps, *last = &steps[MAX(span.count - 1, 0)];
+    if (span.count > 1 && last->step->kind == STEP_FRAME && step_is_on_values(last[-1].step) &&
         !last->step->frame.fill.count && last->size.width >= last[-1].size.width &&
         last->size.height >= last[-1].size.height) {
         planned->left = last->left;
