@@ -51,6 +51,8 @@ static void add_icc_piece(struct segments *segments, struct bytes piece) {
 /* The index is a TIFF structure. One of its tags points to an entry for each image. */
 static void read_image_types(struct image_group *group, struct bytes index) {
     enum { TAG_BYTES = 12, ENTRY_BYTES = 16, VIEW_CLASS = 2 };
+    if (!index.data)
+        return;
     const bool is_big_endian = index.data[0] == 'M';
     const uint8_t *tag = memmem(index.data, index.size, is_big_endian ? "\xb0\2\0\7" : "\2\xb0\7\0", 4);
     if (!tag || tag + TAG_BYTES > index.data + index.size)

@@ -164,7 +164,7 @@ static bool comes_later(struct extent a, struct extent b, double most) {
     const struct extent grids[] = {a, b};
     int32_t tiles[2], columns[2];
     for (int index = 0; index < 2; index++) {
-        const int32_t divisor = common_divisor(grids[index].width, grids[index].height);
+        const int32_t divisor = MAX(common_divisor(grids[index].width, grids[index].height), 1);
         const int32_t least = grids[index].width / divisor * (grids[index].height / divisor);
         const int32_t times = (int32_t)sqrt(floor(most / least));
         tiles[index] = least * times * times;
@@ -302,7 +302,8 @@ static struct cells overlapping(const struct sizing *sizing, struct extent image
 
 static struct cells slices(const struct sizing *sizing, struct extent image, struct extent input) {
     const struct extent grid = minicpm_slices(sizing, input);
-    return (struct cells){grid.width, grid.height, {image.width / grid.width, image.height / grid.height}};
+    return (struct cells){
+        grid.width, grid.height, {image.width / MAX(grid.width, 1), image.height / MAX(grid.height, 1)}};
 }
 
 static struct cells windows(const struct sizing *sizing, struct extent image, struct extent input) {

@@ -41,8 +41,8 @@ static void fill_phi4_mask(const struct resolved *resolved, const struct output 
         const bool is_tile = tile >= 0 && tile < columns * resolved->cells.rows;
         for (int64_t y = 0; y < side; y++)
             for (int64_t x = 0; x < side; x++)
-                *mask++ = !is_tile || (tile % columns * side + x < shown.width &&
-                                       tile / columns * side + y < shown.height);
+                *mask++ = (float)(!is_tile || (tile % columns * side + x < shown.width &&
+                                               tile / columns * side + y < shown.height));
     }
 }
 

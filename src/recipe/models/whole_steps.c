@@ -153,7 +153,7 @@ static float cascade_sum(struct planes_reader reader) {
 static bool standardize(const struct resolved_step *step, const struct bench *bench, struct raster in,
                         struct raster out) {
     float *samples = (float *)(void *)in.pixels;
-    const size_t channels = (size_t)in.shape.channels, count = raster_pixels(in) * channels;
+    const size_t channels = (size_t)in.shape.channels, count = MAX(raster_pixels(in) * channels, 1);
     int64_t sum = 0, squares = 0;
     for (size_t at = 0; at < count; at++) {
         const int32_t level = (int32_t)samples[at];
