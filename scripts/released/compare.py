@@ -78,6 +78,11 @@ def random_recipe(rng: random.Random, methods: list[list[str]]) -> list[str]:
     return [word for chance, words in chances if rng.random() < chance for word in words.split()]
 
 
+def has_wide_type(command: str, path: str) -> bool:
+    header = run(command, [path, "--format", "npy"]).stdout[:64]
+    return any(code in header for code in (b"u2'", b"i4'", b"f8'"))
+
+
 def compare_recipe(old: str, new: str, words: list[str]) -> tuple[bool, str | None]:
     """Whether the release took the recipe, and what has changed."""
     before, after = run(old, words), run(new, [*words, "--releases", str(RELEASES)])
@@ -85,6 +90,9 @@ def compare_recipe(old: str, new: str, words: list[str]) -> tuple[bool, str | No
         return False, f"signal {-after.returncode}: {after.stderr!r}"
     if before.returncode:
         return False, None
+    if before.stdout != after.stdout and "--compute" not in words and has_wide_type(old, words[0]):
+        # The changelog's upgrade step.
+        after = run(new, [*words, "--releases", str(RELEASES), "--compute", "f32"])
     return True, REFUSED if after.returncode else None if before.stdout == after.stdout else "other pixels"
 
 

@@ -84,6 +84,7 @@ static void add_resize(struct recipe *recipe, const struct options *options, boo
                                    .sizing = sizing_of(geometry),
                                    .multiple = geometry->buckets.count ? 0 : geometry->multiple,
                                    .no_upscale = geometry->no_upscale,
+                                   .floats_wide_types = options->keeps_old_defaults,
                                    .keeps_type = keeps_type,
                                    .was_named = options->given.like || options->given.mode};
     resize->sizing.library = options->method.library;

@@ -176,6 +176,9 @@ static bool plan_resize(const struct resolved_step *step, struct planner *planne
     if (!model_has_alpha(planner->picture->model))
         spec.premultiply = SAMEPIX_OFF;
     if (step_resamples(step->step)) {
+        if (step->step->resize.floats_wide_types && !spec.compute && !mode_is_nearest(spec.mode) &&
+            !(dialect_of(spec.library)->types & TYPE_BIT(type)))
+            spec.compute = SAMEPIX_F32;
         planner->findings->spoils_labels |= planner->reads_gray && !step->step->resize.was_named &&
                                             !mode_is_nearest(spec.mode) && !keeps_size(&spec, chain);
         if (!dialect_build(&spec, chain, planner->error))

@@ -76,9 +76,10 @@ struct resize_step {
     int32_t multiple; /* unless 0, each side is then rounded to a multiple of it */
     enum to_multiple to_multiple;
     bool no_upscale;
-    bool was_named;  /* the user chose its library or mode */
-    char like[64];   /* as --step names its library, until the recipe has put that in `method` */
-    bool keeps_type; /* the result is cast back to the type that came in */
+    bool was_named;         /* the user chose its library or mode */
+    char like[64];          /* as --step names its library, until the recipe has put that in `method` */
+    bool floats_wide_types; /* in a job that 1.1 began, whose outputs must all be alike */
+    bool keeps_type;        /* the result is cast back to the type that came in */
 };
 
 struct frame_step {
