@@ -130,3 +130,9 @@ pil Idefics3 "size": {"longest_edge": 70}, "max_image_size": {"longest_edge": 28
 torchvision Detr "size": {"shortest_edge": 30, "longest_edge": 50}
 END
 }
+
+@test "a recipe with an augmentation gives the CPU's bytes" {
+    for step in hflip gaussian-blur:kernel-size=3 random-rotation:degrees=9 color-jitter:brightness=0.4 rand-augment; do
+        same_on_both "$INPUTS/photo.jpg" --seed 1 --step resize:size=24 --step "$step" --step to-tensor
+    done
+}

@@ -50,7 +50,7 @@ size and short exclude each other; give one
 max_size needs a short that is smaller than it
 size: '--short' is not a size; write WxH, N or h=H,w=W
 antialias is true or false, not 'perhaps'
-unknown option 'sise'
+unknown option 'sise'; did you mean size?
 the image is 331x250, past the limit of 100 pixels; raise max_pixels to allow it
 pillow has no mode="area"; try library="torch"
 END
