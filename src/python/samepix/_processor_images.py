@@ -76,6 +76,14 @@ def map_images(change: Callable[[Any], Any], images: Any) -> Any:
     return change(images)
 
 
+def has_transparent_colour(file: Any) -> bool:
+    try:
+        with Image.open(file if isinstance(file, str | os.PathLike) else io.BytesIO(file)) as image:
+            return "transparency" in image.info
+    except OSError:
+        return True
+
+
 def plain_file(image: Any) -> Taken | None:
     if isinstance(image, str) and image.startswith("data:image/"):
         image = base64.decodebytes(image.partition(",")[2].encode())
@@ -84,8 +92,9 @@ def plain_file(image: Any) -> Taken | None:
     except Error:
         return None
     is_plain = header.dtype == "uint8" and (header.format, header.color) in PLAIN_FILES
-    is_turned_png = header.format == "png" and header.orientation
-    return Taken(FILE, image, header.width * header.height) if is_plain and not is_turned_png else None
+    if not is_plain or (header.format == "png" and (header.orientation or has_transparent_colour(image))):
+        return None
+    return Taken(FILE, image, header.width * header.height)
 
 
 def undecoded_file(image: Any) -> bytes | None:
@@ -121,6 +130,9 @@ def take_array(image: Any, holder: str, data_format: str | None) -> Taken:
         array = np.asarray(image)
     except TypeError as error:
         raise InputError(f"NumPy cannot read a tensor: {error}") from None
+    # torchvision wraps a filter's overshoot in these types, samepix clamps it, and a check may meet none.
+    if array.dtype.kind in "iu" and array.dtype != np.uint8:
+        raise InputError(f"an array has the type {array.dtype}")
     if array.ndim == 2:
         return Taken(Kind(holder, array.dtype.name, 0), array, array.size)
     is_planar = (
