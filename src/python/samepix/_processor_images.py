@@ -101,7 +101,8 @@ def undecoded_file(image: Any) -> bytes | None:
     """The JPEG that Image.open() has opened, if nothing has read or changed its pixels."""
     if type(image) is not JpegImagePlugin.JpegImageFile or not image.tile or image.decoderconfig:
         return None
-    if image.fp is None or image.fp.closed:
+    # A grey file is loaded as RGB, but a grey Pillow image may stay grey.
+    if image.mode != "RGB" or image.fp is None or image.fp.closed:
         return None
     image.fp.seek(0)
     file = io.BytesIO(image.fp.read())
