@@ -182,3 +182,68 @@ members() {
     [[ $(files_in stacks) == "s-00000-of-00002.raw s-00001-of-00002.raw" ]]
     cat stacks/* | cmp - <(samepix in --size 9 --format raw)
 }
+
+# Five wide images and three tall ones, in turns as far as they go, each with a mask.
+make_shapes() {
+    local index sizes=(30x20 20x30)
+    mkdir -p in/images in/masks
+    for index in 0 1 2 3 4 5 6 8; do
+        samepix "$INPUTS/rgb.jpg" -o "in/images/$index.jpg" --size "${sizes[index % 2]}"
+        samepix "$REFERENCES/samples/mask.png" --mask -o "in/masks/$index.png" --size "${sizes[index % 2]}"
+    done
+}
+
+@test "each bucket has its own shards in any container, whether it is made whole, in parts or resumed" {
+    make_shapes
+    printf '\377\330\377' >in/images/7.jpg
+    cp in/masks/0.png in/masks/7.png
+    local job=(in --buckets "8x8,12x8,8x12" --shard-size 2 --on-error skip) kind part
+    for kind in tar tfrecord npy safetensors; do
+        exits 3 samepix "${job[@]}" -o "$kind/%b-%d.$kind" --manifest run.jsonl --overwrite
+        [[ $(column bucket run.jsonl) == "12x8 12x8 12x8 12x8 null 12x8 8x12 8x12 8x12" ]]
+        [[ $(jq -r 'select(.output).output' run.jsonl | uniq | paste -sd' ' | sed "s,$kind,,g") == \
+            "/12x8-0. /12x8-1. /12x8-2. /8x12-0. /8x12-1." ]]
+        for part in 2 0 1; do
+            run samepix "${job[@]}" -o "parts.$kind/%b-%d.$kind" --part "$part/3"
+        done
+        rm "parts.$kind/8x12-1.$kind"
+        samepix "${job[@]}" -o "parts.$kind/%b-%d.$kind" --part 2/3 --resume --json | jq -e '.resumed == 2'
+        diff -r -x '.samepix-*' "$kind" "parts.$kind"
+    done
+    [[ $(members tar/8x12-1.tar) == "images/5.jpg images/5.mask.png" ]]
+    cmp npy/8x12-0.npy <(samepix in/images/{1,3}.jpg --buckets 8x12 --format npy)
+    grep -qa '(2, 12, 8)' npy/8x12-0.masks.npy
+}
+
+@test "a bucket's shards outlast a change in another, and those of a bucket that is gone are removed" {
+    make_shapes
+    local job=(in/images -o 'in/images/x-%b-%d.tar' --buckets "12x8,8x12" --shard-size 2 --no-companions)
+    exits 0 samepix "${job[@]}" --dry-run
+    [[ $stderr == *"5 files, in/images/x-12x8-0.tar to in/images/x-8x12-1.tar"* ]]
+    touch in/images/x-12x8-3.tar
+    fails 1 "x-12x8-3.tar: this file would be taken for one of the new" samepix "${job[@]}"
+    rm in/images/x-12x8-3.tar
+    samepix "${job[@]}"
+    rm in/images/0.jpg
+    samepix "${job[@]}" --resume --json | jq -e '.resumed == 3 and .done == 7'
+    rm in/images/{1,3,5}.jpg
+    samepix "${job[@]}" --overwrite
+    [[ $(files_in in/images) == "2.jpg 4.jpg 6.jpg 8.jpg x-12x8-0.tar x-12x8-1.tar" ]]
+}
+
+@test "stacks keep buckets apart by themselves, and a bucket may be one file" {
+    make_shapes
+    local job=(in --buckets "12x8,8x12")
+    samepix "${job[@]}" -o 'a/%d.npy' --shard-size 4 --masks-output a/m.npy --manifest run.jsonl
+    [[ $(column output run.jsonl | tr -dc 0-9) == 00001222 ]]
+    samepix "${job[@]}" -o 'b/%b.npy' --masks-output b/m.npy
+    [[ $(files_in b) == "12x8.npy 8x12.npy m-12x8.npy m-8x12.npy" ]]
+    cmp a/2.npy b/8x12.npy
+    cmp a/m-00002.npy b/m-8x12.npy
+    samepix "${job[@]}" -o 'c/%b-%d.tar' --part 1/2
+    [[ $(files_in c) == "12x8-1.tar 8x12-1.tar" && $(members c/12x8-1.tar) == images/8.jpg* ]]
+    samepix --buckets "12x8,8x12" -o 'd/%b.tar' <in/images/1.jpg
+    [[ $(files_in d) == 8x12.tar ]]
+    fails 2 "goes in the file name" samepix "${job[@]}" -o 'e/%b/%d.tar' --shard-size 2
+    fails 2 "goes in the file name" samepix "${job[@]}" -o 'e/%b/'
+}

@@ -50,7 +50,8 @@ bool conversion_open(struct conversion *conversion, struct product *product) {
     struct fields *fields = &reader->fields;
     samepix_error *error = &product->error;
     bool is_picture;
-    conversion->may_pass_through = job_holds(job, HOLDS_FIELDS) || item_has_fields(item);
+    conversion->may_pass_through =
+        !conversion->only_looks && (job_holds(job, HOLDS_FIELDS) || item_has_fields(item));
     turn_take_file(conversion->turn, size);
     if (!dataset_load(&job->dataset, conversion->index, reader, error) ||
         (!fields->image.data && !fields->embedding && (conversion->may_pass_through || embedding) &&

@@ -21,6 +21,7 @@ struct conversion {
     struct product *product;
     struct pipeline *pipeline;
     bool reads_only_header;
+    bool only_looks; /* nothing will be packed */
     enum format format;
     bool may_pass_through; /* it comes from a shard, or goes to one */
     bool only_compares;    /* with the files that are there; nothing is written */

@@ -25,6 +25,18 @@ enum {
 struct segment {
     int64_t number;
     size_t first, end;
+    struct extent bucket; /* zeros unless it holds only one */
+};
+
+/* In an output's name, it stands for the size of the bucket. */
+#define BUCKET_PATTERN "%b"
+
+struct bucket_list {
+    int count;
+    struct {
+        struct extent size;
+        size_t end; /* of its samples, once they lie together */
+    } at[MAX_RULE_ARGUMENTS];
 };
 
 struct totals {
@@ -50,7 +62,8 @@ struct job {
     struct source peeked; /* the only input */
     struct dataset dataset;
     struct pairing pairing;
-    size_t first, end; /* this part's samples */
+    size_t first, end;          /* this part's samples */
+    struct bucket_list buckets; /* none unless each has its own segments */
     bool has_one_image;
     bool is_lone; /* one image, whose output is replaced and whose failure is the run's */
     bool reads_only_headers, finds_boxes;
@@ -85,6 +98,10 @@ static inline bool job_holds(const struct job *job, unsigned any) {
 
 static inline bool job_has_keys(const struct job *job) {
     return job->container && job->container->has_keys;
+}
+
+static inline bool job_names_buckets(const struct job *job) {
+    return job->totals.tally.bucket_count && strstr(job->output, BUCKET_PATTERN);
 }
 
 /* A stack whose shapes are known only at its end. */
@@ -143,9 +160,9 @@ struct path side_file_path(const struct job *job, const json_t *file);
 bool job_excludes(const void *context, const struct stat *folder, const char *name);
 void job_choose_part(struct job *job);
 struct segment segment_of(const struct job *job, size_t index);
-struct path segment_path(const struct job *job, int64_t number);
+struct path segment_path(const struct job *job, struct segment segment);
 struct path labels_path(const char *stack);
-struct path mask_stack_path(const struct job *job, int64_t number);
+struct path mask_stack_path(const struct job *job, struct segment segment);
 /* The format of a sample's file in a tree; unknown if it follows the content. */
 enum format tree_format(const struct job *job, enum format input);
 static inline enum format item_format(const struct job *job, const struct item *item) {

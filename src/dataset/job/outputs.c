@@ -105,14 +105,25 @@ void job_name_outputs(struct job *job) {
     job->manifest = numbered_path(request->manifest ? request->manifest : "", request->part.index, 0);
 }
 
-static bool is_segment_name(const struct job *job, const char *name) {
-    const char *start = base_name(job->prefix.text);
-    if (strncmp(name, start, strlen(start)) != 0)
+/* Takes a part of a segment's name off the start of `*name`. */
+static bool take_start(const struct job *job, const char *part, const char **name) {
+    const char *bucket = job_names_buckets(job) ? strstr(part, BUCKET_PATTERN) : NULL;
+    const size_t length = bucket ? (size_t)(bucket - part) : strlen(part);
+    if (strncmp(*name, part, length) != 0)
         return false;
-    name += strlen(start);
+    *name += length;
+    const size_t size = bucket ? strspn(*name, "0123456789x") : 0;
+    *name += size;
+    return !bucket || (size && take_start(job, bucket + strlen(BUCKET_PATTERN), name));
+}
+
+static bool is_segment_name(const struct job *job, const char *name) {
+    if (!take_start(job, base_name(job->prefix.text), &name))
+        return false;
     const size_t digits = job->digits < 0 ? 0 : strspn(name, "0123456789");
+    name += digits;
     return (job->digits < 0 || digits >= (size_t)MAX(job->digits, 1)) &&
-           !strcmp(name + digits, job->suffix.text);
+           take_start(job, job->suffix.text, &name) && !*name;
 }
 
 bool job_excludes(const void *context, const struct stat *folder, const char *name) {
@@ -129,36 +140,75 @@ static size_t part_start(const struct job *job, size_t total, int32_t index) {
     return total * (size_t)index / (size_t)MAX(job->request.part.count, 1);
 }
 
+static size_t start_of_shard(const struct job *job, size_t place) {
+    size_t index = 0;
+    while (place--)
+        index = segment_of(job, index).end;
+    return index;
+}
+
 /* Parts take whole shards, so that together they write just what one run would. */
 void job_choose_part(struct job *job) {
-    const size_t unit = (size_t)MAX(job->request.shard_size, 1), units = DIVIDE_UP(job->dataset.count, unit);
-    const int32_t index = job->request.part.index;
-    job->first = MIN(part_start(job, units, index) * unit, job->dataset.count);
-    job->end = MIN(part_start(job, units, index + 1) * unit, job->dataset.count);
+    const bool has_shards = job->request.shard_size;
+    size_t units = has_shards ? 0 : job->dataset.count;
+    for (size_t index = 0; has_shards && index < job->dataset.count; index = segment_of(job, index).end)
+        units++;
+    const size_t first = part_start(job, units, job->request.part.index),
+                 end = part_start(job, units, job->request.part.index + 1);
+    job->first = has_shards ? start_of_shard(job, first) : first;
+    job->end = has_shards ? start_of_shard(job, end) : end;
+}
+
+/* All the samples of that one's bucket, with the number of their first shard. */
+static struct segment bucket_of(const struct job *job, size_t index) {
+    const struct bucket_list *buckets = &job->buckets;
+    const size_t size = buckets->count && !job_names_buckets(job) ? (size_t)job->request.shard_size : 0;
+    struct segment all = {.end = job->dataset.count};
+    for (int bucket = 0; bucket < buckets->count && (!bucket || index >= all.end); bucket++) {
+        const size_t first = bucket ? all.end : 0;
+        all = (struct segment){all.number + (int64_t)(size ? DIVIDE_UP(first - all.first, size) : 0), first,
+                               buckets->at[bucket].end, buckets->at[bucket].size};
+    }
+    return all;
 }
 
 struct segment segment_of(const struct job *job, size_t index) {
     const size_t size = (size_t)job->request.shard_size;
+    const struct segment all = bucket_of(job, size ? index : MAX(MIN(index, job->end - 1), job->first));
     if (!size)
-        return (struct segment){job->request.part.index, job->first, job->end};
-    const size_t first = index - index % size;
-    return (struct segment){(int64_t)(index / size), first, MIN(first + size, job->dataset.count)};
+        return (struct segment){job->request.part.index, MAX(all.first, job->first), MIN(all.end, job->end),
+                                all.bucket};
+    const size_t place = (index - all.first) / size, first = all.first + place * size;
+    return (struct segment){all.number + (int64_t)place, first, MIN(first + size, all.end), all.bucket};
 }
 
-struct path segment_path(const struct job *job, int64_t number) {
-    return with_number(job->prefix.text, job->digits, number, job->suffix.text);
+/* A name that lacks the pattern gets the bucket before its extension. */
+static struct path with_bucket(const struct job *job, struct path path, struct extent bucket) {
+    if (!job_names_buckets(job))
+        return path;
+    const char *pattern = strstr(base_name(path.text), BUCKET_PATTERN),
+               *at = pattern ? pattern : extension_of(path.text);
+    return path_of("%.*s%s%dx%d%s", (int)(at - path.text), path.text, pattern ? "" : "-", bucket.width,
+                   bucket.height, at + (pattern ? strlen(BUCKET_PATTERN) : 0));
+}
+
+struct path segment_path(const struct job *job, struct segment segment) {
+    return with_bucket(job, with_number(job->prefix.text, job->digits, segment.number, job->suffix.text),
+                       segment.bucket);
 }
 
 struct path labels_path(const char *stack) {
     return path_of("%.*s.labels.npy", (int)(extension_of(stack) - stack), stack);
 }
 
-struct path mask_stack_path(const struct job *job, int64_t number) {
+struct path mask_stack_path(const struct job *job, struct segment segment) {
     const struct request *request = &job->request;
-    const struct path stack = segment_path(job, number);
+    const struct path stack = segment_path(job, segment);
     return request->whole.masks_output
-               ? numbered_path(request->whole.masks_output, number,
-                               request->shard_size ? -1 : request->part.count)
+               ? with_bucket(job,
+                             numbered_path(request->whole.masks_output, segment.number,
+                                           request->shard_size ? -1 : request->part.count),
+                             segment.bucket)
                : path_of("%.*s.masks.npy", (int)(extension_of(stack.text) - stack.text), stack.text);
 }
 
@@ -188,7 +238,7 @@ struct path mirrored_path(const struct job *job, const char *name, enum format f
 
 struct path output_path(const struct job *job, size_t index) {
     if (!job_holds(job, MIRRORS))
-        return segment_path(job, segment_of(job, index).number);
+        return segment_path(job, segment_of(job, index));
     const struct item *item = &job->dataset.items[index];
     const enum format format = item_format(job, item);
     return mirrored_path(job, dataset_mirrored_name(&job->dataset, index).text,

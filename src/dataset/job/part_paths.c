@@ -167,7 +167,7 @@ bool job_each_side_output(const struct job *job, size_t index, path_visitor *vis
     const struct segment segment = segment_of(job, index);
     if (!job_holds(job, IN_SEGMENTS) || job->writes_stream || index != segment.first)
         return true;
-    return (!job->stacks_masks || visit(context, index, mask_stack_path(job, segment.number).text, false)) &&
+    return (!job->stacks_masks || visit(context, index, mask_stack_path(job, segment).text, false)) &&
            (!job_holds(job, HOLDS_ROWS) || !segment_may_have_labels(job, segment) ||
-            visit(context, index, labels_path(segment_path(job, segment.number).text).text, false));
+            visit(context, index, labels_path(segment_path(job, segment).text).text, false));
 }

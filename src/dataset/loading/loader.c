@@ -8,6 +8,7 @@
 
 #include "base/io/event_queue.h"
 #include "base/parallel.h"
+#include "dataset/run/buckets.h"
 #include "dataset/run/run.h"
 #include "dataset/run/work.h"
 
@@ -96,23 +97,13 @@ static bool choose_parts(samepix_loader *loader, samepix_error *error) {
     return true;
 }
 
-/* Only headers are read. A sample that has none joins the first bucket, and fails when its turn comes. */
 static bool find_buckets(samepix_loader *loader, samepix_error *error) {
-    struct all_samples *all = &loader->all;
-    const struct sample_tally *tally = &loader->job.totals.tally;
-    if (!tally->bucket_count)
+    struct bucket_list buckets;
+    if (!loader->job.totals.tally.bucket_count)
         return true;
-    struct extent *sizes = calloc(all->count, sizeof *sizes);
-    all->shapes = calloc(all->count, sizeof *all->shapes);
-    all->shape_count = (uint32_t)tally->bucket_count;
-    const bool done = ((sizes && all->shapes) || fail_memory(error)) &&
-                      work_measure(&(struct sink){&loader->job}, sizes, error);
-    for (size_t index = 0; done && index < all->count; index++)
-        for (uint32_t shape = all->shape_count; shape--;)
-            if (!memcmp(&tally->buckets[shape].size, &sizes[index], sizeof *sizes))
-                all->shapes[index] = shape;
-    free(sizes);
-    return done;
+    loader->all.shapes = buckets_find(&loader->job, &buckets, error);
+    loader->all.shape_count = (uint32_t)buckets.count;
+    return loader->all.shapes;
 }
 
 bool loader_open(samepix_loader *loader, samepix_error *error) {

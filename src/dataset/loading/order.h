@@ -15,7 +15,7 @@ struct all_samples {
     const struct inputs *inputs;
     struct item *items;
     size_t count;
-    uint32_t *shapes; /* by item number, where batches must be of one: below `shape_count`. Else NULL */
+    uint8_t *shapes; /* by item number, where batches must be of one: below `shape_count`. Else NULL */
     uint32_t shape_count;
 };
 

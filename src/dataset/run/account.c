@@ -8,13 +8,13 @@
 
 static bool close_segment(struct account *account, struct segment segment, samepix_error *error) {
     struct job *job = account->job;
-    const struct path path = segment_path(job, segment.number), name = name_in_state(job, path.text);
+    const struct path path = segment_path(job, segment), name = name_in_state(job, path.text);
     struct closing closing = {{.stamp = closing_stamp(job, segment)}};
     int64_t line;
     if (account->sink->is_finished) {
         leftovers_renew(job, name.text, NULL);
         leftovers_renew(job, name_in_state(job, labels_path(path.text).text).text, NULL);
-        leftovers_renew(job, name_in_state(job, mask_stack_path(job, segment.number).text).text, NULL);
+        leftovers_renew(job, name_in_state(job, mask_stack_path(job, segment).text).text, NULL);
         return true;
     }
     bool done = job->sink->close(account->sink, &closing, error);

@@ -54,19 +54,32 @@ static bool check_stale(struct job *job, const struct earlier_file *file, samepi
     return request->overwrite || request->resume || refuse(path.text, "add --overwrite to remove it", error);
 }
 
+static bool check_next_shard(struct job *job, struct segment last, samepix_error *error) {
+    const bool ends_row =
+        last.end == job->dataset.count || (job_names_buckets(job) && !segment_of(job, last.end).number);
+    last.number++;
+    return !job->request.shard_size || !ends_row || job_check_stray(job, segment_path(job, last).text, error);
+}
+
 static bool check_neighbours(struct job *job, samepix_error *error) {
-    for (size_t index = job->first; job_holds(job, HOLDS_ROWS) && index < job->end;
-         index = next_output(job, index)) {
+    const bool is_stack = job_holds(job, HOLDS_ROWS);
+    for (size_t index = job->first; index < job->end; index = next_output(job, index)) {
         const struct segment segment = segment_of(job, index);
-        if ((!segment_may_have_labels(job, segment) &&
-             !job_check_stray(job, labels_path(segment_path(job, segment.number).text).text, error)) ||
-            (!job->request.whole.masks_output && !job->stacks_masks &&
-             !job_check_stray(job, mask_stack_path(job, segment.number).text, error)))
+        if ((is_stack && !segment_may_have_labels(job, segment) &&
+             !job_check_stray(job, labels_path(segment_path(job, segment).text).text, error)) ||
+            (is_stack && !job->request.whole.masks_output && !job->stacks_masks &&
+             !job_check_stray(job, mask_stack_path(job, segment).text, error)) ||
+            !check_next_shard(job, segment, error))
             return false;
     }
-    return !job->request.shard_size || job->end < job->dataset.count ||
-           job_check_stray(job, segment_path(job, segment_of(job, job->dataset.count - 1).number + 1).text,
-                           error);
+    for (int bucket = 0; job_names_buckets(job) && bucket < job->buckets.count; bucket++) {
+        const struct segment first = {job->request.shard_size ? 0 : job->request.part.index,
+                                      .bucket = job->buckets.at[bucket].size};
+        if (job->buckets.at[bucket].end == (bucket ? job->buckets.at[bucket - 1].end : 0) &&
+            !job_check_stray(job, segment_path(job, first).text, error))
+            return false;
+    }
+    return true;
 }
 
 bool leftovers_check(struct job *job, samepix_error *error) {

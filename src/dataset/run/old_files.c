@@ -47,7 +47,7 @@ static bool guess_files(struct taking *taking, const json_t *settings, samepix_e
             OWNS_SAMPLES, error);
     for (int64_t number = job->request.shard_size ? 0 : job->request.part.index;
          done && job_holds(job, IN_SEGMENTS); number++) {
-        const struct path path = segment_path(job, number);
+        const struct path path = segment_path(job, (struct segment){number});
         done = take_if_there(taking, path.text, OWNS_SAMPLES, error) &&
                (!job_holds(job, HOLDS_ROWS) ||
                 take_if_there(taking, labels_path(path.text).text, OWNS_SIDE, error));

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "dataset/run/buckets.h"
 #include "dataset/run/run.h"
 #include "dataset/run/stamps.h"
 #include "dataset/sinks/sink.h"
@@ -196,7 +197,7 @@ static bool tell_ledger(struct job *job, samepix_error *error) {
 bool job_plan(struct job *job, samepix_error *error) {
     if (!check_tree(job, error) || !check_masks_output(job, error) || !find_samples(job, error) ||
         (job->request.is_dry && !job_tell_recognised(job, error)) || !sink_check_parts(job, error) ||
-        !make_keys_unique(job, error))
+        !make_keys_unique(job, error) || !buckets_gather(job, error))
         return false;
     job_choose_part(job);
     if (*job->state.text)

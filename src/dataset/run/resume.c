@@ -88,7 +88,7 @@ static size_t count_holding(struct resumer *resumer, struct segment segment, int
 
 /* A closing outcome has a label if a file of labels was written. */
 static enum standing standing_of_segment(struct resumer *resumer, struct segment segment, int64_t *line) {
-    const struct path path = segment_path(resumer->job, segment.number);
+    const struct path path = segment_path(resumer->job, segment);
     struct outcome closing;
     if (!(*line = recall(resumer, closing_stamp(resumer->job, segment), &closing)))
         return OUTPUT_GONE;
@@ -102,8 +102,7 @@ static enum standing standing_of_segment(struct resumer *resumer, struct segment
 static bool keep_segment(struct resumer *resumer, struct segment segment) {
     const struct job *job = resumer->job;
     struct item *samples = job->dataset.items + segment.first;
-    const int64_t partial_size =
-        file_size(hidden_beside(segment_path(job, segment.number).text, "partial").text);
+    const int64_t partial_size = file_size(hidden_beside(segment_path(job, segment).text, "partial").text);
     int64_t closing = 0;
     size_t count = 0;
     for (size_t index = 0; index < segment.end - segment.first; index++)

@@ -1,6 +1,5 @@
 #include "dataset/run/run.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -64,10 +63,13 @@ static void tell_plan(struct job *job) {
     struct path where = path_of(
         "%s", output_name(job->request.whole.preview ? job->request.whole.preview : job->prefix.text));
     if (job_holds(job, IN_SEGMENTS) && count && !job->writes_stream) {
-        const int64_t first = segment_of(job, job->first).number, last = segment_of(job, job->end - 1).number;
-        where = first == last ? segment_path(job, first)
-                              : path_of("%" PRId64 " files, %s to %s", last - first + 1,
-                                        segment_path(job, first).text, segment_path(job, last).text);
+        const struct path first = output_path(job, job->first);
+        size_t files = 0;
+        for (size_t index = job->first; index < job->end; index = next_output(job, index))
+            files++;
+        where = files == 1
+                    ? first
+                    : path_of("%zu files, %s to %s", files, first.text, output_path(job, job->end - 1).text);
     }
     job_tell(job, SAMEPIX_EVENT_NOTE, NULL,
              path_of("would write %zu sample%s to %s%s; nothing was written", count - kept,

@@ -66,6 +66,7 @@ static size_t make(void *context, struct turn *turn) {
         conversion_init(conversion, job);
     conversion->index = turn->index;
     conversion->turn = turn;
+    conversion->only_looks = work->purpose >= TO_LOOK;
     conversion->format = job->sink->format_of(job, turn->index);
     conversion->only_compares = work->purpose == TO_COMPARE;
     conversion->reads_only_header = job->reads_only_headers || work->purpose == TO_MEASURE;

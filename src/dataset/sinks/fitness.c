@@ -64,6 +64,10 @@ bool sink_check_request(const struct job *job, samepix_error *error) {
         (request->shard_size || request->reading.inputs.shards.embedding))
         return refuse(error,
                       "--shard-size and --embedding need a .tar, .tfrecord, .npy or .safetensors output");
+    if (job_names_buckets(job) && !job_holds(job, ONLY_DRAWS) &&
+        (!job_holds(job, IN_SEGMENTS) || strstr(folder_of(job->output).text, BUCKET_PATTERN)))
+        return refuse(error,
+                      "a bucket goes in the file name of shards or stacks, as in -o 'train-%b-%05d.tar'");
     if (job->container && job->container->join && !job->call->parquet)
         return fail(error, SAMEPIX_UNAVAILABLE, NO_PARQUET_MESSAGE);
     if (job_holds(job, HOLDS_ROWS) && request->image_format)

@@ -27,7 +27,7 @@ static bool find_mask_row(const char *path, struct tensor *row, samepix_error *e
 }
 
 static bool open_masks(struct segments *segments, samepix_error *error) {
-    const struct path path = mask_stack_path(segments->sink.job, segments->segment.number);
+    const struct path path = mask_stack_path(segments->sink.job, segments->segment);
     struct tensor row = {0};
     return (!segments->last.row || find_mask_row(path.text, &row, error)) &&
            stack_file_open(&segments->masks, path.text, FORMAT_NPY,
@@ -56,7 +56,7 @@ static bool recall_last(struct segments *segments, samepix_error *error) {
 bool segments_open(struct segments *segments, struct segment segment, samepix_error *error) {
     const struct job *job = segments->sink.job;
     segments->segment = segment;
-    segments->path = segment_path(job, segment.number);
+    segments->path = segment_path(job, segment);
     segments->rows = 0;
     segments->has_skips = false;
     segments->sink.is_finished = job->dataset.items[segment.first].is_kept &&
