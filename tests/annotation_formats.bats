@@ -104,6 +104,8 @@ END
   {"label": "c", "points": [[0,5],[20,15]], "shape_type": "line"}
 ], "imagePath": "a.png", "imageData": null, "imageHeight": 20, "imageWidth": 20}
 END
+    samepix in -o apart/ --annotations-output shapes/
+    jq -e '.imagePath == "../apart/a.jpg"' shapes/a.json
     samepix in -o stretched/ --size 20
     jq -e '.shapes[2] | .shape_type == "polygon" and .points[0] == [12, 10] and .points[16] == [10, 14]' stretched/a.json
 }

@@ -17,10 +17,10 @@ yolo() {
     paste -sd/ new/a.txt
 }
 
-# skips MESSAGE OPTION...: for the last YOLO file.
-skips() {
-    run --separate-stderr samepix in -o none/ --annotations labels --annotations-output none "${@:2}"
-    [[ $status != 0 && $stderr == *"$1"* && ! -e none/a.jpg ]]
+# refuses MESSAGE OPTION...: for the last YOLO file, before anything is written.
+refuses() {
+    fails 2 "$1" samepix in -o none/ --annotations labels --annotations-output none "${@:2}"
+    [[ ! -e none ]]
 }
 
 # coco ANNOTATIONS OPTION...: the rewritten annotations, less their image_id.
@@ -56,11 +56,29 @@ coco() {
     row='0 0.5 0.5 0.8 0.8 0.2 0.3 2 0.7 0.6 1 0 0 0\n'
     [[ $(yolo "$row" --crop 50) == "0 0.5 0.5 1 0.8 0 0 0 0.9 0.6 1 0 0 0" ]]
     [[ $(yolo "$row" --flip h --keypoint-flip 1,0,2) == "0 0.5 0.5 0.8 0.8 0.3 0.6 1 0.8 0.3 2 0 0 0" ]]
-    skips "give their new order with --keypoint-flip" --flip h
+    refuses "give their new order with --keypoint-flip" --flip h
     pairs='0 0.5 0.5 0.8 0.8 0.2 0.2 0.74 0.8\n'
     [[ $(yolo "$pairs" --crop 50 --keypoints 2x2) == "0 0.5 0.5 1 0.8 -0.001 -0.001 0.98 0.8" ]]
     [[ $(yolo "$pairs" --size 20) == "${pairs%??}" ]]
-    skips "give --keypoints none or --keypoints 2x2" --crop 50
+    refuses "give --keypoints none or --keypoints 2x2" --crop 50
+}
+
+@test "a row that fits two readings takes that of its folder, or is refused" {
+    landmarks="0 0.5 0.5 0.5 0.5$(for step in {10..40}; do printf ' 0.4%s 0.5%s' "$step" "$step"; done)"
+    for row in '0 0.5 0.5 0.4 0.4 0.9 0.1' '0 0.5 0.5 0.4 0.4 0.5 0.45' "$landmarks"; do
+        echo "$row" >labels/a.txt
+        refuses "give --keypoints none or --keypoints" --size 100 --fit pad
+    done
+    for name in {b..k}; do cp in/a.jpg "in/$name.jpg"; done
+    peers() { for name in {b..k}; do printf %b "$1" >"labels/$name.txt"; done; }
+    row='0 0.5 0.5 0.4 0.4 0.5 0.45\n'
+    peers '0 0.1 0.1 0.9 0.1 0.5 0.9\n1 0.1 0.1 0.9 0.1 0.9 0.9 0.5 0.5 0.1 0.9\n'
+    [[ $(yolo "$row" --size 100 --fit pad) == "0 0.5 0.5 0.4 0.45 0.5 0.475" ]]
+    peers '0 0.8 0.2 0.1 0.1 0.82 0.21\n'
+    echo '0 0.8 0.2 0.1 0.1 0.82 0.21 0.5 0.5' >labels/b.txt
+    run yolo "$row" --size 100 --fit pad
+    [[ $output == "0 0.5 0.5 0.4 0.2 0.5 0.475" ]]
+    grep -q "b.txt: line 1: a box with 1x2 keypoints needs 7 numbers" messages
 }
 
 @test "a label file reads the same however it was saved" {
@@ -169,7 +187,7 @@ END
     [[ $(yolo '0 0.5 0.1 0.8 0.5 0.5 0.9 0.2 0.5\n' --crop 50) == "0 0.5 0.1 1 0.566667 0.5 0.9 0 0.566667" ]]
     kite='0 0.5 0.1 0.9 0.5 0.5 0.9 0.3 0.5\n'
     [[ $(yolo "$kite" --crop 50 --keypoints none | wc -w) == 11 ]]
-    skips "may be an oriented box" --crop 50
+    refuses "may be an oriented box" --crop 50
     [[ $(coco '[{"bbox": [-6, 4, 16, 60]}]' --scale 0.5) == '[{"bbox":[-3,2,8,30]}]' ]]
 }
 

@@ -74,6 +74,12 @@ keeps_classes() {
     cmp x.npy y.npy
 }
 
+@test "names pair in any letter case and Unicode form" {
+    photo root/images/Ärger.jpg $'root/images/cafe\xcc\x81.jpg'
+    for name in ärger café; do put /dev/stdin "root/labels/$name.txt" <<<'0 0.25 0.5 0.5 0.5'; done
+    samepix root -o out.tar --flip h --json | jq -e '.objects == 2'
+}
+
 @test "label maps with no image keep their classes, or are refused" {
     samepix "$MASK" --mask -o grey.npy
     samepix grey.npy -o grey.png
@@ -89,6 +95,9 @@ keeps_classes() {
         fails 1 --mask samepix q7 -o y.npy -s 10
     done
     fails 1 --mask samepix q7 -o filtered/ --long 30
+    echo broken | tee q7/0.png >q7/z.png
+    fails 1 --mask samepix q7 -o filtered/ --long 30
+    rm q7/{0,z}.png
     samepix q7 -o filtered/ --long 30 --mode bicubic
 }
 

@@ -250,10 +250,13 @@ static bool fill(struct rows *rows, samepix_error *error) {
 
 /* As in a job, only a whole set shows that its pictures are label maps. */
 static bool check_labels(const samepix_result *made, samepix_error *error) {
-    for (size_t index = 0; index < made->item_count; index++)
-        if (!made->items[index].has_spoilt_labels)
+    bool has_labels = false;
+    for (const struct item_report *item = made->items; item < made->items + made->item_count; item++) {
+        if (!item->error && !item->has_spoilt_labels)
             return true;
-    return !made->item_count ||
+        has_labels |= !item->error;
+    }
+    return !has_labels ||
            fail(error, SAMEPIX_BAD_INPUT,
                 "the inputs look like label maps, which this would spoil; add --mask to keep their "
                 "classes, or --no-mask if they are pictures");

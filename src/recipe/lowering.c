@@ -4,7 +4,7 @@
 static enum color_asker color_asker_of(const struct options *options) {
     return options->given.color                                  ? ASKED_BY_NAME
            : !options->color_is_default                          ? ASKED_BY_PRESET
-           : options->model.class || options->keeps_old_defaults ? ASKED_BY_DEFAULT
+           : options->model.class || options->releases.is_frozen ? ASKED_BY_DEFAULT
                                                                  : ASKED_BY_STACK;
 }
 
@@ -84,7 +84,7 @@ static void add_resize(struct recipe *recipe, const struct options *options, boo
                                    .sizing = sizing_of(geometry),
                                    .multiple = geometry->buckets.count ? 0 : geometry->multiple,
                                    .no_upscale = geometry->no_upscale,
-                                   .floats_wide_types = options->keeps_old_defaults,
+                                   .floats_wide_types = options->releases.is_frozen,
                                    .keeps_type = keeps_type,
                                    .was_named = options->given.like || options->given.mode};
     resize->sizing.library = options->method.library;
@@ -175,7 +175,7 @@ static enum orientation_reader orientation_reader_of(const samepix_spec *method)
 static enum exif_policy exif_policy_of(const struct options *options, const struct recipe *recipe) {
     const struct geometry *geometry = &options->geometry;
     const bool is_settled =
-        options->exif || options->given.exif || options->model.class || options->keeps_old_defaults;
+        options->exif || options->given.exif || options->model.class || options->releases.is_frozen;
     return !is_settled && (options->strip || geometry->region.window.width || geometry->buckets.count ||
                            is_given_geometry(recipe))
                ? EXIF_APPLY_TO_PICTURES
@@ -194,7 +194,7 @@ static bool add_as_shares(const char *name, const struct values *values, struct 
 /* mmcv and Caffe give their statistics in levels, and those would flatten every image to one value. */
 static bool check_statistics(const struct options *options, samepix_error *error) {
     struct text advice = {0};
-    if (options->given.range || options->keeps_old_defaults ||
+    if (options->given.range || options->releases.is_frozen ||
         (options->model.class && !options->model.rescales))
         return true;
     const bool mean_slips = add_as_shares(" --mean ", &options->mean, &advice),

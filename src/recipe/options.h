@@ -76,8 +76,6 @@ struct options {
 
     struct given_options given;
     bool color_is_default;
-    /* For a job that 1.0 or 1.1 began: only --exif turns a photo, and a stack narrows deep pictures. */
-    bool keeps_old_defaults;
     struct release_notice release_warning;
     struct given_steps steps;
 };

@@ -12,8 +12,10 @@
 /* Plain data. All zeros names nothing. Each release is a number, 0 if the package is absent,
  * SAMEPIX_LATEST_RELEASE or one of those two. */
 struct releases {
-    bool is_given;  /* the user chose them, so those of a stored job do not take their place */
-    bool is_frozen; /* an absent library means what its bare name meant to samepix 1.0 and 1.1 */
+    bool is_given; /* the user chose them, so those of a stored job do not take their place */
+    /* samepix 1.0 or 1.1 stored the job or pipeline, so their defaults hold, and an absent library means what
+     * its bare name meant to them. */
+    bool is_frozen;
     samepix_release of[LIBRARY_LIMIT]; /* by samepix_library */
     samepix_release transformers, timm, open_clip;
 };

@@ -59,6 +59,18 @@ def test_the_packages_command_takes_the_interpreters_releases(older_site, monkey
     assert_same(made, samepix.resize(IMAGE, size=SIZE, like="pillow@12"))
 
 
+def test_a_pickle_of_1_1_keeps_its_defaults():
+    def unpickled(*options):
+        pipeline = samepix.Pipeline(size=SIZE)
+        state = pipeline.__getstate__()
+        settings = ((b"size", SIZE.encode()), *options), *state["settings"][1:]
+        pipeline.__setstate__(state | {"version": 1, "settings": settings})
+        return pipeline
+
+    assert unpickled((b"mean", b"124"))(IMAGE).max() < -120
+    assert unpickled((b"like", b"opencv"))(np.ones((9, 9), np.uint16)).dtype == np.float32
+
+
 def test_pickles_of_1_1_give_its_pixels():
     assert len(STORED) == 6
     for path in STORED:

@@ -1,5 +1,5 @@
 /* Files that say where things lie in an image, and so must follow it. Only this folder knows their formats.
- * The messages of failures name no file. */
+ * The messages of failures name no file. One that an option would mend is SAMEPIX_BAD_REQUEST. */
 #ifndef DATASET_ANNOTATIONS_ANNOTATIONS_H
 #define DATASET_ANNOTATIONS_ANNOTATIONS_H
 
@@ -22,6 +22,7 @@ struct annotation_type {
     const char *field;     /* its name in a shard, such as "yolo.txt". It ends with its usual extension */
     bool may_be_absent;    /* an image may lack one, or not be listed; a YOLO background gets an empty file */
     bool is_incidental;    /* a sample's own notes, which keep their name and need not be announced */
+    bool leads_to_image;   /* it holds the way from its own folder */
     const char *way_ahead; /* set only if samepix cannot move it: what the user can do */
     const struct annotation_format *format;
 };
@@ -42,6 +43,12 @@ const struct annotation_type *annotation_type_named(const char *name, struct byt
  * A type that cannot be moved is copied if nothing moves, and else fails. */
 bool annotation_rewrite(struct annotator *annotator, const struct annotation_type *type, struct bytes content,
                         const struct annotated_image *image, samepix_error *error);
+
+/* For a type whose rows do not say what they hold: what several files show, given one after another. */
+bool annotation_needs_peers(const struct annotation_type *type);
+bool annotation_survey(struct annotator *annotator, const struct annotation_type *type, struct bytes files,
+                       const struct annotation_options *options, struct row_layout *layout,
+                       samepix_error *error);
 
 /* What a file of SCOPE_IMAGE must be called beside an image of that new name. Mostly its old `name`. */
 struct path annotation_new_name(const struct annotation_type *type, const char *name, const char *image_name);

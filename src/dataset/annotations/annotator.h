@@ -21,6 +21,7 @@ struct annotated_image {
     int32_t tag, kept_tag; /* the EXIF orientations of the input and the output; 0 or 1 for none */
     const char *name;      /* the new one, for the file to call it by; NULL to keep the old */
     const struct annotation_options *options;
+    struct row_layout peers; /* as the files of its folder show it together */
 
     void *context;
     /* For run-length masks. Gives an int32 picture of the size `map.from` the steps that a mask gets, with 0

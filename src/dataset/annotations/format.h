@@ -17,7 +17,8 @@ struct annotation_format {
 
     /* SCOPE_IMAGE. */
     bool (*rewrite)(struct rewriter *rewriter, struct bytes content, samepix_error *error);
-    struct path (*rename)(const char *name, const char *image_name); /* may be NULL */
+    struct path (*rename)(const char *name, const char *image_name);            /* may be NULL */
+    struct row_layout (*survey)(struct rewriter *rewriter, struct bytes files); /* may be NULL */
 
     /* SCOPE_IMAGES. `index` adds the entries. If they lie in a row, and the text around them can be copied,
      * `put_entry` is enough; else the two after it do the writing. */

@@ -48,7 +48,7 @@ bool parse_keypoint_order(void *order, const char *text, samepix_error *error) {
 bool check_keypoint_order(const struct keypoint_order *order, size_t count, samepix_error *error) {
     if (!order || !order->count)
         return fail(
-            error, SAMEPIX_BAD_INPUT,
+            error, SAMEPIX_BAD_REQUEST,
             "a mirror exchanges left and right keypoints, and nothing says which they are; give their "
             "new order with --keypoint-flip, or as flip_idx in data.yaml");
     return (size_t)order->count == count ||

@@ -22,6 +22,21 @@ struct keypoint_options {
     struct keypoint_order mirrored;
 };
 
+enum row_kind {
+    ROWS_UNKNOWN,
+    ROWS_POLYGONS,
+    ROWS_FOUR_CORNERS, /* polygons that may be oriented boxes */
+    ROWS_ORIENTED,
+    ROWS_KEYPOINTS,
+    ROWS_UNCLEAR, /* polygons or keypoints */
+};
+
+/* What rows of bare numbers hold, if they are longer than a box. Small, as each sample keeps one. */
+struct row_layout {
+    uint8_t kind, values;
+    uint16_t keypoints;
+};
+
 /* For options: KxD, [K, D] or none; and a list of numbers in which each place appears once. */
 bool parse_keypoint_shape(void *shape, const char *text, samepix_error *error);
 bool parse_keypoint_order(void *order, const char *text, samepix_error *error);

@@ -249,7 +249,7 @@ static bool replace_fields(struct record *record) {
         const struct field *field = &record->fields[index];
         const enum role role = role_of_field(field);
         if (role == OTHER && field->role == FIELD_LOOSE && is_stale(record, field))
-            return fail(record->error, SAMEPIX_BAD_INPUT,
+            return fail(record->error, SAMEPIX_BAD_REQUEST,
                         "its field %.*s holds shapes that samepix cannot move; give --no-companions for the "
                         "images alone",
                         (int)MIN(field->name.size, 80), field->name.data);

@@ -86,7 +86,7 @@ static bool put_single(struct rewriter *rewriter, const void *context, samepix_e
         return type->format->rewrite(rewriter, without_byte_order_mark(single->content), error);
     put_bytes(rewriter, single->content);
     return moves_nothing(rewriter) ||
-           fail(error, SAMEPIX_BAD_INPUT, "samepix cannot move %s; %s", type->title, type->way_ahead);
+           fail(error, SAMEPIX_BAD_REQUEST, "samepix cannot move %s; %s", type->title, type->way_ahead);
 }
 
 static bool rewrite_set_of_one(struct annotator *annotator, const struct single *single,
@@ -115,6 +115,21 @@ bool annotation_rewrite(struct annotator *annotator, const struct annotation_typ
                aim_at_subject(rewriter, &(struct subject){type->format, &single, put_single}, image, error) &&
                    put_single(rewriter, &single, error),
                error);
+}
+
+bool annotation_needs_peers(const struct annotation_type *type) {
+    return type->format->survey;
+}
+
+bool annotation_survey(struct annotator *annotator, const struct annotation_type *type, struct bytes files,
+                       const struct annotation_options *options, struct row_layout *layout,
+                       samepix_error *error) {
+    struct rewriter *rewriter = rewriter_begin(annotator, error);
+    if (!rewriter)
+        return false;
+    rewriter->options = options;
+    *layout = type->format->survey(rewriter, files);
+    return rewriter_end(annotator, true, error);
 }
 
 struct path annotation_new_name(const struct annotation_type *type, const char *name,

@@ -107,7 +107,7 @@ bool aim_at_subject(struct rewriter *rewriter, const struct subject *subject,
     }
     rewriter_aim(rewriter, image, drawn_on == DRAWN_ON_UPRIGHT);
     return results[0] == results[1] ||
-           fail(error, SAMEPIX_BAD_INPUT,
+           fail(error, SAMEPIX_BAD_REQUEST,
                 "the image has an EXIF rotation, and nothing shows which way up it was annotated; give "
                 "--drawn-on stored or --drawn-on upright");
 }

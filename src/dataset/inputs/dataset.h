@@ -2,6 +2,7 @@
 #ifndef DATASET_INPUTS_DATASET_H
 #define DATASET_INPUTS_DATASET_H
 
+#include "dataset/annotations/keypoints.h"
 #include "dataset/inputs/ledger.h"
 
 struct dataset_request {
@@ -53,11 +54,14 @@ struct side_file {
      * images, and for one from --masks or --annotations. */
     const char *tail;
     const struct annotation_type *type;
-    struct catalog *catalog; /* if the file is about many images, */
-    uint32_t entry;          /* of which this is the sample's */
-    bool is_named;           /* by an option, and not recognised */
-    bool is_apart;           /* it lies in another folder */
-    bool is_repeat;          /* an earlier sample has it too */
+    struct catalog *catalog; /* if the file is about many images */
+    union {
+        uint32_t entry;          /* the sample's, in the catalog */
+        struct row_layout peers; /* of any other annotations */
+    };
+    bool is_named;  /* by an option, and not recognised */
+    bool is_apart;  /* it lies in another folder */
+    bool is_repeat; /* an earlier sample has it too */
 };
 
 /* Fill the request, and leave the rest zeros. */

@@ -180,9 +180,13 @@ static bool asks_nothing(const struct recipe *recipe) {
     return !recipe_changes_geometry(recipe) && !recipe_changes_values(recipe) && !recipe->branches[0].dtype;
 }
 
-static struct path name_image(const void *context, const char *listed) {
+static struct path name_image(const void *context, const struct part *part, const char *listed) {
     const struct conversion *conversion = context;
-    return listed_image_name(conversion->job, conversion->index, listed, conversion->format);
+    const struct job *job = conversion->job;
+    if (part && part->type->leads_to_image && job_holds(job, HOLDS_FILES))
+        return path_from(absolute_path(folder_of(part_path(job, conversion->index, part).text).text).text,
+                         absolute_path(output_path(job, conversion->index).text).text);
+    return listed_image_name(job, conversion->index, listed, conversion->format);
 }
 
 static enum format mask_format_asked(const struct job *job) {

@@ -163,8 +163,8 @@ static bool choose_output(struct job *job, samepix_error *error) {
 /* A job goes on with the releases and the defaults that it began with. */
 static bool take_stored_settings(struct job *job, samepix_error *error) {
     json_t *header = siblings_find_header(job), *settings = json_object_get(header, "settings");
-    job->request.options.keeps_old_defaults = json_object_get(settings, OLD_DEFAULTS_SETTING);
     const bool done = !header || options_take_stored_releases(&job->request.options, settings, error);
+    job->request.options.releases.is_frozen |= json_object_get(settings, OLD_DEFAULTS_SETTING) != NULL;
     json_decref(header);
     return done;
 }

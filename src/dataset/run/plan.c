@@ -69,11 +69,11 @@ static struct layout_wishes wishes_of(const struct job *job) {
     const struct request *request = &job->request;
     const struct options *options = &request->options;
     const bool finds_masks = options->mask == SAMEPIX_UNSET && !request->reading.inputs.shards.embedding;
-    return (struct layout_wishes){!job->has_one_image || request->whole.companions == SAMEPIX_ON, finds_masks,
-                                  finds_masks && !job->has_one_image && !options->given.color &&
-                                      !options->given.like && !options->given.mode &&
-                                      !options->keeps_old_defaults,
-                                  job_holds(job, MIRRORS)};
+    return (struct layout_wishes){
+        !job->has_one_image || request->whole.companions == SAMEPIX_ON, finds_masks,
+        finds_masks && !job->has_one_image && !options->given.color && !options->given.like &&
+            !options->given.mode && !options->releases.is_frozen,
+        job_holds(job, MIRRORS), recipe_changes_geometry(&job->recipe) || job->recipe.exif != EXIF_IGNORE};
 }
 
 /* Every sample would get one label, in the place of any that it has. */

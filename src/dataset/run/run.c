@@ -49,7 +49,7 @@ static bool examine(struct progression *run, samepix_error *error) {
         job->journal = journal_peek(job->state.text);
     if (!settings_describe(job, error) ||
         (!is_dry && *job->state.text && is_folder(folder_of(job->state.text).text) && !claim(run, error)) ||
-        !check(run, error) || !work_check_labels(run->sink, error))
+        !check(run, error) || !work_check_labels(run->sink, error) || !work_check_shapes(run->sink, error))
         return false;
     return is_dry || run->is_claimed ||
            (claim(run, error) && (job->journal.size ? check(run, error) : siblings_check(job, error)));

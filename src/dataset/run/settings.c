@@ -39,7 +39,7 @@ static bool describe_job(json_t *settings, const struct job *job, samepix_error 
         {"zip-encoding", shards->zip_encoding},
         {"embedding", embeddings[shards->embedding]},
         {"archive", shards->archive == ARCHIVE_FILES ? "files" : NULL},
-        {OLD_DEFAULTS_SETTING, request->options.keeps_old_defaults ? "1.1" : NULL},
+        {OLD_DEFAULTS_SETTING, request->options.releases.is_frozen ? "1.1" : NULL},
     };
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         if (!set(settings, texts[index].name, texts[index].text, error))
@@ -61,7 +61,7 @@ static bool describe_parts(json_t *settings, const struct request *request, same
     const struct whole_options *options = &request->whole;
     const struct keypoint_options *keypoints = &options->reading.keypoints;
     const bool fills = whole_options_has_masks(options) ||
-                       (request->options.mask_fill != 0 && !request->options.keeps_old_defaults);
+                       (request->options.mask_fill != 0 && !request->options.releases.is_frozen);
     struct text shape = {0}, order = {0};
     char fill[REAL_TEXT_SIZE];
     if (keypoints->shape.count)

@@ -18,4 +18,7 @@ bool work_check_labels(struct sink *sink, samepix_error *error);
 /* Refuses a file that no state accounts for, unless it has just the bytes that the job would give it. */
 bool work_check_unaccounted(struct sink *sink, samepix_error *error);
 
+/* Refuses if the first samples show that their annotations need an option. */
+bool work_check_shapes(struct sink *sink, samepix_error *error);
+
 #endif

@@ -12,6 +12,7 @@ struct layout_wishes {
     bool finds_masks;      /* that pair with images */
     bool finds_lone_masks; /* and those that do not */
     bool mirrors;          /* each file keeps its own place in the output */
+    bool moves_pixels;     /* so that it matters what a row of numbers holds */
 };
 
 /* A file that may be a part of a sample. Those of one group are judged together. */

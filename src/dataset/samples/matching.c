@@ -48,9 +48,8 @@ static size_t normalize(char text[PATH_MAX], bool folds_case) {
     return (size_t)count;
 }
 
-size_t name_key(const char *name, char key[PATH_MAX]) {
-    snprintf(key, PATH_MAX, "%s", name);
-    return normalize(key, false);
+size_t fold_name(char name[PATH_MAX]) {
+    return normalize(name, true);
 }
 
 uint64_t letters_hash(const char *words) {

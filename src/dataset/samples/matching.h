@@ -45,9 +45,9 @@ void matches_free(struct matches *matches);
  */
 bool check_name_can_pair(const char *name, samepix_error *error);
 
-/* The key under which names pair: Unicode's composed form, as macOS stores accents apart from their letters.
- * A name that is not UTF-8 is its own key. Returns the length. */
-size_t name_key(const char *name, char key[PATH_MAX]);
+/* To the key under which names pair: one letter case, and Unicode's composed form, as macOS stores accents
+ * apart from their letters. Returns the length. */
+size_t fold_name(char name[PATH_MAX]);
 /* The same for texts that differ only in case, punctuation, or how their letters are stored. */
 uint64_t letters_hash(const char *words);
 /* The same for all names that could match. */

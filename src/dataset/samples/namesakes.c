@@ -20,17 +20,10 @@ struct node {
 
 static uint64_t loose_hash(const char *text, size_t length, enum stem_kind kind) {
     char key[PATH_MAX];
-    unsigned char all_bits = 0;
     length = MIN(length, sizeof key - 1);
-    for (size_t at = 0; at < length; at++)
-        all_bits |= (unsigned char)text[at];
-    if (all_bits >= 0x80)
-        length = name_key(path_of("%.*s", (int)length, text).text, key);
-    for (size_t at = 0; at < length; at++) {
-        const char letter = (char)(all_bits >= 0x80 ? key[at] : text[at]);
-        key[at] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
-    }
-    return hash_bytes(key, length, kind);
+    memcpy(key, text, length);
+    key[length] = '\0';
+    return hash_bytes(key, fold_name(key), kind);
 }
 
 static const char *path_of_item(const struct namesakes *namesakes, size_t item) {

@@ -230,7 +230,7 @@ bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct
               compare_sides);
     if (done && pairing->annotations.path)
         drop_twice_taken(dataset);
-    return done;
+    return done && (!wishes.moves_pixels || pairing_survey_peers(pairing, error));
 }
 
 void pairing_close(struct pairing *pairing) {

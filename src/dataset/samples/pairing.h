@@ -42,6 +42,9 @@ static inline const struct annotation_options *pairing_annotation_options(const 
                              &pairing->options->reading);
 }
 
+/* peers.c: lets the label files of each folder show together what their rows hold. */
+bool pairing_survey_peers(struct pairing *pairing, samepix_error *error);
+
 /* unpaired.c: what belongs to no sample. */
 struct unpaired {
     enum {

@@ -58,15 +58,18 @@ static bool blame(const struct work *work, const struct part *part) {
     return false;
 }
 
-/* `listed` is what the annotations in hand call the image, or NULL. */
-static bool aim(struct work *work, const char *listed) {
+/* `listed` is what the annotations in `part` call the image. Both may be NULL. */
+static bool aim(struct work *work, const struct part *part, const char *listed) {
     const struct part_request *request = work->request;
     struct follower *follower = &work->parts->follower;
     if (!work->is_aimed && !follower_aim(follower, request->index, &request->framing, NULL, work->error))
         return false;
     work->is_aimed = true;
-    work->name = request->name_image ? request->name_image(request->context, listed) : (struct path){""};
+    work->name =
+        request->name_image ? request->name_image(request->context, part, listed) : (struct path){""};
     follower->image.name = *work->name.text ? work->name.text : NULL;
+    follower->image.peers =
+        part && part->side && !part->side->catalog ? part->side->peers : (struct row_layout){0};
     follower->annotator.draws = request->sheet || request->finds_boxes;
     return true;
 }
@@ -83,7 +86,7 @@ static bool encode(const struct work *work, struct pipeline *pipeline, const str
 static bool convert_mask(struct work *work, struct source *source, struct part *part) {
     const struct part_request *request = work->request;
     struct follower *follower = &work->parts->follower;
-    struct decoder *decoder = aim(work, NULL) ? follower_open(follower, source, work->error) : NULL;
+    struct decoder *decoder = aim(work, NULL, NULL) ? follower_open(follower, source, work->error) : NULL;
     struct result result;
     if (!decoder)
         return false;
@@ -164,7 +167,7 @@ static bool convert_shapes(struct work *work, struct bytes content, struct part 
         catalog ? annotation_set_image(catalog->set, part->side->entry) : (struct listed_image){0};
     part->type = part->type ? part->type : annotation_type_named(part->field, content);
     follower->listed_mask = listed.mask;
-    if (!aim(work, listed.name) ||
+    if (!aim(work, part, listed.name) ||
         !(catalog ? annotation_set_rewrite(annotator, catalog->set, part->side->entry, &follower->image,
                                            work->error)
                   : annotation_rewrite(annotator, part->type, content, &follower->image, work->error)))
@@ -351,7 +354,7 @@ static bool move_numbers(struct work *work) {
     struct follower *follower = &work->parts->follower;
     if (!work->fields->content_name.size || !work->fields->others.size)
         return true;
-    if (!aim(work, NULL) ||
+    if (!aim(work, NULL, NULL) ||
         !annotation_move_fields(&follower->annotator, work->fields, &follower->image, work->error))
         return false;
     work->parts->has_objects |= follower->annotator.counts.kept || follower->annotator.counts.dropped;

@@ -30,7 +30,7 @@ struct part_request {
     bool copies_files;      /* so that a large one need not be read */
     size_t most_bytes;      /* of a file that must be held; 0 for any */
     /* What annotations are to call the image. `listed` is their name for it, or NULL. May be NULL. */
-    struct path (*name_image)(const void *context, const char *listed);
+    struct path (*name_image)(const void *context, const struct part *part, const char *listed);
     const void *context;
     struct preview_sheet *sheet; /* to draw on; may be NULL */
     bool finds_boxes;

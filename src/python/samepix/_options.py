@@ -132,10 +132,6 @@ def with_pinned_releases(options: Options) -> Options:
 
 
 def as_in_version_1(options: Options) -> Options:
-    """What the options meant to samepix 1.1, which had fixed releases and never turned a picture unasked."""
-    given = dict(options)
-    releases = given.get(b"releases", b"\n")
+    """What the options meant to samepix 1.1, which had other defaults and fixed releases."""
     others = [(name, value) for name, value in options if name != b"releases"]
-    if not given.keys() & {b"exif", b"model", b"preset"}:
-        others.append((b"exif", b"ignore"))
-    return (*others, (b"releases", b"# frozen\n" + releases if b"\n" in releases else releases))
+    return (*others, (b"releases", b"# frozen\n" + dict(options).get(b"releases", b"\n")))

@@ -29,7 +29,7 @@ static bool measure_segments(struct rewriter *rewriter, struct segments *segment
     const uint8_t *row;
     struct extent size;
     if (!image->read_mask)
-        return fail(error, SAMEPIX_BAD_INPUT,
+        return fail(error, SAMEPIX_BAD_REQUEST,
                     "panoptic annotations need their PNG files; name the folder with --masks");
     if (!image->read_mask(image->context, &row, &size, error))
         return false;

@@ -251,9 +251,8 @@ bool check_not_stale(const struct rewriter *rewriter, struct bytes key, struct b
     struct scanner scanner = scanner_of(value);
     return !(opens_with(value, '[') || opens_with(value, '{')) || moves_nothing(rewriter) ||
            !find_shapes(key, &scanner, 0, rewriter->stretches) ||
-           fail(error, SAMEPIX_BAD_INPUT,
+           fail(error, SAMEPIX_BAD_REQUEST,
                 "%.*s holds shapes that samepix cannot move; take it out, or give --no-companions for the "
-                "images "
-                "alone",
+                "images alone",
                 (int)MIN(key.size, 60), key.size ? (const char *)key.data : "");
 }

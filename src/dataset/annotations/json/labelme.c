@@ -121,19 +121,6 @@ static bool edit_shape(struct rewriter *rewriter, void *context, struct bytes ke
 }
 
 /* The path starts from the JSON file's folder, and keeps its folders. */
-static bool put_path(struct rewriter *rewriter, struct bytes old, samepix_error *error) {
-    struct buffer path = {0};
-    if (!rewriter->image->name || !opens_with(old, '"'))
-        return true;
-    bool done = scanned_string(old, &path, error);
-    while (path.size && path.data[path.size - 1] != '/' && path.data[path.size - 1] != '\\')
-        path.size--;
-    done = done && buffer_printf(&path, error, "%s", base_name(rewriter->image->name)) &&
-           put_name(rewriter, (const char *)path.data, old, error);
-    buffer_free(&path);
-    return done;
-}
-
 /* imageData is a copy of the old image, with its metadata. Without it, labelme opens imagePath. */
 static bool edit_file(struct rewriter *rewriter, void *context, struct bytes key, struct bytes value,
                       samepix_error *error) {
@@ -141,7 +128,8 @@ static bool edit_file(struct rewriter *rewriter, void *context, struct bytes key
         return opens_with(value, '[') ? put_edited(rewriter, value, (struct editor){NULL, edit_shape}, error)
                                       : fail(error, SAMEPIX_BAD_INPUT, "its shapes are not a list");
     if (scanned_is(key, "imagePath"))
-        return put_path(rewriter, value, error);
+        return !rewriter->image->name || !opens_with(value, '"') ||
+               put_name(rewriter, rewriter->image->name, value, error);
     if (scanned_is(key, "imageData"))
         put_text(rewriter, "null");
     else if (scanned_is(key, "imageWidth"))
@@ -172,5 +160,6 @@ const struct annotation_type labelme_type = {
     "labelme annotations",
     SCOPE_IMAGE,
     "labelme.json",
+    .leads_to_image = true,
     .format = &(const struct annotation_format){" json * ", probe, DRAWN_ON_UPRIGHT, .rewrite = rewrite},
 };

@@ -106,19 +106,20 @@ static bool put_box(struct rewriter *rewriter, const struct yolo_row *row, struc
 }
 
 /* A last number without a partner is a confidence. */
-static bool put_polygon(struct rewriter *rewriter, const struct yolo_row *row,
-                        const struct yolo_layout *layout, enum cut *cut, samepix_error *error) {
+static bool put_polygon(struct rewriter *rewriter, const struct yolo_row *row, struct row_layout layout,
+                        enum cut *cut, samepix_error *error) {
     const size_t end = row->count - (row->count % 2 == 0);
     rewriter->polygon.size = 0;
     for (size_t column = 1; column < end; column += 2)
         add_vertex(rewriter, get_pair(rewriter, row, column));
     if (!check_fractions(row, 1, row->count, error))
         return false;
-    if ((*cut = layout->has_rectangles ? move_quadrilateral(rewriter) : move_polygon(rewriter)) == CUT_ALL)
+    if ((*cut = layout.kind == ROWS_ORIENTED ? move_quadrilateral(rewriter) : move_polygon(rewriter)) ==
+        CUT_ALL)
         return true;
-    if (layout->has_four_corners && vertex_count(rewriter) != 4)
+    if ((layout.kind == ROWS_ORIENTED || layout.kind == ROWS_FOUR_CORNERS) && vertex_count(rewriter) != 4)
         return fail(
-            error, SAMEPIX_BAD_INPUT,
+            error, SAMEPIX_BAD_REQUEST,
             "the crop leaves %zu corners of a shape that may be an oriented box; if these are polygons, "
             "give --keypoints none",
             vertex_count(rewriter));
@@ -129,21 +130,21 @@ static bool put_polygon(struct rewriter *rewriter, const struct yolo_row *row,
     return true;
 }
 
-static bool put_shape(struct rewriter *rewriter, const struct yolo_row *row, const struct yolo_layout *layout,
+static bool put_shape(struct rewriter *rewriter, const struct yolo_row *row, struct row_layout layout,
                       enum cut *cut, samepix_error *error) {
-    const struct keypoint_shape shape = layout->keypoints;
+    const struct keypoint_shape shape = {layout.keypoints, layout.values};
     const size_t count = row->count;
     if (count < BOX_COLUMNS)
         return fail(error, SAMEPIX_BAD_INPUT, "a box needs 5 numbers (class, x, y, width, height), not %zu",
                     count);
     if (count <= BOX_COLUMNS + 1)
         return put_box(rewriter, row, (struct keypoint_shape){0}, cut, error);
-    if (layout->rival.count && !rewriter->stretches)
+    if (layout.kind == ROWS_UNCLEAR && !rewriter->stretches)
         return fail(
-            error, SAMEPIX_BAD_INPUT,
+            error, SAMEPIX_BAD_REQUEST,
             "this could be a polygon, or a box with keypoints; give --keypoints none or --keypoints %dx%d",
-            layout->rival.count, layout->rival.values);
-    if (shape.count == NO_KEYPOINTS)
+            shape.count, shape.values);
+    if (layout.kind != ROWS_KEYPOINTS)
         return put_polygon(rewriter, row, layout, cut, error);
     const size_t needed = BOX_COLUMNS + (size_t)(shape.count * shape.values);
     return count == needed || count == needed + 1
@@ -152,7 +153,7 @@ static bool put_shape(struct rewriter *rewriter, const struct yolo_row *row, con
                       shape.count, shape.values, needed, count);
 }
 
-static bool put_row(struct rewriter *rewriter, const struct yolo_row *row, const struct yolo_layout *layout,
+static bool put_row(struct rewriter *rewriter, const struct yolo_row *row, struct row_layout layout,
                     samepix_error *error) {
     const size_t start = rewriter->text.size;
     enum cut cut;
@@ -171,11 +172,10 @@ static bool put_row(struct rewriter *rewriter, const struct yolo_row *row, const
 }
 
 static bool rewrite(struct rewriter *rewriter, struct bytes file, samepix_error *error) {
-    const struct yolo_layout layout = yolo_find_layout(rewriter, file);
+    const struct row_layout layout = yolo_find_layout(rewriter, file);
     struct yolo_row row = {file};
     do {
-        if (!yolo_next_row(rewriter, &row, error) ||
-            (row.count && !put_row(rewriter, &row, &layout, error))) {
+        if (!yolo_next_row(rewriter, &row, error) || (row.count && !put_row(rewriter, &row, layout, error))) {
             error_prefix(error, "line %" PRId64, row.line);
             return false;
         }
@@ -189,5 +189,6 @@ const struct annotation_type yolo_type = {
     SCOPE_IMAGE,
     "yolo.txt",
     .may_be_absent = true,
-    .format = &(const struct annotation_format){" txt yolo * ", yolo_probe, DRAWN_ON_UPRIGHT, true, rewrite},
+    .format = &(const struct annotation_format){" txt yolo * ", yolo_probe, DRAWN_ON_UPRIGHT, true, rewrite,
+                                                .survey = yolo_survey},
 };

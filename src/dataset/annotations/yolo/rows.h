@@ -20,15 +20,9 @@ struct yolo_row {
 bool yolo_next_row(struct rewriter *rewriter, struct yolo_row *row, samepix_error *error);
 bool yolo_probe(const char *name, struct bytes start);
 
-/* What the rows hold that are longer than a box. */
-struct yolo_layout {
-    struct keypoint_shape keypoints; /* a count of NO_KEYPOINTS stands for polygons */
-    struct keypoint_shape rival;     /* if the rows could as well be that; else zeros */
-    bool has_four_corners;           /* each is a polygon that may be an oriented box */
-    bool has_rectangles;             /* and is one */
-};
-
 /* layout.c */
-struct yolo_layout yolo_find_layout(struct rewriter *rewriter, struct bytes file);
+struct row_layout yolo_survey(struct rewriter *rewriter, struct bytes files);
+/* For one image's file, with all that its options and its peers add. */
+struct row_layout yolo_find_layout(struct rewriter *rewriter, struct bytes file);
 
 #endif
