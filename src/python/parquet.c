@@ -60,7 +60,7 @@ static samepix_status open_file(void *context, int descriptor, void **file, same
     PyGILState_STATE state;
     if (!enter(&state))
         return fail_ended(error);
-    *file = PyObject_CallMethod(context, "Reader", "i", descriptor);
+    *file = PyObject_CallMethod(context, "reader", "i", descriptor);
     return leave(state, SAMEPIX_BAD_INPUT, error);
 }
 

@@ -9,6 +9,8 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +18,7 @@ import pyarrow.parquet as pq
 import pytest
 import samepix
 from PIL import Image
-from support import PHOTO
+from support import PHOTO, run_python
 
 FILE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
 
@@ -202,3 +204,70 @@ def test_the_packages_command_finds_parquet_in_a_folder_and_writes_it_to_a_pipe(
     assert np.load("out.labels.npy").tolist() == [0, 1]
     shutil.copy(PHOTO, "a.jpg")
     assert pq.read_table(io.BytesIO(run("a.jpg", "--format", "parquet", "-s", "8").stdout)).num_rows == 1
+
+
+def labels_of(loader):
+    return [label for _, labels in loader for label in labels.tolist()]
+
+
+def test_a_table_is_read_where_it_lies_and_is_truly_shuffled(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    memory = bytearray(png(0))
+    offsets = pa.array([0, len(memory)], pa.int32()).buffers()[1]
+    image = pa.Array.from_buffers(pa.binary(), 1, [None, offsets, pa.py_buffer(memory)])
+    table = pa.table({"image": pa.chunked_array([image] * 50), "label": range(50)})
+    loader = samepix.Loader(table, samepix.Pipeline(scale=0.5), 10, True, shuffle_buffer=2)
+    memory[:] = png(1)
+    assert np.array_equal(next(iter(loader))[0][0], halved(png(1)))
+    labels = labels_of(loader)
+    assert sorted(labels) == list(range(50)) and max(labels[:10]) > 25
+    assert sum(path.stat().st_size for path in tmp_path.rglob("*.*")) < 100
+    del loader
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_stream_that_comes_only_once_serves_every_epoch():
+    loader = samepix.Loader(table_of(5).to_reader(2), samepix.Pipeline(size=8), 2)
+    assert labels_of(loader) == labels_of(loader) == list(range(5))
+
+
+@pytest.mark.parametrize("buffer", [1, 8])
+def test_row_groups_change_places_in_a_loader(buffer):
+    pq.write_table(table_of(40), "in.parquet", row_group_size=4)
+    loader = samepix.Loader("in.parquet", samepix.Pipeline(scale=0.5), 40, True, shuffle_buffer=buffer)
+    [(images, labels)] = loader
+    assert all(np.array_equal(image, halved(png(label))) for image, label in zip(images, labels, strict=True))
+    assert sorted(labels) == list(range(40)) and max(labels[:8]) > 8
+    assert len(set(labels[:8] // 4)) == 2
+
+
+def test_memory_follows_the_row_group():
+    """Each image has a MiB of slack after its end."""
+    group = pa.table({"image": [png(0) + bytes(1 << 20)] * 4})
+    with pq.ParquetWriter("in.parquet", group.schema, use_dictionary=False, write_statistics=False) as writer:
+        for _ in range(64):
+            writer.write(group)
+    program = """
+        import pyarrow.parquet, samepix
+        peak = lambda: int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) >> 10
+        before = peak()
+        for shuffle in (None, 1):
+            samepix.convert("in.parquet", f"{shuffle}.parquet", size=8, shuffle=shuffle, memory=128)
+        print(peak() - before)
+    """
+    assert int(run_python(program)) < 128
+
+
+def test_each_bucket_has_its_own_files():
+    tall = samepix.Pipeline(size="10x20").encode(png(0), "png")
+    pq.write_table(
+        pa.table({"image": [png(0), tall, None] * 3, "n": range(9)}), "in.parquet", row_group_size=4
+    )
+    samepix.convert("in.parquet", "out/%b-%d.parquet", buckets="16x8,8x16", shard_size=4, quiet=True)
+    rows = {path.stem: pq.read_table(path).to_pydict() for path in Path("out").glob("[0-9]*")}
+    assert {name: row["n"] for name, row in rows.items()} == {
+        "16x8-0": [0, 3, 6],
+        "8x16-0": [1, 4],
+        "8x16-1": [7],
+    }
+    assert pixels_of(rows["8x16-1"]["image"][0]).shape == (16, 8, 3)

@@ -23,7 +23,7 @@
 enum container_id { BELOW_CONTAINERS = 999, EACH_CONTAINER(ID_OF_ROW, NO_SYNONYM) };
 
 /* The most that is read at once: a record, a row, or all the members of a tar sample. */
-enum { MAX_SAMPLE_BYTES = 1 << 30, PROBE_BYTES = 512 };
+enum { MAX_SAMPLE_BYTES = 1 << 30, PROBE_BYTES = 512, PIECE_SHIFT = 32 };
 
 #define PARQUET_TABLE "a Parquet table"
 #define NO_PARQUET_MESSAGE                                                                                   \
@@ -45,7 +45,7 @@ struct container {
     bool (*probe)(struct bytes start);
     bool may_be_compressed;
     /* For one that is decoded in large pieces, and so is read as a compressed one is. Only `destroy` is
-     * called. */
+     * called. The high half of an entry's offset is the number of its piece. */
     const struct compression *pieces;
     bool verifies_samples; /* each has a checksum of its own */
 
@@ -101,6 +101,11 @@ bool container_list(const struct container *container, struct stream *stream,
                     const struct shard_options *options, struct contents *contents, samepix_error *error);
 bool container_load(const struct container *container, struct stream *stream, const struct contents *contents,
                     const struct entry *entry, struct buffer *output, samepix_error *error);
+
+/* -1 unless the container has pieces, which can be read in any order. Either may be NULL. */
+static inline int64_t container_piece(const struct container *container, const struct entry *entry) {
+    return container && container->pieces && entry ? entry->offset >> PIECE_SHIFT : -1;
+}
 
 /* Whether it is one whatever it holds. Otherwise see contents_is_folder(). */
 static inline bool container_is_folder(const struct container *container,

@@ -7,7 +7,14 @@
 #include "base/sample.h"
 #include "dataset/containers/protobuf.h"
 
+void piece_let_go(struct piece **piece) {
+    if (*piece && !--(*piece)->owners)
+        (*piece)->free(*piece);
+    *piece = NULL;
+}
+
 void fields_clear(struct fields *fields) {
+    piece_let_go(&fields->piece);
     *fields = (struct fields){.label = NO_LABEL,
                               .others = fields->others,
                               .names = fields->names,
@@ -19,6 +26,7 @@ void fields_clear(struct fields *fields) {
 }
 
 void fields_free(struct fields *fields) {
+    piece_let_go(&fields->piece);
     buffer_free(&fields->others);
     buffer_free(&fields->names);
     buffer_free(&fields->storage);

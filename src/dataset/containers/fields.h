@@ -2,6 +2,8 @@
 #ifndef DATASET_CONTAINERS_FIELDS_H
 #define DATASET_CONTAINERS_FIELDS_H
 
+#include <stdatomic.h>
+
 #include "base/bytes.h"
 #include "base/tensor.h"
 #include "samepix_pipeline.h"
@@ -46,6 +48,15 @@ struct field {
     enum field_role role;
 };
 
+/* Decoded data that samples point into, such as a row group. The last of its owners frees it. */
+struct piece {
+    atomic_long owners;
+    void (*free)(struct piece *piece);
+};
+
+/* `*piece` may be NULL, and is afterwards. */
+void piece_let_go(struct piece **piece);
+
 /* It points into the bytes that it was read from. Starts as zeros, and can be filled again and again. */
 struct fields {
     struct bytes image;       /* an encoded file */
@@ -56,6 +67,7 @@ struct fields {
     struct bytes content_name, label_name; /* in the record that it came from, or empty */
     struct buffer others;                  /* a struct field for each of the rest */
     struct buffer names, storage, text, rewritten;
+    struct piece *piece; /* that it also points into, and has a share of; may be NULL */
 };
 
 void fields_clear(struct fields *fields);

@@ -16,6 +16,8 @@ struct stream {
     bool is_corrupt; /* so that even the bytes before the damage may be wrong */
 
     void *state;
+    /* If set, a container's `load` may point into a piece and leave a share of that here. */
+    struct piece **loan;
     int64_t consumed, position; /* in the stored bytes, and in the decompressed ones */
     struct buffer stored, skipped;
     struct bytes pending;

@@ -189,6 +189,7 @@ bool dataset_read_side(const struct dataset *dataset, const struct side_file *si
 struct file_reader {
     const struct shard *shard; /* that `stream` has open, or NULL */
     struct stream stream;
+    struct piece **loan; /* as a stream's */
 };
 
 /* Appends the file: all of it, or at least its first `wanted` bytes. Its message names no file. */

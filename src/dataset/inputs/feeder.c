@@ -9,6 +9,7 @@ struct order {
     const struct shard *shard;
     const struct entry *entry;
     struct buffer *into;
+    struct piece **loan; /* NULL for a copy */
 };
 
 struct feeder {
@@ -20,6 +21,7 @@ struct feeder {
     pthread_mutex_t mutex;          /* guards all that follows */
     size_t next;                    /* the first sample that no pass has covered */
     struct buffer *samples, *sides; /* what is held for each; all zeros if nothing is */
+    struct piece **loans;           /* of the samples */
     size_t side_count;
     struct buffer orders;
     struct file_reader reader;
@@ -31,13 +33,13 @@ static bool is_fed(const struct dataset *dataset, size_t index) {
            !sample->is_kept && dataset_input(dataset, index)->shard->kind.compression;
 }
 
-/* The samples are in order if each shard's come together, and ascend. */
+/* The samples are in order if each shard's come together, and ascend; or if each piece's come together. */
 static void plan_passes(struct feeder *feeder) {
     const struct dataset *dataset = feeder->dataset;
     const struct shard *shard = NULL;
     struct hash_map met = {0};
     samepix_error unread;
-    int64_t bytes = 0, offset = 0;
+    int64_t bytes = 0, offset = 0, last_piece = -1;
     bool is_in_order = true;
     for (size_t index = feeder->first; index < feeder->end; index++) {
         size_t count;
@@ -49,10 +51,13 @@ static void plan_passes(struct feeder *feeder) {
             continue;
         const struct entry *entry = dataset->items[index].entry;
         const struct shard *own = dataset_input(dataset, index)->shard;
-        const uint64_t key = hash_number((int64_t)(intptr_t)own, 0);
+        const int64_t piece = container_piece(own->kind.container, entry);
+        const uint64_t key = hash_number((int64_t)(intptr_t)own, (uint64_t)piece);
         if (is_in_order)
-            is_in_order = own == shard ? entry->offset > offset
-                                       : hash_map_get(&met, key) < 0 && hash_map_set(&met, key, 0, &unread);
+            is_in_order = own == shard && piece == last_piece
+                              ? piece >= 0 || entry->offset > offset
+                              : hash_map_get(&met, key) < 0 && hash_map_set(&met, key, 0, &unread);
+        last_piece = piece;
         bytes += entry->size;
         shard = own;
         offset = entry->offset;
@@ -72,10 +77,11 @@ struct feeder *feeder_create(const struct dataset *dataset, size_t first, size_t
                               .mutex = PTHREAD_MUTEX_INITIALIZER,
                               .next = first,
                               .samples = calloc(end - first + 1, sizeof(struct buffer)),
+                              .loans = calloc(end - first + 1, sizeof(struct piece *)),
                               .side_count = dataset->sides.size / sizeof(struct side_file)};
     feeder->sides = calloc(feeder->side_count + 1, sizeof(struct buffer));
     plan_passes(feeder);
-    if (feeder->samples && feeder->sides)
+    if (feeder->samples && feeder->loans && feeder->sides)
         return feeder;
     feeder_free(feeder);
     return NULL;
@@ -84,14 +90,17 @@ struct feeder *feeder_create(const struct dataset *dataset, size_t first, size_t
 void feeder_free(struct feeder *feeder) {
     if (!feeder)
         return;
-    for (size_t index = 0; feeder->samples && index < feeder->next - feeder->first; index++)
+    for (size_t index = 0; index < feeder->next - feeder->first; index++) {
         buffer_free(&feeder->samples[index]);
+        piece_let_go(&feeder->loans[index]);
+    }
     for (size_t index = 0; feeder->sides && index < feeder->side_count; index++)
         buffer_free(&feeder->sides[index]);
     file_reader_close(&feeder->reader);
     pthread_mutex_destroy(&feeder->mutex);
     buffer_free(&feeder->orders);
     free(feeder->samples);
+    free(feeder->loans);
     free(feeder->sides);
     free(feeder);
 }
@@ -101,6 +110,7 @@ int64_t feeder_passes(const struct feeder *feeder) {
 }
 
 static bool load(struct feeder *feeder, struct order order, samepix_error *error) {
+    feeder->reader.loan = order.loan;
     return file_reader_load(&feeder->reader, order.shard, order.entry, order.into, error);
 }
 
@@ -120,7 +130,7 @@ static void fill_orders(struct feeder *feeder, bool sorts) {
         qsort(orders, count, sizeof *orders, compare_orders);
     for (struct order *order = orders; count && order < orders + count; order++) {
         const struct buffer *twin =
-            order > orders && !compare_orders(order - 1, order) ? order[-1].into : NULL;
+            order > orders && !order->loan && !compare_orders(order - 1, order) ? order[-1].into : NULL;
         if (!(twin && twin->data ? buffer_append(order->into, twin->data, twin->size, &unread)
                                  : load(feeder, *order, &unread)))
             buffer_free(order->into);
@@ -144,6 +154,7 @@ static size_t order_sides(struct feeder *feeder, size_t index) {
     return bytes;
 }
 
+/* A pass takes copies, or its few samples of each piece would keep all the pieces in memory. */
 static void gather_samples(struct feeder *feeder, size_t wanted) {
     const struct dataset *dataset = feeder->dataset;
     samepix_error unread;
@@ -152,7 +163,8 @@ static void gather_samples(struct feeder *feeder, size_t wanted) {
          feeder->next++) {
         const size_t index = feeder->next;
         const struct order order = {dataset_input(dataset, index)->shard, dataset->items[index].entry,
-                                    &feeder->samples[index - feeder->first]};
+                                    &feeder->samples[index - feeder->first],
+                                    feeder->pass_bytes ? NULL : &feeder->loans[index - feeder->first]};
         if (is_fed(dataset, index) && buffer_append(&feeder->orders, &order, sizeof order, &unread))
             bytes += (size_t)order.entry->size;
         bytes += dataset->items[index].is_kept ? 0 : order_sides(feeder, index);
@@ -179,12 +191,17 @@ static bool take(struct feeder *feeder, struct buffer *held, struct order order,
     return done;
 }
 
-bool feeder_take(struct feeder *feeder, size_t index, struct buffer *output, samepix_error *error) {
+bool feeder_take(struct feeder *feeder, size_t index, struct buffer *output, struct piece **piece,
+                 samepix_error *error) {
     const struct dataset *dataset = feeder->dataset;
-    return take(
-        feeder,
-        index >= feeder->first && index < feeder->end ? &feeder->samples[index - feeder->first] : NULL,
-        (struct order){dataset_input(dataset, index)->shard, dataset->items[index].entry, output}, error);
+    const bool is_own = index >= feeder->first && index < feeder->end;
+    if (is_own) {
+        *piece = feeder->loans[index - feeder->first];
+        feeder->loans[index - feeder->first] = NULL;
+    }
+    return take(feeder, is_own ? &feeder->samples[index - feeder->first] : NULL,
+                (struct order){dataset_input(dataset, index)->shard, dataset->items[index].entry, output},
+                error);
 }
 
 bool feeder_take_side(struct feeder *feeder, const struct side_file *side, struct buffer *output,

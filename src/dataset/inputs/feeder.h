@@ -14,8 +14,9 @@ int64_t feeder_passes(const struct feeder *feeder);
 
 /* Comes before a sample or its sides are taken. */
 void feeder_reach(struct feeder *feeder, size_t index);
-/* For these two, `output` must be empty. */
-bool feeder_take(struct feeder *feeder, size_t index, struct buffer *output, samepix_error *error);
+/* For these two, `output` must be empty. `*piece` may get a share of one that it points into. */
+bool feeder_take(struct feeder *feeder, size_t index, struct buffer *output, struct piece **piece,
+                 samepix_error *error);
 bool feeder_take_side(struct feeder *feeder, const struct side_file *side, struct buffer *output,
                       samepix_error *error);
 

@@ -11,6 +11,7 @@ bool file_reader_load(struct file_reader *reader, const struct shard *shard, con
             return false;
         reader->shard = shard;
     }
+    reader->stream.loan = reader->loan;
     return shard_load(shard, &reader->stream, entry, output, error);
 }
 
@@ -70,7 +71,7 @@ bool dataset_load(const struct dataset *dataset, size_t index, struct dataset_re
     reader->bytes.size = 0;
     if (!check_entry(shard, entry, error) ||
         !(shard->kind.compression && dataset->feeder
-              ? feeder_take(dataset->feeder, index, &reader->bytes, error)
+              ? feeder_take(dataset->feeder, index, &reader->bytes, &fields->piece, error)
               : load_entry(shard, entry, &reader->bytes, error)))
         return false;
     fields->image = bytes_of_buffer(&reader->bytes);

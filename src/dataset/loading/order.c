@@ -27,11 +27,19 @@ static bool has_streams(const struct all_samples *all) {
     return false;
 }
 
-static bool starts_run(const struct all_samples *all, size_t place) {
-    return !place || !shard_of(all, place) || shard_of(all, place) != shard_of(all, place - 1);
+static int64_t piece_of(const struct all_samples *all, size_t place) {
+    return shard_of(all, place)
+               ? container_piece(shard_of(all, place)->kind.container, all->items[place].entry)
+               : -1;
 }
 
-/* A compressed shard can be read only from its start, so whole shards change places first. */
+static bool starts_run(const struct all_samples *all, size_t place) {
+    return !place || !shard_of(all, place) || shard_of(all, place) != shard_of(all, place - 1) ||
+           piece_of(all, place) != piece_of(all, place - 1);
+}
+
+/* A compressed shard, or a piece of a shard, can be read only from its start, so those change places first.
+ */
 static bool shuffle_shards(const struct all_samples *all, uint32_t *places, uint64_t *seed,
                            samepix_error *error) {
     uint32_t *starts = malloc(all->count * sizeof *starts);
@@ -60,8 +68,13 @@ static bool arrange(const struct all_samples *all, const samepix_feed *feed, uin
         places[place] = place;
     if (shuffles && window < all->count && !shuffle_shards(all, places, &seed, error))
         return false;
-    for (size_t first = 0; shuffles && first < all->count; first += window)
-        shuffle(places + first, MIN(window, all->count - first), &seed);
+    /* A piece is in memory as a whole, so a window takes all of it. */
+    for (size_t first = 0, end; shuffles && first < all->count; first = end) {
+        end = MIN(first + window, all->count);
+        while (end < all->count && piece_of(all, places[end]) >= 0 && !starts_run(all, places[end]))
+            end++;
+        shuffle(places + first, end - first, &seed);
+    }
     return true;
 }
 

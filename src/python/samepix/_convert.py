@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, Unpack
 from samepix import _core
 from samepix._errors import Notice, OptionError, error_of
 from samepix._options import spell
-from samepix._parquet import copy_of, is_table
+from samepix._parquet import is_table, stand_in_for
 from samepix._pipeline import is_main_thread
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def path_of(name: str, path: object) -> bytes:
 
 def paths_of(source: Paths) -> tuple[bytes, ...]:
     if is_table(source):
-        return (copy_of(source),)
+        return (stand_in_for(source),)
     is_one = isinstance(source, str | bytes) or not isinstance(source, Iterable)
     return tuple(path_of("source", path) for path in ([source] if is_one else source))  # type: ignore[union-attr]
 

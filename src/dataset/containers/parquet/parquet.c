@@ -1,5 +1,7 @@
 #include "dataset/containers/parquet/parquet.h"
 
+#include <stdlib.h>
+
 #include "base/io/json.h"
 #include "base/io/path.h"
 #include "dataset/containers/kinds.h"
@@ -36,6 +38,49 @@ static struct path new_path(const struct fields *fields, const char *key, const 
                : path_of("%.*s.%s", (int)stem_length(old.text), old.text, extension);
 }
 
+static const struct picture_place no_place = {"\0picture"};
+
+bool read_picture_place(const struct field *field, struct picture_place *place) {
+    struct bytes content;
+    return field_only_piece(*field, FIELD_BYTES, &content) && content.size == sizeof *place &&
+           !memcmp(memcpy(place, content.data, sizeof *place), no_place.magic, sizeof no_place.magic);
+}
+
+struct picture_apart {
+    struct picture_place place;
+    struct bytes content;
+};
+
+/* Returns what stands for it. `pictures` has the room. */
+static struct bytes set_apart(struct picture_apart *pictures, size_t *count, struct bytes content) {
+    struct picture_apart *picture = &pictures[(*count)++];
+    *picture = (struct picture_apart){no_place, content};
+    picture->place.start = picture > pictures ? picture[-1].place.start + picture[-1].place.size : 0;
+    picture->place.size = content.size;
+    return (struct bytes){(const uint8_t *)&picture->place, sizeof picture->place};
+}
+
+/* The last field is the image's path. They are left fit only to be cleared. */
+static bool pack_with_pictures(const struct shard_options *options, struct fields *fields,
+                               struct buffer *output, samepix_error *error) {
+    size_t count, apart = 0;
+    struct field *field = fields_others(fields, &count);
+    struct picture_apart *pictures = malloc((count + 1) * sizeof *pictures);
+    if (!pictures)
+        return fail_memory(error);
+    for (struct bytes content; --count; field++)
+        if (field_only_piece(*field, FIELD_BYTES, &content) &&
+            (format_is_picture(format_of_content(content.data, content.size)) ||
+             read_picture_place(field, &(struct picture_place){0})))
+            *field = (struct field){field->name, FIELD_BYTES, set_apart(pictures, &apart, content), true};
+    fields->image = set_apart(pictures, &apart, fields->image);
+    bool done = records_container.pack(options, fields, "", "", output, error);
+    for (size_t index = 0; done && index < apart; index++)
+        done = buffer_append(output, pictures[index].content.data, pictures[index].content.size, error);
+    free(pictures);
+    return done;
+}
+
 static bool pack(const struct shard_options *options, struct fields *fields, const char *key,
                  const char *extension, struct buffer *output, samepix_error *error) {
     const struct bytes given = first_key(options->image_key), column = given.size ? given
@@ -52,14 +97,8 @@ static bool pack(const struct shard_options *options, struct fields *fields, con
         return fail(error, SAMEPIX_BAD_INPUT, "its name is not UTF-8, so Parquet cannot hold it; rename it");
     if (class && class->is_bare && label_from_text(class->values, &fields->label))
         fields_remove(fields, class);
-    const size_t before = fields->others.size;
-    const bool done =
-        fields_add(fields,
-                   (struct field){bytes_of_text(name.text), FIELD_BYTES, bytes_of_text(path.text), true},
-                   error) &&
-        records_container.pack(options, fields, key, extension, output, error);
-    fields->others.size = before;
-    return done;
+    const struct field path_field = {bytes_of_text(name.text), FIELD_BYTES, bytes_of_text(path.text), true};
+    return fields_add(fields, path_field, error) && pack_with_pictures(options, fields, output, error);
 }
 
 const struct container parquet_container = {

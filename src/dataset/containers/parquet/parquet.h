@@ -10,6 +10,16 @@
 /* What follows the image's name in that of the field with its path. */
 #define PATH_SUFFIX "/path"
 
+/* In a packed record, it stands for a picture. The pictures follow their record, with the image last, so that
+ * they can be read straight into their columns. */
+struct picture_place {
+    char magic[8];
+    uint64_t start, size; /* from the record's end */
+};
+
+/* False for any other field. */
+bool read_picture_place(const struct field *field, struct picture_place *place);
+
 /* "json", unless a column is called that. */
 const char *name_of_rest(const struct ArrowSchema *table);
 /* -1 if there is none. */

@@ -1,20 +1,34 @@
-/* A stream holds one row group at a time. An entry's offset and number are its row. */
+/* A stream holds one row group at a time. An entry's number is its row, and its offset has the group and the
+ * row in that. */
 #include <stdlib.h>
 
 #include "dataset/containers/parquet/cells.h"
 #include "dataset/containers/parquet/parquet.h"
 #include "dataset/containers/tf_example.h"
 
+struct batch {
+    struct ArrowArray array;
+    int64_t end; /* of its rows in the group */
+};
+
+struct group {
+    struct piece piece;
+    int64_t number;
+    struct buffer batches;
+    samepix_error damage;
+};
+
 struct table {
     const samepix_parquet *host;
     void *file;
     struct ArrowSchema schema;
     int64_t image, label; /* columns; -1 for none */
-    int64_t group, first_row, end_row, bytes;
-    struct buffer batches; /* a struct ArrowArray for each of the group's, once they are read */
-    samepix_error damage;  /* of the group */
-    struct buffer features, json;
+    struct piece *group;  /* the last that was read, or NULL */
+    struct buffer features, cells, json;
 };
+
+/* The kind of a feature that holds only the struct bytes of a cell. */
+#define FIELD_LENT FIELD_FLOATS
 
 static bool fail_stream(struct ArrowArrayStream *stream, samepix_error *error) {
     const char *cause = stream->get_last_error(stream);
@@ -42,23 +56,24 @@ bool parquet_read_schema(const samepix_parquet *host, int descriptor, struct Arr
     return done;
 }
 
-static void drop_batches(struct table *table) {
-    struct ArrowArray *batches = (struct ArrowArray *)table->batches.data;
-    for (size_t index = 0; index < table->batches.size / sizeof *batches; index++)
-        batches[index].release(&batches[index]);
-    table->batches.size = 0;
-    table->damage.status = SAMEPIX_OK;
+static void free_group(struct piece *piece) {
+    struct group *group = (struct group *)piece;
+    struct batch *batches = (struct batch *)group->batches.data;
+    for (size_t index = 0; index < group->batches.size / sizeof *batches; index++)
+        batches[index].array.release(&batches[index].array);
+    buffer_free(&group->batches);
+    free(group);
 }
 
 static void close_table(void *state) {
     struct table *table = state;
-    drop_batches(table);
+    piece_let_go(&table->group);
     if (table->schema.release)
         table->schema.release(&table->schema);
     if (table->file)
         table->host->close(table->file);
-    buffer_free(&table->batches);
     buffer_free(&table->features);
+    buffer_free(&table->cells);
     buffer_free(&table->json);
     free(table);
 }
@@ -112,7 +127,7 @@ static struct table *open_table(const struct stream *stream, const struct shard_
         (void)fail_memory(error);
         return NULL;
     }
-    *table = (struct table){host, .group = -1};
+    *table = (struct table){host};
     if (host->open(host->context, stream->descriptor, &table->file, error) ||
         !read_schema(host, table->file, &table->schema, error)) {
         close_table(table);
@@ -123,27 +138,17 @@ static struct table *open_table(const struct stream *stream, const struct shard_
     return table;
 }
 
-/* Past the last, `end_row` is less than `first_row`. */
-static bool go_to_next_group(struct table *table, samepix_error *error) {
-    int64_t rows;
-    drop_batches(table);
-    if (table->host->measure(table->file, table->group + 1, &rows, &table->bytes, error))
-        return false;
-    table->group++;
-    table->first_row = table->end_row;
-    table->end_row += rows;
-    return true;
-}
-
-static bool read_batches(struct table *table, samepix_error *error) {
+static bool read_batches(const struct table *table, struct group *group, samepix_error *error) {
     struct ArrowArrayStream stream;
-    struct ArrowArray batch;
-    if (table->host->read(table->file, table->group, &stream, error))
+    struct batch batch = {0};
+    if (table->host->read(table->file, group->number, &stream, error))
         return false;
     bool done;
-    while ((done = !stream.get_next(&stream, &batch) || fail_stream(&stream, error)) && batch.release) {
-        if (!(done = buffer_append(&table->batches, &batch, sizeof batch, error))) {
-            batch.release(&batch);
+    while ((done = !stream.get_next(&stream, &batch.array) || fail_stream(&stream, error)) &&
+           batch.array.release) {
+        batch.end += batch.array.length;
+        if (!(done = buffer_append(&group->batches, &batch, sizeof batch, error))) {
+            batch.array.release(&batch.array);
             break;
         }
     }
@@ -151,28 +156,36 @@ static bool read_batches(struct table *table, samepix_error *error) {
     return done;
 }
 
-static bool find_row(struct table *table, int64_t row, struct arrow_cell *cell, samepix_error *error) {
-    if (row < table->first_row) {
-        table->group = -1;
-        table->first_row = table->end_row = 0;
-    }
-    while (row >= table->end_row && table->end_row >= table->first_row)
-        if (!go_to_next_group(table, error))
-            return false;
-    if (!table->batches.size && !table->damage.status && read_batches(table, &table->damage))
-        table->damage.status = SAMEPIX_OK;
-    const struct ArrowArray *batches = (const struct ArrowArray *)table->batches.data;
-    row -= table->first_row;
-    for (size_t index = 0; !table->damage.status && index < table->batches.size / sizeof *batches;
-         row -= batches[index++].length) {
-        if (row < batches[index].length) {
-            *cell = arrow_cell_at(&table->schema, &batches[index], row);
-            return true;
-        }
-    }
-    *error = table->damage;
-    return !error->status &&
-           fail(error, SAMEPIX_BAD_INPUT, "the Parquet file is damaged: a row group lacks rows");
+static const struct group *reach_group(struct table *table, int64_t number) {
+    struct group *group = (struct group *)table->group;
+    if (group && group->number == number)
+        return group;
+    piece_let_go(&table->group);
+    if (!(group = malloc(sizeof *group)))
+        return NULL;
+    *group = (struct group){{1, free_group}, number};
+    table->group = &group->piece;
+    if (read_batches(table, group, &group->damage))
+        group->damage.status = SAMEPIX_OK;
+    return group;
+}
+
+static bool find_row(struct table *table, const struct entry *entry, struct arrow_cell *cell,
+                     samepix_error *error) {
+    const struct group *group = reach_group(table, entry->offset >> PIECE_SHIFT);
+    if (!group)
+        return fail_memory(error);
+    if (group->damage.status)
+        return fail(error, group->damage.status, "%s", group->damage.message);
+    const struct batch *batch = (const struct batch *)group->batches.data;
+    const int64_t row = entry->offset % (INT64_C(1) << PIECE_SHIFT);
+    size_t count = group->batches.size / sizeof *batch;
+    for (; count > 1; count -= count / 2)
+        batch += batch[count / 2 - 1].end <= row ? count / 2 : 0;
+    if (!count || row >= batch->end)
+        return fail(error, SAMEPIX_BAD_INPUT, "the Parquet file is damaged: a row group lacks rows");
+    *cell = arrow_cell_at(&table->schema, &batch->array, row - (batch->end - batch->array.length));
+    return true;
 }
 
 /* Nothing if it is null. */
@@ -188,6 +201,17 @@ static bool add_feature(struct table *table, const char *name, struct bytes valu
                          sizeof(struct field), error);
 }
 
+/* `cells` has room for one of each column if they are lent, and else none. */
+static bool add_cell(struct table *table, const char *name, struct bytes value, samepix_error *error) {
+    if (table->cells.size < sizeof value)
+        return add_feature(table, name, value, error);
+    table->cells.size -= sizeof value;
+    const struct bytes place = {memcpy(table->cells.data + table->cells.size, &value, sizeof value),
+                                sizeof value};
+    return buffer_append(&table->features, &(struct field){bytes_of_text(name), FIELD_LENT, place, true},
+                         sizeof(struct field), error);
+}
+
 static bool add_other(struct table *table, struct arrow_cell row, int64_t column, samepix_error *error) {
     const struct ArrowSchema *schema = table->schema.children[column];
     const struct arrow_cell cell = arrow_member(row, column);
@@ -198,7 +222,7 @@ static bool add_other(struct table *table, struct arrow_cell row, int64_t column
         if (!value.data && bytes_in(cell, "path").size)
             return fail(error, SAMEPIX_BAD_INPUT, "its column %.80s has only a path, and no bytes",
                         schema->name);
-        return !value.data || add_feature(table, schema->name, value, error);
+        return !value.data || add_cell(table, schema->name, value, error);
     }
     if (key_to_json(table->json.size ? "," : "{", schema->name, &table->json, error) &&
         cell_to_json(cell, &table->json, error))
@@ -221,7 +245,7 @@ static bool append_row(struct table *table, struct arrow_cell row, struct buffer
     if (!content.data)
         return fail(error, SAMEPIX_BAD_INPUT,
                     path.size ? "its image has only a path, and no bytes" : "its image is null");
-    bool done = add_feature(table, table->schema.children[table->image]->name, content, error) &&
+    bool done = add_cell(table, table->schema.children[table->image]->name, content, error) &&
                 add_feature(table, PATH_SUFFIX, path, error) &&
                 add_feature(table, has_label ? label.schema->name : "",
                             (struct bytes){(const uint8_t *)&class, has_label ? sizeof class : 0}, error);
@@ -237,10 +261,20 @@ static bool append_row(struct table *table, struct arrow_cell row, struct buffer
 
 bool parquet_load(struct stream *stream, const struct contents *contents, const struct entry *entry,
                   struct buffer *output, samepix_error *error) {
+    struct table *table =
+        stream->state ? stream->state : (stream->state = open_table(stream, contents->options, error));
     struct arrow_cell row;
-    return (stream->state || (stream->state = open_table(stream, contents->options, error))) &&
-           find_row(stream->state, entry->number, &row, error) &&
-           append_row(stream->state, row, output, error);
+    if (!table || !find_row(table, entry, &row, error))
+        return false;
+    const size_t room = stream->loan ? (size_t)table->schema.child_count * sizeof(struct bytes) : 0;
+    if (!buffer_reserve(&table->cells, room, error))
+        return false;
+    table->cells.size = room;
+    if (!append_row(table, row, output, error))
+        return false;
+    if (stream->loan)
+        (*stream->loan = table->group)->owners++;
+    return true;
 }
 
 bool parquet_unpack(const struct shard_options *options, struct bytes sample, struct fields *fields,
@@ -251,6 +285,13 @@ bool parquet_unpack(const struct shard_options *options, struct bytes sample, st
     if (!example_parse(sample, &fields->others, error))
         return false;
     struct field *all = fields_others(fields, &count);
+    for (struct field *field = all; count && field < all + count; field++) {
+        struct bytes place;
+        if (!field_only_piece(*field, FIELD_LENT, &place))
+            continue;
+        *field = (struct field){field->name, FIELD_BYTES, .is_bare = true};
+        memcpy(&field->values, place.data, sizeof field->values);
+    }
     if (count < LEADING || !field_only_piece(all[IMAGE], FIELD_BYTES, &fields->image) ||
         !field_only_piece(all[PATH], FIELD_BYTES, &fields->path) ||
         !field_only_piece(all[LABEL], FIELD_BYTES, &label))
@@ -285,7 +326,7 @@ static bool note_columns(const struct table *table, const struct shard_options *
 /* A bad row is reported in its turn. */
 static bool find_format(struct table *table, struct entry *entry, samepix_error *error) {
     struct arrow_cell row;
-    if (!find_row(table, entry->number, &row, error))
+    if (!find_row(table, entry, &row, error))
         return !is_fault_of_system(error);
     const struct bytes image = bytes_in(arrow_member(row, table->image), "bytes");
     entry->format = image.size ? format_of_content(image.data, image.size) : FORMAT_UNKNOWN;
@@ -293,20 +334,24 @@ static bool find_format(struct table *table, struct entry *entry, samepix_error 
 }
 
 /* The size of a row is a guess, which serves the budget. */
-static bool add_rows(struct table *table, const struct shard_options *options, struct contents *contents,
-                     samepix_error *error) {
-    bool done = true;
-    if (table->end_row >= INT32_MAX)
-        return fail(error, SAMEPIX_TOO_LARGE, "the Parquet table is past the limit of %d rows",
-                    INT32_MAX - 1);
-    for (int64_t row = table->first_row; done && row < table->end_row; row++) {
-        struct entry entry = {ENTRY_RECORD, FORMAT_UNKNOWN, row,
-                              CLAMP(table->bytes / (table->end_row - table->first_row), 1, MAX_SAMPLE_BYTES),
-                              row};
-        done = (!options->needs_formats || find_format(table, &entry, error)) &&
-               contents_add(contents, entry, NULL, NULL, error);
+static bool add_groups(struct table *table, const struct shard_options *options, struct contents *contents,
+                       samepix_error *error) {
+    for (int64_t group = 0, first = 0, rows, bytes; group < INT32_MAX; group++, first += rows) {
+        if (table->host->measure(table->file, group, &rows, &bytes, error))
+            return false;
+        if (rows < 0)
+            return true;
+        if (rows >= INT32_MAX - first)
+            break;
+        for (int64_t row = 0; row < rows; row++) {
+            struct entry entry = {ENTRY_RECORD, FORMAT_UNKNOWN, group << PIECE_SHIFT | row,
+                                  CLAMP(bytes / rows, 1, MAX_SAMPLE_BYTES), first + row};
+            if ((options->needs_formats && !find_format(table, &entry, error)) ||
+                !contents_add(contents, entry, NULL, NULL, error))
+                return false;
+        }
     }
-    return done;
+    return fail(error, SAMEPIX_TOO_LARGE, "the Parquet table is past the limit of %d rows", INT32_MAX - 1);
 }
 
 bool parquet_list(struct stream *stream, const struct shard_options *options, struct contents *contents,
@@ -315,9 +360,8 @@ bool parquet_list(struct stream *stream, const struct shard_options *options, st
     contents->options = options;
     if (!table)
         return false;
-    bool done = note_columns(table, options, contents, error);
-    while (done && table->end_row >= table->first_row)
-        done = go_to_next_group(table, error) && add_rows(table, options, contents, error);
+    const bool done =
+        note_columns(table, options, contents, error) && add_groups(table, options, contents, error);
     close_table(table);
     return done;
 }

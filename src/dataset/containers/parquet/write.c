@@ -1,5 +1,5 @@
 /* Making a Parquet file from the records that were packed. They are read twice: for the columns, and the
- * cells. */
+ * cells. Their pictures are read once. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -42,10 +42,22 @@ struct writer {
     struct ArrowSchema like, table;
     const char *rest; /* the field with the input's other columns; NULL if there is no such input */
     struct buffer planned, children, metadata;
-    int64_t offset; /* of the next record */
+    int64_t offset, pictures; /* of the next record, and of those that follow the one in hand */
     struct buffer record, features, text;
     samepix_error failure;
 };
+
+/* A record ends with the image's path, the image, and any label. */
+static size_t place_of_path(const struct writer *writer) {
+    const struct field *fields = (const struct field *)writer->features.data;
+    const size_t count = writer->features.size / sizeof *fields;
+    return count - (fields[count - 1].kind == FIELD_INTEGERS ? 3 : 2);
+}
+
+static bool fail_damaged(samepix_error *error) {
+    return fail(error, SAMEPIX_IO_ERROR,
+                "the rows of an earlier run are damaged; start again with --overwrite");
+}
 
 /* Leaves no features at the end. */
 static bool read_record(struct writer *writer, samepix_error *error) {
@@ -59,14 +71,22 @@ static bool read_record(struct writer *writer, samepix_error *error) {
         return false;
     if (record->size < TFRECORD_HEADER_BYTES || !tfrecord_read_length(record->data, &length) ||
         length > (uint64_t)writer->packed->size)
-        return fail(error, SAMEPIX_IO_ERROR,
-                    "the rows of an earlier run are damaged; start again with --overwrite");
+        return fail_damaged(error);
     if (!stream_read(writer->packed, writer->offset + TFRECORD_HEADER_BYTES,
                      length + TFRECORD_FRAME_BYTES - TFRECORD_HEADER_BYTES, record, error))
         return false;
-    writer->offset += (int64_t)record->size;
-    return tfrecord_unwrap(bytes_of_buffer(record), &message, error) &&
-           example_parse(message, &writer->features, error);
+    if (!tfrecord_unwrap(bytes_of_buffer(record), &message, error) ||
+        !example_parse(message, &writer->features, error))
+        return false;
+    const struct field *fields = (const struct field *)writer->features.data;
+    const size_t count = writer->features.size / sizeof *fields;
+    struct picture_place image;
+    if (count < 2 || place_of_path(writer) >= count ||
+        !read_picture_place(&fields[place_of_path(writer) + 1], &image))
+        return fail_damaged(error);
+    writer->pictures = writer->offset + (int64_t)record->size;
+    writer->offset = writer->pictures + (int64_t)(image.start + image.size);
+    return writer->offset <= writer->packed->size || fail_damaged(error);
 }
 
 static size_t planned_count(const struct writer *writer) {
@@ -86,9 +106,7 @@ static size_t find_planned(const struct writer *writer, struct bytes name) {
 }
 
 static bool holds_picture(const struct field *field) {
-    struct bytes content;
-    return field_only_piece(*field, FIELD_BYTES, &content) &&
-           format_is_picture(format_of_content(content.data, content.size));
+    return read_picture_place(field, &(struct picture_place){0});
 }
 
 /* A picture's field, such as mask.png, loses its extension. */
@@ -98,13 +116,6 @@ static struct bytes column_name(const struct field *field) {
     const bool is_cut = stem && holds_picture(field) &&
                         format_of_path(path_of("%.*s", (int)(field->name.size - stem), dot).text);
     return (struct bytes){field->name.data, is_cut ? stem : MIN(field->name.size, NAME_MAX)};
-}
-
-/* A record ends with the image's path, the image, and any label. */
-static size_t place_of_path(const struct writer *writer) {
-    const struct field *fields = (const struct field *)writer->features.data;
-    const size_t count = writer->features.size / sizeof *fields;
-    return count - (fields[count - 1].kind == FIELD_INTEGERS ? 3 : 2);
 }
 
 static bool plan_column(struct writer *writer, struct bytes name, const struct ArrowSchema *like,
@@ -136,7 +147,7 @@ static bool plan_record(struct writer *writer, samepix_error *error) {
         struct planned *planned = planned_at(writer, find_planned(writer, column_name(&rest)));
         planned->kind = MAX(planned->kind, rest.kind);
         planned->is_label |= index == path + 2;
-        planned->has_pictures |= index == path + 1 || holds_picture(&rest);
+        planned->has_pictures |= holds_picture(&rest);
         size_t pieces = 0;
         for (struct bytes piece; fields[index].kind == FIELD_BYTES && field_next(&rest, &piece); pieces++)
             planned->has_blobs |= planned->has_pictures || !is_utf8((const char *)piece.data, piece.size);
@@ -246,16 +257,28 @@ static bool plan_table(struct writer *writer, samepix_error *error) {
     return done;
 }
 
+static bool add_picture(struct writer *writer, struct column *column, struct picture_place place,
+                        samepix_error *error) {
+    return stream_read(writer->packed, writer->pictures + (int64_t)place.start, place.size, &column->data,
+                       error) &&
+           column_end_cell(column, error);
+}
+
 /* `path` may be NULL. */
-static bool add_file(struct column *column, struct bytes content, const struct field *path,
-                     samepix_error *error) {
+static bool add_file(struct writer *writer, struct column *column, struct bytes content,
+                     const struct field *path, samepix_error *error) {
+    struct picture_place place;
     struct bytes name;
+    const bool is_apart = read_picture_place(&(struct field){.kind = FIELD_BYTES, content, true}, &place);
     bool done = true;
     for (int64_t index = 0; done && index < column->schema.child_count; index++) {
         struct column *child = column->children[index];
-        done = !strcmp(child->schema.name, "bytes")                  ? column_add_bytes(child, content, error)
-               : path && field_only_piece(*path, FIELD_BYTES, &name) ? column_add_bytes(child, name, error)
-                                                                     : column_add_null(child, error);
+        if (!strcmp(child->schema.name, "bytes"))
+            done =
+                is_apart ? add_picture(writer, child, place, error) : column_add_bytes(child, content, error);
+        else
+            done = path && field_only_piece(*path, FIELD_BYTES, &name) ? column_add_bytes(child, name, error)
+                                                                       : column_add_null(child, error);
     }
     return done && column_end_cell(column, error);
 }
@@ -285,7 +308,7 @@ static bool add_field(struct writer *writer, struct column *column, struct field
         return add_numbers(writer, column, field, error);
     for (struct bytes piece; field.kind && field_next(&field, &piece);)
         if (!(column->type.kind == ARROW_STRUCT
-                  ? add_file(column, piece, path, error)
+                  ? add_file(writer, column, piece, path, error)
                   : column_add_bytes(is_list ? column->children[0] : column, piece, error)))
             return false;
     return !is_list || column_end_cell(column, error);
