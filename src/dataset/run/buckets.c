@@ -44,7 +44,7 @@ uint8_t *buckets_find(struct job *job, struct bucket_list *buckets, samepix_erro
 /* The rows of a stack have one shape. A job of 1.1 goes on in the order that it began with. */
 static bool keeps_buckets_apart(const struct job *job) {
     return job_names_buckets(job) || (job->totals.tally.bucket_count > 1 && job_holds(job, HOLDS_ROWS) &&
-                                      job->request.shard_size && !job->request.options.keeps_old_defaults);
+                                      job->request.shard_size && !job->request.options.releases.is_frozen);
 }
 
 bool buckets_gather(struct job *job, samepix_error *error) {
