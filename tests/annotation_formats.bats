@@ -226,7 +226,69 @@ a.xml|<PcGts><Coords points="1,1 5,5"/></PcGts>
 faces.txt|a.jpg\n1\n4 3 12 14 0 0 0 0 0 0
 via.json|{"a.jpg1": {"regions": [{"shape_attributes": {"x": 3}}]}}
 results.json|[{"image_id": 1, "bbox": [2, 2, 8, 8], "score": 0.9}]
+a.lines.txt|20.5 18 30.25 10 33 4
+track.txt|5,5,9,9\n6,5,9,9
+Label.txt|a.jpg\t[{"transcription": "x", "points": [[2, 3], [8, 3], [8, 7]]}]
+people.odgt|{"ID": "a", "gtboxes": [{"fbox": [2, 3, 6, 4]}]}
+t.csv|patient,x,y,width,height\na,2,3,6,4
+t.csv|Landmarks\r\n\r\nimage;nose_x;nose_y\r\na.jpg;2;3
+t.csv|image_id,width,height,annotation\na,40,20,30 4 70 4
+t.tsv|id\tfound\na\tn01440764 2 3 8 7
+t.csv|image_id,polygon\na.jpg,"POLYGON ((2 3, 8 3, 8 7, 2 3))"
+t.csv|id,marks\na,"[{'x': 20, 'y': 3}]"
 END
+}
+
+@test "tables of classes, features and captions are no geometry, and name the new images" {
+    cp in/a.jpg in/b.jpg
+    mkdir in/photos
+    mv in/?.jpg in/photos
+    while IFS='|' read -r name content; do
+        printf %b "$content" >"in/$name"
+        samepix in -o out/ --crop 20 -f png --overwrite
+        cmp "out/$name" <(printf %b "${content//.jpg/.png}")
+        rm "in/$name"
+    done <<'END'
+t.csv|id,attribute_ids\na,12 78 230 2400\nb,5 17 22\n
+t.csv|id,age,weight,taken,features\na,45,80.5,2020:01:01 12:00:00,0.5 -3.25 7 9\n
+t.csv|n,image,caption\r\n1,a.jpg,"In 1914, 1915, 1916, 1917 and after, the big old house stood empty"\r\n2,b.jpg,A dog\r\n
+captions.txt|a.jpg#0\tA cat\nb.jpg#0\tA dog\n
+END
+    printf 'id,label\na,1\nb,2\n' >in/train.csv
+    exits 0 samepix in -o out.tar
+    [[ $stderr == *"train.csv: warning: only a folder has a place for it"*--labels* ]]
+}
+
+@test "a copy of the EXIF data in a sample's notes loses its GPS" {
+    follows a.json --scale 0.5 <<'END'
+{"exif": "{\"GPS GPSLatitude\": \"[48, 51, 24]\"}", "geoData": {"latitude": 48.9}, "latitude": 1}
+---
+{"exif": "{}", "geoData": {}, "latitude": 1}
+END
+}
+
+@test "annotations with no extension pair with their images" {
+    mkdir in/{Images,Annotation}
+    mv in/a.jpg in/Images/n02_7.jpg
+    echo '<annotation><object><bndbox><xmin>4</xmin><ymin>4</ymin><xmax>8</xmax><ymax>8</ymax></bndbox></object></annotation>' \
+        >in/Annotation/n02_7
+    samepix in -o out/ --scale 0.5
+    grep -q '<xmax>4</xmax>' out/Annotation/n02_7
+}
+
+@test "--resume leaves labels and descriptions that were corrected by hand" {
+    echo '0 0.5 0.5 0.2 0.2' >in/a.txt
+    printf 'path: .\ntrain: .\nnames: [cat]\n' >in/data.yaml
+    for file in a.txt data.yaml; do
+        samepix in -o out/ --flip h --overwrite
+        echo '# mine' >>"out/$file"
+        for _ in 1 2; do fails 1 "out/$file: it has changed since" samepix in -o out/ --flip h --resume; done
+        grep -q mine "out/$file"
+        rm "out/$file"
+        samepix in -o out/ --flip h --resume
+        touch out/a.txt
+        samepix in -o out/ --flip h --resume
+    done
 }
 
 @test "captions, flags, vectors and notes are no annotations" {

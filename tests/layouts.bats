@@ -74,6 +74,14 @@ keeps_classes() {
     cmp x.npy y.npy
 }
 
+@test "masks that pair with no image cannot share its draws" {
+    photo root/images/image_1.jpg
+    put "$MASK" root/masks/mask_1.png
+    fails 2 "root/masks/mask_1.png: this label map pairs with no image" samepix root -o out/ --random-flip 0.5
+    samepix root -o out/ --long 30
+    keeps_classes out/masks/mask_1.png --long 30
+}
+
 @test "names pair in any letter case and Unicode form" {
     photo root/images/Ärger.jpg $'root/images/cafe\xcc\x81.jpg'
     for name in ärger café; do put /dev/stdin "root/labels/$name.txt" <<<'0 0.25 0.5 0.5 0.5'; done

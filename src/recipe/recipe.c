@@ -97,12 +97,25 @@ bool recipe_changes_values(const struct recipe *recipe) {
     return some_step_does(recipe, CHANGES_VALUES) || recipe->decode.to_srgb;
 }
 
-bool recipe_draws(const struct recipe *recipe) {
+static bool step_draws(const struct step *step) {
+    return step->is_gated || step_type_of(step)->does & DRAWS ||
+           (step->kind == STEP_FLIP && step->flip.chance > 0) ||
+           (step->kind == STEP_REGION && step->region.random.most_share > 0);
+}
+
+static bool some_step_draws(const struct recipe *recipe, unsigned does) {
     for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
-        if (step->is_gated || (step->kind == STEP_FLIP && step->flip.chance > 0) ||
-            (step->kind == STEP_REGION && step->region.random.most_share > 0))
+        if (step_draws(step) && (!does || step_type_of(step)->does & does))
             return true;
-    return some_step_does(recipe, DRAWS);
+    return false;
+}
+
+bool recipe_draws_geometry(const struct recipe *recipe) {
+    return some_step_draws(recipe, MOVES_PIXELS | GROUPS) && recipe_changes_geometry(recipe);
+}
+
+bool recipe_draws(const struct recipe *recipe) {
+    return some_step_draws(recipe, 0);
 }
 
 bool recipe_scales_values(const struct recipe *recipe) {

@@ -86,6 +86,7 @@ const struct output *recipe_output(const struct recipe *recipe, const char *name
 bool recipe_wants_alpha(const struct recipe *recipe);
 /* Whether it may move pixels, and whether it may change the values of those that stay. */
 bool recipe_changes_geometry(const struct recipe *recipe);
+bool recipe_draws_geometry(const struct recipe *recipe);
 bool recipe_changes_values(const struct recipe *recipe);
 /* Whether what it does to an image may depend on the seed. */
 bool recipe_draws(const struct recipe *recipe);

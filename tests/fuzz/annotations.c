@@ -78,6 +78,11 @@ static enum link_fate find_path(void *context, const char *path, struct path *mo
     return (enum link_fate)(strlen(path) % 3);
 }
 
+static bool find_name(void *context, const char *name, struct path *renamed) {
+    *renamed = path_of("a.png");
+    return strlen(name) % 2;
+}
+
 static bool is_json(struct bytes text) {
     json_t *value = text.size ? json_loadb((const char *)text.data, text.size, 0, NULL) : NULL;
     json_decref(value);
@@ -126,7 +131,7 @@ static void try_description(const struct annotation_type *type, struct bytes fil
     samepix_error error;
     options.keypoints.shape.count = options.keypoints.mirrored.count = 0;
     annotation_describe(type, file, &options, &error);
-    annotation_relink(type, file, &(struct relocation){NULL, find_path}, &output, &error);
+    annotation_relink(type, file, &(struct relocation){NULL, find_path, find_name}, &output, &error);
     buffer_free(&output);
 }
 

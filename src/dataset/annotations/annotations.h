@@ -111,6 +111,8 @@ struct relocation {
     /* `path` is absolute, or starts from the describing file's folder. Unknown unless it is a file or folder
      * among the inputs. If that is kept, `moved` gets its new path from the new describing file's folder. */
     enum link_fate (*find)(void *context, const char *path, struct path *moved);
+    /* The new name of any image that is called so, in whichever folder. */
+    bool (*rename)(void *context, const char *name, struct path *renamed);
 };
 
 /* Appends the file, with its paths leading to the new images. */

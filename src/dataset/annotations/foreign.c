@@ -6,7 +6,6 @@
 #include "dataset/annotations/json/editing.h"
 #include "dataset/annotations/lines.h"
 
-#define CONVERT "convert them to COCO, YOLO or Pascal VOC, or give --no-companions for the images alone"
 #define LEAVE "give --no-companions for the images alone"
 #define FOREIGN_TYPE(title, scope, field, way, extensions, probe)                                            \
     {                                                                                                        \
@@ -47,6 +46,7 @@ static bool probe_xml(const char *name, struct bytes start) {
 struct pattern {
     char letters[24];
     double numbers[24], largest;
+    size_t pixels; /* numbers that could be places in an image, and no fractions of it */
     bool has_fractions;
 };
 
@@ -59,6 +59,7 @@ static struct pattern pattern_of(struct bytes line) {
         const bool is_number = decimal_parse(word, number);
         pattern.letters[index] = (char)(is_number ? 'n' : is_image_name(word) ? 'i' : 'w');
         pattern.largest = is_number && index ? fmax(pattern.largest, *number) : pattern.largest;
+        pattern.pixels += is_number && *number > 2 && *number < 1e5;
         pattern.has_fractions |= is_number && *number != floor(*number);
     }
     return pattern;
@@ -74,6 +75,10 @@ static bool has_shape(struct bytes line) {
     const double *at = row.numbers;
     const size_t count = strlen(row.letters);
     if (begins(&row, "wnnnnnnnnnnnnnn") || begins(&row, "nnnnnnnnw"))
+        return true;
+    /* A box alone, as trackers have it; or a line's points, as lanes have. */
+    if (strspn(row.letters, "n") == count && count >= 4 && 4 * row.pixels >= 3 * count &&
+        (count == 4 || row.has_fractions))
         return true;
     if (begins(&row, "nnnnnnnn"))
         return count <= 10 && (!row.has_fractions ||
@@ -98,13 +103,16 @@ static bool probe_text(const char *name, struct bytes start) {
     return rows;
 }
 
-/* A path and its boxes, as in CelebA and for Keras; or WIDER FACE's path, count and rows. */
+/* A path and its boxes, as in CelebA, for Keras and for PaddleOCR; or WIDER FACE's path, count and rows. */
 static bool probe_list(const char *name, struct bytes start) {
     enum { LINES = 4 };
     bool follows_path = false;
     for (int row = 0; start.size && row < LINES; row++) {
-        const struct pattern pattern = pattern_of(take_line(&start));
-        if (begins(&pattern, "innnn") || (follows_path && begins(&pattern, "nnnn")))
+        struct bytes line = take_line(&start);
+        const struct pattern pattern = pattern_of(line);
+        take_word(&line, " \t");
+        if ((*pattern.letters == 'i' && holds_shapes((struct bytes){0}, line)) || begins(&pattern, "innnn") ||
+            (follows_path && begins(&pattern, "nnnn")))
             return true;
         follows_path |= !strcmp(pattern.letters, "i");
     }
@@ -116,23 +124,24 @@ static bool probe_file(const char *name, struct bytes start) {
     return starts_with(start, "PIEH") || (starts_with(start, "version:") && contains(start, "n_points"));
 }
 
-/* Those of NeRFs and of COLMAP. */
+/* Those of COLMAP, NeRFs and KITTI. */
 static bool probe_cameras(const char *name, struct bytes start) {
     return starts_with(start, "# Camera list with one line of data per camera") ||
-           (contains(start, "\"fl_x\"") && contains(start, "\"transform_matrix\""));
+           (contains(start, "\"fl_x\"") && contains(start, "\"frames\"")) ||
+           (starts_with(start, "P0: ") && contains(start, "P2: "));
 }
 
-const struct annotation_type foreign_json_type =
-                                 FOREIGN_TYPE("shapes in another tool's JSON", SCOPE_IMAGES, "json", CONVERT,
-                                              " json jsonl ndjson odgt manifest ", probe_json_lines),
+const struct annotation_type foreign_json_type = FOREIGN_TYPE(
+                                 "shapes in another tool's JSON", SCOPE_IMAGES, "json", CONVERT_ANNOTATIONS,
+                                 " json jsonl ndjson odgt manifest ", probe_json_lines),
                              foreign_xml_type = FOREIGN_TYPE("shapes in another tool's XML", SCOPE_IMAGE,
-                                                             "xml", CONVERT, " xml ", probe_xml),
+                                                             "xml", CONVERT_ANNOTATIONS, " xml ", probe_xml),
                              foreign_list_type =
                                  FOREIGN_TYPE("a list of images with shapes in pixels", SCOPE_IMAGES, "txt",
-                                              CONVERT, " txt csv ", probe_list),
+                                              CONVERT_ANNOTATIONS, " txt csv ", probe_list),
                              foreign_text_type =
                                  FOREIGN_TYPE("shapes in pixels, as KITTI, DOTA and Penn-Fudan have them",
-                                              SCOPE_IMAGE, "txt", CONVERT, " txt ", probe_text),
+                                              SCOPE_IMAGE, "txt", CONVERT_ANNOTATIONS, " txt ", probe_text),
                              foreign_file_type = FOREIGN_TYPE("landmarks or optical flow", SCOPE_IMAGE, "pts",
                                                               LEAVE, " pts flo ", probe_file),
                              cameras_type = FOREIGN_TYPE("cameras with focal lengths in pixels", SCOPE_IMAGES,

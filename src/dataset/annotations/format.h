@@ -5,6 +5,9 @@
 #include "dataset/annotations/annotations.h"
 #include "dataset/annotations/rewriter.h"
 
+#define CONVERT_ANNOTATIONS                                                                                  \
+    "convert them to COCO, YOLO or Pascal VOC, or give --no-companions for the images alone"
+
 struct set_entry;
 struct set_writer;
 

@@ -9,7 +9,7 @@
 /* clang-format off */
 #define EACH_TYPE(ROW) \
     ROW(yolo_type) ROW(data_yaml_type) \
-    ROW(coco_type) ROW(labelme_type) ROW(metadata_lines_type) ROW(metadata_table_type) \
+    ROW(coco_type) ROW(labelme_type) ROW(metadata_lines_type) ROW(foreign_table_type) ROW(metadata_table_type) \
     ROW(voc_type) ROW(cvat_type) ROW(world_file_type) \
     ROW(foreign_json_type) ROW(foreign_xml_type) ROW(foreign_list_type) ROW(foreign_text_type) \
     ROW(foreign_file_type) ROW(cameras_type) \

@@ -57,8 +57,25 @@ static void follow_format(struct fields *fields, struct field *field, enum forma
     rewrite(fields, field, before, size);
 }
 
+bool repeats_private_metadata(struct bytes name, struct bytes value) {
+    if (is_same_field_name(name, bytes_of_text("exif")))
+        return value.size && (memmem(value.data, value.size, "GPS", 3) ||
+                              memmem(value.data, value.size, "SerialNumber", 12));
+    return bytes_equal(name, bytes_of_text("geoData")) || bytes_equal(name, bytes_of_text("geoDataExif"));
+}
+
+static void drop_exif(struct field *field) {
+    struct bytes before;
+    if (!field || !field_only_piece(*field, FIELD_BYTES, &before) ||
+        !repeats_private_metadata(field->name, before))
+        return;
+    field->values = bytes_of_text("{}");
+    field->is_bare = true;
+}
+
 bool fields_follow_image(struct fields *fields, samepix_shape input, samepix_shape output, enum format format,
                          samepix_error *error) {
+    drop_exif(fields_find(fields, bytes_of_text("exif")));
     if (!fields->content_name.size || !fields->others.size)
         return true;
     if (!buffer_reserve(&fields->rewritten, REWRITTEN_BYTES, error))

@@ -9,4 +9,8 @@
 bool fields_follow_image(struct fields *fields, samepix_shape input, samepix_shape output, enum format format,
                          samepix_error *error);
 
+/* Whether a field or a JSON member repeats an image's private metadata, as img2dataset and Google Takeout do.
+ */
+bool repeats_private_metadata(struct bytes name, struct bytes value);
+
 #endif

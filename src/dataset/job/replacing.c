@@ -62,6 +62,27 @@ static enum standing_file judge_unaccounted(const struct job *job, const char *p
     return job->request.resume && job->earlier.has_state ? FILE_UNACCOUNTED : FILE_REFUSED;
 }
 
+static enum standing_file judge_edited(const char *path, samepix_error *error) {
+    error_set(error, SAMEPIX_IO_ERROR,
+              "%.300s: it has changed since this job wrote it; move it away to have it made again, or add "
+              "--overwrite",
+              path);
+    return FILE_UNACCOUNTED;
+}
+
+bool is_touched(const struct earlier_file *file, const struct stat *status) {
+    return (file->size >= 0 && file->size != status->st_size) ||
+           nanoseconds_of(os_modified_time(status)) > file->sealed;
+}
+
+/* People correct labels, captions and data.yaml where they train on them. An image that has changed is
+ * damaged. */
+static bool may_be_edited(const struct job *job, const char *path, const struct stat *status) {
+    const struct earlier_file *file = earlier_find(&job->earlier, name_in_state(job, path).text);
+    return file && status->st_size && is_touched(file, status) &&
+           (file->kind == OWNS_SET || (file->kind == OWNS_SIDE && job_holds(job, MIRRORS)));
+}
+
 enum standing_file job_judge_file(const struct job *job, const char *path, const struct stat *status,
                                   bool is_known, samepix_error *error) {
     const struct request *request = &job->request;
@@ -69,6 +90,8 @@ enum standing_file job_judge_file(const struct job *job, const char *path, const
         error_set(error, SAMEPIX_BAD_REQUEST, "%.300s: the output is an input; choose another name", path);
     else if (S_ISDIR(status->st_mode))
         error_set(error, SAMEPIX_IO_ERROR, "%.300s: a folder has this output's name", path);
+    else if (!request->overwrite && request->resume && may_be_edited(job, path, status))
+        return judge_edited(path, error);
     else if (request->overwrite || (request->resume && (is_known || is_own(job, path, status))))
         return FILE_REPLACEABLE;
     else if (!request->resume && is_own(job, path, status))

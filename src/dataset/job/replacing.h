@@ -25,6 +25,7 @@ bool job_may_write(const struct job *job, size_t index, const struct product_fil
  * take for one of the job's. */
 bool job_check_stray(struct job *job, const char *path, samepix_error *error);
 
+bool is_touched(const struct earlier_file *file, const struct stat *status);
 int64_t nanoseconds_of(struct timespec time);
 
 #endif

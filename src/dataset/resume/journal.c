@@ -304,7 +304,11 @@ bool journal_read(struct journal *journal, int64_t line, enum outcome_detail det
     return true;
 }
 
+bool journal_touch(const struct journal *journal) {
+    return *journal->path && !futimens(journal->descriptor, NULL);
+}
+
 void journal_seal(const struct journal *journal) {
-    if (*journal->path && !futimens(journal->descriptor, NULL))
+    if (journal_touch(journal))
         os_await_file_clock();
 }

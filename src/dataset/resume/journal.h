@@ -75,6 +75,8 @@ bool journal_settle(struct journal *journal, enum durability durability, samepix
 bool journal_read(struct journal *journal, int64_t line, enum outcome_detail detail, struct outcome *outcome,
                   samepix_error *error);
 
+/* Leaves the journal no older than a file that has been written, and is about to get its name. */
+bool journal_touch(const struct journal *journal);
 /* Leaves the journal newer than all that it speaks of, and older than any later change. */
 void journal_seal(const struct journal *journal);
 

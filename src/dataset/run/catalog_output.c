@@ -77,10 +77,12 @@ static bool write_piece(void *context, struct bytes piece, samepix_error *error)
 }
 
 static bool write_file(struct writer *writer, samepix_error *error) {
-    return annotation_set_write(&writer->follower.annotator, writer->catalog->set,
-                                &(struct set_output){writer, find, write_piece}, error) &&
-           (!writer->failure.status || fail(error, writer->failure.status, "%s", writer->failure.message)) &&
-           output_file_commit(&writer->file, error);
+    const bool done =
+        annotation_set_write(&writer->follower.annotator, writer->catalog->set,
+                             &(struct set_output){writer, find, write_piece}, error) &&
+        (!writer->failure.status || fail(error, writer->failure.status, "%s", writer->failure.message));
+    journal_touch(&writer->job->journal);
+    return done && output_file_commit(&writer->file, error);
 }
 
 bool catalog_write(struct job *job, const struct catalog *catalog, const char *path, samepix_error *error) {

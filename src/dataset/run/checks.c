@@ -127,8 +127,10 @@ static bool check_set_files(struct checker *checker) {
             file->file ? earlier_find(&job->earlier, confined_name(file->file->name).text) : NULL;
         if (earlier && !file->catalog && !job_tells_ledger(job))
             earlier->is_of_other_part = true;
-        const bool is_copied =
-            file->file && !file->type && !earlier && files_are_equal(file->file->path, path.text);
+        const bool is_copied = file->file && (!earlier ? !file->type : job->request.resume) &&
+                               files_are_equal(file->file->path, path.text);
+        if (is_copied && earlier)
+            earlier->is_planned = true;
         if (*path.text && !is_stream(path.text) &&
             !(check_unique(checker, NO_SAMPLE, path.text) &&
               (is_copied || check_file(checker, NO_SAMPLE, path.text, false))))

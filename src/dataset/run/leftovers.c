@@ -20,11 +20,6 @@ static bool may_be_stale(const struct job *job, const struct earlier_file *file)
             lies_in(job, name, whole->masks_output) || lies_in(job, name, whole->annotations_output));
 }
 
-static bool is_touched(const struct earlier_file *file, const struct stat *status) {
-    return (file->size >= 0 && file->size != status->st_size) ||
-           nanoseconds_of(os_modified_time(status)) > file->sealed;
-}
-
 /* An input is never removed, whoever wrote it. */
 static bool is_there(struct job *job, const char *path, struct stat *status) {
     return !lstat(path, status) && S_ISREG(status->st_mode) &&
@@ -129,12 +124,6 @@ static uint64_t hash_stem(const char *name) {
 bool leftovers_note_sample(struct job *job, const char *name, samepix_error *error) {
     return !job->earlier.files.size || !job_holds(job, MIRRORS) ||
            hash_map_set(&job->earlier.stems, hash_stem(name), 0, error);
-}
-
-bool leftovers_is_edited(const struct job *job, const char *path) {
-    const struct earlier_file *file = earlier_find(&job->earlier, name_in_state(job, path).text);
-    struct stat status;
-    return file && !stat(path, &status) && is_touched(file, &status);
 }
 
 /* A folder that is left empty would be a class with no images. */

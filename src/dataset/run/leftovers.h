@@ -14,8 +14,6 @@ void leftovers_renew(struct job *job, const char *name, const struct outcome *ou
 void leftovers_spare(struct job *job, const char *name);
 /* For a sample that is not skipped: its files are stale in any other format. */
 bool leftovers_note_sample(struct job *job, const char *name, samepix_error *error);
-/* Whether an earlier run wrote the file, and another has changed it since. */
-bool leftovers_is_edited(const struct job *job, const char *path);
 
 #define CHANGED_OUTPUT_WARNING "it had changed since it was written, and has been made again"
 

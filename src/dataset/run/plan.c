@@ -87,6 +87,25 @@ static bool check_classes(const struct inputs *inputs, samepix_error *error) {
            fail(error, SAMEPIX_BAD_REQUEST, "%.300s: " LABELS_IN_SHARD_MESSAGE, first->path);
 }
 
+/* Each would be drawn for by its own name. */
+static bool check_lone_masks(const struct job *job, samepix_error *error) {
+    const struct dataset *dataset = &job->dataset;
+    size_t masks = 0, last = 0;
+    if (!recipe_draws_geometry(&job->recipe))
+        return true;
+    for (size_t index = 0; index < dataset->count; index++)
+        if (dataset->items[index].is_mask)
+            masks++, last = index;
+    size_t sides;
+    dataset_all_sides(dataset, &sides);
+    return masks == dataset->count || masks <= sides ||
+           fail(error, SAMEPIX_BAD_REQUEST,
+                "%.200s: this label map pairs with no image by its name, and so cannot share its random "
+                "draws; give "
+                "it its image's stem, or add --no-mask if it is a picture",
+                dataset_input(dataset, last)->path);
+}
+
 static bool find_samples(struct job *job, samepix_error *error) {
     const struct request *request = &job->request;
     const struct input_request *inputs = &request->reading.inputs;
@@ -100,7 +119,8 @@ static bool find_samples(struct job *job, samepix_error *error) {
         !pairing_open(&job->pairing, dataset, &request->whole, wishes_of(job), error) ||
         !dataset_apply_label_array(dataset, error) ||
         (dataset->count && !pairing_tell_ledger(&job->pairing, &dataset->ledger, error)) ||
-        !dataset_account(dataset, none, error) || !check_classes(&dataset->inputs, error))
+        !dataset_account(dataset, none, error) || !check_classes(&dataset->inputs, error) ||
+        !check_lone_masks(job, error))
         return false;
     if (request->shuffle != NO_SHUFFLE)
         dataset_shuffle(dataset, (uint64_t)request->shuffle);
@@ -128,6 +148,22 @@ static bool make_keys_unique(struct job *job, samepix_error *error) {
     return done;
 }
 
+/* Beside plain images, a table mostly holds their classes or captions. */
+static void tell_table_left(struct job *job) {
+    static const char *const tables[] = {".csv", ".tsv", ".jsonl", NULL};
+    const struct set_files *files = &job->pairing.set_files;
+    for (const struct set_file *file = files->at;
+         !job->request.labels && files->count && file < files->at + files->count; file++) {
+        if (file->catalog || file->is_of_annotations ||
+            !(file->described || has_extension_among(file->file->path, tables)))
+            continue;
+        job_tell(job, SAMEPIX_EVENT_WARNING, file->file->path,
+                 "only a folder has a place for it; keep it yourself or, if it holds the classes, name it "
+                 "with --labels");
+        return;
+    }
+}
+
 /* In an annotated set they hold the splits and the names of the classes. */
 static void tell_set_files_left(struct job *job) {
     const struct set_files *files = &job->pairing.set_files;
@@ -136,8 +172,12 @@ static void tell_set_files_left(struct job *job) {
     const struct side_file *side = dataset_all_sides(&job->dataset, &sides);
     while (sides && side->role != ROLE_SHAPES && side->role != ROLE_MASK)
         side++, sides--;
-    if (!count || !sides || !job_holds(job, IN_SEGMENTS) || !job_tells_ledger(job))
+    if (!count || !job_holds(job, IN_SEGMENTS) || !job_tells_ledger(job))
         return;
+    if (!sides) {
+        tell_table_left(job);
+        return;
+    }
     while (files->at[index].catalog || files->at[index].is_of_annotations)
         index++;
     job_tell(job, SAMEPIX_EVENT_WARNING, files->at[index].file->path,

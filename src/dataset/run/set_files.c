@@ -5,6 +5,7 @@
 #include "dataset/run/leftovers.h"
 
 #define KEEPS_ITS_NAME INT64_MAX
+enum { BARE_NAME = 1 };
 
 /* Where the paths in a description lead. */
 struct links {
@@ -42,7 +43,10 @@ static bool find_names(struct links *links, samepix_error *error) {
     for (size_t index = 0; done && index < files->count; index++)
         done = !files->at[index].file || add_name(links, files->at[index].file->name, KEEPS_ITS_NAME, error);
     for (size_t index = 0; done && index < dataset->count; index++)
-        done = add_name(links, dataset_mirrored_name(dataset, index).text, (int64_t)index, error);
+        done = add_name(links, dataset_mirrored_name(dataset, index).text, (int64_t)index, error) &&
+               hash_map_set(&links->names,
+                            hash_text(base_name(dataset_mirrored_name(dataset, index).text), BARE_NAME),
+                            (int64_t)index, error);
     return done;
 }
 
@@ -68,13 +72,27 @@ static enum link_fate follow(void *context, const char *path, struct path *moved
     return LINK_KEPT;
 }
 
+static bool find_bare(void *context, const char *name, struct path *renamed) {
+    const struct links *links = context;
+    const int64_t found = hash_map_get(&links->names, hash_text(name, BARE_NAME));
+    if (found >= 0)
+        *renamed = path_of("%s", base_name(output_path(links->job, (size_t)found).text));
+    return found >= 0;
+}
+
 static bool relink(struct links *links, const struct set_file *file, struct bytes content,
                    struct buffer *output, samepix_error *error) {
     const struct input *input = file->file;
     links->root = absolute_path(path_of("%.*s.", (int)(input->name - input->path), input->path).text);
     links->folder = normal_path(folder_of(path_of("%s/%s", links->root.text, input->name).text).text);
     return (links->names.count || find_names(links, error)) &&
-           annotation_relink(file->type, content, &(struct relocation){links, follow}, output, error);
+           annotation_relink(file->type, content, &(struct relocation){links, follow, find_bare}, output,
+                             error);
+}
+
+static bool publish(const struct job *job, const char *path, samepix_error *error) {
+    journal_touch(&job->journal);
+    return publish_partial_file(path, error);
 }
 
 static bool copy(struct links *links, const struct set_file *file, const char *path, samepix_error *error) {
@@ -82,13 +100,14 @@ static bool copy(struct links *links, const struct set_file *file, const char *p
     const bool has_links = file->type && file->type->scope == SCOPE_DATASET && !file->is_of_annotations;
     if (!has_links && !input->member)
         return files_are_equal(input->path, path) ||
-               (copy_partial_file(path, input->path, error) && publish_partial_file(path, error));
+               (copy_partial_file(path, input->path, error) && publish(links->job, path, error));
     struct file_reader reader = {0};
     struct buffer old = {0}, new = {0};
     const bool done = ((file_reader_read(&reader, input, SIZE_MAX, &old, error) &&
                         (!has_links || relink(links, file, bytes_of_buffer(&old), &new, error))) ||
                        fail_in(error, input->path)) &&
-                      replace_file(path, bytes_of_buffer(has_links ? &new : &old), error);
+                      write_partial_file(path, bytes_of_buffer(has_links ? &new : &old), error) &&
+                      publish(links->job, path, error);
     file_reader_close(&reader);
     buffer_free(&old);
     buffer_free(&new);
@@ -105,9 +124,6 @@ bool set_files_write(struct job *job, samepix_error *error) {
         const struct path path = set_file_path(job, file);
         if (!*path.text || (has_failed && file_size(path.text) >= 0))
             continue;
-        if (job->request.resume && leftovers_is_edited(job, path.text) &&
-            !(file->file && files_are_equal(file->file->path, path.text)))
-            job_tell(job, SAMEPIX_EVENT_WARNING, path.text, CHANGED_OUTPUT_WARNING);
         leftovers_renew(job, name_in_state(job, path.text).text, NULL);
         done = file->file && !file->catalog ? copy(&links, file, path.text, error)
                                             : catalog_write(job, file->catalog, path.text, error);

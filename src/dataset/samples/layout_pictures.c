@@ -28,8 +28,8 @@ static bool is_doubtful(const struct recogniser *layout, const struct input *fil
 
 /* As a coloured mask does beside the others of its image. */
 static bool lies_among_labels(const struct input *image) {
-    const struct path folder = path_of("%.*s", (int)folder_bytes(image->name).size, image->name);
-    return is_lossless(image) && label_words(base_name(image->path)) && label_words(folder.text);
+    return is_lossless(image) && label_words(base_name(image->path)) &&
+           count_label_words(folder_bytes(image->path));
 }
 
 static bool may_own(const void *context, size_t item, const struct input *file) {

@@ -45,7 +45,8 @@ static const char *next_cut(const char *name, const char *end, const char *separ
     while (--end > name) {
         if (!strchr(separators, *end) || !end[1])
             continue;
-        if (*end == '.' || !isdigit((unsigned char)end[1]))
+        if (*end == '.' || !isdigit((unsigned char)end[1]) || !strncmp(end + 1, "1st", 3) ||
+            !strncmp(end + 1, "2nd", 3))
             return end;
         if (!numbers_a_part(name, end))
             break;
@@ -129,9 +130,14 @@ struct owner namesakes_beside(const struct namesakes *namesakes, const struct in
     return (struct owner){NO_OWNER, NO_OWNER};
 }
 
+/* A name with no extension, as Stanford Dogs' XML has, is all stem. */
+static const char *first_cut(const char *name) {
+    return *extension_of(name) ? next_cut(name, name + strlen(name), SEPARATORS) : extension_of(name);
+}
+
 bool namesakes_want(struct namesakes *namesakes, const struct input *file, samepix_error *error) {
-    const char *name = base_name(file->path), *cut = name + strlen(name);
-    for (int cuts = 0; cuts < MOST_CUTS && (cut = next_cut(name, cut, SEPARATORS)); cuts++)
+    const char *name = base_name(file->path), *cut = first_cut(name);
+    for (int cuts = 0; cuts < MOST_CUTS && cut; cuts++, cut = next_cut(name, cut, SEPARATORS))
         if (!hash_map_set(&namesakes->wanted, loose_hash(name, (size_t)(cut - name), WHOLE_STEM), 0, error))
             return false;
     return true;
@@ -229,8 +235,8 @@ static struct owner find_nearest(const struct namesakes *namesakes, const struct
 }
 
 struct owner namesakes_apart(struct namesakes *namesakes, const struct input *file) {
-    const char *name = base_name(file->path), *cut = name + strlen(name);
-    for (int cuts = 0; cuts < MOST_CUTS && (cut = next_cut(name, cut, SEPARATORS)); cuts++) {
+    const char *name = base_name(file->path), *cut = first_cut(name);
+    for (int cuts = 0; cuts < MOST_CUTS && cut; cuts++, cut = next_cut(name, cut, SEPARATORS)) {
         for (enum stem_kind kind = WHOLE_STEM; kind < STEM_KINDS; kind++) {
             struct owner owner = find_nearest(namesakes, file, cut, kind);
             if (owner.item == NO_OWNER)
@@ -241,7 +247,7 @@ struct owner namesakes_apart(struct namesakes *namesakes, const struct input *fi
             snprintf(namesakes->last_own, sizeof namesakes->last_own, "%.*s", (int)own.size, own.data);
             snprintf(namesakes->last_other, sizeof namesakes->last_other, "%.*s", (int)theirs.size,
                      theirs.data);
-            owner.tail = cut;
+            owner.tail = *cut ? cut : ".txt";
             return owner;
         }
     }

@@ -167,8 +167,7 @@ bool put_edited(struct rewriter *rewriter, struct bytes value, struct editor edi
     return true;
 }
 
-/* Words are parted by anything but a letter, and by a capital after a small one. */
-static bool has_word(struct bytes key, const char *words) {
+bool has_word(struct bytes key, const char *words) {
     for (size_t start = 0, at = 1; at <= key.size; at++) {
         if (at < key.size && isalpha(key.data[at - 1]) && isalpha(key.data[at]) &&
             !(islower(key.data[at - 1]) && isupper(key.data[at])))
@@ -214,7 +213,7 @@ bool names_shapes(struct bytes key) {
     static const char shapes[] =
         " box boxes bbox bboxes bndbox rbox obb rect quad corners kpts keypoint keypoints "
         "landmark landmarks joints point points poly polygon polygons vertices "
-        "segmentation rle ";
+        "segmentation rle lanes gtboxes fbox vbox hbox ";
     return has_word(key, shapes) && !contains(key, "3d") && !contains(key, "3D");
 }
 

@@ -49,6 +49,8 @@ struct editor {
 /* An object or a list, whose syntax has been checked. */
 bool put_edited(struct rewriter *rewriter, struct bytes value, struct editor editor, samepix_error *error);
 
+/* Words are parted by anything but a letter, and by a capital after a small one. */
+bool has_word(struct bytes key, const char *words);
 /* Such as "face_box" or "keypoints". */
 bool names_shapes(struct bytes key);
 /* Whether a member's name, or one inside it, and its numbers suggest a place in an image. */

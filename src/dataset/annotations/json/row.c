@@ -6,6 +6,7 @@
 #include "dataset/annotations/json/shapes.h"
 #include "dataset/annotations/lines.h"
 #include "dataset/annotations/moving.h"
+#include "dataset/containers/image_fields.h"
 
 enum { MAX_GROUP_DEPTH = 4, FRACTION_PLACES = 6 };
 
@@ -325,6 +326,10 @@ static bool edit_member(struct rewriter *rewriter, void *context, struct bytes k
     struct group *group = context;
     const enum role role = role_of(key);
     const bool has_objects = opens_with(value, '{') || opens_with(peek_item(value), '{');
+    if (repeats_private_metadata(unquoted(key), value)) {
+        put_text(rewriter, opens_with(value, '"') ? "\"{}\"" : "{}");
+        return true;
+    }
     if (role < ROLE_BOXES && group->changed >> role & 1) {
         if (group->is_gone && !(role <= ROLE_HEIGHT && group->gives_size))
             put_text(rewriter, "null");

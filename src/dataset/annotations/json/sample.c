@@ -21,7 +21,8 @@ static bool probe_shapes(const char *name, struct bytes start) {
 }
 
 static bool probe_sizes(const char *name, struct bytes start) {
-    return roles_give_size(find_roles(start)) || roles_give_size(find_roles(peek_member(start, "image")));
+    return roles_give_size(find_roles(start)) || roles_give_size(find_roles(peek_member(start, "image"))) ||
+           peek_member(start, "exif").size || peek_member(start, "geoData").size;
 }
 
 static bool rewrite(struct rewriter *rewriter, struct bytes content, samepix_error *error) {

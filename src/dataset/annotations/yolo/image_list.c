@@ -1,28 +1,31 @@
-/* A list with the path of an image on each line, as Darknet's train.txt is. A class may follow the path. */
+/* A list with the path of an image on each line, as Darknet's train.txt is. A class or a caption may go with
+ * it. */
 #include "dataset/annotations/lines.h"
 #include "dataset/annotations/yolo/links.h"
 
-/* A path may have spaces in it. Empty if the line starts with none. */
+#define GAPS " \t,;|#\""
+
+/* A path may have any of those in it, so it counts from the line's start. Empty if the line has none. */
 static struct bytes first_path(struct bytes line) {
     line = trim_spaces(line);
-    for (struct bytes rest = line, word; (word = take_word(&rest, " \t,")).size;)
+    for (struct bytes rest = line, word; (word = take_word(&rest, GAPS)).size;)
         if (is_image_name(word))
             return bytes_between(line.data, end_of(word));
     return (struct bytes){0};
 }
 
-/* A caption may be the name of a file too, or an address. */
+/* A caption may be the name of a file too, or an address. A table has a header. */
 static bool probe(const char *name, struct bytes start) {
     enum { LINES = 16 };
     int paths = 0;
     bool has_folder = false;
-    while (start.size && paths < LINES) {
+    for (bool is_first = true; start.size && paths < LINES; is_first = false) {
         const struct bytes line = trim_spaces(take_line(&start)), path = first_path(line);
-        if (line.size && (!path.size || contains(path, "://")))
+        if (line.size && (!path.size || contains(path, "://")) && !is_first)
             return false;
         paths += path.size > 0;
-        has_folder |=
-            path.size == line.size && !contains(path, " ") && (contains(path, "/") || contains(path, "\\"));
+        has_folder |= is_first && path.size == line.size && !contains(path, " ") && !contains(path, "://") &&
+                      (contains(path, "/") || contains(path, "\\"));
     }
     return *extension_of(name) && paths > !has_folder;
 }
@@ -37,10 +40,26 @@ static bool append_path(struct bytes old, const struct path *moved, struct buffe
     const struct path written = path_of("%.*s", (int)old.size, old.data);
     const char *name = base_name(moved->text);
     const size_t stem = stem_size(old), new_stem = (size_t)(extension_of(name) - name);
-    const bool is_absolute = *written.text == '/' || written.text[1] == ':';
+    const bool is_absolute =
+        *written.text == '/' || (written.text[1] == ':' && strchr("/\\", written.text[2]));
     if (!is_absolute && stem >= new_stem && !memcmp(old.data + stem - new_stem, name, new_stem))
         return buffer_printf(output, error, "%.*s%s", (int)stem, written.text, extension_of(name));
     return buffer_printf(output, error, "./%s", moved->text);
+}
+
+/* A name may follow other cells, and its reader may know the folder. */
+static enum link_fate follow(const struct relocation *relocation, struct bytes path, struct path *moved,
+                             bool *is_direct) {
+    const struct path text = path_of("%.*s", (int)MIN(path.size, PATH_MAX), path.data);
+    if (strlen(text.text) != path.size)
+        return LINK_UNKNOWN;
+    const enum link_fate fate = follow_link(relocation, "", text.text, moved, is_direct);
+    for (const char *name = base_name(text.text);
+         !fate && *name && *text.text != '/' && !contains(path, "://");
+         name += strcspn(name, GAPS "\\"), name += *name != 0)
+        if (relocation->rename(relocation->context, name, moved))
+            return LINK_KEPT;
+    return fate;
 }
 
 static bool relink_line(struct bytes line, const struct relocation *relocation, struct buffer *output,
@@ -50,12 +69,8 @@ static bool relink_line(struct bytes line, const struct relocation *relocation, 
     for (struct bytes path; (path = first_path(bytes_between(copied, end_of(line)))).size;
          copied = end_of(path)) {
         struct path moved;
-        bool is_direct;
-        const enum link_fate fate =
-            path.size < PATH_MAX && !memchr(path.data, '\0', path.size)
-                ? follow_link(relocation, "", path_of("%.*s", (int)path.size, path.data).text, &moved,
-                              &is_direct)
-                : LINK_UNKNOWN;
+        bool is_direct = false;
+        const enum link_fate fate = follow(relocation, path, &moved, &is_direct);
         if (fate == LINK_LEFT_OUT) {
             output->size = start;
             return true;
@@ -82,5 +97,5 @@ const struct annotation_type image_list_type = {
     "a list of images",
     SCOPE_DATASET,
     "list.txt",
-    .format = &(const struct annotation_format){" txt ", probe, .relink = relink},
+    .format = &(const struct annotation_format){" txt csv tsv ", probe, .relink = relink},
 };
