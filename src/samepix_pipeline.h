@@ -314,6 +314,10 @@ typedef struct samepix_feed {
     uint32_t parts;
     int32_t shuffle_buffer; /* samples of compressed shards trade places within so many; 0 for 4096 */
     int32_t batches_ahead;  /* 0 for 2 */
+    /* Numbers the classes of boxes where annotations give only names. With none, all annotations are read at
+     * the start, and their names are sorted. */
+    const char *const *box_classes;
+    size_t box_class_count;
 } samepix_feed;
 
 #define SAMEPIX_FEED_INIT(feed) samepix_feed_init((feed), sizeof *(feed))
@@ -332,6 +336,7 @@ SAMEPIX_API int64_t samepix_loader_length(const samepix_loader *loader);
 SAMEPIX_API int64_t samepix_loader_samples(const samepix_loader *loader);
 /* NULL past the last, and if classes have no names. */
 SAMEPIX_API const char *samepix_loader_class(const samepix_loader *loader, size_t label);
+SAMEPIX_API const char *samepix_loader_box_class(const samepix_loader *loader, size_t number);
 
 typedef struct samepix_batch {
     int64_t rows, skipped;

@@ -160,7 +160,7 @@ END
 {"imgHeight": 40, "imgWidth": 40, "objects": [{"label": "road", "polygon": [[0,10],[5,10],[5,15]]}]}
 END
     stops '"face_bboxes" holds shapes' a.json '{"face_bboxes": [[0.1, 0.1, 0.3, 0.3]]}' --crop 20
-    stops "can follow only a plain resize" a.json '{"bbox": [2, 2, 8, 8]}' --crop 20
+    stops "give --box-format" a.json '{"bbox": [2, 2, 8, 8]}' --crop 20
 }
 
 @test "a world file keeps every pixel's place on the map, and follows the image's format" {

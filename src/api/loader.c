@@ -8,7 +8,7 @@
 #include "base/sized_struct.h"
 
 /* The end of the struct in its first release. */
-#define OLDEST_FEED_SIZE (offsetof(samepix_feed, batches_ahead) + sizeof(int32_t))
+#define OLDEST_FEED_SIZE (offsetof(samepix_feed, box_class_count) + sizeof(size_t))
 
 enum { USUAL_BATCHES_AHEAD = 2 };
 
@@ -98,6 +98,11 @@ int64_t samepix_loader_samples(const samepix_loader *loader) {
 
 const char *samepix_loader_class(const samepix_loader *loader, size_t label) {
     return label < loader->all.inputs->class_count ? loader->all.inputs->classes[label] : NULL;
+}
+
+const char *samepix_loader_box_class(const samepix_loader *loader, size_t number) {
+    const struct box_survey *survey = &loader->job.pairing.boxes;
+    return number < box_class_count(survey) ? box_classes(survey)[number] : NULL;
 }
 
 samepix_status samepix_loader_start(samepix_loader *loader, int64_t epoch, int64_t first_batch,

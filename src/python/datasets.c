@@ -73,16 +73,23 @@ static void job_release(samepix_job *job) {
     PyMem_Free((void *)job->options);
 }
 
+/* A tuple of bytes. Free the list with PyMem_Free(); it is NULL after a failure. */
+static const char **texts_borrow(PyObject *tuple, size_t *count) {
+    const Py_ssize_t size = PyTuple_Size(tuple);
+    const char **texts = size < 0 ? NULL : PyMem_Calloc((size_t)size + 1, sizeof *texts);
+    bool done = texts || (size >= 0 && PyErr_NoMemory());
+    for (*count = 0; texts && done && *count < (size_t)size; ++*count)
+        done = PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)*count), "y", &texts[*count]);
+    if (!done)
+        PyMem_Free(texts);
+    return done ? texts : NULL;
+}
+
 /* Release it after a failure too. */
 static bool job_borrow(samepix_job *job, PyObject *paths, PyObject *pairs, struct listener *listener) {
-    const Py_ssize_t count = PyTuple_Size(paths);
-    const char **inputs = count < 0 ? NULL : PyMem_Calloc((size_t)count + 1, sizeof *inputs);
-    *job = (samepix_job){sizeof *job, inputs, (size_t)count, .on_event = hear, look_up, listener};
-    if (!inputs)
-        return count >= 0 && PyErr_NoMemory();
-    for (Py_ssize_t index = 0; index < count; index++)
-        if (!PyArg_Parse(PyTuple_GetItem(paths, index), "y", &inputs[index]))
-            return false;
+    *job = (samepix_job){sizeof *job, .on_event = hear, look_up, listener};
+    if (!(job->inputs = texts_borrow(paths, &job->input_count)))
+        return false;
     job->options = options_borrow(pairs, &job->option_count);
     return job->options && parquet_find(&job->parquet);
 }
@@ -146,42 +153,50 @@ static bool read_feed(PyObject *tuple, samepix_feed *feed) {
     return true;
 }
 
+static PyObject *list_names(const samepix_loader *loader,
+                            const char *(*name_of)(const samepix_loader *, size_t)) {
+    PyObject *names = PyList_New(0);
+    const char *name;
+    for (size_t number = 0; names && (name = name_of(loader, number)); number++)
+        if (!list_push(names, PyUnicode_DecodeFSDefault(name)))
+            Py_CLEAR(names);
+    return names;
+}
+
 /* Takes over `held`. */
 static PyObject *loader_tuple(struct held_loader *held) {
-    PyObject *capsule = PyCapsule_New(held, LOADER, free_loader), *classes = capsule ? PyList_New(0) : NULL;
-    const char *name;
-    if (!capsule)
+    const samepix_loader *loader = held->loader;
+    PyObject *capsule = PyCapsule_New(held, LOADER, free_loader);
+    if (!capsule) {
         free_held(held);
-    for (size_t label = 0; classes && (name = samepix_loader_class(held->loader, label)); label++)
-        if (!list_push(classes, PyUnicode_DecodeFSDefault(name)))
-            Py_CLEAR(classes);
-    PyObject *tuple = classes
-                          ? Py_BuildValue("(OLLN)", capsule, (long long)samepix_loader_length(held->loader),
-                                          (long long)samepix_loader_samples(held->loader), classes)
-                          : NULL;
-    Py_XDECREF(capsule);
-    return tuple;
+        return NULL;
+    }
+    return Py_BuildValue("(NLLNN)", capsule, (long long)samepix_loader_length(loader),
+                         (long long)samepix_loader_samples(loader), list_names(loader, samepix_loader_class),
+                         list_names(loader, samepix_loader_box_class));
 }
 
 PyObject *core_loader(PyObject *module, PyObject *arguments) {
-    PyObject *paths, *pairs, *settings, *listen;
+    PyObject *paths, *pairs, *settings, *classes, *listen;
     int may_take_gil;
     samepix_feed feed;
     samepix_job job;
     samepix_error error;
-    if (!PyArg_ParseTuple(arguments, "OOOOp", &paths, &pairs, &settings, &listen, &may_take_gil) ||
+    if (!PyArg_ParseTuple(arguments, "OOOOOp", &paths, &pairs, &settings, &classes, &listen, &may_take_gil) ||
         !read_feed(settings, &feed))
         return NULL;
     struct held_loader *held = PyMem_Malloc(sizeof *held);
     if (!held)
         return PyErr_NoMemory();
     *held = (struct held_loader){.listener = {.listen = listen, may_take_gil, PTHREAD_MUTEX_INITIALIZER}};
-    bool done = job_borrow(&job, paths, pairs, &held->listener);
+    bool done = job_borrow(&job, paths, pairs, &held->listener) &&
+                (feed.box_classes = texts_borrow(classes, &feed.box_class_count));
     if (done) {
         leave(&held->listener);
         done = come_back(&held->listener, samepix_loader_create(&job, &feed, &held->loader, &error), &error);
     }
     job_release(&job);
+    PyMem_Free((void *)feed.box_classes);
     if (!done)
         free_held(held);
     return done ? loader_tuple(held) : NULL;

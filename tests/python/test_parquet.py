@@ -118,8 +118,8 @@ def test_sizes_boxes_and_masks_follow_their_image():
     (row,) = pq.read_table("half.parquet").to_pylist()
     assert np.array_equal(pixels_of(row["annotation"]), halved(png(9, "L"), Image.Resampling.NEAREST))
     pq.write_table(table_of(1, landmarks=[[4, 5, 9, 7]]), "stale.parquet")
-    with pytest.raises(samepix.InputError, match="landmarks.*cannot move"):
-        samepix.convert("stale.parquet", "none.parquet", scale=0.5, on_error="stop")
+    with pytest.raises(samepix.OptionError, match="landmarks.*cannot move"):
+        samepix.convert("stale.parquet", "none.parquet", scale=0.5)
 
 
 def test_a_binary_column_is_an_image_and_a_null_is_skipped(tmp_path):

@@ -9,7 +9,22 @@
 #include "dataset/annotations/moving.h"
 #include "dataset/containers/protobuf.h"
 
-enum role { TOP, LEFT, BOTTOM, RIGHT, BOXES, POINT_X, POINT_Y, VISIBILITY, AREA, WIDTH, HEIGHT, OTHER };
+enum role {
+    TOP,
+    LEFT,
+    BOTTOM,
+    RIGHT,
+    BOXES,
+    POINT_X,
+    POINT_Y,
+    VISIBILITY,
+    AREA,
+    WIDTH,
+    HEIGHT,
+    LABEL,
+    NAME,
+    OTHER
+};
 
 static const char *const role_names[OTHER] = {
     " image/object/bbox/ymin ",
@@ -23,6 +38,8 @@ static const char *const role_names[OTHER] = {
     " image/object/area objects/area ",
     " image/width width ",
     " image/height height ",
+    " image/object/class/label objects/label image/object/bbox/label ",
+    " image/object/class/text objects/name ",
 };
 
 struct record {
@@ -50,7 +67,7 @@ static enum role role_of_field(const struct field *field) {
     enum role role = 0;
     while (role < OTHER && !is_word_among(field->name, role_names[role]))
         role++;
-    return field->kind == FIELD_BYTES ? OTHER : role;
+    return (field->kind == FIELD_BYTES) == (role == NAME) ? role : OTHER;
 }
 
 /* Steps through a field's strings or numbers. */
@@ -124,7 +141,10 @@ static bool move_objects(struct record *record) {
     const bool is_packed = record->given[BOXES];
     const size_t count =
         is_packed ? count_field(record->given[BOXES]) / BOXES : count_field(record->given[TOP]);
-    struct items lists[BOXES + 1];
+    const struct field *const *given = record->given;
+    struct items lists[BOXES + 1], classes = items_of(count_field(given[LABEL]) == count  ? given[LABEL]
+                                                      : count_field(given[NAME]) == count ? given[NAME]
+                                                                                          : NULL);
     bool done = true;
     for (int role = 0; role <= BOXES; role++) {
         lists[role] = items_of(record->given[role]);
@@ -139,6 +159,10 @@ static bool move_objects(struct record *record) {
             struct items *list = &lists[is_packed ? BOXES : side];
             sides[side] = next_item(list) ? list->number : 0;
         }
+        if (next_item(&classes) && classes.kind != FIELD_BYTES)
+            number_object(record->rewriter, classes.number, (struct bytes){0});
+        else if (classes.kind)
+            name_object(record->rewriter, -1, classes.item);
         done = move_object(record, sides);
     }
     return done;

@@ -16,7 +16,10 @@ struct rewriter *rewriter_begin(struct annotator *annotator, samepix_error *erro
     rewriter->draws = annotator->draws;
     rewriter->text = annotator->text;
     rewriter->marks = annotator->marks;
-    rewriter->text.size = rewriter->marks.size = 0;
+    rewriter->needs_boxes = annotator->needs_boxes;
+    rewriter->names = annotator->names;
+    rewriter->text.size = rewriter->marks.size = rewriter->names.size = 0;
+    rewriter->signs = (struct box_signs){0};
     rewriter->counts = (struct object_counts){0};
     rewriter->lacks_memory = false;
     return rewriter;
@@ -26,6 +29,8 @@ bool rewriter_end(struct annotator *annotator, bool done, samepix_error *error) 
     const struct rewriter *rewriter = annotator->rewriter;
     annotator->text = rewriter->text;
     annotator->marks = rewriter->marks;
+    annotator->names = rewriter->names;
+    annotator->signs = rewriter->signs;
     annotator->counts = rewriter->counts;
     annotator->is_upright = rewriter->is_upright;
     return rewriter_check(rewriter, error) && done;
@@ -39,6 +44,7 @@ void annotator_free(struct annotator *annotator) {
     struct rewriter *rewriter = annotator->rewriter;
     buffer_free(&annotator->text);
     buffer_free(&annotator->marks);
+    buffer_free(&annotator->names);
     if (!rewriter)
         return;
     struct buffer *buffers[] = {&rewriter->polygon, &rewriter->spare_polygon, &rewriter->numbers,
@@ -129,9 +135,22 @@ void name_object(struct rewriter *rewriter, int64_t class, struct bytes title) {
     if (!rewriter->draws)
         return;
     object->label = -1;
+    object->is_part = false;
+    object->name = class < 0 && title.size ? rewriter->names.size + 1 : 0;
+    put_into(rewriter, &rewriter->names, title.data, object->name ? title.size : 0);
+    put_into(rewriter, &rewriter->names, "", object->name > 0);
     object->class = class < 0 ? (int64_t)(hash_bytes(title.data, title.size, 0) % INT32_MAX) : class;
     snprintf(object->title, sizeof object->title, "%.*s", (int)MIN(title.size, 20),
              title.size ? (const char *)title.data : "");
+}
+
+int64_t class_number(double number) {
+    return number >= 0 && number <= INT32_MAX && number == floor(number) ? (int64_t)number : -1;
+}
+
+void number_object(struct rewriter *rewriter, double number, struct bytes title) {
+    name_object(rewriter, MAX(class_number(number), 0), title);
+    rewriter->object.label = class_number(number);
 }
 
 void count_object(struct rewriter *rewriter, enum cut cut) {

@@ -26,9 +26,10 @@ struct rewriter {
     bool stretches;            /* fractions of the sides stay as they are */
     struct evidence *evidence; /* set in a trial run, in which nothing moves */
 
-    bool draws;
+    bool draws, needs_boxes;
     struct mark object; /* the class and title of the one in hand */
-    struct buffer text, marks;
+    struct buffer text, marks, names;
+    struct box_signs signs;
     struct object_counts counts;
     bool lacks_memory; /* something that was put is missing */
 
@@ -59,8 +60,10 @@ void put_range(struct rewriter *rewriter, const uint8_t *start, const uint8_t *e
 void put_text(struct rewriter *rewriter, const char *text);
 void put_number(struct rewriter *rewriter, double value, int places);
 
-/* Call it before an object's marks. A negative `class` is made from the title. */
+/* Call it before an object's marks. A negative `class` is made from the title, which is then its name. */
 void name_object(struct rewriter *rewriter, int64_t class, struct bytes title);
+/* The same for one whose file gives the class a number. */
+void number_object(struct rewriter *rewriter, double number, struct bytes title);
 void count_object(struct rewriter *rewriter, enum cut cut);
 
 void add_mark(struct rewriter *rewriter, enum mark_kind kind, struct vertex from, struct vertex to);

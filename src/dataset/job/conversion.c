@@ -212,7 +212,8 @@ bool conversion_make_parts(struct conversion *conversion, struct preview_sheet *
         name_image,
         conversion,
         sheet,
-        job->finds_boxes};
+        job->finds_boxes ? &product->boxes : NULL,
+        job->pairing.boxes.is_running ? &product->findings : NULL};
     const struct result *result = &conversion->sample.result;
     const bool done = parts_convert(&conversion->parts, &request, fields, &product->error) &&
                       (fields->embedding ||

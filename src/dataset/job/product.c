@@ -12,8 +12,9 @@ void product_clear(struct product *product) {
                                 .mask_row = product->mask_row,
                                 .caption = product->caption,
                                 .boxes = product->boxes,
+                                .findings.names = product->findings.names,
                                 .files = product->files};
-    product->caption.size = product->boxes.size = 0;
+    product->caption.size = product->boxes.size = product->findings.names.size = 0;
     product->bytes.size = product->mask_row.size = product->files.size = 0;
 }
 
@@ -23,6 +24,7 @@ void product_free(struct product *product) {
     buffer_free(&product->mask_row);
     buffer_free(&product->caption);
     buffer_free(&product->boxes);
+    buffer_free(&product->findings.names);
     buffer_free(&product->files);
 }
 

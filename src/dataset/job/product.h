@@ -3,6 +3,7 @@
 #define DATASET_JOB_PRODUCT_H
 
 #include "dataset/resume/outcome.h"
+#include "dataset/samples/boxes.h"
 
 enum fate { FATE_DONE, FATE_BAD_SAMPLE, FATE_FATAL };
 
@@ -17,6 +18,7 @@ struct product {
     struct buffer mask_row;       /* for a stack of masks */
     struct tensor mask;           /* the type and shape of that */
     struct buffer caption, boxes; /* for a loader */
+    struct box_findings findings; /* for a survey */
     struct buffer files;          /* that go with it, and are not written yet */
     bool has_spoilt_labels;       /* it was only looked at, and `error` tells of that */
     bool is_confirmed;            /* its files were doubted, and hold just these bytes */

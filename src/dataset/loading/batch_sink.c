@@ -20,13 +20,11 @@ static bool take_caption(const struct fields *fields, struct product *product) {
 
 static bool pack(struct sink *sink, struct conversion *conversion, struct product *product) {
     const struct fields *fields = &conversion->reader.fields;
-    const struct buffer *boxes = &conversion->parts.boxes;
     return (wants(sink, SAMEPIX_PART_FILES)
                 ? buffer_append(&product->bytes, fields->image.data, fields->image.size, &product->error)
                 : conversion_pack_row(conversion, product)) &&
            deliver_parts(conversion, product) &&
-           (!wants(sink, SAMEPIX_PART_CAPTIONS) || take_caption(fields, product)) &&
-           buffer_append(&product->boxes, boxes->data, boxes->size, &product->error);
+           (!wants(sink, SAMEPIX_PART_CAPTIONS) || take_caption(fields, product));
 }
 
 static bool have_batch(struct batch_line *line, samepix_error *error) {

@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "dataset/run/buckets.h"
 #include "dataset/run/run.h"
+#include "dataset/run/survey.h"
 #include "dataset/run/work.h"
 
 /* How often a caller that waits is asked whether to stop. */
@@ -97,6 +98,19 @@ static bool choose_parts(samepix_loader *loader, samepix_error *error) {
     return true;
 }
 
+static bool find_box_classes(samepix_loader *loader, samepix_error *error) {
+    const samepix_feed *feed = &loader->feed;
+    struct box_survey *survey = &loader->job.pairing.boxes;
+    for (size_t index = 0; index < feed->box_class_count; index++) {
+        if (!box_class_add(survey, feed->box_classes[index], error))
+            return false;
+        if (box_class_count(survey) == index)
+            return fail(error, SAMEPIX_BAD_REQUEST, "box_classes has '%.80s' twice",
+                        feed->box_classes[index]);
+    }
+    return !loader->job.finds_boxes || survey_boxes(&loader->job, error);
+}
+
 static bool find_buckets(samepix_loader *loader, samepix_error *error) {
     struct bucket_list buckets;
     if (!loader->job.totals.tally.bucket_count)
@@ -131,7 +145,8 @@ bool loader_open(samepix_loader *loader, samepix_error *error) {
     if (!request->reading.memory_mib)
         request->reading.memory_mib =
             MIN((int64_t)(dataset_memory(&request->reading) >> 20), USUAL_MEMORY_MIB);
-    if (!job_plan(job, error) || !choose_parts(loader, error) || !check_parts(loader, error))
+    if (!job_plan(job, error) || !choose_parts(loader, error) || !check_parts(loader, error) ||
+        !find_box_classes(loader, error))
         return false;
     if (!job->reads_only_headers && !work_check_labels(&(struct sink){job}, error))
         return false;

@@ -17,6 +17,16 @@ static bool find_place(struct bucket_list *buckets, struct extent size, uint8_t 
     return true;
 }
 
+struct measurer {
+    struct sink sink;
+    struct extent *sizes;
+};
+
+static bool measure(struct sink *sink, size_t index, const struct product *product, samepix_error *error) {
+    ((struct measurer *)sink)->sizes[index] = product->outcome.size;
+    return true;
+}
+
 /* A sample that has no result goes with its neighbour, and fails when its turn comes. */
 uint8_t *buckets_find(struct job *job, struct bucket_list *buckets, samepix_error *error) {
     const struct sample_tally *tally = &job->totals.tally;
@@ -25,9 +35,11 @@ uint8_t *buckets_find(struct job *job, struct bucket_list *buckets, samepix_erro
     uint8_t *places = calloc(count, 1);
     for (buckets->count = 0; buckets->count < tally->bucket_count; buckets->count++)
         buckets->at[buckets->count].size = tally->buckets[buckets->count].size;
+    struct measurer measurer = {{job}, sizes};
     job->first = 0;
     job->end = count;
-    bool done = ((sizes && places) || fail_memory(error)) && work_measure(&(struct sink){job}, sizes, error);
+    bool done = ((sizes && places) || fail_memory(error)) &&
+                work_inspect(&measurer.sink, HEADERS_ONLY, measure, error);
     for (size_t index = count; done && index--;)
         size = sizes[index].width ? sizes[index] : size;
     for (size_t index = 0; done && index < count; index++) {

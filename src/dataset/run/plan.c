@@ -6,6 +6,7 @@
 #include "dataset/run/buckets.h"
 #include "dataset/run/run.h"
 #include "dataset/run/stamps.h"
+#include "dataset/run/survey.h"
 #include "dataset/sinks/sink.h"
 
 static bool check_tree(const struct job *job, samepix_error *error) {
@@ -121,6 +122,9 @@ static bool find_samples(struct job *job, samepix_error *error) {
         (dataset->count && !pairing_tell_ledger(&job->pairing, &dataset->ledger, error)) ||
         !dataset_account(dataset, none, error) || !check_classes(&dataset->inputs, error) ||
         !check_lone_masks(job, error))
+        return false;
+    /* A loader surveys later, once it has chosen its parts. */
+    if (!job->finds_boxes && !survey_boxes(job, error))
         return false;
     if (request->shuffle != NO_SHUFFLE)
         dataset_shuffle(dataset, (uint64_t)request->shuffle);

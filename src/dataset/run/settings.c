@@ -78,6 +78,7 @@ static bool describe_parts(json_t *settings, const struct request *request, same
         {"annotations-key", options->annotations_key},
         {"annotations-output", options->annotations_output},
         {"companions", switches[options->companions]},
+        {"box-format", name_of(box_format_names, (int)options->reading.box_format)},
         {"drawn-on", name_of(drawn_on_names, (int)options->reading.drawn_on)},
         {"keypoints", text_string(&shape)},
         {"keypoint-flip", text_string(&order)},

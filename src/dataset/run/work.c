@@ -15,7 +15,7 @@ struct work {
     enum purpose purpose;
     bool met_picture; /* that is no spoilt label map */
     samepix_error spoilt;
-    struct extent *sizes;
+    inspector *inspect;
 };
 
 static bool is_made(void *context, size_t index) {
@@ -96,6 +96,8 @@ static bool take(void *context, size_t index, void *made, samepix_error *error) 
     struct product *product = made;
     if (work->purpose == TO_WRITE)
         return account_add(&work->account, index, product, error);
+    if (work->inspect && product && product->fate != FATE_FATAL)
+        return work->inspect(work->account.sink, index, product, error);
     if (work->purpose == TO_TRY_PARTS && product && product->fate == FATE_BAD_SAMPLE &&
         product->error.status == SAMEPIX_BAD_REQUEST) {
         *error = product->error;
@@ -105,8 +107,6 @@ static bool take(void *context, size_t index, void *made, samepix_error *error) 
         work->spoilt = product->error;
         fail_in(&work->spoilt, dataset_describe(&work->account.job->dataset, index).text);
     }
-    if (product && work->sizes)
-        work->sizes[index] = product->outcome.size;
     work->met_picture |= product && !product->fate && !product->has_spoilt_labels;
     return !product || product->fate != FATE_FATAL ||
            fail(error, product->error.status, "%s", product->error.message);
@@ -163,8 +163,11 @@ bool work_convert(struct sink *sink, samepix_error *error) {
     return run(&(struct work){{sink->job, sink}}, error);
 }
 
-bool work_measure(struct sink *sink, struct extent *sizes, samepix_error *error) {
-    return run(&(struct work){{sink->job, sink}, TO_MEASURE, .sizes = sizes}, error);
+bool work_inspect(struct sink *sink, enum inspection depth, inspector *inspect, samepix_error *error) {
+    return run(&(struct work){{sink->job, sink},
+                              depth == WITH_PARTS ? TO_TRY_PARTS : TO_MEASURE,
+                              .inspect = inspect},
+               error);
 }
 
 /* A pipe gives its bytes once. */

@@ -9,8 +9,10 @@ bool work_convert(struct sink *sink, samepix_error *error);
 /* What each thread holds on to between samples. */
 size_t work_reused_bytes(const struct job *job);
 
-/* The size of each sample's result, from its header; zeros if it has none. */
-bool work_measure(struct sink *sink, struct extent *sizes, samepix_error *error);
+/* Shows each sample's product to `inspect`, in order, until the sink is full. No image is decoded. */
+enum inspection { HEADERS_ONLY, WITH_PARTS };
+typedef bool inspector(struct sink *sink, size_t index, const struct product *product, samepix_error *error);
+bool work_inspect(struct sink *sink, enum inspection depth, inspector *inspect, samepix_error *error);
 
 /* These two make a few samples, and write nothing. */
 /* Refuses inputs that are all label maps that a default would spoil. */

@@ -2,6 +2,8 @@
 
 #define AT(field) offsetof(struct whole_options, field)
 
+const struct name box_format_names[] = {
+    {"xywh", BOXES_BY_SIDES}, {"xyxy", BOXES_BY_CORNERS}, {"cxcywh", BOXES_BY_CENTRE}, {NULL, 0}};
 const struct name drawn_on_names[] = {{"stored", DRAWN_ON_STORED}, {"upright", DRAWN_ON_UPRIGHT}, {NULL, 0}};
 
 // clang-format off
@@ -17,6 +19,8 @@ const struct option_group whole_input_options = {"Whole samples", (const struct 
      AT(reading.keypoints.shape), .parse = parse_keypoint_shape},
     {"keypoint-flip", 0, "LIST", "the keypoints' order in a mirrored image, as in flip_idx", OPTION_CUSTOM,
      AT(reading.keypoints.mirrored), .parse = parse_keypoint_order},
+    {"box-format", 0, "FORM", "what four numbers are in rows of metadata", OPTION_CHOICE, AT(reading.box_format),
+     box_format_names},
     {"drawn-on", 0, "FRAME", "how images with an EXIF rotation were annotated", OPTION_CHOICE, AT(reading.drawn_on),
      drawn_on_names},
     {0},

@@ -6,7 +6,7 @@
 #include "dataset/annotations/annotations.h"
 #include "dataset/inputs/dataset.h"
 
-extern const struct name drawn_on_names[];
+extern const struct name drawn_on_names[], box_format_names[];
 
 /* Each text may be NULL. */
 struct whole_options {

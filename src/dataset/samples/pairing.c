@@ -234,6 +234,7 @@ bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct
 }
 
 void pairing_close(struct pairing *pairing) {
+    box_survey_free(&pairing->boxes);
     struct buffer *unlisted = &pairing->layout.unlisted;
     for (size_t index = 0; index < unlisted->size / sizeof(struct input); index++)
         free(((struct input *)unlisted->data)[index].path);

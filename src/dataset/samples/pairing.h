@@ -4,6 +4,7 @@
 #define DATASET_SAMPLES_PAIRING_H
 
 #include "base/io/text.h"
+#include "dataset/samples/boxes.h"
 #include "dataset/samples/catalogs.h"
 #include "dataset/samples/label_table.h"
 #include "dataset/samples/layout.h"
@@ -20,6 +21,7 @@ struct pairing {
     const struct catalog *catalog;
     struct label_table labels;
     bool has_table;
+    struct box_survey boxes;
 };
 
 /* For a listed dataset, before a shuffle. Its samples may become fewer. The message of a failure starts with

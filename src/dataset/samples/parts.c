@@ -30,7 +30,6 @@ void parts_free(struct parts *parts) {
         buffer_free(&parts_at(parts, index)->bytes);
     buffer_free(&parts->storage);
     buffer_free(&parts->input);
-    buffer_free(&parts->boxes);
     looker_free(&parts->looker);
     follower_free(&parts->follower);
     pipeline_free(&parts->images);
@@ -70,7 +69,10 @@ static bool aim(struct work *work, const struct part *part, const char *listed) 
     follower->image.name = *work->name.text ? work->name.text : NULL;
     follower->image.peers =
         part && part->side && !part->side->catalog ? part->side->peers : (struct row_layout){0};
-    follower->annotator.draws = request->sheet || request->finds_boxes;
+    /* A survey must get past boxes whose form it is still to find. */
+    follower->image.peer_boxes = request->findings ? BOXES_BY_SIDES : work->pairing->boxes.format;
+    follower->annotator.needs_boxes = request->boxes;
+    follower->annotator.draws = request->sheet || request->boxes;
     return true;
 }
 
@@ -145,18 +147,10 @@ static bool count_objects(const struct work *work) {
     parts->objects.dropped += annotator->counts.dropped;
     if (work->request->sheet)
         sheet_add_marks(work->request->sheet, &annotator->marks);
-    for (size_t index = 0; work->request->finds_boxes && index < annotator->marks.size / sizeof(struct mark);
-         index++) {
-        const struct mark *mark = (const struct mark *)annotator->marks.data + index;
-        const float box[] = {(float)mark->label, (float)mark->from.x, (float)mark->from.y, (float)mark->to.x,
-                             (float)mark->to.y};
-        if (mark->kind == MARK_CLASS && mark->label < 0)
-            return fail(work->error, SAMEPIX_BAD_REQUEST,
-                        "a loader takes boxes only from YOLO and COCO files, which number their classes");
-        if (mark->kind == MARK_CLASS && !buffer_append(&parts->boxes, box, sizeof box, work->error))
-            return false;
-    }
-    return true;
+    if (work->request->findings)
+        return box_findings_add(work->request->findings, annotator, work->error);
+    return !work->request->boxes ||
+           boxes_append(work->request->boxes, annotator, &work->pairing->boxes, work->error);
 }
 
 static bool convert_shapes(struct work *work, struct bytes content, struct part *part) {
@@ -167,6 +161,8 @@ static bool convert_shapes(struct work *work, struct bytes content, struct part 
         catalog ? annotation_set_image(catalog->set, part->side->entry) : (struct listed_image){0};
     part->type = part->type ? part->type : annotation_type_named(part->field, content);
     follower->listed_mask = listed.mask;
+    if (work->request->findings)
+        work->request->findings->has_shapes |= !part->type->is_incidental;
     if (!aim(work, part, listed.name) ||
         !(catalog ? annotation_set_rewrite(annotator, catalog->set, part->side->entry, &follower->image,
                                            work->error)
@@ -235,6 +231,8 @@ static bool find_role(const struct work *work, struct bytes content, struct part
 
 static bool convert(struct work *work, struct bytes content, struct part *part) {
     struct source source = {0};
+    if (work->request->findings && part->role != ROLE_SHAPES)
+        return true;
     source_open_memory(&source, content.data, content.size);
     const bool done = part->role == ROLE_MASK    ? convert_mask(work, &source, part)
                       : part->role == ROLE_IMAGE ? convert_image(work, &source, part)
@@ -368,7 +366,7 @@ bool parts_convert(struct parts *parts, const struct part_request *request, stru
     struct work work = {parts, request, pairing, fields, .error = error};
     size_t count;
     const struct side_file *side = dataset_sides(pairing->dataset, request->index, &count);
-    parts->count = parts->boxes.size = 0;
+    parts->count = 0;
     parts->objects = (struct object_counts){0};
     parts->has_objects = parts->lacks_label_file = parts->lacks_keyed_part = false;
     parts->left_files = parts->notices.count = 0;

@@ -32,8 +32,9 @@ struct part_request {
     /* What annotations are to call the image. `listed` is their name for it, or NULL. May be NULL. */
     struct path (*name_image)(const void *context, const struct part *part, const char *listed);
     const void *context;
-    struct preview_sheet *sheet; /* to draw on; may be NULL */
-    bool finds_boxes;
+    struct preview_sheet *sheet;   /* to draw on; may be NULL */
+    struct buffer *boxes;          /* to append them to; may be NULL */
+    struct box_findings *findings; /* if set, only shapes are converted, and this is filled */
 };
 
 /* Serves one thread. It starts as zeros. */
@@ -45,7 +46,6 @@ struct parts {
 
     /* Of the sample in hand. */
     size_t count;
-    struct buffer boxes; /* five floats for each: its class and its bounds */
     struct object_counts objects;
     bool has_objects, lacks_label_file, lacks_keyed_part;
     int64_t left_files;

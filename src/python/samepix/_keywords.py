@@ -56,6 +56,8 @@ class ReadingKeywords(RunningKeywords, total=False):
     """KxD|none: YOLO's kpt_shape; default: told from each file"""
     keypoint_flip: Option
     """LIST: the keypoints' order in a mirrored image, as in flip_idx"""
+    box_format: Option
+    """FORM: what four numbers are in rows of metadata: xywh, xyxy, cxcywh"""
     drawn_on: Option
     """FRAME: how images with an EXIF rotation were annotated: stored, upright"""
 

@@ -71,7 +71,8 @@ class Loader:
     `transform` is a `Pipeline`, which gives NumPy arrays, or an accelerated transform, which gives tensors.
 
     `parts` adds to each batch, in the order named: "masks", stacked; "boxes", for each image an array of rows
-    (class, x0, y0, x1, y1); "captions"; and "names". With buckets, each batch is of one bucket.
+    (class, x0, y0, x1, y1); "captions"; and "names". Classes that have only names are numbered by
+    `box_classes`, which by default is all of them, sorted. With buckets, each batch is of one bucket.
 
     Order and draws depend only on `seed`, the epoch and the rank. All get `len(loader)` batches: without
     `drop_last` a few samples come twice for that. A bad sample raises, or with `skip_bad` makes its batch
@@ -91,6 +92,7 @@ class Loader:
         drop_last: bool = False,
         skip_bad: bool = False,
         parts: Sequence[Literal["masks", "boxes", "captions", "names"]] = (),
+        box_classes: Sequence[str] = (),
         pin_memory: bool = False,
         shuffle_buffer: int = 4096,
         batches_ahead: int = 2,
@@ -101,6 +103,9 @@ class Loader:
         self._parts = [parts] if isinstance(parts, str) else list(parts)
         if unknown := [part for part in self._parts if part not in PARTS]:
             raise OptionError(f"parts: {unknown[0]!r} is not one of {', '.join(PARTS)}")
+        if isinstance(box_classes, str) or not all(isinstance(name, str) for name in box_classes):
+            raise OptionError("box_classes: give a list of names")
+        self.box_classes = list(box_classes)
         self._gives_tensors = not isinstance(transform, Pipeline)
         if pin_memory and not self._gives_tensors:
             raise OptionError("pin_memory is for tensors, and a Pipeline gives NumPy arrays")
@@ -134,10 +139,11 @@ class Loader:
         )
         options = (*(self._recipe or spell({"color": "rgb"})), *self._options)
         try:
-            opened = _core.loader(self._paths, options, feed, self._listen, is_main_thread())
+            classes = tuple(map(os.fsencode, self.box_classes))
+            opened = _core.loader(self._paths, options, feed, classes, self._listen, is_main_thread())
         except _core.Failure as failure:
             raise error_of(*failure.args[:2]) from None
-        self._core, self._length, self.samples, self.classes = opened
+        self._core, self._length, self.samples, self.classes, self.box_classes = opened
 
     def __len__(self) -> int:
         return self._length

@@ -1,6 +1,7 @@
 /* One COCO annotation: its box, segmentation, area and keypoints, CVAT's rotation, and WholeBody's parts. */
 #include "dataset/annotations/coco/coco.h"
 #include "dataset/annotations/decimal.h"
+#include "dataset/annotations/json/classes.h"
 #include "dataset/annotations/json/shapes.h"
 #include "dataset/annotations/moving.h"
 
@@ -158,6 +159,8 @@ static bool put_values(struct object *object, const struct keypoint_order *mirro
         (!has_keypoints || put_keypoints(rewriter, given[KEYPOINTS], mirrored, &counts, object->error)) &&
         finish_member(object, KEYPOINTS) && (!has_content(given[AREA]) || put_area(object)) &&
         finish_member(object, AREA);
+    if (!has_content(given[BOX]) && object->shape.has_shape)
+        mark_box(rewriter, object->shape.box);
     if (has_keypoints)
         put_number(rewriter, counts.labelled, 0);
     finish_member(object, KEYPOINT_COUNT);
@@ -215,11 +218,12 @@ static bool put_object(struct object *object, const struct coco *coco, struct by
     const size_t marks = rewriter->marks.size;
     if (!mirrored->count && category && category->order >= 0)
         mirrored = (const struct keypoint_order *)coco->orders.data + category->order;
-    name_object(rewriter, category ? category - (const struct coco_category *)coco->categories.data : -1,
-                category ? category->name : bytes_of_text("?"));
     double id;
-    if (rewriter->draws && decimal_parse(object->given[CATEGORY], &id) && id >= 0 && id <= INT32_MAX)
-        rewriter->object.label = (int64_t)id;
+    const bool has_number = rewriter->draws && decimal_parse(object->given[CATEGORY], &id);
+    if (has_number)
+        number_object(rewriter, id, category ? category->name : object->given[CATEGORY]);
+    else
+        name_object_by(rewriter, object->given[CATEGORY]);
     if (!put_values(object, mirrored))
         return false;
     count_object(rewriter, object->cut);

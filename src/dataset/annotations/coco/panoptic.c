@@ -1,6 +1,7 @@
 /* A panoptic annotation lists the segments of a PNG, in which each pixel's colour is its segment's id. Their
  * boxes and areas are measured in the new PNG. */
 #include "dataset/annotations/coco/coco.h"
+#include "dataset/annotations/json/classes.h"
 #include "dataset/annotations/json/run_lengths.h"
 #include "dataset/annotations/moving.h"
 
@@ -75,10 +76,12 @@ static bool edit_segment(struct rewriter *rewriter, void *context, struct bytes 
         read_numbers(rewriter, &box, &at, &count) && count == 4 &&
         !shows_whole(&rewriter->map, (struct bounds){at[0], at[1], at[0] + at[2], at[1] + at[3]});
     count_object(rewriter, place < 0 ? CUT_ALL : is_cut ? CUT_PART : CUT_NONE);
-    return place < 0 ||
-           put_edited(rewriter, segment,
-                      (struct editor){(struct mask_measure *)segments->measures.data + place, edit_measure},
-                      error);
+    if (place < 0)
+        return true;
+    struct mask_measure *measure = (struct mask_measure *)segments->measures.data + place;
+    name_object_by(rewriter, scanned_member(segment, "category_id"));
+    mark_box(rewriter, measure->box);
+    return put_edited(rewriter, segment, (struct editor){measure, edit_measure}, error);
 }
 
 static bool edit_annotation(struct rewriter *rewriter, void *context, struct bytes key, struct bytes value,

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "dataset/annotations/format.h"
+#include "dataset/annotations/json/classes.h"
 #include "dataset/annotations/json/editing.h"
 #include "dataset/annotations/lines.h"
 #include "dataset/annotations/moving.h"
@@ -112,7 +113,7 @@ static bool edit_shape(struct rewriter *rewriter, void *context, struct bytes ke
     enum cut cut = CUT_NONE;
     if (!read_pairs(rewriter, scanned_member(object, "points")))
         return fail(error, SAMEPIX_BAD_INPUT, "a shape's points are not a list of [x, y]");
-    name_object(rewriter, -1, unquoted(scanned_member(object, "label")));
+    name_object_by(rewriter, scanned_member(object, "label"));
     if (vertex_count(rewriter) &&
         !move_shape(rewriter, unquoted(scanned_member(object, "shape_type")), &shape, &cut, error))
         return false;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "dataset/annotations/json/classes.h"
 #include "dataset/annotations/json/row.h"
 #include "dataset/annotations/lines.h"
 #include "dataset/annotations/set.h"
@@ -107,6 +108,24 @@ static void exchange(uint8_t *text, size_t size, uint8_t old, uint8_t new) {
         text[at] = text[at] == old ? new : text[at];
 }
 
+/* Makes a string of what follows `start`. */
+static bool quote(struct buffer *json, size_t start, samepix_error *error) {
+    const size_t size = json->size - start;
+    if (!buffer_reserve(json, start + 3 * size + 2, error))
+        return false;
+    const uint8_t *text = memmove(json->data + start + 2 * size + 2, json->data + start, size);
+    uint8_t *end = json->data + start;
+    *end++ = '"';
+    for (size_t at = 0; at < size; at++) {
+        if (text[at] == '"' || text[at] == '\\')
+            *end++ = '\\';
+        *end++ = MAX(text[at], ' ');
+    }
+    *end++ = '"';
+    json->size = (size_t)(end - json->data);
+    return true;
+}
+
 /* pandas writes lists and dictionaries as Python prints them, with single quotes. */
 static bool append_value(struct buffer *json, struct bytes title, struct bytes cell, samepix_error *error) {
     const size_t start = json->size;
@@ -125,6 +144,8 @@ static bool append_value(struct buffer *json, struct bytes title, struct bytes c
         exchange(json->data + start, text.size, '\'', '"');
     if (has_parts && read_json(text, &value, &unread))
         return true;
+    if (text.size && names_class(title))
+        return quote(json, start, error);
     /* Shapes in another spelling must not pass as words. */
     const bool hides_shapes =
         (names_shapes(title) || role_of(title) == ROLE_GROUP || contains(title, "EncodedPixels")) &&

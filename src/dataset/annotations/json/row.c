@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/io/path.h"
+#include "dataset/annotations/json/classes.h"
 #include "dataset/annotations/json/shapes.h"
 #include "dataset/annotations/lines.h"
 #include "dataset/annotations/moving.h"
@@ -102,6 +103,17 @@ static bool show_corners(struct box_signs signs) {
     return !signs.not_corners && signs.count >= 20;
 }
 
+void box_signs_add(struct box_signs *sum, struct box_signs more) {
+    *sum = (struct box_signs){sum->count + more.count, sum->not_corners + more.not_corners,
+                              sum->has_pixels || more.has_pixels, sum->overhangs || more.overhangs};
+}
+
+enum box_format box_format_shown(struct box_signs signs) {
+    return signs.not_corners                        ? BOXES_BY_SIDES
+           : signs.overhangs || show_corners(signs) ? BOXES_BY_CORNERS
+                                                    : BOXES_UNKNOWN;
+}
+
 uint64_t box_signs_hash(struct box_signs signs) {
     return 4U * signs.has_pixels + 2U * show_corners(signs) + (signs.not_corners > 0);
 }
@@ -124,7 +136,9 @@ struct group {
     unsigned changed;
     int places;
 
-    bool has_corners, is_column;
+    struct bytes class; /* or a list of them */
+    enum box_format format;
+    bool is_column, has_fractions;
     struct buffer boxes; /* a struct moved_box for each */
     size_t item;         /* of the list in hand */
     enum role list_role;
@@ -133,30 +147,61 @@ struct group {
 
 static bool fail_form(samepix_error *error) {
     return fail(
-        error, SAMEPIX_BAD_INPUT,
-        "its boxes could be given by corners, by a corner and sides, or by a centre, so they can follow "
-        "only a plain resize; convert them to COCO or YOLO");
+        error, SAMEPIX_BAD_REQUEST,
+        "its boxes could be given by corners, by a corner and sides, or by a centre; give --box-format "
+        "xyxy, xywh or cxcywh");
 }
 
-static bool choose_form(const struct rewriter *rewriter, struct group *group, samepix_error *error) {
+static bool overhangs(const struct rewriter *rewriter, struct bytes box) {
     enum { OVERHANG = 2 };
-    const struct box_signs signs = group->style->signs;
     const struct extent size = rewriter->map.from;
-    struct scanner scanner = scanner_of(group->given[ROLE_BOXES]);
     double at[4];
-    group->has_corners = show_corners(signs);
-    scan_enter(&scanner, '[');
-    for (bool is_first = true; !signs.not_corners && (group->is_column ? scan_item(&scanner) : is_first);
-         is_first = false)
-        group->has_corners |=
-            read_four(group->is_column ? scan_value(&scanner) : group->given[ROLE_BOXES], at) &&
-            (at[0] + at[2] > size.width + OVERHANG || at[1] + at[3] > size.height + OVERHANG);
-    return group->has_corners || signs.not_corners || group->style->is_listed || rewriter->stretches ||
+    return read_four(box, at) &&
+           (at[0] + at[2] > size.width + OVERHANG || at[1] + at[3] > size.height + OVERHANG);
+}
+
+/* A plain resize treats all forms alike. */
+static bool choose_form(struct rewriter *rewriter, struct group *group, samepix_error *error) {
+    struct box_signs signs = group->style->signs;
+    struct scanner scanner = scanner_of(group->given[ROLE_BOXES]);
+    const bool heeds_peers = !group->style->is_listed && !signs.not_corners && rewriter->image->peer_boxes;
+    signs.overhangs = !group->is_column && overhangs(rewriter, group->given[ROLE_BOXES]);
+    for (scan_enter(&scanner, '['); group->is_column && scan_item(&scanner);)
+        signs.overhangs |= overhangs(rewriter, scan_value(&scanner));
+    rewriter->signs.overhangs |= signs.overhangs && !rewriter->evidence;
+    group->format = rewriter->options->box_format ? rewriter->options->box_format
+                    : heeds_peers                 ? rewriter->image->peer_boxes
+                                                  : box_format_shown(signs);
+    return group->format || group->style->is_listed || (rewriter->stretches && !rewriter->needs_boxes) ||
            fail_form(error);
+}
+
+static struct bounds bounds_in(const struct rewriter *rewriter, const struct group *group,
+                               const double at[4]) {
+    const struct extent unit = group->has_fractions ? rewriter->map.from : (struct extent){1, 1};
+    const double share = group->format == BOXES_BY_CENTRE ? 0.5 : 0, left = at[0] - share * at[2],
+                 top = at[1] - share * at[3];
+    const bool has_corners = group->format == BOXES_BY_CORNERS;
+    return (struct bounds){left * unit.width, top * unit.height,
+                           (at[2] + (has_corners ? 0 : left)) * unit.width,
+                           (at[3] + (has_corners ? 0 : top)) * unit.height};
+}
+
+static void numbers_of(const struct rewriter *rewriter, const struct group *group, struct bounds box,
+                       double at[4]) {
+    const struct extent unit = group->has_fractions ? rewriter->map.to : (struct extent){1, 1};
+    const double share = group->format == BOXES_BY_CENTRE ? 0.5 : 0;
+    const bool has_corners = group->format == BOXES_BY_CORNERS;
+    at[0] = (box.left + share * (box.right - box.left)) / unit.width;
+    at[1] = (box.top + share * (box.bottom - box.top)) / unit.height;
+    at[2] = (box.right - (has_corners ? 0 : box.left)) / unit.width;
+    at[3] = (box.bottom - (has_corners ? 0 : box.top)) / unit.height;
 }
 
 static bool add_box(struct rewriter *rewriter, struct group *group, struct bounds box, samepix_error *error) {
     struct moved_box moved = {box};
+    if (!group->is_column || !opens_with(group->class, '['))
+        name_object_by(rewriter, group->class);
     if (box.right < box.left || box.bottom < box.top)
         return fail(error, SAMEPIX_BAD_INPUT, "a box has a negative width or height");
     moved.cut = move_box(rewriter, &moved.box);
@@ -173,25 +218,34 @@ static bool add_listed_box(struct rewriter *rewriter, struct group *group, struc
     double at[4];
     if (!read_four(value, at))
         return fail(error, SAMEPIX_BAD_INPUT, "a box is not a list of four numbers");
-    return add_box(rewriter, group,
-                   (struct bounds){at[0], at[1], at[2] + (group->has_corners ? 0 : at[0]),
-                                   at[3] + (group->has_corners ? 0 : at[1])},
-                   error);
+    return add_box(rewriter, group, bounds_in(rewriter, group, at), error);
 }
 
+/* Fractions show nothing of their form, and a plain resize leaves them as they are. */
 static bool move_listed_boxes(struct rewriter *rewriter, struct group *group, samepix_error *error) {
     const struct bytes value = group->given[ROLE_BOXES], first = peek_item(value);
-    struct scanner scanner = scanner_of(value);
-    if (!first.size || opens_with(first, '{') || !group->style->signs.has_pixels)
+    struct scanner scanner = scanner_of(value), classes = scanner_of(group->class);
+    if (!first.size || opens_with(first, '{') || opens_with(first, ']'))
+        return true;
+    group->has_fractions = !group->style->signs.has_pixels;
+    if (group->has_fractions &&
+        (!group->style->signs.count || (rewriter->stretches && !rewriter->needs_boxes)))
         return true;
     group->is_column = opens_with(first, '[');
-    if (!choose_form(rewriter, group, error))
+    if (!choose_form(rewriter, group, error) ||
+        (group->has_fractions && !rewriter->options->box_format && !fail_form(error)))
         return false;
     if (!group->is_column)
         return add_listed_box(rewriter, group, value, error);
-    for (scan_enter(&scanner, '['); scan_item(&scanner);)
+    const bool has_classes = opens_with(group->class, '[') && count_items(group->class) == count_items(value);
+    scan_enter(&classes, '[');
+    for (scan_enter(&scanner, '['); scan_item(&scanner);) {
+        if (opens_with(group->class, '['))
+            name_object_by(rewriter,
+                           has_classes && scan_item(&classes) ? scan_value(&classes) : (struct bytes){0});
         if (!add_listed_box(rewriter, group, scan_value(&scanner), error))
             return false;
+    }
     return true;
 }
 
@@ -201,21 +255,24 @@ static void set_pair(struct group *group, enum role first, double x, double y) {
     group->changed |= 3U << first;
 }
 
-static bool move_corners(struct rewriter *rewriter, struct group *group, samepix_error *error) {
-    const double *at = group->values + ROLE_LEFT;
-    const bool has_fractions = MAX(at[2], at[3]) <= 1.1;
-    const struct extent from = has_fractions ? rewriter->map.from : (struct extent){1, 1},
-                        to = has_fractions ? rewriter->map.to : (struct extent){1, 1};
-    if (!add_box(
-            rewriter, group,
-            (struct bounds){at[0] * from.width, at[1] * from.height, at[2] * from.width, at[3] * from.height},
-            error))
+/* A box whose numbers are members: two pairs, in pixels or fractions. */
+static bool move_members(struct rewriter *rewriter, struct group *group, enum role first, enum role second,
+                         samepix_error *error) {
+    const double *values = group->values;
+    double at[] = {values[first], values[first + 1], values[second], values[second + 1]};
+    group->has_fractions = MAX(at[2], at[3]) <= 1.1;
+    if (!add_box(rewriter, group, bounds_in(rewriter, group, at), error))
         return false;
-    const struct bounds box = ((const struct moved_box *)group->boxes.data)->box;
-    group->places = has_fractions ? FRACTION_PLACES : group->places;
-    set_pair(group, ROLE_LEFT, box.left / to.width, box.top / to.height);
-    set_pair(group, ROLE_RIGHT, box.right / to.width, box.bottom / to.height);
+    numbers_of(rewriter, group, ((const struct moved_box *)group->boxes.data)->box, at);
+    group->places = group->has_fractions ? FRACTION_PLACES : group->places;
+    set_pair(group, first, at[0], at[1]);
+    set_pair(group, second, at[2], at[3]);
     return true;
+}
+
+static bool move_corners(struct rewriter *rewriter, struct group *group, samepix_error *error) {
+    group->format = BOXES_BY_CORNERS;
+    return move_members(rewriter, group, ROLE_LEFT, ROLE_RIGHT, error);
 }
 
 /* The x and the y may be the corner's or the centre's, and a plain resize treats those alike. */
@@ -223,8 +280,12 @@ static bool move_sides(struct rewriter *rewriter, struct group *group, samepix_e
     const enum role sides =
         has_roles(group->numbers, ROLE_BOX_WIDTH, ROLE_BOX_HEIGHT) ? ROLE_BOX_WIDTH : ROLE_WIDTH;
     const double *at = group->values, across = rewriter->map.matrix[0][0], down = rewriter->map.matrix[1][1];
-    if (!rewriter->stretches)
-        return fail_form(error);
+    group->format = rewriter->options->box_format;
+    if (group->format && group->format != BOXES_BY_CORNERS)
+        return move_members(rewriter, group, ROLE_X, sides, error);
+    if (!rewriter->stretches || rewriter->needs_boxes)
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "a box's x and y could be its corner or its centre; give --box-format xywh or cxcywh");
     count_object(rewriter, CUT_NONE);
     if (MAX(at[sides], at[sides + 1]) > 1.1) {
         set_pair(group, ROLE_X, at[ROLE_X] * across, at[ROLE_Y] * down);
@@ -242,6 +303,8 @@ static bool edit_child(struct rewriter *rewriter, void *context, struct bytes ke
     struct group child = {parent->style, parent->depth + 1,
                           key.size && parent->may_give_size && !parent->gives_size};
     const size_t start = rewriter->text.size;
+    if (role_of(parent->given[ROLE_OTHER]) == ROLE_BOXES)
+        child.class = parent->class;
     if (!opens_with(value, '{')) {
         put_bytes(rewriter, value);
         return check_not_stale(rewriter, parent->given[ROLE_OTHER], value, error);
@@ -259,9 +322,10 @@ static bool put_value(struct rewriter *rewriter, const struct group *group, enum
     const struct moved_box *moved = (const struct moved_box *)group->boxes.data + group->item;
     const struct bounds box = moved->box;
     struct segmentation unread;
-    double area;
-    if (role == ROLE_BOXES && group->has_corners)
-        put_list(rewriter, (const double[]){box.left, box.top, box.right, box.bottom}, 4, PIXEL_PLACES);
+    double area, at[4];
+    numbers_of(rewriter, group, box, at);
+    if (role == ROLE_BOXES && (group->format > BOXES_BY_SIDES || group->has_fractions))
+        put_list(rewriter, at, 4, group->has_fractions ? FRACTION_PLACES : PIXEL_PLACES);
     else if (role == ROLE_BOXES)
         put_box(rewriter, box);
     else if (role == ROLE_AREA && read_number(value, &area))
@@ -301,12 +365,13 @@ static bool put_beside_boxes(struct rewriter *rewriter, struct group *group, str
 static void put_polygon(struct rewriter *rewriter, struct group *group) {
     const enum cut cut = move_polygon(rewriter);
     if (!group->boxes.size) {
+        name_object_by(rewriter, group->class);
         count_object(rewriter, cut);
         group->is_gone = cut == CUT_ALL;
     }
     rewriter->polygon.size = cut == CUT_ALL ? 0 : rewriter->polygon.size;
     put_pairs(rewriter);
-    mark_outline(rewriter, true, false);
+    mark_outline(rewriter, true, !group->boxes.size);
 }
 
 /* A row may name further images, such as a conditioning_file_name. */
@@ -373,6 +438,8 @@ static void read_group(struct bytes object, struct group *group) {
  * holds, and so do shapes within it, if the image is only stretched. */
 static bool put_group(struct rewriter *rewriter, struct bytes object, struct group *group,
                       samepix_error *error) {
+    const struct bytes class = rewriter->draws ? find_class(object) : (struct bytes){0};
+    group->class = class.size ? class : group->class;
     read_group(object, group);
     if (gives_corners(group->present) && !gives_corners(group->numbers) && group->numbers & 15U << ROLE_LEFT)
         return fail(error, SAMEPIX_BAD_INPUT, "one of a box's corners is not a number");
@@ -398,7 +465,6 @@ static bool put_group(struct rewriter *rewriter, struct bytes object, struct gro
 bool put_row(struct rewriter *rewriter, struct bytes row, const struct row_style *style, bool *is_gone,
              samepix_error *error) {
     struct group group = {style, .may_give_size = true};
-    name_object(rewriter, 0, (struct bytes){0});
     const bool done = put_group(rewriter, row, &group, error);
     *is_gone = group.is_gone;
     return done;

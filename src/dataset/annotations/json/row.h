@@ -19,12 +19,6 @@ enum role role_of(struct bytes key);
 bool roles_give_size(unsigned roles);
 bool roles_give_box(unsigned roles);
 
-/* What the boxes of a file show of their form. Starts as zeros. */
-struct box_signs {
-    int64_t count, not_corners; /* the second cannot be [left, top, right, bottom] */
-    bool has_pixels;
-};
-
 void note_boxes(struct bytes row, struct box_signs *signs);
 /* Changes only if the boxes may be read another way. */
 uint64_t box_signs_hash(struct box_signs signs);

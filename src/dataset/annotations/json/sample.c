@@ -34,6 +34,7 @@ static bool rewrite(struct rewriter *rewriter, struct bytes content, samepix_err
     if (!opens_with(row, '{'))
         return fail(error, SAMEPIX_BAD_INPUT, "it is not a JSON object");
     note_boxes(row, &style.signs);
+    box_signs_add(&rewriter->signs, style.signs);
     put_range(rewriter, content.data, row.data);
     const bool done = put_row(rewriter, row, &style, &is_gone, error);
     put_range(rewriter, end_of(row), end_of(content));

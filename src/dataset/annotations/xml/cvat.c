@@ -169,7 +169,7 @@ static bool move_image(struct cvat *cvat, const struct element *image) {
         enum cut cut = CUT_NONE;
         if (is_element(shape, " tag attribute "))
             continue;
-        name_object(rewriter, -1, attribute(shape, "label"));
+        name_object_in_xml(rewriter, attribute(shape, "label"));
         if (!move_shape(cvat, shape, &cut))
             return false;
         count_object(rewriter, cut);

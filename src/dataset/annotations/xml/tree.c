@@ -124,6 +124,29 @@ bool decode_attribute(struct bytes prolog, const struct element *element, const 
     return done && (output->size > start || fail(error, SAMEPIX_BAD_INPUT, "an element has no %s", name));
 }
 
+static void take_text(void *context, const char *text, int size) {
+    struct reader *reader = context;
+    if (!buffer_append(reader->output, text, (size_t)size, reader->error))
+        stop(reader);
+}
+
+void name_object_in_xml(struct rewriter *rewriter, struct bytes spelling) {
+    struct buffer name = {0};
+    samepix_error error = {0};
+    struct reader reader = {.output = &name, .error = &error};
+    bool is_decoded =
+        rewriter->draws && (contains(spelling, "&") || contains(spelling, "<")) && begin(&reader, NULL, NULL);
+    if (is_decoded) {
+        XML_SetCharacterDataHandler(reader.parser, take_text);
+        is_decoded = feed(&reader, bytes_of_text("<a>"), false) && feed(&reader, spelling, false) &&
+                     feed(&reader, bytes_of_text("</a>"), true);
+        XML_ParserFree(reader.parser);
+    }
+    rewriter->lacks_memory |= error.status == SAMEPIX_NO_MEMORY;
+    name_object(rewriter, -1, is_decoded ? bytes_of_buffer(&name) : spelling);
+    buffer_free(&name);
+}
+
 static struct bytes name_in(struct bytes tag) {
     return take_word(&tag, "< \t\r\n/>");
 }

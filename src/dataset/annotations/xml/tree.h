@@ -34,6 +34,9 @@ struct bytes element_lines(const struct element *element, struct bytes content);
 bool decode_attribute(struct bytes prolog, const struct element *element, const char *name,
                       struct buffer *output, samepix_error *error);
 
+/* As name_object(), for a name as an element or an attribute spells it. */
+void name_object_in_xml(struct rewriter *rewriter, struct bytes spelling);
+
 /* Changes to a text, in any order. Starts as zeros. */
 struct changes {
     struct buffer list, texts;

@@ -65,6 +65,7 @@ static bool move_bounds(struct voc *voc, const struct element *element, enum cut
     struct bounds box = old;
     if ((*cut = move_box(rewriter, &box)) == CUT_ALL)
         return true;
+    mark_box(rewriter, box);
     if (!given.places && !moves_nothing(rewriter)) {
         round_sides(&box.left, &box.right, MIN(old.left, old.top), rewriter->map.to.width);
         round_sides(&box.top, &box.bottom, MIN(old.left, old.top), rewriter->map.to.height);
@@ -72,7 +73,6 @@ static bool move_bounds(struct voc *voc, const struct element *element, enum cut
     const double values[] = {box.left, box.top, box.right, box.bottom};
     for (size_t index = 0; index < COUNT_OF(values); index++)
         change_number(rewriter, &voc->changes, given.texts[index], values[index], given.places);
-    mark_box(rewriter, box);
     return true;
 }
 
@@ -107,7 +107,7 @@ static bool move_spot(struct voc *voc, const struct element *element, enum cut *
 }
 
 /* Its children are x1, y1, x2 and so on. */
-static bool move_outline(struct voc *voc, const struct element *element, enum cut *cut) {
+static bool move_outline(struct voc *voc, const struct element *element, bool has_box, enum cut *cut) {
     struct rewriter *rewriter = voc->rewriter;
     struct buffer text = {0};
     size_t count = 0;
@@ -135,7 +135,7 @@ static bool move_outline(struct voc *voc, const struct element *element, enum cu
     }
     if (done && text.data)
         change_text(rewriter, &voc->changes, element->inside, (const char *)text.data);
-    mark_outline(rewriter, true, false);
+    mark_outline(rewriter, true, !has_box);
     buffer_free(&text);
     return done;
 }
@@ -148,8 +148,9 @@ static bool move_children(struct voc *voc, const struct element *parent, bool is
         const bool is_box = is_element(child, " bndbox robndbox "), is_object = is_element(child, " object ");
         const struct bytes name = element_name(child);
         enum cut cut = CUT_NONE;
-        if (is_object)
-            name_object(rewriter, -1, child_text(child, " name "));
+        if (is_element(parent, " object ") && (is_box || is_element(child, " polygon ")))
+            name_object_in_xml(rewriter, child_text(parent, " name "));
+        rewriter->object.is_part = !is_element(parent, " object ");
         if (names_shapes(name) && !is_box && !is_element(child, " polygon point ") &&
             trim_spaces(child->inside).size && !moves_nothing(rewriter))
             return fail(voc->error, SAMEPIX_BAD_INPUT,
@@ -159,8 +160,9 @@ static bool move_children(struct voc *voc, const struct element *parent, bool is
             !(is_element(child, " bndbox ")     ? move_bounds(voc, child, &cut)
               : is_element(child, " robndbox ") ? move_turned(voc, child, &cut)
               : is_element(child, " point ")    ? move_spot(voc, child, &cut)
-              : is_element(child, " polygon ")  ? move_outline(voc, child, &cut)
-                                                : move_children(voc, child, false, &cut)))
+              : is_element(child, " polygon ")
+                  ? move_outline(voc, child, find_child(parent, " bndbox robndbox "), &cut)
+                  : move_children(voc, child, false, &cut)))
             return false;
         if (cut == CUT_ALL)
             change_text(rewriter, &voc->changes, element_lines(child, voc->content), "");
