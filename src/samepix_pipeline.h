@@ -363,6 +363,9 @@ SAMEPIX_API void samepix_batch_free(samepix_batch *batch);
 SAMEPIX_API samepix_status samepix_option_contents(samepix_option option, char **text, samepix_error *error);
 /* Lines for the option releases: those that Python would import from a list of folders, as in PYTHONPATH. */
 SAMEPIX_API samepix_status samepix_installed_releases(const char *folders, char **text, samepix_error *error);
+/* A file for the option recipe, with the steps and releases that the options mean now. */
+SAMEPIX_API samepix_status samepix_recipe_text(const samepix_option *options, size_t count, char **text,
+                                               samepix_error *error);
 /* What the options' libraries mean now. The first line is a value for like, and the rest are for releases. */
 SAMEPIX_API samepix_status samepix_pinned_releases(const samepix_option *options, size_t count, char **text,
                                                    samepix_error *error);

@@ -31,17 +31,18 @@ callers() {
 }
 
 @test "there is one driver, one loop over samples, one judge of a stack's shapes and one rename" {
-    [[ $(callers pipeline_compute dataset api tools python) == dataset/samples/driver.c ]]
+    [[ $(callers pipeline_compute .) == "./pipeline/compute.c ./pipeline/pipeline.c" ]]
     [[ $(callers budgets_init .) == "./dataset/runner/budget.c ./dataset/runner/runner.c" ]]
     # The API's one task lends the other threads to a decoder.
-    [[ $(callers parallel_for api tools/{resize,check,compare/many.c} dataset/{job,sinks,samples,loading}) == api/run.c ]]
+    [[ $(callers parallel_for api tools dataset/{job,sinks,samples,loading}) == api/run.c ]]
     [[ $(callers outputs_join dataset api) == "dataset/sinks/spool.c dataset/sinks/stack.c" ]]
     [[ $(grep -rlE '[^_>]\brename\(' --include='*.c' .) == ./base/io/output_file.c ]]
 }
 
-@test "the command's resize and Python's pipelines, jobs and loaders are clients of the public headers" {
-    grep -hE '^#include "' tools/resize/* python/{binding.h,run.c,arguments.c,datasets.c} >"$BATS_TEST_TMPDIR/includes"
-    run -1 grep -vE '"(base/|tools/(resize|common)/|python/|samepix_pipeline.h|dataset/options.h)' "$BATS_TEST_TMPDIR/includes"
+@test "the command's resize and Python are clients of the public headers, but for diagnosis and lent generators" {
+    grep -HE '^#include "' tools/resize/* python/*.[ch] | grep -v ^python/diagnose.c >"$BATS_TEST_TMPDIR/includes"
+    run -0 grep -vE '"(base/|tools/(resize|common)/|python/|samepix_pipeline.h|dataset/options.h)' "$BATS_TEST_TMPDIR/includes"
+    [[ $output == 'python/steps.c:#include "steps/random.h"' ]]
     [[ $(callers samepix_convert tools python) == "python/datasets.c tools/resize/command.c" ]]
 }
 

@@ -86,3 +86,15 @@ samepix_status samepix_pinned_releases(const samepix_option *options, size_t cou
         begin(&visit, options || !count, text) && pin_releases(options, count, &made, &visit.error);
     return end(&visit, done, &made, text, error);
 }
+
+samepix_status samepix_recipe_text(const samepix_option *list, size_t count, char **text,
+                                   samepix_error *error) {
+    struct visit visit;
+    struct buffer made = {0};
+    struct options options;
+    options_init(&options);
+    const bool done = begin(&visit, list || !count, text) &&
+                      options_apply(&options, list, count, &visit.error) &&
+                      recipe_file_write(&options, &made, &visit.error);
+    return end(&visit, done, &made, text, error);
+}

@@ -1,4 +1,6 @@
 /* The second half of a run: rows go from the decoder through the plans. */
+#include "pipeline/compute.h"
+
 #include <stdlib.h>
 
 #include "base/clock.h"

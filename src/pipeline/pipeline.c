@@ -1,5 +1,5 @@
 /* A pipeline's life, and the first half of a run: from a header to the shapes of the result. */
-#include "pipeline/pipeline.h"
+#include "pipeline/compute.h"
 
 #include <inttypes.h>
 
@@ -107,8 +107,8 @@ static bool prepare(struct pipeline *pipeline, struct decoder *decoder, struct r
     return true;
 }
 
-bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum format format,
-                      const struct draws *draws, struct result *result, samepix_error *error) {
+static bool describe(struct pipeline *pipeline, struct decoder *decoder, enum format format,
+                     const struct draws *draws, struct result *result, samepix_error *error) {
     const double start = clock_ms();
     *result = (struct result){.resolved = &pipeline->resolved,
                               .input_format = decoder->format,
@@ -118,7 +118,7 @@ bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum f
                                             : FORMAT_NPY,
                               .input_model = decoder->image.picture.model,
                               .input_orientation = decoder->image.picture.orientation};
-    result->draws = draws ? *draws : (struct draws){0};
+    result->draws = *draws;
     result->draws.is_array = !format_is_picture(decoder->format);
     if (!result->draws.orientation) {
         result->draws.orientation = MAX(result->input_orientation, 1);
@@ -129,16 +129,17 @@ bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum f
     return done;
 }
 
-bool pipeline_run_decoder(struct pipeline *pipeline, struct decoder *decoder, enum format format,
-                          struct result *result, samepix_error *error) {
-    return pipeline_prepare(pipeline, decoder, format, NULL, result, error) &&
-           pipeline_compute(pipeline, decoder, result, error);
+bool pipeline_drive(struct pipeline *pipeline, struct decoder *decoder, const struct course *course,
+                    struct result *result, samepix_error *error) {
+    return describe(pipeline, decoder, course->format, &course->draws, result, error) &&
+           (!course->place || course->place(course->context, decoder, result, error)) &&
+           (course->is_dry || pipeline_compute(pipeline, decoder, result, error));
 }
 
 bool pipeline_run(struct pipeline *pipeline, struct source *source, enum format format, struct result *result,
                   samepix_error *error) {
     struct decoder *decoder = pipeline_open(pipeline, source, format, error);
-    bool done = decoder && pipeline_run_decoder(pipeline, decoder, format, result, error);
+    bool done = decoder && pipeline_drive(pipeline, decoder, &(struct course){format}, result, error);
     decoder_close(decoder);
     return done;
 }
@@ -146,7 +147,7 @@ bool pipeline_run(struct pipeline *pipeline, struct source *source, enum format 
 bool pipeline_run_image(struct pipeline *pipeline, const struct image *image, enum format format,
                         struct result *result, samepix_error *error) {
     struct decoder decoder = decoder_for_image(image);
-    return pipeline_run_decoder(pipeline, &decoder, format, result, error);
+    return pipeline_drive(pipeline, &decoder, &(struct course){format}, result, error);
 }
 
 bool pipeline_encode(struct pipeline *pipeline, const struct result *result, struct buffer *output,

@@ -67,14 +67,20 @@ struct decoder *pipeline_open(struct pipeline *pipeline, struct source *source, 
 /* A decoder for interleaved pixels that are in memory already. It needs no closing. */
 struct decoder decoder_for_image(const struct image *image);
 
-/* Describes the result from the header alone; it has no pixels yet. `format` is what it is for, and
- * FORMAT_UNKNOWN takes recipe_default_format(). `draws` may be NULL. */
-bool pipeline_prepare(struct pipeline *pipeline, struct decoder *decoder, enum format format,
-                      const struct draws *draws, struct result *result, samepix_error *error);
-/* Decodes and resizes. If the caller has set the image's `pixels`, it is written there. So is a model's
- * output whose `data` is set, and that is padded if the caller has lengthened any axes but its first. */
-bool pipeline_compute(struct pipeline *pipeline, struct decoder *decoder, struct result *result,
-                      samepix_error *error);
+struct course {
+    enum format format; /* that the result is for; unknown to follow the input */
+    struct draws draws;
+    /* Comes once the shapes are known. It may wait for memory, or set the image's `pixels` to have it written
+     * there. The same goes for the `data` of a model's output, which is padded if any of its axes but the
+     * first is lengthened. May be NULL. */
+    bool (*place)(void *context, const struct decoder *decoder, struct result *result, samepix_error *error);
+    void *context;
+    bool is_dry; /* the shapes are all that is wanted */
+};
+
+/* The one way from an image's header to its pixels. */
+bool pipeline_drive(struct pipeline *pipeline, struct decoder *decoder, const struct course *course,
+                    struct result *result, samepix_error *error);
 
 /* Whether its pixels are just those of the input, as it is stored. */
 static inline bool result_is_unchanged(const struct result *result) {
@@ -84,9 +90,7 @@ static inline bool result_is_unchanged(const struct result *result) {
 /* Fails if `spoilt_labels`. For an input that is alone, or if that holds for all of a set. */
 bool result_check_labels(const struct result *result, samepix_error *error);
 
-/* Both at once, with no draws. */
-bool pipeline_run_decoder(struct pipeline *pipeline, struct decoder *decoder, enum format format,
-                          struct result *result, samepix_error *error);
+/* pipeline_drive() for a format alone. */
 bool pipeline_run(struct pipeline *pipeline, struct source *source, enum format format, struct result *result,
                   samepix_error *error);
 bool pipeline_run_image(struct pipeline *pipeline, const struct image *image, enum format format,

@@ -65,7 +65,6 @@ PyObject *core_run(PyObject *module, PyObject *arguments);
 PyObject *core_run_batch(PyObject *module, PyObject *arguments);
 PyObject *core_run_steps(PyObject *module, PyObject *arguments);
 PyObject *core_recipe_file(PyObject *module, PyObject *pairs);
-PyObject *core_blur(PyObject *module, PyObject *arguments);
 PyObject *core_probe(PyObject *module, PyObject *list);
 PyObject *core_compare(PyObject *module, PyObject *arguments);
 PyObject *core_identify(PyObject *module, PyObject *arguments);

@@ -30,14 +30,25 @@ PyObject *core_installed_releases(PyObject *module, PyObject *argument) {
     return bytes_or_failure(text, &error);
 }
 
-PyObject *core_pinned_releases(PyObject *module, PyObject *pairs) {
+typedef samepix_status describer(const samepix_option *options, size_t count, char **text,
+                                 samepix_error *error);
+
+static PyObject *text_of_options(describer *describe, PyObject *pairs) {
     size_t count;
     samepix_option *options = options_borrow(pairs, &count);
     samepix_error error;
     char *text;
     if (!options)
         return NULL;
-    samepix_pinned_releases(options, count, &text, &error);
+    describe(options, count, &text, &error);
     PyMem_Free(options);
     return bytes_or_failure(text, &error);
+}
+
+PyObject *core_pinned_releases(PyObject *module, PyObject *pairs) {
+    return text_of_options(samepix_pinned_releases, pairs);
+}
+
+PyObject *core_recipe_file(PyObject *module, PyObject *pairs) {
+    return text_of_options(samepix_recipe_text, pairs);
 }

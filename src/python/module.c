@@ -30,7 +30,6 @@ static PyMethodDef functions[] = {
     {"run_batch", core_run_batch, METH_VARARGS},
     {"run_steps", core_run_steps, METH_VARARGS},
     {"recipe_file", core_recipe_file, METH_O},
-    {"blur", core_blur, METH_VARARGS},
     {"convert", core_convert, METH_VARARGS},
     {"loader", core_loader, METH_VARARGS},
     {"loader_start", core_loader_start, METH_VARARGS},

@@ -2,10 +2,7 @@
  * original code would. */
 #include "python/binding.h"
 
-#include "api/guest.h"
-#include "engine/kernels/levels.h"
-#include "recipe/options.h"
-#include "steps/bench.h"
+#include "steps/random.h"
 
 /* What torch.get_rng_state() holds. */
 struct torch_state {
@@ -224,68 +221,4 @@ PyObject *core_run_steps(PyObject *module, PyObject *arguments) {
     Py_XDECREF(host.python_before);
     Py_XDECREF(host.spare_before);
     return made;
-}
-
-PyObject *core_recipe_file(PyObject *module, PyObject *pairs) {
-    size_t count;
-    samepix_option *list = options_borrow(pairs, &count);
-    struct options options;
-    struct buffer file = {0};
-    struct visit visit;
-    samepix_error error;
-    if (!list)
-        return NULL;
-    options_init(&options);
-    const bool done = visit_begin(&visit) && options_apply(&options, list, count, &visit.error) &&
-                      recipe_file_write(&options, &file, &visit.error);
-    PyObject *text = visit_end(&visit, done, &error)
-                         ? raise_failure(&error, NO_INPUT)
-                         : PyBytes_FromStringAndSize((const char *)file.data, (Py_ssize_t)file.size);
-    buffer_free(&file);
-    PyMem_Free(list);
-    return text;
-}
-
-/* A user's own code chooses each radius, so no recipe can hold it. */
-static bool blur(const Py_buffer *view, double radius, uint8_t *blurred, samepix_error *error) {
-    const samepix_shape shape = {(int32_t)view->shape[1], (int32_t)view->shape[0], (int32_t)view->shape[2],
-                                 SAMEPIX_U8};
-    struct step given = {STEP_PILLOW_BLUR};
-    struct resolved_step step = {&given, &pillow_blur_type};
-    struct buffer scratch = {0}, copy = {0};
-    struct bench bench = {.scratch = &scratch, .error = error};
-    *ARGUMENTS_OF(struct numbers, &given) = *ARGUMENTS_OF(struct numbers, &step) =
-        (struct numbers){1, {radius}};
-    const bool done = step.type->finish(&given, error) && isa_resolve(&bench.isa, error) &&
-                      buffer_append(&copy, view->buf, image_bytes(shape), error) &&
-                      step.type->apply(&step, &bench, (struct raster){shape, false, copy.data},
-                                       (struct raster){shape, false, blurred});
-    buffer_free(&scratch);
-    buffer_free(&copy);
-    return done;
-}
-
-PyObject *core_blur(PyObject *module, PyObject *arguments) {
-    PyObject *array;
-    Py_buffer view;
-    double radius;
-    samepix_error error;
-    if (!PyArg_ParseTuple(arguments, "Od", &array, &radius) ||
-        PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS))
-        return NULL;
-    PyObject *blurred = view.ndim == 3 && view.itemsize == 1 && view.len
-                            ? PyBytes_FromStringAndSize(NULL, view.len)
-                            : PyErr_Format(PyExc_ValueError, "an image of bytes is needed");
-    if (blurred) {
-        uint8_t *pixels = (uint8_t *)PyBytes_AsString(blurred);
-        PyThreadState *thread = PyEval_SaveThread();
-        const bool done = blur(&view, radius, pixels, &error);
-        PyEval_RestoreThread(thread);
-        if (!done) {
-            Py_DECREF(blurred);
-            blurred = raise_failure(&error, NO_INPUT);
-        }
-    }
-    PyBuffer_Release(&view);
-    return blurred;
 }

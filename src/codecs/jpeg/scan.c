@@ -1,17 +1,23 @@
 #include "codecs/jpeg/scan.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 /* A lane's usual share. The coefficients of all should stay in the second-level cache. */
 enum { USUAL_LANE_PLACES = 64 << 10 };
+/* The first image of a process pays for each page that it touches, and a small one gains less than that. */
+enum { FIRST_LANE_PLACES = 12 << 10, SMALL_SCAN_BYTES = 1 << 18 };
 /* Below this, falling into step costs more than further lanes gain. */
 enum { MIN_LANE_BYTES = 1 << 10 };
 
 void scan_open(struct scan *scan, const struct frame *frame, const struct source *source, size_t offset,
                int32_t end_mcu, lanes_runner *run_lanes) {
+    static atomic_bool has_begun;
     const size_t bytes = (size_t)MAX(source_length(source) - (int64_t)offset, 0);
     memset(scan, 0, offsetof(struct scan, tables));
     scan->run_lanes = run_lanes;
+    const bool is_first = !atomic_load(&has_begun) && !atomic_exchange(&has_begun, true);
+    scan->lane_places = is_first && bytes < SMALL_SCAN_BYTES ? FIRST_LANE_PLACES : USUAL_LANE_PLACES;
     scan->end_mcu = end_mcu;
     scan->mcu_count = frame_mcus_across(frame) * frame_mcus_down(frame);
     scan->restart_interval = scan->until_restart = frame->restart_interval;
@@ -76,7 +82,7 @@ static bool keep(struct scan *scan, struct batch *batch, struct stretch *stretch
 
 /* Shares what is left evenly among batches, so that the last is not a short one. */
 static size_t plan_bytes(const struct scan *scan) {
-    const double usual_mcus = (double)USUAL_LANE_PLACES / (double)scan->tables.layout.size;
+    const double usual_mcus = (double)scan->lane_places / (double)scan->tables.layout.size;
     const size_t most = (size_t)CLAMP(LANES * usual_mcus * scan->mcu_bits / 8, MIN_LANE_BYTES, WINDOW_BYTES);
     const size_t left = (size_t)((scan->end_mcu - scan->next_mcu) * scan->mcu_bits / 8 * 1.02) + 32;
     return left / DIVIDE_UP(left, most);

@@ -18,6 +18,7 @@ struct batch {
 
 struct scan {
     lanes_runner *run_lanes;
+    int32_t lane_places;
     int32_t next_mcu, end_mcu, mcu_count;
     int32_t restart_interval, until_restart;
     int32_t last_dc[COMPONENTS];

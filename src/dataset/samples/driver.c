@@ -1,12 +1,5 @@
 #include "dataset/samples/driver.h"
 
-bool drive(struct pipeline *pipeline, struct decoder *decoder, const struct course *course,
-           struct result *result, samepix_error *error) {
-    return pipeline_prepare(pipeline, decoder, course->format, &course->draws, result, error) &&
-           (!course->place || course->place(course->context, decoder, result, error)) &&
-           (course->is_dry || pipeline_compute(pipeline, decoder, result, error));
-}
-
 void sample_init(struct sample *sample, struct source *source, const struct recipe *plain,
                  const struct recipe *pictures, struct device *device) {
     sample->source = source;
@@ -35,7 +28,7 @@ bool sample_make_image(struct sample *sample, struct pipeline *pipeline, const s
     if (!decoder)
         return false;
     sample->input = decoder->image.picture.shape;
-    const bool done = drive(pipeline, decoder, course, &sample->result, error);
+    const bool done = pipeline_drive(pipeline, decoder, course, &sample->result, error);
     sample->is_filtered = !done && recipe_leaves_out(pipeline->recipe, sample->input);
     if (!sample->is_in_memory)
         decoder_close(decoder);

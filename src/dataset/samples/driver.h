@@ -1,21 +1,8 @@
-/* The one way from an image's header to its pixels, for a sample's own image, its masks and any others. */
+/* A sample's own image, from a file or from memory. */
 #ifndef DATASET_SAMPLES_DRIVER_H
 #define DATASET_SAMPLES_DRIVER_H
 
 #include "pipeline/pipeline.h"
-
-struct course {
-    enum format format; /* that the result is for; unknown to follow the input */
-    struct draws draws;
-    /* Comes once the shapes are known. It may wait for memory, or point the result at its place. May be NULL.
-     */
-    bool (*place)(void *context, const struct decoder *decoder, struct result *result, samepix_error *error);
-    void *context;
-    bool is_dry; /* the shapes are all that is wanted */
-};
-
-bool drive(struct pipeline *pipeline, struct decoder *decoder, const struct course *course,
-           struct result *result, samepix_error *error);
 
 /* One sample in hand. It starts as zeros, serves one thread, and keeps its memory from one to the next. */
 struct sample {

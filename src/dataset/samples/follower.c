@@ -47,8 +47,8 @@ static bool move_labels(void *context, const int32_t *labels, const int32_t **mo
     struct decoder decoder = decoder_for_image(&(struct image){
         {{size.width, size.height, 1, SAMEPIX_I32}, MODEL_GRAY}, 1, 2, false, (const uint8_t *)labels});
     struct result result;
-    if (!drive(&follower->places, &decoder, &(struct course){FORMAT_RAW, follower->framing.draws}, &result,
-               error))
+    if (!pipeline_drive(&follower->places, &decoder, &(struct course){FORMAT_RAW, follower->framing.draws},
+                        &result, error))
         return false;
     *moved = (const int32_t *)result.image.pixels;
     return true;
@@ -192,7 +192,7 @@ bool follower_run(struct follower *follower, struct decoder *mask, enum format f
         if (!turn(&turned.image, orientation_undoing(framing->tag), &follower->turned, error))
             return false;
     }
-    return drive(&follower->masks, mask, &(struct course){format, framing->draws}, result, error) &&
+    return pipeline_drive(&follower->masks, mask, &(struct course){format, framing->draws}, result, error) &&
            (!is_upright || !framing->kept_tag ||
             turn(&result->image, framing->kept_tag, &follower->turned, error));
 }

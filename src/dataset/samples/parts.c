@@ -117,7 +117,7 @@ static bool run_image(struct work *work, struct decoder *decoder, struct result 
     /* A depth map, say, has no tag of its own, and must turn with its photograph. */
     course.draws.orientation =
         is_alike && decoder->image.picture.orientation <= 1 ? course.draws.orientation : 0;
-    return drive(&work->parts->images, decoder, &course, result, work->error) &&
+    return pipeline_drive(&work->parts->images, decoder, &course, result, work->error) &&
            (is_alike || !result->mapping.region.width ||
             fail(work->error, SAMEPIX_BAD_INPUT,
                  "it is %dx%d, and cannot share a region with an image of %dx%d", shape.width, shape.height,

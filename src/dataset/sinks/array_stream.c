@@ -64,8 +64,8 @@ static bool convert_piece(struct array_stream *stream, const struct buffer *piec
     source_open_memory(&source, piece->data, piece->size);
     struct decoder *decoder = pipeline_open(stream->pipeline, &source, FORMAT_UNKNOWN, error);
     const bool done =
-        decoder && drive(stream->pipeline, decoder, &(struct course){stream->format, stream->draws},
-                         &stream->result, error);
+        decoder && pipeline_drive(stream->pipeline, decoder, &(struct course){stream->format, stream->draws},
+                                  &stream->result, error);
     decoder_close(decoder);
     notices_add_all(&notices, &stream->result.notices);
     stream->result.notices = notices;

@@ -96,7 +96,8 @@ bool crop_margin(struct computation *work) {
     print = map_bounds(&upright, print);
     draws.region = (samepix_window){(int32_t)print.left, (int32_t)print.top,
                                     (int32_t)(print.right - print.left), (int32_t)(print.bottom - print.top)};
-    const bool done = pipeline_prepare(pipeline, decoder, result->format, &draws, result, work->error);
+    const bool done = pipeline_drive(
+        pipeline, decoder, &(struct course){result->format, draws, .is_dry = true}, result, work->error);
     result->outputs = outputs;
     return done;
 }

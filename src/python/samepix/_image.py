@@ -13,6 +13,7 @@ from PIL import Image, ImageFilter
 from samepix import _core
 from samepix._generators import NO_HOST
 from samepix._options import spell
+from samepix._results import array_of
 from samepix._sources import BYTES, TYPES
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class LazyImage(Image.Image):
         is_blur = type(filter) is ImageFilter.GaussianBlur and type(filter.radius) in (int, float)
         if pixels is not None and is_blur and blurs_alike():
             try:
-                return image_of(np.ndarray(pixels.shape, np.uint8, _core.blur(pixels, filter.radius)), self)
+                return image_of(blurred(pixels, filter.radius), self)
             except _core.Failure:
                 pass
         return made_plain(self).filter(filter)  # type: ignore[no-any-return]
@@ -145,11 +146,20 @@ def test_image(width: int, height: int, mode: str) -> Image.Image:
     return Image.fromarray((noise + slopes + 9).astype(np.uint8)).convert(mode)
 
 
+def blurred(pixels: np.ndarray, radius: float) -> np.ndarray:
+    """A user's own code chooses each radius, so each gets a pipeline."""
+    step = (b"step", f"pillow-blur:radius={radius!r}".encode())
+    pipeline = _core.pipeline((step, (b"input-layout", b"hwc")), None)
+    tensors, _, _ = _core.run(pipeline, [((U8, pixels, None), None)], None, None, None, False)
+    return array_of(tensors[0])
+
+
 @functools.cache
 def blurs_alike() -> bool:
     image = test_image(13, 11, "RGB")
     return all(
-        _core.blur(np.asarray(image), radius) == image.filter(ImageFilter.GaussianBlur(radius)).tobytes()
+        blurred(np.asarray(image), radius).tobytes()
+        == image.filter(ImageFilter.GaussianBlur(radius)).tobytes()
         for radius in (0.4, 1.7, 3)
     )
 

@@ -42,9 +42,9 @@ static bool decode_picture(struct settings *settings, struct inputs *inputs) {
         settings->recipe.color = COLOR_GRAY;
     else if (settings->recipe.color <= COLOR_KEEP && stored->model == MODEL_PALETTE)
         settings->recipe.color = picture_has_transparency(stored) ? COLOR_RGBA : COLOR_RGB;
-    const bool done =
-        recipe_from_options(&settings->steps, &settings->recipe, &run->error) &&
-        pipeline_run_decoder(&inputs->pipeline, decoder, FORMAT_NPY, &inputs->decoded, &run->error);
+    const bool done = recipe_from_options(&settings->steps, &settings->recipe, &run->error) &&
+                      pipeline_drive(&inputs->pipeline, decoder, &(struct course){FORMAT_NPY},
+                                     &inputs->decoded, &run->error);
     decoder_close(decoder);
     if (done) {
         notices_add(&inputs->decoded.notices, inputs->decoded.warning);

@@ -1,13 +1,16 @@
 #include "tools/roi_align/crops.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/io/output_file.h"
 #include "base/limits.h"
-#include "base/parallel.h"
+#include "base/os.h"
+#include "dataset/runner/runner.h"
 #include "engine/ops/roi_align.h"
 
 /* Boxes are cut in rounds, so that memory does not grow with their number. */
@@ -30,8 +33,7 @@ struct cutting {
     struct options recipe;
     struct recipe steps;
     struct tensor planes; /* of one round */
-    struct crop *crops;
-    struct encoder *encoders;
+    size_t first;         /* its box */
 };
 
 /* Leaves the name in `run->culprit`. */
@@ -65,10 +67,11 @@ static bool prepare_folder(struct operator_run *run, const struct crop_request *
     return make_folders_above(run->culprit) || fail_errno(&run->error, "cannot create its folder");
 }
 
-static void encode_crop(void *context, int64_t index, int thread) {
+static size_t encode_crop(void *context, struct turn *turn) {
     const struct cutting *cutting = context;
-    struct encoder *encoder = &cutting->encoders[thread];
-    struct crop *crop = &cutting->crops[index];
+    struct encoder *encoder = turn->worker;
+    struct crop *crop = turn->product;
+    pipeline_bind(&encoder->pipeline, &cutting->steps, NULL);
     struct image image = {*cutting->request->picture, .count = 1, .rank = 3};
     image.picture.shape.width = cutting->request->spec->width;
     image.picture.shape.height = cutting->request->spec->height;
@@ -78,9 +81,9 @@ static void encode_crop(void *context, int64_t index, int thread) {
     const size_t bytes = image_bytes(image.picture.shape);
     struct tensor planes = cutting->planes;
     planes.dims[0] = 1;
-    planes.data = (uint8_t *)planes.data + (size_t)index * bytes;
+    planes.data = (uint8_t *)planes.data + (turn->index - cutting->first) * bytes;
     if (!buffer_reserve(&encoder->pixels, bytes, &crop->error))
-        return;
+        return 0;
     tensor_transpose(&planes, (const int[]){0, 2, 3, 1}, encoder->pixels.data);
     image.pixels = encoder->pixels.data;
     struct result result;
@@ -90,6 +93,43 @@ static void encode_crop(void *context, int64_t index, int thread) {
         crop->error.status = SAMEPIX_OK;
         crop->notices = result.notices;
     }
+    return crop->file.size;
+}
+
+static bool write_crop(void *context, size_t number, void *product, samepix_error *error) {
+    const struct cutting *cutting = context;
+    const struct crop *crop = product;
+    struct operator_run *run = cutting->run;
+    name_crop(run, cutting->request, (int64_t)number);
+    if (crop->error.status)
+        return fail(error, crop->error.status, "%s", crop->error.message);
+    if (!(cutting->request->to_folder
+              ? write_whole_file_unsynced(run->culprit, crop->file.data, crop->file.size, error)
+              : write_whole_file(run->output, crop->file.data, crop->file.size, error)))
+        return false;
+    operator_warn(run, &crop->notices);
+    if (run->running.verbose)
+        report(run->culprit, "box %zu", number);
+    return true;
+}
+
+static void free_encoder(void *context, void *worker, bool is_last) {
+    struct encoder *encoder = worker;
+    pipeline_free(&encoder->pipeline);
+    buffer_free(&encoder->pixels);
+}
+
+static void free_crop(void *product) {
+    buffer_free(&((struct crop *)product)->file);
+}
+
+static bool sync_folder(struct operator_run *run) {
+    const int folder = open(run->output, O_RDONLY | O_CLOEXEC);
+    operator_blame_output(run);
+    const bool done = (folder >= 0 && os_sync_file_system(folder)) || fail_errno(&run->error, "cannot write");
+    if (folder >= 0)
+        close(folder);
+    return done;
 }
 
 static bool cut_round(struct cutting *cutting, int64_t first, int64_t count) {
@@ -104,22 +144,14 @@ static bool cut_round(struct cutting *cutting, int64_t first, int64_t count) {
                    &run->runner, &run->error))
         return false;
     const double cut = clock_ms();
-    parallel_for(run->runner.threads, count, encode_crop, cutting);
+    cutting->first = (size_t)first;
+    const bool done = runner_run(&(struct runner){(size_t)first, (size_t)(first + count), run->runner.threads,
+                                                  0, sizeof(struct encoder), sizeof(struct crop), cutting,
+                                                  .make = encode_crop, write_crop, free_encoder, free_crop},
+                                 &run->error);
     run->timings.resize_ms += cut - start;
     run->timings.encode_ms += clock_ms() - cut;
-    for (int64_t index = 0; index < count; index++) {
-        const struct crop *crop = &cutting->crops[index];
-        name_crop(run, request, first + index);
-        run->error = crop->error;
-        if (crop->error.status || !(request->to_folder ? write_whole_file_unsynced : write_whole_file)(
-                                      request->to_folder ? run->culprit : run->output, crop->file.data,
-                                      crop->file.size, &run->error))
-            return false;
-        operator_warn(run, &crop->notices);
-        if (run->running.verbose)
-            report(run->culprit, "box %" PRId64, first + index);
-    }
-    return true;
+    return done;
 }
 
 bool write_crops(struct operator_run *run, const struct crop_request *request) {
@@ -137,28 +169,15 @@ bool write_crops(struct operator_run *run, const struct crop_request *request) {
     cutting.recipe.decode = request->recipe->decode;
     cutting.recipe.decode.layout = LAYOUT_DEFAULT;
     cutting.recipe.dtype = run->dtype;
-    cutting.crops = calloc((size_t)round, sizeof *cutting.crops);
-    cutting.encoders = calloc((size_t)run->runner.threads, sizeof *cutting.encoders);
-    bool done = ((cutting.crops && cutting.encoders) || fail_memory(&run->error)) &&
-                options_finish(&cutting.recipe, &run->error) &&
+    bool done = options_finish(&cutting.recipe, &run->error) &&
                 recipe_from_options(&cutting.steps, &cutting.recipe, &run->error) &&
                 recipe_check_format(&cutting.steps, run->format, &run->error) &&
                 check_pixel_count(spec->width, spec->height, cutting.recipe.decode.max_pixels, "a crop",
                                   &run->error) &&
                 op_allocate_tensor(&cutting.planes, &run->error) &&
                 (!request->to_folder || prepare_folder(run, request));
-    for (int thread = 0; cutting.encoders && thread < run->runner.threads; thread++)
-        pipeline_init(&cutting.encoders[thread].pipeline, &cutting.steps, NULL);
     for (int64_t first = 0; done && first < count; first += round)
         done = cut_round(&cutting, first, MIN(round, count - first));
-    for (int thread = 0; cutting.encoders && thread < run->runner.threads; thread++) {
-        pipeline_free(&cutting.encoders[thread].pipeline);
-        buffer_free(&cutting.encoders[thread].pixels);
-    }
-    for (int64_t index = 0; cutting.crops && index < round; index++)
-        buffer_free(&cutting.crops[index].file);
-    free(cutting.encoders);
-    free(cutting.crops);
     free(cutting.planes.data);
-    return done;
+    return done && (!request->to_folder || sync_folder(run));
 }
