@@ -104,6 +104,7 @@ END
     samepix compare a.npy b.npy
     samepix compare a.npy b.npy --tolerance 3
     samepix compare nan.npy nan.npy --tolerance 0
+    [[ $(causes a.npy nan.npy) == "NaN or infinite values: 1 against 0"* ]]
     fails 1 "more than the tolerance of 2.9" samepix compare a.npy b.npy --tolerance 2.9 --json
     jq -e '.within_tolerance == false' <<<"$output"
     fails 1 tolerance samepix compare a.npy nan.npy --tolerance 1e30
@@ -222,6 +223,8 @@ IMAGENET=(--mean "0.485,0.456,0.406" --std "0.229,0.224,0.225")
 --flip h|mirrored from left to right
 --flip v --color bgr|mirrored from top to bottom; red and blue are swapped*
 --layout hwc|channels last against channels first
+--mean 0.596065,0.558144,0.49735 --std 0.052441,0.050176,0.050625|this one was normalised once more, with ImageNet's*
+--step random-rotation:degrees=90:90 --step vflip|height and width are swapped
 END
 }
 

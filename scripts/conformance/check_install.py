@@ -133,6 +133,22 @@ def result_in_bare_root(wheel: Path, root: Path) -> str:
     )
 
 
+def check_readme_on_bare_debian(folder: Path) -> None:
+    """Each of the README's two commands gets a root of its own, with a clone and nothing else."""
+    lines = [line for line in (ROOT / "README.md").read_text().splitlines() if line.startswith("apt-get ")]
+    assert len(lines) == 2, lines
+    run("git", "clone", "--quiet", ROOT, folder / "samepix")
+    for line in lines:
+        (folder / "samepix" / "line.sh").write_text(f"cd /samepix && {line}\n")
+        hooks = [
+            f"copy-in {folder}/samepix /",
+            'chroot "$1" env -i PATH=/usr/sbin:/usr/bin bash /samepix/line.sh',
+        ]
+        words = ["--variant=apt", "--format=null", *(f"--customize-hook={hook}" for hook in hooks)]
+        subprocess.run(["mmdebstrap", *words, "bookworm"], check=True)
+    print("the README's commands on a bare Debian root: they pass", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", type=Path, help="the folder that `make release` filled")
@@ -162,15 +178,17 @@ def main() -> None:
         ways["the Debian package"] = partial(result_from_deb, built("*.deb"), folder / "deb")
         ways["the sdist"] = partial(result_in_environment, sys.executable, built(".tar.gz"), venv)
         ways["a git URL"] = partial(result_in_environment, sys.executable, f"git+{ROOT.as_uri()}", venv)
-        title = "the wheel in a bare Debian root"
-        if not os.geteuid() and shutil.which("mmdebstrap"):
-            ways[title] = partial(result_in_bare_root, wheel, folder / "root")
-        elif options.only in title:
-            print(f"{title}: skipped, since it needs root and mmdebstrap")
+        can_make_roots = not os.geteuid() and shutil.which("mmdebstrap")
+        if can_make_roots:
+            ways["the wheel in a bare Debian root"] = partial(result_in_bare_root, wheel, folder / "root")
+        else:
+            print("bare Debian roots: skipped, since they need root and mmdebstrap")
         for title, result in ways.items():
             if options.only in title:
                 assert result() == expected, title
                 print(f"{title}: the same bytes", flush=True)
+        if can_make_roots and options.only in "the README's commands":
+            check_readme_on_bare_debian(folder)
 
 
 if __name__ == "__main__":

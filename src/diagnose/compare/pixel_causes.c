@@ -31,6 +31,21 @@ static double misfit(const struct relation *relation, const struct account *acco
     return sqrt(squares / MIN(relation->channels, 3));
 }
 
+/* Whether the image's values are levels, normalised in that way. A filter may overshoot. */
+static bool could_be(const struct image *image, const struct normalisation *normalisation) {
+    double low, high, least = INFINITY, most = -INFINITY;
+    image_range(image, &low, &high);
+    for (int channel = 0; channel < 3; channel++) {
+        least = fmin(least, (-0.25 - normalisation->mean[channel]) / normalisation->std[channel]);
+        most = fmax(most, (1.25 - normalisation->mean[channel]) / normalisation->std[channel]);
+    }
+    return low >= least && high <= most;
+}
+
+static bool is_unit_range(const struct normalisation *normalisation) {
+    return normalisation->mean[0] == 0 && normalisation->std[0] == 1;
+}
+
 /* The simplest account that fits as well as the noise allows; `first` is NULL if there is none. */
 static struct account find_account(const struct relation *relation) {
     static const double factors[] = {1, 255, 1 / 255.0};
@@ -72,7 +87,8 @@ static bool has_factor(const struct relation *relation, double factor, double to
     return has;
 }
 
-static void add_value_causes(const struct relation *relation, struct causes *causes) {
+static void add_value_causes(const struct image *first, const struct relation *relation,
+                             struct causes *causes) {
     if (relation->offset[0] == 0 && (has_factor(relation, 255, 0) || has_factor(relation, 1 / 255.0, 0))) {
         causes_add(causes, "values",
                    relation->scale[0] > 1 ? "values from 0 to 255 against 0 to 1"
@@ -86,8 +102,15 @@ static void add_value_causes(const struct relation *relation, struct causes *cau
         causes_hint(causes, "before normalising");
         return;
     }
-    if (account.first && account.first != account.other) {
+    if (account.first && account.first != account.other && could_be(first, account.first)) {
         causes_add(causes, "values", "%s against %s", account.other->name, account.first->name);
+        return;
+    }
+    if (account.first && account.first != account.other &&
+        (is_unit_range(account.first) || is_unit_range(account.other))) {
+        causes_add(causes, "values", "%s was normalised once more, with %s",
+                   is_unit_range(account.first) ? "this one" : "the first",
+                   (is_unit_range(account.first) ? account.other : account.first)->name);
         return;
     }
     const bool is_larger = account.factor == 255 || has_factor(relation, 255, 0.1);
@@ -129,6 +152,16 @@ bool is_float_rounding(const struct image *first, const struct image *other,
     return noise > 0 && difference->largest <= noise;
 }
 
+static void add_non_finite_cause(const struct image *first, const struct image *other,
+                                 struct causes *causes) {
+    size_t counts[2] = {0};
+    for (size_t index = 0, count = image_sample_count(first); index < count; index++) {
+        counts[0] += isfinite(image_sample(first, index)) ? 0 : 1;
+        counts[1] += isfinite(image_sample(other, index)) ? 0 : 1;
+    }
+    causes_add(causes, "values", "NaN or infinite values: %zu against %zu", counts[1], counts[0]);
+}
+
 void causes_from_pixels(const struct image *first, const struct image *other,
                         const struct difference *difference, struct causes *causes) {
     if (is_float_rounding(first, other, difference)) {
@@ -136,6 +169,8 @@ void causes_from_pixels(const struct image *first, const struct image *other,
         causes_hint(causes, FLOAT_ROUNDING_HINT);
         return;
     }
+    if (isinf(difference->largest))
+        add_non_finite_cause(first, other, causes);
     const bool are_integers =
         type_is_integer(first->picture.shape.type) && type_is_integer(other->picture.shape.type);
     const struct relation relation =
@@ -143,15 +178,18 @@ void causes_from_pixels(const struct image *first, const struct image *other,
     const double level = fmax(image_level(first), image_level(other));
     if (relation.flip)
         causes_add_mirror(causes, relation.flip);
+    if (relation.is_transposed)
+        causes_add(causes, "layout", "height and width are swapped");
     if (relation.dx || relation.dy)
         add_shift_cause(&relation, causes);
     if (relation.swaps_red_and_blue)
         causes_add(causes, "color", "red and blue are swapped");
     if (relation.maps_values)
-        add_value_causes(&relation, causes);
+        add_value_causes(first, &relation, causes);
     if (!causes->count &&
         difference->largest <= fmax(difference->peak / 255, 1.01 * level) + float_noise(first, other))
         causes_add(causes, "rounding", "rounding only");
-    else if (causes->count && relation.error > fmax(image_level(other), 1e-3 * relation.size))
+    else if (causes->count && isfinite(relation.error) &&
+             relation.error > fmax(image_level(other), 1e-3 * relation.size))
         causes_add(causes, "rest", "and more, with an RMS error of %.3g", relation.error);
 }

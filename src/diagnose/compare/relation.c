@@ -48,7 +48,8 @@ static double gather(const struct image *first, const struct image *other, const
         for (int32_t x = MAX(relation->dx, 0); x < shape.width + MIN(relation->dx, 0); x++) {
             const int32_t row = relation->flip == SAMEPIX_FLIP_VERTICAL ? shape.height - 1 - y : y;
             const int32_t column = relation->flip == SAMEPIX_FLIP_HORIZONTAL ? shape.width - 1 - x : x;
-            const size_t to = (size_t)row * row_samples(shape) + (size_t)column * (size_t)shape.channels;
+            const size_t to = (size_t)(relation->is_transposed ? column : row) * row_samples(shape) +
+                              (size_t)(relation->is_transposed ? row : column) * (size_t)shape.channels;
             const size_t from = (size_t)(y - relation->dy) * row_samples(shape) +
                                 (size_t)(x - relation->dx) * (size_t)shape.channels;
             for (size_t channel = 0; channel < (size_t)relation->channels; channel++)
@@ -105,23 +106,26 @@ static bool fit_values(struct relation *relation, const struct statistics *stati
 /* A plain factor is cheaper than a fit. Errors below binary32's rounding all count alike. */
 static double cost_of(const struct relation *relation, bool is_fitted) {
     const double parts = (relation->dx || relation->dy) + relation->swaps_red_and_blue +
-                         (relation->flip != SAMEPIX_FLIP_DEFAULT) + relation->maps_values + 0.5 * is_fitted;
+                         (relation->flip || relation->is_transposed) + relation->maps_values +
+                         0.5 * is_fitted;
     return (relation->error + 1e-6 * relation->size) * pow(PART_PRICE, parts);
 }
 
 struct relation relation_find(const struct image *first, const struct image *other) {
     static const int32_t shifts[] = {0, 1, -1};
-    static const samepix_flip flips[] = {SAMEPIX_FLIP_DEFAULT, SAMEPIX_FLIP_HORIZONTAL,
-                                         SAMEPIX_FLIP_VERTICAL};
+    static const samepix_flip flips[] = {SAMEPIX_FLIP_DEFAULT, SAMEPIX_FLIP_HORIZONTAL, SAMEPIX_FLIP_VERTICAL,
+                                         SAMEPIX_FLIP_DEFAULT};
     static const double factors[] = {1, 1 / 255.0, 255};
     const int32_t channels = MIN(first->picture.shape.channels, RELATED_CHANNELS);
+    const bool is_square = first->picture.shape.width == first->picture.shape.height;
     struct relation best = {.channels = channels, .error = INFINITY};
     double least = INFINITY;
-    for (int index = 0; index < 18 * (int)COUNT_OF(flips); index++) {
-        struct relation relation = {shifts[index % 3], shifts[index / 3 % 3], channels, index / 9 % 2,
-                                    .flip = flips[index / 18]};
+    for (int index = 0; index < 18 * ((int)COUNT_OF(flips) - !is_square); index++) {
+        struct relation relation = {
+            shifts[index % 3], shifts[index / 3 % 3],     channels,
+            index / 9 % 2,     .flip = flips[index / 18], .is_transposed = index / 18 == 3};
         /* Only a large error is worth the time for a mirror. */
-        if ((relation.swaps_red_and_blue && channels < 3) || (relation.flip && best.error < best.size / 50))
+        if ((relation.swaps_red_and_blue && channels < 3) || (index >= 18 && best.error < best.size / 50))
             continue;
         struct statistics statistics[RELATED_CHANNELS] = {0};
         const double pixels = gather(first, other, &relation, statistics);

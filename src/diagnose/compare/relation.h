@@ -1,5 +1,5 @@
-/* The simplest way to get one image from another by a mirror, a shift, a swap of red and blue, and a scale
- * and an offset for each channel. */
+/* The simplest way to get one image from another by a mirror, a transposition, a shift, a swap of red and
+ * blue, and a scale and an offset for each channel. */
 #ifndef DIAGNOSE_COMPARE_RELATION_H
 #define DIAGNOSE_COMPARE_RELATION_H
 
@@ -12,7 +12,8 @@ enum { RELATED_CHANNELS = 4 }; /* any further ones are not looked at */
 struct relation {
     int32_t dx, dy, channels;
     bool swaps_red_and_blue, maps_values;
-    samepix_flip flip; /* of the other, before all that */
+    samepix_flip flip;  /* of the other, before all that */
+    bool is_transposed; /* likewise */
     double scale[RELATED_CHANNELS], offset[RELATED_CHANNELS];
     /* Roots of mean squares, in the other's units: of the error that is left, and of its samples. */
     double error, size;
