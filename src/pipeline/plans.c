@@ -62,7 +62,7 @@ bool plan_span(const struct recipe *recipe, int branch, struct step_span span, c
                               input->picture.model == MODEL_GRAY};
     const struct branch *own = &recipe->branches[branch];
     const struct output *output = recipe_output(recipe, own->name);
-    if (!(output ? plan_view(&planner, span, output, planned)
+    if (!(output ? plan_view(&planner, span, output, recipe->isa, planned)
                  : planner_add_steps(&planner, span) &&
                        (!own->name || input->is_partial || planner_store(&planner, recipe, own, input))) ||
         !check_work(&planner))

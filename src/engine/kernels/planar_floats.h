@@ -18,8 +18,21 @@ struct float_formula {
 
 enum { FEWEST_PLANAR_FLOATS = 8 };
 
-typedef void planar_float_writer(const struct float_formula *formula, const uint8_t *rgb, size_t count,
-                                 uint8_t *target, size_t plane_stride);
+/* Rows of pixels, and where they go. All but `width` and `height` is in bytes. */
+struct float_block {
+    const uint8_t *rgb;
+    uint8_t *target;
+    ptrdiff_t width, height, plane_stride;
+    ptrdiff_t rgb_stride, row_stride;
+    ptrdiff_t twin; /* unless 0, each value is also stored this far on */
+};
+
+typedef void planar_float_writer(const struct float_formula *formula, const struct float_block *block);
 planar_float_writer avx2_write_planar_floats;
+
+struct long_factor long_factor_of(double factor);
+/* NULL unless the CPU has one, and by it the formula gives all of `table`: 256 floats for each channel. */
+planar_float_writer *planar_float_writer_for(const struct float_formula *formula, const void *table,
+                                             unsigned features);
 
 #endif

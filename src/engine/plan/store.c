@@ -4,40 +4,20 @@
 
 #include "engine/kernels/kernel.h"
 
-static struct long_factor factor_of(double factor) {
-    return (struct long_factor){(float)factor, (float)(factor - (float)factor)};
-}
-
 /* Right for the usual steps. For others, and for unlucky numbers, it only fails its trial. */
 static struct float_formula guess_formula(const struct stage *stage) {
     const struct normalise steps = stage->kind == STAGE_NORMALISE ? stage->normalise : (struct normalise){0};
     const float *means_and_stds = stage->table;
-    struct float_formula formula = {factor_of(steps.divisor != 0      ? 1.0 / steps.divisor
-                                              : steps.multiplier != 0 ? steps.multiplier
-                                                                      : 1)};
+    struct float_formula formula = {long_factor_of(steps.divisor != 0      ? 1.0 / steps.divisor
+                                                   : steps.multiplier != 0 ? steps.multiplier
+                                                                           : 1)};
     for (size_t channel = 0; channel < 3; channel++) {
         formula.means[channel] = steps.standardises ? means_and_stds[2 * channel] : steps.centres ? 0.5F : 0;
-        formula.gains[channel] = factor_of(steps.standardises ? 1.0 / means_and_stds[2 * channel + 1]
-                                           : steps.centres    ? 2
-                                                              : 1);
+        formula.gains[channel] = long_factor_of(steps.standardises ? 1.0 / means_and_stds[2 * channel + 1]
+                                                : steps.centres    ? 2
+                                                                   : 1);
     }
     return formula;
-}
-
-/* The formula serves only if it gives every entry of the table. */
-static void try_formula(struct store *store, const struct stage *stage, unsigned features) {
-    planar_float_writer *write = NULL;
-#ifdef __x86_64__
-    write = features & CPU_AVX2 ? avx2_write_planar_floats : NULL;
-#endif
-    if (!write || store->channels != 3 || stage->out.type != SAMEPIX_F32)
-        return;
-    uint8_t ramp[256][3], results[3][256 * sizeof(float)];
-    for (int value = 0; value < 256; value++)
-        memset(ramp[value], value, sizeof *ramp);
-    store->formula = guess_formula(stage);
-    write(&store->formula, (const uint8_t *)ramp, 256, (uint8_t *)results, sizeof *results);
-    store->write_floats = memcmp(results, store->table, sizeof results) ? NULL : write;
 }
 
 bool store_prepare(struct store *store, const struct chain *chain, unsigned features) {
@@ -46,8 +26,10 @@ bool store_prepare(struct store *store, const struct chain *chain, unsigned feat
         !can_look_up(&chain->stages[chain->length - 1]))
         return true;
     store->table = make_lookup_table(&chain->stages[chain->length - 1]);
-    if (store->table)
-        try_formula(store, &chain->stages[chain->length - 1], features);
+    if (store->table && store->channels == 3 && chain->output.type == SAMEPIX_F32) {
+        store->formula = guess_formula(&chain->stages[chain->length - 1]);
+        store->write_floats = planar_float_writer_for(&store->formula, store->table, features);
+    }
     return store->table;
 }
 
@@ -85,7 +67,8 @@ void store_span(const struct store *store, const uint8_t *row, int32_t x, int32_
     const uint8_t *table = store->table;
     row += (size_t)x * channels * (table ? 1 : size);
     if (store->write_floats && plane_stride && pixels >= FEWEST_PLANAR_FLOATS)
-        store->write_floats(&store->formula, row, pixels, target, plane_stride);
+        store->write_floats(&store->formula,
+                            &(struct float_block){row, target, count, 1, (ptrdiff_t)plane_stride});
     else if (table && size == 4)
         spread_sized(table, row, pixels, channels, 4, target, plane_stride);
     else if (table)

@@ -35,8 +35,24 @@ ALWAYS_INLINE float apply_all(const struct value_table *table, int channel, floa
     return value;
 }
 
+/* Right for a scale and then one normalisation. For other steps it only fails its trial. */
+static struct float_formula guess_formula(const struct value_table *table) {
+    struct float_formula formula = {{1}, {{1}, {1}, {1}}};
+    for (int index = 0; index < table->count; index++) {
+        const struct step *step = table->steps[index];
+        if (step->kind == STEP_SCALE)
+            formula.scale =
+                long_factor_of(step->scale.is_wide ? step->scale.factor : (float)step->scale.factor);
+        for (int channel = 0; step->kind == STEP_NORMALIZE && channel < 3; channel++) {
+            formula.means[channel] = of_channel(&step->normalize.mean, channel, 0);
+            formula.gains[channel] = long_factor_of(1.0 / of_channel(&step->normalize.std, channel, 1));
+        }
+    }
+    return formula;
+}
+
 void value_table_make(struct value_table *table, const struct resolved_step *steps, int count,
-                      const struct output *output) {
+                      const struct output *output, unsigned features) {
     uint8_t *entry = table->bytes;
     assert(count <= MOST_VALUE_STEPS);
     for (table->count = 0; table->count < count; table->count++)
@@ -47,6 +63,9 @@ void value_table_make(struct value_table *table, const struct resolved_step *ste
                          output->is_in_bf16 ? apply_all(table, channel, (float)level, in_bf16)
                                             : apply_all(table, channel, (float)level, as_it_is),
                          ROUND_HALF_EVEN);
+    table->formula = guess_formula(table);
+    table->write_floats =
+        output->type == SAMEPIX_F32 ? planar_float_writer_for(&table->formula, table->bytes, features) : NULL;
 }
 
 /* Some rows of pixels, and where they go. All is in bytes, but for the counts. */
@@ -126,6 +145,16 @@ static void store(const struct scatter *scatter, const struct block *block) {
 static void store_copies(const struct scatter *scatter, struct block block) {
     const int64_t *length = scatter->arrangement.length, *stride = scatter->arrangement.stride;
     const ptrdiff_t copy = stride[OF_COPY] * (ptrdiff_t)type_size(scatter->type);
+    const struct value_table *table = scatter->table;
+    if (table && table->write_floats && pixel_bytes(scatter->source) == 3 && block.pixel == sizeof(float) &&
+        block.width >= FEWEST_PLANAR_FLOATS) {
+        for (int64_t done = 0; done < length[OF_COPY]; done += 2)
+            table->write_floats(&table->formula,
+                                &(struct float_block){block.pixels, block.target + done * copy, block.width,
+                                                      block.height, block.channel, block.source_row,
+                                                      block.row, done + 1 < length[OF_COPY] ? copy : 0});
+        return;
+    }
     const bool are_planes =
         block.height * block.row == copy && block.pixel == (ptrdiff_t)type_size(scatter->type);
     store(scatter, &block);

@@ -2,6 +2,7 @@
 #ifndef PIPELINE_OUTPUTS_SCATTER_H
 #define PIPELINE_OUTPUTS_SCATTER_H
 
+#include "engine/kernels/planar_floats.h"
 #include "recipe/shapes.h"
 
 enum { MOST_VALUE_STEPS = 8 };
@@ -9,6 +10,9 @@ enum { MOST_VALUE_STEPS = 8 };
 /* The stored value of each level of each channel, in the output's type. */
 struct value_table {
     _Alignas(double) uint8_t bytes[3 * 256 * sizeof(double)];
+    /* If not NULL, it gives the same from `formula`. */
+    planar_float_writer *write_floats;
+    struct float_formula formula;
     /* For deep grey, which no table can hold. */
     int count;
     const struct step *steps[MOST_VALUE_STEPS];
@@ -16,7 +20,7 @@ struct value_table {
 
 /* `steps` are all on values. */
 void value_table_make(struct value_table *table, const struct resolved_step *steps, int count,
-                      const struct output *output);
+                      const struct output *output, unsigned features);
 
 struct scatter {
     uint8_t *view; /* the first that the rows reach */

@@ -4,7 +4,7 @@
 
 #include "pipeline/outputs/scatter.h"
 
-bool plan_view(struct planner *planner, struct step_span span, const struct output *output,
+bool plan_view(struct planner *planner, struct step_span span, const struct output *output, samepix_isa isa,
                struct branch_plan *planned) {
     const struct resolved_step *steps = span.steps, *last = &steps[MAX(span.count - 1, 0)];
     if (span.count > 1 && last->step->kind == STEP_FRAME && step_is_on_values(last[-1].step) &&
@@ -26,8 +26,11 @@ bool plan_view(struct planner *planner, struct step_span span, const struct outp
         chain_add_cast(planner->chain, output->type);
         return done;
     }
+    const struct cpu_level *level = level_for(isa, planner->error);
+    if (!level)
+        return false;
     if (!(planned->table = malloc(sizeof *planned->table)))
         return fail_memory(planner->error);
-    value_table_make(planned->table, values.steps, values.count, output);
+    value_table_make(planned->table, values.steps, values.count, output, level->features);
     return true;
 }

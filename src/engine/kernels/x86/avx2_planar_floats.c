@@ -7,23 +7,36 @@ ALWAYS_INLINE __m256 multiply(__m256 values, struct long_factor factor) {
                            _mm256_mul_ps(values, _mm256_set1_ps(factor.low)));
 }
 
-void avx2_write_planar_floats(const struct float_formula *given, const uint8_t *rgb, size_t count,
-                              uint8_t *target, size_t plane_stride) {
-    const struct float_formula formula = *given;
+ALWAYS_INLINE void write_block(const struct float_formula formula, const struct float_block block,
+                               bool scales, bool has_twin) {
     /* The upper half is loaded so that it ends with its four pixels. */
     const __m256i reds = _mm256_setr_epi32(0, 3, 6, 9, 4, 7, 10, 13) | _mm256_set1_epi32(-256);
-    for (size_t start = 0; start < count; start += FEWEST_PLANAR_FLOATS) {
-        const size_t x = MIN(start, count - FEWEST_PLANAR_FLOATS);
-        const __m256i bytes =
-            _mm256_loadu2_m128i((const __m128i *)(rgb + 3 * x + 8), (const __m128i *)(rgb + 3 * x));
-        UNROLLED
-        for (size_t channel = 0; channel < 3; channel++) {
-            const __m256 values = _mm256_cvtepi32_ps(
-                _mm256_shuffle_epi8(bytes, _mm256_add_epi32(reds, _mm256_set1_epi32((int)channel))));
-            const __m256 centred =
-                _mm256_sub_ps(multiply(values, formula.scale), _mm256_set1_ps(formula.means[channel]));
-            _mm256_storeu_si256((__m256i_u *)(target + channel * plane_stride + x * sizeof(float)),
-                                _mm256_castps_si256(multiply(centred, formula.gains[channel])));
+    for (ptrdiff_t y = 0; y < block.height; y++)
+        for (ptrdiff_t start = 0; start < block.width; start += FEWEST_PLANAR_FLOATS) {
+            const ptrdiff_t x = MIN(start, block.width - FEWEST_PLANAR_FLOATS);
+            const uint8_t *rgb = block.rgb + y * block.rgb_stride + 3 * x;
+            const __m256i bytes = _mm256_loadu2_m128i((const __m128i *)(rgb + 8), (const __m128i *)rgb);
+            uint8_t *target = block.target + y * block.row_stride + x * (ptrdiff_t)sizeof(float);
+            UNROLLED
+            for (int channel = 0; channel < 3; channel++) {
+                const __m256 levels = _mm256_cvtepi32_ps(
+                    _mm256_shuffle_epi8(bytes, _mm256_add_epi32(reds, _mm256_set1_epi32(channel))));
+                const __m256 centred = _mm256_sub_ps(scales ? multiply(levels, formula.scale) : levels,
+                                                     _mm256_set1_ps(formula.means[channel]));
+                const __m256i values = _mm256_castps_si256(multiply(centred, formula.gains[channel]));
+                _mm256_storeu_si256((__m256i_u *)(target + channel * block.plane_stride), values);
+                if (has_twin)
+                    _mm256_storeu_si256((__m256i_u *)(target + channel * block.plane_stride + block.twin),
+                                        values);
+            }
         }
-    }
+}
+
+void avx2_write_planar_floats(const struct float_formula *formula, const struct float_block *block) {
+    if (block->twin)
+        write_block(*formula, *block, true, true);
+    else if (formula->scale.high == 1 && formula->scale.low == 0)
+        write_block(*formula, *block, false, false);
+    else
+        write_block(*formula, *block, true, false);
 }
