@@ -4,10 +4,7 @@
 #include <stdlib.h>
 
 #include "api/guest.h"
-#include "base/os.h"
-
-/* What frameworks give their own tensors. */
-enum { TENSOR_ALIGNMENT = 64 };
+#include "api/tensor_memory.h"
 
 samepix_result *result_create(size_t item_count, samepix_error *error) {
     samepix_result *made = item_count < SIZE_MAX / 2 / sizeof *made->items
@@ -24,7 +21,7 @@ void samepix_result_free(samepix_result *result) {
     if (!result)
         return;
     for (int index = 0; index < MAX_OUTPUTS; index++)
-        free(result->owned[index]);
+        tensor_memory_free(result->owned[index]);
     for (size_t index = 0; index < result->item_count; index++)
         free(result->items[index].error);
     buffer_free(&result->warnings);
@@ -46,13 +43,9 @@ bool result_allocate(samepix_result *made, const samepix_call *call, samepix_err
     made->tensors->data = call->data;
     for (int index = call->data != NULL; index < made->tensor_count; index++) {
         samepix_output *tensor = &made->tensors[index];
-        free(made->owned[index]);
-        /* An aligned allocator would leave slivers that keep the block from being used again. */
-        uint8_t *block = made->owned[index] = malloc(tensor->size + TENSOR_ALIGNMENT);
-        if (!block)
+        tensor_memory_free(made->owned[index]);
+        if (!(made->owned[index] = tensor_memory_take(index, tensor->size, &tensor->data)))
             return fail_memory(error);
-        os_prefer_huge_pages(block, tensor->size);
-        tensor->data = block + -(uintptr_t)block % TENSOR_ALIGNMENT;
     }
     return true;
 }

@@ -15,7 +15,7 @@ struct item_report {
 struct samepix_result {
     int tensor_count;
     samepix_output tensors[MAX_OUTPUTS];
-    void *owned[MAX_OUTPUTS];
+    struct tensor_memory *owned[MAX_OUTPUTS];
     size_t warning_count;
     struct buffer warnings; /* each with its NUL */
     size_t item_count;

@@ -104,6 +104,12 @@ void os_prefer_huge_pages(uint8_t *block, size_t bytes) {
     madvise(block - before, before + bytes, MADV_HUGEPAGE);
 }
 
+void os_lend_pages(uint8_t *block, size_t bytes) {
+    const size_t before = -(uintptr_t)block % HUGE_PAGE_BYTES;
+    if (bytes > before)
+        madvise(block + before, (bytes - before) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_FREE);
+}
+
 bool os_sync_file_system(int descriptor) {
     return !syncfs(descriptor);
 }
