@@ -33,6 +33,6 @@ conformance-models conformance-models-4: conformance-%: $(BUILD)/samepix
 conformance-processors conformance-published_models: conformance-%: python-site
 	$(call with_package,models) -m conformance.check_$* $(ARGS)
 references-models references-models-4: references-%: $(BUILD)/samepix
-	$(call python_for,$*) -m references.make_models
+	ATEN_CPU_CAPABILITY=avx2 $(call python_for,$*) -m references.make_models
 bench-models: python-site
 	ATEN_CPU_CAPABILITY=avx2 $(call with_package,models) -m bench.bench_models $(ARGS)

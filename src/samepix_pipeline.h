@@ -91,7 +91,7 @@ typedef struct samepix_input {
     /* For an array that is a decoded picture, and so has its channels last. A model takes it as its
      * processor takes a Pillow image. */
     samepix_color color;
-    const uint8_t *palette; /* RGBA */
+    const uint8_t *palette; /* RGBA. For 8-bit grey or RGB, one entry names a transparent colour. */
     int32_t palette_size;
     int32_t orientation; /* the EXIF tag, for exif=apply */
     const void *profile; /* ICC */

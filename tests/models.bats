@@ -56,7 +56,7 @@ by_library() {
     samepix libraries --json | jq -r '.models[] | .backends[] + " " + .class' | grep -v Timm | sort >listed
     sed -nE 's/^[^ ]+ ([a-z]+) .*"image_processor_type":"([^"]+)".*/\1 \2/p' "$REFERENCES/models/drawn.txt" | sort >stored
     diff listed stored
-    (($(cut -d' ' -f2 listed | sort -u | wc -l) >= 128))
+    (($(cut -d' ' -f2 listed | sort -u | wc -l) >= 133))
     samepix libraries | grep -E '^  Qwen2VL +torchvision pil .*qwen3_vl'
 }
 
@@ -104,6 +104,7 @@ by_library() {
     refused Phi4Multimodal '"size": 8' 'patch_size must be at most size'
     refused Swin2SR '"size_divisor": 0' 'size_divisor must be above 0'
     refused UltraVBert '"size": {"longest_edge": 1e12}' 'must be at most 65536'
+    refused MiniCPMOcr '"small_image_upsize": "adaptive"' "the page's glyphs"
     refused Flava '"return_image_mask": true' return_image_mask
     refused Fuyu '"padding_mode": "reflect"' padding_mode
     refused ViT '"resample": 4' 'try --model-backend pil'
@@ -174,6 +175,25 @@ by_library() {
     samepix "$INPUTS/photo.jpg" -s 20 -l torchvision -m bilinear -f png | cmp - seen.png
     model LlavaNext
     fails 2 'several views' samepix explain --model LlavaNext.json -s 9
+}
+
+@test "images that a model takes in pairs come out so" {
+    model SuperGlue '"size": [6, 8]'
+    samepix -q "$INPUTS"/{photo.jpg,gray.jpg,rgb.jpg,rgb.png} --model SuperGlue.json -o pairs.safetensors
+    [[ $(shapes pairs.safetensors) == 'pixel_values F32[2,2,3,6,8]' ]]
+    samepix -q "$INPUTS"/{photo.jpg,gray.jpg} --model SuperGlue.json -o pair.npy
+    head -c 128 pair.npy | grep -aF '(1, 2, 3, 6, 8)'
+    run -1 samepix "$INPUTS"/{photo.jpg,gray.jpg,rgb.jpg} --model SuperGlue.json -o odd.npy
+    [[ $output == *'in pairs, and there are 3'* && ! -e odd.npy ]]
+}
+
+@test "a GIF that torchvision decodes in its own way is refused" {
+    model ViT '"size": 8'
+    for gif in read/clear.gif other/moving.gif; do
+        fails 1 'add --color rgb' samepix "$INPUTS/../formats/$gif" --model ViT.json -o out.npy
+        samepix -q "$INPUTS/../formats/$gif" --model ViT.json --color rgb >asked
+        samepix -q "$INPUTS/../formats/$gif" --color rgb -f bmp | samepix --model ViT.json | cmp - asked
+    done
 }
 
 @test "a region and a flip come before the processor" {

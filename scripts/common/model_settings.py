@@ -140,7 +140,8 @@ DRAWS: dict[str, Draw] = {
         ["resize_to_max_canvas", "slice_mode", "use_covering_area_grid"], one_of(True, True, False)
     ),
     **dict.fromkeys(["dynamic_hd", "max_crops", "max_num_tiles", "max_slice_nums"], between(1, 14)),
-    **dict.fromkeys(["do_grayscale", "do_split_image"], one_of(False)),
+    "do_split_image": one_of(False),
+    "small_image_upsize": one_of("always", "never"),
     "dense_max_aspect": one_of(0.0, 2.5),
     "dense_max_patches": between(0, 20),
     "dense_max_scale": one_of(0.0, 0.8, 1.5),

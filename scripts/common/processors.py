@@ -34,6 +34,7 @@ NESTED = {
     "VideoMAE",
     "Vivit",
 }
+PAIRED = {"EfficientLoFTR", "LightGlue", "SuperGlue"}
 # These open no file themselves.
 NO_PATHS = {"VideoMAE", "Vivit"}
 # Outputs that do not depend on the image: text, and an empty list.
@@ -82,7 +83,7 @@ def transformers_processor(folder: Path | str, backend: str, **call: Any) -> Pro
     name = type(processor).__name__.split("ImageProcessor")[0]
 
     def run(paths: Sequence[Path]) -> Outputs:
-        images = [
+        images: list[Any] = [
             ImageOps.exif_transpose(Image.open(path)).convert("RGB")
             if (name in NO_PATHS or IS_VERSION_4) and path.suffix != ".npy"
             else str(path)
@@ -94,9 +95,14 @@ def transformers_processor(folder: Path | str, backend: str, **call: Any) -> Pro
         ]
         if name == "TimmWrapper":
             images = [Image.open(path).convert("RGB") for path in paths]
+        is_half = name in PAIRED and len(images) == 1
+        if name in PAIRED:
+            images = [images * 2] if is_half else [images[at : at + 2] for at in range(0, len(images), 2)]
         outputs = processor(
             [[image] for image in images] if name in NESTED else images, return_tensors="pt", **call
         )
+        if is_half:
+            outputs = {"pixel_values": outputs["pixel_values"][:, :1]}
         if isinstance(outputs, torch.Tensor):
             outputs = {"pixel_values": outputs}
         return {key: as_array(value) for key, value in outputs.items() if key not in TEXTS}

@@ -33,6 +33,7 @@ from common.processors import (
 )
 
 FILES = ["photo.jpg", "gray.jpg", "rotated.jpg", "progressive.jpg", "rgba.png", "palette.png", "gray.png"]
+FILES += ["keyed.png"]
 # What the manual lists as refused, though the processor gives a result.
 KNOWN_REFUSALS = [
     "would make image_sizes wrong",
@@ -73,8 +74,7 @@ def draw_array(random: Random, path: Path) -> Path:
     """Of one, three or four channels on either side, or a 16-bit PNG."""
     shape = random.randint(8, 200), random.randint(8, 200), random.choice([1, 1, 3, 3, 3, 4])
     noise = np.random.default_rng(random.getrandbits(32)).random(shape)
-    # Far from both ends, where torchvision would wrap a filter's overshoot.
-    deep = (noise * 20000 + 22000).astype(np.uint16)
+    deep = (noise * 65536).astype(np.uint16)
     if random.random() < 0.1:
         Image.fromarray(deep[..., 0]).save(path := path.with_suffix(".png"))
         return path

@@ -37,6 +37,7 @@ ARRAYS: dict[str, Array] = {
     "wide": NOISE[:8, :16],
     "planes": np.moveaxis(NOISE * 255, -1, 0).astype(np.uint8, order="C"),
     "deep-gray": (NOISE[..., :1] * 20000 + 22000).astype(np.uint16),
+    "overshooting": (NOISE[:8, :16] > 0.5) * np.uint16(65535),
 }
 ONE_MEAN = {"do_convert_rgb": False, "image_mean": [0.5], "image_std": [0.5]}
 ARRAY_CASES: list[tuple[str, str, Settings, str]] = [
@@ -52,6 +53,7 @@ ARRAY_CASES: list[tuple[str, str, Settings, str]] = [
         for settings in (ONE_MEAN, {"rescale_factor": 1 / 65535})
     ],
     ("ViT", "torchvision", {}, "gray"),
+    ("CLIP", "torchvision", {"rescale_factor": 1 / 65535}, "overshooting"),
 ]
 
 

@@ -33,6 +33,11 @@ static bool take_color(const samepix_input *input, struct picture *picture, same
     picture->orientation = input->orientation;
     picture->icc = input->profile;
     picture->icc_size = input->profile ? input->profile_size : 0;
+    picture->has_key =
+        (input->color == SAMEPIX_GRAY || input->color == SAMEPIX_BILEVEL || input->color == SAMEPIX_RGB) &&
+        shape.type == SAMEPIX_U8 && input->palette && input->palette_size == 1;
+    for (int channel = 0; picture->has_key && channel < 3; channel++)
+        picture->key[channel] = input->palette[channel];
     if (input->color == SAMEPIX_PALETTE) {
         for (int index = 0; index < 256; index++)
             picture->palette[index][3] = 255;

@@ -52,10 +52,13 @@ bool result_allocate(samepix_result *made, const samepix_call *call, samepix_err
 
 bool result_take_outputs(samepix_result *made, const struct recipe *recipe, struct outputs *outputs,
                          const samepix_call *call, samepix_error *error) {
+    struct outputs returned = *outputs;
     made->tensor_count = 0;
+    if (recipe && !pair_off(recipe->outputs, returned.at, error))
+        return false;
     for (int index = 0; index < outputs->count; index++)
         if ((!recipe || is_returned(&recipe->outputs[index], &outputs->at[index])) &&
-            !add_tensor(made, recipe ? recipe->outputs[index].name : "image", &outputs->at[index], error))
+            !add_tensor(made, recipe ? recipe->outputs[index].name : "image", &returned.at[index], error))
             return false;
     if (call->dry_run == SAMEPIX_ON)
         return true;

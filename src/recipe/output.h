@@ -78,6 +78,7 @@ struct output {
     bool is_optional; /* left out if it is empty */
     bool is_ragged;   /* its views differ in size, and follow each other along its last axis */
     bool is_alone;    /* the model's batch is not its inputs' outputs along the first axis */
+    bool is_paired;   /* each input is half of a sample, and a batch has the halves along its second axis */
     bool is_in_bf16;  /* each step on values is rounded to bfloat16 */
     enum margin_finder crops_margin;
     const struct output_rule *rule;

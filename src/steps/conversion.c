@@ -56,6 +56,16 @@ static bool add_swizzle(struct chain *chain, struct picture *picture, enum color
            add_mapping(chain, PIXEL_SWIZZLE, channels, from, sizeof from, error);
 }
 
+static bool blend_key(struct chain *chain, struct picture *picture, const struct values *background,
+                      samepix_error *error) {
+    uint8_t colors[3 + 4];
+    for (int channel = 0; channel < 3; channel++)
+        colors[channel] = (uint8_t)picture->key[model_is_gray(picture->model) ? 0 : channel];
+    color_bytes(background, colors + 3);
+    return check_levels(background, error) && add_swizzle(chain, picture, MODEL_RGB, error) &&
+           add_mapping(chain, PIXEL_REPLACE, 3, colors, sizeof colors, error);
+}
+
 bool add_color_conversion(struct chain *chain, struct picture *picture, enum color target,
                           const struct values *background, samepix_library library, samepix_error *error) {
     if (picture->model == MODEL_CHANNELS)
@@ -65,6 +75,8 @@ bool add_color_conversion(struct chain *chain, struct picture *picture, enum col
             chain->output.channels);
     const bool blends = background->count && target != COLOR_RGBA;
     add_eight_bits(chain, picture);
+    if (blends && picture->has_key && !blend_key(chain, picture, background, error))
+        return false;
     picture->has_key = false;
     if (picture->model == MODEL_PALETTE) {
         picture->model = target == COLOR_RGBA || blends ? MODEL_RGBA : MODEL_RGB;

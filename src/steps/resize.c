@@ -172,6 +172,7 @@ static bool resolve_own(const struct step *step, struct resolver *resolver) {
 static bool plan_resize(const struct resolved_step *step, struct planner *planner) {
     struct chain *chain = planner->chain;
     const samepix_type type = chain->output.type;
+    const int length = chain->length;
     samepix_spec spec = step->method;
     if (!model_has_alpha(planner->picture->model))
         spec.premultiply = SAMEPIX_OFF;
@@ -183,6 +184,9 @@ static bool plan_resize(const struct resolved_step *step, struct planner *planne
                                             !mode_is_nearest(spec.mode) && !keeps_size(&spec, chain);
         if (!dialect_build(&spec, chain, planner->error))
             return false;
+        if (planner->context->is_for_model && chain->length > length &&
+            dialect_of(spec.library)->truncated_types & TYPE_BIT(type))
+            chain_wrap_cast(chain);
         notices_add(&planner->findings->notices, chain->caveat);
     } else if (spec.compute) {
         chain_add_cast(chain, spec.compute);

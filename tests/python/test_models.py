@@ -93,3 +93,11 @@ def test_threads_share_one_large_image_and_change_no_byte(name):
     model, image = {"image_processor_type": f"{name}ImageProcessor", **settings}, noise(1001, 1666, 3)
     expected = samepix.Pipeline(model=model)(image)
     assert_same_outputs(samepix.Pipeline(model=model, threads=3)(image), expected)
+
+
+def test_a_large_result_is_not_overwritten_while_it_is_held():
+    pipeline = samepix.Pipeline(model={"image_processor_type": "ViTImageProcessor", "size": 900})
+    expected = pipeline(PHOTO)["pixel_values"].copy()
+    held = pipeline(PHOTO)["pixel_values"]
+    assert not any(np.shares_memory(held, pipeline(SMALL)["pixel_values"]) for _ in range(2))
+    np.testing.assert_array_equal(held, expected)

@@ -2,6 +2,7 @@
 #include "diagnose/explain/model.h"
 #include "diagnose/explain/python.h"
 #include "recipe/models/classes.h"
+#include "recipe/models/families.h"
 #include "recipe/settings.h"
 
 static const char head[] = "\"\"\"Written by samepix explain.\n"
@@ -47,7 +48,9 @@ static const char tail[] =
     "    image = {exif?ImageOps.exif_transpose(}Image.open(path){exif?)}{last!.convert(\"RGB\")}\n"
     "{region?    image = image.crop((}{region}{region?))\n}"
     "{flip?    image = image.transpose(Image.Transpose.}{flip}{flip?)\n}"
-    "    outputs = {class?processor(image, return_tensors=\"pt\")}{class!transform(image)[None]}\n"
+    "{pair?    image = [image, image]  # one input is half of a pair\n}"
+    "    outputs = {class?processor(image, return_tensors=\"pt\")}{class!transform(image)[None]}"
+    "{pair?.pixel_values[:, :1]}\n"
     "    return dict(pixel_values=outputs) if torch.is_tensor(outputs) else outputs\n"
     "\n\n"
     "def as_tensor(value):\n"
@@ -111,6 +114,7 @@ bool model_python(const struct options *options, struct text *program, samepix_e
         {"twin", options->model.backend == BACKEND_PIL && class->traits & HAS_TORCHVISION ? "yes" : NULL},
         {"exif", options->exif == EXIF_APPLY ? "yes" : NULL},
         {"last", class->traits & CONVERTS_LAST ? "yes" : NULL},
+        {"pair", class->family == matching_family ? "yes" : NULL},
         {"needs", text_string(&needs)},
         {"region", window.width ? region : NULL},
         {"flip", flip == SAMEPIX_FLIP_HORIZONTAL ? "FLIP_LEFT_RIGHT"

@@ -11,10 +11,11 @@ void describe_stage(const struct stage *stage, struct text *text) {
                                         [STAGE_CAST] = "cast",
                                         [STAGE_NORMALISE] = "scale values"};
     static const char *const pixel_ops[] = {
-        [PIXEL_PREMULTIPLY] = "premultiply alpha", [PIXEL_UNPREMULTIPLY] = "divide by alpha",
-        [PIXEL_HIGH_BYTE] = "take high bytes",     [PIXEL_SWIZZLE] = "rearrange channels",
-        [PIXEL_PALETTE] = "look up the palette",   [PIXEL_LUMA] = "take luma",
-        [PIXEL_CMYK] = "convert inks to RGB",      [PIXEL_FLATTEN] = "blend onto the background"};
+        [PIXEL_PREMULTIPLY] = "premultiply alpha",     [PIXEL_UNPREMULTIPLY] = "divide by alpha",
+        [PIXEL_HIGH_BYTE] = "take high bytes",         [PIXEL_SWIZZLE] = "rearrange channels",
+        [PIXEL_PALETTE] = "look up the palette",       [PIXEL_LUMA] = "take luma",
+        [PIXEL_CMYK] = "convert inks to RGB",          [PIXEL_FLATTEN] = "blend onto the background",
+        [PIXEL_REPLACE] = "blend a transparent colour"};
     const struct pass *pass = stage->kind == STAGE_HORIZONTAL ? &stage->x : &stage->y;
     text_add(text, "%s", stage->kind == STAGE_PIXEL ? pixel_ops[stage->pixel_op] : kinds[stage->kind]);
     if (stage->kind == STAGE_HORIZONTAL || stage->kind == STAGE_VERTICAL)

@@ -56,6 +56,14 @@ void chain_add_cast(struct chain *chain, samepix_type type) {
         chain_add(chain, STAGE_CAST, output);
 }
 
+void chain_wrap_cast(struct chain *chain) {
+    if (!chain->length || chain_last(chain)->kind != STAGE_CAST || chain->output.type != SAMEPIX_U16)
+        return;
+    chain->output.type = chain_last(chain)->out.type = SAMEPIX_I32;
+    chain_add_cast(chain, SAMEPIX_U16);
+    chain_last(chain)->wraps = true;
+}
+
 struct stage *chain_add_pixel_op(struct chain *chain, enum pixel_op op, int32_t channels) {
     samepix_shape output = {chain->output.width, chain->output.height, channels, SAMEPIX_U8};
     struct stage *stage = chain_add(chain, STAGE_PIXEL, output);

@@ -29,6 +29,8 @@ struct pass *chain_add_pass(struct chain *chain, enum direction direction, int32
 struct stage *chain_add_2d(struct chain *chain, enum stage_kind kind, int32_t width, int32_t height);
 /* Does nothing if the output has that type already. */
 void chain_add_cast(struct chain *chain, samepix_type type);
+/* Makes a last cast to u16 wrap what it would have clamped. */
+void chain_wrap_cast(struct chain *chain);
 struct stage *chain_add_pixel_op(struct chain *chain, enum pixel_op op, int32_t channels);
 /* Puts the image at `place` on a canvas filled with the pixel `fill`. */
 bool chain_add_pad(struct chain *chain, int32_t width, int32_t height, samepix_window place, const void *fill,

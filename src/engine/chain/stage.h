@@ -84,6 +84,7 @@ enum pixel_op {
     PIXEL_FLATTEN,                /* blends onto the pixel in `table` and drops alpha */
     PIXEL_UNPREMULTIPLY_BY_TABLE, /* `table` holds a u16 factor with 8 fractional bits for each alpha */
     PIXEL_LUMA_15_BITS,
+    PIXEL_REPLACE, /* `table` holds an RGB pixel, and then the one that takes its place */
 };
 enum { SWIZZLE_OPAQUE = 255 };
 
@@ -116,6 +117,7 @@ struct stage {
     int32_t lower_first_channels;
     enum rounding rounding; /* from a real result to an integer sample */
     bool clamps_bytewise; /* a cast from i32 to u16 in which a sample that is too large keeps its low byte */
+    bool wraps;           /* one in which every sample keeps its low 16 bits */
     enum pixel_op pixel_op;
     struct normalise normalise;
     void *table;

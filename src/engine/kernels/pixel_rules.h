@@ -40,6 +40,9 @@ SHARED_INLINE uint8_t pixel_op_sample(enum pixel_op op, const uint8_t *table, co
         return (uint8_t)((19595 * pixel[0] + 38470 * pixel[1] + 7471 * pixel[2] + 32768) >> 16);
     case PIXEL_LUMA_15_BITS:
         return (uint8_t)((9798 * pixel[0] + 19235 * pixel[1] + 3735 * pixel[2] + 16384) >> 15);
+    case PIXEL_REPLACE:
+        return pixel[0] == table[0] && pixel[1] == table[1] && pixel[2] == table[2] ? table[3 + channel]
+                                                                                    : pixel[channel];
     case PIXEL_CMYK: return divide_by_255((255U - pixel[channel]) * (255U - pixel[3]));
     default:
         return divide_by_255((uint32_t)pixel[channel] * pixel[last] + table[channel] * (255U - pixel[last]));
@@ -74,6 +77,8 @@ SHARED_INLINE void pointwise_sample(const struct stage *stage, const uint8_t *pi
     double value = load_sample(stage->in.type, pixel + (size_t)channel * type_size(stage->in.type));
     if (stage->clamps_bytewise && value > UINT16_MAX)
         value = 0xff00 | ((int32_t)value & 255);
+    if (stage->wraps)
+        value = (uint16_t)(int32_t)value;
     if (stage->kind == STAGE_NORMALISE)
         value = normalise_value(stage, channel, (float)value);
     store_sample(stage->out.type, result, value, stage->rounding);

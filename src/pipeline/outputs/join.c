@@ -1,5 +1,7 @@
 #include "pipeline/outputs/join.h"
 
+#include <inttypes.h>
+
 #include "codecs/table.h"
 
 static bool join_one(const struct output *output, struct tensor *batch, const struct tensor *part,
@@ -75,6 +77,17 @@ void copy_padded(const struct output *output, const struct tensor *batch, const 
     memcpy(target, &numbers[numbers[1] > numbers[0]], sizeof *numbers);
 }
 
+bool pair_off(const struct output *output, struct tensor *batch, samepix_error *error) {
+    if (!output->is_paired || batch->dims[0] < 2)
+        return true;
+    if (batch->dims[0] % 2)
+        return fail(error, SAMEPIX_BAD_INPUT, "the model takes images in pairs, and there are %" PRId64,
+                    batch->dims[0]);
+    batch->dims[0] /= 2;
+    batch->dims[1] = 2;
+    return true;
+}
+
 bool is_returned(const struct output *output, const struct tensor *tensor) {
     return !output->is_optional || tensor_count(tensor);
 }
@@ -99,12 +112,15 @@ int outputs_write_header(const struct recipe *recipe, const struct outputs *outp
                          int order[MAX_OUTPUTS], struct buffer *file, samepix_error *error) {
     struct named_tensor named[MAX_OUTPUTS];
     int count = 0;
+    struct outputs returned = *outputs;
     order[0] = 0;
+    if (!pair_off(recipe->outputs, returned.at, error))
+        return -1;
     if (format != FORMAT_SAFETENSORS)
-        return codec_of(format)->write_header(outputs->at, file, error) ? 1 : -1;
+        return codec_of(format)->write_header(returned.at, file, error) ? 1 : -1;
     for (int index = 0; index < outputs->count; index++)
         if (is_returned(&recipe->outputs[index], &outputs->at[index]))
-            named[count++] = (struct named_tensor){recipe->outputs[index].name, outputs->at[index]};
+            named[count++] = (struct named_tensor){recipe->outputs[index].name, returned.at[index]};
     if (!safetensors_write_named_header(named, count, file, error))
         return -1;
     for (int place = 0; place < count; place++)

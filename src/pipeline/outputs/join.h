@@ -26,6 +26,8 @@ size_t padded_bytes(const struct tensor *batch, const struct tensor *part);
 /* Writes those to `target`. With no axes, it keeps the larger number there. */
 void copy_padded(const struct output *output, const struct tensor *batch, const struct tensor *part,
                  void *target);
+/* Gives a finished batch the shape that the processor returns it in. */
+bool pair_off(const struct output *output, struct tensor *batch, samepix_error *error);
 /* Whether the processor returns it at all. */
 bool is_returned(const struct output *output, const struct tensor *tensor);
 

@@ -75,22 +75,35 @@ def saved_data(image: Any) -> Data:
     return BYTES, file.getbuffer(), None
 
 
-def pillow_data(image: Any) -> Data:
+def palette_of(image: Any) -> bytes:
+    """In RGBA. For an image without one, its transparent colour, if any."""
+    key = image.info.get("transparency")
+    if image.mode == "P":
+        palette = bytearray(image.getpalette("RGBA"))
+        alphas = b"\xff" * key + b"\0" if isinstance(key, int) else key or b""
+        count = min(len(alphas), len(palette) // 4)
+        palette[3 : 4 * count : 4] = alphas[:count]
+        return bytes(palette)
+    if key is None or image.mode not in ("1", "L", "RGB"):
+        return b""
+    return bytes(level & 255 for level in (key if isinstance(key, tuple) else (key,) * 3))[:3] + b"\0"
+
+
+def pillow_data(image: Any, stays_pixels: bool = False) -> Data:
     if image.mode not in PILLOW_COLORS:
         raise InputError(f"its mode is {image.mode}; convert it, as with image.convert('RGB')")
     try:
         image.load()
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"Pillow cannot decode it: {error}") from None
-    if "transparency" in image.info and image.mode in ("1", "L", "I;16", "RGB", "P"):
+    if "transparency" in image.info and not stays_pixels and image.mode in ("1", "L", "I;16", "RGB", "P"):
         # Pillow keeps this apart from the pixels and the palette, as a PNG does.
         return saved_data(image)
     color = COLORS.index(PILLOW_COLORS[image.mode])
-    palette = bytes(image.getpalette("RGBA")) if image.mode == "P" else b""
     orientation = image.getexif().get(EXIF_ORIENTATION)
     orientation = int(orientation) if orientation in range(1, 9) else 0
     kind, array, _ = array_data(np.atleast_3d(np.asarray(image.convert("L") if image.mode == "1" else image)))
-    return kind, array, (color, palette, orientation, image.info.get("icc_profile") or b"")
+    return kind, array, (color, palette_of(image), orientation, image.info.get("icc_profile") or b"")
 
 
 def data_of(source: Any) -> Data:
@@ -141,8 +154,12 @@ def profiled_data_of(source: Any) -> Data:
 
 def model_data_of(source: Any) -> Data:
     """A model treats a Pillow image unlike a file, so one with a transparent colour must stay pixels."""
-    has_key = hasattr(source, "getbands") and "transparency" in source.info and source.mode != "I;16"
-    return data_of(source.convert("RGBA") if has_key else source)
+    pillow = sys.modules.get("PIL.Image")
+    return (
+        pillow_data(source, stays_pixels=True)
+        if pillow and isinstance(source, pillow.Image)
+        else data_of(source)
+    )
 
 
 def contents_of(file: Any) -> bytes:

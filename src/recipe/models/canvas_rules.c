@@ -193,7 +193,7 @@ static struct rule_output perception_grid(const struct sizing *sizing, struct ru
     return of_tiles(holding.width ? holding : nearest, tile);
 }
 
-enum { SLICE_SIDE, SLICE_MULTIPLE, SLICE_MOST };
+enum { SLICE_SIDE, SLICE_MULTIPLE, SLICE_MOST, SLICE_ENLARGES };
 
 static struct rule_output minicpm_size(const struct sizing *sizing, double w, double h, bool may_enlarge) {
     const double side = sizing->at[SLICE_SIDE], multiple = sizing->at[SLICE_MULTIPLE];
@@ -225,7 +225,7 @@ static struct extent minicpm_slices(const struct sizing *sizing, struct extent i
 
 static struct rule_output minicpm_overview(const struct sizing *sizing, struct rule_input input) {
     return minicpm_size(sizing, input.image.width, input.image.height,
-                        !minicpm_slices(sizing, input.image).width);
+                        sizing->at[SLICE_ENLARGES] != 0 && !minicpm_slices(sizing, input.image).width);
 }
 
 static struct rule_output minicpm_grid(const struct sizing *sizing, struct rule_input input) {

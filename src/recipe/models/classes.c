@@ -55,6 +55,8 @@
                            "do_image_splitting": true, "return_row_col_info": false)
 #define LIKE_DEEPSEEK_OCR SQUARE(1024), BICUBIC, HALF, "background_color": [127, 127, 127]
 #define LIKE_DOCLAYOUT JSON(SQUARE(800), BICUBIC, UNIT)
+#define LIKE_KEYPOINTS FIXED(480, 640), BY_SHORT_SIDE, BILINEAR, RAW, "disable_grouping": null
+#define LIKE_MINICPM BICUBIC, HALF, "max_slice_nums": 9, "scale_resolution": 448, "patch_size": 14, "slice_mode": true
 #define LIKE_MOBILENET JSON(SHORT(256), BILINEAR, CROPS(224), HALF)
 #define LIKE_NOUGAT BILINEAR, PADS, "do_crop_margin": true, "do_thumbnail": true, "do_align_long_axis": false
 #define LIKE_PIX2STRUCT "patch_size": {"height": 16, "width": 16}
@@ -112,6 +114,7 @@ const struct model_class model_classes[] = {
      JSON(FIXED(2560, 1920), BILINEAR, HALF, PADS, "do_thumbnail": true, "do_align_long_axis": false)},
     {"EfficientNet", efficientnet_family, BOTH, "efficientnet align",
      JSON(SQUARE(346), BICUBIC, HALF, "crop_size": 289, "rescale_offset": false, "include_top": true)},
+    {"EfficientLoFTR", matching_family, BOTH, "efficientloftr", JSON(LIKE_KEYPOINTS, "do_grayscale": true)},
     {"Emu3", emu3_family, HAS_PIL | RGB | NULL_IS_DEFAULT, "emu3",
      JSON(BICUBIC, CLIP, "min_pixels": 262144, "max_pixels": 1048576, "spatial_factor": 8)},
     {"Eomt", eomt_family, BOTH, "eomt eomt_dinov3", JSON(BETWEEN(640, 640), BILINEAR, INET, "do_split_image": false)},
@@ -161,6 +164,7 @@ const struct model_class model_classes[] = {
      JSON(BILINEAR, HALF, PADS, "downsample_factor": 2, "do_image_splitting": true, "min_tiles": 2, "max_tiles": 10,
           "use_thumbnail": true, "min_image_tokens": 64, "max_image_tokens": 256, "encoder_patch_size": 16,
           "tile_size": 512, "max_pixels_tolerance": 2, "return_row_col_info": false)},
+    {"LightGlue", matching_family, BOTH, "lightglue", JSON(LIKE_KEYPOINTS, "do_grayscale": true)},
     {"Llama4", llama4_family, TV | RGB, "llama4",
      JSON(SQUARE(336), BILINEAR, HALF, "max_patches": 16, "resize_to_max_canvas": false)},
     {"Llava", llava_family, BOTH | RGB, "llava", JSON(LIKE_CLIP)},
@@ -171,8 +175,8 @@ const struct model_class model_classes[] = {
           [PIN_ROW(384), PIN_ROW(768), PIN_ROW(1152), PIN_ROW(1536), PIN_ROW(1920), PIN_ROW(2304)])},
     {"Mask2Former", maskformer_family, BOTH | READS_MAX_SIZE, "mask2former", LIKE_MASKFORMER},
     {"MaskFormer", maskformer_family, BOTH | READS_MAX_SIZE, "maskformer", LIKE_MASKFORMER},
-    {"MiniCPMV4_6", minicpm_family, BOTH | RGB, "minicpmv4_6 minicpmv4_7",
-     JSON(BICUBIC, HALF, "max_slice_nums": 9, "scale_resolution": 448, "patch_size": 14, "slice_mode": true, "downsample_mode": "16x")},
+    {"MiniCPMOcr", minicpm_family, TV | RGB, "minicpm_ocr", JSON(LIKE_MINICPM, "downsample_mode": "4x", "small_image_upsize": "always")},
+    {"MiniCPMV4_6", minicpm_family, BOTH | RGB, "minicpmv4_6 minicpmv4_7", JSON(LIKE_MINICPM, "downsample_mode": "16x")},
     {"MiniMaxM3VL", qwen_family, TV | RGB | READS_PIXEL_BOUNDS, "minimax_m3_vl", JSON(BETWEEN(3136, 451584), BICUBIC, CLIP, PATCH(14, 2, 2))},
     {"Mllama", mllama_family, BOTH | RGB, "mllama", JSON(SQUARE(224), BILINEAR, HALF, PADS, "max_image_tiles": 4)},
     {"MobileNetV1", common_family, BOTH, "mobilenet_v1", LIKE_MOBILENET},
@@ -225,6 +229,7 @@ const struct model_class model_classes[] = {
      "qwen2_5_vl qwen3_5 qwen3_5_moe qwen3_omni_moe qwen3_vl qwen4 qwen4_exp qwen4_moe", LIKE_QWEN},
     {"RTDetr", detr_family, BOTH, "rt_detr deimv2", JSON(SQUARE(640), BY_SHORT_SIDE, BILINEAR, INET, RAW)},
     {"RfDetr", rf_detr_family, TV | READS_MAX_SIZE, "rf_detr", LIKE_DETR},
+    {"SLANeXt", slanext_family, TV | RGB, "slanext slanet", JSON(SQUARE(512), BILINEAR, INET, PADS, "pad_size": 512)},
     {"Sam", sam_family, BOTH | RGB, "sam sam_hq", JSON(LONG(1024), BILINEAR, INET, PADS, "pad_size": 1024)},
     {"Sam2", sam2_family, TV | RGB, "sam2 edgetam sam2_video", JSON(SQUARE(1024), BILINEAR, INET)},
     {"Sam3", sam2_family, TV | RGB, "sam3 sam3_lite_text sam3_tracker sam3_tracker_video sam3_video", JSON(SQUARE(1008), BILINEAR, HALF)},
@@ -235,7 +240,8 @@ const struct model_class model_classes[] = {
     {"Siglip2", siglip2_family, BOTH, "siglip2", JSON(BILINEAR, HALF, "patch_size": 16, "max_num_patches": 256)},
     {"SmolVLM", idefics3_family, BOTH | RGB | PREFERS_PIL_TO_BICUBIC, "smolvlm", LIKE_IDEFICS3},
     {"Step3p7", step_family, TV | RGB, "step3p7", JSON(SQUARE(728), BILINEAR, CLIP, "patch_size": 504, "max_image_size": 3024)},
-    {"SuperPoint", superpoint_family, BOTH, "superpoint", JSON(FIXED(480, 640), BY_SHORT_SIDE, BILINEAR, RAW, "do_grayscale": false)},
+    {"SuperGlue", matching_family, BOTH, "superglue", JSON(LIKE_KEYPOINTS, "do_grayscale": true)},
+    {"SuperPoint", superpoint_family, BOTH, "superpoint", JSON(LIKE_KEYPOINTS, "do_grayscale": false)},
     {"Swin2SR", swin2sr_family, BOTH, "swin2sr", JSON("do_resize": false, RAW, PADS, "size_divisor": 8)},
     {"TextNet", textnet_family, BOTH | RGB, "textnet", JSON(SHORT(640), BILINEAR, INET, "crop_size": 224, "size_divisor": 32)},
     {"TimmWrapper", timm_family, HAS_PIL | RGB | NULL_IS_DEFAULT | IGNORES_EXIF, "timm_wrapper",

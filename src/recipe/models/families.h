@@ -12,10 +12,10 @@ extern const struct row apertus_family[], bridgetower_family[], common_family[],
     lcnet_family[], levit_family[], llava_family[], maskformer_family[], mobilevit_family[], nougat_family[],
     oneformer_family[], open_clip_family[], owlv2_family[], perceiver_family[], pixtral_family[],
     poolformer_family[], prompt_depth_family[], rf_detr_family[], sam2_family[], sam_family[],
-    sapiens2_family[], small_text_line_family[], superpoint_family[], swin2sr_family[], text_line_family[],
-    text_page_family[], textnet_family[], timm_family[], tvp_family[], uncropped_family[], unpadded_family[],
-    uvdoc_family[], video_llava_family[], videomae_family[], vilt_family[], vivit_family[], yolos_family[],
-    zoedepth_family[];
+    sapiens2_family[], small_text_line_family[], superpoint_family[], matching_family[], slanext_family[],
+    swin2sr_family[], text_line_family[], text_page_family[], textnet_family[], timm_family[], tvp_family[],
+    uncropped_family[], unpadded_family[], uvdoc_family[], video_llava_family[], videomae_family[],
+    vilt_family[], vivit_family[], yolos_family[], zoedepth_family[];
 
 /* Rows of patches. */
 extern const struct row cosmos_family[], gemma4_family[], gemma4_unified_family[], glimmer_family[],

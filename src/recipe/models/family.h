@@ -62,7 +62,7 @@ struct row {
     const char *fill;
     bool is_crop; /* the one that --crop replaces */
 
-    const struct step_type *step;
+    const struct step_type *step; /* of a resize too, if no library has it */
     const struct split_rule *split;
     const char *std;
 
@@ -71,7 +71,7 @@ struct row {
     enum output_role output;
     samepix_type type;
     const char *axes, *slots, *pads, *reversed, *in_bf16;
-    bool is_optional, is_ragged, is_alone;
+    bool is_optional, is_ragged, is_alone, is_paired;
     const struct output_rule *rule;
 };
 

@@ -39,6 +39,31 @@ static unsigned deep_types_of(const struct builder *builder) {
     return types;
 }
 
+/* Without do_convert_rgb, a picture is an array of its samples. Three means make the processor raise on most
+ * of those, and there samepix converts. */
+static unsigned unconverted_of(struct builder *builder) {
+    const unsigned indices = 1U << MODEL_PALETTE | 1U << MODEL_BILEVEL;
+    return !has_three_statistics(builder)
+               ? indices | 1U << MODEL_GRAY_ALPHA | 1U << MODEL_RGBA | 1U << MODEL_CMYK
+           : builder->is_pil ? 0
+                             : indices;
+}
+
+static enum key_fate key_fate_of(const struct builder *builder, bool converts) {
+    const struct model *model = &builder->options->model;
+    if (model->class->traits & IGNORES_EXIF)
+        return KEY_AS_ALPHA;
+    if (!model->takes_pictures)
+        return converts && builder->is_pil && !model->is_older && !builder->options->background.count
+                   ? KEY_WHITENED
+                   : KEY_AS_ALPHA;
+    return !model->implies_background                  ? KEY_AS_ALPHA
+           : !converts                                 ? KEY_IGNORED
+           : model->class->traits & BLENDS_ON_CHECKERS ? KEY_REFUSED
+           : model->is_older                           ? KEY_IGNORED_IN_RGB
+                                                       : KEY_AS_ALPHA;
+}
+
 void describe_input(struct builder *builder) {
     const struct model *model = &builder->options->model;
     struct step *step = (struct step *)recipe_find(builder->recipe, STEP_COLOR);
@@ -52,6 +77,9 @@ void describe_input(struct builder *builder) {
         .refuses_gray = !converts && (builder->margin || !suits_one_channel(builder->recipe)),
         .drops_alpha = model->takes_pictures && !(model->class->traits & BLENDS_ON_CHECKERS),
         .narrows_files = builder->is_pil,
+        .refuses_odd_gifs = !builder->is_pil && !model->is_older && !builder->options->background.count,
+        .unconverted = !converts && model->implies_background ? unconverted_of(builder) : 0,
+        .key = key_fate_of(builder, converts),
         .deep_types = deep_types_of(builder),
         .is_scaled_as_bytes = model->rescales && factor > 1.0 / 1024};
     step->own_type = &model_input_type;

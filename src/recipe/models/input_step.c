@@ -1,6 +1,7 @@
 /* From an input's colour and type to those that a processor works on. */
 #include "engine/dialects/dialect.h"
 #include "recipe/models/own_steps.h"
+#include "recipe/recipe.h"
 #include "steps/conversion.h"
 #include "steps/type.h"
 
@@ -20,6 +21,10 @@ static bool check_depth(const struct model_input *input, const struct resolver *
 
 static bool check_array(const struct model_input *input, const struct resolver *resolver) {
     const enum color_model model = resolver->branch->model;
+    if (input->unconverted & 1U << model)
+        return fail(resolver->error, SAMEPIX_BAD_INPUT,
+                    "it is neither RGB nor grey, and the processor would take its samples as they are; "
+                    "--model-setting do_convert_rgb=true converts it");
     return ((!model_has_alpha(model) || input->drops_alpha || input->color.background.count) &&
             (model != MODEL_GRAY || !input->refuses_gray)) ||
            fail(resolver->error, SAMEPIX_BAD_INPUT, "this processor is not reproduced on an array %s",
@@ -40,17 +45,55 @@ static bool resolve_input(const struct step *step, struct resolver *resolver) {
     return true;
 }
 
+bool model_takes_file(const struct recipe *recipe, const struct decoder *decoder, samepix_error *error) {
+    const struct step *step = recipe_find(recipe, STEP_COLOR);
+    const struct picture *picture = &decoder->image.picture;
+    if (decoder->format != FORMAT_GIF || !step || !step->own_type ||
+        !ARGUMENTS_OF(const struct model_input, step)->refuses_odd_gifs)
+        return true;
+    return !(picture->has_key || picture_has_transparency(picture) || decoder->surplus == FURTHER_FRAMES) ||
+           fail(error, SAMEPIX_BAD_INPUT,
+                "torchvision's decoding of a GIF with transparency or several frames is not reproduced; for "
+                "Pillow's first frame, add --color rgb, or --background 255 to blend it on white");
+}
+
+/* If just one entry is transparent, and wholly so, then every entry of its colour becomes so. */
+static bool spread_palette_key(struct picture *picture) {
+    int clear = -1;
+    for (int index = 0; picture->model == MODEL_PALETTE && index < picture->palette_size; index++) {
+        if (picture->palette[index][3] == 255)
+            continue;
+        if (picture->palette[index][3] || clear >= 0)
+            return false;
+        clear = index;
+    }
+    for (int index = 0; clear >= 0 && index < 256; index++)
+        if (!memcmp(picture->palette[index], picture->palette[clear], 3))
+            picture->palette[index][3] = 0;
+    return clear >= 0;
+}
+
 /* Deep grey stays one channel, which is repeated as it is stored. */
 static bool plan_input(const struct resolved_step *step, struct planner *planner) {
     const struct model_input *input = ARGUMENTS_OF(const struct model_input, step->step);
     const samepix_type type = planner->chain->output.type;
+    struct picture *picture = planner->picture;
+    const bool whitens = input->key == KEY_WHITENED && (picture->has_key || spread_palette_key(picture));
+    const struct values *background = whitens ? &(const struct values){1, {255}} : &input->color.background;
+    if (whitens ? type != SAMEPIX_U8
+                : input->key == KEY_REFUSED && (picture->has_key || picture_has_transparency(picture)))
+        return fail(planner->error, SAMEPIX_BAD_INPUT,
+                    "this processor is not reproduced on its transparent colour; --color rgb drops that, and "
+                    "--background blends it");
+    if (input->key == KEY_IGNORED || (input->key == KEY_IGNORED_IN_RGB && picture->model == MODEL_RGB))
+        picture->has_key = false;
     planner->is_16_bit = false;
-    if (!input->color.background.count && picture_has_transparency(planner->picture))
+    if (!background->count && picture_has_transparency(picture))
         notices_add(
             &planner->findings->notices,
             "alpha was dropped, as the processor does for a file; --background 255 blends it on white");
     if (!(input->deep_types & TYPE_BIT(type)))
-        return add_color_conversion(planner->chain, planner->picture, step->color, &input->color.background,
+        return add_color_conversion(planner->chain, picture, step->color, background,
                                     planner->context->library, planner->error);
     if (type == SAMEPIX_U16 && input->is_scaled_as_bytes)
         notices_add(&planner->findings->notices,

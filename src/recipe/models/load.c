@@ -285,6 +285,7 @@ void model_take_decoded_pictures(struct options *options) {
         return;
     if (!options->given.exif)
         options->exif = EXIF_IGNORE;
+    options->model.implies_background = !options->background.count;
     if (!options->background.count && !(options->model.class->traits & BLENDS_ON_CHECKERS) &&
         (!options->model.is_older || blends_in_version_4(options->model.class)))
         options->background = (struct values){1, {255}};

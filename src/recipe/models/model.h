@@ -26,6 +26,7 @@ struct model {
     char warnings[MODEL_WARNINGS][256];
     bool is_older, follows_older_rule; /* see older.h */
     bool takes_pictures;               /* that are decoded already */
+    bool implies_background;           /* for those, as the user gave none */
     bool rescales;                     /* its mean is taken from values of at most 1 */
     samepix_spec asked;                /* the resampling options, as they were given */
 };

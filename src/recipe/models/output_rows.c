@@ -70,6 +70,7 @@ void add_output_row(struct builder *builder, const struct row *row) {
                               .is_optional = row->is_optional,
                               .is_ragged = row->is_ragged,
                               .is_alone = row->is_alone,
+                              .is_paired = row->is_paired,
                               .is_in_bf16 = row->in_bf16 && formulas_hold(formulas, row->in_bf16),
                               .crops_margin = builder->margin,
                               .rule = row->rule,

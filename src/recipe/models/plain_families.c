@@ -195,14 +195,16 @@ const struct row uvdoc_family[] = ROWS(
     BRANCH("", "original_images"), VALUES,
     PIXELS("", "pixel_values", PLANES, .reversed = "1"), PIXELS("", "original_images", PLANES, .reversed = "1"));
 
-const struct row superpoint_family[] = ROWS(
-    REFUSE("do_grayscale", "do_grayscale is not reproduced"), RESIZE("do_resize", common_sizes), RESCALE, PIXEL_VALUES);
 const struct row eomt_family[] = ROWS(
     REFUSE("do_split_image", "do_split_image is not reproduced"), RESIZE("do_resize", common_sizes),
     FRAME("do_pad", ANCHOR_START, BY(at_least_rule, "size.longest_edge?size.shortest_edge size.shortest_edge")),
     VALUES, PIXEL_VALUES);
 
 /* Documents and text. */
+const struct row slanext_family[] = ROWS(
+    RESIZE("do_resize", BY(nearest_long_rule, "max(size.width,size.height) 0"), .filter = "2", .quirks = NO_ANTIALIAS,
+           .step = &fixed_point_resize_type),
+    INCLUDE("", cropped_and_padded));
 const struct row nougat_family[] = ROWS(
     REFUSE("do_crop_margin !do_pad", "without do_pad, its size would depend on its margin"), {ROW_MARGIN, "do_crop_margin"},
     {ROW_TURN, "do_align_long_axis", .forms = fixed_size},
@@ -232,6 +234,19 @@ const struct row small_text_line_family[] = ROWS(
     PIXELS("", "pixel_values", PLANES, .reversed = "1", .is_alone = true));
 
 /* Steps that need the whole image. */
+#define GRAY_ALONE REFUSE("do_grayscale !is_pil disable_grouping=0", "with grouping, an image's grey would depend on its batch")
+static const struct row grayed_last[] = ROWS(
+    REFUSE("do_grayscale is_pil !do_rescale", "do_grayscale on whole numbers gives float64"),
+    RESIZE("do_resize", common_sizes), SCALE("do_rescale !is_pil|!do_grayscale", "rescale_factor"),
+    OWN_STEP("do_grayscale !is_pil", torch_gray_type, .forms = NULL), SCALE("do_grayscale is_pil", "1"),
+    OWN_STEP("do_grayscale is_pil", numpy_gray_type, .forms = BY(fixed_rule, "rescale_factor")),
+    BRANCH("", "pixel_values"));
+static const struct row grayed_first[] = ROWS(
+    OWN_STEP("do_grayscale", torch_gray_type, .forms = NULL), BRANCH("", "pixel_values"), RESIZE("do_resize", common_sizes), RESCALE);
+const struct row superpoint_family[] = ROWS(
+    GRAY_ALONE, INCLUDE("is_pil", grayed_last), INCLUDE("!is_pil", grayed_first), PIXEL_VALUES);
+const struct row matching_family[] = ROWS(
+    GRAY_ALONE, INCLUDE("", grayed_last), PIXELS("", "pixel_values", FRAMES, .is_paired = true));
 const struct row owlv2_family[] = ROWS(
     REFUSE("!do_resize|!do_rescale", "samepix takes it only with do_resize and do_rescale"),
     RESCALE, FRAME("do_pad", ANCHOR_START, BY(square_rule, "")), OWN_STEP("", antialias_blur_type, .forms = fixed_size),

@@ -10,12 +10,13 @@ enum { MOST_TILES = 1024, MOST_PATCH = 4096 };
 
 // clang-format off
 static const struct setting_range ranges[] = {
-    {"is_pil is_version_4 has_many_threads do_crop_margin do_grayscale do_split_image is_vqa resize_to_max_canvas "
+    {"is_pil is_version_4 has_many_threads disable_grouping do_crop_margin do_grayscale do_split_image is_vqa resize_to_max_canvas "
      "slice_mode use_covering_area_grid apply_ocr codebook_do_center_crop codebook_do_map_pixels codebook_do_normalize "
      "codebook_do_rescale codebook_do_resize crop_to_patches do_align_long_axis do_center_crop do_convert_rgb "
      "do_flip_channel_order do_image_splitting do_normalize do_pad do_pan_and_scan do_rescale do_resize do_thumbnail "
      "include_top keep_aspect_ratio offset pad_and_return_pixel_mask rescale rescale_offset return_codebook_pixels "
      "return_image_mask return_row_col_info split_image use_square_size use_thumbnail", DOMAIN_SWITCH},
+    {"small_image_upsize.adaptive small_image_upsize.always", DOMAIN_SWITCH},
     {"crop_mode.border crop_mode.center crop_mode.squash pad_mode.constant padding_mode.constant "
      "downsample_mode.4x limit_type.max limit_type.min limit_type.resize_long vision_input_type.thumb+tile", DOMAIN_SWITCH},
     {"image_mean codebook_image_mean high_res_image_mean", DOMAIN_REAL, -1e9, 1e9},

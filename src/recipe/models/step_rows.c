@@ -76,7 +76,10 @@ void add_resize_row(struct builder *builder, const struct row *row, bool holds) 
     if (is_replaced ? builder->has_resized : !holds)
         return;
     builder->has_resized = true;
-    struct resize_step *resize = &recipe_add(builder->recipe, STEP_RESIZE)->resize;
+    struct step *step = recipe_add(builder->recipe, STEP_RESIZE);
+    struct resize_step *resize = &step->resize;
+    if (!builder->options->given.like && !builder->options->model.asked.mode)
+        step->own_type = row->step;
     *resize = *asked;
     resize->method = method_of(builder, row);
     resize->keeps_type |= (row->quirks & IN_FLOAT) != 0;

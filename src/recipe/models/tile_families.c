@@ -132,8 +132,9 @@ const struct row molmo_family[] = ROWS(
     RULED("image_token_pooling", SAMEPIX_I32, "HW hw", molmo_pooling_output, MOLMO_POOLS),
     RULED("image_grids", SAMEPIX_I64, "1 k", molmo_grid_output, MOLMO_POOLS), NUMBERS("", "image_num_crops", "1", "views"));
 
-#define SLICES "scale_resolution patch_size*sum(4,-2*downsample_mode.4x) max(max_slice_nums*!!slice_mode,1)"
+#define SLICES "scale_resolution patch_size*sum(4,-2*downsample_mode.4x) max(max_slice_nums*!!slice_mode,1) small_image_upsize.always?1"
 const struct row minicpm_family[] = ROWS(
+    REFUSE("small_image_upsize.adaptive", "with small_image_upsize adaptive, its sizes would depend on the page's glyphs"),
     REFUSE("!do_resize", "samepix takes it only with do_resize"),
     VIEW_BRANCH(""), RESIZE("", BY(minicpm_overview_rule, SLICES)), VALUES, FLOATS("!is_pil"),
     VIEW_BRANCH(""), RESIZE("", BY(minicpm_grid_rule, SLICES)), SPLIT("", slice_split, SLICES), VALUES, FLOATS("!is_pil"),

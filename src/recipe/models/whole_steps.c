@@ -172,6 +172,42 @@ static bool standardize(const struct resolved_step *step, const struct bench *be
 }
 VECTORISED(apply_standardize, standardize)
 
+ALWAYS_INLINE bool make_gray(struct raster image, samepix_type type, bool fuses) {
+    const size_t size = type_size(type);
+    uint8_t *pixel = image.pixels, *end = pixel + image_bytes(image.shape);
+    while (image.shape.channels == 3 && pixel < end && !memcmp(pixel, pixel + size, 2 * size))
+        pixel += 3 * size;
+    for (pixel = image.shape.channels == 3 && pixel < end ? image.pixels : end; pixel < end;
+         pixel += 3 * size) {
+        const float red = (float)load_sample(type, pixel) * 0.2989F,
+                    green = (float)load_sample(type, pixel + size),
+                    blue = (float)load_sample(type, pixel + 2 * size),
+                    gray = fuses ? fmaf(blue, 0.114F, fmaf(green, 0.587F, red))
+                                 : red + green * 0.587F + blue * 0.114F;
+        if (type == SAMEPIX_U8)
+            memset(pixel, (int)gray, 3);
+        else
+            memcpy(pixel, (const float[]){gray, gray, gray}, 3 * size);
+    }
+    return true;
+}
+
+static bool torch_gray(const struct resolved_step *step, const struct bench *bench, struct raster in,
+                       struct raster out) {
+    return in.shape.type == SAMEPIX_U8 ? make_gray(in, SAMEPIX_U8, true) : make_gray(in, SAMEPIX_F32, true);
+}
+VECTORISED(apply_torch_gray, torch_gray)
+
+/* No stage multiplies in binary64, so this rescales too. */
+static bool apply_numpy_gray(const struct resolved_step *step, const struct bench *bench, struct raster in,
+                             struct raster out) {
+    const double factor = ARGUMENTS_OF(const struct sizing, step->step)->at[0];
+    float *samples = (float *)(void *)in.pixels;
+    for (size_t at = 0; at < raster_pixels(in) * (size_t)in.shape.channels; at++)
+        samples[at] = (float)(samples[at] * factor);
+    return make_gray(in, SAMEPIX_F32, false);
+}
+
 static void summary_words(const struct resolved_step *step, struct wording *wording) {
     text_add(wording->text, "%s", step->type->summary);
 }
@@ -185,5 +221,9 @@ const struct step_type
     reflected_pad_type = {"pad", NULL, "with its reflection, on all sides", .does = MOVES_PIXELS,
                           .resolve = resolve_reflected_pad, .words = summary_words},
     standardize_type = {"standardize", NULL, "by the mean and deviation of all its samples",
-                        .does = CHANGES_VALUES | IN_PLACE, .apply = apply_standardize, .words = summary_words};
+                        .does = CHANGES_VALUES | IN_PLACE, .apply = apply_standardize, .words = summary_words},
+    torch_gray_type = {"grayscale", NULL, "as torchvision, unless the image is grey",
+                       .does = CHANGES_VALUES | IN_PLACE, .apply = apply_torch_gray, .words = summary_words},
+    numpy_gray_type = {"grayscale", NULL, "after rescaling, as NumPy, unless the image is grey",
+                       .does = CHANGES_VALUES | IN_PLACE, .apply = apply_numpy_gray, .words = summary_words};
 // clang-format on

@@ -123,6 +123,8 @@ static inline bool add_random_color(struct random *random, struct chain *chain) 
         return add_random_table(random, chain_add_pixel_op(chain, PIXEL_PALETTE, wanted), 1024, 0, 255);
     if (channels == 2 || one_in(random, 3))
         return add_random_table(random, chain_add_pixel_op(chain, PIXEL_SWIZZLE, wanted), 4, 0, channels - 1);
+    if (channels == 3 && one_in(random, 3))
+        return add_random_table(random, chain_add_pixel_op(chain, PIXEL_REPLACE, 3), 6, 0, 1);
     if (channels == 3 || one_in(random, 2))
         return channels == 3 ? chain_add_pixel_op(chain, PIXEL_LUMA, 1)
                              : chain_add_pixel_op(chain, PIXEL_CMYK, 3);
@@ -160,6 +162,8 @@ static inline bool add_random_finish(struct random *random, struct chain *chain,
         chain_add_cast(chain, SAMEPIX_I64);
     if (one_in(random, 6) || chain->output.type == SAMEPIX_I64)
         chain_add_cast(chain, (samepix_type)random_from(random, SAMEPIX_U8, SAMEPIX_F64));
+    if (chain->length && chain_last(chain)->in.type == SAMEPIX_F32 && one_in(random, 2))
+        chain_wrap_cast(chain);
     chain->planar = one_in(random, 6);
     return true;
 }

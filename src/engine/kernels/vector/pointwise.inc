@@ -113,17 +113,18 @@ static void run_values(const struct stage *stage, const void *packed, const stru
     }
 }
 
-static void run_bytewise_clamp(const struct stage *stage, const void *packed,
-                               const struct kernel_call *call) {
+static void run_low_bits(const struct stage *stage, const void *packed, const struct kernel_call *call) {
     for (size_t at = 0; at < row_samples(stage->in); at += INT_LANES) {
         const ints values = load_ints(call->in[0] + at * 4);
-        store_u16(call->out[0] + at * 2, SELECT(values > UINT16_MAX, (values & 255) | 0xff00, values));
+        store_u16(call->out[0] + at * 2, stage->wraps
+                                             ? values & UINT16_MAX
+                                             : SELECT(values > UINT16_MAX, (values & 255) | 0xff00, values));
     }
 }
 
 static bool choose_values(struct kernel *kernel, const struct stage *stage) {
-    if (stage->clamps_bytewise) {
-        *kernel = (struct kernel){LEVEL " bytewise clamp", run_bytewise_clamp, .batch = 1, .spills = true};
+    if (stage->clamps_bytewise || stage->wraps) {
+        *kernel = (struct kernel){LEVEL " low bits", run_low_bits, .batch = 1, .spills = true};
         return true;
     }
     const size_t channels = (size_t)stage->in.channels;
