@@ -18,7 +18,7 @@ from samepix._processor_outputs import are_same
 
 from common.command import ROOT
 from common.model_settings import draw_config, draw_settings, save_config
-from common.processors import describe_releases, load_real, offered_classes
+from common.processors import PAIRED, describe_releases, load_real, offered_classes
 
 FILES = sorted(
     path
@@ -35,7 +35,7 @@ def draw_image(random: Random, holder: str) -> MakeImage:
     shape = random.randint(5, 200), random.randint(5, 200), random.choice([3, 3, 3, 1, 4])
     array = np.random.default_rng(random.getrandbits(32)).integers(0, 256, shape, np.uint8)
     array = random.choice(
-        [array, array, (array / 255).astype(np.float32), array / 255, array.astype(np.uint16) * 9]
+        [array, array, (array / 255).astype(np.float32), array / 255, array * np.uint16(257)]
     )
     array = random.choice([array, np.moveaxis(array, -1, 0).copy()])
     makers: dict[str, MakeImage] = {
@@ -47,9 +47,13 @@ def draw_image(random: Random, holder: str) -> MakeImage:
     return makers[holder]
 
 
-def draw_images(random: Random) -> MakeImage:
+def draw_images(random: Random, name: str) -> MakeImage:
     holder = random.choice(["path", "pillow", "numpy", "torch"])
     a, b, c = (draw_image(random, holder) for _ in range(3))
+    if name in PAIRED and random.random() < 0.7:
+        return random.choice(
+            [lambda: [a(), b()], lambda: [[a(), b()], [c(), a()]], lambda: [a(), b(), c(), a()]]
+        )
     return random.choice(
         [a, a, lambda: [a()], lambda: [a(), b()], lambda: [[a()], [b()]], lambda: [[a(), b()], [c()]]]
     )
@@ -84,13 +88,15 @@ def check_class(name: str, backend: str, cases: int, seed: int) -> Counter[str]:
             except Exception:
                 continue
         else:
-            print(f"never accelerated: {name} {backend}")
-            return counts
+            print(f"wrong: {name} {backend} was never accelerated")
+            return Counter(wrong=1)
     for case in range(cases):
-        settings = draw_settings(random, name, backend) if case == cases - 1 else {}
+        settings = draw_settings(random, name, backend) if case == cases - 1 and name != "TimmWrapper" else {}
         call = dict(random.sample(sorted(settings.items()), min(len(settings), 2)))
         call["return_tensors"] = "pt" if case % 4 else random.choice(["np", None])
-        counts[outcome := judge(real, fast, draw_images(random), call)] += 1
+        if name == "OneFormer" and case % 2:
+            call["task_inputs"] = ["semantic"]
+        counts[outcome := judge(real, fast, draw_images(random, name), call)] += 1
         if outcome == "wrong":
             print(f"wrong: {name} {backend} case {case}: {call} {config}")
     return counts

@@ -3,6 +3,8 @@
 import base64
 import copy
 import inspect
+import io
+import itertools
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -141,3 +143,66 @@ def test_a_processor_of_text_and_images_leaves_the_file_to_c(monkeypatch):
     with ThreadPoolExecutor(4) as pool:
         for outputs in pool.map(lambda file: fast(images=file, **call), [TURNED.read_bytes()] * 8):
             assert_same_outputs(outputs, expected)
+
+
+def test_a_string_is_refused_if_the_class_refuses_it():
+    real = transformers.VideoMAEImageProcessorPil(size=20, crop_size=20)
+    fast = samepix.accelerate(real)
+    with pytest.raises(ValueError) as refusal:
+        real(str(PHOTO))
+    with pytest.raises(ValueError, match=str(refusal.value)[:20]):
+        fast(str(PHOTO))
+    assert_same_outputs(fast(PHOTO, return_tensors="np"), real(Image.open(PHOTO), return_tensors="np"))
+    assert_same_outputs(fast.preprocess(videos=Image.open(PHOTO)), real(Image.open(PHOTO)))
+
+
+def test_pairs_are_taken_only_as_the_class_takes_them():
+    real = transformers.SuperGlueImageProcessorPil(size={"height": 20, "width": 30})
+    fast, a, b = samepix.accelerate(real, strict=True), str(PHOTO), str(INPUTS / "gray.jpg")
+    for images in [a, b], [[a, b], [b, b]]:
+        assert_same_outputs(fast(images, return_tensors="np"), real(images, return_tensors="np"))
+    for images in a, (a, b), [a, b, a, b], [[a, b, a, b]]:
+        with pytest.raises(samepix.InputError, match="pairs"):
+            fast(images)
+
+
+def test_pixels_that_come_without_a_name_stay_so():
+    real = transformers.IdeficsImageProcessorPil(image_size=20)
+    ours = samepix.accelerate(real, strict=True)(str(PHOTO), return_tensors="np")
+    np.testing.assert_array_equal(ours, real(str(PHOTO), return_tensors="np"), strict=True)
+
+
+@pytest.fixture(scope="module")
+def odd_files(tmp_path_factory):
+    folder, image = tmp_path_factory.mktemp("odd"), Image.fromarray(noise(12, 17, 3) // 128 * 255)
+    indexed = image.quantize(8)
+    indexed.putpalette(indexed.getpalette()[:21] + indexed.getpalette()[:3])
+    image.save(folder / "keyed.png", transparency=(255, 0, 0))
+    image.getchannel(0).save(folder / "keyed-gray.png", transparency=0)
+    indexed.save(folder / "one-clear-entry.png", transparency=0)
+    indexed.save(folder / "one-clear-entry.gif", transparency=1)
+    indexed.save(folder / "faint-entries.png", transparency=bytes([0, 90]))
+    names = "gray.jpg", "cmyk.jpg", "rgba.png", "gray-alpha.png", "bilevel.png", "palette.png"
+    return [*folder.iterdir(), *(INPUTS / name for name in names)]
+
+
+@pytest.mark.filterwarnings(
+    "ignore:Palette images", "ignore::ResourceWarning"
+)  # transformers leaves GIFs open
+@pytest.mark.parametrize(("name", "converts"), [("Chameleon", True), ("SuperPoint", False)])
+def test_a_pipeline_gives_the_real_pixels_of_any_kind_of_picture_or_refuses(odd_files, name, converts):
+    settings = {"size": 9, "crop_size": 9}
+    real = getattr(transformers, f"{name}ImageProcessorPil")(**settings)
+    model = settings | {"image_processor_type": f"{name}ImageProcessor"}
+    pipeline = samepix.Pipeline(model=model, model_backend="pil", quiet=True)
+    for path, source in itertools.product(
+        odd_files, [str, lambda path: Image.open(io.BytesIO(path.read_bytes()))]
+    ):
+        if source is str or converts or source(path).mode in ("RGB", "L"):
+            expected = real(source(path), return_tensors="np")["pixel_values"]
+            np.testing.assert_array_equal(
+                pipeline(source(path))["pixel_values"], expected, str(path), strict=True
+            )
+        else:
+            with pytest.raises(samepix.InputError, match="do_convert_rgb"):
+                pipeline(source(path))

@@ -2,20 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
-import pytest
-import samepix
 from PIL import Image
-from samepix._processor_images import plain_file, take_array, undecoded_file
+from samepix._processor_images import plain_file, undecoded_file
 
 INPUTS = Path(__file__).parents[1] / "inputs"
-
-
-@pytest.mark.parametrize("dtype", ["uint16", "int16", "int32"])
-def test_wide_integers_are_not_taken(dtype):
-    assert take_array(np.zeros((9, 9, 3), np.uint8), "numpy", None).pixels == 81
-    with pytest.raises(samepix.InputError, match=dtype):
-        take_array(np.zeros((9, 9, 3), dtype), "numpy", None)
 
 
 def test_a_png_with_a_transparent_colour_is_not_plain():

@@ -29,6 +29,8 @@ from samepix._processor_images import (
     Kind,
     Listing,
     Taken,
+    are_pairs,
+    holds_image,
     is_file,
     map_images,
     plain_file,
@@ -36,7 +38,7 @@ from samepix._processor_images import (
     take,
     unlist,
 )
-from samepix._processor_outputs import Mould, are_same, mould_of
+from samepix._processor_outputs import Form, are_same
 
 # Widths and heights: enlarged, wide, tall, and past the limits of most models.
 SIZES = ((37, 29), (640, 201), (301, 450), (1500, 1101))
@@ -46,6 +48,7 @@ CALL_ONLY = {"return_tensors", "input_data_format", "data_format", "disable_grou
 # A class has folded these into its other settings by the time that it works.
 OLDER_KEYS = {"max_size", "use_square_size", "image_size", "rescale", "pad_and_return_pixel_mask"}
 OLDER_KEYS |= {"norm_mean", "norm_std", "processor_class", "_processor_class", "auto_map"}
+TAKE_PAIRS = ("SuperGlue", "LightGlue", "EfficientLoFTR")
 
 
 def is_image_processor(value: object) -> bool:
@@ -65,22 +68,40 @@ def library_class(processor: Any) -> type:
     return next(each for each in type(processor).__mro__ if each.__module__.startswith("transformers."))
 
 
+def is_timm(processor: Any) -> bool:
+    return hasattr(processor, "val_transforms")
+
+
 def load_file(processor: Any, file: Any) -> Any:
-    """As the processor loads a path."""
+    """As the processor loads a path, or as timm does, which ignores EXIF."""
     file = os.fspath(file) if isinstance(file, os.PathLike) else file
     if hasattr(processor, "backend"):
         return processor.fetch_images(file if isinstance(file, str) else base64.b64encode(file).decode())
+    if is_timm(processor):
+        return Image.open(file if isinstance(file, str) else io.BytesIO(file)).convert("RGB")
     if isinstance(file, str):
         return sys.modules["transformers.image_utils"].load_image(file)
     return ImageOps.exif_transpose(Image.open(io.BytesIO(file))).convert("RGB")
 
 
 def run_real(processor: Any, images: Any, *arguments: Any, **keywords: Any) -> Any:
+    """A string is left for the class to load, or to refuse."""
+
     def loaded(image: Any) -> Any:
-        image = image.taken.source if isinstance(image, Fetched) and image.taken else image
-        return load_file(processor, image) if is_file(image) else image
+        if isinstance(image, Fetched) and image.taken:
+            return load_file(processor, image.taken.source)
+        return load_file(processor, image) if is_file(image) and not isinstance(image, str) else image
 
     return processor.preprocess(map_images(loaded, images), *arguments, **keywords)
+
+
+def takes_pairs(processor: Any) -> bool:
+    return any(each.__name__.startswith(TAKE_PAIRS) for each in type(processor).__mro__)
+
+
+def least_call(processor: Any, image: Any) -> list[list[Any]]:
+    """A listing that every class takes."""
+    return [[image, image] if takes_pairs(processor) else [image]]
 
 
 def plain_value(value: Any) -> Any:
@@ -109,10 +130,10 @@ def settings_of(processor: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
     spy = copy.copy(processor)
     spy._preprocess = stop
     try:
-        spy.preprocess([[sample_of(PILLOW_RGB, *SIZES[0])]], **keywords)
+        spy.preprocess(least_call(processor, sample_of(PILLOW_RGB, *SIZES[0])), **keywords)
     except Settled as settled:
         found = settled.args[0]
-        if found.keys() & {"size", "interpolation"} and "return_tensors" in found:
+        if found.keys() & {"size", "interpolation"} and found.keys() & {"return_tensors", "do_split_image"}:
             settings |= {key: value for key, value in found.items() if key not in OLDER_KEYS}
             settings["resample"] = settings.pop("interpolation", settings.get("resample"))
             if getattr(settings.get("size"), "shortest_edge", None):
@@ -123,6 +144,17 @@ def settings_of(processor: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
     if given := [key for key, value in keywords.items() if value is not None and key not in CALL_ONLY]:
         raise OptionError(f"the class does not tell what {given[0]} in a call comes to")
     return settings
+
+
+def model_of(processor: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    name = library_class(processor).__name__
+    if not is_timm(processor):
+        settings: dict[str, Any] = plain_value(settings_of(processor, keywords))
+        return settings | {"image_processor_type": name}
+    usual = sys.modules["timm.data"].create_transform(**processor.data_config)
+    if repr(usual) != repr(processor.val_transforms):
+        raise OptionError("val_transforms are not those of data_config")
+    return {"pretrained_cfg": plain_value(processor.data_config)}
 
 
 def torch_threads() -> int:
@@ -149,16 +181,16 @@ class Plan:
     def __init__(self, processor: Any, keywords: Mapping[str, Any]) -> None:
         self.processor, self.keywords = copy.deepcopy(processor), dict(keywords)
         self.faults: dict[object, str | None] = {}
-        self.moulds: dict[Listing, dict[str, Mould]] = {}
-        self.examples: dict[Listing, Any] = {}
+        self.forms: dict[Listing, Form] = {}
+        self.takes_pairs = takes_pairs(processor)
         self.checked_pixels = max(width * height for width, height in SIZES)
         self.pipelines: dict[bool, CarefulPipeline] = {}
 
     def start(self) -> None:
-        name = library_class(self.processor).__name__
         if self.keywords.get("device") is not None:
             raise OptionError("the call names a device")
-        model = plain_value(settings_of(self.processor, self.keywords)) | {"image_processor_type": name}
+        model = model_of(self.processor, self.keywords)
+        name = model.get("image_processor_type", "")
         is_fast = getattr(self.processor, "backend", None) == "torchvision" or name.endswith("Fast")
         for is_turned in True, False:
             self.pipelines[is_turned] = CarefulPipeline(
@@ -173,13 +205,6 @@ class Plan:
         has_file = any(image.kind == FILE for image in images)
         sources = [image.source if has_file else image.file or image.source for image in images]
         return self.pipelines[has_file].batch(sources, threads=torch_threads())
-
-    def shape(self, arrays: Mapping[str, np.ndarray], listing: Listing) -> Any:
-        moulds, outputs = self.moulds[listing], copy.copy(self.examples[listing])
-        if not arrays.keys() <= moulds.keys():
-            raise InputError(f"the outputs {sorted(arrays)} have not been checked")
-        outputs.data = {name: mould(arrays[name]) for name, mould in moulds.items() if name in arrays}
-        return outputs
 
     def take(self, image: Any) -> Taken:
         load = functools.partial(load_file, self.processor)
@@ -198,11 +223,10 @@ class Plan:
             return False
         try:
             theirs = run_real(self.processor, images, **self.keywords)
-            if len(theirs.keys()) > len(self.moulds.get(listing, ())):
-                self.examples[listing] = copy.copy(theirs)
-                self.examples[listing].data = {}
-                self.moulds[listing] = {name: mould_of(value) for name, value in theirs.items()}
-            is_same = are_same(self.shape(arrays, listing), theirs)
+            form = Form(theirs)
+            if len(form.moulds) > len(self.forms.setdefault(listing, form).moulds):
+                self.forms[listing] = form
+            is_same = are_same(self.forms[listing].fill(arrays), theirs)
         except Exception as error:
             raise OptionError(f"the check against the real class failed: {error!r}") from None
         if not is_same:
@@ -215,7 +239,11 @@ class Plan:
 
     def check_settings(self) -> None:
         self.start()
-        self.compare_some([[[sample_of(PILLOW_RGB, *size)]] for size in SIZES])
+        self.compare_some([least_call(self.processor, sample_of(PILLOW_RGB, *size)) for size in SIZES])
+
+    def check_strings(self) -> None:
+        url = "data:image/jpeg;base64," + base64.b64encode(sample_of(FILE, *SIZES[1])).decode()
+        self.compare_some([least_call(self.processor, url)])
 
     def check_call(self, kinds: frozenset[Kind], listing: Listing) -> None:
         """With images of one size and of several, since classes join those differently."""
@@ -246,6 +274,10 @@ class Plan:
         listing, flat = unlist(images)
         if not flat:
             raise InputError("there is no image")
+        if self.takes_pairs and not are_pairs(images):
+            raise InputError("the images are not listed in pairs")
+        if any(isinstance(image, str) for image in flat):
+            self.check(self.check_strings)
         taken = [self.take(image) for image in flat]
         self.check(self.check_call, frozenset(image.kind for image in taken), listing)
         # A limit on the size shows only past it, so the first image of twice the area is a check too.
@@ -255,12 +287,13 @@ class Plan:
             except OptionError as error:
                 self.faults[("check_settings",)] = str(error)
                 raise
-        return self.shape(self.compute(taken), listing)
+        return self.forms[listing].fill(self.compute(taken))
 
 
 class Accelerated:
     """Comes before the real class among the bases of a class of the same name."""
 
+    model_input_names: list[str]
     _real_class: ClassVar[Any]
     _is_strict: ClassVar[bool]
     _fetches_lazily: ClassVar[bool]
@@ -273,10 +306,7 @@ class Accelerated:
         return real
 
     def _plan(self, keywords: Mapping[str, Any]) -> Plan:
-        settings = {**vars(self), **keywords}
-        if any(
-            getattr(value, "ndim", 0) > 1 or isinstance(value, Image.Image) for value in settings.values()
-        ):
+        if keywords.get("annotations") is not None or holds_image([*vars(self).values(), *keywords.values()]):
             raise OptionError("the call has a second input")
         key = repr((vars(self), keywords, torch_threads() > 1))
         if (plan := self._plans.get(key)) is None:
@@ -285,15 +315,21 @@ class Accelerated:
             plan = self._plans[key] = Plan(self._real(), keywords)
         return plan
 
-    def preprocess(self, images: Any, *arguments: Any, **keywords: Any) -> Any:
+    def preprocess(self, *arguments: Any, **keywords: Any) -> Any:
+        if not arguments and "images" not in keywords:
+            return self._real().preprocess(**keywords)
+        images, *others = arguments or [keywords.pop("images")]
+        if others and "task_inputs" in self.model_input_names and "task_inputs" not in keywords:
+            names = "task_inputs", "segmentation_maps", "instance_id_to_semantic_id"
+            keywords, others = keywords | dict(zip(names, others, strict=False)), others[len(names) :]
         try:
-            if any(argument is not None for argument in arguments):
+            if any(other is not None for other in others):
                 raise OptionError("the call has a second input")
             return self._plan(keywords).run(images)
         except Error:
             if self._is_strict:
                 raise
-        return run_real(self._real(), images, *arguments, **keywords)
+        return run_real(self._real(), images, *others, **keywords)
 
     def fetch_images(self, images: Any) -> Any:
         real = self._real()

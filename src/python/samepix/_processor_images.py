@@ -66,6 +66,12 @@ class Fetched(Image.Image):
         return super().load()
 
 
+def holds_image(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(holds_image, value))
+    return getattr(value, "ndim", 0) > 1 or isinstance(value, Image.Image)
+
+
 def is_file(image: object) -> bool:
     return isinstance(image, str | os.PathLike | bytes | bytearray | memoryview)
 
@@ -131,9 +137,6 @@ def take_array(image: Any, holder: str, data_format: str | None) -> Taken:
         array = np.asarray(image)
     except TypeError as error:
         raise InputError(f"NumPy cannot read a tensor: {error}") from None
-    # torchvision wraps a filter's overshoot in these types, samepix clamps it, and a check may meet none.
-    if array.dtype.kind in "iu" and array.dtype != np.uint8:
-        raise InputError(f"an array has the type {array.dtype}")
     if array.ndim == 2:
         return Taken(Kind(holder, array.dtype.name, 0), array, array.size)
     is_planar = (
@@ -201,6 +204,17 @@ def unlist(images: Any) -> tuple[Listing, list[Any]]:
     return Listing(min(len(images), 2), counts), [image for each in images for image in each]
 
 
+def are_pairs(images: Any) -> bool:
+    def is_pair(value: Any) -> bool:
+        return (
+            isinstance(value, list)
+            and len(value) == 2
+            and not any(isinstance(each, list | tuple) for each in value)
+        )
+
+    return is_pair(images) or (isinstance(images, list) and all(map(is_pair, images)))
+
+
 def sample_of(kind: Kind, width: int, height: int) -> Any:
     """An image of noise, which shows a wrong tap or offset in every pixel."""
     noise = np.random.default_rng([width, height]).integers(0, 256, (height, width, 4), np.uint8)
@@ -210,6 +224,11 @@ def sample_of(kind: Kind, width: int, height: int) -> Any:
     if kind.holder == "pillow":
         return Image.fromarray(noise if kind.mode == "RGBA" else noise[..., :3]).convert(kind.mode)
     array: np.ndarray = noise[..., : kind.channels] if kind.channels else noise[..., 0]
-    array = array / 255 if kind.mode.startswith("float") else array
+    # A filter must overshoot both ends of an integer's range.
+    array = (
+        array / 255
+        if kind.mode.startswith("float")
+        else array * np.uint16(257 if kind.mode == "uint16" else 1)
+    )
     array = np.ascontiguousarray(np.moveaxis(array, -1, 0) if kind.is_planar else array, kind.mode)
     return sys.modules["torch"].from_numpy(array) if kind.holder == "torch" else array
