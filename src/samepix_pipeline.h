@@ -318,6 +318,7 @@ typedef struct samepix_feed {
      * the start, and their names are sorted. */
     const char *const *box_classes;
     size_t box_class_count;
+    const char *caption_key; /* the field, column or extension that has them; NULL for the usual ones */
 } samepix_feed;
 
 #define SAMEPIX_FEED_INIT(feed) samepix_feed_init((feed), sizeof *(feed))

@@ -1,4 +1,4 @@
-"""Runs the Ray driver and the Ray Data recipe on a cluster of their own, and kills a worker under each."""
+"""Runs the Ray driver, the Ray Data recipe and samepix.convert on a cluster, and kills a worker in each."""
 
 import contextlib
 import os
@@ -17,6 +17,7 @@ import numpy as np
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
+import samepix
 
 from common.command import ROOT, SAMEPIX, resized
 from conformance.recipes import run_recipe
@@ -181,11 +182,56 @@ def check_ray_data(folder: Path) -> None:
     print(f"Ray Data wrote the command's {len(seen)} tensors once each after a worker was killed")
 
 
+def convert_part(folder: Path, part: int) -> dict[str, Any]:
+    """The first try at the first part kills its own worker, once a shard is finished and another is begun."""
+    mark, shards = folder / "killed", folder / "converted"
+
+    def die_once(*_: int) -> None:
+        if not part and not mark.exists() and list(shards.glob(".*-001.parquet.partial")):
+            mark.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    share = {"part": f"{part}/{PARTS}", "threads": 1, "resume": True, "progress": die_once}
+    return convert_tables(folder, shards, **share)
+
+
+def convert_tables(folder: Path, output: Path, **share: Any) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "size": 700,
+        "image_format": "png",
+        "shard_size": 25,
+        "shuffle": 3,
+        "quiet": True,
+    }
+    return samepix.convert(folder / "images", output / "train-%03d.parquet", **options, **share)
+
+
+def check_convert(folder: Path) -> None:
+    import ray
+
+    task = ray.remote(max_retries=2)(convert_part)
+    totals = ray.get([task.remote(folder, part) for part in range(PARTS)], timeout=WAIT_SECONDS)
+    assert (folder / "killed").exists() and totals[0]["resumed"] >= 25, "no work was lost and taken up"
+    plain = convert_tables(folder, folder / "one-run")
+    assert [sum(part[name] for part in totals) for name in ("done", "skipped")] == [
+        plain["done"],
+        plain["skipped"],
+    ]
+    assert contents(folder / "converted") == contents(folder / "one-run"), "the shards differ from one run's"
+    table = pq.read_table(sorted((folder / "converted").glob("train-*")))
+    assert sorted(table["id"].to_pylist()) == [row for row in range(TABLES * ROWS) if not is_bad(row)]
+    expected = [resized(ROOT / "tests" / "inputs" / name, ["--size", "700"]) for name in NAMES]
+    for row in table.slice(0, 9).to_pylist():
+        assert np.array_equal(samepix.resize(row["image"]["bytes"]), expected[row["id"] % 3])
+    print(f"samepix.convert wrote one run's Parquet shards in {PARTS} Ray tasks after a worker was killed")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, contextlib.chdir(name):
         address = start_cluster(Path(name))
         try:
             check_ray_data(Path(name))
+            check_convert(Path(name))
             check_driver(Path(name), address)
         finally:
             sys.modules["ray"].shutdown()

@@ -8,7 +8,7 @@
 #include "base/sized_struct.h"
 
 /* The end of the struct in its first release. */
-#define OLDEST_FEED_SIZE (offsetof(samepix_feed, box_class_count) + sizeof(size_t))
+#define OLDEST_FEED_SIZE (offsetof(samepix_feed, caption_key) + sizeof(char *))
 
 enum { USUAL_BATCHES_AHEAD = 2 };
 
@@ -37,10 +37,12 @@ static bool take_feed(samepix_feed *feed, const samepix_feed *given, samepix_err
 
 static bool copy_texts(struct holder *holder, samepix_error *error) {
     samepix_job *call = &holder->loader.call;
-    const size_t count = call->input_count + 2 * call->option_count;
+    const size_t count = call->input_count + 2 * call->option_count + 1;
+    const char **caption_key = &holder->loader.feed.caption_key;
     size_t size = 1;
     if (!buffer_append(&holder->pointers, call->options, call->option_count * sizeof *call->options, error) ||
-        !buffer_append(&holder->pointers, call->inputs, call->input_count * sizeof *call->inputs, error))
+        !buffer_append(&holder->pointers, call->inputs, call->input_count * sizeof *call->inputs, error) ||
+        !buffer_append(&holder->pointers, caption_key, sizeof *caption_key, error))
         return false;
     const char **texts = (const char **)holder->pointers.data;
     for (size_t index = 0; index < count; index++)
@@ -55,7 +57,8 @@ static bool copy_texts(struct holder *holder, samepix_error *error) {
             at += size;
         }
     call->options = (const samepix_option *)texts;
-    call->inputs = count ? texts + 2 * call->option_count : NULL;
+    call->inputs = texts + 2 * call->option_count;
+    *caption_key = texts[count - 1];
     return true;
 }
 

@@ -142,9 +142,9 @@ static bool read_feed(PyObject *tuple, samepix_feed *feed) {
     int shuffles, drops_last, skips_bad;
     unsigned long long seed;
     SAMEPIX_FEED_INIT(feed);
-    if (!PyArg_ParseTuple(tuple, "ipppKiiIii", &feed->batch_size, &shuffles, &drops_last, &skips_bad, &seed,
+    if (!PyArg_ParseTuple(tuple, "ipppKiiIiiz", &feed->batch_size, &shuffles, &drops_last, &skips_bad, &seed,
                           &feed->rank, &feed->world_size, &feed->parts, &feed->shuffle_buffer,
-                          &feed->batches_ahead))
+                          &feed->batches_ahead, &feed->caption_key))
         return false;
     feed->shuffle = shuffles ? SAMEPIX_ON : SAMEPIX_OFF;
     feed->drop_last = drops_last ? SAMEPIX_ON : SAMEPIX_OFF;

@@ -1,6 +1,7 @@
 /* The library's samepix_parquet, as calls of samepix/_parquet.py. They come from any thread. */
 #include "python/binding.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -113,17 +114,25 @@ static samepix_status write_file(void *context, struct ArrowArrayStream *stream,
     return leave(state, SAMEPIX_IO_ERROR, error);
 }
 
+/* The child of a fork() lacks the threads that were in a call. */
+static void forget_calls(void) {
+    calls = 0;
+}
+
 bool parquet_find(const samepix_parquet **parquet) {
     static samepix_parquet host = {NULL, open_file, close_file, measure, read_group, write_file};
-    if (!host.context && !(host.context = PyImport_ImportModule("samepix._parquet")))
-        return false;
+    if (!host.context) {
+        if (!(host.context = PyImport_ImportModule("samepix._parquet")))
+            return false;
+        pthread_atfork(NULL, NULL, forget_calls);
+    }
     PyObject *answer = PyObject_CallMethod(host.context, "is_installed", NULL);
     *parquet = answer == Py_True ? &host : NULL;
     Py_XDECREF(answer);
     return answer;
 }
 
-/* The wait has an end, as the child of a fork() counts calls of threads that it lacks. */
+/* The wait has an end, as a daemon thread may be writing a whole shard. */
 PyObject *core_end_parquet(PyObject *module, PyObject *unused) {
     enum { MOST_MILLISECONDS = 5000 };
     has_ended = true;

@@ -1,5 +1,6 @@
 """samepix.Loader."""
 
+import gzip
 import json
 import shutil
 import tarfile
@@ -91,6 +92,55 @@ def test_a_bad_sample_raises_or_shortens_its_batch(tmp_path):
     assert loader.skipped == 1
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_no_batch_is_empty_and_no_rank_falls_behind(tmp_path, ranks):
+    files = names(make())
+    for place in (0, 1, 4, 5, 10):
+        (tmp_path / files[place]).write_bytes(BROKEN)
+    keywords = {"batch_size": 1, "skip_bad": True, "quiet": True, "world_size": ranks}
+    loader, batches, states = make(**keywords), [], []
+    for batch in loader:
+        batches += contents([batch])
+        states.append(loader.state_dict())
+    places = [files.index(name) for *_, [name] in batches]
+    assert (places, loader.skipped) == (([2, 3, 6, 7, 8, 9], 5), ([2, 2, 2, 3, 2, 2], 4))[ranks - 1]
+    assert ranks == 1 or len(list(make(rank=1, **keywords))) == len(loader) == len(places)
+    for given, state in enumerate(states, 1):
+        loader.load_state_dict(state)
+        assert contents(loader) == batches[given:]
+
+
+def test_draws_may_not_move_a_sample_to_another_bucket():
+    assert len(names(make(recipe={"buckets": "16x12,12x16", "random_flip": 0.5}))) == COUNT
+    with pytest.raises(samepix.OptionError, match="from bucket to bucket"):
+        make(recipe={"buckets": "16x14,14x16", "random_region": True})
+
+
+@pytest.mark.parametrize("output", [None, "in.tar", "in.parquet"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("metadata.jsonl", '{"file_name": "02.jpg", "KEY": "a \\"cat\\"", "points": [[4, 5]]}'),
+        ("metadata.csv", 'file_name,KEY\r\n02.jpg,"a ""cat"""\r\n'),
+        ("02.json", '{"KEY": ["a \\"cat\\""]}'),
+        ("02.KEY", 'a "cat"\n'),
+    ],
+)
+def test_captions_are_found_wherever_they_lie(tmp_path, name, content, output):
+    for key in ("caption", "tags"):
+        file = tmp_path / "in/cat" / name.replace("KEY", key)
+        file.write_text(content.replace("KEY", key))
+        if output:
+            samepix.convert("in/cat", output, overwrite=True, quiet=True)
+        arguments = output or "in/cat", samepix.Pipeline(crop=8), 3
+        if key == "tags":
+            with pytest.raises(samepix.OptionError, match="the source has no captions"):
+                samepix.Loader(*arguments, parts=["captions"], quiet=True)
+        loader = samepix.Loader(*arguments, parts=["captions"], caption_key=key if key == "tags" else None)
+        assert next(iter(loader))[2] == ["", 'a "cat"', ""]
+        file.unlink()
+
+
 def test_a_state_resumes_inside_an_epoch_without_reading_what_was_done(tmp_path):
     whole = make(shuffle=True)
     whole.set_epoch(2)
@@ -129,6 +179,23 @@ def test_compressed_shards_are_shuffled_through_a_buffer(tmp_path):
     )
     assert sorted(mixed) == plain != mixed
     assert len({name[:3] for name in mixed[:3]}) == 1
+
+
+@pytest.mark.parametrize("output", ["%d.tar", "%d.tfrecord", "%d.parquet", "%d.tar.gz"])
+def test_ranks_share_shards_and_resume_inside_them(tmp_path, output):
+    samepix.convert("in", "shards/" + output.removesuffix(".gz"), shard_size=4, labels="dirs")
+    for path in tmp_path.glob("shards/*.tar") if output.endswith(".gz") else ():
+        path.with_suffix(".tar.gz").write_bytes(gzip.compress(path.read_bytes()))
+    source, seen = "shards/" + output.replace("%d", "{0..2}"), []
+    for rank in range(2):
+        keywords = {"shuffle": True, "shuffle_buffer": 5, "rank": rank, "world_size": 2}
+        whole, stopped, resumed = (make(source, 2, threads=threads, **keywords) for threads in (1, 2, 3))
+        next(iter(stopped))
+        resumed.load_state_dict(stopped.state_dict())
+        batches = contents(whole)
+        assert contents(resumed) == batches[1:] and len(batches) == len(whole) == 3
+        seen += [name for *_, batch in batches for name in batch]
+    assert len(set(seen)) == COUNT
 
 
 def test_masks_boxes_and_captions_follow_their_images(tmp_path):

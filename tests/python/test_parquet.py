@@ -117,6 +117,8 @@ def test_sizes_boxes_and_masks_follow_their_image():
     samepix.convert("in.parquet", "half.parquet", scale=0.5)
     (row,) = pq.read_table("half.parquet").to_pylist()
     assert np.array_equal(pixels_of(row["annotation"]), halved(png(9, "L"), Image.Resampling.NEAREST))
+    [(_, _, [mask])] = samepix.Loader("in.parquet", samepix.Pipeline(scale=0.5), parts=["masks"])
+    assert np.array_equal(mask, pixels_of(row["annotation"]))
     pq.write_table(table_of(1, landmarks=[[4, 5, 9, 7]]), "stale.parquet")
     with pytest.raises(samepix.OptionError, match="landmarks.*cannot move"):
         samepix.convert("stale.parquet", "none.parquet", scale=0.5)
@@ -271,3 +273,31 @@ def test_each_bucket_has_its_own_files():
         "8x16-1": [7],
     }
     assert pixels_of(rows["8x16-1"]["image"][0]).shape == (16, 8, 3)
+
+
+@pytest.mark.parametrize("source", ["in", "in.tar"])
+def test_shards_agree_in_their_columns_whatever_each_holds(tmp_path, source):
+    (tmp_path / "in").mkdir()
+    for index in range(4):
+        (tmp_path / f"in/{index}.png").write_bytes(png(index))
+    (tmp_path / "in/2.txt").write_text("two")
+    (tmp_path / "in/3.json").write_text("{}")
+    (tmp_path / "in/3.mask.png").write_bytes(png(9, "L"))
+    (tmp_path / "in/3.bin").write_bytes(b"\xff")
+    (tmp_path / "in/0.png").write_bytes(png(0)[:40])
+    with tarfile.open("in.tar", "w") as tar:
+        for path in sorted(Path("in").iterdir()):
+            tar.add(path, path.name)
+    samepix.convert(source, "%d.parquet", scale=0.5, shard_size=1, quiet=True)
+    tables = [pq.read_table(f"{index}.parquet") for index in range(4)]
+    assert sorted(tables[0].column_names) == ["bin", "image", "json", "mask", "txt"]
+    assert pa.concat_tables(tables)["txt"].to_pylist() == [None, "two", None]
+    assert features_of("0.parquet") == features_of("3.parquet")
+
+
+def test_a_column_that_cannot_go_along_stops_only_a_job_that_would_carry_it():
+    table = table_of(2, views=[[png(1)], [png(2)]])
+    assert labels_of(samepix.Loader(table, samepix.Pipeline(size=8))) == [0, 1]
+    with pytest.raises(samepix.OptionError, match="its column views: it has images inside a list"):
+        samepix.convert(table, "out.parquet", size=8)
+    assert samepix.convert(table, "out.parquet", size=8, companions=False)["done"] == 2

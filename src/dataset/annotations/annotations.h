@@ -89,6 +89,13 @@ int64_t annotation_set_orphans(const struct annotation_set *set);
 bool annotation_set_rewrite(struct annotator *annotator, struct annotation_set *set, size_t image,
                             const struct annotated_image *annotated, samepix_error *error);
 
+/* These two append the text that an image's row has under `key`, if any; a list of them as lines. For any
+ * JSON object, `type` may be NULL. */
+bool annotation_set_find_text(const struct annotation_set *set, size_t image, const char *key,
+                              struct buffer *text, samepix_error *error);
+bool annotation_find_text(const struct annotation_type *type, struct bytes content, const char *key,
+                          struct buffer *text, samepix_error *error);
+
 struct set_output {
     void *context;
     /* False to leave the image out. What it sets must last until the next call. Images come in any order. */

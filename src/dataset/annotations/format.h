@@ -34,6 +34,9 @@ struct annotation_format {
     bool (*put_image)(struct rewriter *rewriter, const struct annotation_set *set, size_t image,
                       samepix_error *error);
     bool (*write)(struct set_writer *writer, samepix_error *error);
+    /* For rows that are not JSON. May be NULL. */
+    bool (*find_text)(const struct annotation_set *set, const struct set_entry *entry, const char *key,
+                      struct buffer *text, samepix_error *error);
 
     /* SCOPE_DATASET. The first may be NULL. */
     bool (*describe)(struct bytes content, struct annotation_options *options, samepix_error *error);

@@ -37,6 +37,7 @@ struct joining {
     bool has_new_labels;
     char *const *classes;
     size_t class_count;
+    struct bytes fields; /* that other files of the job may have, each with its NUL */
 };
 
 struct container {

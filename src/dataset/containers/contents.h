@@ -30,7 +30,8 @@ struct shard_options;
 struct contents {
     struct buffer entries, texts;
     size_t row_header, row_header_size; /* among the texts: what makes an array's row a file */
-    /* Whether a sample has the fields that the keys name and, for a message, the first one's fields. */
+    /* Whether a sample has the fields that the keys name and, with commas, the names of fields: the first
+     * record's or, in a tar file, the first image's and then all the others. */
     bool has_image_key, has_label_key;
     size_t field_names;
     /* A scratch file, for members that cannot be read where they lie. Such a listing cannot be stored. */

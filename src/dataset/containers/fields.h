@@ -24,6 +24,7 @@ struct shard_options {
     /* A sample that lacks the named field fails. Otherwise the key is for the output, and the usual one is
      * read. */
     bool needs_image_key, needs_label_key;
+    bool may_lose_columns;          /* that cannot be carried, as nothing asks for them */
     const samepix_parquet *parquet; /* may be NULL */
     const char *zip_encoding;       /* of names that are not marked as UTF-8; NULL to keep their bytes */
 };

@@ -19,7 +19,8 @@ struct lister {
     const struct shard_options *options;
     struct contents *contents;
     struct link *links;
-    struct buffer scratch;
+    struct buffer scratch, names;
+    struct hash_map named;
     bool has_parted_sample;
 };
 
@@ -61,22 +62,25 @@ static bool link_members(struct lister *lister, samepix_error *error) {
     for (size_t(index) = (first); (index) != SIZE_MAX;                                                       \
          (index) = (lister)->links[index].next ? (lister)->links[index].next : SIZE_MAX)
 
+/* The list starts with the first sample's image, and has each other field once. */
 static bool note_fields(struct lister *lister, size_t first, samepix_error *error) {
+    enum { MOST_NAMES = 64 };
     struct contents *contents = lister->contents;
     const char *label_key = lister->options->label_key;
-    bool done = true;
-    lister->scratch.size = 0;
+    const struct tar_member image = tar_members_at(lister->members, lister->links[first].image);
+    bool done = lister->names.size || buffer_printf(&lister->names, error, "%s", member_field(&image));
     contents->has_image_key |= lister->links[first].rank == RANK_CHOSEN;
     FOR_EACH_LINKED (index, lister, first) {
         const struct tar_member member = tar_members_at(lister->members, index);
         const char *field = member_field(&member);
         contents->has_label_key |=
             label_key && is_same_field_name(bytes_of_text(field), bytes_of_text(label_key));
-        done = done && (contents->field_names ||
-                        buffer_printf(&lister->scratch, error, "%s%s", index == first ? "" : ", ", field));
+        if (done && index != lister->links[first].image && lister->named.count < MOST_NAMES &&
+            hash_map_get(&lister->named, hash_text(field, 0)) < 0)
+            done = hash_map_set(&lister->named, hash_text(field, 0), 0, error) &&
+                   buffer_printf(&lister->names, error, ", %s", field);
     }
-    return done && (contents->field_names || contents_keep(contents, bytes_of_buffer(&lister->scratch),
-                                                           &contents->field_names, error));
+    return done;
 }
 
 static bool note_ranges(struct lister *lister, size_t first, struct entry *entry, samepix_error *error) {
@@ -126,7 +130,11 @@ static bool add_samples(struct stream *stream, const struct tar_members *members
                 contents, (struct entry){ENTRY_LEFTOVER}, member.name,
                 is_meta_member(member.name) ? NULL : may_hold_images(member.name, member.first_bytes), error);
     }
+    done = done && (!lister.names.size ||
+                    contents_keep(contents, bytes_of_buffer(&lister.names), &contents->field_names, error));
     free(lister.links);
+    buffer_free(&lister.names);
+    hash_map_free(&lister.named);
     buffer_free(&lister.scratch);
     return done;
 }

@@ -213,7 +213,8 @@ bool conversion_make_parts(struct conversion *conversion, struct preview_sheet *
         conversion,
         sheet,
         job->finds_boxes ? &product->boxes : NULL,
-        job->pairing.boxes.is_running ? &product->findings : NULL};
+        job->pairing.boxes.is_running ? &product->findings : NULL,
+        job->pairing.boxes.is_running ? ~(1U << ROLE_SHAPES) : job->unwanted_roles};
     const struct result *result = &conversion->sample.result;
     const bool done = parts_convert(&conversion->parts, &request, fields, &product->error) &&
                       (fields->embedding ||

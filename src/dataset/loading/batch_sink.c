@@ -1,5 +1,7 @@
 #include "dataset/loading/batch_sink.h"
 
+#include "dataset/loading/captions.h"
+
 static bool wants(const struct sink *sink, unsigned part) {
     return ((const struct batch_line *)sink)->feed->parts & part;
 }
@@ -8,23 +10,16 @@ static enum format format_of(const struct job *job, size_t index) {
     return job->format;
 }
 
-static bool take_caption(const struct fields *fields, struct product *product) {
-    static const char *const names[] = {"txt", "caption", "text"};
-    for (size_t index = 0; index < COUNT_OF(names); index++) {
-        const struct field *field = fields_find(fields, bytes_of_text(names[index]));
-        if (field)
-            return field_text(*field, &product->caption, &product->error);
-    }
-    return true;
-}
-
 static bool pack(struct sink *sink, struct conversion *conversion, struct product *product) {
     const struct fields *fields = &conversion->reader.fields;
+    const struct caption_search search = {
+        &sink->job->pairing, conversion->index, fields, ((struct batch_line *)sink)->feed->caption_key,
+        &product->caption,   &product->error};
     return (wants(sink, SAMEPIX_PART_FILES)
                 ? buffer_append(&product->bytes, fields->image.data, fields->image.size, &product->error)
                 : conversion_pack_row(conversion, product)) &&
-           deliver_parts(conversion, product) &&
-           (!wants(sink, SAMEPIX_PART_CAPTIONS) || take_caption(fields, product));
+           (!wants(sink, SAMEPIX_PART_CAPTIONS) || find_caption(&search)) &&
+           deliver_parts(conversion, product);
 }
 
 static bool have_batch(struct batch_line *line, samepix_error *error) {

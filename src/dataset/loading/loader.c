@@ -8,6 +8,7 @@
 
 #include "base/io/event_queue.h"
 #include "base/parallel.h"
+#include "dataset/loading/captions.h"
 #include "dataset/run/buckets.h"
 #include "dataset/run/run.h"
 #include "dataset/run/survey.h"
@@ -55,14 +56,37 @@ static bool has_role(const struct dataset *dataset, enum role role) {
 static bool check_parts(const samepix_loader *loader, samepix_error *error) {
     const struct dataset *dataset = &loader->job.dataset;
     const unsigned parts = loader->feed.parts;
-    const char *lacking =
-        parts & SAMEPIX_PART_MASKS && !has_role(dataset, ROLE_MASK)     ? "masks; --masks names their folder"
-        : parts & SAMEPIX_PART_BOXES && !has_role(dataset, ROLE_SHAPES) ? "boxes; --annotations names them"
-        : parts & SAMEPIX_PART_CAPTIONS && !has_role(dataset, ROLE_OTHER) ? "captions"
-                                                                          : NULL;
     if (parts & SAMEPIX_PART_FILES && parts & (SAMEPIX_PART_MASKS | SAMEPIX_PART_BOXES))
         return fail(error, SAMEPIX_BAD_REQUEST, "masks and boxes can follow only steps that run in samepix");
-    return !lacking || fail(error, SAMEPIX_BAD_REQUEST, "the source has no %s", lacking);
+    return !(parts & SAMEPIX_PART_MASKS) || has_role(dataset, ROLE_MASK) ||
+           fail(error, SAMEPIX_BAD_REQUEST, "the source has no masks; --masks names their folder");
+}
+
+/* It reads on until it finds one. A bad sample fails when its turn comes. */
+static bool check_captions(samepix_loader *loader, samepix_error *error) {
+    struct dataset *dataset = &loader->job.dataset;
+    struct dataset_reader reader = {0};
+    struct buffer caption = {0};
+    struct caption_search search = {&loader->job.pairing,     0,        &reader.fields,
+                                    loader->feed.caption_key, &caption, error};
+    if (!(loader->feed.parts & SAMEPIX_PART_CAPTIONS))
+        return true;
+    bool done = dataset_begin_reading(dataset, 0, dataset->count, error);
+    for (; done && !caption.size && search.index < dataset->count; search.index++) {
+        fields_clear(&reader.fields);
+        const bool is_read = (!item_has_fields(&dataset->items[search.index]) ||
+                              dataset_load(dataset, search.index, &reader, error)) &&
+                             find_caption(&search);
+        done = (is_read || error->status != SAMEPIX_NO_MEMORY) &&
+               (!should_stop(loader) || fail(error, SAMEPIX_STOPPED, "interrupted"));
+    }
+    done = done &&
+           (caption.size || fail(error, SAMEPIX_BAD_REQUEST,
+                                 "the source has no captions under '%.80s'; caption_key names their field",
+                                 search.key ? search.key : "txt', 'caption' or 'text"));
+    dataset_reader_free(&reader);
+    buffer_free(&caption);
+    return done;
 }
 
 static bool is_outranked(const struct job *job, const struct side_file *side) {
@@ -78,7 +102,7 @@ static bool choose_parts(samepix_loader *loader, samepix_error *error) {
     struct dataset *dataset = &loader->job.dataset;
     const unsigned wanted[] = {[ROLE_OTHER] = SAMEPIX_PART_CAPTIONS,
                                [ROLE_MASK] = SAMEPIX_PART_MASKS,
-                               [ROLE_SHAPES] = SAMEPIX_PART_BOXES};
+                               [ROLE_SHAPES] = SAMEPIX_PART_BOXES | SAMEPIX_PART_CAPTIONS};
     size_t count, kept = 0;
     struct side_file *sides = dataset_all_sides(dataset, &count);
     for (size_t index = 0; index < count; index++) {
@@ -86,8 +110,8 @@ static bool choose_parts(samepix_loader *loader, samepix_error *error) {
         if (!side.is_named &&
             (!(loader->feed.parts & wanted[side.role]) || is_outranked(&loader->job, &side)))
             continue;
-        for (size_t other = kept;
-             side.role > ROLE_IMAGE && side.file && other-- && sides[other].number == side.number;)
+        for (size_t other = kept; !(loader->job.unwanted_roles >> side.role & 1) && side.file && other-- &&
+                                  sides[other].number == side.number;)
             if (sides[other].role == side.role && sides[other].file)
                 return fail(error, SAMEPIX_BAD_REQUEST,
                             "%.150s and %.150s are of one image; choose with --%s", sides[other].file->path,
@@ -111,13 +135,33 @@ static bool find_box_classes(samepix_loader *loader, samepix_error *error) {
     return !loader->job.finds_boxes || survey_boxes(&loader->job, error);
 }
 
+/* Batches are counted once, so a sample must stay in its bucket. A few show whether they do. */
+static bool check_buckets_hold(samepix_loader *loader, samepix_error *error) {
+    enum { BUCKET_PROBES = 256 };
+    struct job *job = &loader->job;
+    struct bucket_list buckets;
+    if (!recipe_draws_geometry(&job->recipe))
+        return true;
+    job->has_seed = true;
+    job->seed = hash_text("another", 0);
+    job->dataset.count = MIN(loader->all.count, BUCKET_PROBES);
+    uint8_t *again = buckets_find(job, &buckets, error);
+    const bool done =
+        again && (!memcmp(again, loader->all.shapes, job->dataset.count) ||
+                  fail(error, SAMEPIX_BAD_REQUEST,
+                       "a random step moves samples from bucket to bucket; leave it out, or give one size"));
+    job->dataset.count = loader->all.count;
+    free(again);
+    return done;
+}
+
 static bool find_buckets(samepix_loader *loader, samepix_error *error) {
     struct bucket_list buckets;
     if (!loader->job.totals.tally.bucket_count)
         return true;
     loader->all.shapes = buckets_find(&loader->job, &buckets, error);
     loader->all.shape_count = (uint32_t)buckets.count;
-    return loader->all.shapes;
+    return loader->all.shapes && check_buckets_hold(loader, error);
 }
 
 bool loader_open(samepix_loader *loader, samepix_error *error) {
@@ -138,6 +182,9 @@ bool loader_open(samepix_loader *loader, samepix_error *error) {
     job->stops = loader->feed.skip_bad != SAMEPIX_ON;
     job->reads_only_headers = parts & SAMEPIX_PART_FILES;
     job->finds_boxes = parts & SAMEPIX_PART_BOXES;
+    job->unwanted_roles =
+        ~((parts & SAMEPIX_PART_MASKS ? 1U << ROLE_MASK : 0) | (job->finds_boxes ? 1U << ROLE_SHAPES : 0));
+    request->reading.inputs.shards.may_lose_columns = true;
     request->on_error = job->stops ? ON_ERROR_DEFAULT : ON_ERROR_SKIP;
     request->whole.companions = parts & (SAMEPIX_PART_MASKS | SAMEPIX_PART_BOXES | SAMEPIX_PART_CAPTIONS)
                                     ? request->whole.companions
@@ -146,7 +193,7 @@ bool loader_open(samepix_loader *loader, samepix_error *error) {
         request->reading.memory_mib =
             MIN((int64_t)(dataset_memory(&request->reading) >> 20), USUAL_MEMORY_MIB);
     if (!job_plan(job, error) || !choose_parts(loader, error) || !check_parts(loader, error) ||
-        !find_box_classes(loader, error))
+        !check_captions(loader, error) || !find_box_classes(loader, error))
         return false;
     if (!job->reads_only_headers && !work_check_labels(&(struct sink){job}, error))
         return false;

@@ -58,6 +58,7 @@ static struct dataset_request request_reading(const struct job *job) {
         job->is_lone ? reading.memory_mib : MAX((int64_t)(dataset_memory(&reading) >> 20), 1);
     /* A file in a tree needs its extension before anything is written. */
     reading.inputs.shards.needs_formats = is_tree && !request->image_format;
+    reading.inputs.shards.may_lose_columns |= request->whole.companions == SAMEPIX_OFF;
     reading.inputs.excludes = job_excludes;
     reading.inputs.context = job;
     reading.inputs.output = job->writes_stream ? NULL : job->prefix.text;

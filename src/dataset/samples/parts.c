@@ -231,7 +231,7 @@ static bool find_role(const struct work *work, struct bytes content, struct part
 
 static bool convert(struct work *work, struct bytes content, struct part *part) {
     struct source source = {0};
-    if (work->request->findings && part->role != ROLE_SHAPES)
+    if (work->request->unwanted >> part->role & 1)
         return true;
     source_open_memory(&source, content.data, content.size);
     const bool done = part->role == ROLE_MASK    ? convert_mask(work, &source, part)
@@ -262,6 +262,8 @@ static bool take_large_file(struct work *work, struct part *part, int64_t size) 
 
 static bool add_side(struct work *work, const struct side_file *side) {
     struct buffer *input = &work->parts->input;
+    if (work->request->unwanted >> side->role & 1)
+        return true;
     if (!side->role && work->request->carrying != CARRIES_ALL) {
         work->parts->left_files += !side->is_repeat;
         return true;
@@ -350,7 +352,8 @@ static bool add_fields(struct work *work) {
 
 static bool move_numbers(struct work *work) {
     struct follower *follower = &work->parts->follower;
-    if (!work->fields->content_name.size || !work->fields->others.size)
+    if (!work->fields->content_name.size || !work->fields->others.size ||
+        work->request->unwanted >> ROLE_SHAPES & 1)
         return true;
     if (!aim(work, NULL, NULL) ||
         !annotation_move_fields(&follower->annotator, work->fields, &follower->image, work->error))

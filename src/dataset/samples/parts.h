@@ -34,7 +34,8 @@ struct part_request {
     const void *context;
     struct preview_sheet *sheet;   /* to draw on; may be NULL */
     struct buffer *boxes;          /* to append them to; may be NULL */
-    struct box_findings *findings; /* if set, only shapes are converted, and this is filled */
+    struct box_findings *findings; /* to fill; may be NULL */
+    unsigned unwanted;             /* a bit for each role that is not converted */
 };
 
 /* Serves one thread. It starts as zeros. */

@@ -4,6 +4,8 @@
 struct shards {
     struct segments segments;
     struct growing file, joined;
+    struct buffer fields; /* as in struct joining */
+    bool has_fields;
 };
 
 static bool names_shards(struct job *job, bool is_one_image) {
@@ -49,8 +51,43 @@ static bool append(struct sink *sink, const struct product *product, struct outc
     return done;
 }
 
+static bool add_field(struct buffer *fields, struct bytes name, samepix_error *error) {
+    enum { MOST_BYTES = 1024 };
+    for (size_t at = 0; at < fields->size; at += strlen((const char *)fields->data + at) + 1)
+        if (bytes_equal(name, bytes_of_text((const char *)fields->data + at)))
+            return true;
+    return fields->size > MOST_BYTES ||
+           (buffer_append(fields, name.data, name.size, error) && buffer_append(fields, "", 1, error));
+}
+
+/* Readers take the columns of a set from its first file, so that needs those of all, as far as the listing
+ * shows them. */
+static bool list_fields(const struct job *job, struct buffer *fields, samepix_error *error) {
+    const struct dataset *dataset = &job->dataset;
+    const struct whole_options *whole = &job->request.whole;
+    const struct shard *shard = NULL;
+    bool done = true;
+    if (!job_carries(job) || whole->masks_output || whole->annotations_output)
+        return true;
+    for (size_t index = 0, count; done && index < dataset->count; index++) {
+        for (const struct side_file *side = dataset_sides(dataset, index, &count); done && count--; side++) {
+            const struct part part = part_of_side(&job->pairing, index, side);
+            done = add_field(fields, bytes_of_text(part_field(job, &part).text), error);
+        }
+        if (!dataset_key_member(dataset, index) || dataset_input(dataset, index)->shard == shard)
+            continue;
+        shard = dataset_input(dataset, index)->shard;
+        for (const char *name = contents_text(&shard->contents, shard->contents.field_names);
+             done && name && (name = strstr(name, ", ")); name += 2)
+            done =
+                add_field(fields, (struct bytes){(const uint8_t *)name + 2, strcspn(name + 2, ",")}, error);
+    }
+    return done;
+}
+
 static bool join_samples(const void *context, int spool, int64_t size, int output, samepix_error *error) {
-    const struct job *job = context;
+    const struct shards *shards = context;
+    const struct job *job = shards->segments.sink.job;
     const struct inputs *inputs = &job->dataset.inputs;
     const struct dataset_request *reading = &job->dataset.request;
     const struct shard *like = NULL;
@@ -64,9 +101,13 @@ static bool join_samples(const void *context, int spool, int64_t size, int outpu
     if (like && !shard_open(like, &input, error))
         return fail_in(error, like->path);
     const bool has_new_labels = reading->inputs.with_classes || reading->labels_file;
-    const struct joining joining = {&reading->inputs.shards, input.descriptor,
-                                    job_carries(job),        has_new_labels,
-                                    inputs->classes,         has_new_labels ? inputs->class_count : 0};
+    const struct joining joining = {&reading->inputs.shards,
+                                    input.descriptor,
+                                    job_carries(job),
+                                    has_new_labels,
+                                    inputs->classes,
+                                    has_new_labels ? inputs->class_count : 0,
+                                    bytes_of_buffer(&shards->fields)};
     const bool done =
         job->container->join(&(struct stream){.descriptor = spool, .size = size}, output, &joining, error);
     if (like)
@@ -75,7 +116,9 @@ static bool join_samples(const void *context, int spool, int64_t size, int outpu
 }
 
 static bool close_joined(struct shards *shards, struct closing *closing, samepix_error *error) {
-    if (!growing_join(&shards->file, &shards->joined, join_samples, shards->segments.sink.job, error) ||
+    if (!(shards->has_fields ||
+          (shards->has_fields = list_fields(shards->segments.sink.job, &shards->fields, error))) ||
+        !growing_join(&shards->file, &shards->joined, join_samples, shards, error) ||
         !segments_publish(&shards->segments, &shards->joined, NULL, closing, error))
         return false;
     growing_abandon(&shards->file, false);
@@ -97,6 +140,7 @@ static bool close_shard(struct sink *sink, struct closing *closing, samepix_erro
 static void free_shards(struct sink *sink) {
     growing_abandon(&((struct shards *)sink)->file, sink->job->totals.can_resume);
     growing_abandon(&((struct shards *)sink)->joined, false);
+    buffer_free(&((struct shards *)sink)->fields);
     segments_free((struct segments *)sink);
 }
 

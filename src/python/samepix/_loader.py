@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import random
 import sys
 import weakref
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
 from samepix import _core
-from samepix._convert import Paths, paths_of, warn_of
+from samepix._convert import SKIPPED, Paths, paths_of, warn_of
 from samepix._draws import whole_number
 from samepix._errors import InputError, OptionError, error_of
 from samepix._options import spell
@@ -93,6 +95,7 @@ class Loader:
         skip_bad: bool = False,
         parts: Sequence[Literal["masks", "boxes", "captions", "names"]] = (),
         box_classes: Sequence[str] = (),
+        caption_key: str | None = None,
         pin_memory: bool = False,
         shuffle_buffer: int = 4096,
         batches_ahead: int = 2,
@@ -105,7 +108,7 @@ class Loader:
             raise OptionError(f"parts: {unknown[0]!r} is not one of {', '.join(PARTS)}")
         if isinstance(box_classes, str) or not all(isinstance(name, str) for name in box_classes):
             raise OptionError("box_classes: give a list of names")
-        self.box_classes = list(box_classes)
+        self.box_classes, self._caption_key = list(box_classes), caption_key
         self._gives_tensors = not isinstance(transform, Pipeline)
         if pin_memory and not self._gives_tensors:
             raise OptionError("pin_memory is for tensors, and a Pipeline gives NumPy arrays")
@@ -132,10 +135,11 @@ class Loader:
 
     def _open(self) -> None:
         self._recipe, order = recipe_of(self.transform), self._order
-        parts = sum({PARTS[part] for part in self._parts}) | (0 if self._recipe else FILES)
+        parts = sum({PARTS[part] for part in self._parts}) | (0 if self._recipe else FILES | PARTS["names"])
         feed = (
             *(order["batch_size"], order["shuffle"], order["drop_last"], self._settings[0], order["seed"]),
             *(self._rank, order["world_size"], parts, order["shuffle_buffer"], self._settings[1]),
+            self._caption_key,
         )
         options = (*(self._recipe or spell({"color": "rgb"})), *self._options)
         try:
@@ -183,32 +187,63 @@ class Loader:
         self._running = weakref.ref(batches)
         return batches
 
-    def _batches(self, epoch: int) -> Generator[tuple[Any, ...], None, None]:
-        core = self._core
+    def _made(self, epoch: int, first: int) -> Generator[tuple[tuple[Any, ...] | None, int], None, None]:
+        """Each batch, which is None if it has no sample, and how many it has lost."""
+        core, number = self._core, first
         try:
-            _core.loader_start(core, epoch, self._given)
+            _core.loader_start(core, epoch, first)
             while batch := _core.loader_next(core, self._listen, is_main_thread()):
-                self.skipped += batch[1]
-                made = self._batch({tensor[0]: array_of(tensor) for tensor in batch[0]}, epoch)
-                self._given += 1
-                del batch
-                yield made
+                arrays, lost = {tensor[0]: array_of(tensor) for tensor in batch[0]}, batch[1]
+                lost += len(arrays["labels"])
+                made = self._batch(arrays, epoch, number)
+                number += 1
+                del batch, arrays
+                yield made, lost - (len(made[1]) if made else 0)
                 del made
         except _core.Failure as failure:
             raise error_of(*failure.args[:2]) from None
         finally:
             _core.loader_start(core, epoch, -1)
+
+    def _batches(self, epoch: int) -> Generator[tuple[Any, ...], None, None]:
+        """No model takes an empty batch, and no rank may fall behind, so the next one stands in for it."""
+        has_ranks, due = self._order["world_size"] > 1, 0
+        with closing(self._made(epoch, self._given)) as batches:
+            for made, lost in batches:
+                self.skipped += lost
+                due += 1
+                if made:
+                    yield from self._give(made, due, has_ranks)
+                    due = 0
+                del made
+        if due and has_ranks:
+            with closing(self._made(epoch, 0)) as batches:
+                first = next((made for made, _ in batches if made), None)
+            if not first:
+                raise InputError(f"rank {self._rank} has no sample that can be read in epoch {epoch}")
+            yield from self._give(first, due, has_ranks)
         self.epoch, self._given = epoch + 1 if self.epoch == epoch else self.epoch, 0
 
-    def _batch(self, arrays: dict[str, Any], epoch: int) -> tuple[Any, ...]:
+    def _give(self, batch: tuple[Any, ...], places: int, repeats: bool) -> Iterator[tuple[Any, ...]]:
+        for left in reversed(range(places)):
+            self._given += 1
+            if repeats or not left:
+                yield self._pinned(copy.deepcopy(batch) if left else batch)
+
+    def _batch(self, arrays: dict[str, Any], epoch: int, number: int) -> tuple[Any, ...] | None:
         labels = arrays.pop("labels")
-        parts = {part: self._part(arrays, part) for part in dict.fromkeys(self._parts)}
+        names = [] if self._recipe else ["names"]
+        parts = {part: self._part(arrays, part) for part in dict.fromkeys(self._parts + names)}
         if not self._recipe:
-            images = self._run_in_python(pieces(arrays, "files"), epoch)
-        elif "image" in arrays:
-            images = self._tensor(arrays["image"])
+            results = self._run_in_python(pieces(arrays, "files"), parts["names"], epoch, number)
+            labels = labels[list(results)]
+            parts = {part: [values[row] for row in results] for part, values in parts.items()}
+        if not len(labels):
+            return None
+        if not self._recipe:
+            images = sys.modules["torch"].utils.data.default_collate(list(results.values()))
         else:
-            images = arrays
+            images = self._tensor(arrays["image"]) if "image" in arrays else arrays
         return images, self._tensor(labels), *(parts[part] for part in self._parts)
 
     def _part(self, arrays: dict[str, Any], name: str) -> Any:
@@ -221,23 +256,30 @@ class Loader:
         return [bytes(text).decode("utf-8-sig", "replace").strip() for text in pieces(arrays, name)]
 
     def _tensor(self, array: np.ndarray) -> Any:
-        return self._pinned(sys.modules["torch"].from_numpy(array)) if self._gives_tensors else array
+        return sys.modules["torch"].from_numpy(array) if self._gives_tensors else array
 
-    def _pinned(self, value: Any) -> Any:
-        torch = sys.modules["torch"]
-        return (
-            torch.utils.data._utils.pin_memory.pin_memory(value)
-            if self._pins and torch.cuda.is_available()
-            else value
-        )
+    def _pinned(self, batch: tuple[Any, ...]) -> tuple[Any, ...]:
+        """With no GPU there is nothing to pin for, and a script should still run."""
+        torch = sys.modules["torch"] if self._pins else None
+        if not torch or not torch.cuda.is_available():
+            return batch
+        return tuple(torch.utils.data._utils.pin_memory.pin_memory(batch))
 
-    def _run_in_python(self, files: list[np.ndarray], epoch: int) -> Any:
-        def run() -> list[Any]:
-            try:
-                return [self.transform(bytes(file)) for file in files]
-            except OSError as error:
-                raise InputError(f"batch {self._given} of epoch {epoch}: {error}") from error
+    def _run_in_python(
+        self, files: list[np.ndarray], names: list[str], epoch: int, number: int
+    ) -> dict[int, Any]:
+        """The results by their rows. Damage behind a file's header shows only here."""
+        results = {}
 
-        place = repr((self._order["seed"], epoch, self._rank, self._given))
-        results = seeded(run, random.Random(place).getrandbits(64))
-        return self._pinned(sys.modules["torch"].utils.data.default_collate(results)) if results else results
+        def run() -> None:
+            for row, (file, name) in enumerate(zip(files, names, strict=True)):
+                try:
+                    results[row] = self.transform(bytes(file))
+                except (OSError, InputError) as error:
+                    if not self._settings[0]:
+                        raise InputError(f"{name}: {error}") from error
+                    self._listen([(SKIPPED, name, str(error))])
+
+        place = repr((self._order["seed"], epoch, self._rank, number))
+        seeded(run, random.Random(place).getrandbits(64))
+        return results

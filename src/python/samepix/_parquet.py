@@ -110,14 +110,24 @@ def write(capsule: object, descriptor: int) -> None:
             writer.write(batch)
 
 
+# Queries that are no stream themselves, and the method that gives one.
+RESULTS = {"LazyFrame": "collect", "DuckDBPyConnection": "to_arrow_reader"}
+
+
 def is_table(source: object) -> bool:
     """A column, such as one of paths, has a stream too."""
-    has_columns = hasattr(source, "columns") or hasattr(source, "schema")
-    return (hasattr(source, "__arrow_c_stream__") and has_columns) or is_hugging_face(source)
+    return (
+        is_hugging_face(source)
+        or type(source).__name__ in RESULTS
+        or (
+            hasattr(source, "__arrow_c_stream__")
+            and (hasattr(source, "columns") or hasattr(source, "schema"))
+        )
+    )
 
 
 def is_hugging_face(source: object) -> bool:
-    return type(source).__module__.startswith("datasets.") and hasattr(source, "features")
+    return type(source).__module__.startswith("datasets.") and hasattr(source, "with_format")
 
 
 def has_only_paths(column: Any) -> bool:
@@ -130,10 +140,14 @@ def has_only_paths(column: Any) -> bool:
 
 def table_of(source: Any) -> Table:
     if is_hugging_face(source):
+        if isinstance(source, dict):
+            raise OptionError(f"source: choose a split of the dataset: {', '.join(map(str, source))}")
         if not hasattr(source, "num_rows"):
             raise OptionError("source: a streamed dataset cannot be listed; give its files, or a Dataset")
         table = source.with_format("arrow")[:].replace_schema_metadata(source.features.arrow_schema.metadata)
         return (TableOfPaths if any(map(has_only_paths, table.columns)) else Table)(table)
+    if method := RESULTS.get(type(source).__name__):
+        source = getattr(source, method)()
     batches = arrow().RecordBatchReader.from_stream(source)
     if any(hasattr(type(source), size) for size in ("nbytes", "estimated_size", "memory_usage")):
         return Table(batches.read_all())

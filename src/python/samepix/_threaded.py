@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import random
+import weakref
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -77,6 +79,10 @@ class Worker:
             torch().Generator().manual_seed(seed), random.Random(seed), lambda: numpy
         )
 
+    def stop(self, process: int) -> None:
+        if os.getpid() == process:
+            self.thread.shutdown(wait=False, cancel_futures=True)
+
     def sample(self, index: int) -> tuple[Any, Any]:
         dataset = self.dataset
         while type(dataset) is data.Subset:
@@ -102,11 +108,13 @@ class Batches(Iterator[list[Any]]):
     """One epoch. It draws its seed and asks the sampler just when torch's own iterator does."""
 
     def __init__(self, loader: Any, stage: Stage) -> None:
-        self.workers: list[Worker] = []
+        self.process = os.getpid()
         self.loader, self.indices = loader, enumerate(loader.batch_sampler)
         self.pins = loader.pin_memory and torch().cuda.is_available()
         seed = int(torch().empty((), dtype=torch().int64).random_(generator=loader.generator).item())
         self.workers = [Worker(loader.dataset, stage, seed, number) for number in range(loader.num_workers)]
+        for worker in self.workers:
+            weakref.finalize(self, worker.stop, self.process)
         self.coming: deque[Future[list[Any]]] = deque()
         for _ in range(loader.prefetch_factor * loader.num_workers):
             self.order_one()
@@ -118,6 +126,8 @@ class Batches(Iterator[list[Any]]):
             return
 
     def __next__(self) -> list[Any]:
+        if os.getpid() != self.process:
+            raise RuntimeError("a DataLoader's iterator cannot go on after a fork; make a new one")
         if not self.coming:
             raise StopIteration
         batch = self.coming.popleft()
@@ -126,10 +136,6 @@ class Batches(Iterator[list[Any]]):
 
     def __len__(self) -> int:
         return len(self.loader)
-
-    def __del__(self) -> None:
-        for worker in self.workers:
-            worker.thread.shutdown(wait=False, cancel_futures=True)
 
 
 class ThreadedLoader(data.DataLoader):  # type: ignore[misc]

@@ -268,11 +268,23 @@ static bool put_entry(struct rewriter *rewriter, const struct annotation_set *se
     return done;
 }
 
+static bool find_text(const struct annotation_set *set, const struct set_entry *entry, const char *key,
+                      struct buffer *text, samepix_error *error) {
+    const struct header *header = &((const struct table_index *)set->index)->header;
+    for (struct bytes titles = header->titles, row = entry->text; titles.data && row.data;) {
+        const struct bytes cell = take_cell(&row, header->delimiter);
+        if (is_same_field_name(unquoted(trim_spaces(take_cell(&titles, header->delimiter))),
+                               bytes_of_text(key)))
+            return append_unquoted(text, cell, error);
+    }
+    return true;
+}
+
 const struct annotation_type metadata_table_type = {
     "a table of metadata or boxes",
     SCOPE_IMAGES,
     "metadata.csv",
     .may_be_absent = true,
     .format = &(const struct annotation_format){" csv tsv ", probe, DRAWN_ON_UPRIGHT, .index = make_index,
-                                                .put_entry = put_entry},
+                                                .put_entry = put_entry, .find_text = find_text},
 };

@@ -24,6 +24,8 @@ bool read_picture_place(const struct field *field, struct picture_place *place);
 const char *name_of_rest(const struct ArrowSchema *table);
 /* -1 if there is none. */
 int64_t find_column(const struct ArrowSchema *parent, const char *name);
+/* `key` is --image-key, or NULL. */
+int64_t find_image_column(const struct ArrowSchema *schema, const char *key);
 /* A struct with `bytes`, as Hugging Face stores an image. */
 bool is_file_column(const struct ArrowSchema *column);
 

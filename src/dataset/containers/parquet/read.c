@@ -20,6 +20,7 @@ struct group {
 
 struct table {
     const samepix_parquet *host;
+    bool may_lose_columns;
     void *file;
     struct ArrowSchema schema;
     int64_t image, label; /* columns; -1 for none */
@@ -91,7 +92,7 @@ static int64_t find_keyed(const struct ArrowSchema *schema, struct bytes key) {
     return -1;
 }
 
-static int64_t find_image(const struct ArrowSchema *schema, const char *key) {
+int64_t find_image_column(const struct ArrowSchema *schema, const char *key) {
     const int64_t named[] = {find_keyed(schema, first_key(key)), find_column(schema, "image"),
                              find_column(schema, "img"), find_column(schema, "jpg")};
     for (size_t index = 0; index < COUNT_OF(named); index++)
@@ -127,13 +128,13 @@ static struct table *open_table(const struct stream *stream, const struct shard_
         (void)fail_memory(error);
         return NULL;
     }
-    *table = (struct table){host};
+    *table = (struct table){host, options->may_lose_columns};
     if (host->open(host->context, stream->descriptor, &table->file, error) ||
         !read_schema(host, table->file, &table->schema, error)) {
         close_table(table);
         return NULL;
     }
-    table->image = find_image(&table->schema, options->image_key);
+    table->image = find_image_column(&table->schema, options->image_key);
     table->label = find_label(&table->schema, options->label_key);
     return table;
 }
@@ -219,16 +220,21 @@ static bool add_other(struct table *table, struct arrow_cell row, int64_t column
         arrow_type_of((schema->dictionary ? schema->dictionary : schema)->format).kind;
     if (kind == ARROW_TEXT || may_hold_files(schema)) {
         const struct bytes value = bytes_in(cell, "bytes");
-        if (!value.data && bytes_in(cell, "path").size)
+        if (!value.data && bytes_in(cell, "path").size && !table->may_lose_columns)
             return fail(error, SAMEPIX_BAD_INPUT, "its column %.80s has only a path, and no bytes",
                         schema->name);
         return !value.data || add_cell(table, schema->name, value, error);
     }
+    const size_t start = table->json.size;
     if (key_to_json(table->json.size ? "," : "{", schema->name, &table->json, error) &&
         cell_to_json(cell, &table->json, error))
         return true;
-    error_prefix(error, "its column %.80s", schema->name);
-    return false;
+    const samepix_error cause = *error;
+    table->json.size = start;
+    return cause.status != SAMEPIX_NO_MEMORY &&
+           (table->may_lose_columns ||
+            fail(error, SAMEPIX_BAD_REQUEST, "its column %.80s: %.200s; take it out, or give --no-companions",
+                 schema->name, cause.message));
 }
 
 /* The image, its path and the label come first, for parquet_unpack(). The last two may be empty. */

@@ -2,9 +2,11 @@
  * cells. Their pictures are read once. */
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/io/json.h"
 #include "base/io/path.h"
+#include "dataset/containers/kinds.h"
 #include "dataset/containers/parquet/cells.h"
 #include "dataset/containers/parquet/parquet.h"
 #include "dataset/containers/tf_example.h"
@@ -110,12 +112,16 @@ static bool holds_picture(const struct field *field) {
 }
 
 /* A picture's field, such as mask.png, loses its extension. */
+static struct bytes name_of_column(struct bytes name, bool is_picture) {
+    const uint8_t *dot = name.size ? memrchr(name.data, '.', name.size) : NULL;
+    const size_t stem = dot ? (size_t)(dot - name.data) : 0;
+    const bool is_cut =
+        stem && is_picture && format_of_path(path_of("%.*s", (int)(name.size - stem), dot).text);
+    return (struct bytes){name.data, is_cut ? stem : MIN(name.size, NAME_MAX)};
+}
+
 static struct bytes column_name(const struct field *field) {
-    const uint8_t *dot = field->name.size ? memrchr(field->name.data, '.', field->name.size) : NULL;
-    const size_t stem = dot ? (size_t)(dot - field->name.data) : 0;
-    const bool is_cut = stem && holds_picture(field) &&
-                        format_of_path(path_of("%.*s", (int)(field->name.size - stem), dot).text);
-    return (struct bytes){field->name.data, is_cut ? stem : MIN(field->name.size, NAME_MAX)};
+    return name_of_column(field->name, holds_picture(field));
 }
 
 static bool plan_column(struct writer *writer, struct bytes name, const struct ArrowSchema *like,
@@ -222,6 +228,48 @@ static bool make_metadata(struct writer *writer, samepix_error *error) {
            buffer_append(&writer->metadata, writer->text.data, writer->text.size, error);
 }
 
+/* Puts it last, so that all the files have one order. If no sample here has it, its name tells its type. */
+static bool plan_shared_field(struct writer *writer, const char *field, samepix_error *error) {
+    static const char *const texts[] = {".txt", ".text", ".caption", ".json", ".jsonl", ".xml", ".csv", NULL};
+    const struct path dotted = path_of(".%s", field);
+    const char *label_key = writer->joining->options->label_key;
+    const bool is_picture = is_image_extension(extension_of(dotted.text));
+    const struct bytes name = name_of_column(bytes_of_text(field), is_picture);
+    const size_t index = find_planned(writer, name), count = planned_count(writer);
+    if (!strcasecmp(field, "cls") || (label_key && !strcasecmp(field, label_key)))
+        return true;
+    if (!plan_column(writer, name, NULL, error))
+        return false;
+    struct planned planned = *planned_at(writer, index);
+    if (index == count) {
+        planned.has_pictures = is_picture;
+        planned.has_blobs = !has_extension_among(dotted.text, texts);
+    }
+    memmove(planned_at(writer, index), planned_at(writer, index + 1),
+            (planned_count(writer) - index - 1) * sizeof planned);
+    *planned_at(writer, planned_count(writer) - 1) = planned;
+    return true;
+}
+
+/* A file whose samples were all skipped. */
+static bool plan_empty(struct writer *writer, samepix_error *error) {
+    const struct shard_options *options = writer->joining->options;
+    const int64_t own = writer->like.release ? find_image_column(&writer->like, options->image_key) : -1;
+    const struct bytes image = options->image_key
+                                   ? first_key(options->image_key)
+                                   : bytes_of_text(own < 0 ? "image" : writer->like.children[own]->name),
+                       label = bytes_of_text(options->label_key ? options->label_key : "label");
+    if (!plan_column(writer, image, NULL, error))
+        return false;
+    planned_at(writer, find_planned(writer, image))->has_pictures = true;
+    planned_at(writer, find_planned(writer, image))->kind = FIELD_BYTES;
+    if (writer->joining->has_new_labels && !plan_column(writer, label, NULL, error))
+        return false;
+    if (writer->joining->has_new_labels)
+        planned_at(writer, find_planned(writer, label))->is_label = true;
+    return true;
+}
+
 /* An input's column stays even if it is null throughout, so that the shards agree. */
 static bool plan_table(struct writer *writer, samepix_error *error) {
     bool done = true;
@@ -230,11 +278,16 @@ static bool plan_table(struct writer *writer, samepix_error *error) {
                            writer->like.children[index], error);
     while (done && (done = read_record(writer, error)) && writer->features.size)
         done = plan_record(writer, error);
+    const struct bytes fields = writer->joining->fields;
+    done = done && (writer->packed->size || plan_empty(writer, error));
+    for (size_t at = 0; done && at < fields.size; at += strlen((const char *)fields.data + at) + 1)
+        done = plan_shared_field(writer, (const char *)fields.data + at, error);
     size_t kept = 0;
     for (size_t index = 0; index < planned_count(writer); index++) {
         const struct planned *planned = planned_at(writer, index);
         if (planned->kind || !planned->like ||
-            (writer->joining->keeps_columns && !is_file_column(planned->like)))
+            (writer->joining->keeps_columns &&
+             !(writer->joining->options->image_key && is_file_column(planned->like))))
             *planned_at(writer, kept++) = *planned;
     }
     writer->planned.size = kept * sizeof(struct planned);
