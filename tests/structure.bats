@@ -37,6 +37,7 @@ callers() {
     [[ $(callers parallel_for api tools dataset/{job,sinks,samples,loading}) == api/run.c ]]
     [[ $(callers outputs_join dataset api) == "dataset/sinks/spool.c dataset/sinks/stack.c" ]]
     [[ $(grep -rlE '[^_>]\brename\(' --include='*.c' .) == ./base/io/output_file.c ]]
+    [[ $(grep -c '\brename(' base/io/output_file.c) == 1 ]]
 }
 
 @test "the command's resize and Python are clients of the public headers, but for diagnosis and lent generators" {

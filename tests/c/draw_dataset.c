@@ -11,7 +11,7 @@
 #include <zlib.h>
 
 #include "dataset/common/file_reading.h"
-#include "dataset/common/files.h"
+#include "dataset/common/partial_file.h"
 #include "dataset/containers/tar.h"
 #include "dataset/containers/tf_example.h"
 #include "dataset/containers/tfrecord.h"

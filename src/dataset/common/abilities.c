@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "dataset/common/files.h"
+#include "dataset/common/partial_file.h"
 
 bool probe_abilities(const char *path, struct abilities *abilities, samepix_error *error) {
-    const struct path first = path_of("%.*s" TEMPORARY_PREFIX "probe-%d", (int)(base_name(path) - path), path,
-                                      (int)getpid()),
-                      second = path_of("%s.renamed", first.text);
+    const struct path second = path_of("%.*s" TEMPORARY_PREFIX "probe-%d", (int)(base_name(path) - path),
+                                       path, (int)getpid()),
+                      first = partial_path(second.text);
     int descriptor = create_file(first.text, O_RDWR | O_TRUNC, error);
     if (descriptor < 0 && (descriptor = create_file(first.text, O_WRONLY | O_TRUNC, error)) < 0)
         return false;
@@ -20,8 +20,8 @@ bool probe_abilities(const char *path, struct abilities *abilities, samepix_erro
                                        write(descriptor, "a", 1) == 1);
     close(descriptor);
     /* Parts on other machines may have this process's number, and take the file away. */
-    const bool renames = file_publish(first.text, second.text) || errno == ENOENT ||
+    const bool renames = partial_publish(second.text, error) || errno == ENOENT ||
                          fail_file(error, path, "its file system must be able to rename a file, and cannot");
-    unlink(renames ? second.text : first.text);
+    unlink(second.text);
     return renames;
 }

@@ -8,8 +8,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/io/output_file.h"
-#include "base/io/source.h"
 #include "dataset/common/hash_map.h"
 
 struct path folder_of(const char *path) {
@@ -89,65 +87,4 @@ int create_scratch_file(samepix_error *error) {
     else
         unlink(name.text);
     return descriptor;
-}
-
-bool open_partial_file(struct output_file *file, const char *path, samepix_error *error) {
-    const struct path partial = hidden_beside(path, "partial");
-    if ((file->descriptor = create_locked_empty_file(partial.text, O_WRONLY, error)) < 0)
-        return false;
-    file->path = strdup(path);
-    file->temporary = strdup(partial.text);
-    return (file->path && file->temporary) || fail_memory(error);
-}
-
-static bool write_source(int descriptor, struct source *source, const char *path, const char *from,
-                         samepix_error *error) {
-    for (size_t count = 1; count; source_skip(source, count)) {
-        if (!source_fill(source, 1, error))
-            return fail_in(error, from);
-        if (!write_all(descriptor, source->next, count = source->available, error))
-            return fail_in(error, path);
-    }
-    return true;
-}
-
-static bool fill_partial_file(const char *path, struct source *source, const char *from,
-                              samepix_error *error) {
-    const struct path partial = hidden_beside(path, "partial");
-    const int descriptor = create_file(partial.text, O_WRONLY | O_TRUNC, error);
-    if (descriptor < 0)
-        return false;
-    bool done = write_source(descriptor, source, path, from, error);
-    if (close(descriptor) && done)
-        done = fail_file(error, path, "cannot write");
-    if (!done)
-        unlink(partial.text);
-    return done;
-}
-
-bool write_partial_file(const char *path, struct bytes content, samepix_error *error) {
-    struct source source = {0};
-    source_open_memory(&source, content.size ? content.data : (const void *)"", content.size);
-    return fill_partial_file(path, &source, path, error);
-}
-
-bool copy_partial_file(const char *path, const char *from, samepix_error *error) {
-    struct source source = {0};
-    const bool done = (source_open(&source, from, error) || fail_in(error, from)) &&
-                      fill_partial_file(path, &source, from, error);
-    source_free(&source);
-    return done;
-}
-
-bool publish_partial_file(const char *path, samepix_error *error) {
-    const struct path partial = hidden_beside(path, "partial");
-    if (file_publish(partial.text, path))
-        return true;
-    fail_file(error, path, "cannot write");
-    unlink(partial.text);
-    return false;
-}
-
-bool replace_file(const char *path, struct bytes content, samepix_error *error) {
-    return write_partial_file(path, content, error) && publish_partial_file(path, error);
 }

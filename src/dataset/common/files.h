@@ -1,4 +1,4 @@
-/* Creating files, so that they appear whole or not at all. The message of a failure starts with the file. */
+/* Creating a job's files. The message of a failure starts with the file. */
 #ifndef DATASET_COMMON_FILES_H
 #define DATASET_COMMON_FILES_H
 
@@ -22,16 +22,5 @@ int create_locked_file(const char *path, int flags, samepix_error *error);
 int create_locked_empty_file(const char *path, int flags, samepix_error *error);
 /* A file with no name, in $TMPDIR. */
 int create_scratch_file(samepix_error *error);
-/* The file appears whole or not at all. What a killed run left behind is overwritten. */
-bool replace_file(const char *path, struct bytes content, samepix_error *error);
-
-/* The same in two steps, so that several files can be written before any of them appears. */
-bool write_partial_file(const char *path, struct bytes content, samepix_error *error);
-/* Holds only a little of `from` at a time. */
-bool copy_partial_file(const char *path, const char *from, samepix_error *error);
-bool publish_partial_file(const char *path, samepix_error *error);
-
-/* The same for a file that is written bit by bit. Call output_file_abandon() either way. */
-bool open_partial_file(struct output_file *file, const char *path, samepix_error *error);
 
 #endif

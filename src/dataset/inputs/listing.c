@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "dataset/common/partial_file.h"
 
 /* The file is this line, then for each shard a block, its entries and its texts, as they lie in memory. */
 #define FIRST_LINE "samepix listing, version 2, " SAMEPIX_VERSION "\n"

@@ -3,6 +3,7 @@
 #define DATASET_JOB_JOB_H
 
 #include "dataset/common/abilities.h"
+#include "dataset/common/partial_file.h"
 #include "dataset/inputs/braces.h"
 #include "dataset/job/earlier.h"
 #include "dataset/job/request.h"

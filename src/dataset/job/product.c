@@ -4,7 +4,7 @@
 
 #include "base/sample.h"
 #include "dataset/common/file_state.h"
-#include "dataset/common/files.h"
+#include "dataset/common/partial_file.h"
 
 void product_clear(struct product *product) {
     json_decref(product->outcome.more);
@@ -57,16 +57,16 @@ bool product_file_is_written(const struct product_file *file) {
 
 bool product_write(const struct product *product, const char *path, struct bytes content,
                    samepix_error *error) {
-    bool done = !path || write_partial_file(path, content, error);
+    bool done = !path || partial_write(path, content, error);
     for (struct product_file file = {0}; done && product_next_file(product, &file);)
-        done = *file.original ? copy_partial_file(file.path, file.original, error)
-                              : write_partial_file(file.path, file.content, error);
+        done = *file.original ? partial_copy(file.path, file.original, error)
+                              : partial_write(file.path, file.content, error);
     if (done && path && product->files.size)
         unlink(path);
     for (struct product_file file = {0}; product_next_file(product, &file);)
-        if (!(done = done && publish_partial_file(file.path, error)))
-            unlink(hidden_beside(file.path, "partial").text);
-    if (path && !(done = done && publish_partial_file(path, error)))
-        unlink(hidden_beside(path, "partial").text);
+        if (!(done = done && partial_publish(file.path, error)))
+            unlink(partial_path(file.path).text);
+    if (path && !(done = done && partial_publish(path, error)))
+        unlink(partial_path(path).text);
     return done;
 }

@@ -8,7 +8,7 @@
 #include "base/io/output_file.h"
 #include "base/os.h"
 #include "dataset/common/file_reading.h"
-#include "dataset/common/files.h"
+#include "dataset/common/partial_file.h"
 #include "recipe/releases_stored.h"
 
 enum { STATE_VERSION = 2, WINDOW_BYTES = 1 << 14, MAX_LINE_BYTES = 1 << 26, COPY_BYTES = 1 << 16 };
@@ -215,7 +215,7 @@ bool journal_start(struct journal *next, const char *path, bool reads_back, json
     if (!json_append_line(&next->unwritten, line, error))
         return false;
     next->descriptor =
-        *path ? create_locked_empty_file(path_of("%s.new", path).text, reads_back ? O_RDWR : O_WRONLY, error)
+        *path ? create_locked_empty_file(partial_path(path).text, reads_back ? O_RDWR : O_WRONLY, error)
               : create_scratch_file(error);
     return next->descriptor >= 0 &&
            (!*path || reads_back || (next->mirror = create_scratch_file(error)) >= 0) &&
@@ -247,9 +247,10 @@ bool journal_add_owned(struct journal *next, const struct owned_file *file, same
 bool journal_replace(struct journal *journal, struct journal *next, samepix_error *error) {
     if (!flush(next, error))
         return false;
-    if (*next->path && ((journal->size && !file_sync(next->descriptor)) ||
-                        !file_publish(path_of("%s.new", next->path).text, next->path)))
+    if (*next->path && journal->size && !file_sync(next->descriptor))
         return fail_file(error, next->path, "cannot write");
+    if (*next->path && !partial_publish(next->path, error))
+        return false;
     journal_close(journal);
     *journal = *next;
     *next = NO_JOURNAL;
@@ -258,7 +259,7 @@ bool journal_replace(struct journal *journal, struct journal *next, samepix_erro
 
 void journal_abandon(struct journal *next) {
     if (next->descriptor >= 0 && *next->path)
-        unlink(path_of("%s.new", next->path).text);
+        unlink(partial_path(next->path).text);
     journal_close(next);
 }
 

@@ -77,24 +77,21 @@ static bool write_piece(void *context, struct bytes piece, samepix_error *error)
 }
 
 static bool write_file(struct writer *writer, samepix_error *error) {
-    const bool done =
-        annotation_set_write(&writer->follower.annotator, writer->catalog->set,
-                             &(struct set_output){writer, find, write_piece}, error) &&
-        (!writer->failure.status || fail(error, writer->failure.status, "%s", writer->failure.message));
-    journal_touch(&writer->job->journal);
-    return done && output_file_commit(&writer->file, error);
+    return annotation_set_write(&writer->follower.annotator, writer->catalog->set,
+                                &(struct set_output){writer, find, write_piece}, error) &&
+           (!writer->failure.status || fail(error, writer->failure.status, "%s", writer->failure.message));
 }
 
 bool catalog_write(struct job *job, const struct catalog *catalog, const char *path, samepix_error *error) {
     struct writer writer = {job, catalog,
-                            calloc(annotation_set_count(catalog->set) + 1, sizeof *writer.images),
-                            .file = {.descriptor = -1}};
+                            calloc(annotation_set_count(catalog->set) + 1, sizeof *writer.images)};
     follower_init(&writer.follower, &job->mask_recipes, &job->pairing);
-    const bool done = (writer.images || fail_memory(error)) && recall_images(&writer, error) &&
-                      (is_stream(path) ? output_file_open(&writer.file, path, error) || fail_in(error, path)
-                                       : open_partial_file(&writer.file, path, error)) &&
-                      (write_file(&writer, error) || fail_in(error, path));
-    output_file_abandon(&writer.file);
+    bool done = (writer.images || fail_memory(error)) && recall_images(&writer, error) &&
+                partial_open_locked(&writer.file, path, error) &&
+                (write_file(&writer, error) || fail_in(error, path));
+    journal_touch(&job->journal);
+    done = done && output_file_commit(&writer.file, error);
+    output_file_abandon(&writer.file, false);
     follower_free(&writer.follower);
     free(writer.images);
     return done;

@@ -114,18 +114,10 @@ static bool append_ledger(struct buffer *output, const struct dataset *dataset, 
     return true;
 }
 
-bool manifest_open(struct output_file *file, const char *path, samepix_error *error) {
-    if (is_stream(path))
-        return output_file_open(file, path, error) || fail_in(error, path);
-    return open_partial_file(file, path, error);
-}
-
-static bool flush(const struct output_file *file, const struct job *job, struct buffer *text,
-                  samepix_error *error) {
-    const size_t size = text->size;
+static bool flush(struct output_file *file, struct buffer *text, samepix_error *error) {
+    const struct bytes lines = bytes_of_buffer(text);
     text->size = 0;
-    return write_all(file->descriptor, text->data, size, error) ||
-           fail_in(error, output_name(job->manifest.text));
+    return output_file_write(file, lines, error);
 }
 
 bool manifest_write(struct output_file *file, struct job *job, samepix_error *error) {
@@ -134,9 +126,9 @@ bool manifest_write(struct output_file *file, struct job *job, samepix_error *er
     bool done = true;
     for (size_t index = job->first; done && index < job->end; index++)
         done = job_recall(job, index, &outcome, error) && append_sample(&text, job, index, &outcome, error) &&
-               (text.size < CHUNK_BYTES || flush(file, job, &text, error));
+               (text.size < CHUNK_BYTES || flush(file, &text, error));
     done = done && (!job_tells_ledger(job) || append_ledger(&text, &job->dataset, error)) &&
-           flush(file, job, &text, error);
+           flush(file, &text, error);
     buffer_free(&text);
-    return done && (output_file_commit(file, error) || fail_in(error, output_name(job->manifest.text)));
+    return done && output_file_commit(file, error);
 }

@@ -6,9 +6,7 @@
 #include "base/io/output_file.h"
 #include "dataset/job/job.h"
 
-/* Comes before the job, so that a wrong path costs no work. Call output_file_abandon() either way. */
-bool manifest_open(struct output_file *file, const char *path, samepix_error *error);
-/* Writes and commits it. */
+/* Writes and commits it. It is opened before the job, so that a wrong path costs no work. */
 bool manifest_write(struct output_file *file, struct job *job, samepix_error *error);
 
 #endif

@@ -102,7 +102,7 @@ static enum standing standing_of_segment(struct resumer *resumer, struct segment
 static bool keep_segment(struct resumer *resumer, struct segment segment) {
     const struct job *job = resumer->job;
     struct item *samples = job->dataset.items + segment.first;
-    const int64_t partial_size = file_size(hidden_beside(segment_path(job, segment).text, "partial").text);
+    const int64_t partial_size = file_size(partial_path(segment_path(job, segment).text).text);
     int64_t closing = 0;
     size_t count = 0;
     for (size_t index = 0; index < segment.end - segment.first; index++)

@@ -86,11 +86,11 @@ static bool write_outputs(struct progression *run, samepix_error *error) {
     struct job *job = run->job;
     const char *const folders[SYNCED_FOLDERS] = {job->request.whole.masks_output,
                                                  job->request.whole.annotations_output};
-    struct output_file manifest = {.descriptor = -1};
+    struct output_file manifest = {0};
     samepix_error unread;
     if (!job->dataset.request.inputs.is_lone)
         job_tell_writing(job, work_reused_bytes(job));
-    run->has_begun = (!*job->manifest.text || manifest_open(&manifest, job->manifest.text, error)) &&
+    run->has_begun = (!*job->manifest.text || partial_open_locked(&manifest, job->manifest.text, error)) &&
                      resume_begin(&run->resumer, error);
     job->totals.can_resume = run->has_begun && *job->state.text;
     const bool is_made = run->has_begun && journal_begin_syncing(&job->journal, folders, error) &&
@@ -101,7 +101,7 @@ static bool write_outputs(struct progression *run, samepix_error *error) {
         is_made && journal_settle(&job->journal, NEEDS_SYNC, error) && job_check_written(job, error) &&
         finish_sink(run->sink, error) && set_files_write(job, error) && leftovers_remove(job, error) &&
         resume_tidy(&run->resumer, error) && (!*job->manifest.text || manifest_write(&manifest, job, error));
-    output_file_abandon(&manifest);
+    output_file_abandon(&manifest, false);
     return done;
 }
 

@@ -92,7 +92,7 @@ static bool relink(struct links *links, const struct set_file *file, struct byte
 
 static bool publish(const struct job *job, const char *path, samepix_error *error) {
     journal_touch(&job->journal);
-    return publish_partial_file(path, error);
+    return partial_publish(path, error);
 }
 
 static bool copy(struct links *links, const struct set_file *file, const char *path, samepix_error *error) {
@@ -100,13 +100,13 @@ static bool copy(struct links *links, const struct set_file *file, const char *p
     const bool has_links = file->type && file->type->scope == SCOPE_DATASET && !file->is_of_annotations;
     if (!has_links && !input->member)
         return files_are_equal(input->path, path) ||
-               (copy_partial_file(path, input->path, error) && publish(links->job, path, error));
+               (partial_copy(path, input->path, error) && publish(links->job, path, error));
     struct file_reader reader = {0};
     struct buffer old = {0}, new = {0};
     const bool done = ((file_reader_read(&reader, input, SIZE_MAX, &old, error) &&
                         (!has_links || relink(links, file, bytes_of_buffer(&old), &new, error))) ||
                        fail_in(error, input->path)) &&
-                      write_partial_file(path, bytes_of_buffer(has_links ? &new : &old), error) &&
+                      partial_write(path, bytes_of_buffer(has_links ? &new : &old), error) &&
                       publish(links->job, path, error);
     file_reader_close(&reader);
     buffer_free(&old);

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/bytes.h"
-#include "base/io/output_file.h"
 #include "codecs/tensor/npy.h"
 #include "dataset/sinks/stack.h"
 
@@ -32,9 +30,9 @@ bool array_stream_applies(const struct array_stream *stream) {
            header.data_bytes > piece_bytes(stream->memory);
 }
 
-static bool write_out(struct array_stream *stream, int output, struct bytes bytes, samepix_error *error) {
-    stream->written += (int64_t)bytes.size;
-    stream->output_failed = !write_all(output, bytes.data, bytes.size, error);
+static bool write_out(struct array_stream *stream, struct output_file *output, struct bytes bytes,
+                      samepix_error *error) {
+    stream->output_failed = !output_file_write(output, bytes, error);
     return !stream->output_failed;
 }
 
@@ -72,7 +70,8 @@ static bool convert_piece(struct array_stream *stream, const struct buffer *piec
     return done;
 }
 
-static bool write_header(struct array_stream *stream, int64_t count, int output, samepix_error *error) {
+static bool write_header(struct array_stream *stream, int64_t count, struct output_file *output,
+                         samepix_error *error) {
     struct image row = stream->result.image;
     struct buffer header = {0};
     row.rank = 3;
@@ -82,7 +81,7 @@ static bool write_header(struct array_stream *stream, int64_t count, int output,
     return done;
 }
 
-bool array_stream_run(struct array_stream *stream, int output, samepix_error *error) {
+bool array_stream_run(struct array_stream *stream, struct output_file *output, samepix_error *error) {
     const struct image *made = &stream->result.image;
     struct npy_header header;
     if (!npy_read_header(stream->source, &header, error))

@@ -2,7 +2,8 @@
 #ifndef DATASET_SINKS_ARRAY_STREAM_H
 #define DATASET_SINKS_ARRAY_STREAM_H
 
-#include "dataset/samples/driver.h"
+#include "base/io/output_file.h"
+#include "pipeline/pipeline.h"
 
 struct array_stream {
     struct pipeline *pipeline;
@@ -15,7 +16,6 @@ struct array_stream {
 
     /* These are set by the run. The result is that of the last images, with the notices of all. */
     struct result result;
-    int64_t written;
     bool output_failed;
 };
 
@@ -24,6 +24,6 @@ size_t array_stream_bytes(size_t memory);
 /* Whether the source holds such a batch. It stays where it is. */
 bool array_stream_applies(const struct array_stream *stream);
 /* Writes the bytes that the array would give as a whole. */
-bool array_stream_run(struct array_stream *stream, int output, samepix_error *error);
+bool array_stream_run(struct array_stream *stream, struct output_file *output, samepix_error *error);
 
 #endif

@@ -14,9 +14,7 @@ static bool fail_fatally(struct product *product) {
 
 static bool open_output(const struct job *job, const char *path, struct output_file *file,
                         samepix_error *error) {
-    const bool done = job_holds(job, MIRRORS)
-                          ? open_partial_file(file, path, error)
-                          : output_file_open(file, path, error) || fail_in(error, output_name(path));
+    const bool done = (job_holds(job, MIRRORS) ? partial_open_locked : output_file_open)(file, path, error);
     file->skips_sync = job_holds(job, MIRRORS) && *job->state.text;
     return done;
 }
@@ -28,12 +26,12 @@ static bool should_stop(void *turn) {
 static bool commit_array(const struct conversion *conversion, struct output_file *file, const char *path,
                          struct product *product) {
     const struct job *job = conversion->job;
-    product->is_confirmed = job->dataset.items[conversion->index].is_doubted && file->temporary &&
-                            files_are_equal(file->temporary, path);
+    product->is_confirmed = job->dataset.items[conversion->index].is_doubted && *file->temporary.text &&
+                            files_are_equal(file->temporary.text, path);
     if (conversion->only_compares)
-        return job_may_write(job, conversion->index, &(struct product_file){path, file->temporary},
+        return job_may_write(job, conversion->index, &(struct product_file){path, file->temporary.text},
                              &product->error);
-    return output_file_commit(file, &product->error) || fail_in(&product->error, output_name(path));
+    return output_file_commit(file, &product->error);
 }
 
 /* A large batch of images goes a few at a time. */
@@ -55,17 +53,15 @@ static bool stream_array(struct sink *sink, struct conversion *conversion, struc
     if (!(*is_taken = array_stream_applies(&stream)))
         return true;
     const struct path path = output_path(job, conversion->index);
-    struct output_file file = {.descriptor = -1};
+    struct output_file file = {0};
     turn_take_pixels(conversion->turn, &(struct image){0}, array_stream_bytes(stream.memory) / 2);
     const bool is_open = open_output(job, path.text, &file, &product->error);
-    if (job->is_lone && file.temporary)
+    if (job->is_lone && *file.temporary.text)
         job_tell_writing(sink->job, 0);
-    const bool is_made = is_open && array_stream_run(&stream, file.descriptor, &product->error);
+    const bool is_made = is_open && array_stream_run(&stream, &file, &product->error);
     const bool done = is_made && commit_array(conversion, &file, path.text, product);
-    output_file_abandon(&file);
-    if (stream.output_failed)
-        fail_in(&product->error, output_name(path.text));
-    product->outcome.end = stream.written;
+    output_file_abandon(&file, false);
+    product->outcome.end = file.size;
     if (!done && (!is_open || is_made || stream.output_failed || stream.result.device_failed ||
                   product->error.status == SAMEPIX_STOPPED))
         return fail_fatally(product);
@@ -104,8 +100,7 @@ static bool pack(struct sink *sink, struct conversion *conversion, struct produc
         return check_name(job, path.text, error) &&
                (product_write(product, path.text, own.content, error) || fail_fatally(product));
     return (product_write(product, NULL, (struct bytes){0}, error) &&
-            (write_whole_file(path.text, own.content.data, own.content.size, error) ||
-             fail_in(error, output_name(path.text)))) ||
+            write_whole_file(path.text, (struct bytes){0}, own.content, false, error)) ||
            fail_fatally(product);
 }
 

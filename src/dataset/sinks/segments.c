@@ -9,11 +9,11 @@ enum { WORTH_KEEPING_BYTES = 16 << 20 };
 
 /* A run that was killed just after it named the masks has left their rows under that name. */
 static bool find_mask_row(const char *path, struct tensor *row, samepix_error *error) {
-    const struct path partial = hidden_beside(path, "partial");
+    const struct path partial = partial_path(path);
     struct source source = {0};
     struct npy_header header;
     if (file_size(partial.text) < 0)
-        file_publish(path, partial.text);
+        partial_reclaim(path);
     const bool is_read =
         source_open(&source, partial.text, error) && npy_read_header(&source, &header, error);
     source_free(&source);
@@ -59,8 +59,8 @@ bool segments_open(struct segments *segments, struct segment segment, samepix_er
     segments->path = segment_path(job, segment);
     segments->rows = 0;
     segments->has_skips = false;
-    segments->sink.is_finished = job->dataset.items[segment.first].is_kept &&
-                                 file_size(hidden_beside(segments->path.text, "partial").text) < 0;
+    segments->sink.is_finished =
+        job->dataset.items[segment.first].is_kept && file_size(partial_path(segments->path.text).text) < 0;
     return segments->sink.is_finished ||
            (recall_last(segments, error) && (!job->stacks_masks || open_masks(segments, error)));
 }
@@ -80,16 +80,16 @@ bool segments_append(struct segments *segments, const struct product *product, s
             stack_file_append(&segments->masks, bytes_of_buffer(&product->mask_row), error));
 }
 
-static bool publish_side(const struct job *job, struct growing *file, struct closing *closing,
+static bool publish_side(const struct job *job, struct output_file *file, struct closing *closing,
                          samepix_error *error) {
-    closing->is_same = closing->is_same && files_are_equal(file->partial.text, file->path.text);
+    closing->is_same = closing->is_same && files_are_equal(file->temporary.text, file->path.text);
     return outcome_note_file(&closing->outcome, name_in_state(job, file->path.text).text, file->size,
                              error) &&
-           growing_publish(file, error);
+           output_file_publish(file, error);
 }
 
 /* Its samples' lines come before its name, so that a state answers for every segment that a kill leaves. */
-bool segments_publish(struct segments *segments, struct growing *file, struct growing *labels,
+bool segments_publish(struct segments *segments, struct output_file *file, struct output_file *labels,
                       struct closing *closing, samepix_error *error) {
     struct job *job = segments->sink.job;
     if (job->writes_stream)
@@ -99,21 +99,21 @@ bool segments_publish(struct segments *segments, struct growing *file, struct gr
         return false;
     segments->has_unsynced_files = false;
     if ((closing->is_spared = !segments->rows && segments->has_skips && file_size(file->path.text) > 0)) {
-        growing_abandon(&segments->masks.file, false);
-        growing_abandon(file, false);
+        output_file_abandon(&segments->masks.file, false);
+        output_file_abandon(file, false);
         return true;
     }
     closing->outcome.end = file->size;
     closing->outcome.row = segments->rows;
     closing->outcome.label = labels ? 0 : NO_LABEL;
     closing->is_same = job->dataset.items[segments->segment.first].is_doubted &&
-                       files_are_equal(file->partial.text, file->path.text);
+                       files_are_equal(file->temporary.text, file->path.text);
     segments->sink.has_work_to_keep = true;
     /* The images of another run must not stand beside these masks or labels. */
     if ((job->stacks_masks || labels) && !closing->is_same)
         unlink(file->path.text);
     return (!job->stacks_masks || publish_side(job, &segments->masks.file, closing, error)) &&
-           (!labels || publish_side(job, labels, closing, error)) && growing_publish(file, error);
+           (!labels || publish_side(job, labels, closing, error)) && output_file_publish(file, error);
 }
 
 void segments_free(struct segments *segments) {

@@ -22,7 +22,7 @@ bool segments_open(struct segments *segments, struct segment segment, samepix_er
 bool segments_append(struct segments *segments, const struct product *product, struct outcome *outcome,
                      samepix_error *error);
 /* Gives `file`, which has ended, its name; and before that the masks and `labels`, which may be NULL. */
-bool segments_publish(struct segments *segments, struct growing *file, struct growing *labels,
+bool segments_publish(struct segments *segments, struct output_file *file, struct output_file *labels,
                       struct closing *closing, samepix_error *error);
 void segments_free(struct segments *segments);
 

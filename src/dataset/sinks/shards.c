@@ -3,7 +3,7 @@
 
 struct shards {
     struct segments segments;
-    struct growing file, joined;
+    struct output_file file, joined;
     struct buffer fields; /* as in struct joining */
     bool has_fields;
 };
@@ -33,8 +33,8 @@ static bool open_shard(struct sink *sink, struct segment segment, samepix_error 
     return segments_open(segments, segment, error) &&
            (segments->sink.is_finished ||
             (sink->job->writes_stream && sink->job->container->join
-                 ? growing_open_scratch(&shards->file, segments->path.text, error)
-                 : growing_open(&shards->file, segments->path.text, segments->last.end, error)));
+                 ? partial_open_scratch(&shards->file, segments->path.text, error)
+                 : partial_open(&shards->file, segments->path.text, segments->last.end, error)));
 }
 
 static bool admit(struct sink *sink, struct product *product) {
@@ -46,7 +46,7 @@ static bool append(struct sink *sink, const struct product *product, struct outc
     struct shards *shards = (struct shards *)sink;
     const bool done = segments_append(&shards->segments, product, outcome, error) &&
                       (!product || outcome->status != OUTCOME_DONE ||
-                       growing_write(&shards->file, bytes_of_buffer(&product->bytes), error));
+                       output_file_write(&shards->file, bytes_of_buffer(&product->bytes), error));
     outcome->end = shards->file.size;
     return done;
 }
@@ -118,10 +118,10 @@ static bool join_samples(const void *context, int spool, int64_t size, int outpu
 static bool close_joined(struct shards *shards, struct closing *closing, samepix_error *error) {
     if (!(shards->has_fields ||
           (shards->has_fields = list_fields(shards->segments.sink.job, &shards->fields, error))) ||
-        !growing_join(&shards->file, &shards->joined, join_samples, shards, error) ||
+        !partial_join(&shards->file, &shards->joined, join_samples, shards, error) ||
         !segments_publish(&shards->segments, &shards->joined, NULL, closing, error))
         return false;
-    growing_abandon(&shards->file, false);
+    output_file_abandon(&shards->file, false);
     return true;
 }
 
@@ -131,15 +131,15 @@ static bool close_shard(struct sink *sink, struct closing *closing, samepix_erro
     if (sink->job->container->join)
         return close_joined(shards, closing, error);
     for (size_t left = sink->job->container->closing_zeros; left; left -= MIN(left, sizeof zeros))
-        if (!growing_write(&shards->file, (struct bytes){zeros, MIN(left, sizeof zeros)}, error))
+        if (!output_file_write(&shards->file, (struct bytes){zeros, MIN(left, sizeof zeros)}, error))
             return false;
-    return growing_end(&shards->file, error) &&
+    return output_file_end(&shards->file, error) &&
            segments_publish(&shards->segments, &shards->file, NULL, closing, error);
 }
 
 static void free_shards(struct sink *sink) {
-    growing_abandon(&((struct shards *)sink)->file, sink->job->totals.can_resume);
-    growing_abandon(&((struct shards *)sink)->joined, false);
+    output_file_abandon(&((struct shards *)sink)->file, sink->job->totals.can_resume);
+    output_file_abandon(&((struct shards *)sink)->joined, false);
     buffer_free(&((struct shards *)sink)->fields);
     segments_free((struct segments *)sink);
 }

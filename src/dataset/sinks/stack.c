@@ -60,29 +60,29 @@ bool stack_file_open(struct stack_file *stack, const char *path, enum format for
     stack->format = format;
     stack->promised = kept ? -1 : planned;
     if (!kept)
-        return growing_open(&stack->file, path, 0, error);
+        return partial_open(&stack->file, path, 0, error);
     stack->stack.shapes = row_of_tensor(row);
     stack->stack.shapes.at->dims[0] = kept;
     return make_header(stack, kept, error) &&
-           growing_open(&stack->file, path,
+           partial_open(&stack->file, path,
                         (int64_t)(stack->header.size + bytes_of_tensor(stack->stack.shapes.at)), error);
 }
 
 bool stack_file_append(struct stack_file *stack, struct bytes values, samepix_error *error) {
     return (stack->file.size || (make_header(stack, stack->promised, error) &&
-                                 growing_write(&stack->file, bytes_of_buffer(&stack->header), error))) &&
-           growing_write(&stack->file, values, error);
+                                 output_file_write(&stack->file, bytes_of_buffer(&stack->header), error))) &&
+           output_file_write(&stack->file, values, error);
 }
 
 bool stack_file_end(struct stack_file *stack, samepix_error *error) {
     const int64_t rows = stack->stack.shapes.at->dims[0];
-    return (stack->file.is_stream || (rows == stack->promised && rows) ||
+    return (!*stack->file.temporary.text || (rows == stack->promised && rows) ||
             (make_header(stack, rows, error) &&
-             growing_rewrite_start(&stack->file, bytes_of_buffer(&stack->header), error))) &&
-           growing_end(&stack->file, error);
+             partial_rewrite_start(&stack->file, bytes_of_buffer(&stack->header), error))) &&
+           output_file_end(&stack->file, error);
 }
 
 void stack_file_free(struct stack_file *stack, bool keeps_partial) {
-    growing_abandon(&stack->file, keeps_partial);
+    output_file_abandon(&stack->file, keeps_partial);
     buffer_free(&stack->header);
 }

@@ -3,7 +3,7 @@
 #ifndef DATASET_SINKS_STACK_H
 #define DATASET_SINKS_STACK_H
 
-#include "dataset/sinks/growing.h"
+#include "dataset/common/partial_file.h"
 #include "pipeline/pipeline.h"
 
 /* Fill `model`, and leave the rest zeros. */
@@ -25,7 +25,7 @@ bool stack_header(struct tensor row, int64_t count, enum format format, struct b
 /* A plain stack as it is written. Starts as zeros. */
 struct stack_file {
     struct stack stack;
-    struct growing file;
+    struct output_file file;
     enum format format;
     int64_t promised; /* the count in its header; -1 if an earlier run wrote that */
     struct buffer header;

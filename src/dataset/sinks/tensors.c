@@ -11,7 +11,7 @@
 struct tensors {
     struct segments segments;
     struct stack_file rows; /* or a model's shapes, and its spool */
-    struct growing joined;
+    struct output_file joined;
     struct stack_file label_file;
     struct buffer labels;
     int64_t unlabelled;
@@ -45,12 +45,12 @@ static bool open_spool(struct tensors *tensors, samepix_error *error) {
     const struct job *job = tensors->segments.sink.job;
     const char *path = tensors->segments.path.text;
     const int64_t kept = tensors->segments.last.end;
-    struct growing *spool = &tensors->rows.file;
+    struct output_file *spool = &tensors->rows.file;
     tensors->rows.stack = (struct stack){&job->recipe};
-    if (!(job->writes_stream ? growing_open_scratch(spool, path, error)
-                             : growing_open(spool, path, kept, error)))
+    if (!(job->writes_stream ? partial_open_scratch(spool, path, error)
+                             : partial_open(spool, path, kept, error)))
         return false;
-    const int reader = kept ? growing_reopen(spool, error) : -1;
+    const int reader = kept ? partial_reopen(spool, error) : -1;
     const bool done =
         !kept ||
         (reader >= 0 && (spool_measure(&job->recipe, reader, kept, &tensors->rows.stack.shapes, error) ||
@@ -113,7 +113,7 @@ static bool append(struct sink *sink, const struct product *product, struct outc
     if (done && product)
         done = !is_row ? may_lack_row(tensors, error)
                : tensors->rows.stack.model
-                   ? growing_write(&tensors->rows.file, bytes_of_buffer(&product->bytes), error)
+                   ? output_file_write(&tensors->rows.file, bytes_of_buffer(&product->bytes), error)
                    : stack_file_append(&tensors->rows, bytes_of_buffer(&product->bytes), error);
     outcome->end = tensors->rows.file.size;
     return done;
@@ -147,13 +147,13 @@ static bool close_stack(struct sink *sink, struct closing *closing, samepix_erro
     const bool spools = job_spools(sink->job);
     const bool has_labels = tensors->unlabelled < tensors->segments.rows && !sink->job->writes_stream;
     if ((!has_labels && !job_check_stray(sink->job, labels_path(tensors->segments.path.text).text, error)) ||
-        !(spools ? growing_join(&tensors->rows.file, &tensors->joined, join_spool, sink->job, error)
+        !(spools ? partial_join(&tensors->rows.file, &tensors->joined, join_spool, sink->job, error)
                  : stack_file_end(&tensors->rows, error)) ||
         (has_labels && !write_labels(tensors, error)) ||
         !segments_publish(&tensors->segments, spools ? &tensors->joined : &tensors->rows.file,
                           has_labels ? &tensors->label_file.file : NULL, closing, error))
         return false;
-    growing_abandon(&tensors->rows.file, false);
+    output_file_abandon(&tensors->rows.file, false);
     return true;
 }
 
@@ -161,7 +161,7 @@ static void free_stacks(struct sink *sink) {
     struct tensors *tensors = (struct tensors *)sink;
     stack_file_free(&tensors->rows, sink->job->totals.can_resume);
     stack_file_free(&tensors->label_file, false);
-    growing_abandon(&tensors->joined, false);
+    output_file_abandon(&tensors->joined, false);
     buffer_free(&tensors->labels);
     segments_free(&tensors->segments);
 }

@@ -23,9 +23,7 @@ static bool run(struct compare_request *request, const samepix_input *inputs, si
         return fail(error, SAMEPIX_BAD_REQUEST,
                     "give one input for several recipes, or two for one recipe or none");
     if (!compare_request_run(request, inputs, "samepix compare", &culprit, error)) {
-        if (culprit == SHEET_CULPRIT)
-            error_prefix(error, "%s", request->sheet);
-        else if (culprit >= 0 && count && error->status != SAMEPIX_BAD_REQUEST)
+        if (culprit >= 0 && count && error->status != SAMEPIX_BAD_REQUEST)
             error_prefix(error, "input %d", culprit);
         return false;
     }

@@ -114,7 +114,8 @@ static bool write_sheet(struct compare_request *request, const char *title, same
                                 request->pairs ? NULL : &input->image};
     struct buffer file = {0};
     const bool done =
-        sheet_encode(&sheet, &file, error) && write_whole_file(request->sheet, file.data, file.size, error);
+        sheet_encode(&sheet, &file, error) &&
+        write_whole_file(request->sheet, (struct bytes){0}, bytes_of_buffer(&file), false, error);
     buffer_free(&file);
     return done;
 }
@@ -150,7 +151,7 @@ bool compare_request_run(struct compare_request *request, const samepix_input *i
                         "--values shows results of up to %d samples; choose a smaller size, or --crop 8",
                         MAX_VALUES_SHOWN);
     }
-    *culprit = SHEET_CULPRIT;
+    *culprit = NO_CULPRIT;
     return !request->sheet || write_sheet(request, title, error);
 }
 

@@ -6,7 +6,7 @@
 #include "diagnose/compare/report.h"
 #include "diagnose/compare/sets.h"
 
-enum { NO_CULPRIT = -1, SHEET_CULPRIT = -2 };
+enum { NO_CULPRIT = -1 };
 
 struct compare_request {
     struct compare_sets sets;

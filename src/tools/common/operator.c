@@ -160,11 +160,12 @@ bool operator_write(struct operator_run *run, const struct tensor *result, int32
     run->timings.resize_ms += computed_ms - start_ms;
     run->timings.encode_ms += clock_ms() - computed_ms;
     const size_t raw_bytes = run->format == FORMAT_TXT ? 0 : tensor_count(result) * type_size(result->type);
-    done = done && write_file_with_header(run->output, encoded.data, encoded.size, result->data, raw_bytes,
-                                          &run->error);
+    done = done && operator_blame(run, NULL) &&
+           write_whole_file(run->output, bytes_of_buffer(&encoded), (struct bytes){result->data, raw_bytes},
+                            false, &run->error);
     buffer_free(&encoded);
     if (done && run->running.verbose)
-        report(run->culprit, "wrote %s of %s", shape_text(result).text,
+        report(output_name(run->output), "wrote %s of %s", shape_text(result).text,
                name_of(type_names, (int)result->type));
     return done;
 }

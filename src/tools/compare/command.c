@@ -59,10 +59,7 @@ static int compare_single(struct settings *settings, const char *title) {
     samepix_error error;
     int culprit;
     if (!compare_request_run(request, inputs, title, &culprit, &error))
-        return report_error(culprit == SHEET_CULPRIT ? request->sheet
-                            : culprit >= 0           ? input_name(inputs[culprit].path)
-                                                     : NULL,
-                            &error);
+        return report_error(culprit >= 0 ? input_name(inputs[culprit].path) : NULL, &error);
     for (int index = 0; index < 2 && !settings->quiet; index++)
         if (request->comparison->damage[index])
             report(input_name(inputs[index].path), "warning: %s", request->comparison->damage[index]);

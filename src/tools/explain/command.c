@@ -27,10 +27,11 @@ static int print_report(const struct settings *settings, const char *name, struc
 static int write_recipe(const struct settings *settings) {
     struct buffer file = {0};
     samepix_error error;
-    const bool is_made = recipe_file_write(&settings->request.options, &file, &error);
-    const bool done = is_made && write_whole_file(settings->recipe_output, file.data, file.size, &error);
+    const bool done =
+        recipe_file_write(&settings->request.options, &file, &error) &&
+        write_whole_file(settings->recipe_output, (struct bytes){0}, bytes_of_buffer(&file), false, &error);
     buffer_free(&file);
-    return done ? EXIT_DONE : report_error(is_made ? settings->recipe_output : NULL, &error);
+    return done ? EXIT_DONE : report_error(NULL, &error);
 }
 
 static int list_steps(void) {

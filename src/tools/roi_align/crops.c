@@ -103,10 +103,10 @@ static bool write_crop(void *context, size_t number, void *product, samepix_erro
     name_crop(run, cutting->request, (int64_t)number);
     if (crop->error.status)
         return fail(error, crop->error.status, "%s", crop->error.message);
-    if (!(cutting->request->to_folder
-              ? write_whole_file_unsynced(run->culprit, crop->file.data, crop->file.size, error)
-              : write_whole_file(run->output, crop->file.data, crop->file.size, error)))
-        return false;
+    const bool to_folder = cutting->request->to_folder;
+    if (!write_whole_file(to_folder ? run->culprit : run->output, (struct bytes){0},
+                          bytes_of_buffer(&crop->file), to_folder, error))
+        return !operator_blame(run, NULL);
     operator_warn(run, &crop->notices);
     if (run->running.verbose)
         report(run->culprit, "box %zu", number);
