@@ -122,13 +122,16 @@ struct timespec os_changed_time(const struct stat *status) {
     return status->st_ctim;
 }
 
+/* A file's time may be finer than the clock that stamps the next. */
 void os_await_file_clock(void) {
-    struct timespec before, now;
-    if (clock_gettime(CLOCK_REALTIME_COARSE, &before))
-        return;
-    do
+    enum { MOST_NAPS = 400 }; /* as the clock may be set back */
+    struct timespec start, now;
+    clock_gettime(CLOCK_REALTIME, &start);
+    for (int naps = 0;
+         naps < MOST_NAPS && !clock_gettime(CLOCK_REALTIME_COARSE, &now) &&
+         (now.tv_sec != start.tv_sec ? now.tv_sec < start.tv_sec : now.tv_nsec <= start.tv_nsec);
+         naps++)
         nanosleep(&(struct timespec){.tv_nsec = 250000}, NULL);
-    while (!clock_gettime(CLOCK_REALTIME_COARSE, &now) && now.tv_nsec == before.tv_nsec);
 }
 
 void os_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),

@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "dataset/loading/captions.h"
 #include "dataset/run/buckets.h"
+#include "dataset/run/rehearsal.h"
 #include "dataset/run/run.h"
 #include "dataset/run/survey.h"
 #include "dataset/run/work.h"
@@ -195,7 +196,7 @@ bool loader_open(samepix_loader *loader, samepix_error *error) {
     if (!job_plan(job, error) || !choose_parts(loader, error) || !check_parts(loader, error) ||
         !check_captions(loader, error) || !find_box_classes(loader, error))
         return false;
-    if (!job->reads_only_headers && !work_check_labels(&(struct sink){job}, error))
+    if (!job->reads_only_headers && !rehearse_labels(job, error))
         return false;
     job->stacks_masks = parts & SAMEPIX_PART_MASKS;
     loader->all = (struct all_samples){&job->dataset.inputs, job->dataset.items, job->dataset.count};

@@ -38,8 +38,8 @@ uint8_t *buckets_find(struct job *job, struct bucket_list *buckets, samepix_erro
     struct measurer measurer = {{job}, sizes};
     job->first = 0;
     job->end = count;
-    bool done = ((sizes && places) || fail_memory(error)) &&
-                work_inspect(&measurer.sink, HEADERS_ONLY, measure, error);
+    bool done =
+        ((sizes && places) || fail_memory(error)) && work_inspect(&measurer.sink, TO_MEASURE, measure, error);
     for (size_t index = count; done && index--;)
         size = sizes[index].width ? sizes[index] : size;
     for (size_t index = 0; done && index < count; index++) {

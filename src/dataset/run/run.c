@@ -7,6 +7,7 @@
 #include "dataset/run/claim.h"
 #include "dataset/run/leftovers.h"
 #include "dataset/run/manifest.h"
+#include "dataset/run/rehearsal.h"
 #include "dataset/run/resume.h"
 #include "dataset/run/set_files.h"
 #include "dataset/run/settings.h"
@@ -37,7 +38,7 @@ static bool check(struct progression *run, samepix_error *error) {
     struct job *job = run->job;
     return resume_examine(&run->resumer, error) && siblings_check(job, error) &&
            job_check_outputs(job, error) && leftovers_check(job, error) &&
-           (job->request.is_dry || work_check_unaccounted(run->sink, error));
+           (job->request.is_dry || rehearse_unaccounted(run->sink, error));
 }
 
 /* A refusal leaves no folder behind, so a new one is claimed last. Another run may have been there by then.
@@ -49,7 +50,7 @@ static bool examine(struct progression *run, samepix_error *error) {
         job->journal = journal_peek(job->state.text);
     if (!settings_describe(job, error) ||
         (!is_dry && *job->state.text && is_folder(folder_of(job->state.text).text) && !claim(run, error)) ||
-        !check(run, error) || !work_check_labels(run->sink, error) || !work_check_shapes(run->sink, error))
+        !check(run, error) || !rehearse_labels(job, error) || !rehearse_shapes(job, error))
         return false;
     return is_dry || run->is_claimed ||
            (claim(run, error) && (job->journal.size ? check(run, error) : siblings_check(job, error)));

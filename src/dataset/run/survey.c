@@ -47,7 +47,7 @@ bool survey_boxes(struct job *job, samepix_error *error) {
     job->first = 0;
     job->end = job->dataset.count;
     survey->is_running = true;
-    const bool done = work_inspect(&surveyor.sink, WITH_PARTS, inspect, error);
+    const bool done = work_inspect(&surveyor.sink, TO_TRY_PARTS, inspect, error);
     survey->is_running = false;
     survey->format = box_format_shown(surveyor.signs);
     /* Hugging Face's custom. */

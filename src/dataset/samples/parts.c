@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "codecs/scrub/scrub.h"
-#include "codecs/tensor/npy.h"
 #include "dataset/samples/sheet.h"
 
 /* A companion that is larger is copied from file to file. */
@@ -173,60 +172,8 @@ static bool convert_shapes(struct work *work, struct bytes content, struct part 
            buffer_append(&part->bytes, annotator->text.data, annotator->text.size, work->error);
 }
 
-/* An array is a map of the image if two of its axes have that size. Any other holds features. */
-static bool is_map_of(struct bytes content, const struct framing *framing) {
-    struct source source = {0};
-    struct npy_header header;
-    samepix_error unread;
-    source_open_memory(&source, content.data, content.size);
-    if (!npy_read_any_header(&source, &header, &unread) || header.tensor.rank > 3)
-        return false;
-    const struct extent sizes[] = {framing->stored, oriented_extent(framing->stored, framing->tag)};
-    for (int axis = 0; axis + 1 < header.tensor.rank; axis++)
-        for (size_t way = 0; way < COUNT_OF(sizes); way++)
-            if (header.tensor.dims[axis] == sizes[way].height &&
-                header.tensor.dims[axis + 1] == sizes[way].width)
-                return true;
-    return false;
-}
-
-/* Labels show by their name or their values, and only at the image's own size by the second. */
-static bool role_of_picture(const struct work *work, struct bytes content, struct part *part) {
-    const struct framing *framing = &work->request->framing;
-    const struct look image = {{framing->stored.width, framing->stored.height}, .orientation = framing->tag};
-    const bool may_be_mask = work->pairing->layout.wishes.finds_masks;
-    struct source source = {0};
-    struct look look;
-    source_open_memory(&source, content.data, content.size);
-    const bool done = look_at_source(&work->parts->looker, &source, may_be_mask, &look, work->error);
-    const bool is_lossless = !codec_of(format_of_content(content.data, content.size))->is_lossy;
-    const bool is_plain = look.shape.channels == 1 && is_lossless && look.values;
-    const bool is_mask =
-        count_label_words(bytes_of_text(part->field))
-            ? is_plain || look.values >= VALUES_FEW
-            : looks_have_one_size(&look, &image) &&
-                  (look.values == VALUES_LIKE_LABELS || (is_plain && look.values == VALUES_FEW));
-    part->role = may_be_mask && is_mask ? ROLE_MASK : ROLE_IMAGE;
-    source_free(&source);
-    return done;
-}
-
 static bool find_role(const struct work *work, struct bytes content, struct part *part) {
-    const enum format format = format_of_content(content.data, content.size);
-    const char *name = part->side ? part->side->file->path : part->field;
-    if (format_is_picture(format))
-        return role_of_picture(work, content, part);
-    if (!format && unread_image_of_content(content.data, content.size) &&
-        !is_plainly_no_image(path_of(".%s", name).text))
-        return fail(work->error, SAMEPIX_BAD_INPUT,
-                    "it is %s, which samepix does not read; --no-companions leaves it out",
-                    unread_image_of_content(content.data, content.size));
-    part->type = format ? NULL : annotation_probe(name, content);
-    part->type = part->type && part->type->scope != SCOPE_DATASET ? part->type : NULL;
-    part->role = part->type                                                            ? ROLE_SHAPES
-                 : format == FORMAT_NPY && is_map_of(content, &work->request->framing) ? ROLE_MASK
-                                                                                       : ROLE_OTHER;
-    return true;
+    return part_find_role(work->parts, &work->request->framing, content, part, work->error);
 }
 
 static bool convert(struct work *work, struct bytes content, struct part *part) {

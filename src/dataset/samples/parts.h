@@ -67,6 +67,9 @@ static inline struct part *parts_at(const struct parts *parts, size_t index) {
     return (struct part *)parts->storage.data + index;
 }
 
+/* Sets its role, and the type of its annotations. `content` may be only its start. */
+bool part_find_role(struct parts *parts, const struct framing *framing, struct bytes content,
+                    struct part *part, samepix_error *error);
 /* A side as a part, as far as that is known before it is read. */
 struct part part_of_side(const struct pairing *pairing, size_t index, const struct side_file *side);
 /* The format that a mask of this one is written in. */
