@@ -104,6 +104,13 @@ void os_prefer_huge_pages(uint8_t *block, size_t bytes) {
     madvise(block - before, before + bytes, MADV_HUGEPAGE);
 }
 
+void os_fetch_pages(uint8_t *block, size_t bytes) {
+    enum { FEWEST_BYTES = 1 << 15 };
+    const size_t skipped = -(uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    if (bytes >= FEWEST_BYTES + skipped && bytes < HUGE_PAGE_BYTES)
+        (void)madvise(block + skipped, bytes - skipped, MADV_POPULATE_WRITE);
+}
+
 void os_lend_pages(uint8_t *block, size_t bytes) {
     const size_t before = -(uintptr_t)block % HUGE_PAGE_BYTES;
     if (bytes > before)

@@ -18,6 +18,8 @@ int64_t os_memory_limit(void);
 
 /* In small pages, the first touch of a large block can take longer than the work done in it. */
 void os_prefer_huge_pages(uint8_t *block, size_t bytes);
+/* For a new block that is about to be written whole: one call costs less than a fault for each page. */
+void os_fetch_pages(uint8_t *block, size_t bytes);
 /* The system may take back the pages of this block if it runs short, until they are written again. */
 void os_lend_pages(uint8_t *block, size_t bytes);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/os.h"
 #include "pipeline/orient.h"
 #include "pipeline/outputs/bands.h"
 #include "pipeline/outputs/views.h"
@@ -185,13 +186,22 @@ static bool finish_route(struct computation *work, struct raster image, uint8_t 
     return true;
 }
 
+static bool reserve_result(struct buffer *pixels, size_t bytes, samepix_error *error) {
+    const bool is_new = !pixels->data;
+    if (!buffer_reserve(pixels, bytes, error))
+        return false;
+    if (is_new)
+        os_fetch_pages(pixels->data, bytes);
+    return true;
+}
+
 static bool compute_image(struct computation *work) {
     struct pipeline *pipeline = work->pipeline;
     struct image *image = &work->result->image;
     const struct chain *first = &plan_of(work, 0)->chain;
     const size_t count = (size_t)image->count, bytes = image_bytes(first->output);
     const bool has_more_legs = pipeline->route.count > 1;
-    if ((!image->pixels && !buffer_reserve(pipeline->pixels, image_total_bytes(image), work->error)) ||
+    if ((!image->pixels && !reserve_result(pipeline->pixels, image_total_bytes(image), work->error)) ||
         (has_more_legs && !buffer_reserve(pipeline->between, count * bytes + RASTER_SLACK, work->error)) ||
         !buffer_reserve(&pipeline->scratch, plan_of(work, 0)->scratch_bytes, work->error))
         return false;

@@ -6,7 +6,7 @@
 /* A lane's usual share. The coefficients of all should stay in the second-level cache. */
 enum { USUAL_LANE_PLACES = 64 << 10 };
 /* The first image of a process pays for each page that it touches, and a small one gains less than that. */
-enum { FIRST_LANE_PLACES = 12 << 10, SMALL_SCAN_BYTES = 1 << 18 };
+enum { FIRST_LANE_PLACES = 6 << 10, SMALL_SCAN_BYTES = 1 << 18 };
 /* Below this, falling into step costs more than further lanes gain. */
 enum { MIN_LANE_BYTES = 1 << 10 };
 

@@ -35,7 +35,7 @@ static const struct option_spec help_option = {"help", 'h'}, version_option = {"
 
 static void add_spelling(struct parser *parser, const struct spelling *spelling) {
     for (int index = 0; index < parser->count; index++)
-        if (!strcmp(parser->spellings[index].name, spelling->name))
+        if (!memcmp(parser->spellings[index].name, spelling->name, MAX_NAME))
             return;
     if (parser->count == MAX_SPELLINGS)
         abort();
@@ -45,7 +45,7 @@ static void add_spelling(struct parser *parser, const struct spelling *spelling)
                                                    : spelling->option->value_name  ? required_argument
                                                                                    : no_argument,
                                                    NULL, FIRST_CODE + parser->count};
-    parser->count++;
+    parser->table[++parser->count] = (struct option){0};
 }
 
 /* Frameworks spell their arguments with underscores, so those work too. */
@@ -147,12 +147,15 @@ int command_parse(const struct command *command, int argc, char **argv, void *se
     size_t most_options = 0;
     for (int index = 1; index < argc; index++)
         most_options += argv[index][0] != '-' ? 0 : argv[index][1] == '-' ? 1 : strlen(argv[index]);
-    struct parser *parser = calloc(1, sizeof *parser + most_options * sizeof *parser->given);
+    /* Most of it stays untouched, and each page would cost a fault. */
+    struct parser *parser = malloc(sizeof *parser + most_options * sizeof *parser->given);
     *operands = (struct operands){0};
     if (!parser) {
         report(NULL, "out of memory");
         return EXIT_FAILED;
     }
+    parser->count = parser->given_count = 0;
+    memset(parser->letters, 0, sizeof parser->letters);
     parser->letters[0] = ':';
     for (const struct group_use *use = command->groups; use->group; use++)
         for (const struct option_spec *option = use->group->options; option->name; option++)
