@@ -7,6 +7,12 @@ ALWAYS_INLINE __m256 multiply(__m256 values, struct long_factor factor) {
                            _mm256_mul_ps(values, _mm256_set1_ps(factor.low)));
 }
 
+/* The processor cannot foresee the order of a patch's rows, and each store would wait for its line. */
+ALWAYS_INLINE void store(uint8_t *target, __m256i values, ptrdiff_t ahead) {
+    _mm256_storeu_si256((__m256i_u *)target, values);
+    __builtin_prefetch((const void *)((uintptr_t)target + (uintptr_t)ahead)); // NOLINT(performance-no-int-to-ptr)
+}
+
 ALWAYS_INLINE void write_block(const struct float_formula formula, const struct float_block block,
                                bool scales, bool has_twin) {
     /* The upper half is loaded so that it ends with its four pixels. */
@@ -24,10 +30,9 @@ ALWAYS_INLINE void write_block(const struct float_formula formula, const struct 
                 const __m256 centred = _mm256_sub_ps(scales ? multiply(levels, formula.scale) : levels,
                                                      _mm256_set1_ps(formula.means[channel]));
                 const __m256i values = _mm256_castps_si256(multiply(centred, formula.gains[channel]));
-                _mm256_storeu_si256((__m256i_u *)(target + channel * block.plane_stride), values);
+                store(target + channel * block.plane_stride, values, block.ahead);
                 if (has_twin)
-                    _mm256_storeu_si256((__m256i_u *)(target + channel * block.plane_stride + block.twin),
-                                        values);
+                    store(target + channel * block.plane_stride + block.twin, values, block.ahead);
             }
         }
 }
