@@ -187,6 +187,21 @@ by_library() {
     [[ $output == *'in pairs, and there are 3'* && ! -e odd.npy ]]
 }
 
+@test "one channel is not padded to three" {
+    model Detr '"do_normalize": false, "size": [8, 8]'
+    run -1 samepix "$REFERENCES"/models/{planes,gray}.npy --model Detr.json -o out.safetensors
+    [[ $output == *'does not pad them'* ]]
+}
+
+@test "open_clip's padding of indices and inks is refused" {
+    echo '{"model_cfg": {"vision_cfg": {"image_size": 8}}, "preprocess_cfg": {"resize_mode": "longest"}}' >open_clip_config.json
+    for name in palette.png cmyk.jpg; do
+        fails 1 'with an index or with inks' samepix "$INPUTS/$name" --model . -o out.npy
+        samepix -q "$INPUTS/$name" --model . --no-color-last >asked
+        samepix -q "$INPUTS/$name" --color rgb -f bmp | samepix --model . | cmp - asked
+    done
+}
+
 @test "a GIF that torchvision decodes in its own way is refused" {
     model ViT '"size": 8'
     for gif in read/clear.gif other/moving.gif; do

@@ -47,6 +47,7 @@ KNOWN_REFUSALS = [
     "its size would depend on its margin",
     "is not that of each input in turn",
     "--input-layout",
+    "--no-color-last",
 ]
 NO_ARRAYS = {"timm", "TimmWrapper", "open_clip"}
 # The classes whose PIL back end is refused.

@@ -89,8 +89,8 @@ static bool prepare(struct pipeline *pipeline, struct decoder *decoder, struct r
         return fail(error, SAMEPIX_BAD_INPUT,
                     "%s holds one image, and this is a batch of %" PRId64 "; write .npy",
                     codec_of(result->format)->title, image->count);
-    if ((recipe->output_count && !model_takes_file(recipe, decoder, error)) ||
-        !recipe_resolve(recipe, &image->picture, decoder->codec->shrink, &result->draws, resolved, error) ||
+    if (!recipe_resolve(recipe, &image->picture, decoder->codec->shrink, &result->draws, resolved, error) ||
+        (recipe->output_count && !model_takes_input(resolved, decoder, error)) ||
         (resolved->shrink > 1 && !decoder_shrink(decoder, resolved->shrink, error)))
         return false;
     if (!route_find(&pipeline->route, &pipeline->cache, resolved, &image->picture, result->format,

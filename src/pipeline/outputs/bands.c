@@ -4,7 +4,7 @@
 
 /* Below these, threads cost more than they save, or decoding is most of the work and is best streamed. */
 enum { LEAST_PIXELS = 1 << 20, MOST_SHRINKAGE = 4 };
-enum { BANDS_PER_THREAD = 4, MOST_THREADS = 16, LINE_BYTES = 64 };
+enum { BANDS_PER_THREAD = 16, MOST_THREADS = 16, LINE_BYTES = 64 };
 
 struct bands {
     const struct destination *destination;

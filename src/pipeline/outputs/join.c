@@ -3,9 +3,17 @@
 #include <inttypes.h>
 
 #include "codecs/table.h"
+#include "recipe/shapes.h"
 
-static bool join_one(const struct output *output, struct tensor *batch, const struct tensor *part,
-                     samepix_error *error) {
+/* No processor pads one channel to three. */
+static bool can_pad(const struct recipe *recipe, const struct output *output, const struct tensor *batch,
+                    const struct tensor *part) {
+    const int axis = part->rank - (is_interleaved(recipe, FORMAT_SAFETENSORS) ? 1 : 3);
+    return output->pads && (!holds_whole_views(output) || batch->dims[axis] == part->dims[axis]);
+}
+
+static bool join_one(const struct recipe *recipe, const struct output *output, struct tensor *batch,
+                     const struct tensor *part, samepix_error *error) {
     struct tensor alike = *part;
     size_t bytes;
     if (output->is_alone)
@@ -16,7 +24,7 @@ static bool join_one(const struct output *output, struct tensor *batch, const st
     if (!part->rank || !part->dims[0])
         return true;
     alike.dims[0] = batch->dims[0];
-    if (batch->dims[0] && !output->pads && !same_shape(&alike, batch))
+    if (batch->dims[0] && !can_pad(recipe, output, batch, part) && !same_shape(&alike, batch))
         return fail(error, SAMEPIX_BAD_INPUT,
                     "its %s is %s, and those before it make %s; the model does not pad them to one shape",
                     output->name, shape_text(part).text, shape_text(batch).text);
@@ -32,7 +40,8 @@ bool outputs_join(const struct recipe *recipe, struct outputs *batch, const stru
     struct outputs joined = batch->count ? *batch : *part;
     for (int index = 0; index < joined.count; index++) {
         joined.at[index].data = NULL;
-        if (batch->count && !join_one(&recipe->outputs[index], &joined.at[index], &part->at[index], error))
+        if (batch->count &&
+            !join_one(recipe, &recipe->outputs[index], &joined.at[index], &part->at[index], error))
             return false;
     }
     *batch = joined;

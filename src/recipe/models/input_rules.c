@@ -79,6 +79,9 @@ void describe_input(struct builder *builder) {
         .narrows_files = builder->is_pil,
         .refuses_odd_gifs = !builder->is_pil && !model->is_older && !builder->options->background.count,
         .unconverted = !converts && model->implies_background ? unconverted_of(builder) : 0,
+        .guesses_channels = builder->is_pil && model->is_older && !(model->class->traits & IGNORES_EXIF),
+        .pads_first = model->class->traits & CONVERTS_LAST && builder->options->color_last == SAMEPIX_ON &&
+                      !builder->options->fill.count,
         .key = key_fate_of(builder, converts),
         .deep_types = deep_types_of(builder),
         .is_scaled_as_bytes = model->rescales && factor > 1.0 / 1024};

@@ -45,11 +45,26 @@ static bool resolve_input(const struct step *step, struct resolver *resolver) {
     return true;
 }
 
-bool model_takes_file(const struct recipe *recipe, const struct decoder *decoder, samepix_error *error) {
-    const struct step *step = recipe_find(recipe, STEP_COLOR);
+bool model_takes_input(const struct resolved *resolved, const struct decoder *decoder, samepix_error *error) {
+    const struct step *step = recipe_find(resolved->recipe, STEP_COLOR);
+    if (!step || !step->own_type)
+        return true;
+    const struct model_input *input = ARGUMENTS_OF(const struct model_input, step);
     const struct picture *picture = &decoder->image.picture;
-    if (decoder->format != FORMAT_GIF || !step || !step->own_type ||
-        !ARGUMENTS_OF(const struct model_input, step)->refuses_odd_gifs)
+    for (int index = 0; input->guesses_channels && index < resolved->step_count; index++)
+        if (resolved->steps[index].size.height == 1 || resolved->steps[index].size.height == 3)
+            return fail(
+                error, SAMEPIX_BAD_INPUT,
+                "it becomes so thin that transformers 4 may take its rows for channels; for the outputs "
+                "of 5, add --releases latest");
+    const struct resolved_step *frame = resolved_find(resolved, STEP_FRAME);
+    const bool is_indexed =
+        picture->model == MODEL_PALETTE || picture->model == MODEL_BILEVEL || decoder->format == FORMAT_GIF;
+    if (input->pads_first && frame && frame->grows && (is_indexed || picture->model == MODEL_CMYK))
+        return fail(error, SAMEPIX_BAD_INPUT,
+                    "open_clip would pad it with an index or with inks, which is not reproduced; "
+                    "--no-color-last converts it to RGB first");
+    if (decoder->format != FORMAT_GIF || !input->refuses_odd_gifs)
         return true;
     return !(picture->has_key || picture_has_transparency(picture) || decoder->surplus == FURTHER_FRAMES) ||
            fail(error, SAMEPIX_BAD_INPUT,

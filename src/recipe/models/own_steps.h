@@ -27,13 +27,15 @@ struct model_input {
     unsigned unconverted;  /* a bit for each color_model whose samples it would take for plain channels */
     unsigned deep_types;   /* a TYPE_BIT for each that goes through the steps as it is */
     bool is_scaled_as_bytes;
+    bool guesses_channels; /* between its steps, as transformers 4 does, so it misreads 1 or 3 rows */
+    bool pads_first;       /* as open_clip does, whose fill is then an index or an ink */
     enum key_fate key;
 };
 
-struct recipe;
+struct resolved;
 
-/* For what depends on a file's format, which steps do not see. */
-bool model_takes_file(const struct recipe *recipe, const struct decoder *decoder, samepix_error *error);
+/* For what no one step sees: the file's format, and the sizes of all the steps. */
+bool model_takes_input(const struct resolved *resolved, const struct decoder *decoder, samepix_error *error);
 
 extern const struct step_type model_input_type;
 
