@@ -66,3 +66,19 @@ job() {
     cmp alone-{1,8}.npy
     cmp batch-{1,8}.npy
 }
+
+@test "threads share a model's large view as it is decoded" {
+    samepix "$INPUTS/photo.jpg" --size 1210x900 -o large.jpg
+    samepix large.jpg -o large.png
+    for model in '"qwen2_vl", "max_pixels": 2000000' '"llava", "do_pad": true, "size": 1100, "crop_size": 1030' \
+        '"vit", "size": [2100, 500], "resample": 0'; do
+        for input in large.jpg large.png; do
+            samepix "$input" --model "{\"model_type\": $model}" --region 3,5,1207,899 -j 1 >alone
+            for threads in 2 8; do
+                samepix "$input" --model "{\"model_type\": $model}" --region 3,5,1207,899 -j "$threads" | cmp - alone
+            done
+        done
+    done
+    head -c "$(($(wc -c <large.jpg) / 2))" large.jpg >cut.jpg
+    fails 1 truncated samepix cut.jpg --model '{"model_type": "vit", "size": 1100}' -j 2 -o out.npy
+}

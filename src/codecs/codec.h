@@ -62,7 +62,8 @@ struct decoder {
     struct notices notices; /* complete after decoder_finish() */
     enum surplus surplus;
     bool must_be_whole;
-    uint8_t *held; /* see frames.h for both */
+    int reserved_threads; /* of the idle ones, which the caller wants for the rows */
+    uint8_t *held;        /* see frames.h for both */
     struct buffer durations;
 };
 

@@ -34,8 +34,9 @@ static void write_row(void *context, int32_t y, const uint8_t *row) {
 /* `index` is that of the image, in a batch. */
 static bool run_here(struct computation *work, const samepix_plan *plan, const struct row_source *source,
                      size_t index) {
-    if (source->pixels && scatters_in_bands(work, plan))
-        return scatter_in_bands(work, plan, source);
+    const int helpers = source->pixels ? band_helpers(work, plan, false) : work->decoder->reserved_threads;
+    if (helpers)
+        return scatter_in_bands(work, plan, source, helpers);
     const samepix_shape shape = plan->chain.output;
     struct sink sink = {&work->destination, row_bytes(shape)};
     void *scratch = work->pipeline->scratch.data;
@@ -132,11 +133,10 @@ static bool stream_rows(struct computation *work) {
     return after_device(work, plan_of(work, 0), done);
 }
 
-/* Streaming keeps memory small and rows in cache, but feeds only this thread. */
+/* Streaming keeps memory small and rows in cache. */
 static bool streams(const struct computation *work) {
     const struct device *device = work->device;
-    return !scatters_in_bands(work, plan_of(work, 0)) && !work->pipeline->resolved.orientation &&
-           !work->pipeline->route.findings.misfit_advice &&
+    return !work->pipeline->resolved.orientation && !work->pipeline->route.findings.misfit_advice &&
            (!device || device->functions->run_rows ||
             !device->functions->wants_whole_image(device, &plan_of(work, 0)->chain));
 }
@@ -145,6 +145,7 @@ bool run_first_branch(struct computation *work) {
     struct pipeline *pipeline = work->pipeline;
     struct decoder *decoder = work->decoder;
     double start = clock_ms();
+    decoder->reserved_threads = streams(work) ? band_helpers(work, plan_of(work, 0), true) : 0;
     bool done = !decoder->format || work->is_decoded ||
                 (streams(work) ? decoder_start(decoder, plan_of(work, 0)->chain.window, work->error)
                                : decoder_read_whole(decoder, &pipeline->decoded, work->error));

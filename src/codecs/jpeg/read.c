@@ -91,8 +91,9 @@ static bool start_jpeg(struct decoder *decoder, samepix_window window, samepix_e
     if (!jpeg->kernels)
         return libjpeg_start(&jpeg->libjpeg, window, error);
     const bool is_large = (int64_t)window.width * window.height >= SHARED_PIXELS;
-    jpeg->baseline = baseline_start(&jpeg->frame, jpeg->source, jpeg->header_bytes, window,
-                                    jpeg->kernels->decoding, is_large ? parallel_idle() : 0);
+    jpeg->baseline =
+        baseline_start(&jpeg->frame, jpeg->source, jpeg->header_bytes, window, jpeg->kernels->decoding,
+                       is_large ? MAX(parallel_idle() - decoder->reserved_threads, 0) : 0);
     return jpeg->baseline || fail_memory(error);
 }
 

@@ -39,7 +39,8 @@ struct row_source {
     size_t stride;
 
     /* Used if `pixels` is NULL. Rows are asked for in ascending order. `room` holds a whole source row and
-     * ROW_SLACK bytes. Returns the address in it of the first column of the chain's window, or NULL. */
+     * ROW_SLACK bytes. Returns the address of the first column of the chain's window, in that or in like
+     * memory of its own; or NULL. */
     const uint8_t *(*read)(void *context, int32_t y, uint8_t *room, samepix_error *error);
     void *context;
 };
@@ -58,6 +59,13 @@ struct row_sink {
 };
 bool plan_run_rows(const samepix_plan *plan, const struct row_source *source, const struct row_sink *sink,
                    int32_t start, int32_t end, void *scratch, samepix_error *error);
+
+/* Positions in the `rows` of ring 0. */
+struct row_span {
+    int32_t first, end;
+};
+/* The source rows that output rows [start, end) read. */
+struct row_span plan_source_rows(const samepix_plan *plan, int32_t start, int32_t end);
 
 /* The stride of an output with no gaps. */
 size_t plan_output_stride(const samepix_plan *plan);

@@ -222,6 +222,13 @@ static void start_run(struct run *run, int32_t start, int32_t end, void *scratch
     }
 }
 
+struct row_span plan_source_rows(const samepix_plan *plan, int32_t start, int32_t end) {
+    for (int index = plan->kernel_count; index--;)
+        if (kernel_rows(&plan->kernels[index]))
+            axis_reach(kernel_rows(&plan->kernels[index]), start, end, &start, &end);
+    return (struct row_span){plan->rings[0].position[start], plan->rings[0].position[end]};
+}
+
 bool plan_run_rows(const samepix_plan *plan, const struct row_source *source, const struct row_sink *sink,
                    int32_t start, int32_t end, void *scratch, samepix_error *error) {
     struct run run = {.plan = plan, .source = source, .error = error};

@@ -4,9 +4,10 @@
 
 #include "pipeline/computation.h"
 
-/* Whether the plan's rows are worth sharing, though its input must then be whole in memory. */
-bool scatters_in_bands(const struct computation *work, const samepix_plan *plan);
+/* How many idle threads are worth giving to the plan's rows. It leaves some to a decoder. */
+int band_helpers(const struct computation *work, const samepix_plan *plan, bool is_decoding);
 /* Runs the plan into the destination. */
-bool scatter_in_bands(struct computation *work, const samepix_plan *plan, const struct row_source *source);
+bool scatter_in_bands(struct computation *work, const samepix_plan *plan, const struct row_source *source,
+                      int helpers);
 
 #endif
