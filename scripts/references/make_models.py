@@ -26,7 +26,7 @@ BATCHES = [
     ["photo.jpg"],
 ]
 # The classes whose differences in transformers 4 samepix follows.
-FOLLOWED = {"Beit", "ConvNext", "Donut", "EfficientNet", "MobileViT", "Pvt", "Qwen2VL"}
+FOLLOWED = {"Beit", "ConvNext", "Donut", "EfficientNet", "MaskFormer", "MobileViT", "Pvt", "Qwen2VL"}
 
 
 # Arrays that are not 8-bit RGB, each with a class, a back end and settings that take it.

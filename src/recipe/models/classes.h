@@ -18,6 +18,7 @@ enum class_trait {
     CONVERTS_TO_RGB = 1 << 9,     /* the default of do_convert_rgb */
     BLENDS_ON_CHECKERS = 1 << 10, /* a Pillow image's alpha, which is not reproduced */
     OMITS_PIL = 1 << 11,          /* transformers has that back end, and samepix has not */
+    KEEPS_DOUBLES = 1 << 12,      /* it normalises binary64 as that, which is not reproduced */
 };
 
 struct model_class {

@@ -11,14 +11,20 @@ static bool has_three_statistics(struct builder *builder) {
                json_array_size(json_object_get(settings, "image_std"))) > 1;
 }
 
+static bool normalizes_first(const struct recipe *recipe) {
+    const struct step *first = recipe_find(recipe, STEP_NORMALIZE);
+    for (const struct step *step = first; first && step < recipe->steps + recipe->step_count; step++)
+        if (step->kind == STEP_RESIZE)
+            return true;
+    return false;
+}
+
 /* Processors differ in what they make of one channel once they pad in a colour, or branch. */
 static bool suits_one_channel(const struct recipe *recipe) {
     for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
-        if ((step->kind == STEP_FRAME && step->frame.fill.count) ||
-            (step->kind == STEP_RESIZE && recipe_find(recipe, STEP_NORMALIZE) &&
-             recipe_find(recipe, STEP_NORMALIZE) < step))
+        if (step->kind == STEP_FRAME && step->frame.fill.count)
             return false;
-    return recipe->branch_count == 1;
+    return recipe->branch_count == 1 && !normalizes_first(recipe);
 }
 
 /* torch resizes any type, and makes floats of it as it scales or normalises. */
@@ -33,7 +39,7 @@ static unsigned deep_types_of(const struct builder *builder) {
         if (step->own_type || (step->kind == STEP_FRAME && step->frame.fill.count) ||
             (step->kind == STEP_RESIZE && step->resize.method.compute))
             return 0;
-        if (step->kind == STEP_SCALE)
+        if (step->kind == STEP_SCALE || builder->options->model.class->traits & KEEPS_DOUBLES)
             types &= ~TYPE_BIT(SAMEPIX_F64);
     }
     return types;
@@ -82,6 +88,7 @@ void describe_input(struct builder *builder) {
         .guesses_channels = builder->is_pil && model->is_older && !(model->class->traits & IGNORES_EXIF),
         .pads_first = model->class->traits & CONVERTS_LAST && builder->options->color_last == SAMEPIX_ON &&
                       !builder->options->fill.count,
+        .refuses_deep_gray = normalizes_first(builder->recipe),
         .key = key_fate_of(builder, converts),
         .deep_types = deep_types_of(builder),
         .is_scaled_as_bytes = model->rescales && factor > 1.0 / 1024};

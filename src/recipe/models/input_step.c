@@ -9,8 +9,8 @@ static bool check_depth(const struct model_input *input, const struct resolver *
     const enum color_model model = resolver->branch->model;
     const bool is_narrowed = input->narrows_files && !resolver->draws->is_array &&
                              resolver->type == SAMEPIX_U16 && model != MODEL_GRAY;
-    if (is_narrowed ||
-        (input->deep_types & TYPE_BIT(resolver->type) && (model == MODEL_GRAY || model == MODEL_RGB)))
+    if (is_narrowed || (input->deep_types & TYPE_BIT(resolver->type) &&
+                        (model == MODEL_GRAY ? !input->refuses_deep_gray : model == MODEL_RGB)))
         return true;
     return fail(resolver->error, SAMEPIX_BAD_INPUT,
                 "this processor is not reproduced on %s samples%s with these settings and back end; %s",

@@ -14,7 +14,7 @@ const struct older_rule older_rules[] = {
     {"ConvNext MobileViT Pvt", BOTH, .defaults = "\"resample\": 2"},
     {"EfficientNet", BOTH, .defaults = "\"resample\": 0"},
     {"Qwen2VL", HAS_PIL, .ignored = "size"},
-    {"Donut", HAS_PIL}, /* in its family's rows */
+    {"Donut Mask2Former MaskFormer OneFormer", HAS_PIL}, /* in their families' rows */
 
     {"DeepseekVL DeepseekVLHybrid Emu3 Janus PerceptionLM", BOTH, ALWAYS},
     {"EfficientLoFTR Nougat Owlv2", HAS_TORCHVISION, ALWAYS},

@@ -26,6 +26,7 @@ struct model_input {
                             */
     unsigned unconverted;  /* a bit for each color_model whose samples it would take for plain channels */
     unsigned deep_types;   /* a TYPE_BIT for each that goes through the steps as it is */
+    bool refuses_deep_gray;
     bool is_scaled_as_bytes;
     bool guesses_channels; /* between its steps, as transformers 4 does, so it misreads 1 or 3 rows */
     bool pads_first;       /* as open_clip does, whose fill is then an index or an ink */

@@ -109,9 +109,14 @@ const struct row yolos_family[] = ROWS(
     RESIZE("do_resize", FORMS({&yolos_rule, DETR_SIZE}, {&within_rule, "size.max_width size.max_height"},
                               {&fixed_rule, SIZE})),
     VALUES, INCLUDE("", masked));
+#define TRUNCATED_IN_4 {&short_rule, DETR_SIZE, "is_version_4 is_pil"}, {&detr_rule, DETR_SIZE}
 const struct row maskformer_family[] = ROWS(
-    RESIZE("do_resize", detr_sizes, .multiple = "size_divisor"), VALUES, PAD_TO_SIZE("1"), PADDED_WITH_MASK("1"));
-const struct row oneformer_family[] = ROWS(RESIZE("do_resize", common_sizes), VALUES, PADDED_WITH_MASK("1"));
+    RESIZE("do_resize", FORMS(TRUNCATED_IN_4, {&within_rule, "size.max_width size.max_height"}, {&fixed_rule, SIZE}),
+           .multiple = "size_divisor"), VALUES, PAD_TO_SIZE("1"), PADDED_WITH_MASK("1"));
+const struct row oneformer_family[] = ROWS(
+    RESIZE("do_resize", FORMS(TRUNCATED_IN_4, {&short_rule, "size.shortest_edge"},
+                              {&within_rule, "size.max_width size.max_height"}, {&fixed_rule, SIZE})),
+    VALUES, PADDED_WITH_MASK("1"));
 #define VILT_RESIZE RESIZE("do_resize", BY(vilt_rule, "size.shortest_edge"), .multiple = "size_divisor?0", .rounds_down = true)
 const struct row vilt_family[] = ROWS(VILT_RESIZE, VALUES, PADDED_WITH_MASK("do_pad"));
 const struct row bridgetower_family[] = ROWS(
