@@ -24,7 +24,7 @@ struct float_block {
     uint8_t *target;
     ptrdiff_t width, height, plane_stride;
     ptrdiff_t rgb_stride, row_stride;
-    ptrdiff_t twin; /* unless 0, each value is also stored this far on */
+    ptrdiff_t twin;  /* unless 0, each value is also stored this far on */
     ptrdiff_t ahead; /* from this block to one that will be written soon, which is fetched meanwhile */
 };
 

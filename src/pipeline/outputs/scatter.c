@@ -148,12 +148,13 @@ static void store_copies(const struct scatter *scatter, struct block block) {
     const struct value_table *table = scatter->table;
     if (table && table->write_floats && pixel_bytes(scatter->source) == 3 && block.pixel == sizeof(float) &&
         block.width >= FEWEST_PLANAR_FLOATS) {
-        const ptrdiff_t ahead = scatter->strip ? stride[OF_BLOCK_COLUMN] * (ptrdiff_t)sizeof(float) : block.row;
+        const ptrdiff_t ahead =
+            scatter->strip ? stride[OF_BLOCK_COLUMN] * (ptrdiff_t)sizeof(float) : block.row;
         for (int64_t done = 0; done < length[OF_COPY]; done += 2)
-            table->write_floats(&table->formula,
-                                &(struct float_block){block.pixels, block.target + done * copy, block.width,
-                                                      block.height, block.channel, block.source_row,
-                                                      block.row, done + 1 < length[OF_COPY] ? copy : 0, ahead});
+            table->write_floats(&table->formula, &(struct float_block){
+                                                     block.pixels, block.target + done * copy, block.width,
+                                                     block.height, block.channel, block.source_row, block.row,
+                                                     done + 1 < length[OF_COPY] ? copy : 0, ahead});
         return;
     }
     const bool are_planes =

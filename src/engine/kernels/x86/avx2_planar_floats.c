@@ -10,7 +10,8 @@ ALWAYS_INLINE __m256 multiply(__m256 values, struct long_factor factor) {
 /* The processor cannot foresee the order of a patch's rows, and each store would wait for its line. */
 ALWAYS_INLINE void store(uint8_t *target, __m256i values, ptrdiff_t ahead) {
     _mm256_storeu_si256((__m256i_u *)target, values);
-    __builtin_prefetch((const void *)((uintptr_t)target + (uintptr_t)ahead)); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end of the tensor.
+    __builtin_prefetch((const void *)((uintptr_t)target + (uintptr_t)ahead));
 }
 
 ALWAYS_INLINE void write_block(const struct float_formula formula, const struct float_block block,
