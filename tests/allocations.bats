@@ -45,6 +45,7 @@ survives() {
     KEPT='\.samepix\|\.jsonl' STEP=$(stride "$([[ -n ${SANITIZE:-} ]] && echo 17 || echo 3)")
     survives in -j 1 -s 9 -o out/
     survives in -j 1 -s 9 --labels dirs -o out/a.npy
+    survives in -j 1 --buckets 9x6,6x9 --shard-size 1 -o 'out/%b-%d.npy'
     survives in -j 1 -s 9 --labels dirs --on-error stop -o out/a.tfrecord
     # libarchive ends the process itself if it cannot store a member's name.
     survives in -j 1 -s 9 --labels dirs --on-error stop -o out/a.tar

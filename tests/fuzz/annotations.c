@@ -33,14 +33,15 @@ static bool read_mask(void *context, const uint8_t **pixels, struct extent *size
 
 /* The image is doubled. It may be turned upright first, and then cropped and padded, or sheared. */
 static void make_image(size_t choice, struct annotated_image *image) {
-    static const struct annotation_options options[] = {{0}, {.keypoints = {{2, 3}, {2, {1, 0}}}}};
+    static const struct annotation_options options[] = {
+        {0}, {.box_format = BOXES_BY_CENTRE, .keypoints = {{2, 3}, {2, {1, 0}}}}};
     const int32_t tag = (int32_t)(choice % 9);
     *image = (struct annotated_image){map_upright((struct extent){WIDTH, HEIGHT}, tag),
                                       tag,
                                       0,
                                       "a \"new\" <name>.png",
                                       &options[choice / 9 % 2],
-                                      &image->map,
+                                      .context = &image->map,
                                       move_labels,
                                       read_mask};
     const struct extent turned = image->map.to;
@@ -168,6 +169,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             (type->scope == SCOPE_IMAGE ? try_single : try_set)(&annotator, type, file, &image);
     }
     try_record(&annotator, file, &image);
+    annotation_find_text(annotation_probe("metadata.csv", file), file, "text", &annotator.text,
+                         &(samepix_error){0});
     annotator_free(&annotator);
     return 0;
 }
