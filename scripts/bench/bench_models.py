@@ -4,15 +4,18 @@ import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import samepix
+import torch
 from PIL import Image
+from samepix import _processor
 
 from bench.report import arguments_with_level, figure, geometric_mean, publish
 from common.command import IMAGES
@@ -82,11 +85,22 @@ def serve(processor: Any, files: list[str]) -> list[str]:
     def answer(file: str) -> float:
         return timeit.timeit(partial(processor, file, return_tensors="pt"), number=1) * 1e3
 
-    for file in files:
-        answer(file)
     with ThreadPoolExecutor(SERVER_THREADS) as pool:
+        list(pool.map(answer, files * SERVER_THREADS))
+        start = time.perf_counter()
         times = list(pool.map(answer, (files * REQUESTS)[:REQUESTS]))
-    return [figure(float(np.median(times))), figure(max(times))]
+        rate = REQUESTS / (time.perf_counter() - start)
+    return [figure(float(np.median(times))), figure(max(times)), figure(rate)]
+
+
+def server_rows(isa: str, files: list[str]) -> Iterator[list[str]]:
+    real = real_class("Qwen2VL", "torchvision")(**MODELS["Qwen2VL"])
+    # accelerate() has no setting for the CPU level.
+    with mock.patch.object(_processor, "CarefulPipeline", partial(_processor.CarefulPipeline, isa=isa)):
+        for threads in 1, 2:
+            torch.set_num_threads(threads)
+            yield ["As it is", str(threads), *serve(real, files)]
+            yield ["Accelerated", str(threads), *serve(samepix.accelerate(real, strict=True), files)]
 
 
 def main() -> None:
@@ -110,12 +124,8 @@ def main() -> None:
         rows = [["Qwen2VL", figure(one), figure(two), f"{one / two:.2f}"]]
         publish(["One large photo", "One thread, ms", "Two threads", "Ratio"], rows, options.page)
 
-        real = real_class("Qwen2VL", "torchvision")(**MODELS["Qwen2VL"])
-        rows = [
-            ["As it is", *serve(real, large)],
-            ["Accelerated", *serve(samepix.accelerate(real, strict=True), large)],
-        ]
-        publish(["Server", "Median request, ms", "Slowest"], rows, options.page)
+        heading = ["Server", "torch's threads", "Median request, ms", "Slowest", "Requests a second"]
+        publish(heading, list(server_rows(options.isa, large)), options.page)
 
 
 if __name__ == "__main__":
