@@ -202,6 +202,14 @@ by_library() {
     done
 }
 
+@test "SegGPT and Video-LLaVA leave an array its one channel" {
+    for class in SegGpt VideoLlava; do
+        model $class '"do_normalize": false, "size": [8, 8], "do_center_crop": false'
+        samepix -q "$REFERENCES/models/gray.npy" --model $class.json -o $class.safetensors
+        [[ $(shapes $class.safetensors) == *'F32[1,1,8,8]' ]]
+    done
+}
+
 @test "a GIF that torchvision decodes in its own way is refused" {
     model ViT '"size": 8'
     for gif in read/clear.gif other/moving.gif; do

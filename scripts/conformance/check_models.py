@@ -178,7 +178,7 @@ def check_class(name: str, backend: str, cases: int, seed: int, verbose: bool) -
 
 def explained(config: Settings, file: str = "preprocessor_config.json") -> Settings:
     with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "preprocessor_config.json").write_text("{}")
+        (Path(folder) / "preprocessor_config.json").write_text('{"apply_ocr": false}')
         (Path(folder) / file).write_text(json.dumps(config))
         model: Settings = json.loads(samepix(["explain", "--json", "--model", folder]))["model"]
         return model

@@ -204,5 +204,5 @@ def test_a_pipeline_gives_the_real_pixels_of_any_kind_of_picture_or_refuses(odd_
                 pipeline(source(path))["pixel_values"], expected, str(path), strict=True
             )
         else:
-            with pytest.raises(samepix.InputError, match="do_convert_rgb"):
+            with pytest.raises(samepix.InputError, match="neither RGB nor grey"):
                 pipeline(source(path))

@@ -19,6 +19,9 @@ enum class_trait {
     BLENDS_ON_CHECKERS = 1 << 10, /* a Pillow image's alpha, which is not reproduced */
     OMITS_PIL = 1 << 11,          /* transformers has that back end, and samepix has not */
     KEEPS_DOUBLES = 1 << 12,      /* it normalises binary64 as that, which is not reproduced */
+    TAKES_ONLY_BYTES = 1 << 13,   /* in samepix, as the class has no loader to say what a deep file is */
+    NEVER_CONVERTS = 1 << 14,     /* its do_convert_rgb is about another input */
+    KEEPS_ARRAYS = 1 << 15,       /* do_convert_rgb converts only pictures */
 };
 
 struct model_class {

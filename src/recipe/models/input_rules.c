@@ -1,4 +1,5 @@
 /* What a model's steps can be trusted with, beside 8-bit RGB. */
+#include "engine/dialects/dialect.h"
 #include "recipe/models/builder.h"
 #include "recipe/models/classes.h"
 #include "recipe/models/settings.h"
@@ -11,10 +12,14 @@ static bool has_three_statistics(struct builder *builder) {
                json_array_size(json_object_get(settings, "image_std"))) > 1;
 }
 
-static bool normalizes_first(const struct recipe *recipe) {
-    const struct step *first = recipe_find(recipe, STEP_NORMALIZE);
-    for (const struct step *step = first; first && step < recipe->steps + recipe->step_count; step++)
-        if (step->kind == STEP_RESIZE)
+/* Whether it matters when one channel becomes three. Without antialiasing, torch sums those in another order.
+ */
+static bool resize_tells_gray(const struct recipe *recipe) {
+    const struct step *normalize = recipe_find(recipe, STEP_NORMALIZE);
+    for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        if (step->kind == STEP_RESIZE &&
+            ((normalize && normalize < step) ||
+             (step->resize.method.antialias == SAMEPIX_OFF && !mode_is_nearest(step->resize.method.mode))))
             return true;
     return false;
 }
@@ -24,7 +29,7 @@ static bool suits_one_channel(const struct recipe *recipe) {
     for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
         if (step->kind == STEP_FRAME && step->frame.fill.count)
             return false;
-    return recipe->branch_count == 1 && !normalizes_first(recipe);
+    return recipe->branch_count == 1 && !resize_tells_gray(recipe);
 }
 
 /* torch resizes any type, and makes floats of it as it scales or normalises. */
@@ -33,6 +38,7 @@ static unsigned deep_types_of(const struct builder *builder) {
     unsigned types = TYPE_BIT(SAMEPIX_U16) | TYPE_BIT(SAMEPIX_F32) | TYPE_BIT(SAMEPIX_F64);
     if (builder->is_pil || builder->margin || builder->options->given.like ||
         builder->options->model.takes_pictures || recipe->outputs->is_in_bf16 ||
+        builder->options->model.class->traits & TAKES_ONLY_BYTES || recipe->outputs->type == SAMEPIX_U8 ||
         !recipe_scales_values(recipe))
         return 0;
     for (const struct step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++) {
@@ -75,12 +81,15 @@ void describe_input(struct builder *builder) {
     struct step *step = (struct step *)recipe_find(builder->recipe, STEP_COLOR);
     if (!step || step->color.asker == ASKED_BY_NAME || builder->options->mask)
         return;
-    const bool converts = formulas_hold(&builder->formulas, "do_convert_rgb");
+    const bool converts =
+        formulas_hold(&builder->formulas, "do_convert_rgb") && !(model->class->traits & NEVER_CONVERTS);
+    const bool converts_arrays =
+        converts && (model->takes_pictures || !(model->class->traits & KEEPS_ARRAYS));
     const double factor = json_number_value(json_object_get(builder->formulas.settings, "rescale_factor"));
     *ARGUMENTS_OF(struct model_input, step) = (struct model_input){
         step->color,
-        .keeps_gray = !converts && !has_three_statistics(builder),
-        .refuses_gray = !converts && (builder->margin || !suits_one_channel(builder->recipe)),
+        .keeps_gray = !converts_arrays && !has_three_statistics(builder),
+        .refuses_gray = !converts_arrays && (builder->margin || !suits_one_channel(builder->recipe)),
         .drops_alpha = model->takes_pictures && !(model->class->traits & BLENDS_ON_CHECKERS),
         .narrows_files = builder->is_pil,
         .refuses_odd_gifs = !builder->is_pil && !model->is_older && !builder->options->background.count,
@@ -88,7 +97,7 @@ void describe_input(struct builder *builder) {
         .guesses_channels = builder->is_pil && model->is_older && !(model->class->traits & IGNORES_EXIF),
         .pads_first = model->class->traits & CONVERTS_LAST && builder->options->color_last == SAMEPIX_ON &&
                       !builder->options->fill.count,
-        .refuses_deep_gray = normalizes_first(builder->recipe),
+        .refuses_deep_gray = resize_tells_gray(builder->recipe),
         .key = key_fate_of(builder, converts),
         .deep_types = deep_types_of(builder),
         .is_scaled_as_bytes = model->rescales && factor > 1.0 / 1024};

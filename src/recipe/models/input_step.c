@@ -24,7 +24,7 @@ static bool check_array(const struct model_input *input, const struct resolver *
     if (input->unconverted & 1U << model)
         return fail(resolver->error, SAMEPIX_BAD_INPUT,
                     "it is neither RGB nor grey, and the processor would take its samples as they are; "
-                    "--model-setting do_convert_rgb=true converts it");
+                    "--color rgb converts it");
     return ((!model_has_alpha(model) || input->drops_alpha || input->color.background.count) &&
             (model != MODEL_GRAY || !input->refuses_gray)) ||
            fail(resolver->error, SAMEPIX_BAD_INPUT, "this processor is not reproduced on an array %s",
@@ -95,7 +95,10 @@ static bool plan_input(const struct resolved_step *step, struct planner *planner
     struct picture *picture = planner->picture;
     const bool whitens = input->key == KEY_WHITENED && (picture->has_key || spread_palette_key(picture));
     const struct values *background = whitens ? &(const struct values){1, {255}} : &input->color.background;
-    if (whitens ? type != SAMEPIX_U8
+    /* Pillow misreads the key of 16-bit samples, and that of 2 or 4 bits, which may be any multiple of 17. */
+    const bool may_be_misread = type != SAMEPIX_U8 || (picture->model == MODEL_GRAY &&
+                                                       picture->key[0] % 17 == 0 && picture->key[0] % 255);
+    if (whitens ? may_be_misread
                 : input->key == KEY_REFUSED && (picture->has_key || picture_has_transparency(picture)))
         return fail(planner->error, SAMEPIX_BAD_INPUT,
                     "this processor is not reproduced on its transparent colour; --color rgb drops that, and "
