@@ -16,8 +16,9 @@ ALWAYS_INLINE __m256i weigh_frequencies(__m256i pairs, const int *frequencies, i
 ALWAYS_INLINE void inverse_pass(const __m256i *pairs, bool is_low, int bits, int level, __m256i *samples) {
     const __m256i rounding = _mm256_set1_epi32((1 << (bits - 1)) + (level << bits));
     __m256i evens[4];
+    const int even_count = is_low ? 4 : 2;
     UNROLLED
-    for (int sample = 0; sample < 2 << is_low; sample++) {
+    for (int sample = 0; sample < even_count; sample++) {
         const __m256i first = _mm256_add_epi32(
             weigh_frequencies(pairs[0], is_low ? low_frequency_pairs[0] : frequency_pairs[0], sample),
             rounding);
@@ -45,8 +46,9 @@ ALWAYS_INLINE void inverse_pass(const __m256i *pairs, bool is_low, int bits, int
 ALWAYS_INLINE void inverse_columns(const __m256i *zigzag, bool is_low, const int (*columns)[2],
                                    __m256i *rows) {
     __m256i pairs[4];
+    const int pair_count = is_low ? 2 : 4;
     UNROLLED
-    for (int pair = 0; pair < 4 >> is_low; pair++) {
+    for (int pair = 0; pair < pair_count; pair++) {
         const int *frequencies = is_low ? low_frequency_pairs[pair] : frequency_pairs[pair];
         const uint8_t *upper = zigzag_places[frequencies[0]], *lower = zigzag_places[frequencies[1]];
         const int a = columns[0][0], b = columns[0][1], c = columns[1][0], d = columns[1][1];
