@@ -80,7 +80,7 @@ typedef struct samepix_input {
     size_t size;
 
     /* Samples in the machine's byte order. As in a .npy file, the axes are height and width; then channels,
-     * which the option input_layout can put first; and before all those, a batch. */
+     * which come first if the shape or input_layout says so; and before all those, a batch. */
     const void *array;
     samepix_type type;
     int32_t rank;

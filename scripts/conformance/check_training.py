@@ -112,11 +112,10 @@ def check_data_loader() -> None:
         random.seed(0)
         return [row.numpy().tobytes() for _ in range(2) for images, _ in loader for row in images]
 
-    for loader in (recipe.threaded, recipe.loader):
-        images, labels = next(iter(loader))
-        assert (images.shape, images.dtype, labels.shape) == ((64, 3, 224, 224), torch.float32, (64,))
-        rows = epochs(loader)
-        assert len(set(rows)) == len(rows) == 2 * len(loader.dataset), "batches or epochs repeat draws"
+    images, labels = next(iter(recipe.loader))
+    assert (images.shape, images.dtype, labels.shape) == ((64, 3, 224, 224), torch.float32, (64,))
+    rows = epochs(recipe.loader)
+    assert len(set(rows)) == len(rows) == 2 * len(recipe.loader.dataset), "batches or epochs repeat draws"
     recipe.loader.multiprocessing_context = "spawn"
     assert epochs(recipe.loader) == rows, "spawned workers draw otherwise than forked ones"
     print("the DataLoader recipe draws anew in each worker and epoch, and repeats under torch.manual_seed")

@@ -55,8 +55,10 @@ bool array_describe(const samepix_input *input, const struct decode_options *opt
     if (input->rank < 2 || input->rank > AXES)
         return fail(error, SAMEPIX_BAD_INPUT, "the array has %d axes; an image has 2 or 3, and a batch 4",
                     input->rank);
-    *image = (struct image){.rank = input->rank,
-                            .planar = input->rank > 2 && !input->color && options->layout == LAYOUT_CHW};
+    enum layout layout = input->rank == 2 || input->color ? LAYOUT_HWC : options->layout;
+    if (!layout && !layout_settle(&layout, input->dims + input->rank - 3, error))
+        return false;
+    *image = (struct image){.rank = input->rank, .planar = layout == LAYOUT_CHW};
     image->count = length_of(BATCH, input, image);
     const samepix_shape shape = image->picture.shape =
         (samepix_shape){side_from_real((double)length_of(COLUMNS, input, image)),

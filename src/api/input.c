@@ -47,10 +47,6 @@ static bool open_array(struct workspace *workspace, const samepix_input *input, 
         return fail(error, SAMEPIX_BAD_INPUT,
                     "--to-srgb converts files, not arrays; pass the path or its bytes");
     workspace->sample.in_memory = decoder_for_image(&image);
-    if (!options->layout && !input->color && image.picture.model == MODEL_CHANNELS &&
-        image.picture.shape.height <= 4)
-        notices_add(&workspace->sample.in_memory.notices,
-                    "read as height, width, channels; add --input-layout chw if channels come first");
     return true;
 }
 

@@ -213,6 +213,8 @@ bool recipe_from_options(struct recipe *recipe, const struct options *options, s
     const bool is_mask = options->mask == SAMEPIX_ON;
     recipe_init(recipe);
     recipe->decode = options->decode;
+    if (options->releases.is_frozen && !options->decode.layout)
+        recipe->decode.layout = LAYOUT_HWC;
     recipe->decode.isa = options->method.isa;
     recipe->decode.orientation_reader = orientation_reader_of(&options->method);
     recipe->decode.to_srgb &= !is_mask;

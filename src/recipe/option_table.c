@@ -110,11 +110,11 @@ const struct option_group value_options = {"Values", (const struct option_spec[]
 }};
 
 const struct option_group encoding_options = {"Encoding", (const struct option_spec[]){
-    {"quality", 0, "Q", "JPEG and WebP quality, 1 to 100 (95)", OPTION_INT32, AT(encode.quality), .low = 1, .high = 100,
+    {"quality", 0, "Q", "JPEG, WebP and AVIF quality, 1 to 100 (95)", OPTION_INT32, AT(encode.quality), .low = 1, .high = 100,
      GIVEN(encoding)},
-    {"lossless", 0, NULL, "for WebP; default: only if the input is a lossless WebP", OPTION_SWITCH, AT(encode.lossless),
+    {"lossless", 0, NULL, "for WebP and AVIF; default: only if the input is lossless", OPTION_SWITCH, AT(encode.lossless),
      GIVEN(encoding)},
-    {"subsampling", 0, "S", "JPEG chroma", OPTION_CHOICE, AT(encode.subsampling),
+    {"subsampling", 0, "S", "JPEG and AVIF chroma", OPTION_CHOICE, AT(encode.subsampling),
      CHOICES({"4:2:0", SUBSAMPLING_420}, {"4:2:2", SUBSAMPLING_422}, {"4:4:4", SUBSAMPLING_444},
              {"420", SUBSAMPLING_420}, {"422", SUBSAMPLING_422}, {"444", SUBSAMPLING_444}), GIVEN(encoding)},
     {"png-level", 0, "N", "PNG compression, 0 to 12", OPTION_INT32, AT(encode.png_level), .low = 0, .high = 12,

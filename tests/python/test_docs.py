@@ -26,5 +26,5 @@ def test_the_examples_run(tmp_path, monkeypatch):
     light = [
         example for example in examples if not re.search(r"import (ray|datasets|torch)|from torch", example)
     ]
-    assert len(light) == len(examples) - 4
+    assert len(light) == len(examples) - 3
     exec("".join(light), {})

@@ -102,6 +102,9 @@ def test_channels_first():
     array = noise(40, 50, 3).transpose(2, 0, 1)
     actual = samepix.resize(array, size=9, input_layout="chw", quiet=True)
     assert_same(actual, command_array("--size 9 --input-layout chw", array.copy()))
+    assert_same(samepix.resize(array, size=9), actual)
+    with pytest.raises(samepix.InputError, match="input_layout"):
+        samepix.resize(noise(100, 28, 28), size=9)
 
 
 def test_results_are_writable_and_outlive_their_pipeline():

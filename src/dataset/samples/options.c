@@ -15,7 +15,7 @@ const struct option_group whole_input_options = {"Whole samples", (const struct 
     {"annotations-key", 0, "NAME", "the field of a sample that holds its annotations", OPTION_TEXT,
      AT(annotations_key), .one_of = "annotations"},
     {"companions", 0, NULL, "captions, labels and the files that describe a set travel with it", OPTION_SWITCH, AT(companions)},
-    {"keypoints", 0, "KxD|none", "YOLO's kpt_shape; default: told from each file", OPTION_CUSTOM,
+    {"keypoints", 0, "KxD|none", "YOLO's kpt_shape; default: told from the files", OPTION_CUSTOM,
      AT(reading.keypoints.shape), .parse = parse_keypoint_shape},
     {"keypoint-flip", 0, "LIST", "the keypoints' order in a mirrored image, as in flip_idx", OPTION_CUSTOM,
      AT(reading.keypoints.mirrored), .parse = parse_keypoint_order},

@@ -53,7 +53,7 @@ class ReadingKeywords(RunningKeywords, total=False):
     companions: bool | None
     """captions, labels and the files that describe a set travel with it"""
     keypoints: Option
-    """KxD|none: YOLO's kpt_shape; default: told from each file"""
+    """KxD|none: YOLO's kpt_shape; default: told from the files"""
     keypoint_flip: Option
     """LIST: the keypoints' order in a mirrored image, as in flip_idx"""
     box_format: Option
@@ -198,11 +198,11 @@ class ResizeKeywords(TypedDict, total=False):
     model_setting: Option
     """KEY=VALUE: in place of the model's own; may be repeated"""
     quality: Option
-    """Q: JPEG and WebP quality, 1 to 100 (95)"""
+    """Q: JPEG, WebP and AVIF quality, 1 to 100 (95)"""
     lossless: bool | None
-    """for WebP; default: only if the input is a lossless WebP"""
+    """for WebP and AVIF; default: only if the input is lossless"""
     subsampling: Option
-    """S: JPEG chroma: 4:2:0, 4:2:2, 4:4:4"""
+    """S: JPEG and AVIF chroma: 4:2:0, 4:2:2, 4:4:4"""
     png_level: Option
     """N: PNG compression, 0 to 12"""
     strip: bool | None
