@@ -166,6 +166,11 @@ def test_pairs_are_taken_only_as_the_class_takes_them():
             fast(images)
 
 
+def test_images_of_several_types_go_to_the_real_code(pair):
+    with pytest.raises(samepix.InputError, match="several types"):
+        pair[1]([str(PHOTO), noise(30, 50, 3).astype(np.uint16)])
+
+
 def test_pixels_that_come_without_a_name_stay_so():
     real = transformers.IdeficsImageProcessorPil(image_size=20)
     ours = samepix.accelerate(real, strict=True)(str(PHOTO), return_tensors="np")

@@ -182,7 +182,6 @@ class Plan:
         self.processor, self.keywords = copy.deepcopy(processor), dict(keywords)
         self.faults: dict[object, str | None] = {}
         self.forms: dict[Listing, Form] = {}
-        self.stacks_first = (vars(processor) | self.keywords).get("disable_grouping") is False
         self.takes_pairs = takes_pairs(processor)
         self.checked_pixels = max(width * height for width, height in SIZES)
         self.pipelines: dict[bool, CarefulPipeline] = {}
@@ -280,8 +279,8 @@ class Plan:
         if any(isinstance(image, str) for image in flat):
             self.check(self.check_strings)
         taken = [self.take(image) for image in flat]
-        if self.stacks_first and len({image.kind.mode for image in taken}) > 1:
-            raise InputError("with grouping, images of several types may be cast to one")
+        if len({image.kind.dtype for image in taken}) > 1:
+            raise InputError("the images have several types, which a class may cast to one")
         self.check(self.check_call, frozenset(image.kind for image in taken), listing)
         # A limit on the size shows only past it, so the first image of twice the area is a check too.
         if (pixels := max(image.pixels for image in taken)) > 2 * self.checked_pixels:

@@ -31,6 +31,10 @@ class Kind(NamedTuple):
     channels: int = 3  # of an array; 0 if it has no axis for them
     is_planar: bool = False
 
+    @property
+    def dtype(self) -> str:
+        return "uint8" if self.holder in ("file", "pillow") else self.mode
+
 
 FILE = Kind("file", "RGB")
 PILLOW_RGB = Kind("pillow", "RGB")
