@@ -1,4 +1,5 @@
 /* Recipe files: {"version": 1, "options": {NAME: VALUE}, "steps": [{"step": NAME, KEY: VALUE}]}. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -122,15 +123,16 @@ bool recipe_file_read(const char *path, struct buffer *text, samepix_error *erro
 }
 
 static bool take_text(const char *text, size_t size, struct options *options, samepix_error *error) {
-    json_error_t fault = {.line = -1};
+    json_error_t fault;
     if (size > MAX_RECIPE_FILE_BYTES - 3)
         return fail(error, SAMEPIX_BAD_REQUEST, "a recipe has less than %d KiB", MAX_RECIPE_FILE_BYTES >> 10);
+    /* Jansson calls some failed allocations bad syntax. */
+    errno = 0;
     json_t *recipe = json_loadb(size ? text : "", size, JSON_REJECT_DUPLICATES, &fault);
-    const bool done = recipe ? take_recipe(recipe, options, error)
-                      : fault.line < 0 || json_error_code(&fault) == json_error_out_of_memory
-                          ? fail_memory(error)
-                          : fail(error, SAMEPIX_BAD_REQUEST, "line %d, column %d: not JSON: %s", fault.line,
-                                 fault.column, fault.text);
+    const bool done = recipe            ? take_recipe(recipe, options, error)
+                      : errno == ENOMEM ? fail_memory(error)
+                                        : fail(error, SAMEPIX_BAD_REQUEST, "line %d, column %d: not JSON: %s",
+                                               fault.line, fault.column, fault.text);
     json_decref(recipe);
     return done;
 }

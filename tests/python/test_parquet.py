@@ -139,6 +139,13 @@ def test_a_binary_column_is_an_image_and_a_null_is_skipped(tmp_path):
     assert np.array_equal(Image.open(tmp_path / "tree/in/000002.png"), halved(png(2)))
 
 
+def test_a_loader_says_that_words_are_no_labels():
+    pq.write_table(pa.table({"image": [png(0)], "label": ["cat"]}), "in.parquet")
+    with pytest.warns(samepix.Notice, match="its class is no whole number"):
+        ((_, labels),) = samepix.Loader("in.parquet", samepix.Pipeline(size=4), batch_size=1)
+    assert labels.tolist() == [-1]
+
+
 def test_parts_shuffles_and_resuming_give_the_same_bytes(tmp_path):
     pq.write_table(table_of(12), "in.parquet", row_group_size=5)
     job = {"size": 8, "shuffle": 1, "shard_size": 4}

@@ -34,15 +34,14 @@ static bool explain_failure(struct archive *archive, const struct block_reader *
                : fail(reader->error, SAMEPIX_BAD_INPUT, "the tar header at byte %" PRId64 " is damaged", end);
 }
 
-static bool visit_members(struct archive *archive, const struct block_reader *reader,
-                          struct tar_visitor *visitor) {
+static bool visit_members(struct archive *archive, struct archive_entry *entry,
+                          const struct block_reader *reader, struct tar_visitor *visitor) {
     uint8_t start[TAR_BLOCK_BYTES];
     int64_t end = 0;
     int status = archive_read_open1(archive);
-    struct archive_entry *entry;
     /* A name outside the C locale draws a warning, and keeps its bytes. */
     while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) &&
-           ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN)) {
+           ((status = archive_read_next_header2(archive, entry)) == ARCHIVE_OK || status == ARCHIVE_WARN)) {
         const char *name = archive_entry_pathname(entry);
         const bool is_plain = !archive_entry_hardlink(entry) && !archive_entry_sparse_count(entry);
         struct tar_member member = {
@@ -71,12 +70,15 @@ static bool visit_members(struct archive *archive, const struct block_reader *re
 bool tar_list(struct stream *stream, struct tar_visitor *visitor, samepix_error *error) {
     struct block_reader reader = {stream, READ_BYTES, error};
     struct archive *archive = archive_read_new();
-    bool done = archive && !archive_read_support_format_tar(archive) &&
+    /* libarchive does not check that it got its own. */
+    struct archive_entry *entry = archive ? archive_entry_new2(archive) : NULL;
+    bool done = entry && !archive_read_support_format_tar(archive) &&
                 !archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1") &&
                 !archive_read_set_read_callback(archive, read_block) &&
                 !archive_read_set_skip_callback(archive, skip_bytes) &&
                 !archive_read_set_callback_data(archive, &reader);
-    done = done ? visit_members(archive, &reader, visitor) : fail_memory(error);
+    done = done ? visit_members(archive, entry, &reader, visitor) : fail_memory(error);
+    archive_entry_free(entry);
     archive_read_free(archive);
     buffer_free(&reader.block);
     return done;
