@@ -32,7 +32,6 @@ survives() {
 
 @test "our own readers and writers of animations, BMP and Netpbm survive every failed allocation" {
     local formats=$ROOT/tests/formats
-    # The sanitizer cannot start a thread when an allocation fails.
     survives "$formats/other/moving.png" -j 1 -s 9 -o out/a.png
     survives "$formats/read/runs.bmp" -s 9 -o out/a.bmp
     survives "$formats/read/text.ppm" -s 9 -o out/a.ppm

@@ -15,7 +15,7 @@ $(BUILD)/obj/tests/faults/failing_malloc.o: private ALL_CFLAGS += -fno-sanitize=
 $(BUILD)/tests/samepix-failing: $(BUILD)/obj/tests/faults/failing_malloc.o $(MAIN_OBJECT) $(INTERNAL_OBJECTS) \
 		$(CUDA_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_LDFLAGS) $^ $(PIPELINE_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
+	$(CC) $(ALL_LDFLAGS) -Wl,--wrap=pthread_getattr_np $^ $(PIPELINE_LIBS) $(CUDA_LIBS) -lm $(LDLIBS) -o $@
 test-programs: $(BUILD)/tests/samepix-failing
 
 # Each tests/hosts/NAME.c is a user's program, with only the pipeline library and its header.

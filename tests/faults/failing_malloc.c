@@ -3,6 +3,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -27,8 +28,20 @@ __attribute__((constructor)) static void start_countdown(void) {
     countdown = number ? strtol(number, NULL, 10) : 0;
 }
 
+/* A sanitizer asks for each new thread's stack, and gives up if that fails. */
+static _Thread_local bool is_spared;
+int real_thread_attributes(pthread_t thread, pthread_attr_t *attributes) __asm__("__real_pthread_getattr_np");
+int thread_attributes(pthread_t thread, pthread_attr_t *attributes) __asm__("__wrap_pthread_getattr_np");
+
+int thread_attributes(pthread_t thread, pthread_attr_t *attributes) {
+    is_spared = true;
+    const int status = real_thread_attributes(thread, attributes);
+    is_spared = false;
+    return status;
+}
+
 static bool fails(void) {
-    if (--countdown)
+    if (is_spared || --countdown)
         return false;
     close(creat("failed", 0666));
     errno = ENOMEM;
