@@ -7,11 +7,12 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier): glibc and the linker chose the names */
 
 /* The libraries were compiled for programs, which have these among their own data. */
-extern FILE *__real_stdin, *__real_stderr;
-FILE *__wrap_stdin, *__wrap_stderr;
+extern FILE *__real_stdin, *__real_stdout, *__real_stderr;
+FILE *__wrap_stdin, *__wrap_stdout, *__wrap_stderr;
 
 __attribute__((constructor)) static void copy_streams(void) {
     __wrap_stdin = __real_stdin;
+    __wrap_stdout = __real_stdout;
     __wrap_stderr = __real_stderr;
 }
 

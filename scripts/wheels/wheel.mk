@@ -27,7 +27,7 @@ GLIBC = $(WHEEL_LIBRARIES)/glibc
 STAND_INS = $(call objects_of,scripts/wheels/stand_ins.c)
 WHEEL_ARCHIVES = png16 tiff Lerc webpdemux webpmux webp jpeg gif deflate zstd lzma bz2 jansson z stdc++
 ALL_CPPFLAGS += -idirafter $(DEBIAN)/usr/include -idirafter $(DEBIAN)/usr/include/$(ARCH)-linux-gnu
-ALL_LDFLAGS += -s --sysroot=$(GLIBC) -B$(GLIBC)/usr/lib64 -Wl,--allow-shlib-undefined,--wrap=stdin,--wrap=stderr \
+ALL_LDFLAGS += -s --sysroot=$(GLIBC) -B$(GLIBC)/usr/lib64 -Wl,--allow-shlib-undefined,--wrap=stdin,--wrap=stdout,--wrap=stderr \
 	$(addprefix -L,$(WHEEL_LIBRARIES)/shared $(GLIBC)/usr/lib64 $(DEBIAN)/usr/lib/$(ARCH)-linux-gnu \
 		$(DEBIAN)/lib/$(ARCH)-linux-gnu $(DEBIAN)/usr/lib/gcc/$(ARCH)-linux-gnu/12) -shared-libgcc
 PIPELINE_LIBS = $(STATIC_LIBS) $(WHEEL_ARCHIVES:%=-l:lib%.a) -llcms2 -lisal -lcsv -ldl
