@@ -25,7 +25,8 @@ static la_int64_t skip_bytes(struct archive *archive, void *context, la_int64_t 
 
 /* `end` is that of the last member. */
 static bool explain_failure(struct archive *archive, const struct block_reader *reader, int64_t end) {
-    if (archive_errno(archive) == ENOMEM)
+    /* While it looks for the format, libarchive forgets the cause. */
+    if (archive_errno(archive) == ENOMEM || (!end && errno == ENOMEM))
         return fail_memory(reader->error);
     if (!end)
         return fail(reader->error, SAMEPIX_BAD_INPUT, "not a tar file");
@@ -38,6 +39,7 @@ static bool visit_members(struct archive *archive, struct archive_entry *entry,
                           const struct block_reader *reader, struct tar_visitor *visitor) {
     uint8_t start[TAR_BLOCK_BYTES];
     int64_t end = 0;
+    errno = 0;
     int status = archive_read_open1(archive);
     /* A name outside the C locale draws a warning, and keeps its bytes. */
     while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) &&
