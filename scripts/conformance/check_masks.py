@@ -91,6 +91,7 @@ def main() -> int:
         print("skipped: real masks, as no folder of images was given")
     geometry = ["--exif", "apply", "--region", ",".join(map(str, REGION)), "--size", "{}x{}".format(*SIZE)]
     geometry += ["--crop", "{}x{}".format(*CROP), "--flip", "h", "--mask-fill", str(FILL)]
+    geometry += ["--drawn-on", "stored"]
     failures = 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
