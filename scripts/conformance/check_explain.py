@@ -122,7 +122,10 @@ def cases() -> Iterator[Case]:
         for name, extension in itertools.product(
             ("rgb.png", "rgba.png", "palette.png", "gray16.png"), ("png", "jpeg")
         ):
-            yield Case(shlex.split(f"{bilinear} --size 19x22 --quality 80"), INPUTS / name, extension)
+            narrows = "--color gray" if (name, extension) == ("gray16.png", "jpeg") else ""
+            yield Case(
+                shlex.split(f"{bilinear} --size 19x22 --quality 80 {narrows}"), INPUTS / name, extension
+            )
     for name, options, library_name in itertools.product(
         PICTURES + ["f4.npy"], COLORS, ("pillow", "torchvision")
     ):
