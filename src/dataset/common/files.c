@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "dataset/common/hash_map.h"
 
 struct path folder_of(const char *path) {
@@ -87,4 +88,13 @@ int create_scratch_file(samepix_error *error) {
     else
         unlink(name.text);
     return descriptor;
+}
+
+bool sync_folder(const char *folder, bool may_be_absent, samepix_error *error) {
+    const int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
+    const bool done = (descriptor < 0 ? may_be_absent : os_sync_file_system(descriptor)) ||
+                      fail_file(error, folder, "cannot write");
+    if (descriptor >= 0)
+        close(descriptor);
+    return done;
 }

@@ -23,4 +23,7 @@ int create_locked_empty_file(const char *path, int flags, samepix_error *error);
 /* A file with no name, in $TMPDIR. */
 int create_scratch_file(samepix_error *error);
 
+/* Puts on disk all that was written to its file system. One that is not there yet holds nothing to sync. */
+bool sync_folder(const char *folder, bool may_be_absent, samepix_error *error);
+
 #endif

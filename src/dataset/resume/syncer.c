@@ -1,6 +1,5 @@
 #include "dataset/resume/syncer.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -31,26 +30,16 @@ struct syncer {
     samepix_error failure;
 };
 
-/* A folder that is not there yet holds nothing to sync. */
-static bool sync_folder(const char *folder, samepix_error *error) {
-    const int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
-    const bool done =
-        descriptor < 0 || os_sync_file_system(descriptor) || fail_file(error, folder, "cannot write");
-    if (descriptor >= 0)
-        close(descriptor);
-    return done;
-}
-
 static bool sync_outputs(const struct syncer *syncer, samepix_error *error) {
     const struct path own = folder_of(syncer->path);
     struct stat first, other;
     for (int index = 0; index < SYNCED_FOLDERS; index++) {
         const char *folder = syncer->folders[index];
         if (folder && !stat(folder, &other) && !stat(own.text, &first) && other.st_dev != first.st_dev &&
-            !sync_folder(folder, error))
+            !sync_folder(folder, true, error))
             return false;
     }
-    return sync_folder(own.text, error);
+    return sync_folder(own.text, true, error);
 }
 
 static bool unlock_and_check(struct syncer *syncer, samepix_error *error) {

@@ -157,8 +157,10 @@ static bool make_keys_unique(struct job *job, samepix_error *error) {
 static void tell_table_left(struct job *job) {
     static const char *const tables[] = {".csv", ".tsv", ".jsonl", NULL};
     const struct set_files *files = &job->pairing.set_files;
-    for (const struct set_file *file = files->at;
-         !job->request.labels && files->count && file < files->at + files->count; file++) {
+    if (job->request.labels)
+        return;
+    for (size_t index = 0; index < files->count; index++) {
+        const struct set_file *file = &files->at[index];
         if (file->catalog || file->is_of_annotations ||
             !(file->described || has_extension_among(file->file->path, tables)))
             continue;

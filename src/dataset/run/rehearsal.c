@@ -122,5 +122,9 @@ static bool is_unaccounted(const struct job *job, size_t index, size_t chosen) {
 }
 
 bool rehearse_unaccounted(struct sink *sink, samepix_error *error) {
-    return rehearse(sink, is_unaccounted, TO_COMPARE, NULL, error);
+    const struct job *job = sink->job;
+    for (size_t index = job->first; index < job->end; index++)
+        if (job->dataset.items[index].is_unaccounted)
+            return rehearse(sink, is_unaccounted, TO_COMPARE, NULL, error);
+    return true;
 }

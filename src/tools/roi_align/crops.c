@@ -1,15 +1,13 @@
 #include "tools/roi_align/crops.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/io/output_file.h"
 #include "base/limits.h"
-#include "base/os.h"
+#include "dataset/common/files.h"
 #include "dataset/runner/runner.h"
 #include "engine/ops/roi_align.h"
 
@@ -123,15 +121,6 @@ static void free_crop(void *product) {
     buffer_free(&((struct crop *)product)->file);
 }
 
-static bool sync_folder(struct operator_run *run) {
-    const int folder = open(run->output, O_RDONLY | O_CLOEXEC);
-    operator_blame_output(run);
-    const bool done = (folder >= 0 && os_sync_file_system(folder)) || fail_errno(&run->error, "cannot write");
-    if (folder >= 0)
-        close(folder);
-    return done;
-}
-
 static bool cut_round(struct cutting *cutting, int64_t first, int64_t count) {
     struct operator_run *run = cutting->run;
     const struct crop_request *request = cutting->request;
@@ -179,5 +168,6 @@ bool write_crops(struct operator_run *run, const struct crop_request *request) {
     for (int64_t first = 0; done && first < count; first += round)
         done = cut_round(&cutting, first, MIN(round, count - first));
     free(cutting.planes.data);
-    return done && (!request->to_folder || sync_folder(run));
+    return done && (!request->to_folder ||
+                    (operator_blame(run, NULL) && sync_folder(run->output, false, &run->error)));
 }

@@ -232,9 +232,10 @@ static bool move_listed_boxes(struct rewriter *rewriter, struct group *group, sa
         (!group->style->signs.count || (rewriter->stretches && !rewriter->needs_boxes)))
         return true;
     group->is_column = opens_with(first, '[');
-    if (!choose_form(rewriter, group, error) ||
-        (group->has_fractions && !rewriter->options->box_format && !fail_form(error)))
+    if (!choose_form(rewriter, group, error))
         return false;
+    if (group->has_fractions && !rewriter->options->box_format)
+        return fail_form(error);
     if (!group->is_column)
         return add_listed_box(rewriter, group, value, error);
     const bool has_classes = opens_with(group->class, '[') && count_items(group->class) == count_items(value);
