@@ -319,6 +319,10 @@ typedef struct samepix_feed {
     const char *const *box_classes;
     size_t box_class_count;
     const char *caption_key; /* the field, column or extension that has them; NULL for the usual ones */
+    /* Numbers the samples' own classes, where those are words. With none, they are found as those of boxes
+     * are. */
+    const char *const *classes;
+    size_t class_count;
 } samepix_feed;
 
 #define SAMEPIX_FEED_INIT(feed) samepix_feed_init((feed), sizeof *(feed))

@@ -6,14 +6,14 @@ load datasets
 
 # Compares what draw_dataset made with a manifest and the totals. Something that may hold images is named, unless
 # it goes with a sample. What is `carried` is in the output beside the samples' images, and a label may reach
-# only the manifest. A shard has a caption once for each image that shares it.
+# only the manifest, where two images may share its file. A shard has a caption once for each image that shares it.
 # shellcheck disable=SC2016 # jq's variables
 BALANCE='
     ($truth | split("\n")[:-1] | map(capture("(?<kind>[a-z]+) (?<place>.*)"))) as $items
     | map([.input, .member, (.record | values | tostring), (if .record then .field // "image" else null end)]
           | map(values) | join(": ")) as $named
     | ($totals | .passed_over + (.left_fields // 0) + $carried) as $passed
-    | ($passed + (map(select(.label and $is_stack)) | length)) as $counted
+    | ($passed + (map(select(.label and $is_stack) | [.input, .member | values | sub("[.][a-zA-Z]+$"; "")] + [.record]) | unique | length)) as $counted
     | ($named | length == (unique | length))
       and ($named - ($items | map(select(.kind != "other").place)) == [])
       and (($named | length) + $counted - ($items | length) | . == 0 or (. > 0 and $is_shard))
@@ -61,9 +61,26 @@ place() {
     if [[ $order == split-first ]]; then echo "set/$2/$1"; else echo "set/$1/$2"; fi
 }
 
+# draw_row IMAGE CLASS: adds it to the table that was drawn.
+draw_row() {
+    case $table in
+    csv) echo "$2,$1,a row of $1" ;;
+    tsv) printf '%s\t%s\ta row of %s\r\n' "$2" "$1" "$1" ;;
+    jsonl) echo "{\"label\": $2, \"image\": \"$1\", \"text\": \"a row of $1\"}" ;;
+    esac >>"set/rows.$table"
+    echo "$2 $1" >>rows
+}
+
+# has_row CLASS IMAGE: in out.tar.
+has_row() {
+    local key
+    key=$(realpath -m --relative-to . "${2%.*}")
+    [[ $(tar -xOf out.tar "$key.cls") == "$1" && $(tar -xOf out.tar "$key.row.json") == *"\"a row of $2\""* ]]
+}
+
 # draw_layout: fills set/, and prints the kind and the path of each part.
 draw_layout() {
-    local order images labels masks suffix splits extension has_captions shapes split stem file
+    local order images labels masks suffix splits extension has_captions shapes table split stem file
     pick order split-first kind-first
     pick images images JPEGImages img rgb .
     pick labels labels labels txt "$images"
@@ -73,12 +90,19 @@ draw_layout() {
     pick extension jpg JPG jpeg
     pick has_captions yes no
     pick shapes none yolo coco
+    pick table none csv tsv jsonl
+    mkdir set
+    case $table in
+    csv) echo "label,file,caption" ;;
+    tsv) printf 'label\tfile\tcaption\r\n' ;;
+    esac >"set/rows.$table"
     for split in $splits; do
         mkdir -p "$(place "$images" "$split")"
         for stem in 0 1 "a b"; do
             file=$(place "$images" "$split")/$stem
             cp "$INPUTS/rgb.jpg" "$file.$extension"
             [[ $has_captions == no ]] || { echo "about $split/$stem" >"$file.caption" && echo "caption $file.caption"; }
+            [[ $table == none ]] || draw_row "${file#set/}.$extension" "$((RANDOM % 9))"
             if [[ $masks != none ]]; then
                 file=$(place "$masks" "$split")/$stem$suffix.png
                 install -Dm 644 "$REFERENCES/samples/mask.png" "$file" && echo "mask $file"
@@ -112,6 +136,7 @@ is_true() {
     whole=0
     for seed in $(seq "${SEEDS:-16}"); do
         rm -rf set set.* out out.tar .samepix-*
+        : >rows
         RANDOM=$seed
         draw_layout >parts
         pick input set set set.tar set.tgz
@@ -121,11 +146,17 @@ is_true() {
             while read -r kind file; do
                 is_true "$kind" "$file" "out/${file#set/}" || { echo "seed $seed: $file" && false; }
             done <parts
+            [[ ! -s rows ]] || cmp set/rows.* out/rows.*
         fi
         # A shard has each part as a field of its image.
         if samepix "$input" -o out.tar --size 30x20 --json -q >totals; then
-            (($(tar -tf out.tar | wc -l) == $(jq .done totals) + $(wc -l <parts) + 2 * $(grep -c ^coco parts))) ||
-                { echo "seed $seed: $(tar -tf out.tar | xargs)" && false; }
+            fields=$(($(wc -l <parts) + 2 * $(grep -c ^coco parts || true) + 3 * $(wc -l <rows)))
+            # A label file beside its image has the caption's name.
+            [[ ! -s rows ]] || fields=$((fields - $(tar -xOf out.tar --wildcards '*.txt' | grep -c ' 0.375' || true) + $(tar -tf out.tar | grep -c yolo.txt || true)))
+            (($(tar -tf out.tar | wc -l) == $(jq .done totals) + fields)) || { echo "seed $seed: $(tar -tf out.tar | xargs)" && false; }
+            while read -r class image; do
+                has_row "$class" "$image" || { echo "seed $seed: $image" && false; }
+            done <rows
             (($(jq .done totals) == $(find set -iname '*.jp*g' | wc -l)))
         fi
     done

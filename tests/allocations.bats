@@ -64,6 +64,18 @@ survives() {
     survives nested.tgz -j 1 -s 9 --on-error stop -o out/
 }
 
+@test "tables of captions and classes survive every failed allocation" {
+    mkdir in
+    for name in a1 b2; do samepix "$INPUTS/rgb.png" -s 8x6 -o in/$name.jpg; done
+    printf 'id,label,caption\na1,cat,A cat, asleep\nb2,dog,A dog\n' >in/train.csv
+    echo '{"a1.jpg": {"age": 3}}' >in/more.json
+    KEPT='\.samepix' STEP=$(stride "$([[ -n ${SANITIZE:-} ]] && echo 23 || echo 5)")
+    survives in -j 1 --on-error stop -o out/a.tfrecord
+    rm in/train.csv
+    echo cat | tee in/a1.cls >in/b2.cls
+    survives in -j 1 -o out/a.npy
+}
+
 @test "steps and recipe files survive every failed allocation" {
     local steps=(--step 'random-crop:size=20,padding=2,padding-mode=edge' --step 'random-rotation:degrees=9'
         --step 'gaussian-blur:kernel-size=3' --step pillow-blur --step hflip --step 'resize:size=9' --step to-tensor

@@ -20,6 +20,13 @@ keeps_classes() {
     cmp <(samepix "$1" --mask -f txt) <(samepix "$MASK" --mask "${@:2}" -f txt)
 }
 
+@test "a stack has no place for an array of depths" {
+    mkdir in
+    cp "$INPUTS/rgb.jpg" in/a.jpg
+    samepix in/a.jpg --color gray --dtype f32 -o in/a_depth.npy
+    fails 2 "a_depth.npy: the output has no place for a further image" samepix in -o out.npy --size 8
+}
+
 @test "a YOLO root keeps its boxes, and its data.yaml leads to the new images" {
     photo root/images/{train,val}/a.jpg
     put /dev/stdin root/labels/train/a.txt <<<'0 0.5 0.5 0.5 0.5'

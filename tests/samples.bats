@@ -277,7 +277,7 @@ job() {
 
 @test "rows that get no label draw a warning" {
     for name in a b c; do cp "$INPUTS/rgb.jpg" $name.jpg; done
-    echo cat >a.cls
+    echo NA >a.cls
     echo 2 >b.cls
     tar -cf in.tar a.cls a.jpg b.cls b.jpg c.jpg
     exits 0 samepix in.tar -o out.npy --size 8

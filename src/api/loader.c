@@ -104,8 +104,7 @@ const char *samepix_loader_class(const samepix_loader *loader, size_t label) {
 }
 
 const char *samepix_loader_box_class(const samepix_loader *loader, size_t number) {
-    const struct box_survey *survey = &loader->job.pairing.boxes;
-    return number < box_class_count(survey) ? box_classes(survey)[number] : NULL;
+    return class_name(&loader->job.pairing.boxes.classes, number);
 }
 
 samepix_status samepix_loader_start(samepix_loader *loader, int64_t epoch, int64_t first_batch,

@@ -177,12 +177,13 @@ static PyObject *loader_tuple(struct held_loader *held) {
 }
 
 PyObject *core_loader(PyObject *module, PyObject *arguments) {
-    PyObject *paths, *pairs, *settings, *classes, *listen;
+    PyObject *paths, *pairs, *settings, *classes, *box_classes, *listen;
     int may_take_gil;
     samepix_feed feed;
     samepix_job job;
     samepix_error error;
-    if (!PyArg_ParseTuple(arguments, "OOOOOp", &paths, &pairs, &settings, &classes, &listen, &may_take_gil) ||
+    if (!PyArg_ParseTuple(arguments, "OOOOOOp", &paths, &pairs, &settings, &classes, &box_classes, &listen,
+                          &may_take_gil) ||
         !read_feed(settings, &feed))
         return NULL;
     struct held_loader *held = PyMem_Malloc(sizeof *held);
@@ -190,12 +191,14 @@ PyObject *core_loader(PyObject *module, PyObject *arguments) {
         return PyErr_NoMemory();
     *held = (struct held_loader){.listener = {.listen = listen, may_take_gil, PTHREAD_MUTEX_INITIALIZER}};
     bool done = job_borrow(&job, paths, pairs, &held->listener) &&
-                (feed.box_classes = texts_borrow(classes, &feed.box_class_count));
+                (feed.classes = texts_borrow(classes, &feed.class_count)) &&
+                (feed.box_classes = texts_borrow(box_classes, &feed.box_class_count));
     if (done) {
         leave(&held->listener);
         done = come_back(&held->listener, samepix_loader_create(&job, &feed, &held->loader, &error), &error);
     }
     job_release(&job);
+    PyMem_Free((void *)feed.classes);
     PyMem_Free((void *)feed.box_classes);
     if (!done)
         free_held(held);

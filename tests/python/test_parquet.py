@@ -139,11 +139,16 @@ def test_a_binary_column_is_an_image_and_a_null_is_skipped(tmp_path):
     assert np.array_equal(Image.open(tmp_path / "tree/in/000002.png"), halved(png(2)))
 
 
-def test_a_loader_says_that_words_are_no_labels():
-    pq.write_table(pa.table({"image": [png(0)], "label": ["cat"]}), "in.parquet")
-    with pytest.warns(samepix.Notice, match="its class is no whole number"):
-        ((_, labels),) = samepix.Loader("in.parquet", samepix.Pipeline(size=4), batch_size=1)
-    assert labels.tolist() == [-1]
+def test_classes_that_are_words_are_numbered():
+    pq.write_table(pa.table({"image": [png(0)] * 3, "label": ["dog", "cat", None]}), "in.parquet")
+    loader = samepix.Loader("in.parquet", samepix.Pipeline(size=4), batch_size=3)
+    assert (loader.classes, next(iter(loader))[1].tolist()) == (["cat", "dog"], [1, 0, -1])
+    loader = samepix.Loader(
+        "in.parquet", samepix.Pipeline(size=4), batch_size=3, classes=["ant", "dog", "cat"]
+    )
+    assert next(iter(loader))[1].tolist() == [1, 2, -1]
+    with pytest.raises(samepix.Error, match="'cat' is not among the known ones"):
+        list(samepix.Loader("in.parquet", samepix.Pipeline(size=4), classes=["dog"]))
 
 
 def test_parts_shuffles_and_resuming_give_the_same_bytes(tmp_path):

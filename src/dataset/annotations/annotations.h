@@ -23,6 +23,7 @@ struct annotation_type {
     bool may_be_absent;    /* an image may lack one, or not be listed; a YOLO background gets an empty file */
     bool is_incidental;    /* a sample's own notes, which keep their name and need not be announced */
     bool leads_to_image;   /* it holds the way from its own folder */
+    bool has_rows;         /* that may hold captions or classes */
     const char *way_ahead; /* set only if samepix cannot move it: what the user can do */
     const struct annotation_format *format;
 };
@@ -38,6 +39,11 @@ bool annotation_name_fits(const char *name);
 const struct annotation_type *annotation_probe(const char *name, struct bytes start);
 /* For what the user calls annotations. Never NULL, so that reading a broken file names its fault. */
 const struct annotation_type *annotation_type_named(const char *name, struct bytes start);
+
+/* False for sizes, captions and classes alone. */
+bool annotation_holds_shapes(const struct annotation_type *type, struct bytes content);
+/* Whether an object of JSON, or a row as one, tells of things in its image. */
+bool annotation_row_has_shapes(struct bytes object);
 
 /* SCOPE_IMAGE, or a file of SCOPE_IMAGES that lists one image, as in a shard. The result is in the annotator.
  * A type that cannot be moved is copied if nothing moves, and else fails. */

@@ -3,7 +3,7 @@
 
 #include "dataset/annotations/decimal.h"
 #include "dataset/annotations/format.h"
-#include "dataset/annotations/json/editing.h"
+#include "dataset/annotations/json/row.h"
 #include "dataset/annotations/lines.h"
 
 #define LEAVE "give --no-companions for the images alone"
@@ -25,11 +25,22 @@ static bool probe_json(const char *name, struct bytes start) {
                 .size);
 }
 
+/* Sizes or shapes under the names of their images. */
+static bool probe_keyed(struct bytes start) {
+    struct scanner scanner = scanner_of(start);
+    struct bytes key;
+    if (!scan_enter(&scanner, '{') || !scan_member(&scanner, &key) || !is_image_name(unquoted(key)) ||
+        !scan_peek(&scanner))
+        return false;
+    const struct bytes row = bytes_between(scanner.at, scanner.end);
+    return holds_shapes((struct bytes){0}, row) || roles_give_size(roles_of_numbers(row));
+}
+
 /* Lines of JSON without a file_name, such as CrowdHuman's and SageMaker's. */
 static bool probe_json_lines(const char *name, struct bytes start) {
     return is_word_among(bytes_of_text(kind_of_name(name)), " jsonl ndjson odgt manifest ")
                ? holds_shapes((struct bytes){0}, start) || contains(start, "\"image_size\"")
-               : probe_json(name, start);
+               : probe_json(name, start) || probe_keyed(start);
 }
 
 /* CVAT's tracks, LabelMe's and dlib's files, ALTO and PAGE, and GDAL's notes. */

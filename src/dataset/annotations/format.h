@@ -34,6 +34,7 @@ struct annotation_format {
     bool (*put_image)(struct rewriter *rewriter, const struct annotation_set *set, size_t image,
                       samepix_error *error);
     bool (*write)(struct set_writer *writer, samepix_error *error);
+    bool (*holds_shapes)(struct bytes content); /* NULL if it always does */
     /* For rows that are not JSON. May be NULL. */
     bool (*find_text)(const struct annotation_set *set, const struct set_entry *entry, const char *key,
                       struct buffer *text, samepix_error *error);

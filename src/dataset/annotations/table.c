@@ -9,11 +9,12 @@
 /* clang-format off */
 #define EACH_TYPE(ROW) \
     ROW(yolo_type) ROW(data_yaml_type) \
-    ROW(coco_type) ROW(labelme_type) ROW(metadata_lines_type) ROW(foreign_table_type) ROW(metadata_table_type) \
+    ROW(coco_type) ROW(labelme_type) ROW(metadata_lines_type) ROW(metadata_list_type) \
+    ROW(foreign_table_type) ROW(metadata_table_type) \
     ROW(voc_type) ROW(cvat_type) ROW(world_file_type) \
     ROW(foreign_json_type) ROW(foreign_xml_type) ROW(foreign_list_type) ROW(foreign_text_type) \
     ROW(foreign_file_type) ROW(cameras_type) \
-    ROW(image_list_type) ROW(json_shapes_type) ROW(json_sizes_type)
+    ROW(image_list_type) ROW(json_shapes_type) ROW(json_sizes_type) ROW(named_images_type)
 /* clang-format on */
 
 #define DECLARE_TYPE(type) extern const struct annotation_type type;
@@ -72,6 +73,11 @@ const struct annotation_type *annotation_type_named(const char *name, struct byt
     if (first == '<' || !strcasecmp(kind_of_name(name), "xml"))
         return &voc_type;
     return first == '{' || first == '[' || !strcasecmp(kind_of_name(name), "json") ? &coco_type : &yolo_type;
+}
+
+bool annotation_holds_shapes(const struct annotation_type *type, struct bytes content) {
+    return !type->is_incidental && type->scope != SCOPE_DATASET &&
+           (!type->format->holds_shapes || type->format->holds_shapes(without_byte_order_mark(content)));
 }
 
 struct single {

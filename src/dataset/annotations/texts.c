@@ -3,7 +3,9 @@
 #include "dataset/annotations/set.h"
 
 static bool append_line(struct bytes value, struct buffer *text, samepix_error *error) {
-    if (!opens_with(value, '"'))
+    /* As in Karpathy's splits. */
+    value = opens_with(value, '{') ? scanned_member(value, "raw") : value;
+    if (!opens_with(value, '"') || value.size == 2)
         return true;
     if (!buffer_append(text, "\n", text->size > 0, error) || !scanned_string(value, text, error))
         return false;
@@ -11,13 +13,23 @@ static bool append_line(struct bytes value, struct buffer *text, samepix_error *
     return true;
 }
 
-static bool find_in_json(struct bytes object, const char *key, struct buffer *text, samepix_error *error) {
-    const struct bytes value = scanned_member(without_byte_order_mark(object), key);
+static bool find_in_object(struct bytes object, const char *key, struct buffer *text, samepix_error *error) {
+    const struct bytes value = scanned_member(object, key);
     struct scanner scanner = scanner_of(value);
     bool done = append_line(value, text, error);
     for (const bool is_list = scan_enter(&scanner, '['); done && is_list && scan_item(&scanner);)
         done = append_line(scan_value(&scanner), text, error);
     return done;
+}
+
+static bool find_in_json(struct bytes json, const char *key, struct buffer *text, samepix_error *error) {
+    struct scanner rows = scanner_of(without_byte_order_mark(json));
+    if (!scan_enter(&rows, '['))
+        return find_in_object(without_byte_order_mark(json), key, text, error);
+    while (scan_item(&rows))
+        if (!find_in_object(scan_value(&rows), key, text, error))
+            return false;
+    return true;
 }
 
 bool annotation_set_find_text(const struct annotation_set *set, size_t image, const char *key,

@@ -25,7 +25,11 @@ enum image_rank { RANK_NONE, RANK_ARRAY, RANK_UNREAD, RANK_NAMED_IMAGE, RANK_PLA
 /* The dot before `field` must be there. */
 static inline enum image_rank image_field_rank(const char *field, const char *image_key) {
     const char *extension = extension_of(field - 1);
-    if (image_key && is_same_field_name(bytes_of_text(field), first_key(image_key)))
+    const bool has_stem = extension > field && is_image_extension(extension);
+    if (image_key &&
+        (is_same_field_name(bytes_of_text(field), first_key(image_key)) ||
+         (has_stem && is_same_field_name((struct bytes){(const uint8_t *)field, (size_t)(extension - field)},
+                                         first_key(image_key)))))
         return RANK_CHOSEN;
     if (!is_image_extension(extension))
         return RANK_NONE;

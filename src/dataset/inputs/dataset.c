@@ -5,7 +5,6 @@
 
 #include "base/os.h"
 #include "base/random.h"
-#include "dataset/common/hash_map.h"
 #include "dataset/inputs/feeder.h"
 #include "dataset/inputs/labels.h"
 
@@ -110,7 +109,9 @@ const struct side_file *dataset_sides(const struct dataset *dataset, size_t inde
 
 uint64_t dataset_sample_hash(const struct dataset *dataset, size_t index) {
     const struct item *item = &dataset->items[index];
-    const uint64_t name = hash_text(dataset_input(dataset, index)->name, 0);
+    const int64_t leader =
+        dataset->leaders.count ? hash_map_get(&dataset->leaders, hash_number(item->input, 0)) : -1;
+    const uint64_t name = hash_text(dataset->inputs.at[leader < 0 ? item->input : leader].name, 0);
     return item->kind == ENTRY_FILE      ? name
            : item->kind == ENTRY_MEMBERS ? hash_text(dataset_member(dataset, index), name)
                                          : hash_number(item->entry->number, name);
@@ -173,6 +174,7 @@ void dataset_close(struct dataset *dataset) {
     feeder_free(dataset->feeder);
     free(dataset->items);
     buffer_free(&dataset->sides);
+    hash_map_free(&dataset->leaders);
     buffer_free(&dataset->label_table);
     buffer_free(&dataset->label_array);
     ledger_free(&dataset->ledger);

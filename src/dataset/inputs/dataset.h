@@ -3,6 +3,7 @@
 #define DATASET_INPUTS_DATASET_H
 
 #include "dataset/annotations/keypoints.h"
+#include "dataset/common/hash_map.h"
 #include "dataset/inputs/ledger.h"
 
 struct dataset_request {
@@ -53,6 +54,7 @@ struct side_file {
     /* What follows the image's stem in its name, such as ".txt" or "_mask.png". NULL for a file of many
      * images, and for one from --masks or --annotations. */
     const char *tail;
+    const char *made; /* its content, if that was made from the rows of `file`; else NULL */
     const struct annotation_type *type;
     struct catalog *catalog; /* if the file is about many images */
     union {
@@ -60,6 +62,7 @@ struct side_file {
         struct row_layout peers; /* of any other annotations */
     };
     bool is_named;  /* by an option, and not recognised */
+    bool is_map;    /* an array of the image's size, whatever its role */
     bool is_apart;  /* it lies in another folder */
     bool is_repeat; /* an earlier sample has it too */
 };
@@ -72,6 +75,7 @@ struct dataset {
     size_t count;
     struct buffer sides; /* sorted by their numbers */
     size_t shard_count;  /* the inputs that are read in ranges, apart from archives that stand for folders */
+    struct hash_map leaders; /* by the number of an input, the one whose random draws it shares */
     struct ledger ledger;
     struct buffer label_table; /* the labels file, if it is no array; samples/pairing.h reads it */
     struct buffer label_array; /* its int64_t values, if it is one */

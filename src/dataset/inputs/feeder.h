@@ -21,7 +21,8 @@ bool feeder_take_side(struct feeder *feeder, const struct side_file *side, struc
                       samepix_error *error);
 
 static inline bool side_is_compressed(const struct side_file *side) {
-    return side->file && !side->catalog && side->file->member && side->file->shard->kind.compression;
+    return side->file && !side->catalog && !side->made && side->file->member &&
+           side->file->shard->kind.compression;
 }
 
 #endif

@@ -148,7 +148,7 @@ static bool holds_shapes(const struct field *field) {
     const struct annotation_type *type = field_only_piece(*field, FIELD_BYTES, &content)
                                              ? annotation_probe(name_of_field(field, NULL).text, content)
                                              : NULL;
-    return type && !type->is_incidental;
+    return type && annotation_holds_shapes(type, content);
 }
 
 static void note_skipped(json_t **skipped, const struct field *field, const char *member, bool is_image) {

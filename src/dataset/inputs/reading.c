@@ -130,6 +130,8 @@ bool dataset_read_side(const struct dataset *dataset, const struct side_file *si
                        samepix_error *error) {
     const struct input *file = side->file;
     struct file_reader reader = {0};
+    if (side->made)
+        return buffer_append(output, side->made, strlen(side->made), error);
     const bool done = dataset->feeder && side_is_compressed(side) && !file->member->text
                           ? feeder_take_side(dataset->feeder, side, output, error)
                           : file_reader_read(&reader, file, SIZE_MAX, output, error);

@@ -66,6 +66,12 @@ bool conversion_open(struct conversion *conversion, struct product *product) {
     return true;
 }
 
+bool conversion_find_class(struct conversion *conversion, bool looks_in_json, struct product *product) {
+    return product->outcome.label != NO_LABEL ||
+           own_class_find(&conversion->job->dataset, conversion->index, &conversion->reader.fields,
+                          looks_in_json, &product->class, &product->error);
+}
+
 static bool note_draws(const struct mapping *mapping, struct outcome *outcome, samepix_error *error) {
     const samepix_window region = mapping->region;
     return (!region.width || outcome_note(outcome, "region",
@@ -214,7 +220,8 @@ bool conversion_make_parts(struct conversion *conversion, struct preview_sheet *
         sheet,
         job->finds_boxes ? &product->boxes : NULL,
         job->pairing.boxes.is_running ? &product->findings : NULL,
-        job->pairing.boxes.is_running ? ~(1U << ROLE_SHAPES) : job->unwanted_roles};
+        job->pairing.boxes.is_running ? ~(1U << ROLE_SHAPES) : job->unwanted_roles,
+        job->request.options.releases.is_frozen ? NULL : &conversion->sample.result};
     const struct result *result = &conversion->sample.result;
     const bool done = parts_convert(&conversion->parts, &request, fields, &product->error) &&
                       (fields->embedding ||

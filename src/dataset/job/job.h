@@ -68,8 +68,9 @@ struct job {
     bool has_one_image;
     bool is_lone; /* one image, whose output is replaced and whose failure is the run's */
     bool reads_only_headers, finds_boxes;
-    unsigned unwanted_roles; /* a bit for each that a loader does not give */
-    bool has_seed;           /* in place of the recipe's */
+    bool gives_labels, gives_captions; /* a loader does, whatever else it leaves */
+    unsigned unwanted_roles;           /* a bit for each that a loader does not give */
+    bool has_seed;                     /* in place of the recipe's */
     uint64_t seed;
     bool stops; /* at the first bad sample */
 

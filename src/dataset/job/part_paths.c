@@ -148,7 +148,8 @@ struct path listed_image_name(const struct job *job, size_t index, const char *l
 
 bool segment_may_have_labels(const struct job *job, struct segment segment) {
     for (size_t index = segment.first; index < segment.end; index++)
-        if (job->dataset.items[index].label != NO_LABEL || item_has_fields(&job->dataset.items[index]))
+        if (job->dataset.items[index].label != NO_LABEL || item_has_fields(&job->dataset.items[index]) ||
+            (job->pairing.classes.is_sought && has_class_file(&job->dataset, index)))
             return true;
     return false;
 }

@@ -13,9 +13,10 @@ void product_clear(struct product *product) {
                                 .caption = product->caption,
                                 .boxes = product->boxes,
                                 .findings.names = product->findings.names,
+                                .class.text = product->class.text,
                                 .files = product->files};
     product->caption.size = product->boxes.size = product->findings.names.size = 0;
-    product->bytes.size = product->mask_row.size = product->files.size = 0;
+    product->bytes.size = product->mask_row.size = product->files.size = product->class.text.size = 0;
 }
 
 void product_free(struct product *product) {
@@ -25,6 +26,7 @@ void product_free(struct product *product) {
     buffer_free(&product->caption);
     buffer_free(&product->boxes);
     buffer_free(&product->findings.names);
+    buffer_free(&product->class.text);
     buffer_free(&product->files);
 }
 

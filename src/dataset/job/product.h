@@ -4,6 +4,7 @@
 
 #include "dataset/resume/outcome.h"
 #include "dataset/samples/boxes.h"
+#include "dataset/samples/own_class.h"
 
 enum fate { FATE_DONE, FATE_BAD_SAMPLE, FATE_FATAL };
 
@@ -19,9 +20,10 @@ struct product {
     struct tensor mask;           /* the type and shape of that */
     struct buffer caption, boxes; /* for a loader */
     struct box_findings findings; /* for a survey */
-    struct buffer files;          /* that go with it, and are not written yet */
-    bool has_spoilt_labels;       /* it was only looked at, and `error` tells of that */
-    bool is_confirmed;            /* its files were doubted, and hold just these bytes */
+    struct own_class class;
+    struct buffer files;    /* that go with it, and are not written yet */
+    bool has_spoilt_labels; /* it was only looked at, and `error` tells of that */
+    bool is_confirmed;      /* its files were doubted, and hold just these bytes */
 };
 
 void product_clear(struct product *product);

@@ -15,11 +15,6 @@ static bool pack(struct sink *sink, struct conversion *conversion, struct produc
     const struct caption_search search = {
         &sink->job->pairing, conversion->index, fields, ((struct batch_line *)sink)->feed->caption_key,
         &product->caption,   &product->error};
-    if (product->outcome.label == NO_LABEL &&
-        (fields_find(fields, bytes_of_text("label")) || fields_find(fields, bytes_of_text("cls"))))
-        notices_add(
-            &product->notices,
-            "its class is no whole number, so its label is -1; number the classes, or give --labels a table");
     return (wants(sink, SAMEPIX_PART_FILES)
                 ? buffer_append(&product->bytes, fields->image.data, fields->image.size, &product->error)
                 : conversion_pack_row(conversion, product)) &&

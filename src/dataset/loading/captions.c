@@ -24,8 +24,8 @@ static bool look_at_side(const struct caption_search *search, const char *const 
     for (; side->catalog && done && *keys && !search->caption->size; keys++)
         done =
             annotation_set_find_text(side->catalog->set, side->entry, *keys, search->caption, search->error);
-    if (!side->catalog && side->file &&
-        has_extension_among(side->file->path, (const char *const[]){".json", NULL}))
+    if (!side->catalog && side->tail &&
+        has_extension_among(path_of("a%s", side->tail).text, (const char *const[]){".json", NULL}))
         done = dataset_read_side(dataset, side, &content, search->error) &&
                look_inside(search, keys, NULL, bytes_of_buffer(&content));
     buffer_free(&content);

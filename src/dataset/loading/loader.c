@@ -108,7 +108,7 @@ static bool choose_parts(samepix_loader *loader, samepix_error *error) {
     struct side_file *sides = dataset_all_sides(dataset, &count);
     for (size_t index = 0; index < count; index++) {
         const struct side_file side = sides[index];
-        if (!side.is_named &&
+        if (!side.is_named && !side_may_hold_class(&side) &&
             (!(loader->feed.parts & wanted[side.role]) || is_outranked(&loader->job, &side)))
             continue;
         for (size_t other = kept; !(loader->job.unwanted_roles >> side.role & 1) && side.file && other-- &&
@@ -123,17 +123,25 @@ static bool choose_parts(samepix_loader *loader, samepix_error *error) {
     return true;
 }
 
-static bool find_box_classes(samepix_loader *loader, samepix_error *error) {
-    const samepix_feed *feed = &loader->feed;
-    struct box_survey *survey = &loader->job.pairing.boxes;
-    for (size_t index = 0; index < feed->box_class_count; index++) {
-        if (!box_class_add(survey, feed->box_classes[index], error))
+static bool take_classes(struct class_names *classes, const char *const *names, size_t count,
+                         const char *keyword, samepix_error *error) {
+    for (size_t index = 0; index < count; index++) {
+        if (!class_names_add(classes, names[index], error))
             return false;
-        if (box_class_count(survey) == index)
-            return fail(error, SAMEPIX_BAD_REQUEST, "box_classes has '%.80s' twice",
-                        feed->box_classes[index]);
+        if (class_names_count(classes) == index)
+            return fail(error, SAMEPIX_BAD_REQUEST, "%s has '%.80s' twice", keyword, names[index]);
     }
-    return !loader->job.finds_boxes || survey_boxes(&loader->job, error);
+    return true;
+}
+
+static bool take_all_classes(samepix_loader *loader, samepix_error *error) {
+    const samepix_feed *feed = &loader->feed;
+    struct job *job = &loader->job;
+    return (!feed->class_count || !job->request.labels ||
+            fail(error, SAMEPIX_BAD_REQUEST, "--labels numbers the classes itself, so leave classes out")) &&
+           take_classes(&job->pairing.classes.names, feed->classes, feed->class_count, "classes", error) &&
+           take_classes(&job->pairing.boxes.classes, feed->box_classes, feed->box_class_count, "box_classes",
+                        error);
 }
 
 /* Batches are counted once, so a sample must stay in its bucket. A few show whether they do. */
@@ -182,6 +190,8 @@ bool loader_open(samepix_loader *loader, samepix_error *error) {
     job->format = job->recipe.output_count ? FORMAT_SAFETENSORS : FORMAT_RAW;
     job->stops = loader->feed.skip_bad != SAMEPIX_ON;
     job->reads_only_headers = parts & SAMEPIX_PART_FILES;
+    job->gives_labels = request->whole.companions != SAMEPIX_OFF;
+    job->gives_captions = parts & SAMEPIX_PART_CAPTIONS;
     job->finds_boxes = parts & SAMEPIX_PART_BOXES;
     job->unwanted_roles =
         ~((parts & SAMEPIX_PART_MASKS ? 1U << ROLE_MASK : 0) | (job->finds_boxes ? 1U << ROLE_SHAPES : 0));
@@ -193,8 +203,9 @@ bool loader_open(samepix_loader *loader, samepix_error *error) {
     if (!request->reading.memory_mib)
         request->reading.memory_mib =
             MIN((int64_t)(dataset_memory(&request->reading) >> 20), USUAL_MEMORY_MIB);
-    if (!job_plan(job, error) || !choose_parts(loader, error) || !check_parts(loader, error) ||
-        !check_captions(loader, error) || !find_box_classes(loader, error))
+    if (!take_all_classes(loader, error) || !job_plan(job, error) || !choose_parts(loader, error) ||
+        !check_parts(loader, error) || !check_captions(loader, error) ||
+        (job->finds_boxes && !survey_boxes(job, error)))
         return false;
     if (!job->reads_only_headers && !rehearse_labels(job, error))
         return false;

@@ -13,7 +13,7 @@ static bool describe_input(json_t *line, const struct dataset *dataset, size_t i
     const struct input *input = dataset_input(dataset, index);
     const struct inputs *inputs = &dataset->inputs;
     const char *member = dataset_member(dataset, index);
-    const int64_t class = inputs->names_labels ? sample->label : input->label;
+    const int64_t class = inputs->names_labels ? label : input->label;
     return json_set_text(line, "input", input_file(input)) &&
            (!member || json_set_text(line, "member", member)) &&
            ((sample->kind != ENTRY_RECORD && sample->kind != ENTRY_ROW) ||

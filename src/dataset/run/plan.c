@@ -4,9 +4,11 @@
 #include <stdio.h>
 
 #include "dataset/run/buckets.h"
+#include "dataset/run/rehearsal.h"
 #include "dataset/run/run.h"
 #include "dataset/run/stamps.h"
 #include "dataset/run/survey.h"
+#include "dataset/samples/row_tables.h"
 #include "dataset/sinks/sink.h"
 
 static bool check_tree(const struct job *job, samepix_error *error) {
@@ -71,11 +73,23 @@ static struct layout_wishes wishes_of(const struct job *job) {
     const struct request *request = &job->request;
     const struct options *options = &request->options;
     const bool finds_masks = options->mask == SAMEPIX_UNSET && !request->reading.inputs.shards.embedding;
-    return (struct layout_wishes){
-        !job->has_one_image || request->whole.companions == SAMEPIX_ON, finds_masks,
-        finds_masks && !job->has_one_image && !options->given.color && !options->given.like &&
-            !options->given.mode && !options->releases.is_frozen,
-        job_holds(job, MIRRORS), recipe_changes_geometry(&job->recipe) || job->recipe.exif != EXIF_IGNORE};
+    const bool recognises = !job->has_one_image || request->whole.companions == SAMEPIX_ON;
+    /* A job of version 1.1 goes on without them, and a stack in a pipe has no labels. */
+    const bool reads_tables =
+        recognises && !options->releases.is_frozen && job_holds(job, HOLDS_FIELDS | HOLDS_ROWS);
+    const bool finds_classes = reads_tables && !request->labels &&
+                               (job->gives_labels || (request->whole.companions != SAMEPIX_OFF &&
+                                                      (job->container || !job->writes_stream)));
+    return (struct layout_wishes){recognises,
+                                  finds_masks,
+                                  finds_masks && !job->has_one_image && !options->given.color &&
+                                      !options->given.like && !options->given.mode &&
+                                      !options->releases.is_frozen,
+                                  job_holds(job, MIRRORS),
+                                  recipe_changes_geometry(&job->recipe) || job->recipe.exif != EXIF_IGNORE,
+                                  reads_tables && job_carries(job) && (job->container || job->gives_captions),
+                                  finds_classes,
+                                  finds_classes && !job_carries(job)};
 }
 
 /* Every sample would get one label, in the place of any that it has. */
@@ -122,7 +136,11 @@ static bool find_samples(struct job *job, samepix_error *error) {
         !dataset_apply_label_array(dataset, error) ||
         (dataset->count && !pairing_tell_ledger(&job->pairing, &dataset->ledger, error)) ||
         !dataset_account(dataset, none, error) || !check_classes(&dataset->inputs, error) ||
-        !check_lone_masks(job, error))
+        !check_lone_masks(job, error) || !rehearse_counterparts(job, error) || !survey_classes(job, error))
+        return false;
+    const struct classing *classes = &job->pairing.classes;
+    if ((classes->table || class_names_count(&classes->names)) &&
+        !name_classes(&classes->names, &dataset->inputs, error))
         return false;
     /* A loader surveys later, once it has chosen its parts. */
     if (!job->finds_boxes && !survey_boxes(job, error))
@@ -153,7 +171,7 @@ static bool make_keys_unique(struct job *job, samepix_error *error) {
     return done;
 }
 
-/* Beside plain images, a table mostly holds their classes or captions. */
+/* Its rows name no image, but may be about them in some other way. */
 static void tell_table_left(struct job *job) {
     static const char *const tables[] = {".csv", ".tsv", ".jsonl", NULL};
     const struct set_files *files = &job->pairing.set_files;
@@ -161,12 +179,13 @@ static void tell_table_left(struct job *job) {
         return;
     for (size_t index = 0; index < files->count; index++) {
         const struct set_file *file = &files->at[index];
-        if (file->catalog || file->is_of_annotations ||
-            !(file->described || has_extension_among(file->file->path, tables)))
+        if (file->catalog || file->is_of_annotations || !may_be_table(file->file) ||
+            !((file->described && !file->type->is_incidental) ||
+              has_extension_among(file->file->path, tables)))
             continue;
-        job_tell(job, SAMEPIX_EVENT_WARNING, file->file->path,
-                 "only a folder has a place for it; keep it yourself or, if it holds the classes, name it "
-                 "with --labels");
+        job_tell(
+            job, SAMEPIX_EVENT_WARNING, file->file->path,
+            "none of its rows goes with an image, and only a folder has a place for it; keep it yourself");
         return;
     }
 }
@@ -201,8 +220,8 @@ static void tell_classes(struct job *job, struct text *line) {
     if (inputs->class_count > NAMED_CLASSES)
         text_add(line, ", and %zu more", inputs->class_count - NAMED_CLASSES);
     if (inputs->class_count)
-        job_tell(job, job->request.is_dry ? SAMEPIX_EVENT_NOTE : SAMEPIX_EVENT_DETAIL, NULL,
-                 text_string(line));
+        job_tell(job, job->request.is_dry || !job->request.labels ? SAMEPIX_EVENT_NOTE : SAMEPIX_EVENT_DETAIL,
+                 NULL, text_string(line));
 }
 
 bool job_tell_recognised(struct job *job, samepix_error *error) {

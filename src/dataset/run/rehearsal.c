@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "dataset/run/work.h"
-
 enum { LABEL_PROBES = 16, SHAPE_PROBES = 8 };
 
 /* A pipe gives its bytes once. */
@@ -12,10 +10,8 @@ static bool can_read_twice(const struct job *job, size_t index) {
     return input->shard || file_size(input->path) >= 0;
 }
 
-typedef bool chooser(const struct job *job, size_t index, size_t chosen);
-
-static bool rehearse(struct sink *sink, chooser *chooses, enum purpose purpose, inspector *inspect,
-                     samepix_error *error) {
+bool rehearse(struct sink *sink, chooser *chooses, enum purpose purpose, inspector *inspect,
+              samepix_error *error) {
     const struct job *job = sink->job;
     struct item *items = job->dataset.items + job->first;
     const size_t count = job->end - job->first;
@@ -26,7 +22,7 @@ static bool rehearse(struct sink *sink, chooser *chooses, enum purpose purpose, 
     for (size_t index = 0; index < count; index++) {
         were_kept[index] = items[index].is_kept;
         items[index].is_kept =
-            !chooses(job, job->first + index, chosen) || !can_read_twice(job, job->first + index);
+            !chooses(sink, job->first + index, chosen) || !can_read_twice(job, job->first + index);
         chosen += !items[index].is_kept;
     }
     const bool done = !chosen || work_inspect(sink, purpose, inspect, error);
@@ -56,11 +52,12 @@ static bool may_be_labels(const struct job *job) {
     return look.values == VALUES_LIKE_LABELS;
 }
 
-static bool is_first(const struct job *job, size_t index, size_t chosen) {
+static bool is_first(const struct sink *sink, size_t index, size_t chosen) {
     return !chosen;
 }
 
-static bool is_label_probe(const struct job *job, size_t index, size_t chosen) {
+static bool is_label_probe(const struct sink *sink, size_t index, size_t chosen) {
+    const struct job *job = sink->job;
     return (index - job->first) % DIVIDE_UP(job->end - job->first, LABEL_PROBES) == 0;
 }
 
@@ -92,7 +89,8 @@ bool rehearse_labels(struct job *job, samepix_error *error) {
 }
 
 /* The first ones, since a compressed input is read from its start. */
-static bool is_shape_probe(const struct job *job, size_t index, size_t chosen) {
+static bool is_shape_probe(const struct sink *sink, size_t index, size_t chosen) {
+    const struct job *job = sink->job;
     size_t count;
     if (chosen == SHAPE_PROBES || job->dataset.items[index].is_kept)
         return false;
@@ -117,7 +115,8 @@ bool rehearse_shapes(struct job *job, samepix_error *error) {
            rehearse(&(struct sink){job}, is_shape_probe, TO_TRY_PARTS, needs_no_option, error);
 }
 
-static bool is_unaccounted(const struct job *job, size_t index, size_t chosen) {
+static bool is_unaccounted(const struct sink *sink, size_t index, size_t chosen) {
+    const struct job *job = sink->job;
     return job->dataset.items[index].is_unaccounted;
 }
 

@@ -17,7 +17,7 @@ static bool has_seen_enough(const struct surveyor *surveyor, size_t index) {
     if (!job->finds_boxes)
         return has_form || index + 1 >= MOST_FORM_SAMPLES;
     return surveyor->has_objects && (has_form || !surveyor->signs.count) &&
-           !(surveyor->finds_names && box_class_count(&job->pairing.boxes));
+           !(surveyor->finds_names && class_names_count(&job->pairing.boxes.classes));
 }
 
 /* Samples that were in hand at the stop count for nothing, as the threads decide which those are. */
@@ -28,7 +28,7 @@ static bool inspect(struct sink *sink, size_t index, const struct product *produ
         return true;
     for (size_t at = 0; surveyor->finds_names && at < found->names.size;
          at += strlen((const char *)found->names.data + at) + 1)
-        if (!box_class_add(&sink->job->pairing.boxes, (const char *)found->names.data + at, error))
+        if (!class_names_add(&sink->job->pairing.boxes.classes, (const char *)found->names.data + at, error))
             return false;
     box_signs_add(&surveyor->signs, found->signs);
     surveyor->has_shapes |= found->has_shapes;
@@ -41,7 +41,7 @@ bool survey_boxes(struct job *job, samepix_error *error) {
     struct box_survey *survey = &job->pairing.boxes;
     const struct shard *first = dataset_input(&job->dataset, 0)->shard;
     const bool is_table = first && first->kind.container && first->kind.container->pieces;
-    struct surveyor surveyor = {{job}, job->finds_boxes && !box_class_count(survey)};
+    struct surveyor surveyor = {{job}, job->finds_boxes && !class_names_count(&survey->classes)};
     if (!job->finds_boxes && !(is_table && job_carries(job) && job->pairing.layout.wishes.moves_pixels))
         return true;
     job->first = 0;

@@ -74,6 +74,11 @@ static size_t make(void *context, struct turn *turn) {
     conversion->reads_only_header = job->reads_only_headers || work->purpose >= TO_MEASURE;
     product_clear(product);
     product->outcome = (struct outcome){.stamp = item->stamp, .label = item->label};
+    if (work->purpose == TO_FIND_CLASS) {
+        if (!conversion_open(conversion, product) || !conversion_find_class(conversion, true, product))
+            blame(conversion, false, 0, product);
+        return product_size(product);
+    }
     bool is_taken = false;
     const bool only_looks = conversion->only_looks, is_open = conversion_open(conversion, product);
     const bool has_image = is_open &&

@@ -11,10 +11,11 @@ size_t work_reused_bytes(const struct job *job);
 
 enum purpose {
     TO_WRITE,
-    TO_COMPARE,   /* with the files that are there */
-    TO_LOOK,      /* at the image */
-    TO_MEASURE,   /* it, from its header */
-    TO_TRY_PARTS, /* after that */
+    TO_COMPARE,    /* with the files that are there */
+    TO_LOOK,       /* at the image */
+    TO_MEASURE,    /* it, from its header */
+    TO_TRY_PARTS,  /* after that */
+    TO_FIND_CLASS, /* with no look at the image */
 };
 
 /* Writes nothing. Shows the product of each sample that is not kept to `inspect`, which may be NULL, in

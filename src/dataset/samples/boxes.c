@@ -1,22 +1,6 @@
 #include "dataset/samples/boxes.h"
 
-#include <stdlib.h>
-
 #include "dataset/annotations/decimal.h"
-
-bool box_class_add(struct box_survey *survey, const char *name, samepix_error *error) {
-    if (hash_map_get(&survey->numbers, hash_text(name, 0)) >= 0)
-        return true;
-    if (!buffer_append(&survey->classes, &(char *){NULL}, sizeof(char *), error))
-        return false;
-    const size_t number = box_class_count(survey) - 1;
-    return ((box_classes(survey)[number] = strdup(name)) || fail_memory(error)) &&
-           hash_map_set(&survey->numbers, hash_text(name, 0), (int64_t)number, error);
-}
-
-static int compare_names(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
 
 /* -1 unless it is a whole number. */
 static int64_t number_in(const char *name) {
@@ -25,26 +9,12 @@ static int64_t number_in(const char *name) {
 }
 
 bool box_classes_sort(struct box_survey *survey, samepix_error *error) {
-    const size_t count = box_class_count(survey);
-    size_t numbers = 0;
-    while (numbers < count && number_in(box_classes(survey)[numbers]) >= 0)
-        numbers++;
-    if (numbers == count) {
-        box_survey_free(survey);
-        return true;
-    }
-    qsort(survey->classes.data, count, sizeof(char *), compare_names);
-    for (size_t index = 0; index < count; index++)
-        if (!hash_map_set(&survey->numbers, hash_text(box_classes(survey)[index], 0), (int64_t)index, error))
-            return false;
+    const char *name;
+    for (size_t label = 0; (name = class_name(&survey->classes, label)); label++)
+        if (number_in(name) < 0)
+            return class_names_sort(&survey->classes, error);
+    class_names_free(&survey->classes);
     return true;
-}
-
-void box_survey_free(struct box_survey *survey) {
-    for (size_t index = 0; index < box_class_count(survey); index++)
-        free(box_classes(survey)[index]);
-    buffer_free(&survey->classes);
-    hash_map_free(&survey->numbers);
 }
 
 bool box_findings_add(struct box_findings *findings, const struct annotator *annotator,
@@ -61,9 +31,9 @@ bool boxes_append(struct buffer *boxes, const struct annotator *annotator, const
         if (mark->kind != MARK_CLASS || mark->is_part)
             continue;
         const char *name = mark->name ? (const char *)annotator->names.data + mark->name - 1 : NULL;
-        const int64_t class = !name                     ? mark->label
-                              : box_class_count(survey) ? hash_map_get(&survey->numbers, hash_text(name, 0))
-                                                        : number_in(name);
+        const int64_t class = !name                                 ? mark->label
+                              : class_names_count(&survey->classes) ? class_names_find(&survey->classes, name)
+                                                                    : number_in(name);
         const float box[] = {(float)class, (float)mark->from.x, (float)mark->from.y, (float)mark->to.x,
                              (float)mark->to.y};
         if (name && class < 0)

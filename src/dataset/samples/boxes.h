@@ -3,6 +3,7 @@
 #define DATASET_SAMPLES_BOXES_H
 
 #include "dataset/annotations/annotator.h"
+#include "dataset/samples/class_names.h"
 
 /* What the annotations of one sample show. Starts as zeros. */
 struct box_findings {
@@ -15,23 +16,11 @@ struct box_findings {
 struct box_survey {
     bool is_running;
     enum box_format format;
-    struct buffer classes; /* a name for each number, to be freed; none if the names are numbers */
-    struct hash_map numbers;
+    struct class_names classes;
 };
 
-static inline size_t box_class_count(const struct box_survey *survey) {
-    return survey->classes.size / sizeof(char *);
-}
-
-static inline char **box_classes(const struct box_survey *survey) {
-    return (char **)survey->classes.data;
-}
-
-/* Gives a name the next number, unless it has one. */
-bool box_class_add(struct box_survey *survey, const char *name, samepix_error *error);
 /* Numbers them anew in the order of their names, or forgets them if all are numbers. */
 bool box_classes_sort(struct box_survey *survey, samepix_error *error);
-void box_survey_free(struct box_survey *survey);
 
 /* These two take the results of the annotator's last call. */
 bool box_findings_add(struct box_findings *findings, const struct annotator *annotator, samepix_error *error);

@@ -3,40 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/os.h"
 #include "dataset/samples/layout.h"
-
-/* Some of a dataset's items. */
-struct scope {
-    const struct dataset *dataset;
-    const uint32_t *items; /* NULL for all */
-    size_t count;
-};
-
-static size_t item_in(const struct scope *scope, size_t place) {
-    return scope->items ? scope->items[place] : place;
-}
-
-static size_t name_item(const void *context, size_t index, struct path *path) {
-    const struct dataset *dataset = context;
-    const struct input *input = dataset_input(dataset, index);
-    if (!dataset_is_file(dataset, index)) {
-        *path = dataset_mirrored_name(dataset, index);
-        return 0;
-    }
-    *path = path_of("%s", input->path);
-    return MIN((size_t)(input->name - input->path), strlen(path->text));
-}
-
-struct sample_names names_of_samples(const struct dataset *dataset) {
-    return (struct sample_names){dataset->count, dataset, name_item,
-                                 dataset->count && dataset_input(dataset, 0)->shard};
-}
-
-static size_t name_in_scope(const void *context, size_t place, struct path *path) {
-    const struct scope *scope = context;
-    return name_item(scope->dataset, item_in(scope, place), path);
-}
 
 static const char *name_entry(const void *set, size_t entry) {
     return annotation_set_image(set, entry).name;
@@ -95,13 +62,9 @@ static void close_catalog(struct set_file *file) {
     file->catalog = NULL;
 }
 
-static bool match(struct catalog *catalog, const struct scope *scope, samepix_error *error) {
-    const struct sample_names samples = {scope->count, scope, name_in_scope,
-                                         names_of_samples(scope->dataset).are_packed};
-    const struct entry_names entries = {annotation_set_count(catalog->set), catalog->set, name_entry,
-                                        .may_differ_in_folders = true, .is_exclusive = true};
-    matches_free(&catalog->matches);
-    return match_names(&samples, &entries, &catalog->matches, error);
+static struct entry_names entries_of(const struct catalog *catalog) {
+    return (struct entry_names){annotation_set_count(catalog->set), catalog->set, name_entry,
+                                .may_differ_in_folders = true, .is_exclusive = true};
 }
 
 static bool add_sides(struct dataset *dataset, const struct set_file *file, const struct scope *scope,
@@ -109,7 +72,7 @@ static bool add_sides(struct dataset *dataset, const struct set_file *file, cons
     struct catalog *catalog = file->catalog;
     for (size_t place = 0; place < scope->count; place++) {
         const int64_t entry = catalog->matches.entries[place];
-        const size_t item = item_in(scope, place);
+        const size_t item = scope_item(scope, place);
         const struct side_file side = {(uint32_t)item,         ROLE_SHAPES,        file->file,
                                        .type = file->type,     .catalog = catalog, .entry = (uint32_t)entry,
                                        .is_named = !file->file};
@@ -128,7 +91,10 @@ bool set_files_add_named(struct set_files *files, struct dataset *dataset, const
     if (!add_file(files, (struct set_file){NULL, type}, error))
         return false;
     struct set_file *file = &files->at[files->count - 1];
-    return open_catalog(file, path, text, error) && match(file->catalog, &all, error) &&
+    if (!open_catalog(file, path, text, error))
+        return false;
+    const struct entry_names entries = entries_of(file->catalog);
+    return scope_match(&all, &entries, &file->catalog->matches, error) &&
            add_sides(dataset, file, &all, error);
 }
 
@@ -137,88 +103,23 @@ struct set_finder {
     struct dataset *dataset;
     const struct annotation_options *options;
     struct looker looker;
-    struct buffer by_path, of_split; /* items */
+    struct scope_finder scopes;
     samepix_error *error;
 };
 
-static int compare_items(const void *left, const void *right, void *dataset) {
-    return strcmp(dataset_input(dataset, *(const uint32_t *)left)->path,
-                  dataset_input(dataset, *(const uint32_t *)right)->path);
-}
-
-static bool sort_items(struct set_finder *work) {
-    if (work->by_path.data)
-        return true;
-    if (!buffer_reserve(&work->by_path, (work->dataset->count + 1) * sizeof(uint32_t), work->error))
-        return false;
-    for (uint32_t item = 0; item < work->dataset->count; item++)
-        ((uint32_t *)work->by_path.data)[item] = item;
-    os_sort(work->by_path.data, work->dataset->count, sizeof(uint32_t), compare_items, work->dataset);
-    return true;
-}
-
-static struct scope items_below(const struct set_finder *work, const char *path, size_t length) {
-    const struct dataset *dataset = work->dataset;
-    const uint32_t *items = (const uint32_t *)work->by_path.data;
-    size_t first = 0, count = 0;
-    for (size_t end = dataset->count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (strncmp(dataset_input(dataset, items[middle])->path, path, length) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    while (first + count < dataset->count &&
-           !strncmp(dataset_input(dataset, items[first + count])->path, path, length))
-        count++;
-    return (struct scope){dataset, items + first, count};
-}
-
-static int64_t find_doubtful(const struct catalog *catalog, const struct scope *scope) {
-    for (size_t place = 0; place < scope->count; place++)
-        if (catalog->matches.entries[place] < MATCH_NONE)
-            return (int64_t)item_in(scope, place);
-    return -1;
-}
-
-/* Splits often number their images alike, and then each file is for the split that it is named after. */
-static bool narrow_to_split(struct set_finder *work, const char *path, size_t length, struct scope *scope) {
-    const enum split split = split_of_name(bytes_of_text(path + length), false);
-    work->of_split.size = 0;
-    for (size_t place = 0; split && place < scope->count; place++)
-        if (split_of_name(folder_bytes(dataset_input(work->dataset, scope->items[place])->path + length),
-                          false) == split &&
-            !buffer_append(&work->of_split, &scope->items[place], sizeof *scope->items, work->error))
-            return false;
-    if (work->of_split.size)
-        *scope = (struct scope){work->dataset, (const uint32_t *)work->of_split.data,
-                                work->of_split.size / sizeof *scope->items};
-    return true;
-}
-
-/* Its images are looked for below its own folder, and then below each one above that. */
 static bool pair_catalog(struct set_finder *work, struct set_file *file) {
     const char *path = file->file->path;
     struct catalog *catalog = file->catalog;
-    for (size_t length = folder_bytes(path).size;;
-         length = folder_bytes(path_of("%.*s", (int)length - 1, path).text).size) {
-        struct scope scope = items_below(work, path, length);
-        if (!match(catalog, &scope, work->error) ||
-            (find_doubtful(catalog, &scope) >= 0 &&
-             !(narrow_to_split(work, path, length, &scope) && match(catalog, &scope, work->error))))
-            return false;
-        const int64_t doubtful = find_doubtful(catalog, &scope);
-        if (doubtful >= 0)
-            return fail(
-                work->error, SAMEPIX_BAD_REQUEST,
-                "%.150s: the name of %.150s fits several of its images or of the inputs; give its own "
-                "folder of images as the input, and name it with --annotations",
-                path, dataset_describe(work->dataset, (size_t)doubtful).text);
-        if (matches_any(&catalog->matches, scope.count))
-            return add_sides(work->dataset, file, &scope, work->error);
-        if (!length || scope.count == work->dataset->count)
-            return true;
-    }
+    const struct entry_names entries = entries_of(catalog);
+    struct scope scope;
+    if (!scope_find(&work->scopes, path, &entries, false, &scope, &catalog->matches, work->error))
+        return false;
+    const int64_t doubtful = scope_find_doubtful(&scope, &catalog->matches);
+    return doubtful < 0 ? add_sides(work->dataset, file, &scope, work->error)
+                        : fail(work->error, SAMEPIX_BAD_REQUEST,
+                               "%.150s: the name of %.150s fits several of its images or of the inputs; give "
+                               "its own folder of images as the input, and name it with --annotations",
+                               path, dataset_describe(work->dataset, (size_t)doubtful).text);
 }
 
 static bool read_typed(struct set_finder *work, struct set_file *file) {
@@ -227,7 +128,7 @@ static bool read_typed(struct set_finder *work, struct set_file *file) {
     bool done = file_reader_read(&work->looker.reader, file->file, SIZE_MAX, &text, work->error) ||
                 fail_in(work->error, path);
     if (done && file->type->scope == SCOPE_IMAGES) {
-        done = open_catalog(file, path, &text, work->error) && sort_items(work) && pair_catalog(work, file);
+        done = open_catalog(file, path, &text, work->error) && pair_catalog(work, file);
     } else if (done &&
                (done = (file->described = malloc(sizeof *file->described)) || fail_memory(work->error))) {
         *file->described = *work->options;
@@ -251,8 +152,7 @@ static bool describes_a_set(const struct input *file) {
                                !strcasecmp(name, "copying")));
 }
 
-/* In the order in which they are read fastest. */
-static bool list_candidates(struct inputs *inputs, struct buffer *candidates, samepix_error *error) {
+bool set_files_list(struct inputs *inputs, struct buffer *candidates, samepix_error *error) {
     for (size_t index = 0; index < inputs->count + inputs->other_count; index++) {
         struct input *file =
             index < inputs->count ? &inputs->at[index] : &inputs->others[index - inputs->count];
@@ -268,22 +168,22 @@ static bool list_candidates(struct inputs *inputs, struct buffer *candidates, sa
 
 bool set_files_recognise(struct set_files *files, struct dataset *dataset,
                          const struct annotation_options *options, samepix_error *error) {
-    struct set_finder work = {files, dataset, options, .error = error};
+    struct set_finder work = {files, dataset, options, .scopes = {dataset}, error};
     struct buffer candidates = {0};
-    bool done = list_candidates(&dataset->inputs, &candidates, error);
+    bool done = set_files_list(&dataset->inputs, &candidates, error);
     for (size_t index = 0; done && index < candidates.size / sizeof(struct input *); index++) {
         struct input *input = ((struct input **)candidates.data)[index];
         struct set_file file = {input};
         done = look_for_annotations(&work.looker, input, &file.type, error);
-        file.type = file.type && file.type->is_incidental ? NULL : file.type;
+        file.type =
+            file.type && file.type->is_incidental && file.type->scope == SCOPE_IMAGE ? NULL : file.type;
         input->is_claimed = true;
         done = done && add_file(files, file, error) &&
                (!file.type || file.type->scope == SCOPE_IMAGE || file.type->way_ahead ||
                 read_typed(&work, &files->at[files->count - 1]));
     }
     looker_free(&work.looker);
-    buffer_free(&work.by_path);
-    buffer_free(&work.of_split);
+    scope_finder_free(&work.scopes);
     buffer_free(&candidates);
     return done;
 }
@@ -291,7 +191,7 @@ bool set_files_recognise(struct set_files *files, struct dataset *dataset,
 bool set_files_add_notes(struct set_files *files, struct inputs *folder, samepix_error *error) {
     struct looker looker = {0};
     struct buffer candidates = {0};
-    bool done = list_candidates(folder, &candidates, error);
+    bool done = set_files_list(folder, &candidates, error);
     for (size_t index = 0; done && index < candidates.size / sizeof(struct input *); index++) {
         struct input *input = ((struct input **)candidates.data)[index];
         const struct annotation_type *type;

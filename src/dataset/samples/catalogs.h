@@ -4,7 +4,7 @@
 #define DATASET_SAMPLES_CATALOGS_H
 
 #include "dataset/samples/looks.h"
-#include "dataset/samples/matching.h"
+#include "dataset/samples/scopes.h"
 
 /* Annotations of many images. */
 struct catalog {
@@ -32,8 +32,8 @@ struct set_files {
     bool has_descriptions;
 };
 
-/* The samples' names, by their numbers, for match_names(). Not valid after a shuffle. */
-struct sample_names names_of_samples(const struct dataset *dataset);
+/* Appends a pointer to each input that may describe the set, in the order in which they are read fastest. */
+bool set_files_list(struct inputs *inputs, struct buffer *candidates, samepix_error *error);
 
 /* These come before a shuffle, and add a side to each sample that a catalog lists. The message of a failure
  * starts with the file. */

@@ -13,6 +13,9 @@ struct layout_wishes {
     bool finds_lone_masks; /* and those that do not */
     bool mirrors;          /* each file keeps its own place in the output */
     bool moves_pixels;     /* so that it matters what a row of numbers holds */
+    bool takes_rows;       /* of tables, as companions of their samples */
+    bool finds_classes;    /* that no option names */
+    bool needs_classes;    /* as labels, since the output has no other place for them */
 };
 
 /* A file that may be a part of a sample. Those of one group are judged together. */

@@ -105,15 +105,14 @@ static bool find_common_type(struct recogniser *layout, const struct proposal *g
     return true;
 }
 
-static bool judge_arrays(struct recogniser *layout, const struct proposal *group, enum role *role) {
+static bool judge_arrays(struct recogniser *layout, const struct proposal *group, struct side_file *side) {
     struct look own, image;
     if (!look_at_file(&layout->looker, group->file, false, &own, layout->error) ||
         !look_at_file(&layout->looker, dataset_input(layout->dataset, (size_t)group->owner.item), false,
                       &image, layout->error))
         return false;
-    *role = own.rank == 2 && looks_have_one_size(&own, &image) && type_is_integer(own.shape.type)
-                ? ROLE_MASK
-                : ROLE_OTHER;
+    side->is_map = own.rank <= 3 && looks_have_one_size(&own, &image);
+    side->role = side->is_map && own.rank == 2 && type_is_integer(own.shape.type) ? ROLE_MASK : ROLE_OTHER;
     return true;
 }
 
@@ -124,7 +123,7 @@ static bool judge(struct recogniser *layout, const struct proposal *group, size_
                                          : ROLE_OTHER};
     side.is_named = side.role;
     if (!side.is_named &&
-        !(group->file->format == FORMAT_NPY ? judge_arrays(layout, group, &side.role)
+        !(group->file->format == FORMAT_NPY ? judge_arrays(layout, group, &side)
                                             : find_common_type(layout, group, count, &side.type)))
         return false;
     /* A set's own file may happen to share an image's name. */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "dataset/samples/row_tables.h"
+
 static bool is_same_file(const char *path, const struct stat *other) {
     struct stat status;
     return path && !stat(path, &status) && is_same_inode(&status, other);
@@ -36,12 +38,11 @@ static bool claim_named_annotations(const struct pairing *pairing, struct inputs
     return done;
 }
 
-static bool name_classes(const struct label_table *labels, struct inputs *inputs, samepix_error *error) {
+bool name_classes(const struct class_names *classes, struct inputs *inputs, samepix_error *error) {
     inputs->names_labels = true;
-    if (!(inputs->classes = calloc(labels->classes.size / sizeof(char *) + 1, sizeof(char *))))
+    if (!(inputs->classes = calloc(class_names_count(classes) + 1, sizeof(char *))))
         return fail_memory(error);
-    for (const char *name; (name = label_table_class(labels, (int64_t)inputs->class_count));
-         inputs->class_count++)
+    for (const char *name; (name = class_name(classes, inputs->class_count)); inputs->class_count++)
         if (!(inputs->classes[inputs->class_count] = strdup(name)))
             return fail_memory(error);
     return true;
@@ -64,7 +65,7 @@ static bool open_table(struct pairing *pairing, struct dataset *dataset, const s
     for (size_t index = 0; index < dataset->count; index++)
         if (!label_table_get(&pairing->labels, index, &dataset->items[index].label, &unread))
             dataset->items[index].label = NO_LABEL;
-    return name_classes(&pairing->labels, &dataset->inputs, error);
+    return name_classes(&pairing->labels.classes, &dataset->inputs, error);
 }
 
 static bool open_annotations(struct pairing *pairing, struct dataset *dataset, samepix_error *error) {
@@ -175,13 +176,13 @@ static bool set_lone_masks_aside(struct dataset *dataset, samepix_error *error) 
 }
 
 /* The masks among them have been told from the images, and are not wanted. */
-static void drop_recognised(struct dataset *dataset) {
+static void drop_recognised(struct dataset *dataset, bool keeps_classes) {
     size_t count, kept = 0;
     struct side_file *sides = dataset_all_sides(dataset, &count);
     for (size_t index = 0; index < count; index++) {
         dataset->ledger.passed_over += !sides[index].is_named && !sides[index].is_repeat;
         dataset->ledger.companions += !sides[index].is_named && !sides[index].is_repeat;
-        if (sides[index].is_named)
+        if (sides[index].is_named || (keeps_classes && side_may_hold_class(&sides[index])))
             sides[kept++] = sides[index];
     }
     dataset->sides.size = kept * sizeof *sides;
@@ -196,7 +197,7 @@ static bool find_parts(struct pairing *pairing, struct dataset *dataset, samepix
         return false;
     dataset_drop_claimed(dataset);
     if (options->companions == SAMEPIX_OFF)
-        drop_recognised(dataset);
+        drop_recognised(dataset, layout->wishes.finds_classes);
     const struct sample_names samples = names_of_samples(dataset);
     if (!dataset->count)
         return true;
@@ -210,10 +211,12 @@ static bool find_parts(struct pairing *pairing, struct dataset *dataset, samepix
            add_named_sides(dataset, &pairing->annotations, error) &&
            (!pairing->annotations.path ||
             set_files_add_notes(&pairing->set_files, &pairing->annotations.inputs, error)) &&
+           (!dataset->label_table.data || open_table(pairing, dataset, &samples, error)) &&
+           (!(layout->wishes.takes_rows || layout->wishes.finds_classes) ||
+            row_tables_take(pairing, dataset, error)) &&
            (!takes_set_files ||
             (set_files_recognise(&pairing->set_files, dataset, &options->reading, error) &&
-             check_all_listed(dataset, error))) &&
-           (!dataset->label_table.data || open_table(pairing, dataset, &samples, error));
+             check_all_listed(dataset, error)));
 }
 
 bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct whole_options *options,
@@ -234,7 +237,9 @@ bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct
 }
 
 void pairing_close(struct pairing *pairing) {
-    box_survey_free(&pairing->boxes);
+    class_names_free(&pairing->boxes.classes);
+    class_names_free(&pairing->classes.names);
+    buffer_free(&pairing->made_texts);
     struct buffer *unlisted = &pairing->layout.unlisted;
     for (size_t index = 0; index < unlisted->size / sizeof(struct input); index++)
         free(((struct input *)unlisted->data)[index].path);
@@ -279,8 +284,8 @@ bool pairing_check(const struct pairing *pairing, size_t index, samepix_error *e
 static uint64_t stamp_side(const struct side_file *side, uint64_t stamp) {
     if (side->catalog)
         return annotation_set_stamp(side->catalog->set, side->entry, stamp);
-    if (!side->file)
-        return stamp;
+    if (!side->file || side->made)
+        return side->made ? hash_text(side->made, stamp) : stamp;
     const struct file_state state = input_state(side->file);
     const int64_t facts[] = {state.size, state.seconds, state.nanoseconds, state.mode};
     return hash_bytes(facts, sizeof facts, hash_text(side->file->path, stamp));
@@ -294,6 +299,8 @@ uint64_t pairing_stamp(const struct pairing *pairing, size_t index, uint64_t sta
         return hash_text(fault.message, stamp);
     for (const struct side_file *side = dataset_sides(pairing->dataset, index, &count); count--; side++)
         stamp = stamp_side(side, stamp);
+    if (pairing->classes.stamp)
+        stamp = hash_number((int64_t)pairing->classes.stamp, stamp);
     if (pairing->dataset->items[index].is_mask)
         stamp = hash_text("mask", stamp);
     return described == &pairing->options->reading

@@ -6,9 +6,10 @@
 #include "base/io/text.h"
 #include "dataset/samples/boxes.h"
 #include "dataset/samples/catalogs.h"
-#include "dataset/samples/label_table.h"
 #include "dataset/samples/layout.h"
+#include "dataset/samples/own_class.h"
 #include "dataset/samples/part_folder.h"
+#include "dataset/samples/tables/label_table.h"
 
 /* Starts as zeros. */
 struct pairing {
@@ -22,6 +23,8 @@ struct pairing {
     struct label_table labels;
     bool has_table;
     struct box_survey boxes;
+    struct classing classes;
+    struct buffer made_texts; /* that sides point into */
 };
 
 /* For a listed dataset, before a shuffle. Its samples may become fewer. The message of a failure starts with
@@ -29,6 +32,9 @@ struct pairing {
 bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct whole_options *options,
                   struct layout_wishes wishes, samepix_error *error);
 void pairing_close(struct pairing *pairing);
+
+/* Lets the inputs name the labels by these classes. */
+bool name_classes(const struct class_names *classes, struct inputs *inputs, samepix_error *error);
 
 /* Whether a walk for images keeps out of this folder. */
 bool pairing_excludes(const struct whole_options *options, const struct stat *folder);

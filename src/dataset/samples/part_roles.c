@@ -43,7 +43,10 @@ static bool role_of_picture(struct parts *parts, const struct framing *framing, 
 bool part_find_role(struct parts *parts, const struct framing *framing, struct bytes content,
                     struct part *part, samepix_error *error) {
     const enum format format = format_of_content(content.data, content.size);
-    const char *name = part->side ? part->side->file->path : part->field;
+    const char *name = part->side && !part->side->made ? part->side->file->path : part->field;
+    /* A table's caption is text, whatever it starts with. */
+    if (part->side && part->side->made && !*extension_of(name))
+        return true;
     if (format_is_picture(format))
         return role_of_picture(parts, framing, content, part, error);
     if (!format && unread_image_of_content(content.data, content.size) &&

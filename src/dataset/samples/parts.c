@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "codecs/scrub/scrub.h"
+#include "dataset/samples/counterparts.h"
 #include "dataset/samples/sheet.h"
 
 /* A companion that is larger is copied from file to file. */
@@ -123,13 +124,30 @@ static bool run_image(struct work *work, struct decoder *decoder, struct result 
                  framing->stored.width, framing->stored.height));
 }
 
+static bool check_scale(const struct work *work, const struct part *part, const struct result *result) {
+    const struct result *first = work->request->first;
+    const struct dataset *dataset = work->pairing->dataset;
+    const char *member = dataset_key_member(dataset, work->request->index);
+    const samepix_shape own = result->image.picture.shape;
+    samepix_error cause;
+    if (!first || further_image_keys(&dataset->request.inputs.shards) ||
+        !(names_a_scale(part->field) || (member && names_a_scale(strchr(base_name(member), '.')))))
+        return true;
+    return check_ratio_stays(
+               &first->mapping,
+               (struct extent){first->image.picture.shape.width, first->image.picture.shape.height},
+               &result->mapping, (struct extent){own.width, own.height}, &cause) ||
+           fail(work->error, cause.status,
+                "%.200s, or name both with --image-key to give each the same steps", cause.message);
+}
+
 static bool convert_image(struct work *work, struct source *source, struct part *part) {
     const struct bytes file = {source->next, source->available};
     struct decoder *decoder =
         pipeline_open(&work->parts->images, source, work->request->image_format, work->error);
     struct result result;
     bool is_cut = false;
-    const bool done = decoder && run_image(work, decoder, &result);
+    const bool done = decoder && run_image(work, decoder, &result) && check_scale(work, part, &result);
     decoder_close(decoder);
     if (!done || (work->request->keeps_image_bytes && result.format == result.input_format &&
                   !image_scrub(file, false, &part->bytes, &is_cut, work->error)))
@@ -216,7 +234,7 @@ static bool add_side(struct work *work, const struct side_file *side) {
         return true;
     }
     struct part *part = add_part(work, part_of_side(work->pairing, work->request->index, side));
-    const int64_t size = !side->role && !side->file->member ? file_size(side->file->path) : 0;
+    const int64_t size = !side->role && !side->made && !side->file->member ? file_size(side->file->path) : 0;
     input->size = 0;
     work->parts->lacks_label_file |= !side->file && !side->catalog;
     if (!part || (size > MOST_HELD_BYTES && !take_large_file(work, part, size)))

@@ -36,6 +36,7 @@ struct part_request {
     struct buffer *boxes;          /* to append them to; may be NULL */
     struct box_findings *findings; /* to fill; may be NULL */
     unsigned unwanted;             /* a bit for each role that is not converted */
+    const struct result *first;    /* of the sample's own image; may be NULL */
 };
 
 /* Serves one thread. It starts as zeros. */

@@ -31,9 +31,16 @@ void pairing_describe(const struct pairing *pairing, struct text *text) {
     size_t count, masks = 0;
     for (const struct side_file *side = dataset_all_sides(dataset, &count); count--; side++)
         if (!side->is_named && (side->role || pairing->options->companions != SAMEPIX_ON))
-            count_sample(&kinds, side->type ? side->type->title : titles[side->role], side->number);
-    for (size_t index = 0; index < dataset->count; index++)
+            count_sample(&kinds,
+                         side->made   ? "rows of a table"
+                         : side->type ? side->type->title
+                                      : titles[side->role],
+                         side->number);
+    for (size_t index = 0; index < dataset->count; index++) {
         masks += dataset->items[index].is_mask;
+        if (pairing->classes.table && dataset->items[index].label != NO_LABEL)
+            count_sample(&kinds, "classes from a table", index);
+    }
     if (!kinds.count && !masks)
         return;
     text_add(text, "recognised ");
@@ -47,7 +54,7 @@ void pairing_describe(const struct pairing *pairing, struct text *text) {
                  masks > 1 ? "s" : "");
     for (size_t index = 0, named = 0; index < pairing->set_files.count && named < MOST_FILES; index++) {
         const struct set_file *file = &pairing->set_files.at[index];
-        if (file->described) {
+        if (file->described && !file->type->is_incidental) {
             text_add(text, named++ ? ", " : "; described by ");
             text_add_name(text, file->file->name);
         }

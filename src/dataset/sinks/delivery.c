@@ -116,7 +116,8 @@ static bool account_for_fields(struct conversion *conversion, struct product *pr
                              &product->error))
         return false;
     const json_int_t left =
-        json_integer_value(json_object_get(outcome->more, LEFT_FIELDS)) + conversion->parts.left_files;
+        json_integer_value(json_object_get(outcome->more, LEFT_FIELDS)) + conversion->parts.left_files -
+        (conversion->parts.left_files && product->class.text.size && product->class.place == CLASS_IN_FILE);
     for (size_t count, index = fields->others.size / sizeof(struct field); !carriage.fields && index--;)
         if (fields_others(fields, &count)[index].role == FIELD_LOOSE)
             fields_remove(fields, fields_others(fields, &count) + index);
@@ -128,10 +129,27 @@ static bool account_for_fields(struct conversion *conversion, struct product *pr
                  "image, and --no-companions leaves the rest out"));
 }
 
+static bool take_class(struct conversion *conversion, struct product *product) {
+    const struct pairing *pairing = &conversion->job->pairing;
+    struct own_class *class = &product->class;
+    struct fields *fields = &conversion->reader.fields;
+    if (!pairing->classes.is_sought)
+        return true;
+    if (!conversion_find_class(conversion, pairing->classes.is_in_json, product))
+        return false;
+    if (class->text.size && !pairing->layout.wishes.needs_classes &&
+        class_kind_of((const char *)class->text.data) == CLASS_UNFIT)
+        class->text.size = 0;
+    if (class->text.size && class->place == CLASS_IN_FIELD)
+        fields_remove(fields, class->field);
+    return !class->text.size || class_names_label(&pairing->classes.names, (const char *)class->text.data,
+                                                  &fields->label, &product->error);
+}
+
 bool deliver_parts(struct conversion *conversion, struct product *product) {
     const struct job *job = conversion->job;
     struct parts *parts = &conversion->parts;
-    if (!conversion_make_parts(conversion, NULL, product) ||
+    if (!take_class(conversion, product) || !conversion_make_parts(conversion, NULL, product) ||
         (job_carries(job) && job_holds(job, HOLDS_FILES) && !unpack_fields(conversion, product)))
         return false;
     for (size_t part = 0; part < parts->count; part++)

@@ -96,7 +96,7 @@ static bool check_side(const struct job *job, const struct side_file *side, same
     const char *title = side->type                ? side->type->title
                         : side->role == ROLE_MASK ? "a mask"
                                                   : "a further image";
-    if (!side->role || !side->file)
+    if (!(side->role || (side->is_map && !job_holds(job, HOLDS_FILES | HOLDS_FIELDS))) || !side->file)
         return true;
     if (job->mask_recipes.obstacle.status && side->role != ROLE_IMAGE)
         return fail(error, SAMEPIX_BAD_REQUEST, "%.150s: %s; add --no-companions for the images alone",

@@ -100,7 +100,7 @@ static bool join_samples(const void *context, int spool, int64_t size, int outpu
     }
     if (like && !shard_open(like, &input, error))
         return fail_in(error, like->path);
-    const bool has_new_labels = reading->inputs.with_classes || reading->labels_file;
+    const bool has_new_labels = reading->inputs.with_classes || reading->labels_file || inputs->names_labels;
     const struct joining joining = {&reading->inputs.shards,
                                     input.descriptor,
                                     job_carries(job),

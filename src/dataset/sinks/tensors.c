@@ -131,12 +131,12 @@ static bool write_labels(struct tensors *tensors, samepix_error *error) {
     struct outputs all = row_of_tensor((struct tensor){SAMEPIX_I64});
     all.at->dims[0] = rows;
     if (tensors->unlabelled)
-        job_tell(tensors->segments.sink.job, SAMEPIX_EVENT_WARNING, path.text,
-                 path_of("%" PRId64 " of %" PRId64
-                         " rows have the label -1, as their samples have no class that is a "
-                         "whole number; see --label-key and --labels",
-                         tensors->unlabelled, rows)
-                     .text);
+        job_tell(
+            tensors->segments.sink.job, SAMEPIX_EVENT_WARNING, path.text,
+            path_of("%" PRId64 " of %" PRId64
+                    " rows have the label -1, as their samples have no class; see --label-key and --labels",
+                    tensors->unlabelled, rows)
+                .text);
     return stack_file_open(file, path.text, FORMAT_NPY, rows, 0, (struct tensor){0}, error) &&
            stack_admit(&file->stack, &all, "", error) &&
            stack_file_append(file, bytes_of_buffer(&tensors->labels), error) && stack_file_end(file, error);

@@ -74,7 +74,8 @@ class Loader:
 
     `parts` adds to each batch, in the order named: "masks", stacked; "boxes", for each image an array of rows
     (class, x0, y0, x1, y1); "captions"; and "names". Classes that have only names are numbered by
-    `box_classes`, which by default is all of them, sorted. With buckets, each batch is of one bucket.
+    `classes` and `box_classes`, which by default are all of them, sorted.
+    With buckets, each batch is of one bucket.
 
     Order and draws depend only on `seed`, the epoch and the rank. All get `len(loader)` batches: without
     `drop_last` a few samples come twice for that. A bad sample raises, or with `skip_bad` makes its batch
@@ -94,6 +95,7 @@ class Loader:
         drop_last: bool = False,
         skip_bad: bool = False,
         parts: Sequence[Literal["masks", "boxes", "captions", "names"]] = (),
+        classes: Sequence[str] = (),
         box_classes: Sequence[str] = (),
         caption_key: str | None = None,
         pin_memory: bool = False,
@@ -106,9 +108,10 @@ class Loader:
         self._parts = [parts] if isinstance(parts, str) else list(parts)
         if unknown := [part for part in self._parts if part not in PARTS]:
             raise OptionError(f"parts: {unknown[0]!r} is not one of {', '.join(PARTS)}")
-        if isinstance(box_classes, str) or not all(isinstance(name, str) for name in box_classes):
-            raise OptionError("box_classes: give a list of names")
-        self.box_classes, self._caption_key = list(box_classes), caption_key
+        for keyword, names in (("classes", classes), ("box_classes", box_classes)):
+            if isinstance(names, str) or not all(isinstance(name, str) for name in names):
+                raise OptionError(f"{keyword}: give a list of names")
+        self._classes, self.box_classes, self._caption_key = list(classes), list(box_classes), caption_key
         self._gives_tensors = not isinstance(transform, Pipeline)
         if pin_memory and not self._gives_tensors:
             raise OptionError("pin_memory is for tensors, and a Pipeline gives NumPy arrays")
@@ -143,11 +146,17 @@ class Loader:
         )
         options = (*(self._recipe or spell({"color": "rgb"})), *self._options)
         try:
-            classes = tuple(map(os.fsencode, self.box_classes))
-            opened = _core.loader(self._paths, options, feed, classes, self._listen, is_main_thread())
+            classes, box_classes = (
+                tuple(map(os.fsencode, names)) for names in (self._classes, self.box_classes)
+            )
+            opened = _core.loader(
+                self._paths, options, feed, classes, box_classes, self._listen, is_main_thread()
+            )
         except _core.Failure as failure:
             raise error_of(*failure.args[:2]) from None
         self._core, self._length, self.samples, self.classes, self.box_classes = opened
+        # A copy in another process need not read the samples for them again.
+        self._classes = [] if any(name == b"labels" for name, _ in self._options) else self.classes
 
     def __len__(self) -> int:
         return self._length

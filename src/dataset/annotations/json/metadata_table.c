@@ -16,7 +16,7 @@ struct header {
     uint8_t delimiter;
     size_t name_column;
     bool has_name, lists_each_image; /* and so keeps a row whose box is gone */
-    bool has_geometry;
+    bool has_shapes, has_size;
 };
 
 struct table_index {
@@ -59,14 +59,15 @@ static struct header read_titles(struct bytes titles, uint8_t delimiter) {
         const struct bytes title = trim_spaces(unquoted(trim_spaces(take_cell(&titles, delimiter))));
         const bool is_own = bytes_equal(title, bytes_of_text("file_name"));
         roles |= 1U << role_of(title);
-        header.has_geometry |= names_shapes(title) || is_word_among(title, " EncodedPixels ");
+        header.has_shapes |= names_shapes(title) || is_word_among(title, " EncodedPixels ");
         if (is_own || (!header.has_name && is_word_among(title, names)))
             header.name_column = column;
         header.has_name |= is_word_among(title, names);
         header.lists_each_image |= is_own;
     }
     header.has_name &= !titles.data;
-    header.has_geometry |= roles_give_size(roles) || roles_give_box(roles);
+    header.has_shapes |= roles_give_box(roles);
+    header.has_size = roles_give_size(roles);
     return header;
 }
 
@@ -90,8 +91,13 @@ static struct header find_header(struct bytes *rest) {
 
 static bool probe(const char *name, struct bytes start) {
     const struct header header = find_header(&start);
-    return header.has_name &&
-           (header.has_geometry || (header.lists_each_image && strcasestr(base_name(name), "metadata.")));
+    return header.has_name && (header.has_shapes || header.has_size ||
+                               (header.lists_each_image && strcasestr(base_name(name), "metadata.")));
+}
+
+/* They may lie in a cell, under a title such as objects. */
+static bool holds_shapes_in_rows(struct bytes content) {
+    return find_header(&content).has_shapes || contains(content, "bbox");
 }
 
 static bool append_unquoted(struct buffer *output, struct bytes cell, samepix_error *error) {
@@ -285,6 +291,8 @@ const struct annotation_type metadata_table_type = {
     SCOPE_IMAGES,
     "metadata.csv",
     .may_be_absent = true,
+    .has_rows = true,
     .format = &(const struct annotation_format){" csv tsv ", probe, DRAWN_ON_UPRIGHT, .index = make_index,
-                                                .put_entry = put_entry, .find_text = find_text},
+                                                .put_entry = put_entry, .holds_shapes = holds_shapes_in_rows,
+                                                find_text},
 };

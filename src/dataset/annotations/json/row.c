@@ -40,6 +40,16 @@ enum role role_of(struct bytes key) {
     return role;
 }
 
+unsigned roles_of_numbers(struct bytes start) {
+    struct scanner scanner = scanner_of(start);
+    struct bytes key;
+    unsigned roles = 0;
+    double unread;
+    for (const bool is_object = scan_enter(&scanner, '{'); is_object && scan_member(&scanner, &key);)
+        roles |= read_number(scan_value(&scanner), &unread) ? 1U << role_of(key) : 0;
+    return roles;
+}
+
 static bool has_roles(unsigned roles, enum role first, enum role last) {
     const unsigned wanted = (2U << last) - (1U << first);
     return (roles & wanted) == wanted;
@@ -404,8 +414,9 @@ static bool edit_member(struct rewriter *rewriter, void *context, struct bytes k
         return true;
     }
     if (group->style->is_listed && !group->depth && opens_with(value, '"'))
-        return role == ROLE_FILE_NAME ? put_name(rewriter, rewriter->image->name, value, error)
-                                      : check_other_name(rewriter, group, key, value, error);
+        return role == ROLE_FILE_NAME || bytes_equal(key, group->style->name_key)
+                   ? put_name(rewriter, rewriter->image->name, value, error)
+                   : check_other_name(rewriter, group, key, value, error);
     if ((role == ROLE_GROUP || role == ROLE_BOXES) && has_objects && group->depth < MAX_GROUP_DEPTH) {
         const int64_t seen = rewriter->counts.kept + rewriter->counts.dropped;
         group->given[ROLE_OTHER] = key;

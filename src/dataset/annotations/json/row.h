@@ -15,6 +15,8 @@ enum role {
 
 /* Of a member's key or a column's title, whatever its case and punctuation. */
 enum role role_of(struct bytes key);
+/* A bit for the role of each member that is a number. The text may end anywhere. */
+unsigned roles_of_numbers(struct bytes start);
 /* Whether these roles, a bit each, make a size or a box. */
 bool roles_give_size(unsigned roles);
 bool roles_give_box(unsigned roles);
@@ -26,6 +28,7 @@ uint64_t box_signs_hash(struct box_signs signs);
 struct row_style {
     struct box_signs signs;
     bool is_listed; /* in a file of many, which names its image, and by custom has [x, y, width, height] */
+    struct bytes name_key; /* with its quotes, if that may be another than file_name */
 };
 
 /* `*is_gone` tells that the row is one box, which the crop removed. Its numbers are then null. */

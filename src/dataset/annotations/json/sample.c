@@ -2,26 +2,26 @@
 #include "dataset/annotations/format.h"
 #include "dataset/annotations/json/row.h"
 
-static unsigned find_roles(struct bytes start) {
-    struct scanner scanner = scanner_of(start);
-    struct bytes key;
-    unsigned roles = 0;
-    double unread;
-    for (const bool is_object = scan_enter(&scanner, '{'); is_object && scan_member(&scanner, &key);)
-        roles |= read_number(scan_value(&scanner), &unread) ? 1U << role_of(key) : 0;
-    return roles;
-}
-
 static bool probe_shapes(const char *name, struct bytes start) {
     struct scanner scanner = scanner_of(start);
     const struct bytes objects = peek_member(start, "objects"), first = peek_item(objects);
     return scan_peek(&scanner) == '{' &&
-           (holds_shapes((struct bytes){0}, start) || roles_give_box(find_roles(start)) ||
-            roles_give_box(find_roles(first)));
+           (holds_shapes((struct bytes){0}, start) || roles_give_box(roles_of_numbers(start)) ||
+            roles_give_box(roles_of_numbers(first)));
+}
+
+bool annotation_row_has_shapes(struct bytes object) {
+    struct scanner scanner = scanner_of(object);
+    struct bytes key;
+    for (scan_enter(&scanner, '{'); scan_member(&scanner, &key);)
+        if (!read_number(scan_value(&scanner), &(double){0}) && names_shapes(key))
+            return true;
+    return probe_shapes("", object);
 }
 
 static bool probe_sizes(const char *name, struct bytes start) {
-    return roles_give_size(find_roles(start)) || roles_give_size(find_roles(peek_member(start, "image"))) ||
+    return roles_give_size(roles_of_numbers(start)) ||
+           roles_give_size(roles_of_numbers(peek_member(start, "image"))) ||
            peek_member(start, "exif").size || peek_member(start, "geoData").size;
 }
 

@@ -97,5 +97,6 @@ const struct annotation_type image_list_type = {
     "a list of images",
     SCOPE_DATASET,
     "list.txt",
+    .has_rows = true,
     .format = &(const struct annotation_format){" txt csv tsv ", probe, .relink = relink},
 };

@@ -1,10 +1,11 @@
-#include "dataset/samples/table.h"
+#include "dataset/samples/tables/table.h"
 
 #include <inttypes.h>
 
 #include <csv.h>
 
 #include "base/io/path.h"
+#include "dataset/annotations/lines.h"
 #include "dataset/containers/kinds.h"
 
 struct reader {
@@ -59,10 +60,16 @@ static bool parse_csv(struct bytes file, uint8_t delimiter, struct reader *reade
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_delim(&parser, delimiter);
+    csv_set_quote(&parser, reader->table->ignores_quotes ? '\0' : CSV_QUOTE);
     csv_set_blk_size(&parser, MAX(file.size / 16, 256));
-    const bool is_parsed =
-        csv_parse(&parser, file.data, file.size, take_cell, end_row, reader) == file.size &&
-        !csv_fini(&parser, take_cell, end_row, reader);
+    bool is_parsed = true;
+    for (struct bytes rest = file; is_parsed && rest.size;) {
+        reader->row.last_line = (size_t)(rest.data - file.data);
+        const uint8_t *start = take_line(&rest).data;
+        const size_t size = (size_t)(rest.data - start);
+        is_parsed = csv_parse(&parser, start, size, take_cell, end_row, reader) == size;
+    }
+    is_parsed = is_parsed && !csv_fini(&parser, take_cell, end_row, reader);
     const int cause = csv_error(&parser);
     csv_free(&parser);
     if (!is_parsed && cause == CSV_EPARSE)

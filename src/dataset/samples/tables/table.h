@@ -8,11 +8,13 @@
 struct table_row {
     int64_t line;
     size_t first_cell, cell_count;
+    size_t last_line; /* where that starts in a CSV file */
 };
 
 /* Starts as zeros. */
 struct table {
     struct buffer rows, cell_starts, text;
+    bool ignores_quotes;
 };
 
 /* A space as the delimiter makes two cells, as both a name and a class may have spaces in them. Any other

@@ -1,6 +1,5 @@
-#include "dataset/samples/label_columns.h"
+#include "dataset/samples/tables/label_columns.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,28 +8,46 @@
 #include "base/bytes.h"
 #include "base/io/path.h"
 #include "dataset/annotations/decimal.h"
-#include "dataset/common/hash_map.h"
 #include "dataset/containers/kinds.h"
+#include "dataset/samples/class_names.h"
 
 enum { MAX_COLUMNS = 32, MAX_HEADING_ROWS = 20, MAX_ONE_HOT_COLUMNS = 4096 };
 #define NOWHERE SIZE_MAX
 
-/* In lower case, with letters only. */
-static const char *const name_titles[] = {"file", "filename", "filepath", "fname",   "path",      "name",
-                                          "id",   "key",      "image",    "imageid", "imagename", "imagepath",
-                                          "img",  "imgid",    "imgname",  "imgpath", "imagefile", NULL};
-static const char *const class_titles[] = {"label",      "labels",    "labelid",  "labelname",  "class",
-                                           "classid",    "classname", "classidx", "classindex", "category",
-                                           "categoryid", "target",    "cls",      NULL};
+bool is_name_title(struct bytes title) {
+    return is_title_among(title, " file filename filepath fname path name id key image imageid imagename "
+                                 "imagepath img imgid imgname imgpath imagefile ");
+}
 
-static bool is_title_among(const char *cell, const char *const *titles) {
-    char letters[32] = "";
-    for (size_t length = 0; *cell && length + 1 < sizeof letters; cell++)
-        if (isalnum((unsigned char)*cell))
-            letters[length++] = (char)tolower((unsigned char)*cell);
-    while (*titles && strcmp(*titles, letters) != 0)
-        titles++;
-    return *titles;
+static bool is_class_title(const char *cell, const char *class_title) {
+    return class_title ? !strcasecmp(cell, class_title) : class_rank_of(bytes_of_text(cell)) >= USUAL_CLASS;
+}
+
+size_t name_length(const char *cell) {
+    const char *mark = strrchr(cell, '#');
+    return mark && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")] &&
+                   is_image_extension(extension_of(path_of("%.*s", (int)(mark - cell), cell).text))
+               ? (size_t)(mark - cell)
+               : strlen(cell);
+}
+
+static uint64_t hash_name(const char *cell) {
+    const size_t length = name_length(cell);
+    return loosest_hash(cell[length] ? path_of("%.*s", (int)length, cell).text : cell);
+}
+
+bool name_index_fill(struct name_index *index, const struct sample_names *samples, samepix_error *error) {
+    struct path path;
+    for (size_t sample = 0; sample < samples->count; sample++) {
+        samples->get(samples->context, sample, &path);
+        if (!hash_map_set(&index->samples, loosest_hash(path.text), 0, error))
+            return false;
+    }
+    return true;
+}
+
+bool name_index_has(const struct name_index *index, const char *cell) {
+    return hash_map_get(&index->samples, hash_name(cell)) >= 0;
 }
 
 struct choice {
@@ -40,11 +57,11 @@ struct choice {
 };
 
 struct chooser {
-    struct hash_map samples; /* each with the number of the last column that named it */
-    int64_t columns_tried;
+    struct name_index *index;
     struct choice best;
     struct choice rival; /* another column that does as well */
     bool has_lone_name;  /* a row names a sample, and has nothing else */
+    samepix_error first_fault;
 };
 
 /* pandas writes its row numbers under no title, and calls them "Unnamed: 0" when it reads them back. */
@@ -83,24 +100,24 @@ static bool try_column(struct chooser *chooser, const struct table *table, struc
     int64_t weight = is_index && table_row(table, 0)->cell_count > 2 ? INDEX_WEIGHT
                      : is_index                                      ? NAME_WEIGHT
                                                                      : USUAL_WEIGHT;
-    chooser->columns_tried++;
+    chooser->index->columns_tried++;
     for (size_t row = 0; row < table_row_count(table); row++) {
         const char *cell = table_cell(table, row, choice.column);
         if (!*cell)
             continue;
-        const uint64_t hash = loosest_hash(cell);
-        const int64_t last_column = row < first_row ? -1 : hash_map_get(&chooser->samples, hash);
+        const uint64_t hash = hash_name(cell);
+        const int64_t last_column = row < first_row ? -1 : hash_map_get(&chooser->index->samples, hash);
         if (table_row(table, row)->cell_count < 2) {
             chooser->has_lone_name |= last_column >= 0;
             continue;
         }
         if (!choice.score && row < MAX_HEADING_ROWS)
-            weight = is_title_among(cell, name_titles)            ? NAME_WEIGHT
-                     : !row && is_title_among(cell, class_titles) ? CLASS_WEIGHT
-                                                                  : weight;
-        if (last_column < 0 || last_column == chooser->columns_tried)
+            weight = is_name_title(bytes_of_text(cell))   ? NAME_WEIGHT
+                     : !row && is_class_title(cell, NULL) ? CLASS_WEIGHT
+                                                          : weight;
+        if (last_column < 0 || last_column == chooser->index->columns_tried)
             continue;
-        if (!hash_map_set(&chooser->samples, hash, chooser->columns_tried, error))
+        if (!hash_map_set(&chooser->index->samples, hash, chooser->index->columns_tried, error))
             return false;
         choice.first_hit = choice.score ? choice.first_hit : row;
         choice.score += is_image_extension(extension_of(cell)) ? 4 : 1;
@@ -140,39 +157,38 @@ static bool try_delimiter(struct chooser *chooser, const struct table *table, ui
 }
 
 /* A table with an open quote is judged by the rows before that, and fails if it is chosen. */
-static bool choose(struct chooser *chooser, struct bytes file, const struct sample_names *samples,
-                   struct table *table, samepix_error *error) {
-    struct path path = {""};
-    samepix_error first_fault = {0};
-    for (size_t sample = samples->count; sample--;) {
-        samples->get(samples->context, sample, &path);
-        if (!hash_map_set(&chooser->samples, loosest_hash(path.text), 0, error))
-            return false;
-    }
+static bool try_delimiters(struct chooser *chooser, struct bytes file, struct table *table,
+                           samepix_error *error) {
     for (const uint8_t *delimiter = (const uint8_t *)",;\t| "; *delimiter; delimiter++) {
         if (!file.size || !memchr(file.data, *delimiter, file.size))
             continue;
         if (!table_parse(file, *delimiter, table, error)) {
             if (error->status == SAMEPIX_NO_MEMORY)
                 return false;
-            first_fault = first_fault.status ? first_fault : *error;
+            chooser->first_fault = chooser->first_fault.status ? chooser->first_fault : *error;
         }
         if (!try_delimiter(chooser, table, *delimiter, error))
             return false;
     }
+    return true;
+}
+
+static bool choose(struct chooser *chooser, struct bytes file, const struct sample_names *samples,
+                   struct table *table, samepix_error *error) {
+    struct path path = {""};
+    if (!name_index_fill(chooser->index, samples, error) || !try_delimiters(chooser, file, table, error))
+        return false;
     if (chooser->best.score)
         return table_parse(file, chooser->best.delimiter, table, error) &&
                check_no_rival(chooser, table, error);
     if (chooser->has_lone_name)
         return fail(error, SAMEPIX_BAD_INPUT, "the rows that name inputs have no class");
-    *error = first_fault;
-    return !first_fault.status &&
+    if (samples->count)
+        samples->get(samples->context, 0, &path);
+    *error = chooser->first_fault;
+    return !error->status &&
            fail(error, SAMEPIX_BAD_INPUT, "no row has the name of an input, such as '%.150s', and a class",
                 base_name(path.text));
-}
-
-static bool is_class_title(const char *cell, const char *class_title) {
-    return class_title ? !strcasecmp(cell, class_title) : is_title_among(cell, class_titles);
 }
 
 static size_t find_header(const struct table *table, struct choice choice, const char *class_title) {
@@ -183,7 +199,7 @@ static size_t find_header(const struct table *table, struct choice choice, const
         const size_t width = table_row(table, row)->cell_count;
         for (size_t column = 0; width >= 2 && !is_image_extension(extension_of(name)) && column < width;
              column++)
-            if (column == choice.column ? is_title_among(name, name_titles)
+            if (column == choice.column ? is_name_title(bytes_of_text(name))
                                         : is_class_title(table_cell(table, row, column), class_title))
                 return row;
     }
@@ -205,7 +221,7 @@ static size_t find_class(const struct table *table, size_t row, bool by_title, c
     return count;
 }
 
-bool is_one(const char *cell) {
+static bool is_one(const char *cell) {
     double number;
     return !strcasecmp(cell, "true") || (decimal_parse(bytes_of_text(cell), &number) && number == 1);
 }
@@ -217,7 +233,7 @@ static bool is_zero(const char *cell) {
 }
 
 /* Words are mistakes in their rows, or a header that was repeated. The last row may hold totals. */
-bool is_one_hot_column(const struct table *table, const struct label_columns *columns, size_t column) {
+static bool is_one_hot_column(const struct table *table, const struct label_columns *columns, size_t column) {
     size_t flags = 0, words = 0;
     double unread;
     for (size_t row = columns->first_row; row < table_row_count(table); row++) {
@@ -241,21 +257,42 @@ static bool find_one_hot(const struct table *table, struct choice choice, struct
     if (!columns->first_row)
         return true;
     columns->width = table_row(table, columns->first_row - 1)->cell_count;
-    size_t *ones = calloc(table_row_count(table), sizeof *ones), classes = 0, singles = 0;
+    size_t *ones = calloc(table_row_count(table), sizeof *ones), singles = 0;
+    bool done = true;
     if (!ones)
         return fail_memory(error);
-    for (size_t column = 0; column < MIN(columns->width, MAX_ONE_HOT_COLUMNS); column++) {
+    for (size_t column = 0; done && column < MIN(columns->width, MAX_ONE_HOT_COLUMNS); column++) {
         const bool is_class = is_one_hot_column(table, columns, column);
-        classes += is_class;
+        done = !is_class || buffer_append(&columns->one_hot, &column, sizeof column, error);
         for (size_t row = columns->first_row; is_class && row < table_row_count(table); row++)
             ones[row] += is_one(table_cell(table, row, column));
     }
     for (size_t row = columns->first_row; row < table_row_count(table); row++)
         singles += ones[row] == 1;
     free(ones);
-    columns->is_one_hot = classes > 1 && columns->width <= MAX_ONE_HOT_COLUMNS &&
-                          2 * singles > table_row_count(table) - columns->first_row;
-    return true;
+    if (columns->one_hot.size <= sizeof(size_t) || columns->width > MAX_ONE_HOT_COLUMNS ||
+        2 * singles <= table_row_count(table) - columns->first_row)
+        columns->one_hot.size = 0;
+    return done;
+}
+
+const char *one_hot_class(const struct table *table, const struct label_columns *columns, size_t row) {
+    const size_t *flags = (const size_t *)columns->one_hot.data;
+    const char *class = "";
+    size_t ones = 0;
+    for (size_t index = 0; index < columns->one_hot.size / sizeof *flags; index++)
+        if (is_one(table_cell(table, row, flags[index])))
+            class = ones++ ? "" : table_cell(table, columns->first_row - 1, flags[index]);
+    return class;
+}
+
+static void take_choice(const struct table *table, struct choice choice, size_t header,
+                        struct label_columns *columns) {
+    buffer_free(&columns->one_hot);
+    *columns = (struct label_columns){
+        choice.column, .first_row = header == NOWHERE ? 0 : header + 1,
+        is_image_extension(extension_of(table_cell(table, choice.first_hit, choice.column))),
+        table_row(table, header == NOWHERE ? choice.first_hit : header)->cell_count, choice.delimiter};
 }
 
 static bool choose_class(const struct table *table, struct choice choice, const char *class_title,
@@ -263,20 +300,13 @@ static bool choose_class(const struct table *table, struct choice choice, const 
     const size_t header = find_header(table, choice, class_title);
     const bool has_header = header != NOWHERE;
     const size_t row = has_header ? header : choice.first_hit;
-    const char *example = table_cell(table, choice.first_hit, choice.column);
-    *columns = (struct label_columns){choice.column,
-                                      0,
-                                      false,
-                                      has_header ? header + 1 : 0,
-                                      is_image_extension(extension_of(example)),
-                                      table_row(table, row)->cell_count,
-                                      choice.delimiter};
+    take_choice(table, choice, header, columns);
     if ((has_header && find_class(table, row, true, class_title, columns) == 1) ||
         (!class_title && find_class(table, row, false, NULL, columns) == 1))
         return true;
     if (!class_title && !find_one_hot(table, choice, columns, error))
         return false;
-    if (columns->is_one_hot)
+    if (columns->one_hot.size)
         return true;
     if (class_title)
         return fail(error, SAMEPIX_BAD_INPUT,
@@ -288,12 +318,42 @@ static bool choose_class(const struct table *table, struct choice choice, const 
 
 bool label_columns_find(struct bytes file, const struct sample_names *samples, const char *class_title,
                         struct table *table, struct label_columns *columns, samepix_error *error) {
-    struct chooser chooser = {0};
+    struct name_index index = {.columns_tried = 0};
+    struct chooser chooser = {&index};
     if (file.size && memchr(file.data, '\0', file.size))
         return fail(error, SAMEPIX_BAD_INPUT,
                     "not a .npy array or UTF-8 text; save the table as CSV in UTF-8");
     const bool done = choose(&chooser, without_byte_order_mark(file), samples, table, error) &&
                       choose_class(table, chooser.best, class_title, columns, error);
-    hash_map_free(&chooser.samples);
+    hash_map_free(&index.samples);
     return done;
+}
+
+/* Rows for images that are absent may come first, so a header must differ in its form. */
+static size_t guess_header(const struct table *table, struct choice choice) {
+    const size_t known = find_header(table, choice, NULL);
+    const char *example = table_cell(table, choice.first_hit, choice.column);
+    for (size_t row = MIN(choice.first_hit, MAX_HEADING_ROWS); known == NOWHERE && row--;) {
+        const char *name = table_cell(table, row, choice.column);
+        if (table_row(table, row)->cell_count >= table_row(table, choice.first_hit)->cell_count &&
+            (strchr(example, '.') ? !strchr(name, '.')
+                                  : strpbrk(example, "0123456789") && !strpbrk(name, "0123456789")))
+            return row;
+    }
+    return known;
+}
+
+bool label_columns_guess(struct bytes file, struct name_index *index, struct table *table,
+                         struct label_columns *columns, samepix_error *error) {
+    struct chooser chooser = {index};
+    columns->width = 0;
+    if (!try_delimiters(&chooser, file, table, error))
+        return false;
+    if (!chooser.best.score)
+        return true;
+    const bool is_parsed = table_parse(file, chooser.best.delimiter, table, error);
+    if (!is_parsed && error->status == SAMEPIX_NO_MEMORY)
+        return false;
+    take_choice(table, chooser.best, guess_header(table, chooser.best), columns);
+    return is_parsed && (!columns->first_row || find_one_hot(table, chooser.best, columns, error));
 }

@@ -1,0 +1,105 @@
+/* Labels from the tables that were recognised. Words are numbered over all their rows, so that splits agree.
+ */
+#include "base/io/json_scan.h"
+#include "dataset/samples/row_tables.h"
+
+struct labeller {
+    const struct row_tables *found;
+    struct class_names *classes;
+    struct dataset *dataset;
+    enum class_claim claim; /* of the tables that count */
+    struct buffer text;
+    const char *blamed;
+    samepix_error *error;
+};
+
+/* NULL for lack of memory. */
+static const char *read_class(struct labeller *work, const struct row_table *table, const struct row *row) {
+    work->blamed = table->file->path;
+    return class_of_json(scanned_member(row_object(&table->rows, row), table->meaning.class_key), &work->text,
+                         work->error)
+               ? (const char *)work->text.data
+               : NULL;
+}
+
+static bool add_classes(struct labeller *work, const struct row_table *table) {
+    for (size_t index = 0; table->meaning.claim == work->claim && index < rows_count(&table->rows); index++) {
+        const struct row *row = row_at(&table->rows, (int64_t)index);
+        const char *class = read_class(work, table, row);
+        if (!class)
+            return false;
+        const enum class_kind kind = class_kind_of(class);
+        if (kind == CLASS_UNFIT)
+            return fail(work->error, SAMEPIX_BAD_REQUEST, "%.100s has '%.60s', which is not one class",
+                        row_name(&table->rows, row), class);
+        if (kind && !class_names_add(work->classes, class, work->error))
+            return false;
+    }
+    return true;
+}
+
+static bool label_sample(struct labeller *work, struct row_link link) {
+    const struct row_table *table = row_table_at(work->found, link.table);
+    int64_t *own = &work->dataset->items[link.item].label, label;
+    for (const struct row *row = first_row_of(&table->rows, link.name);
+         row && table->meaning.claim == work->claim; row = row_at(&table->rows, row->next)) {
+        const char *class = read_class(work, table, row);
+        if (class && !class_kind_of(class))
+            continue;
+        if (!class || !class_names_label(work->classes, class, &label, work->error))
+            return false;
+        if (*own != NO_LABEL && *own != label)
+            return fail(work->error, SAMEPIX_BAD_REQUEST, "%.100s has several classes",
+                        row_name(&table->rows, row));
+        *own = label;
+    }
+    return true;
+}
+
+static bool label_all(struct labeller *work) {
+    size_t count;
+    const bool is_given = class_names_count(work->classes);
+    bool done = true;
+    for (size_t table = 0; done && !is_given && table < row_table_count(work->found); table++)
+        done = add_classes(work, row_table_at(work->found, table));
+    done = done && (is_given || class_names_settle(work->classes, work->error));
+    for (const struct row_link *link = row_links(work->found, &count); done && count--; link++)
+        done = label_sample(work, *link);
+    return done;
+}
+
+/* Where the rows travel whole, nothing is lost with the labels. Nor is it by several lists that have no
+ * title, such as Pascal VOC's of which images show each class. */
+bool row_tables_label(const struct row_tables *found, struct pairing *pairing, struct dataset *dataset,
+                      samepix_error *error) {
+    struct labeller work = {found, &pairing->classes.names, dataset, .error = error};
+    const struct row_table *first = NULL;
+    const bool is_given = class_names_count(work.classes);
+    size_t alike = 0;
+    for (size_t index = 0; index < row_table_count(found); index++) {
+        const struct row_table *table = row_table_at(found, index);
+        alike = table->meaning.claim > work.claim ? 1 : alike + (table->meaning.claim == work.claim);
+        first = table->meaning.claim > work.claim ? table : first;
+        work.claim = MAX(work.claim, table->meaning.claim);
+    }
+    const bool may_refuse = pairing->layout.wishes.needs_classes && (work.claim != SEEMS_CLASS || alike == 1);
+    if (!first || work.claim == MAY_BE_CLASS || dataset->shard_count)
+        return !first || !may_refuse ||
+               fail(
+                   error, SAMEPIX_BAD_REQUEST,
+                   "%.200s: its column '%s' may hold the classes; name the file with --labels if so, or else "
+                   "add --no-companions",
+                   first->file->path, first->meaning.class_key);
+    const bool done = label_all(&work);
+    buffer_free(&work.text);
+    if (done) {
+        pairing->classes.table = first->file;
+        return true;
+    }
+    for (size_t index = 0; index < dataset->count; index++)
+        dataset->items[index].label = NO_LABEL;
+    if (!is_given)
+        class_names_free(work.classes);
+    return error->status != SAMEPIX_NO_MEMORY &&
+           (!(may_refuse || is_given) || fail_for_classes(work.blamed, error));
+}

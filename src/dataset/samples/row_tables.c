@@ -1,0 +1,205 @@
+#include "dataset/samples/row_tables.h"
+
+#include <stdlib.h>
+
+#include "base/os.h"
+
+/* Each table is matched against the samples below some folder, and those may be all. */
+enum { MOST_ROUNDS = 1024, FREE_SAMPLES = 1 << 14 };
+
+struct finder {
+    struct pairing *pairing;
+    struct dataset *dataset;
+    samepix_error *error;
+    struct scope_finder scopes;
+    struct row_tables found;
+    struct name_index index;
+    struct looker looker;
+    struct matches matches;
+};
+
+/* Credits, checksums and a competition's blank answers name images too. */
+bool may_be_table(const struct input *file) {
+    static const char *const extensions[] = {".csv",   ".tsv",  ".txt", ".json",
+                                             ".jsonl", ".list", ".lst", NULL};
+    static const char *const others[] = {"readme",      "licen",  "copyright",  "credit",
+                                         "attribution", "notice", "submission", "checksum",
+                                         "md5",         "sha1",   "sha256",     NULL};
+    for (const char *const *word = others; *word; word++)
+        if (strcasestr(base_name(file->path), *word))
+            return false;
+    return has_extension_among(file->path, extensions);
+}
+
+static const char *name_of_entry(const void *rows, size_t entry) {
+    return row_name(rows, first_row_of(rows, entry));
+}
+
+/* Any column of counts fits files such as 1.jpg, and any list of words fits cat.jpg. */
+static bool has_weak_names(const struct rows *rows) {
+    enum { SHORT_NUMBER = 7 };
+    const char *name = name_of_entry(rows, rows_name_count(rows) - 1);
+    const size_t digits = strspn(name, "0123456789");
+    return !strpbrk(name, "./") && (name[digits] ? !strpbrk(name, "0123456789")
+                                                 : digits <= SHORT_NUMBER && (*name != '0' || digits == 1));
+}
+
+static uint64_t hash_folder(const struct scope *scope, size_t place) {
+    const struct bytes folder = folder_bytes(dataset_input(scope->dataset, scope_item(scope, place))->path);
+    return hash_bytes(folder.data, folder.size, 0);
+}
+
+static bool names_most(const struct finder *finder, const struct scope *scope, bool *is_so) {
+    struct hash_map folders = {0};
+    size_t named = 0, all = 0;
+    bool done = true;
+    for (size_t place = 0; done && place < scope->count; place++) {
+        named += finder->matches.entries[place] != MATCH_NONE;
+        done = finder->matches.entries[place] == MATCH_NONE ||
+               hash_map_set(&folders, hash_folder(scope, place), 0, finder->error);
+    }
+    for (size_t place = 0; place < scope->count; place++)
+        all += hash_map_get(&folders, hash_folder(scope, place)) >= 0;
+    *is_so = 2 * named > all;
+    hash_map_free(&folders);
+    return done;
+}
+
+static bool is_needed(const struct finder *finder, const struct row_table *table) {
+    const struct layout_wishes *wishes = &finder->pairing->layout.wishes;
+    return (wishes->takes_rows && table->meaning.width) || (wishes->needs_classes && table->meaning.claim);
+}
+
+static bool check_table(const struct finder *finder, const struct row_table *table,
+                        const struct scope *scope) {
+    const int64_t doubtful = scope_find_doubtful(scope, &finder->matches);
+    if (table->rows.fault.status)
+        return fail(finder->error, SAMEPIX_BAD_INPUT,
+                    "%.200s: %.200s, or add --no-companions for the images alone", table->file->path,
+                    table->rows.fault.message);
+    return doubtful < 0 ||
+           fail(
+               finder->error, SAMEPIX_BAD_REQUEST,
+               "%.150s: the name of %.150s fits several of its rows or of the inputs; add the folders to its "
+               "names, or --no-companions for the images alone",
+               table->file->path, dataset_describe(finder->dataset, (size_t)doubtful).text);
+}
+
+static bool link_samples(struct finder *finder, const struct scope *scope) {
+    for (size_t place = 0; place < scope->count; place++) {
+        const int64_t name = finder->matches.entries[place];
+        const struct row_link link = {(uint32_t)scope_item(scope, place),
+                                      (uint32_t)row_table_count(&finder->found), (uint32_t)name};
+        if (name >= 0 && !buffer_append(&finder->found.links, &link, sizeof link, finder->error))
+            return false;
+    }
+    return true;
+}
+
+/* Names that belong to other files than the inputs are no fault here. */
+static bool pair(struct finder *finder, const struct row_table *table, bool *is_paired) {
+    const struct rows *rows = &table->rows;
+    const struct entry_names entries = {rows_name_count(rows), rows, name_of_entry,
+                                        .may_differ_in_folders = true};
+    const bool is_weak = has_weak_names(rows);
+    struct scope scope;
+    if (is_weak && !rows->has_name_title &&
+        (entries.count == 1 || (rows->has_titles && !table->meaning.claim && !*table->meaning.caption_key)))
+        return true;
+    if (finder->scopes.tried / MOST_ROUNDS > finder->dataset->count + FREE_SAMPLES)
+        return fail(
+            finder->error, SAMEPIX_TOO_LARGE,
+            "%.200s: it is past the limit of %d tables about one set of images; write a folder, or add "
+            "--no-companions",
+            table->file->path, MOST_ROUNDS);
+    if (!scope_find(&finder->scopes, table->file->path, &entries, is_weak, &scope, &finder->matches,
+                    finder->error))
+        return finder->error->status != SAMEPIX_NO_MEMORY;
+    *is_paired = matches_any(&finder->matches, scope.count);
+    return (!is_weak || names_most(finder, &scope, is_paired)) &&
+           (!*is_paired || ((!is_needed(finder, table) || check_table(finder, table, &scope)) &&
+                            link_samples(finder, &scope)));
+}
+
+static bool read_table(struct finder *finder, struct row_table *table) {
+    const struct dataset_request *request = &finder->dataset->request;
+    const struct sample_names samples = names_of_samples(finder->dataset);
+    const struct annotation_type *type;
+    struct buffer *text = &finder->looker.bytes;
+    if (!look_for_annotations(&finder->looker, table->file, &type, finder->error))
+        return false;
+    if (type && !type->has_rows && !type->is_incidental)
+        return true;
+    table->is_catalog = type && type->scope == SCOPE_IMAGES;
+    text->size = 0;
+    if (!file_reader_read(&finder->looker.reader, table->file, SIZE_MAX, text, finder->error))
+        return fail_in(finder->error, table->file->path);
+    if (type && annotation_holds_shapes(type, bytes_of_buffer(text)) &&
+        !finder->pairing->layout.wishes.takes_rows)
+        return true;
+    return (finder->index.samples.count || name_index_fill(&finder->index, &samples, finder->error)) &&
+           rows_read(&table->rows, bytes_of_buffer(text), &finder->index, finder->error) &&
+           meaning_find(&table->rows, request->writes_keys ? NULL : request->inputs.shards.label_key,
+                        &table->meaning, finder->error);
+}
+
+/* All that it says is in the labels already. */
+static bool is_spent(const struct finder *finder, const struct row_table *table) {
+    const char *named = finder->dataset->request.labels_file;
+    const struct label_columns *columns = &finder->pairing->labels.columns;
+    return named && (columns->width <= 2 || columns->one_hot.size) &&
+           !strcmp(absolute_path(named).text, absolute_path(table->file->path).text);
+}
+
+static bool try_file(struct finder *finder, struct input *file) {
+    const struct pairing *pairing = finder->pairing;
+    struct row_table table = {file};
+    bool is_paired = false;
+    if (!may_be_table(file) || (file->is_claimed = is_spent(finder, &table)))
+        return true;
+    const bool done =
+        read_table(finder, &table) && (!rows_count(&table.rows) || pair(finder, &table, &is_paired)) &&
+        (!is_paired || buffer_append(&finder->found.tables, &table, sizeof table, finder->error));
+    if (!done || !is_paired)
+        rows_free(&table.rows);
+    const bool has_place = pairing->layout.wishes.takes_rows || pairing->options->annotations_output;
+    file->is_claimed = is_paired && !(table.is_catalog && has_place);
+    finder->dataset->ledger.passed_over +=
+        file->is_claimed && !pairing->layout.wishes.takes_rows && table.meaning.claim < SEEMS_CLASS;
+    return done;
+}
+
+/* Of captions.txt and captions.lemma.txt, the plain one comes first. */
+static int compare_links(const void *left, const void *right, void *found) {
+    const struct row_link *a = left, *b = right;
+    const char *own = row_table_at(found, a->table)->file->name,
+               *other = row_table_at(found, b->table)->file->name;
+    if (a->item != b->item)
+        return (a->item > b->item) - (a->item < b->item);
+    return strlen(own) != strlen(other) ? (int)strlen(own) - (int)strlen(other) : strcmp(own, other);
+}
+
+bool row_tables_take(struct pairing *pairing, struct dataset *dataset, samepix_error *error) {
+    struct finder finder = {pairing, dataset, error, {dataset}};
+    struct row_tables *found = &finder.found;
+    struct buffer files = {0};
+    bool done = set_files_list(&dataset->inputs, &files, error);
+    for (size_t index = 0; done && index < files.size / sizeof(struct input *); index++)
+        done = try_file(&finder, ((struct input **)files.data)[index]);
+    buffer_free(&files);
+    scope_finder_free(&finder.scopes);
+    hash_map_free(&finder.index.samples);
+    looker_free(&finder.looker);
+    matches_free(&finder.matches);
+    if (done && found->links.size) {
+        os_sort(found->links.data, found->links.size / sizeof(struct row_link), sizeof(struct row_link),
+                compare_links, found);
+        done = (!pairing->layout.wishes.finds_classes || row_tables_label(found, pairing, dataset, error)) &&
+               (!pairing->layout.wishes.takes_rows || row_tables_add_sides(found, pairing, dataset, error));
+    }
+    for (size_t table = 0; table < row_table_count(found); table++)
+        rows_free(&row_table_at(found, table)->rows);
+    buffer_free(&found->tables);
+    buffer_free(&found->links);
+    return done;
+}
