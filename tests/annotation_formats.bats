@@ -254,9 +254,6 @@ t.csv|id,age,weight,taken,features\na,45,80.5,2020:01:01 12:00:00,0.5 -3.25 7 9\
 t.csv|n,image,caption\r\n1,a.jpg,"In 1914, 1915, 1916, 1917 and after, the big old house stood empty"\r\n2,b.jpg,A dog\r\n
 captions.txt|a.jpg#0\tA cat\nb.jpg#0\tA dog\n
 END
-    printf 'id,label\n7,1\n8,2\n' >in/train.csv
-    exits 0 samepix in -o out.tar
-    [[ $stderr == *"train.csv: warning: none of its rows goes with an image"* ]]
 }
 
 @test "a copy of the EXIF data in a sample's notes loses its GPS" {

@@ -28,6 +28,7 @@ pairs() {
     done <<'END'
 HR/%s.png LR/%s.png
 DIV2K_train_HR/000%s.png DIV2K_train_LR_bicubic/X4/000%sx4.png
+HR/%s.png LR_mild/%sx4m.png
 GTmod/b%s.png LRbicx4/b%s.png
 img_%s_HR.png img_%s_LR.png
 END
@@ -48,7 +49,26 @@ END
         samepix in -o out/ --size 8 --random-region --random-flip 0.5 --shuffle 3
         diff -r "out/$first" "out/$second"
         run -1 cmp -s "out/$first/1.png" "out/$first/2.png"
+        mv "in/$first" aside
+        samepix in -o later/ --size 8 --random-region --overwrite
+        mv aside "in/$first"
+        samepix in -o later/ --size 8 --random-region --resume
+        diff -r "later/$first" "later/$second"
     done
+}
+
+@test "the side of a pair may be a word anywhere in its name" {
+    while read -r first second; do
+        pairs "$first" "$second" 64x48
+        samepix in -o out/ --size 8 --random-region
+        for number in 1 2 3; do cmp "out/${first/\%s/$number}" "out/${second/\%s/$number}"; done
+    done <<'END'
+Normal/normal%s.png Low/low%s.png
+trainA/%s_A.png trainB/%s_B.png
+image_2/%s_10.png image_3/%s_10.png
+scene%s/im0.png scene%s/im1.png
+%s_GT_SRGB.png %s_NOISY_SRGB.png
+END
 }
 
 @test "a shard's own pair keeps its ratio too, unless both images are named" {

@@ -33,10 +33,10 @@ captions.txt@image,caption\na1.jpg,"A cat, ""Tom"", asleep"\na1.jpg,The cat agai
 loose.csv@\xef\xbb\xbfMy captions\r\n\r\nFile,Text\r\nA1.JPG,A cat, "Tom", asleep\r\nb2.jpg,A big dog\r\nA1.JPG,The cat again\r\n
 token.txt@z.jpg#0\t"Nobody at all\na1.jpg#0\tA cat, "Tom", asleep\na1.jpg#1\tThe cat again\nb2.jpg#0\tA big dog\n
 results.csv@image_name| comment_number| comment\na1.jpg| 0| A cat, "Tom", asleep\na1.jpg| 1| The cat again\nb2.jpg| 0| A big dog\n
-words.txt@a1 A cat, "Tom", asleep\na1 The cat again\nb2 A big dog\n
+descriptions.txt@a1 A cat, "Tom", asleep\na1 The cat again\nb2 A big dog\n
 lines.jsonl@{"id":1,"image":"photos/a1.jpg","caption":["A cat, \\"Tom\\", asleep","The cat again"]}\n{"image":"photos/b2.jpg","caption":"A big dog"}\n
 list.json@[{"image":"a1.jpg","text":"A cat, \\"Tom\\", asleep"},{"text":"No image"},{"image":"a1.jpg","text":"The cat again"},{"image":"b2.jpg","text":"A big dog"}]
-keyed.json@{"a1.jpg":["A cat, \\"Tom\\", asleep","The cat again"],"b2.jpg":["A big dog"]}
+keyed_captions.json@{"a1.jpg":["A cat, \\"Tom\\", asleep","The cat again"],"b2.jpg":["A big dog"]}
 splits.json@{"dataset":"x","images":[{"filename":"a1.jpg","sentences":[{"raw":"A cat, \\"Tom\\", asleep"},{"raw":"The cat again"}]},{"filename":"b2.jpg","sentences":[{"raw":"A big dog"}]}]}
 END
 }
@@ -54,9 +54,10 @@ END
 train.csv@id,label\na1,2\nb2,0\nc3,2\n
 labels.csv@id;age;breed\nabsent;1;collie\na1;3;pug\nb2;4.5;beagle\nc3;;pug\n
 val.txt@photos/a1.jpg 2\nphotos/b2.jpg 0\nphotos/c3.jpg 2\n
-truth.csv@image,MEL,NV,BCC,X\na1,0.0,1.0,0.0,0\nb2,0.0,0.0,1.0,0\nc3,0,1,0,0\nz,1,0,0,0\n
+truth.csv@image,MEL,NV,BCC,X\na1,0.0,1.0,0.0,0\nb2,0.0,0.0,1.0,0\nc3,0,1,0,0\n
 metadata.csv@file_name,label\nphotos/a1.jpg,2\nphotos/b2.jpg,0\nphotos/c3.jpg,2\n
 metadata.jsonl@{"file_name":"photos/a1.jpg","label":2}\n{"file_name":"photos/b2.jpg","label":0}\n{"file_name":"photos/c3.jpg","label":2}\n
+list.txt@n class_id path\n1 2 photos/a1.jpg\n2  0 photos/b2.jpg\n3  2 photos/c3.jpg\n
 dataset.json@{"labels":[["photos/a1.jpg",2],["photos/b2.jpg",0],["photos/c3.jpg",2]]}
 END
 }
@@ -94,16 +95,17 @@ END
         [[ $(tar -tf out.tar | grep -c cls) == 0 ]]
         field a1.row.json | jq -e 'length > 0'
         fails 2 "$message" samepix in -o out.npy --size 8
-        [[ $stderr == *--labels*--no-companions* && ! -e out.npy ]]
+        [[ $stderr == *--label*--no-companions* && ! -e out.npy ]]
     done <<'END'
 a1 has '16 0', which is not one class@id,target\na1,16 0\nb2,7\n
+its columns, such as 'dx', may hold@id,dx,age\na1,mel,40\nb2,nv,50\n
 a1 has '0.53'@id,target\na1,0.53\nb2,1\n
 a1 has several classes@id,label\na1,cat\na1,dog\nb2,cat\n
 differ only in letter case@id,label\na1,cat\nb2,Cat.\n
-its column 'stage' may hold the classes@id,stage\na1,1\nb2,1\nc3,2\nd4,2\n
+its columns, such as 'stage', may hold the classes@id,stage\na1,1\nb2,1\nc3,2\nd4,2\n
 END
     samepix in -o out.npy --size 8 --no-companions
-    samepix in -o named.npy --size 8 --labels in/train.csv
+    samepix in -o named.npy --size 8 --label-key stage
     [[ ! -e out.labels.npy && $(stack_labels named.npy 3) == "1 1 2" ]]
 }
 
@@ -115,6 +117,8 @@ END
     printf 'image,caption\na1.jpg,A cat\n' | iconv -t UTF-16 >in/t.csv
     fails 1 "t.csv: it holds NUL bytes" samepix in -o out.tar
     samepix in -o out/
+    printf 'caption,image\nA cat,a1.jpg\nA dog, running,b2.jpg\n' >in/t.csv
+    fails 1 "t.csv: line 3: the row has more cells" samepix in -o out.tar
     rm in/t.csv
     printf '[{"image":"a1.jpg","text":"A cat"},{"ima' >in/t.json
     fails 1 "t.json: byte 41: this is not valid JSON" samepix in -o out.tar
@@ -145,6 +149,7 @@ END
     [[ $(tar -tf out.tar | wc -l) == 3 ]]
     printf 'id,label,fine,caption\na1,5,1,From the table\nb2,6,2,From the table\n' >in/train.csv
     echo "Its own" >in/photos/a1.txt
+    fails 2 "no column is called 'fien'" samepix in -o other.tar --label-key fien
     samepix in -o out.tar --label-key fine --overwrite
     [[ "$(field a1.cls), $(field a1.txt), $(field b2.txt)" == "1, Its own, From the table" ]]
 }
@@ -203,6 +208,83 @@ END
     samepix in -o out.tar --size 30x20
     field a1.metadata.json | jq -e '.[0].width == 30'
     [[ $(field b2.txt) == "A dog" ]]
-    echo '{"a1.jpg": {"width": 61, "height": 47}}' >in/names.json
-    fails 2 "names.json: it holds shapes in another tool's JSON" samepix in -o other/ --size 8
+    echo '{"z.jpg": {"width": 1, "height": 1}, "a1.jpg" : {"width": 61, "height": 47}}' >in/names.json
+    samepix in -o other/ --size 30x20 -f png
+    [[ $(<other/names.json) == '{"a1.png" : {"width": 30, "height": 20}}' ]]
+    samepix in -o out.npy --size 8
+    echo '{"a1.jpg": {"bbox": [4, 4, 9, 9]}}' >in/names.json
+    fails 2 "names.json: it holds shapes in another tool's JSON" samepix in -o third/ --size 8
+}
+
+@test "flags beside a class, and splits, are no classes" {
+    printf 'image,target,male,female\na1,5,1,0\nb2,7,0,1\nc3,7,0,1\n' >in/t.csv
+    samepix in -o out.npy --size 8
+    [[ $(stack_labels out.npy 3) == "5 7 7" ]]
+    rm in/t.csv
+    while IFS='@' read -r name content; do
+        printf %b "$content" >"in/$name"
+        samepix in -o out.tar --size 8 --overwrite
+        [[ $(tar -tf out.tar | grep -c cls) == 0 && $(field a1.row.json) == "{"* ]] || { echo "$name" && false; }
+        rm "in/$name"
+    done <<'END'
+t.csv@image,train,test\na1,1,0\nb2,1,0\nc3,0,1\n
+sets.json@{"train":["a1","b2"],"val":["c3"]}
+list_eval_partition.txt@a1.jpg 0\nb2.jpg 0\nc3.jpg 2\n
+END
+}
+
+@test "a table does not label another split, nor replace a sample's own class" {
+    printf 'a1.jpg 3\nb2.jpg 4\n' >in/train.txt
+    echo '{"label": 9}' >in/photos/c3.json
+    samepix in -o out.npy --size 8
+    [[ $(stack_labels out.npy 3) == "3 4 9" ]]
+    echo 5 >in/photos/a1.cls
+    samepix in -o out.tar
+    [[ $(field a1.cls) == 5 ]]
+    rm in/photos/*.{cls,json}
+    mv in/photos in/test
+    fails 2 "train.txt: it may hold labels, but none of its rows names an image" samepix in -o other.tar
+}
+
+@test "labels that cannot go with their images stop shards and stacks, also from an archive" {
+    while IFS='@' read -r name content; do
+        printf %b "$content" >"in/$name"
+        tar -czf in.tgz in
+        for job in "in -o out.tar" "in -o out.npy" "in.tgz -o out.tar"; do
+            # shellcheck disable=SC2086 # several words
+            fails 2 "$name: it may hold labels, but none of its rows names an image" samepix $job --size 8
+        done
+        samepix in.tgz -o out/ --size 8 --overwrite
+        cmp "in/$name" "out/in/$name"
+        rm "in/$name"
+    done <<'END'
+ground_truth.txt@490\n361\n171\n
+questions.json@{"questions":[{"image_id":40,"question":"Where?"}]}
+END
+    echo id,label | gzip >in/train.csv.gz
+    exits 3 samepix in -o out/ --size 8 --overwrite
+    [[ $stderr == *"train.csv.gz: skipped: it may hold labels"* ]]
+    samepix in -o out/ --size 8 --overwrite --no-companions
+}
+
+@test "a table that is not named as labels gives none, and no caption, but its rows travel" {
+    while IFS='@' read -r name content; do
+        printf %b "$content" >"in/$name"
+        samepix in -o out.tar --size 8 --overwrite
+        samepix in -o out.npy --size 8 --overwrite
+        [[ $(tar -tf out.tar | wc -l) == 5 && ! -e out.labels.npy ]] || { echo "$name" && false; }
+        rm "in/$name"
+    done <<'END'
+uploads.txt@a1.jpg done\nb2.jpg failed\n
+pairs.jsonl@{"source":"a1.jpg","target":"x.jpg"}\n{"source":"b2.jpg","target":"y.jpg"}\n
+exif.csv@SourceFile,Make,Comment\na1.jpg,Canon,Made with care\nb2.jpg,Nikon,Made in haste\n
+END
+}
+
+@test "columns between spaces keep their titles, and a box after a class is refused" {
+    printf '2\r\nBald Young\r\na1.jpg -1  1\r\nb2.jpg  1  1\r\n' >in/list_attr.txt
+    samepix in -o out.tar --label-key Bald
+    [[ "$(field a1.row.json) $(field b2.cls)" == '{"Bald":-1,"Young":1} 1' ]]
+    printf 'a1.jpg\tn01\t0\t3\t44\t32\n' >in/val_annotations.txt
+    fails 2 "a list of images with shapes in pixels" samepix in -o out/ --size 8
 }

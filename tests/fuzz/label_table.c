@@ -17,7 +17,7 @@ static void read_rows(struct bytes file, const struct sample_names *samples) {
     struct meaning meaning;
     samepix_error error;
     if (name_index_fill(&index, samples, &error) && rows_read(&rows, file, &index, &error))
-        require(meaning_find(&rows, NULL, &meaning, &error));
+        require(meaning_find(&rows, "train.csv", NULL, &meaning, &error));
     for (size_t row = 0; row < rows_count(&rows); row++) {
         const struct bytes object = row_object(&rows, row_at(&rows, (int64_t)row));
         struct scanner scanner = scanner_of(object);

@@ -3,7 +3,7 @@
 
 #include "dataset/annotations/decimal.h"
 #include "dataset/annotations/format.h"
-#include "dataset/annotations/json/row.h"
+#include "dataset/annotations/json/roles.h"
 #include "dataset/annotations/lines.h"
 
 #define LEAVE "give --no-companions for the images alone"
@@ -25,7 +25,7 @@ static bool probe_json(const char *name, struct bytes start) {
                 .size);
 }
 
-/* Sizes or shapes under the names of their images. */
+/* Shapes under the names of their images. */
 static bool probe_keyed(struct bytes start) {
     struct scanner scanner = scanner_of(start);
     struct bytes key;
@@ -33,7 +33,7 @@ static bool probe_keyed(struct bytes start) {
         !scan_peek(&scanner))
         return false;
     const struct bytes row = bytes_between(scanner.at, scanner.end);
-    return holds_shapes((struct bytes){0}, row) || roles_give_size(roles_of_numbers(row));
+    return holds_shapes((struct bytes){0}, row) || roles_give_box(roles_of_numbers(row));
 }
 
 /* Lines of JSON without a file_name, such as CrowdHuman's and SageMaker's. */
@@ -114,7 +114,8 @@ static bool probe_text(const char *name, struct bytes start) {
     return rows;
 }
 
-/* A path and its boxes, as in CelebA, for Keras and for PaddleOCR; or WIDER FACE's path, count and rows. */
+/* A path and its boxes, as in CelebA and Tiny ImageNet, for Keras and for PaddleOCR; or WIDER FACE's path,
+ * count and rows. */
 static bool probe_list(const char *name, struct bytes start) {
     enum { LINES = 4 };
     bool follows_path = false;
@@ -123,6 +124,8 @@ static bool probe_list(const char *name, struct bytes start) {
         const struct pattern pattern = pattern_of(line);
         take_word(&line, " \t");
         if ((*pattern.letters == 'i' && holds_shapes((struct bytes){0}, line)) || begins(&pattern, "innnn") ||
+            (!strcmp(pattern.letters, "iwnnnn") && !pattern.has_fractions &&
+             pattern.numbers[4] > pattern.numbers[2] + 2 && pattern.numbers[5] > pattern.numbers[3] + 2) ||
             (follows_path && begins(&pattern, "nnnn")))
             return true;
         follows_path |= !strcmp(pattern.letters, "i");

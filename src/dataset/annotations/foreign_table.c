@@ -5,7 +5,7 @@
 
 #include "dataset/annotations/decimal.h"
 #include "dataset/annotations/format.h"
-#include "dataset/annotations/json/row.h"
+#include "dataset/annotations/json/roles.h"
 #include "dataset/annotations/lines.h"
 
 enum { COLUMNS = 256, ROWS = 64 };
@@ -81,6 +81,8 @@ static void take_cell(void *text, size_t size, void *context) {
     table->roles |= 1U << role;
     column->is_read = role != ROLE_OTHER;
     column->is_named = names_shapes(cell);
+    if (has_word(cell, " spacing resolution dpi "))
+        return;
     table->has_x[role != ROLE_OTHER] |= has_word(cell, " x cx xc xmin xcenter xcentre ");
     table->has_y[role != ROLE_OTHER] |= has_word(cell, " y cy yc ymin ycenter ycentre ");
 }

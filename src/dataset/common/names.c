@@ -97,6 +97,18 @@ int count_label_words(struct bytes name) {
                                                         "lbl", "ann", NULL});
 }
 
+bool is_named_as_truth(const char *path) {
+    static const char *const words[] = {"label",    "anno",  "truth",    "attr",     "class",    "categor",
+                                        "train",    "meta",  "solution", "target",   "identit",  "dataset",
+                                        "caption",  "token", "prompt",   "descript", "question", "transcri",
+                                        "bounding", "gt",    NULL};
+    const char *name = base_name(path), *folder = name - (name > path);
+    while (folder > path && folder[-1] != '/')
+        folder--;
+    return split_of_name(bytes_of_text(name), false) || count_words_like(bytes_of_text(name), words) ||
+           count_label_words((struct bytes){(const uint8_t *)folder, (size_t)(name - folder)});
+}
+
 bool has_image_word(struct bytes name) {
     return count_words_like(
         name, (const char *const[]){"image", "img", "imgs", "photo", "frame", "rgb", "color", "left", NULL});

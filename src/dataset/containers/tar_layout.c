@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "dataset/common/hash_map.h"
+#include "dataset/common/names.h"
 #include "dataset/containers/tar_members.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -83,6 +84,9 @@ static bool shows_folder(const struct tar_layout *layout, const struct tar_membe
     if (has_extension_among(name, WORDS(".json", ".jsonl", ".xml", ".csv")) &&
         (has_any(name, WORDS("annotation", "instances", "coco")) || !layout->has_companions) &&
         !isdigit((unsigned char)*base_name(name)))
+        return true;
+    if (has_extension_among(name, WORDS(".txt", ".tsv", ".lst", ".list", ".gz", ".xlsx")) &&
+        !layout->has_companions && !isdigit((unsigned char)*base_name(name)) && is_named_as_truth(name))
         return true;
     return find_namesake(layout, members, member, &namesake) &&
            !strncmp(base_name(name), base_name(namesake.name), (size_t)(field - base_name(name)));

@@ -107,11 +107,16 @@ const struct side_file *dataset_sides(const struct dataset *dataset, size_t inde
     return *count ? all + first : NULL;
 }
 
+const struct input *dataset_leader(const struct dataset *dataset, size_t index) {
+    const uint32_t input = dataset->items[index].input;
+    const int64_t leader =
+        dataset->leaders.count ? hash_map_get(&dataset->leaders, hash_number(input, 0)) : -1;
+    return &dataset->inputs.at[leader < 0 ? input : leader];
+}
+
 uint64_t dataset_sample_hash(const struct dataset *dataset, size_t index) {
     const struct item *item = &dataset->items[index];
-    const int64_t leader =
-        dataset->leaders.count ? hash_map_get(&dataset->leaders, hash_number(item->input, 0)) : -1;
-    const uint64_t name = hash_text(dataset->inputs.at[leader < 0 ? item->input : leader].name, 0);
+    const uint64_t name = hash_text(dataset_leader(dataset, index)->name, 0);
     return item->kind == ENTRY_FILE      ? name
            : item->kind == ENTRY_MEMBERS ? hash_text(dataset_member(dataset, index), name)
                                          : hash_number(item->entry->number, name);

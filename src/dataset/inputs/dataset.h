@@ -141,6 +141,8 @@ static inline bool dataset_note_fields(const struct dataset *dataset, size_t ind
                               carriage, notes, error);
 }
 
+/* The input whose random draws it shares; mostly its own. */
+const struct input *dataset_leader(const struct dataset *dataset, size_t index);
 /* By its name below its folder, so that it is the same on any machine, in any order and part. */
 uint64_t dataset_sample_hash(const struct dataset *dataset, size_t index);
 /* Whether it comes from a shard, and so may have fields and a label of its own. */

@@ -66,10 +66,10 @@ bool conversion_open(struct conversion *conversion, struct product *product) {
     return true;
 }
 
-bool conversion_find_class(struct conversion *conversion, bool looks_in_json, struct product *product) {
+bool conversion_find_class(struct conversion *conversion, struct product *product) {
     return product->outcome.label != NO_LABEL ||
            own_class_find(&conversion->job->dataset, conversion->index, &conversion->reader.fields,
-                          looks_in_json, &product->class, &product->error);
+                          &product->class, &product->error);
 }
 
 static bool note_draws(const struct mapping *mapping, struct outcome *outcome, samepix_error *error) {

@@ -35,7 +35,7 @@ void conversion_free(struct conversion *conversion);
 /* Leaves the source at the image, and chooses its pipeline. */
 bool conversion_open(struct conversion *conversion, struct product *product);
 /* Leaves none in the product if the sample has a label. */
-bool conversion_find_class(struct conversion *conversion, bool looks_in_json, struct product *product);
+bool conversion_find_class(struct conversion *conversion, struct product *product);
 /* The outcome then describes the result, or says that it is filtered out. */
 bool conversion_make_image(struct conversion *conversion, struct product *product);
 bool conversion_make_parts(struct conversion *conversion, struct preview_sheet *sheet,

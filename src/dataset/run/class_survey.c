@@ -52,7 +52,6 @@ static bool inspect(struct sink *sink, size_t index, const struct product *produ
         return fail_for_classes(dataset_describe(&sink->job->dataset, index).text, error);
     }
     surveyor->met_word |= kind == CLASS_WORD;
-    pairing->classes.is_in_json |= kind && !has_label && product->class.place == CLASS_IN_JSON;
     return surveyor->is_probing || !kind || kind == CLASS_UNFIT ||
            class_names_add(&pairing->classes.names, class, error);
 }
@@ -61,14 +60,14 @@ bool survey_classes(struct job *job, samepix_error *error) {
     struct classing *classes = &job->pairing.classes;
     struct surveyor surveyor = {{job}, true};
     classes->is_sought = job->pairing.layout.wishes.finds_classes && job_holds(job, HOLDS_ROWS) &&
-                         !classes->table && (job->dataset.shard_count || job->dataset.sides.size);
+                         (job->dataset.shard_count || job->dataset.sides.size);
     if (!classes->is_sought)
         return true;
     job->first = 0;
     job->end = job->dataset.count;
     if (!rehearse(&surveyor.sink, is_probe, TO_FIND_CLASS, inspect, error))
         return false;
-    if (!surveyor.met_word || class_names_count(&classes->names))
+    if (!surveyor.met_word || classes->table || class_names_count(&classes->names))
         return true;
     surveyor = (struct surveyor){{job}};
     if (!rehearse(&surveyor.sink, may_have_class, TO_FIND_CLASS, inspect, error))

@@ -74,22 +74,25 @@ static struct layout_wishes wishes_of(const struct job *job) {
     const struct options *options = &request->options;
     const bool finds_masks = options->mask == SAMEPIX_UNSET && !request->reading.inputs.shards.embedding;
     const bool recognises = !job->has_one_image || request->whole.companions == SAMEPIX_ON;
-    /* A job of version 1.1 goes on without them, and a stack in a pipe has no labels. */
-    const bool reads_tables =
-        recognises && !options->releases.is_frozen && job_holds(job, HOLDS_FIELDS | HOLDS_ROWS);
-    const bool finds_classes = reads_tables && !request->labels &&
-                               (job->gives_labels || (request->whole.companions != SAMEPIX_OFF &&
-                                                      (job->container || !job->writes_stream)));
-    return (struct layout_wishes){recognises,
-                                  finds_masks,
-                                  finds_masks && !job->has_one_image && !options->given.color &&
-                                      !options->given.like && !options->given.mode &&
-                                      !options->releases.is_frozen,
-                                  job_holds(job, MIRRORS),
-                                  recipe_changes_geometry(&job->recipe) || job->recipe.exif != EXIF_IGNORE,
-                                  reads_tables && job_carries(job) && (job->container || job->gives_captions),
-                                  finds_classes,
-                                  finds_classes && !job_carries(job)};
+    const bool is_wanted = request->whole.companions != SAMEPIX_OFF;
+    /* A job of version 1.1 goes on without them. */
+    const bool heeds_tables = recognises && !options->releases.is_frozen;
+    const bool has_labels = job->container || (job_holds(job, HOLDS_ROWS) && !job->writes_stream);
+    const bool finds_classes =
+        heeds_tables && !request->labels && (job->gives_labels || (is_wanted && has_labels));
+    return (struct layout_wishes){
+        .recognises = recognises,
+        .finds_masks = finds_masks,
+        .finds_lone_masks = finds_masks && !job->has_one_image && !options->given.color &&
+                            !options->given.like && !options->given.mode && !options->releases.is_frozen,
+        .mirrors = job_holds(job, MIRRORS),
+        .moves_pixels = recipe_changes_geometry(&job->recipe) || job->recipe.exif != EXIF_IGNORE,
+        .lacks_fields = job_holds(job, HOLDS_ROWS) && !job_carries(job),
+        .misses_tables = heeds_tables && is_wanted && !request->labels,
+        .takes_rows = heeds_tables && is_wanted && (job->container || job->gives_captions),
+        .finds_classes = finds_classes,
+        .needs_classes = finds_classes && !job_carries(job),
+    };
 }
 
 /* Every sample would get one label, in the place of any that it has. */

@@ -46,7 +46,7 @@ bool rehearse_counterparts(struct job *job, samepix_error *error) {
     struct measurer measurer = {{job}};
     struct buffer scaled = {0};
     if (!job->pairing.layout.wishes.recognises || request->whole.companions == SAMEPIX_OFF ||
-        request->labels || request->options.releases.is_frozen || job->gives_labels ||
+        request->reading.inputs.with_classes || request->options.releases.is_frozen || job->gives_labels ||
         !(recipe_changes_geometry(&job->recipe) || recipe_draws(&job->recipe)))
         return true;
     bool done = counterparts_find(&job->dataset, &scaled, error);
@@ -57,6 +57,8 @@ bool rehearse_counterparts(struct job *job, samepix_error *error) {
         measurer.at[measurer.count++].item = pair.small;
     }
     buffer_free(&scaled);
+    if (!recipe_draws(&job->recipe))
+        hash_map_free(&job->dataset.leaders);
     job->first = 0;
     job->end = job->dataset.count;
     done = done && (!picked || rehearse(&measurer.sink, is_probe, TO_MEASURE, measure, error));

@@ -75,7 +75,7 @@ static size_t make(void *context, struct turn *turn) {
     product_clear(product);
     product->outcome = (struct outcome){.stamp = item->stamp, .label = item->label};
     if (work->purpose == TO_FIND_CLASS) {
-        if (!conversion_open(conversion, product) || !conversion_find_class(conversion, true, product))
+        if (!conversion_open(conversion, product) || !conversion_find_class(conversion, product))
             blame(conversion, false, 0, product);
         return product_size(product);
     }

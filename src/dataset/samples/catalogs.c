@@ -102,6 +102,7 @@ struct set_finder {
     struct set_files *files;
     struct dataset *dataset;
     const struct annotation_options *options;
+    bool keeps_rows;
     struct looker looker;
     struct scope_finder scopes;
     samepix_error *error;
@@ -112,7 +113,7 @@ static bool pair_catalog(struct set_finder *work, struct set_file *file) {
     struct catalog *catalog = file->catalog;
     const struct entry_names entries = entries_of(catalog);
     struct scope scope;
-    if (!scope_find(&work->scopes, path, &entries, false, &scope, &catalog->matches, work->error))
+    if (!scope_find(&work->scopes, path, &entries, &scope, &catalog->matches, work->error))
         return false;
     const int64_t doubtful = scope_find_doubtful(&scope, &catalog->matches);
     return doubtful < 0 ? add_sides(work->dataset, file, &scope, work->error)
@@ -128,7 +129,8 @@ static bool read_typed(struct set_finder *work, struct set_file *file) {
     bool done = file_reader_read(&work->looker.reader, file->file, SIZE_MAX, &text, work->error) ||
                 fail_in(work->error, path);
     if (done && file->type->scope == SCOPE_IMAGES) {
-        done = open_catalog(file, path, &text, work->error) && pair_catalog(work, file);
+        done = !(work->keeps_rows || annotation_holds_shapes(file->type, bytes_of_buffer(&text))) ||
+               (open_catalog(file, path, &text, work->error) && pair_catalog(work, file));
     } else if (done &&
                (done = (file->described = malloc(sizeof *file->described)) || fail_memory(work->error))) {
         *file->described = *work->options;
@@ -167,8 +169,8 @@ bool set_files_list(struct inputs *inputs, struct buffer *candidates, samepix_er
 }
 
 bool set_files_recognise(struct set_files *files, struct dataset *dataset,
-                         const struct annotation_options *options, samepix_error *error) {
-    struct set_finder work = {files, dataset, options, .scopes = {dataset}, error};
+                         const struct annotation_options *options, bool keeps_rows, samepix_error *error) {
+    struct set_finder work = {files, dataset, options, keeps_rows, .scopes = {dataset}, error};
     struct buffer candidates = {0};
     bool done = set_files_list(&dataset->inputs, &candidates, error);
     for (size_t index = 0; done && index < candidates.size / sizeof(struct input *); index++) {

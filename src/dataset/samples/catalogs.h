@@ -40,9 +40,10 @@ bool set_files_list(struct inputs *inputs, struct buffer *candidates, samepix_er
 /* `text` is the file's, and is taken over. */
 bool set_files_add_named(struct set_files *files, struct dataset *dataset, const char *path,
                          const struct annotation_type *type, struct buffer *text, samepix_error *error);
-/* Takes and claims those among the dataset's other files that describe it. */
+/* Takes and claims those among the dataset's other files that describe it. Without `keeps_rows`, one with no
+ * shapes counts as plain. */
 bool set_files_recognise(struct set_files *files, struct dataset *dataset,
-                         const struct annotation_options *options, samepix_error *error);
+                         const struct annotation_options *options, bool keeps_rows, samepix_error *error);
 /* Takes those in a folder of annotations that are none themselves, such as a list of classes. */
 bool set_files_add_notes(struct set_files *files, struct inputs *folder, samepix_error *error);
 /* Those among the inputs that only a tree has a place for. */

@@ -66,6 +66,24 @@ enum class_rank class_rank_of(struct bytes title) {
     return rank;
 }
 
+bool names_a_split(struct bytes name) {
+    return split_of_name(name, true) ||
+           is_title_among(name,
+                          " split set subset fold kfold partition phase usage dataset istrain isvalid istest "
+                          "trainval dev eval restval ");
+}
+
+/* A target may be a picture or a sentence. */
+static bool is_other_target(struct bytes value) {
+    enum { MOST_WORDS = 4 };
+    int words = 0;
+    if (value.size < 2 || *value.data != '"')
+        return false;
+    for (struct bytes rest = value, word; (word = take_word(&rest, " \"")).size;)
+        words += is_image_name(word) ? MOST_WORDS + 1 : isalpha(*word.data) != 0;
+    return words > MOST_WORDS;
+}
+
 /* Of two alike, the one that holds a number. */
 struct bytes class_key_in(struct bytes object, enum class_rank least) {
     struct scanner scanner = scanner_of(without_byte_order_mark(object));
@@ -73,7 +91,10 @@ struct bytes class_key_in(struct bytes object, enum class_rank least) {
     int best = 2 * (int)least - 1;
     for (const bool is_object = scan_enter(&scanner, '{'); is_object && scan_member(&scanner, &key);) {
         const struct bytes value = scan_value(&scanner);
-        const int score = 2 * (int)class_rank_of(key) + (value.size && isdigit(*value.data));
+        const enum class_rank rank = class_rank_of(key);
+        const int score = rank == USUAL_CLASS && is_other_target(value)
+                              ? 0
+                              : 2 * (int)rank + (value.size && isdigit(*value.data));
         found = score > best ? (struct bytes){key.data + 1, key.size - 2} : found;
         best = MAX(best, score);
     }
@@ -81,6 +102,10 @@ struct bytes class_key_in(struct bytes object, enum class_rank least) {
 }
 
 bool class_of_json(struct bytes value, struct buffer *text, samepix_error *error) {
+    struct scanner list = scanner_of(value);
+    const struct bytes item =
+        scan_enter(&list, '[') && scan_item(&list) ? scan_value(&list) : (struct bytes){0};
+    value = item.size && !scan_item(&list) ? item : value;
     text->size = 0;
     const bool is_string = value.size && *value.data == '"';
     if (is_string && scanned_string(value, text, error))

@@ -19,12 +19,14 @@ bool looks_numeric(const char *text);
 /* How surely a column's title or a member's key is that of the class. */
 enum class_rank { NOT_A_CLASS, KIND_OF_CLASS, USUAL_CLASS, PLAIN_CLASS };
 enum class_rank class_rank_of(struct bytes title);
+/* Whether a title, a value or a file's name is about train, val and the like. */
+bool names_a_split(struct bytes name);
 /* Whatever its case and punctuation. `titles` has a space on each side of each. */
 bool is_title_among(struct bytes title, const char *titles);
 
 /* The key of the member that most surely holds the class, if it is of at least that rank; else empty. */
 struct bytes class_key_in(struct bytes object, enum class_rank least);
-/* Fills `text` with what a JSON value says, and a NUL. */
+/* Fills `text` with what a JSON value says, or the one item of its list, and a NUL. */
 bool class_of_json(struct bytes value, struct buffer *text, samepix_error *error);
 
 /* Starts as zeros. */

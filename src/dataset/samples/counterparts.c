@@ -16,22 +16,28 @@ static enum side side_of_word(struct bytes word) {
     return is_word_among(word,
                          " a b traina trainb vala valb testa testb input inputs target targets source output "
                          "sharp blur blurry blurred noisy clean rain rainy norain haze hazy clear degraded "
-                         "left right before after ")
+                         "left right before after normal ")
                ? EITHER_SIDE
                : NO_SIDE;
 }
 
-/* Of an ending such as x4; else 0. */
+/* Of an ending such as x4, or DIV2K's x4m; else 0. */
 static size_t factor_length(struct bytes name) {
-    const size_t digits = name.size > 1 && strchr("2348", name.data[name.size - 1]);
-    return digits && tolower(name.data[name.size - 2]) == 'x' &&
-                   (name.size == 2 || !isalpha(name.data[name.size - 3]))
-               ? 2
+    const size_t kind = name.size && strchr("mdw", name.data[name.size - 1]), end = name.size - kind;
+    return end > 1 && strchr("2348", name.data[end - 1]) && tolower(name.data[end - 2]) == 'x' &&
+                   (end == 2 || !isalpha(name.data[end - 3]))
+               ? 2 + kind
                : 0;
 }
 
+/* The views of a stereo pair, as KITTI's image_2 and Middlebury's im0. */
+static bool names_a_view(struct bytes name) {
+    return name.size > 2 && isdigit(name.data[name.size - 1]) &&
+           is_word_among((struct bytes){name.data, name.size - 1}, " im view cam image_ image_0 ");
+}
+
 static enum side side_of_name(struct bytes name) {
-    enum side side = factor_length(name) ? SMALL_SIDE : NO_SIDE;
+    enum side side = factor_length(name) ? SMALL_SIDE : names_a_view(name) ? EITHER_SIDE : NO_SIDE;
     for (struct bytes word; (word = take_word(&name, "_-. 0123456789")).size;)
         side = MAX(side, side_of_word(word));
     return side;
@@ -61,23 +67,34 @@ static struct likeness likeness_of_folders(struct bytes folders) {
     return likeness;
 }
 
-/* As in 0001x4, and img_001_LR. */
+/* As in 0001x4, img_001_LR and rain-1. A lone letter counts only after a separator, at the end. */
 static struct likeness add_stem(struct likeness likeness, const char *name) {
     struct bytes stem = {(const uint8_t *)name, stem_length(name)};
-    size_t word = 0;
-    if (factor_length(stem) && stem.size > 2) {
+    uint8_t rest[NAME_MAX];
+    size_t length = 0;
+    if (factor_length(stem) && stem.size > factor_length(stem)) {
         likeness.side = SMALL_SIDE;
         stem.size -= factor_length(stem);
+    } else if (!memchr(stem.data, '_', stem.size) && names_a_view(stem)) {
+        return (struct likeness){likeness.hash, MAX(likeness.side, EITHER_SIDE)};
     }
-    while (word < stem.size && isalpha(stem.data[stem.size - 1 - word]))
-        word++;
-    const enum side side = word > 1 && word < stem.size
-                               ? side_of_word((struct bytes){stem.data + stem.size - word, word})
-                               : NO_SIDE;
-    stem.size -= side ? word : 0;
-    while (stem.size && strchr("_-.", stem.data[stem.size - 1]))
-        stem.size--;
-    return (struct likeness){hash_bytes(stem.data, stem.size, likeness.hash), MAX(likeness.side, side)};
+    for (size_t start = 0, end; start < MIN(stem.size, sizeof rest); start = end) {
+        const bool is_word = isalpha(stem.data[start]);
+        for (end = start + 1; is_word && end < MIN(stem.size, sizeof rest) && isalpha(stem.data[end]);)
+            end++;
+        const bool stands_apart =
+            end - start > 2 ||
+            (start ? ispunct(stem.data[start - 1]) && (end == stem.size || end - start > 1) : end > 1);
+        const enum side side =
+            is_word && stands_apart ? side_of_word((struct bytes){stem.data + start, end - start}) : NO_SIDE;
+        likeness.side = MAX(likeness.side, side);
+        if (!side && (!ispunct(stem.data[start]) ||
+                      (length && isdigit(rest[length - 1]) && end < stem.size && isdigit(stem.data[end])))) {
+            memcpy(rest + length, stem.data + start, end - start);
+            length += end - start;
+        }
+    }
+    return (struct likeness){hash_bytes(rest, length, likeness.hash), likeness.side};
 }
 
 static bool join(struct dataset *dataset, size_t first, enum side first_side, size_t item, enum side side,

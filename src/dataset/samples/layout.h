@@ -13,6 +13,8 @@ struct layout_wishes {
     bool finds_lone_masks; /* and those that do not */
     bool mirrors;          /* each file keeps its own place in the output */
     bool moves_pixels;     /* so that it matters what a row of numbers holds */
+    bool lacks_fields;     /* the output has no place for companions */
+    bool misses_tables;    /* of labels that cannot be read */
     bool takes_rows;       /* of tables, as companions of their samples */
     bool finds_classes;    /* that no option names */
     bool needs_classes;    /* as labels, since the output has no other place for them */

@@ -5,7 +5,7 @@
 #include "dataset/annotations/lines.h"
 
 static bool names_class(struct bytes field) {
-    return is_word_among(field, " cls label class image/class/label image/class/text ");
+    return is_word_among(field, " cls label class image/class/label image/class/text image/class/synset ");
 }
 
 static bool names_json(struct bytes field) {
@@ -34,7 +34,7 @@ bool fields_may_hold_class(const char *names) {
 static bool take(struct own_class *class, bool is_json, samepix_error *error) {
     struct buffer whole = class->text;
     const struct bytes content = trim_spaces(without_byte_order_mark(bytes_of_buffer(&whole)));
-    const struct bytes key = is_json ? class_key_in(content, PLAIN_CLASS) : (struct bytes){0};
+    const struct bytes key = is_json ? class_key_in(content, USUAL_CLASS) : (struct bytes){0};
     bool done = true;
     class->text = (struct buffer){0};
     if (key.size && !annotation_row_has_shapes(content))
@@ -50,10 +50,10 @@ static bool take(struct own_class *class, bool is_json, samepix_error *error) {
 }
 
 bool own_class_find(const struct dataset *dataset, size_t index, const struct fields *fields,
-                    bool looks_in_json, struct own_class *class, samepix_error *error) {
+                    struct own_class *class, samepix_error *error) {
     size_t count;
     class->text.size = 0;
-    for (int is_json = false; is_json <= looks_in_json; is_json++) {
+    for (int is_json = false; is_json <= true; is_json++) {
         bool (*const fits)(struct bytes) = is_json ? names_json : names_class;
         for (struct field *field = fields_others(fields, &count); !class->text.size && count--; field++) {
             class->place = is_json ? CLASS_IN_JSON : CLASS_IN_FIELD;

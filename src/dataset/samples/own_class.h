@@ -11,7 +11,6 @@ struct classing {
     const struct input *table; /* the first that gave labels; else NULL */
     uint64_t stamp;            /* of the names that a survey found; else 0 */
     bool is_sought;            /* in each sample */
-    bool is_in_json;           /* and in its JSON too */
 };
 
 /* Starts as zeros. */
@@ -26,7 +25,7 @@ bool has_class_file(const struct dataset *dataset, size_t index);
 /* Whether a shard whose fields have these names, or NULL for unknown ones, may. */
 bool fields_may_hold_class(const char *names);
 bool own_class_find(const struct dataset *dataset, size_t index, const struct fields *fields,
-                    bool looks_in_json, struct own_class *class, samepix_error *error);
+                    struct own_class *class, samepix_error *error);
 /* Gives a message about classes its place and the way ahead. */
 bool fail_for_classes(const char *place, samepix_error *error);
 

@@ -196,6 +196,10 @@ static bool find_parts(struct pairing *pairing, struct dataset *dataset, samepix
         (!layout->wishes.mirrors && !set_lone_masks_aside(dataset, error)))
         return false;
     dataset_drop_claimed(dataset);
+    size_t count;
+    for (const struct side_file *side = dataset_all_sides(dataset, &count); count--; side++)
+        pairing->is_annotated |= side->role != ROLE_OTHER;
+    pairing->is_annotated |= whole_options_has_masks(options) || whole_options_has_annotations(options);
     if (options->companions == SAMEPIX_OFF)
         drop_recognised(dataset, layout->wishes.finds_classes);
     const struct sample_names samples = names_of_samples(dataset);
@@ -215,7 +219,8 @@ static bool find_parts(struct pairing *pairing, struct dataset *dataset, samepix
            (!(layout->wishes.takes_rows || layout->wishes.finds_classes) ||
             row_tables_take(pairing, dataset, error)) &&
            (!takes_set_files ||
-            (set_files_recognise(&pairing->set_files, dataset, &options->reading, error) &&
+            (set_files_recognise(&pairing->set_files, dataset, &options->reading,
+                                 !layout->wishes.lacks_fields || options->annotations_output, error) &&
              check_all_listed(dataset, error)));
 }
 
@@ -299,6 +304,8 @@ uint64_t pairing_stamp(const struct pairing *pairing, size_t index, uint64_t sta
         return hash_text(fault.message, stamp);
     for (const struct side_file *side = dataset_sides(pairing->dataset, index, &count); count--; side++)
         stamp = stamp_side(side, stamp);
+    if (dataset_leader(pairing->dataset, index) != dataset_input(pairing->dataset, index))
+        stamp = hash_text(dataset_leader(pairing->dataset, index)->name, stamp);
     if (pairing->classes.stamp)
         stamp = hash_number((int64_t)pairing->classes.stamp, stamp);
     if (pairing->dataset->items[index].is_mask)

@@ -22,6 +22,7 @@ struct pairing {
     const struct catalog *catalog;
     struct label_table labels;
     bool has_table;
+    bool is_annotated; /* with masks or shapes for single images, of which its lists may then tell */
     struct box_survey boxes;
     struct classing classes;
     struct buffer made_texts; /* that sides point into */

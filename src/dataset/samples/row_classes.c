@@ -1,5 +1,7 @@
 /* Labels from the tables that were recognised. Words are numbered over all their rows, so that splits agree.
  */
+#include <strings.h>
+
 #include "base/io/json_scan.h"
 #include "dataset/samples/row_tables.h"
 
@@ -23,6 +25,11 @@ static const char *read_class(struct labeller *work, const struct row_table *tab
 }
 
 static bool add_classes(struct labeller *work, const struct row_table *table) {
+    const char *listed = (const char *)table->rows.classes.data;
+    for (size_t at = 0; table->meaning.claim == work->claim && at < table->rows.classes.size;
+         at += strlen(listed + at) + 1)
+        if (!class_names_add(work->classes, listed + at, work->error))
+            return false;
     for (size_t index = 0; table->meaning.claim == work->claim && index < rows_count(&table->rows); index++) {
         const struct row *row = row_at(&table->rows, (int64_t)index);
         const char *class = read_class(work, table, row);
@@ -68,28 +75,42 @@ static bool label_all(struct labeller *work) {
     return done;
 }
 
-/* Where the rows travel whole, nothing is lost with the labels. Nor is it by several lists that have no
- * title, such as Pascal VOC's of which images show each class. */
+/* Those could be numbered otherwise. */
+static bool has_own_classes(const struct dataset *dataset) {
+    size_t count;
+    for (const struct side_file *side = dataset_all_sides(dataset, &count); count--; side++)
+        if (side_may_hold_class(side) && strcasecmp(extension_of(side->file->path), ".json") != 0)
+            return true;
+    return dataset->shard_count;
+}
+
+/* Where the rows travel whole, nothing is lost with the labels. */
 bool row_tables_label(const struct row_tables *found, struct pairing *pairing, struct dataset *dataset,
                       samepix_error *error) {
     struct labeller work = {found, &pairing->classes.names, dataset, .error = error};
     const struct row_table *first = NULL;
     const bool is_given = class_names_count(work.classes);
-    size_t alike = 0;
     for (size_t index = 0; index < row_table_count(found); index++) {
         const struct row_table *table = row_table_at(found, index);
-        alike = table->meaning.claim > work.claim ? 1 : alike + (table->meaning.claim == work.claim);
         first = table->meaning.claim > work.claim ? table : first;
         work.claim = MAX(work.claim, table->meaning.claim);
     }
-    const bool may_refuse = pairing->layout.wishes.needs_classes && (work.claim != SEEMS_CLASS || alike == 1);
-    if (!first || work.claim == MAY_BE_CLASS || dataset->shard_count)
+    const char *named = dataset->request.inputs.shards.label_key;
+    if (named && work.claim < TITLED_AS_CLASS && !dataset->request.writes_keys && !dataset->shard_count)
+        return fail(error, SAMEPIX_BAD_REQUEST,
+                    "%.200s: no column is called '%.80s', which --label-key names",
+                    row_table_at(found, 0)->file->path, named);
+    const bool may_refuse =
+        pairing->layout.wishes.needs_classes &&
+        !(work.claim < TITLED_AS_CLASS && (has_own_classes(dataset) || pairing->is_annotated));
+    if (!first || work.claim == MAY_BE_CLASS || (work.claim == SEEMS_CLASS && pairing->is_annotated) ||
+        has_own_classes(dataset))
         return !first || !may_refuse ||
-               fail(
-                   error, SAMEPIX_BAD_REQUEST,
-                   "%.200s: its column '%s' may hold the classes; name the file with --labels if so, or else "
-                   "add --no-companions",
-                   first->file->path, first->meaning.class_key);
+               fail(error, SAMEPIX_BAD_REQUEST,
+                    "%.200s: its columns, such as '%s', may hold the classes; name the right one with %s, or "
+                    "add --no-companions for the images alone",
+                    first->file->path, first->meaning.class_key,
+                    has_own_classes(dataset) ? "--labels and --label-key" : "--label-key");
     const bool done = label_all(&work);
     buffer_free(&work.text);
     if (done) {

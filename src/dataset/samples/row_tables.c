@@ -1,11 +1,11 @@
 #include "dataset/samples/row_tables.h"
 
-#include <stdlib.h>
+#include <strings.h>
 
 #include "base/os.h"
 
 /* Each table is matched against the samples below some folder, and those may be all. */
-enum { MOST_ROUNDS = 1024, FREE_SAMPLES = 1 << 14 };
+enum { MOST_ROUNDS = 16384, FREE_SAMPLES = 1 << 14 };
 
 struct finder {
     struct pairing *pairing;
@@ -16,6 +16,9 @@ struct finder {
     struct name_index index;
     struct looker looker;
     struct matches matches;
+    const struct input *stray; /* the first that is named as labels, and pairs with nothing */
+    bool has_content;          /* another file says what the images show */
+    struct hash_map folders;   /* each with the number of its samples */
 };
 
 /* Credits, checksums and a competition's blank answers name images too. */
@@ -36,9 +39,12 @@ static const char *name_of_entry(const void *rows, size_t entry) {
 }
 
 /* Any column of counts fits files such as 1.jpg, and any list of words fits cat.jpg. */
-static bool has_weak_names(const struct rows *rows) {
+static bool has_weak_names(const struct finder *finder, const struct rows *rows) {
     enum { SHORT_NUMBER = 7 };
-    const char *name = name_of_entry(rows, rows_name_count(rows) - 1);
+    size_t entry = rows_name_count(rows) - 1;
+    while (entry && !name_index_has(&finder->index, name_of_entry(rows, entry)))
+        entry--;
+    const char *name = name_of_entry(rows, entry);
     const size_t digits = strspn(name, "0123456789");
     return !strpbrk(name, "./") && (name[digits] ? !strpbrk(name, "0123456789")
                                                  : digits <= SHORT_NUMBER && (*name != '0' || digits == 1));
@@ -49,19 +55,32 @@ static uint64_t hash_folder(const struct scope *scope, size_t place) {
     return hash_bytes(folder.data, folder.size, 0);
 }
 
-static bool names_most(const struct finder *finder, const struct scope *scope, bool *is_so) {
-    struct hash_map folders = {0};
-    size_t named = 0, all = 0;
-    bool done = true;
-    for (size_t place = 0; done && place < scope->count; place++) {
-        named += finder->matches.entries[place] != MATCH_NONE;
-        done = finder->matches.entries[place] == MATCH_NONE ||
-               hash_map_set(&folders, hash_folder(scope, place), 0, finder->error);
+static bool count_folders(struct finder *finder) {
+    const struct scope all = {finder->dataset, NULL, finder->folders.count ? 0 : finder->dataset->count};
+    for (size_t place = 0; place < all.count; place++) {
+        const uint64_t folder = hash_folder(&all, place);
+        if (!hash_map_set(&finder->folders, folder, MAX(hash_map_get(&finder->folders, folder), 0) + 1,
+                          finder->error))
+            return false;
     }
-    for (size_t place = 0; place < scope->count; place++)
-        all += hash_map_get(&folders, hash_folder(scope, place)) >= 0;
+    return true;
+}
+
+/* Of the samples in the folders that it is about. */
+static bool names_most(struct finder *finder, const struct scope *scope, bool *is_so) {
+    struct hash_map seen = {0};
+    int64_t named = 0, all = 0;
+    bool done = count_folders(finder);
+    for (size_t place = 0; done && place < scope->count; place++) {
+        const uint64_t folder = hash_folder(scope, place);
+        if (finder->matches.entries[place] == MATCH_NONE)
+            continue;
+        named++;
+        all += hash_map_get(&seen, folder) < 0 ? hash_map_get(&finder->folders, folder) : 0;
+        done = hash_map_set(&seen, folder, 0, finder->error);
+    }
     *is_so = 2 * named > all;
-    hash_map_free(&folders);
+    hash_map_free(&seen);
     return done;
 }
 
@@ -96,15 +115,28 @@ static bool link_samples(struct finder *finder, const struct scope *scope) {
     return true;
 }
 
+static bool is_plainly_about_images(const struct row_table *table) {
+    enum { MANY_NAMES = 100 };
+    const struct rows *rows = &table->rows;
+    const struct meaning *meaning = &table->meaning;
+    const bool is_named = is_named_as_truth(table->file->name);
+    const bool is_titled =
+        *meaning->caption_key || (meaning->claim == TITLED_AS_CLASS &&
+                                  class_rank_of(bytes_of_text(meaning->class_key)) != USUAL_CLASS);
+    return rows->has_titles
+               ? is_titled || (rows->has_name_title ? is_named || rows_name_count(rows) >= MANY_NAMES
+                                                    : is_named && meaning->claim == TITLED_AS_CLASS)
+               : is_named && rows_name_count(rows) > 1;
+}
+
 /* Names that belong to other files than the inputs are no fault here. */
 static bool pair(struct finder *finder, const struct row_table *table, bool *is_paired) {
     const struct rows *rows = &table->rows;
     const struct entry_names entries = {rows_name_count(rows), rows, name_of_entry,
                                         .may_differ_in_folders = true};
-    const bool is_weak = has_weak_names(rows);
+    const bool is_weak = has_weak_names(finder, rows);
     struct scope scope;
-    if (is_weak && !rows->has_name_title &&
-        (entries.count == 1 || (rows->has_titles && !table->meaning.claim && !*table->meaning.caption_key)))
+    if (is_weak && !is_plainly_about_images(table))
         return true;
     if (finder->scopes.tried / MOST_ROUNDS > finder->dataset->count + FREE_SAMPLES)
         return fail(
@@ -112,8 +144,7 @@ static bool pair(struct finder *finder, const struct row_table *table, bool *is_
             "%.200s: it is past the limit of %d tables about one set of images; write a folder, or add "
             "--no-companions",
             table->file->path, MOST_ROUNDS);
-    if (!scope_find(&finder->scopes, table->file->path, &entries, is_weak, &scope, &finder->matches,
-                    finder->error))
+    if (!scope_find(&finder->scopes, table->file->path, &entries, &scope, &finder->matches, finder->error))
         return finder->error->status != SAMEPIX_NO_MEMORY;
     *is_paired = matches_any(&finder->matches, scope.count);
     return (!is_weak || names_most(finder, &scope, is_paired)) &&
@@ -128,6 +159,7 @@ static bool read_table(struct finder *finder, struct row_table *table) {
     struct buffer *text = &finder->looker.bytes;
     if (!look_for_annotations(&finder->looker, table->file, &type, finder->error))
         return false;
+    finder->has_content |= type && type->scope != SCOPE_DATASET && !type->is_incidental;
     if (type && !type->has_rows && !type->is_incidental)
         return true;
     table->is_catalog = type && type->scope == SCOPE_IMAGES;
@@ -139,8 +171,9 @@ static bool read_table(struct finder *finder, struct row_table *table) {
         return true;
     return (finder->index.samples.count || name_index_fill(&finder->index, &samples, finder->error)) &&
            rows_read(&table->rows, bytes_of_buffer(text), &finder->index, finder->error) &&
-           meaning_find(&table->rows, request->writes_keys ? NULL : request->inputs.shards.label_key,
-                        &table->meaning, finder->error);
+           meaning_find(&table->rows, table->file->name,
+                        request->writes_keys ? NULL : request->inputs.shards.label_key, &table->meaning,
+                        finder->error);
 }
 
 /* All that it says is in the labels already. */
@@ -149,6 +182,30 @@ static bool is_spent(const struct finder *finder, const struct row_table *table)
     const struct label_columns *columns = &finder->pairing->labels.columns;
     return named && (columns->width <= 2 || columns->one_hot.size) &&
            !strcmp(absolute_path(named).text, absolute_path(table->file->path).text);
+}
+
+/* A list of the classes' names is about no image. */
+static bool may_hold_labels(const struct input *file) {
+    const char *name = base_name(file->name);
+    return is_named_as_truth(name) &&
+           !is_title_among(
+               (struct bytes){(const uint8_t *)name, stem_length(name)},
+               " classes classnames labelnames labelmap categories synsets synsetwords meta metadata "
+               "datasetinfo datasetinfos datasetmetadata ") &&
+           strcasecmp(name, "labels.txt") != 0 && !strcasestr(name, "log") && !strcasestr(name, "config");
+}
+
+static bool check_nothing_is_lost(const struct finder *finder) {
+    const struct pairing *pairing = finder->pairing;
+    const struct dataset *dataset = finder->dataset;
+    const struct layout_wishes *wishes = &pairing->layout.wishes;
+    return !finder->stray || finder->has_content || pairing->is_annotated || dataset->sides.size ||
+           dataset->shard_count || !wishes->finds_classes || !(wishes->takes_rows || wishes->needs_classes) ||
+           fail(finder->error, SAMEPIX_BAD_REQUEST,
+                "%.150s: it may hold labels, but none of its rows names an image such as %.80s, and only a "
+                "folder has a "
+                "place for it; write a folder, give --labels, or add --no-companions for the images alone",
+                finder->stray->path, dataset_mirrored_name(dataset, 0).text);
 }
 
 static bool try_file(struct finder *finder, struct input *file) {
@@ -160,6 +217,9 @@ static bool try_file(struct finder *finder, struct input *file) {
     const bool done =
         read_table(finder, &table) && (!rows_count(&table.rows) || pair(finder, &table, &is_paired)) &&
         (!is_paired || buffer_append(&finder->found.tables, &table, sizeof table, finder->error));
+    finder->has_content |= is_paired && (table.meaning.claim || *table.meaning.caption_key);
+    if (!is_paired && !finder->stray && may_hold_labels(file))
+        finder->stray = file;
     if (!done || !is_paired)
         rows_free(&table.rows);
     const bool has_place = pairing->layout.wishes.takes_rows || pairing->options->annotations_output;
@@ -180,15 +240,17 @@ static int compare_links(const void *left, const void *right, void *found) {
 }
 
 bool row_tables_take(struct pairing *pairing, struct dataset *dataset, samepix_error *error) {
-    struct finder finder = {pairing, dataset, error, {dataset}};
+    struct finder finder = {pairing, dataset, error, {dataset, true}};
     struct row_tables *found = &finder.found;
     struct buffer files = {0};
     bool done = set_files_list(&dataset->inputs, &files, error);
     for (size_t index = 0; done && index < files.size / sizeof(struct input *); index++)
         done = try_file(&finder, ((struct input **)files.data)[index]);
+    done = done && check_nothing_is_lost(&finder);
     buffer_free(&files);
     scope_finder_free(&finder.scopes);
     hash_map_free(&finder.index.samples);
+    hash_map_free(&finder.folders);
     looker_free(&finder.looker);
     matches_free(&finder.matches);
     if (done && found->links.size) {

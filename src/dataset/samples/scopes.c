@@ -20,7 +20,8 @@ struct sample_names names_of_samples(const struct dataset *dataset) {
 
 static size_t name_in_scope(const void *context, size_t place, struct path *path) {
     const struct scope *scope = context;
-    return name_item(scope->dataset, scope_item(scope, place), path);
+    const size_t item = scope_item(scope, place), start = name_item(scope->dataset, item, path);
+    return dataset_is_file(scope->dataset, item) ? MAX(start, scope->root) : start;
 }
 
 bool scope_match(const struct scope *scope, const struct entry_names *entries, struct matches *matches,
@@ -72,46 +73,92 @@ static struct scope items_below(const struct scope_finder *finder, const char *p
     return (struct scope){dataset, items + first, count};
 }
 
+static bool hash_names(struct scope_finder *finder, const struct entry_names *entries, struct hash_map *names,
+                       samepix_error *error) {
+    struct path path;
+    bool done = true;
+    for (size_t item = finder->hashes.size / sizeof(uint64_t); done && item < finder->dataset->count;
+         item++) {
+        name_item(finder->dataset, item, &path);
+        done = buffer_append(&finder->hashes, &(uint64_t){loosest_hash(path.text)}, sizeof(uint64_t), error);
+    }
+    for (size_t entry = 0; done && entry < entries->count; entry++)
+        done = hash_map_set(names, loosest_hash(entries->get(entries->context, entry)), 0, error);
+    return done;
+}
+
+static struct scope scope_of(const struct scope *whole, const struct buffer *items) {
+    return (struct scope){whole->dataset, (const uint32_t *)items->data, items->size / sizeof(uint32_t),
+                          whole->root};
+}
+
+static bool narrow_to_names(struct scope_finder *finder, const struct hash_map *names, struct scope *scope,
+                            samepix_error *error) {
+    finder->named.size = 0;
+    for (size_t place = 0; place < scope->count; place++)
+        if (hash_map_get(names, ((const uint64_t *)finder->hashes.data)[scope->items[place]]) >= 0 &&
+            !buffer_append(&finder->named, &scope->items[place], sizeof *scope->items, error))
+            return false;
+    *scope = scope_of(scope, &finder->named);
+    return true;
+}
+
+/* Of the folders after the first `length` bytes. */
+static enum split split_at(const struct scope *scope, size_t place, size_t length) {
+    return split_of_name(folder_bytes(dataset_input(scope->dataset, scope->items[place])->path + length),
+                         false);
+}
+
+static bool is_all_elsewhere(const struct scope *scope, enum split split, size_t length) {
+    for (size_t place = 0; place < scope->count; place++)
+        if (!split_at(scope, place, length) || split_at(scope, place, length) == split)
+            return false;
+    return true;
+}
+
 /* Splits often number their images alike, and then each file is for the split that it is named after. Without
  * that split, it is for the images that are in none. */
-static bool narrow_to_split(struct scope_finder *finder, const char *path, size_t length, struct scope *scope,
+static bool narrow_to_split(struct scope_finder *finder, enum split split, size_t length, struct scope *scope,
                             samepix_error *error) {
-    const enum split splits[] = {split_of_name(bytes_of_text(path + length), false), NO_SPLIT};
-    if (!*splits)
-        return true;
+    const enum split splits[] = {split, NO_SPLIT};
     finder->of_split.size = 0;
     for (size_t turn = 0; turn < COUNT_OF(splits) && !finder->of_split.size; turn++)
         for (size_t place = 0; place < scope->count; place++)
-            if (split_of_name(
-                    folder_bytes(dataset_input(finder->dataset, scope->items[place])->path + length),
-                    false) == splits[turn] &&
+            if (split_at(scope, place, length) == splits[turn] &&
                 !buffer_append(&finder->of_split, &scope->items[place], sizeof *scope->items, error))
                 return false;
-    *scope = (struct scope){finder->dataset, (const uint32_t *)finder->of_split.data,
-                            finder->of_split.size / sizeof *scope->items};
+    *scope = scope_of(scope, &finder->of_split);
     return true;
 }
 
 bool scope_find(struct scope_finder *finder, const char *path, const struct entry_names *entries,
-                bool keeps_to_split, struct scope *scope, struct matches *matches, samepix_error *error) {
-    if (!sort_items(finder, error))
-        return false;
-    for (size_t length = folder_bytes(path).size;;
+                struct scope *scope, struct matches *matches, samepix_error *error) {
+    struct hash_map names = {0};
+    bool done =
+        sort_items(finder, error) && (!finder->is_strict || hash_names(finder, entries, &names, error));
+    for (size_t length = folder_bytes(path).size; done;
          length = folder_bytes(path_of("%.*s", (int)length - 1, path).text).size) {
+        const enum split split = split_of_name(bytes_of_text(path + length), false);
         *scope = items_below(finder, path, length);
         const bool is_last = !length || scope->count == finder->dataset->count;
+        scope->root = finder->is_strict ? length : 0;
         finder->tried += scope->count;
-        if (!scope_match(scope, entries, matches, error) ||
-            ((keeps_to_split || scope_find_doubtful(scope, matches) >= 0) &&
-             !(narrow_to_split(finder, path, length, scope, error) &&
-               scope_match(scope, entries, matches, error))))
-            return false;
-        if (is_last || matches_any(matches, scope->count))
-            return true;
+        done = (!finder->is_strict || narrow_to_names(finder, &names, scope, error)) &&
+               scope_match(scope, entries, matches, error);
+        if (done && split &&
+            (scope_find_doubtful(scope, matches) >= 0 ||
+             (finder->is_strict && is_all_elsewhere(scope, split, length))))
+            done = narrow_to_split(finder, split, length, scope, error) &&
+                   scope_match(scope, entries, matches, error);
+        if (done && (is_last || matches_any(matches, scope->count)))
+            break;
     }
+    hash_map_free(&names);
+    return done;
 }
 
 void scope_finder_free(struct scope_finder *finder) {
-    buffer_free(&finder->by_path);
-    buffer_free(&finder->of_split);
+    struct buffer *buffers[] = {&finder->by_path, &finder->named, &finder->of_split, &finder->hashes};
+    for (size_t index = 0; index < COUNT_OF(buffers); index++)
+        buffer_free(buffers[index]);
 }

@@ -10,6 +10,7 @@ struct scope {
     const struct dataset *dataset;
     const uint32_t *items; /* NULL for all */
     size_t count;
+    size_t root; /* the bytes that start all their paths, and need be no part of their names */
 };
 
 static inline size_t scope_item(const struct scope *scope, size_t place) {
@@ -24,18 +25,21 @@ bool scope_match(const struct scope *scope, const struct entry_names *entries, s
 /* An item that fits several entries, or shares one with others; else -1. */
 int64_t scope_find_doubtful(const struct scope *scope, const struct matches *matches);
 
-/* Fill the first field, and leave the rest zeros. */
+/* Fill the first two fields, and leave the rest zeros. */
 struct scope_finder {
     const struct dataset *dataset;
-    struct buffer by_path, of_split; /* items */
-    size_t tried;                    /* the sum of the scopes' sizes */
+    /* For files that may be many, and about anything. A scope then has only the samples whose names could
+     * match, and none that are all of another split than the file is named after. */
+    bool is_strict;
+    struct buffer by_path, named, of_split; /* items */
+    struct buffer hashes;                   /* of each item's name */
+    size_t tried;                           /* the sum of the samples that were looked at */
 };
 
 /* Looks below the folder of the file at `path`, and then below each one above that, until an entry matches.
- * With `keeps_to_split`, a file that is named after a split is never about another. The scope is valid until
- * the next call. */
+ * The scope is valid until the next call. */
 bool scope_find(struct scope_finder *finder, const char *path, const struct entry_names *entries,
-                bool keeps_to_split, struct scope *scope, struct matches *matches, samepix_error *error);
+                struct scope *scope, struct matches *matches, samepix_error *error);
 void scope_finder_free(struct scope_finder *finder);
 
 #endif

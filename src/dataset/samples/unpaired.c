@@ -151,6 +151,35 @@ static bool check_recognised(const struct pairing *pairing, samepix_error *error
     return true;
 }
 
+static bool is_closed_table(const struct input *file) {
+    static const char *const books[] = {".xlsx", ".xls", ".ods", ".pkl", ".pickle", ".feather", NULL},
+                             *const texts[] = {".csv", ".tsv", ".json", ".jsonl", ".txt", ".xml", NULL};
+    const struct path inner = path_of("%.*s", (int)(extension_of(file->name) - file->name), file->name);
+    return !file->is_claimed && !file->unread && !is_left_behind(file, false) &&
+           (has_extension_among(file->name, books) ||
+            (compression_of_path(file->name) && has_extension_among(inner.text, texts))) &&
+           is_named_as_truth(file->name);
+}
+
+/* Nothing shows whether they have geometry, so they cannot be copied either. */
+static bool tell_closed_tables(const struct pairing *pairing, struct ledger *ledger, samepix_error *error) {
+    const struct inputs *inputs = &pairing->dataset->inputs;
+    const struct layout_wishes *wishes = &pairing->layout.wishes;
+    for (size_t index = 0; wishes->misses_tables && index < inputs->other_count; index++) {
+        struct input *file = &inputs->others[index];
+        if (!is_closed_table(file))
+            continue;
+        file->is_claimed = true;
+        if (!ledger_add(ledger, LEDGER_UNREAD, input_file(file), input_member(file),
+                        "it may hold labels, in a form that samepix does not read; unpack it or save it as "
+                        "CSV, or add "
+                        "--no-companions for the images alone",
+                        error))
+            return false;
+    }
+    return true;
+}
+
 bool pairing_tell_ledger(const struct pairing *pairing, struct ledger *ledger, samepix_error *error) {
     const struct catalog *catalog = pairing->catalog;
     return !pairing->dataset->count ||
@@ -158,5 +187,6 @@ bool pairing_tell_ledger(const struct pairing *pairing, struct ledger *ledger, s
             check_folder(pairing, &pairing->annotations, "no label file", error) &&
             (!catalog ||
              check_any_match(pairing, &catalog->matches, catalog->path, first_listed(catalog), error)) &&
-            check_recognised(pairing, error) && tell_unpaired(pairing, ledger, error));
+            check_recognised(pairing, error) && tell_unpaired(pairing, ledger, error) &&
+            tell_closed_tables(pairing, ledger, error));
 }

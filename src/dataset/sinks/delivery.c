@@ -135,7 +135,7 @@ static bool take_class(struct conversion *conversion, struct product *product) {
     struct fields *fields = &conversion->reader.fields;
     if (!pairing->classes.is_sought)
         return true;
-    if (!conversion_find_class(conversion, pairing->classes.is_in_json, product))
+    if (!conversion_find_class(conversion, product))
         return false;
     if (class->text.size && !pairing->layout.wishes.needs_classes &&
         class_kind_of((const char *)class->text.data) == CLASS_UNFIT)

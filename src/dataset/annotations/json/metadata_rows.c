@@ -1,5 +1,5 @@
-/* An object of JSON for each image, on lines or in a list: the metadata.jsonl of a Hugging Face image folder,
- * or any other rows that state their images' sizes. */
+/* An object of JSON for each image, on lines, in a list or under the image's name: the metadata.jsonl of a
+ * Hugging Face image folder, or any other rows that state their images' sizes. */
 #include <stdlib.h>
 
 #include "dataset/annotations/json/row.h"
@@ -24,17 +24,46 @@ static struct bytes find_name_key(struct bytes row) {
 
 /* samepix's own manifests tell of the past. Of other rows, nothing says how to read their shapes. */
 static bool states_size(struct bytes row) {
-    return find_name_key(row).size && roles_give_size(roles_of_numbers(row)) &&
-           !peek_member(row, "input_width").size && !holds_shapes((struct bytes){0}, row) &&
-           !roles_give_box(roles_of_numbers(row));
+    return roles_give_size(roles_of_numbers(row)) && !peek_member(row, "input_width").size &&
+           !holds_shapes((struct bytes){0}, row) && !roles_give_box(roles_of_numbers(row));
 }
 
 static bool probe_lines(const char *name, struct bytes start) {
-    return opens_with(peek_member(start, "file_name"), '"') || states_size(start);
+    return opens_with(peek_member(start, "file_name"), '"') ||
+           (find_name_key(start).size && states_size(start));
 }
 
 static bool probe_list(const char *name, struct bytes start) {
-    return states_size(peek_item(start));
+    struct scanner scanner = scanner_of(start);
+    struct bytes key;
+    if (!scan_enter(&scanner, '{'))
+        return find_name_key(peek_item(start)).size && states_size(peek_item(start));
+    return scan_member(&scanner, &key) && is_image_name(unquoted(key)) &&
+           states_size(bytes_between(scanner.at, scanner.end));
+}
+
+/* The next item, or the next member with its key. Empty at the end. */
+static struct bytes next_entry(struct scanner *scanner, bool is_keyed) {
+    struct bytes key;
+    if (!(is_keyed ? scan_member(scanner, &key) : scan_item(scanner)))
+        return (struct bytes){0};
+    const struct bytes value = scan_value(scanner);
+    return is_keyed ? bytes_between(key.data, end_of(value)) : value;
+}
+
+/* Steps into the file's list or object, and tells whether it is the second. */
+static bool enter(struct scanner *scanner, const struct annotation_set *set) {
+    *scanner = scanner_of(set->content);
+    return !scan_enter(scanner, '[') && scan_enter(scanner, '{');
+}
+
+/* Takes the key off such a member. */
+static struct bytes take_key(struct bytes *member) {
+    struct scanner scanner = scanner_of(*member);
+    const struct bytes key = scan_value(&scanner);
+    scan_peek(&scanner);
+    *member = trim_spaces(bytes_between(scanner.at + 1, scanner.end));
+    return key;
 }
 
 static bool lines_hold_shapes(struct bytes content) {
@@ -79,14 +108,22 @@ static bool add_lines(struct annotation_set *set, struct buffer *name, samepix_e
     return true;
 }
 
+static bool add_member(struct annotation_set *set, struct bytes member, struct buffer *name,
+                       samepix_error *error) {
+    struct bytes row = member;
+    name->size = 0;
+    return scanned_string(take_key(&row), name, error) &&
+           (!opens_with(row, '{') || set_add_entry(set, (struct set_entry){member}, (const char *)name->data,
+                                                   (struct vertex){0}, error));
+}
+
 static bool add_items(struct annotation_set *set, struct buffer *name, samepix_error *error) {
-    struct scanner scanner = scanner_of(set->content);
+    struct scanner scanner;
     struct bytes row;
+    const bool is_keyed = enter(&scanner, set);
     bool done = read_json(set->content, &row, error);
-    for (scan_enter(&scanner, '['); done && scan_item(&scanner);) {
-        row = scan_value(&scanner);
-        done = add_row(set, row, row, name, error);
-    }
+    while (done && (row = next_entry(&scanner, is_keyed)).size)
+        done = is_keyed ? add_member(set, row, name, error) : add_row(set, row, row, name, error);
     return done;
 }
 
@@ -105,8 +142,15 @@ static bool make_index(struct annotation_set *set, samepix_error *error) {
 
 static bool put_entry(struct rewriter *rewriter, const struct annotation_set *set,
                       const struct set_entry *entry, samepix_error *error) {
-    const struct bytes row = trim_spaces(entry->text);
+    struct bytes row = trim_spaces(entry->text);
     bool is_gone;
+    if (opens_with(row, '"')) {
+        const struct bytes key = take_key(&row);
+        const size_t start = rewriter->text.size;
+        if (!put_name(rewriter, rewriter->image->name, key, error))
+            return false;
+        put_range(rewriter, rewriter->text.size > start ? end_of(key) : key.data, row.data);
+    }
     const bool done = put_row(rewriter, row, set->index, &is_gone, error);
     put_range(rewriter, end_of(row), end_of(entry->text));
     return done;
@@ -114,12 +158,12 @@ static bool put_entry(struct rewriter *rewriter, const struct annotation_set *se
 
 static bool put_image(struct rewriter *rewriter, const struct annotation_set *set, size_t image,
                       samepix_error *error) {
-    const bool is_list = set->format->write;
-    put_text(rewriter, is_list ? "[" : "");
+    const bool is_keyed = enter(&(struct scanner){0}, set), is_lines = !set->format->write;
+    put_text(rewriter, is_lines ? "" : is_keyed ? "{" : "[");
     FOR_EACH_ENTRY (entry, set, image) {
         if (!put_entry(rewriter, set, entry, error))
             return false;
-        put_text(rewriter, !is_list ? "" : entry->next == NO_ENTRY ? "]" : ",");
+        put_text(rewriter, is_lines ? "" : entry->next != NO_ENTRY ? "," : is_keyed ? "}" : "]");
     }
     return true;
 }
@@ -127,14 +171,13 @@ static bool put_image(struct rewriter *rewriter, const struct annotation_set *se
 /* The first item that stays takes the place of the first, and so has no comma before it. */
 static bool write_list(struct set_writer *writer, samepix_error *error) {
     const struct annotation_set *set = writer->set;
-    struct scanner scanner = scanner_of(set->content);
-    const uint8_t *copied = peek_item(set->content).data;
+    struct scanner scanner;
+    const bool is_keyed = enter(&scanner, set);
     size_t next = 0, kept = 0;
-    if (!copied)
-        return set_writer_copy(writer, set->content.data, end_of(set->content), error);
+    scan_peek(&scanner);
+    const uint8_t *copied = scanner.at;
     put_range(writer->rewriter, set->content.data, copied);
-    for (scan_enter(&scanner, '['); scan_item(&scanner); copied = scanner.at) {
-        const struct bytes item = scan_value(&scanner);
+    for (struct bytes item; (item = next_entry(&scanner, is_keyed)).size; copied = end_of(item)) {
         const struct set_entry *entry = next < set_entry_count(set) ? set_entry(set, (int64_t)next) : NULL;
         const bool is_entry = entry && entry->text.data == item.data;
         next += is_entry;

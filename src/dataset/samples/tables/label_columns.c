@@ -335,12 +335,23 @@ static size_t guess_header(const struct table *table, struct choice choice) {
     const char *example = table_cell(table, choice.first_hit, choice.column);
     for (size_t row = MIN(choice.first_hit, MAX_HEADING_ROWS); known == NOWHERE && row--;) {
         const char *name = table_cell(table, row, choice.column);
-        if (table_row(table, row)->cell_count >= table_row(table, choice.first_hit)->cell_count &&
+        if ((*name != '#' || choice.delimiter != ' ') &&
+            table_row(table, row)->cell_count >= table_row(table, choice.first_hit)->cell_count &&
             (strchr(example, '.') ? !strchr(name, '.')
                                   : strpbrk(example, "0123456789") && !strpbrk(name, "0123456789")))
             return row;
     }
     return known;
+}
+
+/* Flags beside a class are attributes, and those of splits are no classes. */
+static bool may_be_one_hot(const struct table *table, const struct label_columns *columns) {
+    for (size_t column = 0; columns->first_row && column < columns->width; column++) {
+        const struct bytes title = bytes_of_text(table_cell(table, columns->first_row - 1, column));
+        if (class_rank_of(title) || names_a_split(title))
+            return false;
+    }
+    return columns->first_row;
 }
 
 bool label_columns_guess(struct bytes file, struct name_index *index, struct table *table,
@@ -355,5 +366,9 @@ bool label_columns_guess(struct bytes file, struct name_index *index, struct tab
     if (!is_parsed && error->status == SAMEPIX_NO_MEMORY)
         return false;
     take_choice(table, chooser.best, guess_header(table, chooser.best), columns);
-    return is_parsed && (!columns->first_row || find_one_hot(table, chooser.best, columns, error));
+    const bool done =
+        is_parsed && (!may_be_one_hot(table, columns) || find_one_hot(table, chooser.best, columns, error));
+    if (columns->one_hot.size / sizeof(size_t) + 1 + has_index(table) < columns->width)
+        columns->one_hot.size = 0;
+    return done;
 }

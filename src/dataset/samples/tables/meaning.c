@@ -4,14 +4,16 @@
 
 #include "base/io/json_scan.h"
 #include "dataset/annotations/annotations.h"
+#include "dataset/annotations/lines.h"
+#include "dataset/common/names.h"
 #include "dataset/samples/class_names.h"
 
 /* So few rows need not repeat a class. */
-enum { FEW_ROWS = 16, WORDS_IN_A_CAPTION = 3 };
+enum { FEW_ROWS = 16, WORDS_IN_A_CAPTION = 2, WORDS_IN_A_REPEATED_CAPTION = 4 };
 
 /* What one member holds, over all the rows. */
 struct census {
-    size_t rows, distinct, unfit, texts, words;
+    size_t rows, distinct, unfit, texts, words, splits;
 };
 
 static bool take_census(const struct rows *rows, const char *key, struct census *census,
@@ -28,6 +30,7 @@ static bool take_census(const struct rows *rows, const char *key, struct census 
         census->rows++;
         census->unfit += class_kind_of((const char *)text.data) == CLASS_UNFIT;
         census->texts += is_text;
+        census->splits += names_a_split(bytes_of_text((const char *)text.data));
         for (const char *at = (const char *)text.data; is_text && at; at = strchr(at + 1, ' '))
             census->words += !*at || at[1] != ' ';
         done = hash_map_set(&seen, hash_bytes(value.data, value.size, 0), 0, error);
@@ -42,48 +45,74 @@ static void set_key(char key[64], struct bytes name) {
     snprintf(key, 64, "%.*s", name.size < 64 ? (int)name.size : 0, name.size ? (const char *)name.data : "");
 }
 
-static bool is_split_title(struct bytes title) {
-    return is_title_among(title, " split set subset fold kfold partition phase usage dataset train val valid "
-                                 "validation test istrain isvalid source author license licence credit ");
+static bool tells_of_origin(struct bytes title) {
+    return names_a_split(title) ||
+           is_title_among(title, " source author photographer license licence credit ");
+}
+
+/* As list_eval_partition.txt does. */
+static bool is_about_splits(const char *file) {
+    return strcasestr(file, "partition") ||
+           (strcasestr(file, "split") && !split_of_name(bytes_of_text(file), false)) ||
+           strcasestr(file, "train_test") || strcasestr(file, "folds");
 }
 
 /* Classes repeat, and captions have several words. */
-static bool judge_only_column(const struct rows *rows, struct bytes key, struct meaning *meaning,
-                              samepix_error *error) {
+static bool judge_untitled(const struct rows *rows, struct meaning *meaning, samepix_error *error) {
     struct census census = {0};
-    char name[64];
-    set_key(name, key);
-    if (!take_census(rows, name, &census, error))
+    if (!take_census(rows, meaning->class_key, &census, error))
         return false;
     const bool repeats = 2 * census.distinct <= census.rows;
-    const bool is_prose =
-        census.words > census.texts * (repeats ? WORDS_IN_A_CAPTION : 1) && 2 * census.texts > census.rows;
-    const bool may_be_class = census.rows && !census.unfit && !is_prose;
-    if (rows->has_titles)
-        meaning->claim = may_be_class && repeats && census.distinct > 1 && !is_split_title(key)
-                             ? MAY_BE_CLASS
-                             : CLAIMS_NO_CLASS;
-    else if (may_be_class && (census.distinct < census.rows || census.rows <= FEW_ROWS))
-        meaning->claim = SEEMS_CLASS;
-    else if (is_prose)
-        set_key(meaning->caption_key, key);
-    if (meaning->claim)
-        set_key(meaning->class_key, key);
+    if (census.words >= census.texts * (repeats ? WORDS_IN_A_REPEATED_CAPTION : WORDS_IN_A_CAPTION) &&
+        2 * census.texts > census.rows)
+        set_key(meaning->caption_key, bytes_of_text(meaning->class_key));
+    else if (2 * census.splits < census.rows)
+        meaning->claim = !census.unfit && (census.distinct < census.rows || census.rows <= FEW_ROWS)
+                             ? SEEMS_CLASS
+                             : MAY_BE_CLASS;
     return true;
 }
 
-bool meaning_find(const struct rows *rows, const char *named, struct meaning *meaning, samepix_error *error) {
-    static const char *const caption_titles[] = {" caption captions ", " text txt sentences sentence ",
-                                                 " comment description prompt "};
-    struct bytes object = bytes_of_text("{}"), key, title = {0}, class = {0};
-    size_t best = COUNT_OF(caption_titles);
+/* What a stack may leave behind. */
+static bool is_no_class(struct bytes title, const struct meaning *meaning) {
+    return tells_of_origin(title) || bytes_equal(title, bytes_of_text(meaning->caption_key)) ||
+           (meaning->width > 1 && is_title_among(title, " id ")) ||
+           is_title_among(title, " width height url seed conversations filepath ") || !title.size;
+}
+
+static bool guess_class(const struct rows *rows, struct bytes object, struct meaning *meaning,
+                        samepix_error *error) {
+    struct scanner scanner = scanner_of(object);
+    struct bytes key;
+    for (scan_enter(&scanner, '{'); !*meaning->class_key && scan_member(&scanner, &key);) {
+        const struct bytes title = {key.data + 1, key.size - 2}, value = scan_value(&scanner);
+        if (!is_no_class(title, meaning) && !is_image_name((struct bytes){value.data, value.size - 1}))
+            set_key(meaning->class_key, title);
+    }
+    if (!*meaning->class_key)
+        return true;
+    if (meaning->width == 1 && !rows->has_titles)
+        return judge_untitled(rows, meaning, error);
+    meaning->claim = *meaning->caption_key ? CLAIMS_NO_CLASS : MAY_BE_CLASS;
+    return true;
+}
+
+bool meaning_find(const struct rows *rows, const char *file, const char *named, struct meaning *meaning,
+                  samepix_error *error) {
+    static const char *const caption_titles[] = {" caption captions ", " text txt sentences sentence prompt ",
+                                                 " comment description "};
+    struct bytes object = bytes_of_text("{}"), key, class = {0};
+    bool is_named = is_named_as_truth(file);
+    /* The last are also those of EXIF tags. */
+    size_t best = COUNT_OF(caption_titles) - !(is_named || rows_name_count(rows) < rows_count(rows));
     for (size_t row = 0; object.size == strlen("{}") && row < rows_count(rows); row++)
         object = row_object(rows, row_at(rows, (int64_t)row));
     *meaning = (struct meaning){.has_shapes = annotation_row_has_shapes(object)};
     struct scanner scanner = scanner_of(object);
     for (scan_enter(&scanner, '{'); scan_member(&scanner, &key); scan_value(&scanner), meaning->width++) {
-        title = (struct bytes){key.data + 1, key.size - 2};
+        const struct bytes title = {key.data + 1, key.size - 2};
         class = named && is_same_field_name(title, bytes_of_text(named)) ? title : class;
+        is_named |= contains(title, "label") || contains(title, "Label");
         for (size_t rank = 0; rank < best; rank++)
             if (is_title_among(title, caption_titles[rank])) {
                 set_key(meaning->caption_key, title);
@@ -93,9 +122,9 @@ bool meaning_find(const struct rows *rows, const char *named, struct meaning *me
     if (!meaning->has_shapes)
         set_key(meaning->class_key, named ? class : class_key_in(object, KIND_OF_CLASS));
     meaning->claim = *meaning->class_key ? TITLED_AS_CLASS : CLAIMS_NO_CLASS;
-    if (meaning->width == 1 && !meaning->claim && !*meaning->caption_key && !meaning->has_shapes &&
-        !judge_only_column(rows, title, meaning, error))
+    if (!meaning->claim && !meaning->has_shapes && is_named && !is_about_splits(base_name(file)) &&
+        !guess_class(rows, object, meaning, error))
         return false;
-    meaning->claim = named && !class.size ? CLAIMS_NO_CLASS : meaning->claim;
+    meaning->claim = named && !class.size ? MIN(meaning->claim, MAY_BE_CLASS) : meaning->claim;
     return true;
 }

@@ -6,19 +6,21 @@
 
 enum class_claim {
     CLAIMS_NO_CLASS,
-    MAY_BE_CLASS, /* the only column, under a title that does not say so */
-    SEEMS_CLASS,  /* the only column, under no title */
+    MAY_BE_CLASS, /* the file is named as labels, and nothing shows which column is the class */
+    SEEMS_CLASS,  /* the only column of such a file, under no title */
     TITLED_AS_CLASS,
 };
 
 struct meaning {
     enum class_claim claim;
-    char class_key[64], caption_key[64]; /* empty for none */
+    char class_key[64], caption_key[64]; /* empty for none; with MAY_BE_CLASS, the first is a guess */
     size_t width;                        /* the members of the first row that has any */
     bool has_shapes;
 };
 
-/* `named` is the class's title, if the user has given it; else NULL. */
-bool meaning_find(const struct rows *rows, const char *named, struct meaning *meaning, samepix_error *error);
+/* `file` is the table's path below its root. `named` is the class's title, if the user has given it; else
+ * NULL. */
+bool meaning_find(const struct rows *rows, const char *file, const char *named, struct meaning *meaning,
+                  samepix_error *error);
 
 #endif

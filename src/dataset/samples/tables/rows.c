@@ -58,4 +58,5 @@ void rows_free(struct rows *rows) {
     buffer_free(&rows->text);
     buffer_free(&rows->at);
     buffer_free(&rows->firsts);
+    buffer_free(&rows->classes);
 }

@@ -15,7 +15,8 @@ struct row {
 /* Starts as zeros. */
 struct rows {
     struct buffer text, at;
-    struct buffer firsts; /* a size_t for each name: its first row */
+    struct buffer firsts;  /* a size_t for each name: its first row */
+    struct buffer classes; /* that it has a column or a list for, each with its NUL */
     struct hash_map lasts;
     bool has_titles, has_name_title;
     samepix_error fault; /* has a status if the file names samples, and cannot be read whole */
@@ -54,6 +55,8 @@ bool rows_begin(struct rows *rows, const char *name, samepix_error *error);
 bool rows_put(struct rows *rows, struct bytes key, struct bytes value, samepix_error *error);
 bool rows_end(struct rows *rows, samepix_error *error);
 bool rows_read_text(struct rows *rows, struct bytes file, struct name_index *index, samepix_error *error);
+/* spaced.c: leaves `tabbed` empty unless the file plainly has columns with spaces between them. */
+bool tabs_for_spaces(struct bytes file, struct buffer *tabbed, samepix_error *error);
 bool rows_read_json(struct rows *rows, struct bytes file, struct name_index *index, samepix_error *error);
 
 #endif

@@ -23,7 +23,8 @@ struct walk {
 
 static struct walk walk_inside(struct bytes value) {
     struct walk walk = {scanner_of(value), value.size ? *value.data : 0};
-    walk.scanner.has_failed |= !strchr("[{", walk.bracket) || !scan_enter(&walk.scanner, walk.bracket);
+    walk.scanner.has_failed |=
+        (walk.bracket != '[' && walk.bracket != '{') || !scan_enter(&walk.scanner, walk.bracket);
     return walk;
 }
 
@@ -113,6 +114,9 @@ static void read_rows(struct reader *reader, struct walk start) {
 
 /* A list of names under a key, as of a class or a split, has that key for its value. */
 static void read_named_list(struct reader *reader, const struct walk *member) {
+    const char *class = read_name(reader, member->key);
+    reader->has_failed |=
+        class && !buffer_append(&reader->rows->classes, class, strlen(class) + 1, reader->error);
     for (struct walk walk = walk_inside(member->value); !reader->has_failed && walk_on(&walk);)
         reader->has_failed |=
             names_sample(reader, walk.value) &&

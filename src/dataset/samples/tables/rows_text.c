@@ -1,6 +1,7 @@
 /* The rows of a CSV file, of a text with a name at the start of each line, or of a list of names. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/io/json.h"
 #include "base/io/json_scan.h"
@@ -14,7 +15,7 @@ struct reader {
     struct bytes file;
     struct table table;
     struct label_columns columns;
-    struct buffer key, value, cell;
+    struct buffer key, value, cell, tabbed;
 };
 
 static bool quote(struct reader *reader, const char *text, size_t row, struct buffer *json) {
@@ -48,6 +49,13 @@ static const char *title_of(const struct reader *reader, size_t column) {
     return reader->columns.first_row ? table_cell(&reader->table, reader->columns.first_row - 1, column) : "";
 }
 
+static void blame_length(struct reader *reader, size_t row) {
+    if (!reader->rows->fault.status)
+        error_set(&reader->rows->fault, SAMEPIX_BAD_INPUT,
+                  "line %" PRId64 ": the row has more cells than the first",
+                  table_row(&reader->table, row)->line);
+}
+
 /* A caption's own commas often lack their quotes. It is then all that its line has after the other cells. */
 static bool take_rest(struct reader *reader, size_t row) {
     const struct table_row *place = table_row(&reader->table, row);
@@ -61,9 +69,8 @@ static bool take_rest(struct reader *reader, size_t row) {
         rest = (struct bytes){rest.data + cell.size + is_plain, is_plain ? rest.size - cell.size - 1 : 0};
     }
     rest = trim_spaces(rest);
-    if (!reader->rows->fault.status && (!rest.size || (*rest.data == '"' && !reader->table.ignores_quotes)))
-        error_set(&reader->rows->fault, SAMEPIX_BAD_INPUT,
-                  "line %" PRId64 ": the row has more cells than the first", place->line);
+    if (!rest.size || (*rest.data == '"' && !reader->table.ignores_quotes))
+        blame_length(reader, row);
     reader->cell.size = 0;
     return buffer_append(&reader->cell, rest.data, rest.size, reader->error) &&
            buffer_append(&reader->cell, "", 1, reader->error);
@@ -88,6 +95,9 @@ static bool add_row(struct reader *reader, size_t row) {
     if (!*name || ((*name == '#' || !strcmp(name, title_of(reader, columns->name))) &&
                    !name_index_has(reader->index, name)))
         return true;
+    if (columns->name && table_row(&reader->table, row)->cell_count > columns->width &&
+        !name_index_has(reader->index, name) && !is_image_name(bytes_of_text(name)))
+        blame_length(reader, row);
     bool done = rows_begin(reader->rows, name, reader->error);
     if (done && columns->one_hot.size) {
         const char *class = one_hot_class(&reader->table, columns, row);
@@ -152,18 +162,26 @@ static bool read_list(struct reader *reader, struct bytes file) {
 }
 
 bool rows_read_text(struct rows *rows, struct bytes file, struct name_index *index, samepix_error *error) {
-    struct reader reader = {rows, index, error, file};
+    struct reader reader = {rows, index, error};
     const struct label_columns *columns = &reader.columns;
-    bool done = find_columns(&reader, file) && (columns->width || read_list(&reader, file));
+    bool done = tabs_for_spaces(file, &reader.tabbed, error);
+    reader.file = reader.tabbed.size ? bytes_of_buffer(&reader.tabbed) : file;
+    done = done && find_columns(&reader, reader.file) && (columns->width || read_list(&reader, file));
     if (columns->width) {
         rows->has_titles = columns->first_row;
-        rows->has_name_title = is_name_title(bytes_of_text(title_of(&reader, columns->name)));
+        const char *title = title_of(&reader, columns->name);
+        rows->has_name_title = is_name_title(bytes_of_text(title)) ||
+                               (strlen(title) > 2 && !strcasecmp(title + strlen(title) - 2, "id"));
     }
     for (size_t row = columns->first_row; done && columns->width && row < table_row_count(&reader.table);
          row++)
         done = add_row(&reader, row);
+    for (size_t at = 0; done && at < columns->one_hot.size / sizeof at; at++)
+        done = buffer_printf(&rows->classes, error, "%s%c",
+                             title_of(&reader, ((const size_t *)columns->one_hot.data)[at]), 0);
     table_free(&reader.table);
-    struct buffer *buffers[] = {&reader.columns.one_hot, &reader.key, &reader.value, &reader.cell};
+    struct buffer *buffers[] = {&reader.columns.one_hot, &reader.key, &reader.value, &reader.cell,
+                                &reader.tabbed};
     for (size_t at = 0; at < COUNT_OF(buffers); at++)
         buffer_free(buffers[at]);
     return done;
