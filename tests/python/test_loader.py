@@ -279,3 +279,21 @@ def test_no_thread_outlives_a_loop_a_fork_or_ctrl_c():
         next(unfinished)
     """
     assert run_python(program).split() == ["False", "0", "False"]
+
+
+def test_a_table_gives_labels_and_captions_with_no_option(tmp_path):
+    rows = [
+        f"{index:02}.jpg,{('ant', 'bee', 'cow')[index % 3]},Photo {index},Title {index}"
+        for index in range(COUNT)
+    ]
+    (tmp_path / "in" / "train.csv").write_text("\n".join(["image,label,caption,title", *rows]))
+    pipeline = samepix.Pipeline(size=4)
+    for keywords, text in (({}, "Photo"), ({"caption_key": "title"}, "Title")):
+        loader = samepix.Loader("in", pipeline, COUNT, parts=["captions", "names"], quiet=True, **keywords)
+        ((_, labels, captions, paths),) = loader
+        numbers = [int(path[-6:-4]) for path in paths]
+        assert (labels.tolist(), captions) == ([n % 3 for n in numbers], [f"{text} {n}" for n in numbers])
+    ((_, reversed_labels),) = samepix.Loader("in", pipeline, COUNT, classes=["cow", "bee", "ant"], quiet=True)
+    assert (loader.classes, reversed_labels.tolist()) == (["ant", "bee", "cow"], (2 - labels).tolist())
+    ((_, none),) = samepix.Loader("in", pipeline, COUNT, companions=False)
+    assert set(none.tolist()) == {-1}
