@@ -32,11 +32,15 @@ HR/%s.png LR_mild/%sx4m.png
 GTmod/b%s.png LRbicx4/b%s.png
 img_%s_HR.png img_%s_LR.png
 END
+    tar -C in -czf in.tgz .
+    fails 2 "one scene at 1/4" samepix in.tgz -o packed/ --long 30
     samepix in -o alone/ --long 30 --no-companions
 }
 
 @test "thumbnails, and splits that number their images alike, are no pairs" {
     pairs photos/%s.png thumbs/%s.png 16x12
+    samepix in -o out/ --long 30
+    pairs sea%s_high.png sea%s_low.png 16x12
     samepix in -o out/ --long 30
     pairs train_HR/%s.png val_LR/%s.png 16x12
     samepix in -o out/ --long 30

@@ -25,6 +25,9 @@ keeps_classes() {
     cp "$INPUTS/rgb.jpg" in/a.jpg
     samepix in/a.jpg --color gray --dtype f32 -o in/a_depth.npy
     fails 2 "a_depth.npy: the output has no place for a further image" samepix in -o out.npy --size 8
+    samepix in -o in.tar
+    exits 3 samepix in.tar -o out.npy --size 8
+    [[ $stderr == *"a.depth.npy: skipped"* ]]
 }
 
 @test "a YOLO root keeps its boxes, and its data.yaml leads to the new images" {
@@ -237,4 +240,15 @@ keeps_classes() {
     done
     exits 0 samepix in -o out.npy -s 8
     [[ $stderr != *recognised* ]]
+}
+
+@test "icons whose names have a word such as mask are pictures" {
+    mkdir -p in/label.imageset
+    samepix "$REFERENCES/samples/mask.png" --color rgba -o in/face.png
+    cp in/face.png in/face_mask.png
+    cp in/face.png in/label.imageset/label.png
+    exits 0 samepix in -o out/ --size 20
+    [[ ${#stderr_lines[@]} == 1 ]]
+    cmp out/face.png out/face_mask.png
+    cmp out/face.png out/label.imageset/label.png
 }

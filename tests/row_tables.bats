@@ -259,6 +259,7 @@ END
         rm "in/$name"
     done <<'END'
 ground_truth.txt@490\n361\n171\n
+labels.txt@1\n0\n1\n
 questions.json@{"questions":[{"image_id":40,"question":"Where?"}]}
 END
     echo id,label | gzip >in/train.csv.gz
@@ -287,4 +288,18 @@ END
     [[ "$(field a1.row.json) $(field b2.cls)" == '{"Bald":-1,"Young":1} 1' ]]
     printf 'a1.jpg\tn01\t0\t3\t44\t32\n' >in/val_annotations.txt
     fails 2 "a list of images with shapes in pixels" samepix in -o out/ --size 8
+}
+
+@test "maps of classes, and what training and downloads leave behind, stop nothing" {
+    rm -r in/photos
+    for file in {cat,dog}/{0,1}.jpg; do install -Dm 644 "$INPUTS/rgb.jpg" "in/$file"; done
+    echo '{"0": "cat", "1": "dog"}' | tee in/class_indices.json in/labels.json >in/dataset-metadata.json
+    printf 'class_index,class\n0,cat\n1,dog\n' | tee in/class_dict.csv >in/classes.csv
+    printf 'epoch 1 loss 9\nepoch 2 loss 8\n' >in/train.txt
+    echo '{"epoch": 3}' | tee in/train_results.json >in/00000_stats.json
+    echo PAR1 >in/00000.parquet
+    samepix in -o out.tar
+    samepix in -o out.npy --size 8
+    samepix in -o named.tar --labels dirs
+    [[ $(tar -tf out.tar | wc -l) == 4 && $(tar -tf named.tar | wc -l) == 8 && ! -e out.labels.npy ]]
 }

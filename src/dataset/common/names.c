@@ -106,7 +106,8 @@ bool is_named_as_truth(const char *path) {
     while (folder > path && folder[-1] != '/')
         folder--;
     return split_of_name(bytes_of_text(name), false) || count_words_like(bytes_of_text(name), words) ||
-           count_label_words((struct bytes){(const uint8_t *)folder, (size_t)(name - folder)});
+           count_words_like((struct bytes){(const uint8_t *)folder, (size_t)(name - folder)},
+                            (const char *const[]){"labels", "annotation", NULL});
 }
 
 bool has_image_word(struct bytes name) {

@@ -107,16 +107,16 @@ const struct side_file *dataset_sides(const struct dataset *dataset, size_t inde
     return *count ? all + first : NULL;
 }
 
-const struct input *dataset_leader(const struct dataset *dataset, size_t index) {
-    const uint32_t input = dataset->items[index].input;
-    const int64_t leader =
-        dataset->leaders.count ? hash_map_get(&dataset->leaders, hash_number(input, 0)) : -1;
-    return &dataset->inputs.at[leader < 0 ? input : leader];
+bool dataset_shares_draws(const struct dataset *dataset, size_t index) {
+    return dataset->leaders.count &&
+           hash_map_get(&dataset->leaders, hash_number(dataset->items[index].number, 0)) != -1;
 }
 
 uint64_t dataset_sample_hash(const struct dataset *dataset, size_t index) {
     const struct item *item = &dataset->items[index];
-    const uint64_t name = hash_text(dataset_leader(dataset, index)->name, 0);
+    if (dataset_shares_draws(dataset, index))
+        return (uint64_t)hash_map_get(&dataset->leaders, hash_number(item->number, 0));
+    const uint64_t name = hash_text(dataset_input(dataset, index)->name, 0);
     return item->kind == ENTRY_FILE      ? name
            : item->kind == ENTRY_MEMBERS ? hash_text(dataset_member(dataset, index), name)
                                          : hash_number(item->entry->number, name);

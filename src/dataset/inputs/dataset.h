@@ -75,7 +75,7 @@ struct dataset {
     size_t count;
     struct buffer sides; /* sorted by their numbers */
     size_t shard_count;  /* the inputs that are read in ranges, apart from archives that stand for folders */
-    struct hash_map leaders; /* by the number of an input, the one whose random draws it shares */
+    struct hash_map leaders; /* by an item's number, the hash of the one whose draws it shares */
     struct ledger ledger;
     struct buffer label_table; /* the labels file, if it is no array; samples/pairing.h reads it */
     struct buffer label_array; /* its int64_t values, if it is one */
@@ -141,8 +141,8 @@ static inline bool dataset_note_fields(const struct dataset *dataset, size_t ind
                               carriage, notes, error);
 }
 
-/* The input whose random draws it shares; mostly its own. */
-const struct input *dataset_leader(const struct dataset *dataset, size_t index);
+/* Whether its hash is that of another sample. */
+bool dataset_shares_draws(const struct dataset *dataset, size_t index);
 /* By its name below its folder, so that it is the same on any machine, in any order and part. */
 uint64_t dataset_sample_hash(const struct dataset *dataset, size_t index);
 /* Whether it comes from a shard, and so may have fields and a label of its own. */

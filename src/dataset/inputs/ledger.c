@@ -125,7 +125,7 @@ static struct path name_of_field(const struct field *field, const char *member) 
                    field->name.size ? (const char *)field->name.data : "");
 }
 
-/* An array beside a picture is taken for its features or depths, and not for a second image. */
+/* An array beside a picture is taken for its features, unless it is named as a mask or the like. */
 static bool is_further_image(const struct fields *fields, const struct field *field, const char *member) {
     struct field rest = *field;
     struct bytes start = {0};
@@ -136,7 +136,7 @@ static bool is_further_image(const struct fields *fields, const struct field *fi
     if (!format && member && format_is_image(format_of_path(name.text)))
         format = format_of_path(name.text);
     if (format)
-        return format_is_picture(format) ||
+        return format_is_picture(format) || count_label_words(field->name) ||
                format == format_of_content(fields->image.data, fields->image.size);
     return member ? unread_image_of_path(name.text) ||
                         (!is_plainly_no_image(name.text) && unread_image_of_content(start.data, start.size))

@@ -71,6 +71,10 @@ static bool add_containers(struct finder *finder, const struct shard *before) {
 static bool visit_file(struct finder *finder, const char *path, bool may_be_folder) {
     int cause;
     struct file_kind kind = kind_of_file(path, &cause);
+    /* img2dataset's table only repeats what its samples say of themselves. */
+    if (kind.container == &parquet_container &&
+        file_size(path_of("%.*s_stats.json", (int)(extension_of(path) - path), path).text) >= 0)
+        kind = (struct file_kind){0};
     if (kind.container == &parquet_container && !finder->request->shards.parquet)
         kind = (struct file_kind){.unread = PARQUET_TABLE};
     if (cause && !is_lasting_fault(cause)) {

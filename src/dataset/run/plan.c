@@ -8,7 +8,7 @@
 #include "dataset/run/run.h"
 #include "dataset/run/stamps.h"
 #include "dataset/run/survey.h"
-#include "dataset/samples/row_tables.h"
+#include "dataset/samples/tables/signs.h"
 #include "dataset/sinks/sink.h"
 
 static bool check_tree(const struct job *job, samepix_error *error) {
@@ -182,7 +182,7 @@ static void tell_table_left(struct job *job) {
         return;
     for (size_t index = 0; index < files->count; index++) {
         const struct set_file *file = &files->at[index];
-        if (file->catalog || file->is_of_annotations || !may_be_table(file->file) ||
+        if (file->catalog || file->is_of_annotations || !may_be_table(file->file->name) ||
             !((file->described && !file->type->is_incidental) ||
               has_extension_among(file->file->path, tables)))
             continue;

@@ -37,7 +37,7 @@ static bool check_pair(const struct dataset *dataset, const struct measure pair[
            fail(error, cause.status,
                 "%.100s and %.100s: %.160s, convert each folder by itself, or add --no-companions if they "
                 "are no pair",
-                dataset_input(dataset, pair[0].item)->path, dataset_input(dataset, pair[1].item)->path,
+                dataset_describe(dataset, pair[0].item).text, dataset_describe(dataset, pair[1].item).text,
                 cause.message);
 }
 

@@ -9,14 +9,14 @@
 enum side { NO_SIDE, EITHER_SIDE, LARGE_SIDE, SMALL_SIDE };
 
 static enum side side_of_word(struct bytes word) {
-    if (is_word_among(word, " lr lq low lowres lrbic lrbicx bicubic "))
+    if (is_word_among(word, " lr lq lowres lrbic lrbicx bicubic "))
         return SMALL_SIDE;
     if (is_word_among(word, " hr hq high highres gt gtmod groundtruth original "))
         return LARGE_SIDE;
     return is_word_among(word,
                          " a b traina trainb vala valb testa testb input inputs target targets source output "
                          "sharp blur blurry blurred noisy clean rain rainy norain haze hazy clear degraded "
-                         "left right before after normal ")
+                         "left right before after normal low ")
                ? EITHER_SIDE
                : NO_SIDE;
 }
@@ -102,8 +102,8 @@ static bool join(struct dataset *dataset, size_t first, enum side first_side, si
     const bool is_small = side == SMALL_SIDE;
     const struct scaled_pair pair = {(uint32_t)(is_small ? first : item),
                                      (uint32_t)(is_small ? item : first)};
-    return hash_map_set(&dataset->leaders, hash_number(dataset->items[item].input, 0),
-                        dataset->items[first].input, error) &&
+    return hash_map_set(&dataset->leaders, hash_number(dataset->items[item].number, 0),
+                        (int64_t)dataset_sample_hash(dataset, first), error) &&
            (MAX(side, first_side) < SMALL_SIDE || buffer_append(scaled, &pair, sizeof pair, error));
 }
 
@@ -113,8 +113,9 @@ bool counterparts_find(struct dataset *dataset, struct buffer *scaled, samepix_e
     struct likeness above = {0};
     bool done = true;
     for (size_t item = 0; done && item < dataset->count; item++) {
-        const char *name = dataset_input(dataset, item)->name;
-        if (!dataset_is_file(dataset, item))
+        const char *member = dataset_key_member(dataset, item),
+                   *name = member ? member : dataset_input(dataset, item)->name;
+        if (!member && !dataset_is_file(dataset, item))
             continue;
         if (!bytes_equal(folders, folder_bytes(name)))
             above = likeness_of_folders(folders = folder_bytes(name));
@@ -148,8 +149,7 @@ bool check_ratio_stays(const struct mapping *one, struct extent one_result, cons
     return (is_aligned && is_multiple(one_result, other_result, factor, slack)) ||
            fail(error, SAMEPIX_BAD_REQUEST,
                 "the two are %dx%d and %dx%d, and as %dx%d and %dx%d they would no longer be one scene at "
-                "1/%d; use "
-                "--scale",
+                "1/%d; use --scale",
                 one->input.width, one->input.height, other->input.width, other->input.height,
                 one_result.width, one_result.height, other_result.width, other_result.height, factor);
 }

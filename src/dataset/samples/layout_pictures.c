@@ -46,7 +46,7 @@ static bool may_own(const void *context, size_t item, const struct input *file) 
 
 /* What some files of a group show. */
 struct verdict {
-    int read, many, like_labels, coloured, fitting;
+    int read, many, like_labels, coloured, with_alpha, fitting;
     int owners_like_labels, plain_owners; /* the second have many values, and are lossy or in colour */
 };
 
@@ -77,6 +77,7 @@ static bool look_at_group(struct recogniser *layout, const struct proposal *grou
         verdict->many += look->values == VALUES_MANY;
         verdict->like_labels += look->values == VALUES_LIKE_LABELS;
         verdict->coloured += look->shape.channels > 1;
+        verdict->with_alpha += model_has_alpha(look->model);
         if (verdict->many && !is_hinted)
             return true;
     }
@@ -149,6 +150,11 @@ static bool may_be_chance(const struct recogniser *layout, const struct proposal
              fill_folder(layout->dataset, (size_t)group->owner.item, count));
 }
 
+/* Such as the emoji face_mask.png, or the icon label.png. */
+static bool may_be_icons(const struct verdict *verdict, size_t count) {
+    return count < PROBES && verdict->read && verdict->with_alpha == verdict->read;
+}
+
 static bool judge_pairs(struct recogniser *layout, const struct proposal *group, size_t count) {
     const char *image = dataset_input(layout->dataset, (size_t)group->owner.item)->path;
     const bool is_hinted = label_words(group->file->path) > label_words(image);
@@ -157,7 +163,13 @@ static bool judge_pairs(struct recogniser *layout, const struct proposal *group,
         return accept(layout, group, count, ROLE_OTHER);
     if (!is_hinted && may_be_chance(layout, group, count))
         return true;
-    return look_at_group(layout, group, count, is_hinted, &verdict) &&
+    struct look owner = {0};
+    if (!look_at_group(layout, group, count, is_hinted, &verdict) ||
+        (may_be_icons(&verdict, count) &&
+         !look_at_file(&layout->looker, dataset_input(layout->dataset, (size_t)group->owner.item), false,
+                       &owner, layout->error)))
+        return false;
+    return (owner.rank && model_has_alpha(owner.model)) ||
            accept(layout, group, count, role_for(layout, group, is_hinted, &verdict));
 }
 
@@ -178,6 +190,8 @@ static bool judge_lone(struct recogniser *layout, const struct proposal *group, 
         return true;
     if (!look_at_group(layout, group, count, false, &verdict))
         return false;
+    if (!is_among_masks && may_be_icons(&verdict, count) && count < layout->dataset->count)
+        return true;
     for (size_t index = 0; !verdict.many && (verdict.like_labels || is_among_masks) && index < count; index++)
         layout->dataset->items[group[index].item].is_mask = true;
     return true;

@@ -304,8 +304,8 @@ uint64_t pairing_stamp(const struct pairing *pairing, size_t index, uint64_t sta
         return hash_text(fault.message, stamp);
     for (const struct side_file *side = dataset_sides(pairing->dataset, index, &count); count--; side++)
         stamp = stamp_side(side, stamp);
-    if (dataset_leader(pairing->dataset, index) != dataset_input(pairing->dataset, index))
-        stamp = hash_text(dataset_leader(pairing->dataset, index)->name, stamp);
+    if (dataset_shares_draws(pairing->dataset, index))
+        stamp = hash_number((int64_t)dataset_sample_hash(pairing->dataset, index), stamp);
     if (pairing->classes.stamp)
         stamp = hash_number((int64_t)pairing->classes.stamp, stamp);
     if (pairing->dataset->items[index].is_mask)

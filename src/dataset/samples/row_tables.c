@@ -1,8 +1,7 @@
 #include "dataset/samples/row_tables.h"
 
-#include <strings.h>
-
 #include "base/os.h"
+#include "dataset/samples/tables/signs.h"
 
 /* Each table is matched against the samples below some folder, and those may be all. */
 enum { MOST_ROUNDS = 16384, FREE_SAMPLES = 1 << 14 };
@@ -21,33 +20,8 @@ struct finder {
     struct hash_map folders;   /* each with the number of its samples */
 };
 
-/* Credits, checksums and a competition's blank answers name images too. */
-bool may_be_table(const struct input *file) {
-    static const char *const extensions[] = {".csv",   ".tsv",  ".txt", ".json",
-                                             ".jsonl", ".list", ".lst", NULL};
-    static const char *const others[] = {"readme",      "licen",  "copyright",  "credit",
-                                         "attribution", "notice", "submission", "checksum",
-                                         "md5",         "sha1",   "sha256",     NULL};
-    for (const char *const *word = others; *word; word++)
-        if (strcasestr(base_name(file->path), *word))
-            return false;
-    return has_extension_among(file->path, extensions);
-}
-
 static const char *name_of_entry(const void *rows, size_t entry) {
     return row_name(rows, first_row_of(rows, entry));
-}
-
-/* Any column of counts fits files such as 1.jpg, and any list of words fits cat.jpg. */
-static bool has_weak_names(const struct finder *finder, const struct rows *rows) {
-    enum { SHORT_NUMBER = 7 };
-    size_t entry = rows_name_count(rows) - 1;
-    while (entry && !name_index_has(&finder->index, name_of_entry(rows, entry)))
-        entry--;
-    const char *name = name_of_entry(rows, entry);
-    const size_t digits = strspn(name, "0123456789");
-    return !strpbrk(name, "./") && (name[digits] ? !strpbrk(name, "0123456789")
-                                                 : digits <= SHORT_NUMBER && (*name != '0' || digits == 1));
 }
 
 static uint64_t hash_folder(const struct scope *scope, size_t place) {
@@ -115,28 +89,14 @@ static bool link_samples(struct finder *finder, const struct scope *scope) {
     return true;
 }
 
-static bool is_plainly_about_images(const struct row_table *table) {
-    enum { MANY_NAMES = 100 };
-    const struct rows *rows = &table->rows;
-    const struct meaning *meaning = &table->meaning;
-    const bool is_named = is_named_as_truth(table->file->name);
-    const bool is_titled =
-        *meaning->caption_key || (meaning->claim == TITLED_AS_CLASS &&
-                                  class_rank_of(bytes_of_text(meaning->class_key)) != USUAL_CLASS);
-    return rows->has_titles
-               ? is_titled || (rows->has_name_title ? is_named || rows_name_count(rows) >= MANY_NAMES
-                                                    : is_named && meaning->claim == TITLED_AS_CLASS)
-               : is_named && rows_name_count(rows) > 1;
-}
-
 /* Names that belong to other files than the inputs are no fault here. */
 static bool pair(struct finder *finder, const struct row_table *table, bool *is_paired) {
     const struct rows *rows = &table->rows;
     const struct entry_names entries = {rows_name_count(rows), rows, name_of_entry,
                                         .may_differ_in_folders = true};
-    const bool is_weak = has_weak_names(finder, rows);
+    const bool is_weak = has_weak_names(rows, &finder->index);
     struct scope scope;
-    if (is_weak && !is_plainly_about_images(table))
+    if (is_weak && !is_plainly_about_images(table->file->name, rows, &table->meaning))
         return true;
     if (finder->scopes.tried / MOST_ROUNDS > finder->dataset->count + FREE_SAMPLES)
         return fail(
@@ -184,17 +144,6 @@ static bool is_spent(const struct finder *finder, const struct row_table *table)
            !strcmp(absolute_path(named).text, absolute_path(table->file->path).text);
 }
 
-/* A list of the classes' names is about no image. */
-static bool may_hold_labels(const struct input *file) {
-    const char *name = base_name(file->name);
-    return is_named_as_truth(name) &&
-           !is_title_among(
-               (struct bytes){(const uint8_t *)name, stem_length(name)},
-               " classes classnames labelnames labelmap categories synsets synsetwords meta metadata "
-               "datasetinfo datasetinfos datasetmetadata ") &&
-           strcasecmp(name, "labels.txt") != 0 && !strcasestr(name, "log") && !strcasestr(name, "config");
-}
-
 static bool check_nothing_is_lost(const struct finder *finder) {
     const struct pairing *pairing = finder->pairing;
     const struct dataset *dataset = finder->dataset;
@@ -203,8 +152,8 @@ static bool check_nothing_is_lost(const struct finder *finder) {
            dataset->shard_count || !wishes->finds_classes || !(wishes->takes_rows || wishes->needs_classes) ||
            fail(finder->error, SAMEPIX_BAD_REQUEST,
                 "%.150s: it may hold labels, but none of its rows names an image such as %.80s, and only a "
-                "folder has a "
-                "place for it; write a folder, give --labels, or add --no-companions for the images alone",
+                "folder has a place for it; write a folder, give --labels, or add --no-companions for the "
+                "images alone",
                 finder->stray->path, dataset_mirrored_name(dataset, 0).text);
 }
 
@@ -212,13 +161,14 @@ static bool try_file(struct finder *finder, struct input *file) {
     const struct pairing *pairing = finder->pairing;
     struct row_table table = {file};
     bool is_paired = false;
-    if (!may_be_table(file) || (file->is_claimed = is_spent(finder, &table)))
+    if (!may_be_table(file->name) || (file->is_claimed = is_spent(finder, &table)))
         return true;
     const bool done =
         read_table(finder, &table) && (!rows_count(&table.rows) || pair(finder, &table, &is_paired)) &&
         (!is_paired || buffer_append(&finder->found.tables, &table, sizeof table, finder->error));
     finder->has_content |= is_paired && (table.meaning.claim || *table.meaning.caption_key);
-    if (!is_paired && !finder->stray && may_hold_labels(file))
+    if (!is_paired && !finder->stray &&
+        may_hold_labels(file->name, bytes_of_buffer(&finder->looker.bytes), finder->dataset->count))
         finder->stray = file;
     if (!done || !is_paired)
         rows_free(&table.rows);

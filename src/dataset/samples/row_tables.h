@@ -36,9 +36,6 @@ static inline const struct row_link *row_links(const struct row_tables *found, s
     return (const struct row_link *)found->links.data;
 }
 
-/* By its name. */
-bool may_be_table(const struct input *file);
-
 /* Finds them among the dataset's other files, and does the two below. It comes before a shuffle. The message
  * of a failure starts with the file. */
 bool row_tables_take(struct pairing *pairing, struct dataset *dataset, samepix_error *error);

@@ -172,8 +172,7 @@ static bool tell_closed_tables(const struct pairing *pairing, struct ledger *led
         file->is_claimed = true;
         if (!ledger_add(ledger, LEDGER_UNREAD, input_file(file), input_member(file),
                         "it may hold labels, in a form that samepix does not read; unpack it or save it as "
-                        "CSV, or add "
-                        "--no-companions for the images alone",
+                        "CSV, or add --no-companions for the images alone",
                         error))
             return false;
     }

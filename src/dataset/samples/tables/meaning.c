@@ -70,6 +70,7 @@ static bool judge_untitled(const struct rows *rows, struct meaning *meaning, sam
         meaning->claim = !census.unfit && (census.distinct < census.rows || census.rows <= FEW_ROWS)
                              ? SEEMS_CLASS
                              : MAY_BE_CLASS;
+    meaning->may_list_classes = !*meaning->caption_key && census.texts && census.distinct == census.rows;
     return true;
 }
 

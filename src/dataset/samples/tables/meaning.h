@@ -16,6 +16,7 @@ struct meaning {
     char class_key[64], caption_key[64]; /* empty for none; with MAY_BE_CLASS, the first is a guess */
     size_t width;                        /* the members of the first row that has any */
     bool has_shapes;
+    bool may_list_classes; /* it has one untitled column of short texts, which never repeat */
 };
 
 /* `file` is the table's path below its root. `named` is the class's title, if the user has given it; else
