@@ -131,8 +131,20 @@ torchvision Detr "size": {"shortest_edge": 30, "longest_edge": 50}
 END
 }
 
-@test "a recipe with an augmentation gives the CPU's bytes" {
-    for step in hflip gaussian-blur:kernel-size=3 random-rotation:degrees=9 color-jitter:brightness=0.4 rand-augment; do
-        same_on_both "$INPUTS/photo.jpg" --seed 1 --step resize:size=24 --step "$step" --step to-tensor
+@test "every recipe of augmentations gives the stored results of torchvision and timm" {
+    count=0
+    while read -r results steps; do
+        ((count++ % $(stride 5) == 0)) || continue
+        result=${results%,*}
+        made=$(samepix-emulated "$INPUTS/rgb.png" --recipe "{\"version\": 1, \"steps\": $steps}" --seed "${result%:*}" \
+            --device cuda -f raw | sha256sum)
+        [[ $made == "${result#*:}"* ]] || { echo "differs: $result $steps" && false; }
+    done <"$REFERENCES/augmentations.txt"
+    ((count > 100))
+    for step in "--like matlab -s 20" "--modcrop 4 --scale 0.5" "--step pillow-blur" "--step erase:box=1,1,9,9" \
+        "--step crop:box=1,1,9,9" "--step solarize-add:addition=9" "--step warp:matrix=1,0.1,0,0,1,2" \
+        "--step gaussian-blur:kernel-size=3" "--step adjust-"{brightness,contrast,hue,saturation}:factor=0.4; do
+        # shellcheck disable=SC2086 # several words
+        same_on_both "$INPUTS/rgb.png" $step
     done
 }

@@ -101,7 +101,6 @@ a1 has '16 0', which is not one class@id,target\na1,16 0\nb2,7\n
 its columns, such as 'dx', may hold@id,dx,age\na1,mel,40\nb2,nv,50\n
 a1 has '0.53'@id,target\na1,0.53\nb2,1\n
 a1 has several classes@id,label\na1,cat\na1,dog\nb2,cat\n
-differ only in letter case@id,label\na1,cat\nb2,Cat.\n
 its columns, such as 'stage', may hold the classes@id,stage\na1,1\nb2,1\nc3,2\nd4,2\n
 END
     samepix in -o out.npy --size 8 --no-companions
@@ -122,6 +121,12 @@ END
     rm in/t.csv
     printf '[{"image":"a1.jpg","text":"A cat"},{"ima' >in/t.json
     fails 1 "t.json: byte 41: this is not valid JSON" samepix in -o out.tar
+    rm in/t.json
+    printf '// notes\n{"image":"a1.jpg","label":1}\n' >in/train.jsonl
+    fails 1 "train.jsonl: byte 1: this is not valid JSON" samepix in -o out.tar
+    rm in/train.jsonl
+    printf 'id,label\na1,cat\nb2,Cat.\n' >in/t.csv
+    fails 2 "t.csv: the classes 'cat' and 'Cat.' differ only in letter case" samepix in -o out.tar
     [[ ! -e out.tar ]]
 }
 
@@ -265,6 +270,7 @@ END
     echo id,label | gzip >in/train.csv.gz
     exits 3 samepix in -o out/ --size 8 --overwrite
     [[ $stderr == *"train.csv.gz: skipped: it may hold labels"* ]]
+    samepix check in --json | jq -e '.counts.unchecked == 1'
     samepix in -o out/ --size 8 --overwrite --no-companions
 }
 

@@ -238,7 +238,8 @@ bool pairing_open(struct pairing *pairing, struct dataset *dataset, const struct
               compare_sides);
     if (done && pairing->annotations.path)
         drop_twice_taken(dataset);
-    return done && (!wishes.moves_pixels || pairing_survey_peers(pairing, error));
+    return done && pairing_skip_closed_tables(pairing, &dataset->ledger, error) &&
+           (!wishes.moves_pixels || pairing_survey_peers(pairing, error));
 }
 
 void pairing_close(struct pairing *pairing) {

@@ -71,6 +71,8 @@ struct unpaired {
 typedef bool unpaired_visitor(void *context, const struct unpaired *unpaired, samepix_error *error);
 bool pairing_each_unpaired(const struct pairing *pairing, unpaired_visitor *visit, void *context,
                            samepix_error *error);
+/* Enters those that are named as labels, such as train.xlsx. */
+bool pairing_skip_closed_tables(const struct pairing *pairing, struct ledger *ledger, samepix_error *error);
 /* Enters a warning for each kind of them. Fails if a folder or file of annotations pairs with nothing. */
 bool pairing_tell_ledger(const struct pairing *pairing, struct ledger *ledger, samepix_error *error);
 

@@ -12,6 +12,7 @@ struct labeller {
     enum class_claim claim; /* of the tables that count */
     struct buffer text;
     const char *blamed;
+    bool is_free_text; /* such as transcriptions, which seldom repeat */
     samepix_error *error;
 };
 
@@ -64,11 +65,14 @@ static bool label_sample(struct labeller *work, struct row_link link) {
 }
 
 static bool label_all(struct labeller *work) {
+    enum { FEW_NAMES = 16 };
     size_t count;
     const bool is_given = class_names_count(work->classes);
     bool done = true;
     for (size_t table = 0; done && !is_given && table < row_table_count(work->found); table++)
         done = add_classes(work, row_table_at(work->found, table));
+    const size_t names = class_names_count(work->classes);
+    work->is_free_text = names > FEW_NAMES && 2 * names > work->classes->words + work->classes->numbers;
     done = done && (is_given || class_names_settle(work->classes, work->error));
     for (const struct row_link *link = row_links(work->found, &count); done && count--; link++)
         done = label_sample(work, *link);
@@ -84,7 +88,7 @@ static bool has_own_classes(const struct dataset *dataset) {
     return dataset->shard_count;
 }
 
-/* Where the rows travel whole, nothing is lost with the labels. */
+/* Where the rows travel whole, nothing is lost with the labels, so only a slip in the classes is refused. */
 bool row_tables_label(const struct row_tables *found, struct pairing *pairing, struct dataset *dataset,
                       samepix_error *error) {
     struct labeller work = {found, &pairing->classes.names, dataset, .error = error};
@@ -121,6 +125,8 @@ bool row_tables_label(const struct row_tables *found, struct pairing *pairing, s
         dataset->items[index].label = NO_LABEL;
     if (!is_given)
         class_names_free(work.classes);
+    const bool is_slip =
+        error->status == SAMEPIX_BAD_INPUT && work.claim == TITLED_AS_CLASS && !work.is_free_text;
     return error->status != SAMEPIX_NO_MEMORY &&
-           (!(may_refuse || is_given) || fail_for_classes(work.blamed, error));
+           (!(may_refuse || is_given || is_slip) || fail_for_classes(work.blamed, error));
 }

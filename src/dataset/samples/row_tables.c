@@ -16,8 +16,9 @@ struct finder {
     struct looker looker;
     struct matches matches;
     const struct input *stray; /* the first that is named as labels, and pairs with nothing */
-    bool has_content;          /* another file says what the images show */
-    struct hash_map folders;   /* each with the number of its samples */
+    samepix_error stray_fault;
+    bool has_content;        /* another file says what the images show */
+    struct hash_map folders; /* each with the number of its samples */
 };
 
 static const char *name_of_entry(const void *rows, size_t entry) {
@@ -63,13 +64,16 @@ static bool is_needed(const struct finder *finder, const struct row_table *table
     return (wishes->takes_rows && table->meaning.width) || (wishes->needs_classes && table->meaning.claim);
 }
 
+static bool fail_unread(const struct finder *finder, const struct input *file, const samepix_error *fault) {
+    return fail(finder->error, SAMEPIX_BAD_INPUT,
+                "%.200s: %.200s, or add --no-companions for the images alone", file->path, fault->message);
+}
+
 static bool check_table(const struct finder *finder, const struct row_table *table,
                         const struct scope *scope) {
     const int64_t doubtful = scope_find_doubtful(scope, &finder->matches);
     if (table->rows.fault.status)
-        return fail(finder->error, SAMEPIX_BAD_INPUT,
-                    "%.200s: %.200s, or add --no-companions for the images alone", table->file->path,
-                    table->rows.fault.message);
+        return fail_unread(finder, table->file, &table->rows.fault);
     return doubtful < 0 ||
            fail(
                finder->error, SAMEPIX_BAD_REQUEST,
@@ -148,13 +152,16 @@ static bool check_nothing_is_lost(const struct finder *finder) {
     const struct pairing *pairing = finder->pairing;
     const struct dataset *dataset = finder->dataset;
     const struct layout_wishes *wishes = &pairing->layout.wishes;
-    return !finder->stray || finder->has_content || pairing->is_annotated || dataset->sides.size ||
-           dataset->shard_count || !wishes->finds_classes || !(wishes->takes_rows || wishes->needs_classes) ||
-           fail(finder->error, SAMEPIX_BAD_REQUEST,
-                "%.150s: it may hold labels, but none of its rows names an image such as %.80s, and only a "
-                "folder has a place for it; write a folder, give --labels, or add --no-companions for the "
-                "images alone",
-                finder->stray->path, dataset_mirrored_name(dataset, 0).text);
+    const samepix_error *fault = &finder->stray_fault;
+    if (!finder->stray || finder->has_content || pairing->is_annotated || dataset->sides.size ||
+        dataset->shard_count || !wishes->finds_classes || !(wishes->takes_rows || wishes->needs_classes))
+        return true;
+    return fault->status ? fail_unread(finder, finder->stray, fault)
+                         : fail(finder->error, SAMEPIX_BAD_REQUEST,
+                                "%.150s: it may hold labels, but none of its rows names an image such as "
+                                "%.80s, and only a folder has a place for it; write a folder, give --labels, "
+                                "or add --no-companions for the images alone",
+                                finder->stray->path, dataset_mirrored_name(dataset, 0).text);
 }
 
 static bool try_file(struct finder *finder, struct input *file) {
@@ -168,8 +175,10 @@ static bool try_file(struct finder *finder, struct input *file) {
         (!is_paired || buffer_append(&finder->found.tables, &table, sizeof table, finder->error));
     finder->has_content |= is_paired && (table.meaning.claim || *table.meaning.caption_key);
     if (!is_paired && !finder->stray &&
-        may_hold_labels(file->name, bytes_of_buffer(&finder->looker.bytes), finder->dataset->count))
+        may_hold_labels(file->name, bytes_of_buffer(&finder->looker.bytes), finder->dataset->count)) {
         finder->stray = file;
+        finder->stray_fault = table.rows.fault;
+    }
     if (!done || !is_paired)
         rows_free(&table.rows);
     const bool has_place = pairing->layout.wishes.takes_rows || pairing->options->annotations_output;

@@ -162,7 +162,7 @@ static bool is_closed_table(const struct input *file) {
 }
 
 /* Nothing shows whether they have geometry, so they cannot be copied either. */
-static bool tell_closed_tables(const struct pairing *pairing, struct ledger *ledger, samepix_error *error) {
+bool pairing_skip_closed_tables(const struct pairing *pairing, struct ledger *ledger, samepix_error *error) {
     const struct inputs *inputs = &pairing->dataset->inputs;
     const struct layout_wishes *wishes = &pairing->layout.wishes;
     for (size_t index = 0; wishes->misses_tables && index < inputs->other_count; index++) {
@@ -186,6 +186,5 @@ bool pairing_tell_ledger(const struct pairing *pairing, struct ledger *ledger, s
             check_folder(pairing, &pairing->annotations, "no label file", error) &&
             (!catalog ||
              check_any_match(pairing, &catalog->matches, catalog->path, first_listed(catalog), error)) &&
-            check_recognised(pairing, error) && tell_unpaired(pairing, ledger, error) &&
-            tell_closed_tables(pairing, ledger, error));
+            check_recognised(pairing, error) && tell_unpaired(pairing, ledger, error));
 }

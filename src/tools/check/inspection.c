@@ -97,7 +97,10 @@ static enum finding finding_for_failure(const struct inspection *inspection, boo
 
 bool survey_open(struct survey *survey, struct dataset *dataset, const struct whole_options *options,
                  int64_t max_pixels, samepix_error *error) {
-    const struct layout_wishes wishes = {.recognises = true, .finds_masks = true, .mirrors = true};
+    const struct layout_wishes wishes = {.recognises = true,
+                                         .finds_masks = true,
+                                         .mirrors = true,
+                                         .misses_tables = options->companions != SAMEPIX_OFF};
     struct options nothing;
     options_init(&nothing);
     nothing.decode.max_pixels = max_pixels;

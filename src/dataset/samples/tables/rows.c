@@ -1,6 +1,7 @@
 #include "dataset/samples/tables/rows.h"
 
 #include "base/io/json_scan.h"
+#include "dataset/annotations/lines.h"
 
 bool rows_begin(struct rows *rows, const char *name, samepix_error *error) {
     const size_t length = name_length(name), number = rows_count(rows);
@@ -29,8 +30,12 @@ bool rows_end(struct rows *rows, samepix_error *error) {
 static bool read_form(struct rows *rows, struct bytes file, struct name_index *index, samepix_error *error) {
     struct scanner scanner = scanner_of(file);
     const uint8_t first = scan_peek(&scanner);
-    return ((first != '{' && first != '[') || rows_read_json(rows, file, index, error)) &&
-           (rows_count(rows) || first == '{' || first == '[' || rows_read_text(rows, file, index, error));
+    if (first == '{' || first == '[')
+        return rows_read_json(rows, file, index, error);
+    const bool done = rows_read_text(rows, file, index, error);
+    if (!rows_count(rows) && (contains(file, "\n{") || contains(file, "\n[")))
+        error_set(&rows->fault, SAMEPIX_BAD_INPUT, "byte 1: this is not valid JSON; mend it");
+    return done;
 }
 
 /* Names in ASCII show in UTF-16 too, so that only a table about the samples is refused for that. */

@@ -152,7 +152,7 @@ bool rows_read_json(struct rows *rows, struct bytes file, struct name_index *ind
     if (!rows_count(rows) && (count != 1 || is_name_title(find_name_key(&reader, lines.value))))
         read_rows(&reader, count ? start : walk_inside(trim_spaces(file)));
     if (lines.scanner.has_failed)
-        error_set(&rows->fault, SAMEPIX_BAD_INPUT, "byte %zu: this is not valid JSON",
+        error_set(&rows->fault, SAMEPIX_BAD_INPUT, "byte %zu: this is not valid JSON; mend it",
                   (size_t)(lines.scanner.at - file.data) + 1);
     buffer_free(&reader.name);
     return !reader.has_failed;

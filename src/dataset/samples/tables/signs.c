@@ -80,9 +80,10 @@ bool may_hold_labels(const char *file, struct bytes content, size_t samples) {
     const struct bytes start = trim_spaces(content = without_byte_order_mark(content));
     if (!is_named_as_truth(name) || is_about_no_image(name))
         return false;
-    if (starts_with(start, "{") || starts_with(start, "["))
+    if (starts_with(start, "{") || starts_with(start, "[") || strcasestr(extension_of(name), "json"))
         return contains(start, "\"image_id\"") || contains(start, "\"imageId\"") ||
                contains(start, "\"file_name\"") ||
-               (strcasestr(name, "label") && (contains(start, ".jpg\"") || contains(start, ".png\"")));
+               (!has_any(name, (const char *const[]){"meta", "dataset", "result", NULL}) &&
+                (contains(start, ".jpg\"") || contains(start, ".png\"")));
     return strcasestr(name, "truth") || starts_as_labels(content) || is_bare_column(content, samples);
 }
