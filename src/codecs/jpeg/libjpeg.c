@@ -45,6 +45,12 @@ static void limit_scans(j_common_ptr info) {
     jpeg_escape(info->err);
 }
 
+static void list_segments(const struct jpeg_decompress_struct *info, struct segments *segments) {
+    segments_init(segments);
+    for (jpeg_saved_marker_ptr marker = info->marker_list; marker; marker = marker->next)
+        segments_add(segments, marker->marker, (struct bytes){marker->data, marker->data_length});
+}
+
 bool libjpeg_open(struct libjpeg *jpeg, struct decoder *decoder, struct source *source,
                   const struct decode_options *options, struct segments *segments, samepix_error *error) {
     struct jpeg_decompress_struct *info = &jpeg->info;
@@ -73,9 +79,7 @@ bool libjpeg_open(struct libjpeg *jpeg, struct decoder *decoder, struct source *
         return fail(error, SAMEPIX_BAD_INPUT, "the JPEG has %d components; only 1, 3 or 4 make an image",
                     info->num_components);
     info->dct_method = options->dct == DCT_FAST ? JDCT_IFAST : JDCT_ISLOW;
-    segments_init(segments);
-    for (jpeg_saved_marker_ptr marker = info->marker_list; marker; marker = marker->next)
-        segments_add(segments, marker->marker, (struct bytes){marker->data, marker->data_length});
+    list_segments(info, segments);
     return true;
 }
 
