@@ -90,11 +90,32 @@ static int count_words_like(struct bytes name, const char *const *stems) {
     return count;
 }
 
+/* What is "labelled" or "unannotated" is an image. */
 int count_label_words(struct bytes name) {
-    return count_words_like(name, (const char *const[]){"mask", "label", "annot", "segment", "trimap",
-                                                        "truth", "panoptic", "semantic", "instance", "depth",
-                                                        "manual", "gtfine", "gtcoarse", "segs", "gt", "seg",
-                                                        "lbl", "ann", NULL});
+    const int count = count_words_like(
+        name, (const char *const[]){"mask", "label", "annot", "segment", "trimap", "truth", "panoptic",
+                                    "semantic", "instance", "depth", "manual", "gtfine", "gtcoarse", "segs",
+                                    "gt", "seg", "lbl", "ann", NULL});
+    return count ? count -
+                       count_words_like(name, (const char *const[]){"labeled", "labelled", "annotated", NULL})
+                 : 0;
+}
+
+int count_denied_label_words(struct bytes name) {
+    static const char *const denials[] = {"without", "non", "not", "no", "un", NULL};
+    char word[NAME_MAX + 1];
+    int count = 0;
+    for (bool follows_denial = false; next_word(&name, word);) {
+        const char *const *denial = denials;
+        while (*denial && strncmp(word, *denial, strlen(*denial)) != 0)
+            denial++;
+        const char *rest = *denial ? word + strlen(*denial) : word;
+        const bool is_joined = *denial && (!strncmp(rest, "mask", 4) || !strncmp(rest, "label", 5) ||
+                                           !strncmp(rest, "segment", 7));
+        count += follows_denial || is_joined ? count_label_words(bytes_of_text(word)) : 0;
+        follows_denial = !*rest;
+    }
+    return count;
 }
 
 bool is_named_as_truth(const char *path) {

@@ -18,15 +18,20 @@ static int compare_first_files(const void *left, const void *right) {
                             &(*(const struct proposal *const *)right)->file);
 }
 
+struct proposal *layout_sort(struct recogniser *layout, size_t *count) {
+    struct proposal *all = (struct proposal *)layout->proposals.data;
+    if ((*count = layout->proposals.size / sizeof *all))
+        qsort(all, *count, sizeof *all, compare_proposals);
+    return all;
+}
+
 /* In the order of their files, as a compressed archive is read only forwards. */
 bool layout_judge(struct recogniser *layout,
                   bool (*judge)(struct recogniser *layout, const struct proposal *group, size_t count)) {
-    struct proposal *all = (struct proposal *)layout->proposals.data;
-    const size_t count = layout->proposals.size / sizeof *all;
+    size_t count;
+    const struct proposal *all = layout_sort(layout, &count);
     struct buffer firsts = {0};
     bool done = true;
-    if (count)
-        qsort(all, count, sizeof *all, compare_proposals);
     for (const struct proposal *at = all; done && count && at < all + count; at++)
         done = (at > all && at->group == at[-1].group) ||
                buffer_append(&firsts, &at, sizeof(struct proposal *), layout->error);

@@ -53,6 +53,13 @@ void layout_free_work(struct recogniser *layout);
 /* For the two above. */
 enum { PROBES = 6 };
 bool layout_propose(struct recogniser *layout, struct proposal proposal);
+/* By group, and then by path. */
+struct proposal *layout_sort(struct recogniser *layout, size_t *count);
+typedef uint64_t proposal_grouper(const struct recogniser *layout, const struct proposal *proposal);
+/* For a file whose image is yet to be found. */
+bool layout_propose_apart(struct recogniser *layout, struct input *file, int64_t item);
+/* Gives each of those its owner in another folder, and its group, or forgets it. */
+bool layout_pair_apart(struct recogniser *layout, proposal_grouper *group_of);
 /* Calls `judge` for each group, and forgets them. */
 bool layout_judge(struct recogniser *layout,
                   bool (*judge)(struct recogniser *layout, const struct proposal *group, size_t count));

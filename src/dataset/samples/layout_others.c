@@ -167,27 +167,19 @@ static bool find_beside(struct recogniser *layout) {
     return layout_judge(layout, judge);
 }
 
+static uint64_t group_by_way(const struct recogniser *layout, const struct proposal *proposal) {
+    const struct bytes folders = differing_folders(
+        proposal->file->path, dataset_input(layout->dataset, (size_t)proposal->owner.item)->path);
+    return hash_bytes(folders.data, folders.size, hash_text(proposal->owner.tail, 0));
+}
+
 static bool find_apart(struct recogniser *layout) {
-    struct input *file;
-    for (size_t index = 0; index < count_files(layout); index++)
-        if ((file = file_at(layout, index)) && !file->unread &&
-            !namesakes_want(&layout->namesakes, file, layout->error))
-            return false;
-    if (!namesakes_index_wanted(&layout->namesakes, layout->error))
-        return false;
     for (size_t index = 0; index < count_files(layout); index++) {
-        const struct owner owner = (file = file_at(layout, index)) && !file->unread
-                                       ? namesakes_apart(&layout->namesakes, file)
-                                       : (struct owner){NO_OWNER};
-        if (owner.item == NO_OWNER)
-            continue;
-        const struct bytes folders =
-            differing_folders(file->path, dataset_input(layout->dataset, (size_t)owner.item)->path);
-        const uint64_t group = hash_bytes(folders.data, folders.size, hash_text(owner.tail, 0));
-        if (!layout_propose(layout, (struct proposal){group, file, owner, NO_OWNER, true}))
+        struct input *file = file_at(layout, index);
+        if (file && !file->unread && !layout_propose_apart(layout, file, NO_OWNER))
             return false;
     }
-    return layout_judge(layout, judge);
+    return layout_pair_apart(layout, group_by_way) && layout_judge(layout, judge);
 }
 
 /* Among pictures, an array is a sample only if it is shaped like one. */

@@ -7,6 +7,11 @@ static int label_words(const char *path) {
     return count_label_words(bytes_of_text(path)) + (strstr(base_name(path), "_parts_") != NULL);
 }
 
+/* Denied words count above, so that mask/ and no_mask/ stay equals. They are no sign of a map, though. */
+static int hints(const char *path) {
+    return label_words(path) - count_denied_label_words(bytes_of_text(path));
+}
+
 static bool is_lossless(const struct input *file) {
     return file->format && !codec_of(file->format)->is_lossy;
 }
@@ -157,7 +162,7 @@ static bool may_be_icons(const struct verdict *verdict, size_t count) {
 
 static bool judge_pairs(struct recogniser *layout, const struct proposal *group, size_t count) {
     const char *image = dataset_input(layout->dataset, (size_t)group->owner.item)->path;
-    const bool is_hinted = label_words(group->file->path) > label_words(image);
+    const bool is_hinted = hints(group->file->path) > hints(image);
     struct verdict verdict;
     if (is_keyed(layout, group->file->path))
         return accept(layout, group, count, ROLE_OTHER);
@@ -197,11 +202,18 @@ static bool judge_lone(struct recogniser *layout, const struct proposal *group, 
     return true;
 }
 
-static bool propose(struct recogniser *layout, size_t item, struct owner owner, bool is_apart) {
-    struct input *file = &layout->dataset->inputs.at[layout->dataset->items[item].input];
-    return layout_propose(layout,
-                          (struct proposal){hash_text(owner.tail ? owner.tail : "", hash_folder(file->path)),
-                                            file, owner, (int64_t)item, is_apart});
+static struct input *file_of(const struct recogniser *layout, size_t item) {
+    return &layout->dataset->inputs.at[layout->dataset->items[item].input];
+}
+
+static uint64_t group_by_folder(const struct recogniser *layout, const struct proposal *proposal) {
+    return hash_text(proposal->owner.tail ? proposal->owner.tail : "", hash_folder(proposal->file->path));
+}
+
+static bool propose(struct recogniser *layout, size_t item, struct owner owner) {
+    struct proposal proposal = {.file = file_of(layout, item), owner, (int64_t)item};
+    proposal.group = group_by_folder(layout, &proposal);
+    return layout_propose(layout, proposal);
 }
 
 static bool find_beside(struct recogniser *layout) {
@@ -214,7 +226,7 @@ static bool find_beside(struct recogniser *layout) {
         if (!layout->namesakes.nodes.size && !namesakes_index(&layout->namesakes, layout->error))
             return false;
         const struct owner owner = namesakes_beside(&layout->namesakes, file, has_key ? "." : "._-");
-        if (owner.item != NO_OWNER && !propose(layout, item, owner, false))
+        if (owner.item != NO_OWNER && !propose(layout, item, owner))
             return false;
     }
     return layout_judge(layout, judge_pairs);
@@ -239,7 +251,7 @@ static bool judge_folder(struct recogniser *layout, const struct proposal *first
 static bool find_doubtful_folders(struct recogniser *layout) {
     const bool may_pair = has_several_folders(layout->dataset);
     for (size_t item = 0; item < layout->dataset->count; item++) {
-        struct input *file = &layout->dataset->inputs.at[layout->dataset->items[item].input];
+        struct input *file = file_of(layout, item);
         const uint64_t folder = hash_folder(file->path);
         if (!is_candidate(layout, item) || hash_map_get(&layout->folders, folder) >= 0)
             continue;
@@ -266,22 +278,15 @@ static bool find_apart(struct recogniser *layout) {
     for (size_t item = 0; done && item < dataset->count; item++)
         if (is_in_doubt(layout, item)) {
             done = (namesakes->nodes.size || namesakes_index(namesakes, layout->error)) &&
-                   namesakes_want(namesakes, dataset_input(dataset, item), layout->error);
+                   layout_propose_apart(layout, file_of(layout, item), (int64_t)item);
             has_doubt = true;
         }
     if (!done || !has_doubt)
         return done;
-    done = namesakes_index_wanted(namesakes, layout->error);
-    for (size_t item = 0; done && item < dataset->count; item++) {
-        const struct owner owner = is_in_doubt(layout, item)
-                                       ? namesakes_apart(namesakes, dataset_input(dataset, item))
-                                       : (struct owner){NO_OWNER};
-        done = owner.item == NO_OWNER || propose(layout, item, owner, true);
-    }
-    done = done && layout_judge(layout, judge_pairs);
+    done = layout_pair_apart(layout, group_by_folder) && layout_judge(layout, judge_pairs);
     for (size_t item = 0; done && item < dataset->count; item++)
         done = !is_in_doubt(layout, item) || !is_lossless(dataset_input(dataset, item)) ||
-               propose(layout, item, (struct owner){NO_OWNER, NO_OWNER}, false);
+               propose(layout, item, (struct owner){NO_OWNER, NO_OWNER});
     return done && layout_judge(layout, judge_lone);
 }
 

@@ -26,6 +26,8 @@ struct pass {
     struct hash_map names;    /* twice the first entry of that name, plus one if there are several */
     uint8_t *takers;          /* of each entry, in this pass: 0, 1, or 2 for more */
     const char *foreign_name; /* one that was passed over, as it belongs to another file */
+    /* Folders of entries that are about other files: for all samples, or for those of one folder. */
+    struct hash_map foreign_folders;
 };
 
 static size_t normalize(char text[PATH_MAX], bool folds_case) {
@@ -168,6 +170,64 @@ static bool belongs_elsewhere(const struct pass *pass, size_t sample, size_t ent
     return is_found && !is_same_inode(&own, &other);
 }
 
+/* Leaves the folders of the name in `text`, and returns the last. */
+static const char *respell_folders(const char *name, char text[PATH_MAX]) {
+    respell(name, ANY_CASE, true, text);
+    text[MAX(base_name(text) - text, 1) - 1] = '\0';
+    return base_name(text);
+}
+
+/* Once dogs/0.jpg has its sample, cats/0.jpg shows that no name in cats/ means a sample elsewhere. */
+static bool find_foreign_folders(struct pass *pass, samepix_error *error) {
+    struct hash_map taken = {0};
+    char folders[PATH_MAX];
+    bool done = true;
+    for (int is_used = true; is_used >= false && (is_used || taken.count); is_used--)
+        for (size_t entry = 0; done && entry < pass->entries->count; entry++) {
+            const char *name = pass->entries->get(pass->entries->context, entry);
+            if (pass->matches->is_used[entry] != is_used || !*respell_folders(name, folders))
+                continue;
+            done = is_used ? hash_map_set(&taken, loosest_hash(name), 0, error)
+                           : hash_map_get(&taken, loosest_hash(name)) < 0 ||
+                                 hash_map_set(&pass->foreign_folders, hash_text(folders, 0), 0, error);
+        }
+    hash_map_free(&taken);
+    return done;
+}
+
+static uint64_t hash_both_folders(const char *folders, const char *sample_folders) {
+    return hash_text(sample_folders, hash_text(folders, 0));
+}
+
+/* A name whose own file is gone leads nowhere, so the others of its folder speak for it. */
+static bool note_foreign_names(struct pass *pass, samepix_error *error) {
+    char folders[PATH_MAX], sample_folders[PATH_MAX];
+    struct path path;
+    for (size_t sample = 0; sample < pass->samples->count; sample++) {
+        const int64_t found = pass->matches->entries[sample] == MATCH_NONE ? look_up(pass, sample) : -1;
+        if (found < 0 || found % 2 || !belongs_elsewhere(pass, sample, (size_t)found / 2))
+            continue;
+        pass->foreign_name = pass->entries->get(pass->entries->context, (size_t)found / 2);
+        pass->samples->get(pass->samples->context, sample, &path);
+        respell_folders(pass->foreign_name, folders);
+        respell_folders(path.text, sample_folders);
+        if (!hash_map_set(&pass->foreign_folders, hash_both_folders(folders, sample_folders), 0, error))
+            return false;
+    }
+    return true;
+}
+
+static bool is_foreign(const struct pass *pass, size_t sample, size_t entry) {
+    char folders[PATH_MAX], sample_folders[PATH_MAX];
+    struct path path;
+    pass->samples->get(pass->samples->context, sample, &path);
+    const bool end_alike =
+        !strcmp(respell_folders(pass->entries->get(pass->entries->context, entry), folders),
+                respell_folders(path.text, sample_folders));
+    return hash_map_get(&pass->foreign_folders, hash_both_folders(folders, sample_folders)) >= 0 ||
+           (!end_alike && hash_map_get(&pass->foreign_folders, hash_text(folders, 0)) >= 0);
+}
+
 /* Returns the number of samples that still have no entry. */
 static size_t take_entries(struct pass *pass) {
     struct matches *matches = pass->matches;
@@ -177,11 +237,8 @@ static size_t take_entries(struct pass *pass) {
         if (matches->entries[sample] != MATCH_NONE)
             continue;
         const int64_t found = look_up(pass, sample);
-        const bool is_foreign = found >= 0 && found % 2 == 0 && pass->reach == OTHER_FOLDERS &&
-                                belongs_elsewhere(pass, sample, (size_t)found / 2);
-        pass->foreign_name =
-            is_foreign ? pass->entries->get(pass->entries->context, (size_t)found / 2) : pass->foreign_name;
-        if (found < 0 || is_foreign) {
+        if (found < 0 ||
+            (found % 2 == 0 && pass->foreign_folders.count && is_foreign(pass, sample, (size_t)found / 2))) {
             left++;
             continue;
         }
@@ -261,12 +318,16 @@ bool match_names(const struct sample_names *samples, const struct entry_names *e
         pass.spelling =
             entries->are_stems ? stem_first[number % SPELLINGS] : (enum spelling)(number % SPELLINGS);
         pass.reach = (enum reach)(number / SPELLINGS);
-        if ((done = index_entries(&pass, error)) && pass.names.count) {
+        done = (number != OTHER_FOLDERS * SPELLINGS || find_foreign_folders(&pass, error)) &&
+               index_entries(&pass, error) &&
+               (pass.reach != OTHER_FOLDERS || !pass.names.count || note_foreign_names(&pass, error));
+        if (done && pass.names.count) {
             left = take_entries(&pass);
             mark_used(&pass);
         }
         hash_map_free(&pass.names);
     }
+    hash_map_free(&pass.foreign_folders);
     free(pass.takers);
     return done && (!left || check_unpaired(&pass, error));
 }

@@ -179,8 +179,7 @@ static int count_folders(struct bytes folders) {
     return count;
 }
 
-/* Lower for folders that are nearer, and more alike; negative if they do not run parallel. */
-static int distance_of(const char *path, const char *image) {
+int folder_distance(const char *path, const char *image) {
     const struct bytes own = differing_folders(path, image), theirs = differing_folders(image, path);
     const enum split own_split = split_of_name(own, false), their_split = split_of_name(theirs, false);
     const int differences = count_folders(own) + count_folders(theirs);
@@ -224,7 +223,7 @@ static struct owner find_nearest(const struct namesakes *namesakes, const struct
             ++steps == SHORT_CHAIN ? find_as_last(namesakes, file, cut, kind) : owner;
         if (steps == SHORT_CHAIN && as_last.item != NO_OWNER)
             return as_last;
-        const int distance = distance_of(file->path, path_of_item(namesakes, node->item));
+        const int distance = folder_distance(file->path, path_of_item(namesakes, node->item));
         if (distance < 0 || distance > least || !namesakes->may_own(namesakes->context, node->item, file))
             continue;
         owner =
@@ -234,19 +233,36 @@ static struct owner find_nearest(const struct namesakes *namesakes, const struct
     return owner;
 }
 
-struct owner namesakes_apart(struct namesakes *namesakes, const struct input *file) {
+static void set_way(struct namesakes *namesakes, const char *path, const char *image) {
+    const struct bytes own = differing_folders(path, image), theirs = differing_folders(image, path);
+    snprintf(namesakes->last_own, sizeof namesakes->last_own, "%.*s", (int)own.size, own.data);
+    snprintf(namesakes->last_other, sizeof namesakes->last_other, "%.*s", (int)theirs.size, theirs.data);
+}
+
+/* A long way may have been learnt from a folder that has lost its images, so it is searched afresh. */
+void namesakes_expect(struct namesakes *namesakes, const struct input *file, const char *image) {
+    const int distance = folder_distance(file->path, image);
+    set_way(namesakes, file->path, file->path);
+    const int64_t item = distance > 3 * DIFFERENCE_COST ? namesakes_apart(namesakes, file).item : NO_OWNER;
+    const char *found = item == NO_OWNER ? image : path_of_item(namesakes, (size_t)item);
+    set_way(namesakes, file->path, folder_distance(file->path, found) < distance ? found : image);
+}
+
+bool namesakes_has_in(const struct namesakes *namesakes, struct bytes folder, const char *image,
+                      const struct input *file) {
+    const char *name = base_name(image);
+    const struct path stem = path_of("%.*s%.*s", (int)folder.size, folder.data,
+                                     (int)(image + stem_end(namesakes, image, WHOLE_STEM) - name), name);
+    return find_at(namesakes, file, bytes_of_text(stem.text), WHOLE_STEM).item != NO_OWNER;
+}
+
+struct owner namesakes_apart(const struct namesakes *namesakes, const struct input *file) {
     const char *name = base_name(file->path), *cut = first_cut(name);
     for (int cuts = 0; cuts < MOST_CUTS && cut; cuts++, cut = next_cut(name, cut, SEPARATORS)) {
         for (enum stem_kind kind = WHOLE_STEM; kind < STEM_KINDS; kind++) {
             struct owner owner = find_nearest(namesakes, file, cut, kind);
             if (owner.item == NO_OWNER)
                 continue;
-            const char *image = path_of_item(namesakes, (size_t)owner.item);
-            const struct bytes own = differing_folders(file->path, image),
-                               theirs = differing_folders(image, file->path);
-            snprintf(namesakes->last_own, sizeof namesakes->last_own, "%.*s", (int)own.size, own.data);
-            snprintf(namesakes->last_other, sizeof namesakes->last_other, "%.*s", (int)theirs.size,
-                     theirs.data);
             owner.tail = *cut ? cut : ".txt";
             return owner;
         }

@@ -17,7 +17,7 @@ struct namesakes {
 
     struct hash_map by_path, by_stem, wanted;
     struct buffer nodes;
-    /* The folders that the last pair differed in. Most layouts repeat that. */
+    /* The folders that pairs are expected to differ in. Most layouts repeat that. */
     char last_own[NAME_MAX + 1], last_other[NAME_MAX + 1];
 };
 
@@ -39,9 +39,16 @@ struct owner namesakes_beside(const struct namesakes *namesakes, const struct in
 /* To look further, name each file that will, and then index for those. */
 bool namesakes_want(struct namesakes *namesakes, const struct input *file, samepix_error *error);
 bool namesakes_index_wanted(struct namesakes *namesakes, samepix_error *error);
-struct owner namesakes_apart(struct namesakes *namesakes, const struct input *file);
+struct owner namesakes_apart(const struct namesakes *namesakes, const struct input *file);
+/* Where a name has many namesakes, the one that lies as `image` does to the file is taken with no search. */
+void namesakes_expect(struct namesakes *namesakes, const struct input *file, const char *image);
+/* Whether the folder has a namesake of `image` that could own the file. */
+bool namesakes_has_in(const struct namesakes *namesakes, struct bytes folder, const char *image,
+                      const struct input *file);
 
 /* The folders of `path` that are left when those it shares with `other`, at either end, are taken off. */
 struct bytes differing_folders(const char *path, const char *other);
+/* Lower for folders that are nearer, and more alike; negative if they do not run parallel. */
+int folder_distance(const char *path, const char *image);
 
 #endif
