@@ -34,7 +34,7 @@ ALWAYS_INLINE bytes load(const uint8_t *address, size_t size) {
     if (size == sizeof whole)
         memcpy(&whole, address, size);
     else
-        memcpy(&part, address, size);
+        memcpy(&part, address, size < sizeof part ? size : sizeof part);
     return size == sizeof whole ? whole : size == 4 ? (bytes)(words){(uint32_t)part} : (bytes)(halves){part};
 }
 
