@@ -104,11 +104,11 @@ class_in() {
     [[ $members == "$(echo {mask,no_mask}/{0,1}.jpg)" ]]
 }
 
-@test "and those in labelled/ have their masks" {
-    photos in/labelled 0 1
-    for mask in in/masks/{0,1}; do install -Dm 644 "$REFERENCES/samples/mask.png" "$mask.png"; done
+@test "but a few label maps in labelled/ are masks" {
+    photos in/images 0 1 2 3 4 5
+    for mask in in/labelled/{0,1}; do install -Dm 644 "$REFERENCES/samples/mask.png" "$mask.png"; done
     pack in
-    [[ $members == "$(echo labelled/{0,1}.{jpg,mask.png})" ]]
+    [[ $members == "$(echo images/{0,1}.{jpg,mask.png} images/{2..5}.jpg)" ]]
 }
 
 @test "a row whose image is gone labels no namesake in another folder" {

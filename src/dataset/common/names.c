@@ -90,15 +90,11 @@ static int count_words_like(struct bytes name, const char *const *stems) {
     return count;
 }
 
-/* What is "labelled" or "unannotated" is an image. */
 int count_label_words(struct bytes name) {
-    const int count = count_words_like(
-        name, (const char *const[]){"mask", "label", "annot", "segment", "trimap", "truth", "panoptic",
-                                    "semantic", "instance", "depth", "manual", "gtfine", "gtcoarse", "segs",
-                                    "gt", "seg", "lbl", "ann", NULL});
-    return count ? count -
-                       count_words_like(name, (const char *const[]){"labeled", "labelled", "annotated", NULL})
-                 : 0;
+    return count_words_like(name, (const char *const[]){"mask", "label", "annot", "segment", "trimap",
+                                                        "truth", "panoptic", "semantic", "instance", "depth",
+                                                        "manual", "gtfine", "gtcoarse", "segs", "gt", "seg",
+                                                        "lbl", "ann", NULL});
 }
 
 int count_denied_label_words(struct bytes name) {
@@ -110,12 +106,17 @@ int count_denied_label_words(struct bytes name) {
         while (*denial && strncmp(word, *denial, strlen(*denial)) != 0)
             denial++;
         const char *rest = *denial ? word + strlen(*denial) : word;
-        const bool is_joined = *denial && (!strncmp(rest, "mask", 4) || !strncmp(rest, "label", 5) ||
-                                           !strncmp(rest, "segment", 7));
+        /* "normalmasks" and "unetlabels" deny nothing: a label word must begin right after the denial. */
+        const bool is_joined =
+            *denial && count_label_words(bytes_of_text(rest)) && !count_label_words(bytes_of_text(rest + 1));
         count += follows_denial || is_joined ? count_label_words(bytes_of_text(word)) : 0;
         follows_denial = !*rest;
     }
     return count;
+}
+
+int count_label_participles(struct bytes name) {
+    return count_words_like(name, (const char *const[]){"labeled", "labelled", "annotated", NULL});
 }
 
 bool is_named_as_truth(const char *path) {

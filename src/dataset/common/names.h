@@ -28,6 +28,8 @@ enum split split_of_name(struct bytes name, bool is_whole);
 int count_label_words(struct bytes name);
 /* How many of those are denied, as in "no_labels" and "unmasked". */
 int count_denied_label_words(struct bytes name);
+/* How many are such as "labelled", which is said of images as often as of their maps. */
+int count_label_participles(struct bytes name);
 /* Whether a table of this name is likely to say what the images show, as train.csv and labels/a.txt do. */
 bool is_named_as_truth(const char *path);
 /* Whether it has a word such as "images" or "rgb". */

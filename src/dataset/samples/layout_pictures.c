@@ -12,6 +12,10 @@ static int hints(const char *path) {
     return label_words(path) - count_denied_label_words(bytes_of_text(path));
 }
 
+static int label_nouns(const char *path) {
+    return label_words(path) - count_label_participles(bytes_of_text(path));
+}
+
 static bool is_lossless(const struct input *file) {
     return file->format && !codec_of(file->format)->is_lossy;
 }
@@ -100,10 +104,12 @@ static enum role role_for(const struct recogniser *layout, const struct proposal
     const bool fits = 2 * verdict->fitting > verdict->read;
     if (is_hinted && !verdict->many && is_lossless(group->file))
         return ROLE_MASK;
+    const char *image = dataset_input(layout->dataset, (size_t)group->owner.item)->path;
     if (is_hinted)
-        return !fits || may_be_class                            ? ROLE_OTHER
-               : is_lossless(group->file) && !verdict->coloured ? ROLE_MASK
-                                                                : ROLE_IMAGE;
+        return !fits || may_be_class                                                   ? ROLE_OTHER
+               : is_lossless(group->file) && !verdict->coloured                        ? ROLE_MASK
+               : verdict->many && label_nouns(group->file->path) <= label_nouns(image) ? ROLE_OTHER
+                                                                                       : ROLE_IMAGE;
     if (verdict->many || !fits)
         return ROLE_OTHER;
     return !may_be_class &&
