@@ -92,6 +92,15 @@ class_in() {
     [[ $(class_in images/3) == 7 ]]
 }
 
+@test "one class file in an unrelated folder labels nothing, but a folder of them does" {
+    photos in/day/one 0 1 && mkdir -p in/old/notes && echo 7 >in/old/notes/0.cls
+    pack in
+    [[ $members == "day/one/0.jpg day/one/1.jpg" ]]
+    echo 8 >in/old/notes/1.cls
+    pack in
+    [[ $members == "$(echo day/one/{0,1}.{cls,jpg})" ]]
+}
+
 @test "photos in a folder such as unlabelled/ are no maps of their namesakes" {
     for folder in unlabelled Unlabeled_images annotated no_labels withoutMasks unmasked; do
         rm -rf in

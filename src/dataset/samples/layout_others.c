@@ -129,6 +129,11 @@ static bool judge(struct recogniser *layout, const struct proposal *group, size_
     /* A set's own file may happen to share an image's name. */
     if (side.type && side.type->scope != SCOPE_IMAGE && count == 1)
         return true;
+    /* So may one note in a far folder. Geometry pairs all the same, lest it be copied stale. */
+    if (count == 1 && !side.type && !side.is_map && !side.is_named &&
+        folders_are_unrelated(group->file->path,
+                              dataset_input(layout->dataset, (size_t)group->owner.item)->path))
+        return true;
     side.role = side.type ? ROLE_SHAPES : side.role;
     for (size_t index = 0; index < count; index++)
         if (!layout_add_side(layout, &group[index], side))

@@ -195,6 +195,11 @@ int folder_distance(const char *path, const char *image) {
            (has_image_word(theirs) + (own_split && own_split == their_split)) * IMAGE_WORD_GAIN;
 }
 
+bool folders_are_unrelated(const char *path, const char *image) {
+    return folder_distance(path, image) == (MOST_DIFFERENCES + 1) * DIFFERENCE_COST &&
+           !count_label_words(differing_folders(path, image));
+}
+
 static struct owner find_as_last(const struct namesakes *namesakes, const struct input *file, const char *cut,
                                  enum stem_kind kind) {
     const char *path = file->path, *name = base_name(path);

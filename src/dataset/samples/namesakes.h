@@ -50,5 +50,7 @@ bool namesakes_has_in(const struct namesakes *namesakes, struct bytes folder, co
 struct bytes differing_folders(const char *path, const char *other);
 /* Lower for folders that are nearer, and more alike; negative if they do not run parallel. */
 int folder_distance(const char *path, const char *image);
+/* As far apart as parallel folders may be, with nothing in their names to link them. */
+bool folders_are_unrelated(const char *path, const char *image);
 
 #endif
