@@ -268,6 +268,22 @@ END
     samepix outer.tar -o outer/ --json | jq -e '.done == 4'
 }
 
+@test "a table of any name in a tar file goes with its images" {
+    for table in rows.tsv files.txt all.lst 2019.csv 2019_train.txt; do
+        rm -rf set out && mkdir set
+        for name in a b; do cp "$INPUTS/rgb.jpg" set/$name.jpg && echo "about $name" >set/$name.caption; done
+        printf '%s\n' a.jpg b.jpg >set/$table
+        tar -C set -cf in.tar .
+        samepix in.tar -o out/ --size 8
+        cmp set/$table out/$table
+    done
+    # With no entry for a folder, only the table tells this from a shard.
+    printf '%s\n' image,label a.jpg,4 b.jpg,6 >set/rows.csv
+    tar -C set -cf flat.tar {a,b}.{caption,jpg} rows.csv
+    samepix flat.tar -o out.npy --size 8 --manifest run.jsonl
+    [[ $(column label run.jsonl) == "4 6" ]]
+}
+
 @test "no other field stands in for a named one" {
     for name in a b; do cp "$INPUTS/rgb.jpg" $name.jpg && echo 1 >$name.cls; done
     echo 7 >a.fine

@@ -128,3 +128,15 @@ class_in() {
     head -2 both.csv >cats.csv
     fails 1 "are those of other files" samepix in/dogs -o other.tar --labels cats.csv
 }
+
+@test "a stack takes neither of two class files that disagree" {
+    photos in/images 0 1 && mkdir in/{ann,bob}
+    echo 7 | tee in/{ann,bob}/0.cls >in/ann/1.cls
+    echo 8 >in/bob/1.cls
+    exits 3 samepix in -o out.npy --size 4 --manifest run.jsonl --on-error skip
+    [[ $stderr == *"in/ann/1.cls and in/bob/1.cls give it different classes"* && $(column label run.jsonl) == "7 null" ]]
+    echo cat | tee in/{ann,bob}/0.cls >in/ann/1.cls
+    tar -czf in.tgz in
+    exits 1 samepix in.tgz -o words.npy --size 4
+    [[ $stderr == *"give it different classes"* ]]
+}

@@ -119,6 +119,22 @@ int count_label_participles(struct bytes name) {
     return count_words_like(name, (const char *const[]){"labeled", "labelled", "annotated", NULL});
 }
 
+bool contains_any(const char *name, const char *const *words) {
+    while (*words && !strcasestr(name, *words))
+        words++;
+    return *words;
+}
+
+/* Credits, checksums and a competition's blank answers name images too. */
+bool may_be_table(const char *file) {
+    static const char *const extensions[] = {".csv",   ".tsv",  ".txt", ".json",
+                                             ".jsonl", ".list", ".lst", NULL};
+    static const char *const others[] = {"readme",      "licen",  "copyright",  "credit",
+                                         "attribution", "notice", "submission", "checksum",
+                                         "md5",         "sha1",   "sha256",     NULL};
+    return has_extension_among(file, extensions) && !contains_any(base_name(file), others);
+}
+
 bool is_named_as_truth(const char *path) {
     static const char *const words[] = {"label",    "anno",  "truth",    "attr",     "class",    "categor",
                                         "train",    "meta",  "solution", "target",   "identit",  "dataset",

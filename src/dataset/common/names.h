@@ -30,6 +30,10 @@ int count_label_words(struct bytes name);
 int count_denied_label_words(struct bytes name);
 /* How many are such as "labelled", which is said of images as often as of their maps. */
 int count_label_participles(struct bytes name);
+/* In any letter case. `words` ends with NULL. */
+bool contains_any(const char *name, const char *const *words);
+/* By its name alone, whether the file may have rows about images. */
+bool may_be_table(const char *file);
 /* Whether a table of this name is likely to say what the images show, as train.csv and labels/a.txt do. */
 bool is_named_as_truth(const char *path);
 /* Whether it has a word such as "images" or "rgb". */

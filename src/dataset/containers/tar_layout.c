@@ -11,18 +11,12 @@
 struct tar_layout {
     struct hash_map images; /* by their keys: 1 for a plain one, and 2 for each that has a name of its own */
     struct hash_map stems;  /* the first image whose key ends in each, and for the same again, the last */
-    struct hash_map image_fields;
+    struct hash_map image_fields, companion_fields;
     bool has_folders, has_companions, has_chosen, has_numbered_images;
 };
 
 static uint64_t hash_key(const char *name, const char *field) {
     return hash_bytes(name, (size_t)(field - 1 - name), 0);
-}
-
-static bool has_any(const char *name, const char *const *words) {
-    while (*words && !strcasestr(name, *words))
-        words++;
-    return *words;
 }
 
 /* cat.0.jpg and cat.1.jpg are two photos, and 007.left.jpg and 007.right.jpg are one sample. */
@@ -66,6 +60,22 @@ static bool find_namesake(const struct tar_layout *layout, const struct tar_memb
     return false;
 }
 
+/* Of a member with no image. What is left of a failed download has a number, or a field that samples have
+ * too. */
+static bool is_about_the_set(const struct tar_layout *layout, const char *name, const char *field) {
+    const bool is_numbered = isdigit((unsigned char)*base_name(name)),
+               is_table = may_be_table(name) || has_extension_among(name, WORDS(".xml")),
+               is_truth =
+                   (is_table || has_extension_among(name, WORDS(".gz", ".xlsx"))) && is_named_as_truth(name),
+               has_rows = is_table && !has_extension_among(name, WORDS(".txt", ".json", ".xml"));
+    if ((is_truth || has_rows) && hash_map_get(&layout->companion_fields, hash_text(field, 0)) < 0)
+        return true;
+    return !is_numbered &&
+           (layout->has_companions ? is_table && !has_extension_among(name, WORDS(".txt")) &&
+                                         contains_any(name, WORDS("annotation", "instances", "coco"))
+                                   : is_table || is_truth);
+}
+
 static bool shows_folder(const struct tar_layout *layout, const struct tar_members *members,
                          const struct tar_member *member) {
     const char *name = member->name, *field = member_field(member);
@@ -75,21 +85,15 @@ static bool shows_folder(const struct tar_layout *layout, const struct tar_membe
     if (hash_map_get(&layout->images, hash_key(name, field)) >= 0)
         return has_extension_among(name, WORDS(".png", ".bmp", ".gif", ".tif", ".tiff", ".pgm")) &&
                !layout->has_companions &&
-               (has_any(name, WORDS("gtFine", "gtCoarse")) ||
+               (contains_any(name, WORDS("gtFine", "gtCoarse")) ||
                 (find_namesake(layout, members, member, &namesake) &&
                  (layout->has_folders || strcmp(extension_of(name), extension_of(namesake.name)) != 0 ||
-                  has_any(name, WORDS("mask", "label", "seg", "ann", "gt", "trimap", "target")))));
+                  contains_any(name, WORDS("mask", "label", "seg", "ann", "gt", "trimap", "target")))));
     if (has_extension_among(name, WORDS(".yaml", ".yml")) || names_archive(name))
-        return !layout->has_companions || has_any(base_name(name), WORDS("data"));
-    if (has_extension_among(name, WORDS(".json", ".jsonl", ".xml", ".csv")) &&
-        (has_any(name, WORDS("annotation", "instances", "coco")) || !layout->has_companions) &&
-        !isdigit((unsigned char)*base_name(name)))
-        return true;
-    if (has_extension_among(name, WORDS(".txt", ".tsv", ".lst", ".list", ".gz", ".xlsx")) &&
-        !layout->has_companions && !isdigit((unsigned char)*base_name(name)) && is_named_as_truth(name))
-        return true;
-    return find_namesake(layout, members, member, &namesake) &&
-           !strncmp(base_name(name), base_name(namesake.name), (size_t)(field - base_name(name)));
+        return !layout->has_companions || contains_any(base_name(name), WORDS("data"));
+    return is_about_the_set(layout, name, field) ||
+           (find_namesake(layout, members, member, &namesake) &&
+            !strncmp(base_name(name), base_name(namesake.name), (size_t)(field - base_name(name))));
 }
 
 bool tar_is_folder(const struct tar_members *members, const char *image_key, bool *is_folder,
@@ -105,12 +109,15 @@ bool tar_is_folder(const struct tar_members *members, const char *image_key, boo
         layout.has_folders |= member.is_folder;
         done = !rank || add_image(&layout, &member, index, rank, error);
     }
-    for (size_t index = 0; done && !layout.has_companions && index < count; index++) {
+    for (size_t index = 0; done && index < count; index++) {
         const struct tar_member member = tar_members_at(members, index);
         const char *field = member_field(&member);
-        layout.has_companions = field && !layout.has_folders && !image_field_rank(field, image_key) &&
-                                hash_map_get(&layout.images, hash_key(member.name, field)) >= 0;
+        if (field && hash_map_get(&layout.companion_fields, hash_text(field, 0)) < 0 &&
+            !image_field_rank(field, image_key) &&
+            hash_map_get(&layout.images, hash_key(member.name, field)) >= 0)
+            done = hash_map_set(&layout.companion_fields, hash_text(field, 0), 0, error);
     }
+    layout.has_companions = layout.companion_fields.count && !layout.has_folders;
     *is_folder =
         !layout.has_chosen && (layout.has_numbered_images || layout.image_fields.count > MOST_IMAGE_FIELDS);
     for (size_t index = 0; done && !*is_folder && index < count; index++) {
@@ -120,5 +127,6 @@ bool tar_is_folder(const struct tar_members *members, const char *image_key, boo
     hash_map_free(&layout.images);
     hash_map_free(&layout.stems);
     hash_map_free(&layout.image_fields);
+    hash_map_free(&layout.companion_fields);
     return done;
 }

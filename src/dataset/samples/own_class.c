@@ -1,5 +1,7 @@
 #include "dataset/samples/own_class.h"
 
+#include <strings.h>
+
 #include "base/io/json_scan.h"
 #include "dataset/annotations/annotations.h"
 #include "dataset/annotations/lines.h"
@@ -49,6 +51,21 @@ static bool take(struct own_class *class, bool is_json, samepix_error *error) {
     return done;
 }
 
+/* Two folders may each have a file for the image, as two people's answers do. */
+static bool check_others_agree(const struct dataset *dataset, const struct side_file *side, size_t later,
+                               bool is_json, struct bytes class, samepix_error *error) {
+    struct own_class other = {0};
+    bool done = true;
+    for (const struct side_file *at = side + 1; done && class.size && later--; at++, other.text.size = 0)
+        done = !side_may_hold_class(at) || strcasecmp(at->tail, side->tail) != 0 ||
+               (dataset_read_side(dataset, at, &other.text, error) && take(&other, is_json, error) &&
+                (!other.text.size || bytes_equal(bytes_of_buffer(&other.text), class) ||
+                 fail(error, SAMEPIX_BAD_INPUT, "%.150s and %.150s give it different classes",
+                      side->file->path, at->file->path)));
+    buffer_free(&other.text);
+    return done;
+}
+
 bool own_class_find(const struct dataset *dataset, size_t index, const struct fields *fields,
                     struct own_class *class, samepix_error *error) {
     size_t count;
@@ -66,7 +83,8 @@ bool own_class_find(const struct dataset *dataset, size_t index, const struct fi
              !class->text.size && count--; side++) {
             class->place = is_json ? CLASS_IN_JSON : CLASS_IN_FILE;
             if (side_may_hold_class(side) && fits(bytes_of_text(side->tail + 1)) &&
-                !(dataset_read_side(dataset, side, &class->text, error) && take(class, is_json, error)))
+                !(dataset_read_side(dataset, side, &class->text, error) && take(class, is_json, error) &&
+                  check_others_agree(dataset, side, count, is_json, bytes_of_buffer(&class->text), error)))
                 return false;
         }
     }

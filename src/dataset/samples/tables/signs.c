@@ -6,30 +6,14 @@
 #include "dataset/common/names.h"
 #include "dataset/samples/class_names.h"
 
-static bool has_any(const char *name, const char *const *words) {
-    while (*words && !strcasestr(name, *words))
-        words++;
-    return *words;
-}
-
-/* Credits, checksums and a competition's blank answers name images too. */
-bool may_be_table(const char *file) {
-    static const char *const extensions[] = {".csv",   ".tsv",  ".txt", ".json",
-                                             ".jsonl", ".list", ".lst", NULL};
-    static const char *const others[] = {"readme",      "licen",  "copyright",  "credit",
-                                         "attribution", "notice", "submission", "checksum",
-                                         "md5",         "sha1",   "sha256",     NULL};
-    return has_extension_among(file, extensions) && !has_any(base_name(file), others);
-}
-
 /* Lists of the classes, and what training leaves behind. */
 static bool is_about_no_image(const char *file) {
     static const char *const words[] = {"classes", "categories", "synset",  "names", "map",
                                         "dict",    "idx",        "indices", "index", "log",
                                         "config",  "state",      "history", NULL};
     const char *name = base_name(file);
-    return has_any(name, words) && !has_any(name, (const char *const[]){"image", "catalog", NULL}) &&
-           *name != '_';
+    return contains_any(name, words) &&
+           !contains_any(name, (const char *const[]){"image", "catalog", NULL}) && *name != '_';
 }
 
 bool has_weak_names(const struct rows *rows, const struct name_index *index) {
@@ -83,7 +67,7 @@ bool may_hold_labels(const char *file, struct bytes content, size_t samples) {
     if (starts_with(start, "{") || starts_with(start, "[") || strcasestr(extension_of(name), "json"))
         return contains(start, "\"image_id\"") || contains(start, "\"imageId\"") ||
                contains(start, "\"file_name\"") ||
-               (!has_any(name, (const char *const[]){"meta", "dataset", "result", NULL}) &&
+               (!contains_any(name, (const char *const[]){"meta", "dataset", "result", NULL}) &&
                 (contains(start, ".jpg\"") || contains(start, ".png\"")));
     return strcasestr(name, "truth") || starts_as_labels(content) || is_bare_column(content, samples);
 }

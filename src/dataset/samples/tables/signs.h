@@ -5,7 +5,6 @@
 #include "dataset/samples/tables/meaning.h"
 
 /* These take its path below its root. */
-bool may_be_table(const char *file);
 /* Whether any column of counts would fit its names, such as 1, or any list of words, such as cat. */
 bool has_weak_names(const struct rows *rows, const struct name_index *index);
 /* Whether such names are plainly those of images all the same. */
