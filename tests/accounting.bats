@@ -13,7 +13,7 @@ BALANCE='
     | map([.input, .member, (.record | values | tostring), (if .record then .field // "image" else null end)]
           | map(values) | join(": ")) as $named
     | ($totals | .passed_over + (.left_fields // 0) + $carried) as $passed
-    | ($passed + (map(select(.label and $is_stack) | [.input, .member | values | sub("[.][a-zA-Z]+$"; "")] + [.record]) | unique | length)) as $counted
+    | ($passed + (map(select(.label and ($is_stack or .status == "skipped")) | [.input, .member | values | sub("[.][a-zA-Z]+$"; "")] + [.record]) | unique | length)) as $counted
     | ($named | length == (unique | length))
       and ($named - ($items | map(select(.kind != "other").place)) == [])
       and (($named | length) + $counted - ($items | length) | . == 0 or (. > 0 and $is_shard))
