@@ -269,7 +269,7 @@ END
 }
 
 @test "a table of any name in a tar file goes with its images" {
-    for table in rows.tsv files.txt all.lst 2019.csv 2019_train.txt; do
+    for table in rows.tsv files.txt all.lst 2019.csv 2019_train.txt credits.csv license.json; do
         rm -rf set out && mkdir set
         for name in a b; do cp "$INPUTS/rgb.jpg" set/$name.jpg && echo "about $name" >set/$name.caption; done
         printf '%s\n' a.jpg b.jpg >set/$table

@@ -64,7 +64,8 @@ static bool find_namesake(const struct tar_layout *layout, const struct tar_memb
  * too. */
 static bool is_about_the_set(const struct tar_layout *layout, const char *name, const char *field) {
     const bool is_numbered = isdigit((unsigned char)*base_name(name)),
-               is_table = may_be_table(name) || has_extension_among(name, WORDS(".xml")),
+               is_table =
+                   may_be_table(name) || has_extension_among(name, WORDS(".json", ".jsonl", ".xml", ".csv")),
                is_truth =
                    (is_table || has_extension_among(name, WORDS(".gz", ".xlsx"))) && is_named_as_truth(name),
                has_rows = is_table && !has_extension_among(name, WORDS(".txt", ".json", ".xml"));
