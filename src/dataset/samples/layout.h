@@ -52,6 +52,14 @@ void layout_free_work(struct recogniser *layout);
 
 /* For the two above. */
 enum { PROBES = 6 };
+static inline const struct input *image_of(const struct recogniser *layout, struct owner owner) {
+    return dataset_input(layout->dataset, (size_t)owner.item);
+}
+
+static inline uint64_t hash_folder_of(const char *path) {
+    return hash_bytes(path, folder_bytes(path).size, 0);
+}
+
 bool layout_propose(struct recogniser *layout, struct proposal proposal);
 /* By group, and then by path. */
 struct proposal *layout_sort(struct recogniser *layout, size_t *count);

@@ -17,11 +17,7 @@ struct bunch {
 };
 
 static uint64_t hash_bunch(const char *path) {
-    return hash_text(extension_of(path), hash_bytes(path, folder_bytes(path).size, 0));
-}
-
-static const char *image_of(const struct recogniser *layout, struct owner owner) {
-    return dataset_input(layout->dataset, (size_t)owner.item)->path;
+    return hash_text(extension_of(path), hash_folder_of(path));
 }
 
 static bool add_settled_files(struct recogniser *layout, const struct hash_map *bunches) {
@@ -49,9 +45,9 @@ static void find_owners(struct recogniser *layout, const struct bunch *bunch) {
         const struct owner owner =
             probes[index]->is_apart ? namesakes_apart(&layout->namesakes, file) : (struct owner){NO_OWNER};
         const int distance =
-            owner.item == NO_OWNER ? INT_MAX : folder_distance(file->path, image_of(layout, owner));
+            owner.item == NO_OWNER ? INT_MAX : folder_distance(file->path, image_of(layout, owner)->path);
         if (distance < least)
-            least = distance, example = file, image = image_of(layout, owner);
+            least = distance, example = file, image = image_of(layout, owner)->path;
     }
     if (example)
         namesakes_expect(&layout->namesakes, example, image);
@@ -63,8 +59,8 @@ static void pick_witnesses(const struct recogniser *layout, struct bunch *bunch)
     for (size_t index = 0, picked = MIN(bunch->count, WITNESSES); index < picked; index++) {
         const struct proposal *pair = &bunch->files[index * bunch->count / picked];
         if (pair->owner.item != NO_OWNER)
-            bunch->witnesses[bunch->witness_count++] =
-                (struct witness){pair, folder_distance(pair->file->path, image_of(layout, pair->owner))};
+            bunch->witnesses[bunch->witness_count++] = (struct witness){
+                pair, folder_distance(pair->file->path, image_of(layout, pair->owner)->path)};
     }
 }
 
@@ -79,7 +75,7 @@ static bool is_passed_over(const struct recogniser *layout, const struct bunch *
         beside += !at->pair->is_apart;
         is_so = is_so || (at->distance < distance &&
                           namesakes_has_in(&layout->namesakes, folder_bytes(image),
-                                           image_of(layout, at->pair->owner), at->pair->file));
+                                           image_of(layout, at->pair->owner)->path, at->pair->file));
     }
     return is_so &&
            !(beside && 2 * beside < bunch->witness_count && has_image_word(differing_folders(image, path)));
@@ -114,8 +110,8 @@ static bool disown_strays(struct recogniser *layout, const struct hash_map *bunc
     for (struct proposal *at = bunch->files; done && at < bunch->files + bunch->count; at++) {
         if (!at->is_apart || at->owner.item == NO_OWNER)
             continue;
-        const char *image = image_of(layout, at->owner);
-        const uint64_t folder = hash_bytes(image, folder_bytes(image).size, 0);
+        const char *image = image_of(layout, at->owner)->path;
+        const uint64_t folder = hash_folder_of(image);
         int64_t is_stray = hash_map_get(&verdicts, folder);
         if (is_stray < 0) {
             is_stray = is_passed_over(layout, bunch, image) ||

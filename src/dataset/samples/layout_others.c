@@ -108,8 +108,7 @@ static bool find_common_type(struct recogniser *layout, const struct proposal *g
 static bool judge_arrays(struct recogniser *layout, const struct proposal *group, struct side_file *side) {
     struct look own, image;
     if (!look_at_file(&layout->looker, group->file, false, &own, layout->error) ||
-        !look_at_file(&layout->looker, dataset_input(layout->dataset, (size_t)group->owner.item), false,
-                      &image, layout->error))
+        !look_at_file(&layout->looker, image_of(layout, group->owner), false, &image, layout->error))
         return false;
     side->is_map = own.rank <= 3 && looks_have_one_size(&own, &image);
     side->role = side->is_map && own.rank == 2 && type_is_integer(own.shape.type) ? ROLE_MASK : ROLE_OTHER;
@@ -131,8 +130,7 @@ static bool judge(struct recogniser *layout, const struct proposal *group, size_
         return true;
     /* So may one note in a far folder. Geometry pairs all the same, lest it be copied stale. */
     if (count == 1 && !side.type && !side.is_map && !side.is_named &&
-        folders_are_unrelated(group->file->path,
-                              dataset_input(layout->dataset, (size_t)group->owner.item)->path))
+        folders_are_unrelated(group->file->path, image_of(layout, group->owner)->path))
         return true;
     side.role = side.type ? ROLE_SHAPES : side.role;
     for (size_t index = 0; index < count; index++)
@@ -173,8 +171,8 @@ static bool find_beside(struct recogniser *layout) {
 }
 
 static uint64_t group_by_way(const struct recogniser *layout, const struct proposal *proposal) {
-    const struct bytes folders = differing_folders(
-        proposal->file->path, dataset_input(layout->dataset, (size_t)proposal->owner.item)->path);
+    const struct bytes folders =
+        differing_folders(proposal->file->path, image_of(layout, proposal->owner)->path);
     return hash_bytes(folders.data, folders.size, hash_text(proposal->owner.tail, 0));
 }
 

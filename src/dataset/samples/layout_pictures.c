@@ -26,12 +26,8 @@ static bool is_candidate(const struct recogniser *layout, size_t item) {
            (input->format != FORMAT_NPY || !layout->has_pictures);
 }
 
-static uint64_t hash_folder(const char *path) {
-    return hash_bytes(path, folder_bytes(path).size, 0);
-}
-
 static bool is_doubtful(const struct recogniser *layout, const struct input *file) {
-    return hash_map_get(&layout->folders, hash_folder(file->path)) > FOLDER_OF_PHOTOS ||
+    return hash_map_get(&layout->folders, hash_folder_of(file->path)) > FOLDER_OF_PHOTOS ||
            (is_lossless(file) && label_words(base_name(file->path)));
 }
 
@@ -61,7 +57,7 @@ struct verdict {
 
 static bool look_at_owner(struct recogniser *layout, const struct proposal *proposal, const struct look *look,
                           struct verdict *verdict) {
-    const struct input *image = dataset_input(layout->dataset, (size_t)proposal->owner.item);
+    const struct input *image = image_of(layout, proposal->owner);
     struct look other;
     if (!look_at_file(&layout->looker, image, true, &other, layout->error))
         return false;
@@ -104,12 +100,15 @@ static enum role role_for(const struct recogniser *layout, const struct proposal
     const bool fits = 2 * verdict->fitting > verdict->read;
     if (is_hinted && !verdict->many && is_lossless(group->file))
         return ROLE_MASK;
-    const char *image = dataset_input(layout->dataset, (size_t)group->owner.item)->path;
-    if (is_hinted)
-        return !fits || may_be_class                                                   ? ROLE_OTHER
-               : is_lossless(group->file) && !verdict->coloured                        ? ROLE_MASK
-               : verdict->many && label_nouns(group->file->path) <= label_nouns(image) ? ROLE_OTHER
-                                                                                       : ROLE_IMAGE;
+    if (is_hinted) {
+        if (!fits || may_be_class)
+            return ROLE_OTHER;
+        if (is_lossless(group->file) && !verdict->coloured)
+            return ROLE_MASK;
+        const bool is_named_as_map =
+            label_nouns(group->file->path) > label_nouns(image_of(layout, group->owner)->path);
+        return verdict->many && !is_named_as_map ? ROLE_OTHER : ROLE_IMAGE;
+    }
     if (verdict->many || !fits)
         return ROLE_OTHER;
     return !may_be_class &&
@@ -126,16 +125,14 @@ static bool accept(struct recogniser *layout, const struct proposal *group, size
     for (const struct proposal *at = group; at < group + count; at++) {
         const enum role keyed =
             *at->owner.tail == '.' ? role_by_keys(layout->options, shards, at->owner.tail + 1) : ROLE_OTHER;
-        if (!(keyed || role) || items[at->item].has_sides ||
-            dataset_input(layout->dataset, (size_t)at->owner.item)->is_claimed)
+        if (!(keyed || role) || items[at->item].has_sides || image_of(layout, at->owner)->is_claimed)
             continue;
         items[at->owner.item].has_sides = true;
         if (!layout_add_side(layout, at,
                              (struct side_file){.role = keyed ? keyed : role, .is_named = keyed}) ||
             (role == ROLE_MASK && at->is_apart &&
-             differing_folders(at->file->path, dataset_input(layout->dataset, (size_t)at->owner.item)->path)
-                 .size &&
-             !hash_map_set(&layout->folders, hash_folder(at->file->path), FOLDER_OF_MASKS, layout->error)))
+             differing_folders(at->file->path, image_of(layout, at->owner)->path).size &&
+             !hash_map_set(&layout->folders, hash_folder_of(at->file->path), FOLDER_OF_MASKS, layout->error)))
             return false;
     }
     return true;
@@ -167,7 +164,7 @@ static bool may_be_icons(const struct verdict *verdict, size_t count) {
 }
 
 static bool judge_pairs(struct recogniser *layout, const struct proposal *group, size_t count) {
-    const char *image = dataset_input(layout->dataset, (size_t)group->owner.item)->path;
+    const char *image = image_of(layout, group->owner)->path;
     const bool is_hinted = hints(group->file->path) > hints(image);
     struct verdict verdict;
     if (is_keyed(layout, group->file->path))
@@ -177,8 +174,7 @@ static bool judge_pairs(struct recogniser *layout, const struct proposal *group,
     struct look owner = {0};
     if (!look_at_group(layout, group, count, is_hinted, &verdict) ||
         (may_be_icons(&verdict, count) &&
-         !look_at_file(&layout->looker, dataset_input(layout->dataset, (size_t)group->owner.item), false,
-                       &owner, layout->error)))
+         !look_at_file(&layout->looker, image_of(layout, group->owner), false, &owner, layout->error)))
         return false;
     return (owner.rank && model_has_alpha(owner.model)) ||
            accept(layout, group, count, role_for(layout, group, is_hinted, &verdict));
@@ -196,7 +192,7 @@ static bool is_named_as_labels(const char *path) {
 static bool judge_lone(struct recogniser *layout, const struct proposal *group, size_t count) {
     struct verdict verdict = {.like_labels = 1};
     const bool is_among_masks =
-        hash_map_get(&layout->folders, hash_folder(group->file->path)) == FOLDER_OF_MASKS;
+        hash_map_get(&layout->folders, hash_folder_of(group->file->path)) == FOLDER_OF_MASKS;
     if (!is_among_masks && !(layout->wishes.finds_lone_masks && is_named_as_labels(group->file->path)))
         return true;
     if (!look_at_group(layout, group, count, false, &verdict))
@@ -213,7 +209,7 @@ static struct input *file_of(const struct recogniser *layout, size_t item) {
 }
 
 static uint64_t group_by_folder(const struct recogniser *layout, const struct proposal *proposal) {
-    return hash_text(proposal->owner.tail ? proposal->owner.tail : "", hash_folder(proposal->file->path));
+    return hash_text(proposal->owner.tail ? proposal->owner.tail : "", hash_folder_of(proposal->file->path));
 }
 
 static bool propose(struct recogniser *layout, size_t item, struct owner owner) {
@@ -258,7 +254,7 @@ static bool find_doubtful_folders(struct recogniser *layout) {
     const bool may_pair = has_several_folders(layout->dataset);
     for (size_t item = 0; item < layout->dataset->count; item++) {
         struct input *file = file_of(layout, item);
-        const uint64_t folder = hash_folder(file->path);
+        const uint64_t folder = hash_folder_of(file->path);
         if (!is_candidate(layout, item) || hash_map_get(&layout->folders, folder) >= 0)
             continue;
         const bool is_hinted =

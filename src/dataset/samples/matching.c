@@ -182,15 +182,17 @@ static bool find_foreign_folders(struct pass *pass, samepix_error *error) {
     struct hash_map taken = {0};
     char folders[PATH_MAX];
     bool done = true;
-    for (int is_used = true; is_used >= false && (is_used || taken.count); is_used--)
-        for (size_t entry = 0; done && entry < pass->entries->count; entry++) {
-            const char *name = pass->entries->get(pass->entries->context, entry);
-            if (pass->matches->is_used[entry] != is_used || !*respell_folders(name, folders))
-                continue;
-            done = is_used ? hash_map_set(&taken, loosest_hash(name), 0, error)
-                           : hash_map_get(&taken, loosest_hash(name)) < 0 ||
-                                 hash_map_set(&pass->foreign_folders, hash_text(folders, 0), 0, error);
-        }
+    for (size_t entry = 0; done && entry < pass->entries->count; entry++) {
+        const char *name = pass->entries->get(pass->entries->context, entry);
+        if (pass->matches->is_used[entry] && *respell_folders(name, folders))
+            done = hash_map_set(&taken, loosest_hash(name), 0, error);
+    }
+    for (size_t entry = 0; done && taken.count && entry < pass->entries->count; entry++) {
+        const char *name = pass->entries->get(pass->entries->context, entry);
+        if (!pass->matches->is_used[entry] && *respell_folders(name, folders) &&
+            hash_map_get(&taken, loosest_hash(name)) >= 0)
+            done = hash_map_set(&pass->foreign_folders, hash_text(folders, 0), 0, error);
+    }
     hash_map_free(&taken);
     return done;
 }

@@ -200,14 +200,14 @@ bool folders_are_unrelated(const char *path, const char *image) {
            !count_label_words(differing_folders(path, image));
 }
 
-static struct owner find_as_last(const struct namesakes *namesakes, const struct input *file, const char *cut,
-                                 enum stem_kind kind) {
+static struct owner find_as_expected(const struct namesakes *namesakes, const struct input *file,
+                                     const char *cut, enum stem_kind kind) {
     const char *path = file->path, *name = base_name(path);
-    const size_t length = strlen(namesakes->last_own);
+    const size_t length = strlen(namesakes->expected_own);
     for (const char *at = path; at <= name; at += strcspn(at, "/") + 1) {
-        if (strncmp(at, namesakes->last_own, length) != 0 || at + length > name)
+        if (strncmp(at, namesakes->expected_own, length) != 0 || at + length > name)
             continue;
-        const struct path stem = path_of("%.*s%s%.*s", (int)(at - path), path, namesakes->last_other,
+        const struct path stem = path_of("%.*s%s%.*s", (int)(at - path), path, namesakes->expected_other,
                                          (int)(cut - at - (ptrdiff_t)length), at + length);
         const struct owner owner = find_at(namesakes, file, bytes_of_text(stem.text), kind);
         if (owner.item != NO_OWNER)
@@ -224,10 +224,10 @@ static struct owner find_nearest(const struct namesakes *namesakes, const struct
     struct owner owner = {NO_OWNER, NO_OWNER};
     for (int least = INT_MAX, steps = 0; node && steps < LONGEST_CHAIN;
          node = node_at(namesakes, node->next)) {
-        const struct owner as_last =
-            ++steps == SHORT_CHAIN ? find_as_last(namesakes, file, cut, kind) : owner;
-        if (steps == SHORT_CHAIN && as_last.item != NO_OWNER)
-            return as_last;
+        const struct owner as_expected =
+            ++steps == SHORT_CHAIN ? find_as_expected(namesakes, file, cut, kind) : owner;
+        if (steps == SHORT_CHAIN && as_expected.item != NO_OWNER)
+            return as_expected;
         const int distance = folder_distance(file->path, path_of_item(namesakes, node->item));
         if (distance < 0 || distance > least || !namesakes->may_own(namesakes->context, node->item, file))
             continue;
@@ -240,8 +240,9 @@ static struct owner find_nearest(const struct namesakes *namesakes, const struct
 
 static void set_way(struct namesakes *namesakes, const char *path, const char *image) {
     const struct bytes own = differing_folders(path, image), theirs = differing_folders(image, path);
-    snprintf(namesakes->last_own, sizeof namesakes->last_own, "%.*s", (int)own.size, own.data);
-    snprintf(namesakes->last_other, sizeof namesakes->last_other, "%.*s", (int)theirs.size, theirs.data);
+    snprintf(namesakes->expected_own, sizeof namesakes->expected_own, "%.*s", (int)own.size, own.data);
+    snprintf(namesakes->expected_other, sizeof namesakes->expected_other, "%.*s", (int)theirs.size,
+             theirs.data);
 }
 
 /* A long way may have been learnt from a folder that has lost its images, so it is searched afresh. */

@@ -18,7 +18,7 @@ struct namesakes {
     struct hash_map by_path, by_stem, wanted;
     struct buffer nodes;
     /* The folders that pairs are expected to differ in. Most layouts repeat that. */
-    char last_own[NAME_MAX + 1], last_other[NAME_MAX + 1];
+    char expected_own[NAME_MAX + 1], expected_other[NAME_MAX + 1];
 };
 
 struct owner {
